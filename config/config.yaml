@@ -1,0 +1,87 @@
+# The paper's protocol. A preset overrides this file, and --configfile or --config override both.
+# README.md in this folder explains every key.
+
+format_version: 1
+preset: quick
+engine: fast
+fan_out: member
+predictions: train
+
+grid:
+  n: [300, 1000]
+  prior: [0.05, 0.10, 0.15, 0.20, 0.30, 0.40, 0.50]
+  d: [0.5, 1.0, 2.0, 3.0]
+
+cohorts:
+  - name: TRACE
+    survset: TRACE
+    description: Death within 3 months of myocardial infarction
+    time: time
+    event: event
+    horizon: 0.25
+  - name: GBSG2
+    survset: GBSG2
+    description: Breast cancer recurrence or death within 3 years
+    time: time
+    event: event
+    horizon: 1095
+  - name: cost
+    survset: cost
+    description: Death within 5 years of stroke
+    time: time
+    event: event
+    horizon: 1826
+
+splits: 30
+models: [xgboost, random_forest, extra_trees, logistic, svc]
+calibration_folds: 5
+model_seed: 42
+
+search:
+  candidates: 20
+  folds: 3
+  repeats: 5
+  seed: 42
+  score: continuous
+
+# Table B2. A list is a choice, and `range` stops short of its upper bound, as Python's does.
+spaces:
+  xgboost:
+    n_estimators: {range: [50, 251]}
+    learning_rate: {uniform: [0.01, 0.1]}
+    max_depth: {range: [1, 20]}
+    subsample: {uniform: [0.4, 1.0]}
+    gamma: {uniform: [0, 0.5]}
+    scale_pos_weight: [1, 2, 3, 4, 5, 6, 7, 8, 9]
+  random_forest:
+    n_estimators: {range: [100, 1000, 5]}
+    max_depth: {range: [1, 110]}
+    min_samples_split: {range: [2, 30]}
+    max_features: [log2, sqrt]
+    class_weight: [balanced, balanced_subsample]
+  extra_trees:
+    n_estimators: {range: [1, 800, 5]}
+    max_depth: {range: [1, 40]}
+    max_features: {range: [1, 40]}
+    class_weight: [balanced, balanced_subsample]
+  logistic:
+    C: {loguniform: [0.001, 1000]}
+    max_iter: {range: [500, 1000]}
+    fit_intercept: [true, false]
+    class_weight: balanced
+  svc:
+    C: {loguniform: [0.0001, 10000]}
+    kernel: [linear, poly, rbf, sigmoid]
+    degree: {range: [2, 4]}
+    gamma: {uniform: [0.001, 1.0]}
+    coef0: [0, 0.5, 1]
+    shrinking: [true, false]
+    class_weight: balanced
+
+round_probabilities: null
+
+rates: [0, 0.05, 0.10, 0.15, 0.20, 0.25, 0.30, 0.35, 0.40, 0.45, 0.50, 0.55, 0.60, 0.65, 0.70, 0.75, 0.80]
+resamples: 1000
+bootstrap_seed: 42
+point_estimate: full_sample
+asymmetry_bins: deciles

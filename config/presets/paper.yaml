@@ -1,0 +1,2 @@
+# The paper's protocol in full, which is config.yaml as it stands.
+{}

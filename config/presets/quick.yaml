@@ -1,0 +1,9 @@
+# The whole study in minutes: fixed moderate settings in place of the search.
+fan_out: dataset
+calibration_folds: 3
+spaces:
+  xgboost: {n_estimators: 40, learning_rate: 0.1, max_depth: 3}
+  random_forest: {n_estimators: 150, max_depth: 10, min_samples_split: 10, class_weight: balanced}
+  extra_trees: {n_estimators: 80, max_depth: 10, max_features: 10, class_weight: balanced}
+  logistic: {C: 0.05, class_weight: balanced}
+  svc: {C: 0.3, kernel: rbf, gamma: 0.02, class_weight: balanced}

@@ -1,0 +1,1 @@
+"""Selective prediction under class imbalance."""

@@ -1,0 +1,1 @@
+"""Data sets to train on: the synthetic grid and real cohorts."""

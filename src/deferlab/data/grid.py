@@ -1,0 +1,40 @@
+"""The synthetic conditions and their names."""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+NAME_PATTERN = r"n\d+_p[\d.]+_d[\d.]+"
+
+
+class Condition(NamedTuple):
+    """One cell of the grid: sample size, share of positives, and class separation (Cohen's d)."""
+
+    n: int
+    prior: float
+    d: float
+
+    @property
+    def name(self) -> str:
+        """
+        >>> Condition(1000, 0.1, 1).name, Condition(300, 0.125, 0.25).name
+        ('n1000_p0.10_d1.0', 'n300_p0.125_d0.25')
+        """
+        return f"n{self.n}_p{_decimal(self.prior, 2)}_d{_decimal(self.d, 1)}"
+
+    @property
+    def class_counts(self) -> tuple[int, int]:
+        n_positive = round(self.n * self.prior)
+        return self.n - n_positive, n_positive
+
+
+def conditions(grid: Mapping[str, Sequence[Any]]) -> list[Condition]:
+    """Every combination of the config's `grid`, in ascending order."""
+    cells = product(grid["n"], grid["prior"], grid["d"])
+    return sorted(Condition(int(n), float(prior), float(d)) for n, prior, d in cells)
+
+
+def _decimal(value: float, places: int) -> str:
+    """At least `places` decimals, and more where two conditions would otherwise share a name."""
+    short = f"{value:.{places}f}"
+    return short if float(short) == value else f"{value:.12f}".rstrip("0")

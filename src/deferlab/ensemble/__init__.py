@@ -1,0 +1,1 @@
+"""The ensemble: splits, search, calibration and pooling."""
