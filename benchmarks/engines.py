@@ -1,0 +1,85 @@
+"""CPU time of the stock and the fast engine on one split of the paper's protocol.
+
+    python benchmarks/engines.py            # N = 300 and 1000: about half an hour, nearly all stock
+    python benchmarks/engines.py --n 300 --models extra_trees svc
+"""
+
+import argparse
+import importlib
+import resource
+import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import yaml
+from threadpoolctl import threadpool_limits
+
+from deferlab.data.grid import Condition
+from deferlab.data.synthetic import generate
+from deferlab.ensemble import spaces
+from deferlab.ensemble.recipe import Recipe
+from deferlab.ensemble.splits import Sample, train_and_test
+
+PAPER = yaml.safe_load((Path(__file__).parents[1] / "config/config.yaml").read_text())
+ENGINES = {"stock": "deferlab.ensemble.stock", "fast": "deferlab.ensemble.fast.engine"}
+
+
+def measure(engine_name: str, condition: Condition, model: str) -> tuple[float, float, np.ndarray]:
+    """CPU seconds for the search and the calibration, peak megabytes, and candidates' scores."""
+    engine = importlib.import_module(ENGINES[engine_name])
+    recipe = Recipe.from_config(PAPER, model)
+    sample = Sample.of(generate(condition))
+    train_rows, test_rows = train_and_test(sample, split=0)
+    train, test = sample.take(train_rows), sample.values[test_rows]
+    with threadpool_limits(1):
+        # Loading or compiling a kernel happens once a job, not once a member.
+        engine.search(train, replace(recipe, candidates=1, repeats=1, space={}))
+        started = time.process_time()
+        scores = engine.search(train, recipe)
+        engine.predict(train, test, recipe, spaces.candidates(recipe)[scores.argmax()])
+        seconds = time.process_time() - started
+    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, scores
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--n", type=int, nargs="+", default=[300, 1000])
+    parser.add_argument("--prior", type=float, default=0.15)
+    parser.add_argument("--d", type=float, default=1.0)
+    parser.add_argument("--models", nargs="+", default=PAPER["models"], choices=PAPER["models"])
+    options = parser.parse_args()
+    conditions = [Condition(n, options.prior, options.d) for n in options.n]
+
+    results = {}
+    for engine in ENGINES:
+        for condition in conditions:
+            for model in options.models:
+                # A process each, so that peak memory is that member's own.
+                with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+                    result = pool.submit(measure, engine, condition, model).result()
+                results[engine, condition, model] = result
+                print(f"{engine} {condition.name} {model}: {result[0]:.2f} s", flush=True)
+
+    for condition in conditions:
+        rows = {}
+        for model in options.models:
+            stock_seconds, _, stock_scores = results["stock", condition, model]
+            fast_seconds, megabytes, fast_scores = results["fast", condition, model]
+            rows[model] = {
+                "stock s": stock_seconds,
+                "fast s": fast_seconds,
+                "fast peak MB": round(megabytes),
+                "stock winner's score": stock_scores.max(),
+                "fast winner's shortfall": stock_scores.max() - stock_scores[fast_scores.argmax()],
+            }
+        table = pd.DataFrame(rows).T
+        table.loc["total"] = table[["stock s", "fast s"]].sum()
+        table.insert(2, "ratio", table["stock s"] / table["fast s"])
+        print(f"\n{condition.name}\n{table.round(4).to_string(na_rep='')}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The same protocol as `stock`, without its repeated work."""

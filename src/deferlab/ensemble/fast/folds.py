@@ -1,0 +1,47 @@
+"""A fold, preprocessed once for all candidates."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deferlab.ensemble.splits import Sample
+
+Matrix = NDArray[np.float64]
+
+
+class Fold(NamedTuple):
+    """Encoded rows to fit on, their labels, and encoded rows to predict."""
+
+    train: Matrix
+    label: NDArray[np.int64]
+    new: Matrix
+
+
+def encode(train: Sample, new: Matrix) -> Fold:
+    """What `stock.preprocessing` gives when fitted on `train`, without its 10 ms of checks."""
+    n_train = len(train.label)
+    values = np.vstack([train.values, new])
+    blocks = [_standardise(values[:, ~train.is_categorical], n_train)]
+    blocks += [_one_hot(codes, n_train) for codes in values[:, train.is_categorical].T]
+    encoded = np.ascontiguousarray(np.hstack(blocks))
+    return Fold(encoded[:n_train], train.label, encoded[n_train:])
+
+
+def _standardise(numbers: Matrix, n_train: int) -> Matrix:
+    missing = np.isnan(numbers)
+    for column in np.flatnonzero(missing.any(axis=0)):
+        seen = numbers[:n_train, column][~missing[:n_train, column]]
+        numbers[missing[:, column], column] = np.median(seen) if len(seen) else 0
+    fitted = numbers[:n_train]
+    is_constant = fitted.min(axis=0) == fitted.max(axis=0)
+    return (numbers - fitted.mean(axis=0)) / np.where(is_constant, 1, fitted.std(axis=0))
+
+
+def _one_hot(codes: Matrix, n_train: int) -> Matrix:
+    fitted = codes[:n_train]
+    seen, counts = np.unique(fitted[~np.isnan(fitted)], return_counts=True)
+    if not len(seen):
+        seen, counts = np.zeros(1), np.ones(1, np.intp)
+    filled = np.where(np.isnan(codes), seen[counts.argmax()], codes)
+    return (filled[:, None] == seen).astype(np.float64)

@@ -1,0 +1,32 @@
+"""Boosting: a compiled scorer ranks the candidates, and XGBoost itself fits the members."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import xgboost
+
+from deferlab.ensemble.fast.folds import Fold, Matrix
+from deferlab.ensemble.kernels import boosting
+from deferlab.ensemble.recipe import Settings
+
+IMPLEMENTED: dict[str, Callable[[Any], bool]] = {
+    name: lambda value: isinstance(value, int | float) and value > 0
+    for name in boosting.Booster._fields
+} | {"gamma": lambda value: isinstance(value, int | float) and value >= 0}
+
+
+def compiled(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
+    return boosting.predict(*fold, [boosting.Booster(**settings) for settings in candidates], seed)
+
+
+def native(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
+    """The trees of `models.classifier("xgboost")`, without the scikit-learn wrapper's overhead."""
+    train = xgboost.DMatrix(fold.train, fold.label, nthread=1)
+    fixed = {"objective": "binary:logistic", "tree_method": "exact", "nthread": 1, "seed": seed}
+    probabilities = []
+    for settings in candidates:
+        parameters = fixed | settings
+        rounds = parameters.pop("n_estimators", boosting.Booster().n_estimators)
+        probabilities.append(xgboost.train(parameters, train, rounds).inplace_predict(fold.new))
+    return np.array(probabilities, dtype=np.float64)

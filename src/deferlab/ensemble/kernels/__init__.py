@@ -1,0 +1,1 @@
+"""Learners that stand in for library code, each tested against that library."""

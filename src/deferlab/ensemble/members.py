@@ -1,0 +1,55 @@
+"""A member: one model, searched and calibrated on one split, and its test predictions."""
+
+import json
+import logging
+import time
+from types import ModuleType
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import ThreadpoolController
+
+from deferlab.data.dataset import Dataset
+from deferlab.ensemble import spaces, stock
+from deferlab.ensemble.fast import engine as fast
+from deferlab.ensemble.recipe import Recipe, Settings
+from deferlab.ensemble.splits import Sample, train_and_test
+
+logger = logging.getLogger(__name__)
+_thread_pools = ThreadpoolController()
+
+
+@_thread_pools.wrap(limits=1)
+def train_member(dataset: Dataset, recipe: Recipe, split: int) -> pd.DataFrame:
+    """One row per test case: its `row` in the data set, its probabilities, and the `settings`.
+
+    Two classes give the positive one's `probability`; more give `probability_0` and so on.
+    The work runs on one thread, so that no sum's order depends on the core count.
+    """
+    started = time.process_time()
+    sample = Sample.of(dataset)
+    train_rows, test_rows = train_and_test(sample, split)
+    train = sample.take(train_rows)
+    test_rows = np.sort(test_rows)
+
+    candidates = spaces.candidates(recipe)
+    engine = _engine(train, recipe, candidates)
+    winner = candidates[engine.search(train, recipe).argmax() if len(candidates) > 1 else 0]
+    probabilities = engine.predict(train, sample.values[test_rows], recipe, winner)
+
+    if probabilities.shape[1] == 2:
+        columns = {"probability": probabilities[:, 1]}
+    else:
+        columns = {f"probability_{k}": column for k, column in enumerate(probabilities.T)}
+    member = pd.DataFrame({"row": test_rows, **columns, "settings": json.dumps(winner)})
+    member.attrs["cpu_seconds"] = time.process_time() - started
+    return member
+
+
+def _engine(train: Sample, recipe: Recipe, candidates: list[Settings]) -> ModuleType:
+    if recipe.engine == "stock":
+        return stock
+    if obstacle := fast.obstacle(train, recipe, candidates):
+        logger.info("%s uses the stock engine: %s", recipe.model, obstacle)
+        return stock
+    return fast

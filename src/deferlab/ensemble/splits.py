@@ -1,0 +1,94 @@
+"""Train and test splits, and the folds inside a training part.
+
+Rows of one group are never separated: scikit-learn's stratified splitters run on the groups,
+each labelled by its rarest class. Without groups, that is the plain splitter on the rows.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.model_selection import (
+    BaseCrossValidator,
+    RepeatedStratifiedKFold,
+    StratifiedKFold,
+    StratifiedShuffleSplit,
+)
+
+from deferlab.data.dataset import Dataset
+from deferlab.ensemble.recipe import Recipe
+
+TEST_SHARE = 0.2
+PAPER_SEEDS = (
+    *(50, 98, 54, 6, 34, 66, 63, 52, 39, 62, 46, 75, 28, 65, 18),
+    *(37, 85, 13, 80, 33, 69, 78, 19, 40, 82, 10, 43, 61, 88, 89),
+)
+
+Rows = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Cases as the engines see them: categories are codes, and NaN is a missing value."""
+
+    values: NDArray[np.float64]
+    is_categorical: NDArray[np.bool_]
+    label: NDArray[np.int64]
+    groups: NDArray[np.int64] | None
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Self:
+        columns = [column for _, column in dataset.features.items()]
+        is_categorical = np.array([column.dtype == "category" for column in columns])
+        values = [
+            column.cat.codes.where(column.notna()) if categorical else column
+            for column, categorical in zip(columns, is_categorical, strict=True)
+        ]
+        matrix = np.column_stack(values).astype(np.float64)
+        return cls(matrix, is_categorical, dataset.label, dataset.groups)
+
+    def take(self, rows: Rows) -> Self:
+        groups = None if self.groups is None else self.groups[rows]
+        return type(self)(self.values[rows], self.is_categorical, self.label[rows], groups)
+
+
+def split_seed(split: int) -> int:
+    """The authors' 30 seeds, all below 100, and then 130, 131 and so on."""
+    return PAPER_SEEDS[split] if split < len(PAPER_SEEDS) else 100 + split
+
+
+def train_and_test(sample: Sample, split: int) -> tuple[Rows, Rows]:
+    """The rows of `train_test_split(test_size=0.2, stratify=label)`, in its order."""
+    splitter = StratifiedShuffleSplit(1, test_size=TEST_SHARE, random_state=split_seed(split))
+    return _divide(sample, splitter)[0]
+
+
+def search_folds(train: Sample, recipe: Recipe) -> list[tuple[Rows, Rows]]:
+    splitter = RepeatedStratifiedKFold(
+        n_splits=recipe.folds, n_repeats=recipe.repeats, random_state=recipe.seed
+    )
+    return _divide(train, splitter)
+
+
+def calibration_folds(train: Sample, recipe: Recipe) -> list[tuple[Rows, Rows]]:
+    return _divide(train, StratifiedKFold(recipe.calibration_folds))
+
+
+def _divide(sample: Sample, splitter: BaseCrossValidator) -> list[tuple[Rows, Rows]]:
+    if sample.groups is None:
+        return list(splitter.split(sample.label, sample.label))
+    _, group_of_row = np.unique(sample.groups, return_inverse=True)
+    strata = _strata(sample.label, group_of_row)
+    sides = (np.isin(group_of_row, held_out) for _, held_out in splitter.split(strata, strata))
+    return [(np.flatnonzero(~held_out), np.flatnonzero(held_out)) for held_out in sides]
+
+
+def _strata(label: NDArray[np.int64], group_of_row: Rows) -> NDArray[np.intp]:
+    """Each group's rarest class, as a rank by rarity."""
+    rarity = np.bincount(label).argsort(kind="stable").argsort()
+    strata = np.full(group_of_row.max() + 1, rarity.max())
+    np.minimum.at(strata, group_of_row, rarity[label])
+    # A stratum of one cannot be split, so it joins the largest.
+    sizes = np.bincount(strata)
+    return np.where(sizes[strata] > 1, strata, sizes.argmax())

@@ -1,0 +1,72 @@
+"""The paper's protocol in plain scikit-learn: the reference for everything faster."""
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
+from sklearn.metrics import average_precision_score, make_scorer
+from sklearn.model_selection import RandomizedSearchCV
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler, label_binarize
+
+from deferlab.ensemble import spaces, splits
+from deferlab.ensemble.models import classifier
+from deferlab.ensemble.recipe import Recipe, Settings
+from deferlab.ensemble.splits import Sample
+
+
+def preprocessing(is_categorical: NDArray[np.bool_]) -> ColumnTransformer:
+    numbers = make_pipeline(
+        SimpleImputer(strategy="median", keep_empty_features=True), StandardScaler()
+    )
+    categories = make_pipeline(
+        SimpleImputer(strategy="most_frequent", keep_empty_features=True),
+        OneHotEncoder(handle_unknown="ignore", sparse_output=False),
+    )
+    return ColumnTransformer(
+        [("numbers", numbers, ~is_categorical), ("categories", categories, is_categorical)]
+    )
+
+
+def search(train: Sample, recipe: Recipe) -> NDArray[np.float64]:
+    """Each candidate's mean average precision over the search folds."""
+    randomized_search = RandomizedSearchCV(
+        _pipeline(train, recipe, {}),
+        {f"model__{name}": values for name, values in spaces.distributions(recipe.space).items()},
+        n_iter=len(spaces.candidates(recipe)),
+        scoring=make_scorer(_average_precision, response_method=_response(recipe)),
+        cv=splits.search_folds(train, recipe),
+        random_state=recipe.seed,
+        refit=False,
+        error_score="raise",
+    )
+    return randomized_search.fit(train.values, train.label).cv_results_["mean_test_score"]
+
+
+def predict(
+    train: Sample, new: NDArray[np.float64], recipe: Recipe, settings: Settings
+) -> NDArray[np.float64]:
+    """Platt-calibrated probabilities for the `new` rows, one column per class."""
+    calibrated = CalibratedClassifierCV(
+        _pipeline(train, recipe, settings),
+        method="sigmoid",
+        cv=splits.calibration_folds(train, recipe),
+    )
+    return calibrated.fit(train.values, train.label).predict_proba(new)
+
+
+def _pipeline(train: Sample, recipe: Recipe, settings: Settings) -> Pipeline:
+    model = classifier(recipe.model, recipe.model_seed).set_params(**settings)
+    return Pipeline([("preprocessing", preprocessing(train.is_categorical)), ("model", model)])
+
+
+def _response(recipe: Recipe) -> str | tuple[str, str]:
+    return "predict" if recipe.score == "hard" else ("decision_function", "predict_proba")
+
+
+def _average_precision(label: NDArray[np.int64], response: NDArray[np.float64]) -> float:
+    """With more than two classes, the mean of each class's against the rest."""
+    if label.max() > 1 and response.ndim == 1:
+        response = label_binarize(response, classes=np.unique(label))
+    return float(average_precision_score(label, response))
