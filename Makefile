@@ -26,6 +26,7 @@ lock:
 	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --quiet \
 		--fork-strategy fewest --generate-hashes --no-header --no-annotate \
 		--output-file envs/requirements.txt
+	$(PYTHON) envs/conda_from_lock.py > envs/environment.yaml
 
 $(INSTALLED): envs/requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit("deferlab needs Python 3.11 or newer: make PYTHON=..." if sys.version_info < (3, 11) else 0)'

@@ -1,7 +1,7 @@
 """CPU time of the stock and the fast engine on one split of the paper's protocol.
 
-    python benchmarks/engines.py            # N = 300 and 1000: about half an hour, nearly all stock
-    python benchmarks/engines.py --n 300 --models extra_trees svc
+python benchmarks/engines.py            # N = 300 and 1000: about half an hour, nearly all stock
+python benchmarks/engines.py --n 300 --models extra_trees svc
 """
 
 import argparse

@@ -5,7 +5,10 @@ format_version: 1
 preset: quick
 engine: fast
 fan_out: member
+threads: 16
 predictions: train
+archive: null
+container: envs/deferlab.sif
 
 grid:
   n: [300, 1000]
@@ -85,3 +88,20 @@ resamples: 1000
 bootstrap_seed: 42
 point_estimate: full_sample
 asymmetry_bins: deciles
+
+per_class:
+  cohort:
+    name: TRACE in four grades
+    survset: TRACE
+    description: Time of death after myocardial infarction, in years
+    time: time
+    event: event
+    horizon: [5, 1, 0.25]
+    critical: [2, 3]
+  seeds: 5
+  splits_per_seed: 6
+  noise: [0.1, 0.2, 0.3, 0.4, 0.5]
+
+verify:
+  members: 2
+  seed: 0

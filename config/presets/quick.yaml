@@ -1,5 +1,7 @@
 # The whole study in minutes: fixed moderate settings in place of the search.
 fan_out: dataset
+# A data set takes seconds, so a core is better spent on the next one than on a second worker.
+threads: 1
 calibration_folds: 3
 spaces:
   xgboost: {n_estimators: 40, learning_rate: 0.1, max_depth: 3}

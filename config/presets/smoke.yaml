@@ -36,3 +36,7 @@ spaces:
     kernel: [linear, rbf]
     class_weight: balanced
 resamples: 50
+per_class:
+  seeds: 2
+  splits_per_seed: 1
+  noise: [0.3]

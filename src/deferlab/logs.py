@@ -2,8 +2,11 @@
 
 import logging
 import sys
+import warnings
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from logging.handlers import BufferingHandler
 from os import PathLike
 
 from deferlab.errors import InputError
@@ -27,3 +30,25 @@ def logged(path: str | PathLike[str]) -> Iterator[None]:
         logger.exception("The job failed")
         cause = error if isinstance(error, InputError | OSError) else repr(error)
         sys.exit(f"Error: {cause} (traceback in {path})")
+
+
+@contextmanager
+def collected() -> Iterator[list[tuple[int, str]]]:
+    """Gather the block's messages and distinct warnings, for a worker to hand to its parent."""
+    messages: list[tuple[int, str]] = []
+    handler = BufferingHandler(capacity=sys.maxsize)
+    before = logger.level, logger.propagate
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        try:
+            yield messages
+        finally:
+            logger.removeHandler(handler)
+            logger.setLevel(before[0])
+            logger.propagate = before[1]
+            messages += [(record.levelno, record.getMessage()) for record in handler.buffer]
+            counts = Counter(str(warning.message) for warning in caught)
+            messages += [(logging.WARNING, f"{text} ({n}x)") for text, n in counts.items()]

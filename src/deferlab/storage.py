@@ -1,9 +1,11 @@
 """Writing files so that each is either whole or absent, and reading our own Parquet back."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -45,15 +47,19 @@ def write_csv(table: pd.DataFrame, path: PathLike) -> None:
     write_text(table.to_csv(index=False), path)
 
 
+def write_json(content: Any, path: PathLike) -> None:
+    write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", path)
+
+
 def write_parquet(table: pd.DataFrame, path: PathLike) -> None:
     """Store `table` with its index, its `attrs` and the format version."""
     stamped = table.copy(deep=False)
     stamped.attrs = {**table.attrs, "format_version": FORMAT_VERSION}
-    write_bytes(stamped.to_parquet(compression="zstd"), path)
+    write_bytes(stamped.to_parquet(compression="zstd", write_page_checksum=True), path)
 
 
 def read_parquet(path: PathLike) -> pd.DataFrame:
-    table = pd.read_parquet(path, use_threads=False)
+    table = pd.read_parquet(path, use_threads=False, page_checksum_verification=True)
     check_format_version(table.attrs.get("format_version", FORMAT_VERSION), path)
     return table
 

@@ -1,5 +1,6 @@
 """A data set ready for training, and its file."""
 
+import hashlib
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -49,6 +50,13 @@ class Dataset:
             groups=table.index.get_level_values("group").to_numpy() if grouped else None,
             notes=tuple(stored["notes"]),
         )
+
+    def digest(self) -> str:
+        """A hash of all that training sees."""
+        digest = hashlib.sha256(pd.util.hash_pandas_object(self.features, index=False).to_numpy())
+        for array in (self.label, self.groups):
+            digest.update(b"" if array is None else array.astype("<i8").tobytes())
+        return digest.hexdigest()
 
     def description(self) -> dict[str, Any]:
         """What travels with the data set's files, in their `attrs`."""

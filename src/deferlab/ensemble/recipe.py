@@ -15,7 +15,7 @@ _MODEL_SOURCE = {
     "xgboost": ("fast/xgboost", "kernels/compile", "kernels/rng", "kernels/boosting"),
     "random_forest": (*_FOREST_SOURCE, "kernels/random_forest"),
     "extra_trees": (*_FOREST_SOURCE, "kernels/extra_trees"),
-    "logistic": (),
+    "logistic": ("fast/logistic",),
     "svc": ("fast/svc", "kernels/linear_svc"),
 }
 

@@ -8,10 +8,9 @@ import sklearn
 from numpy.typing import NDArray
 
 from deferlab.ensemble import spaces, splits
-from deferlab.ensemble.fast import forests, platt, svc, xgboost
+from deferlab.ensemble.fast import forests, logistic, platt, svc, xgboost
 from deferlab.ensemble.fast.folds import Fold, Matrix, encode
 from deferlab.ensemble.fast.scoring import average_precision
-from deferlab.ensemble.models import classifier
 from deferlab.ensemble.recipe import Recipe, Settings
 from deferlab.ensemble.splits import Sample
 
@@ -28,14 +27,6 @@ class Learner(NamedTuple):
     implemented: Mapping[str, Callable[[Any], bool]] | None
 
 
-def _logistic(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
-    responses = []
-    for settings in candidates:
-        model = classifier("logistic", seed).set_params(**settings).fit(fold.train, fold.label)
-        responses.append(fold.new @ model.coef_[0] + model.intercept_[0])
-    return np.array(responses)
-
-
 LEARNERS = {
     "xgboost": Learner(xgboost.compiled, xgboost.native, 0.5, xgboost.IMPLEMENTED),
     "random_forest": Learner(
@@ -44,7 +35,7 @@ LEARNERS = {
     "extra_trees": Learner(
         forests.extra_trees, forests.extra_trees, 0.5, forests.EXTRA_TREES_IMPLEMENTED
     ),
-    "logistic": Learner(_logistic, _logistic, 0.0, None),
+    "logistic": Learner(logistic.decision_values, logistic.decision_values, 0.0, None),
     "svc": Learner(svc.decision_values, svc.decision_values, 0.0, svc.IMPLEMENTED),
 }
 

@@ -17,6 +17,10 @@ class Fold(NamedTuple):
     label: NDArray[np.int64]
     new: Matrix
 
+    def balanced_weights(self) -> Matrix:
+        """Each row's weight under `class_weight="balanced"`, which costs scikit-learn 1 ms."""
+        return (len(self.label) / (2 * np.bincount(self.label)))[self.label]
+
 
 def encode(train: Sample, new: Matrix) -> Fold:
     """What `stock.preprocessing` gives when fitted on `train`, without its 10 ms of checks."""

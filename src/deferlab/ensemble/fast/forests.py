@@ -77,4 +77,5 @@ def _max_features(settings: Settings, fold: Fold) -> int:
     n_features = fold.train.shape[1]
     setting = settings.get("max_features", "sqrt")
     named = {"sqrt": np.sqrt(n_features), "log2": np.log2(n_features), None: n_features}
-    return int(np.clip(named.get(setting, setting), 1, n_features))
+    count: Any = named.get(setting, setting)
+    return int(np.clip(count, 1, n_features))

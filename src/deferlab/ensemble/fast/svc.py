@@ -1,5 +1,6 @@
 """Support vector candidates: a direct solver for the linear kernel, and libsvm for the rest."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +14,8 @@ from deferlab.ensemble.recipe import Settings
 
 # Above this, a whole kernel matrix costs more time and memory than libsvm's own row cache.
 MAX_PRECOMPUTED_ENTRIES = 6_000_000
+# A direct step costs the square of the feature count, so libsvm wins on wide data.
+MAX_DIRECT_FEATURES = 500
 
 IMPLEMENTED: dict[str, Callable[[Any], bool]] = {
     "C": lambda value: value > 0,
@@ -26,52 +29,55 @@ IMPLEMENTED: dict[str, Callable[[Any], bool]] = {
 
 
 def decision_values(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
-    n_train = len(fold.train)
-    everyone = np.vstack([fold.train, fold.new])
-    is_small = len(everyone) * n_train <= MAX_PRECOMPUTED_ENTRIES
-    products = everyone @ fold.train.T if is_small else None
+    n_train, n_features = fold.train.shape
+    is_small = (n_train + len(fold.new)) * n_train <= MAX_PRECOMPUTED_ENTRIES
+    kernels = _KernelMatrices(fold) if is_small else None
 
     responses = []
     for settings in candidates:
         model = SVC(max_iter=SVC_MAX_ITER, random_state=seed, **settings)
-        if model.kernel == "linear":
-            weights, intercept = linear_svc.fit(fold.train, fold.label, _costs(model, fold))
-            responses.append(fold.new @ weights + intercept)
-        elif products is None:
-            responses.append(model.fit(fold.train, fold.label).decision_function(fold.new))
+        weights = fold.balanced_weights() if model.class_weight else np.ones(n_train)
+        model.class_weight = None
+        if model.kernel == "linear" and n_features <= min(n_train, MAX_DIRECT_FEATURES):
+            plane, intercept = linear_svc.fit(fold.train, fold.label, model.C * weights)
+            responses.append(fold.new @ plane + intercept)
+        elif kernels is None or model.kernel == "linear":
+            responses.append(model.fit(fold.train, fold.label, weights).decision_function(fold.new))
         else:
-            kernel = _kernel_matrix(model, fold, everyone, products)
+            kernel = kernels.of(model)
             model.kernel = "precomputed"
-            model.fit(kernel[:n_train], fold.label)
+            model.fit(kernel[:n_train], fold.label, weights)
             coefficients = np.zeros(n_train)
             coefficients[model.support_] = model.dual_coef_[0]
             responses.append(kernel[n_train:] @ coefficients + model.intercept_[0])
     return np.array(responses)
 
 
-def _costs(model: SVC, fold: Fold) -> Matrix:
-    """Each row's price for violating the margin."""
-    balanced = len(fold.label) / (2 * np.bincount(fold.label))
-    return model.C * (balanced if model.class_weight else np.ones(2))[fold.label]
+class _KernelMatrices:
+    """All rows against the training rows, from inner products that the candidates share."""
 
+    def __init__(self, fold: Fold) -> None:
+        everyone, n_features = np.vstack([fold.train, fold.new]), fold.train.shape[1]
+        self.products = everyone @ fold.train.T
+        self.squares = np.einsum("ij,ij->i", everyone, everyone)
+        self.gammas = {"auto": 1 / n_features, "scale": 1 / (n_features * fold.train.var() or 1)}
+        # Reused, since touching fresh memory costs as much as the arithmetic.
+        self.kernel = np.empty_like(self.products)
 
-def _kernel_matrix(model: SVC, fold: Fold, everyone: Matrix, products: Matrix) -> Matrix:
-    """Everyone against the training rows, from inner products that all candidates share."""
-    n_train, n_features = fold.train.shape
-    named = {"auto": 1 / n_features, "scale": 1 / (n_features * fold.train.var() or 1)}
-    gamma = named.get(model.gamma, model.gamma)
-    # In place throughout: a new matrix for each step costs as much as the step.
-    if model.kernel == "rbf":
-        squares = gamma * np.einsum("ij,ij->i", everyone, everyone)
-        kernel = 2 * gamma * products
-        kernel -= squares[:, None]
-        kernel -= squares[:n_train]
-        return np.exp(kernel, out=kernel)
-    kernel = gamma * products
-    kernel += model.coef0
-    if model.kernel == "sigmoid":
-        return np.tanh(kernel, out=kernel)
-    power = kernel.copy()
-    for _ in range(model.degree - 1):
-        power *= kernel
-    return power
+    def of(self, model: SVC) -> Matrix:
+        """The model's kernel matrix, which the next call overwrites."""
+        gamma, kernel = self.gammas.get(model.gamma, model.gamma), self.kernel
+        if model.kernel == "rbf":
+            np.multiply(self.products, 2 * gamma, out=kernel)
+            kernel -= gamma * self.squares[:, None]
+            kernel -= gamma * self.squares[: kernel.shape[1]]
+            return np.exp(kernel, out=kernel)
+        np.multiply(self.products, gamma, out=kernel)
+        kernel += model.coef0
+        # In pieces that stay in the cache, and without the slow `np.tanh` and `np.power`.
+        for piece in np.array_split(kernel, 16):
+            if model.kernel == "sigmoid":
+                piece[:] = 1 - 2 / (1 + np.exp(np.minimum(2 * piece, 100)))
+            else:
+                piece[:] = math.prod([piece] * (model.degree - 1), start=piece)
+        return kernel

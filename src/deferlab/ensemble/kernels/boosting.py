@@ -140,8 +140,8 @@ def _plant(work: Work, booster: Booster, state: rng.State) -> None:
         gradient = (p - np.float32(work.label[row])) * weight
         hessian = max(p * (one - p), np.float32(1e-16)) * weight
         work.derivatives[row, 0], work.derivatives[row, 1] = gradient, hessian
-        total_gradient += gradient
-        total_hessian += hessian
+        total_gradient += np.float64(gradient)
+        total_hessian += np.float64(hessian)
     for feature in range(len(work.descending)):
         sampled, place = work.sampled[0, feature], np.uint64(0)
         for row in work.descending[feature]:
@@ -291,7 +291,10 @@ def _prune(nodes: NDArray[np.void], gamma: float) -> None:
             below, above = nodes[left], nodes[left + 1]
             if not below["left"] and not above["left"]:
                 nodes[index]["left"] = 0
-                below["rider_stop"], above["rider_stop"] = below["rider_start"], above["rider_start"]
+                below["rider_stop"], above["rider_stop"] = (
+                    below["rider_start"],
+                    above["rider_start"],
+                )
 
 
 @step

@@ -97,7 +97,7 @@ def _best_split(
             blocks.cut_at[block] = node_number
             _cut(forest, node, blocks.values[block], blocks.label, blocks.cuts[block], state)
         merit = blocks.cuts[block, MERIT, lane]
-        best_feature = np.int64(feature) if merit > best_merit else best_feature
+        best_feature = feature if merit > best_merit else best_feature
         best_merit = merit if merit > best_merit else best_merit
     if best_feature == NO_FEATURE:
         return Split(NO_FEATURE, 0.0, 0, 0)
@@ -108,7 +108,7 @@ def _best_split(
 
 
 @step
-def _place(feature: int | np.integer) -> tuple[np.uint64, np.uint64]:
+def _place(feature: int) -> tuple[np.uint64, np.uint64]:
     return np.uint64(feature) // np.uint64(WIDTH), np.uint64(feature) % np.uint64(WIDTH)
 
 
@@ -144,13 +144,18 @@ def _cut(
 
 
 @step
-def _merit(forest: Forest, node: Node, negative: Lanes, positive: Lanes, is_constant: Lanes) -> Lanes:
+def _merit(
+    forest: Forest, node: Node, negative: Lanes, positive: Lanes, is_constant: Lanes
+) -> Lanes:
     """Rises with the fall in weighted Gini impurity, and is above 0 unless the feature is constant.
 
     `negative` and `positive` count the rows on the left.
     """
     n_negative, n_positive = repeat(node.n_negative), repeat(node.n_positive)
-    negative_weight, positive_weight = repeat(forest.class_weights[0]), repeat(forest.class_weights[1])
+    negative_weight, positive_weight = (
+        repeat(forest.class_weights[0]),
+        repeat(forest.class_weights[1]),
+    )
     left = negative_weight * negative + positive_weight * positive
     right = negative_weight * (n_negative - negative) + positive_weight * (n_positive - positive)
     contrast = positive * n_negative - negative * n_positive

@@ -93,7 +93,7 @@ def _grow(
                 # Like scikit-learn, draw past max_features only while all have been constant.
                 if n_drawn >= max_features and best.feature != NO_FEATURE:
                     break
-                feature = np.int64(rng.draw_without_replacement(state, features, n_drawn))
+                feature = rng.draw_without_replacement(state, features, n_drawn)
                 _order(ranks, rows, feature)
                 best, best_gain = _scan(forest, node, bootstrap, ordered, feature, best, best_gain)
             height = tree.branch(forest, height, node, best)

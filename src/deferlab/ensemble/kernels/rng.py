@@ -12,7 +12,7 @@ State = NDArray[np.uint64]
 
 
 def seeded(seed: int) -> State:
-    return np.random.SeedSequence(seed).generate_state(1, np.uint64)
+    return np.random.SeedSequence(seed).generate_state(1, np.uint64).astype(np.uint64)
 
 
 @step
@@ -38,9 +38,9 @@ def below(state: State, bound: int) -> np.uint64:
 
 
 @step
-def draw_without_replacement(state: State, items: NDArray[np.uint32], n_drawn: int) -> np.uint32:
+def draw_without_replacement(state: State, items: NDArray[np.uint32], n_drawn: int) -> int:
     """One step of a Fisher-Yates shuffle: move a random item of the rest to `items[n_drawn]`."""
     here = np.uint64(n_drawn)
     chosen = here + below(state, len(items) - n_drawn)
     items[here], items[chosen] = items[chosen], items[here]
-    return items[here]
+    return int(np.int64(items[here]))

@@ -1,0 +1,113 @@
+"""Training many members in one job, so that an interruption costs only those in flight.
+
+Snakemake deletes a job's outputs when the job starts or fails, so each finished member is also kept
+as a checkpoint. A checkpoint is used only if it is whole and its fingerprint matches.
+"""
+
+import hashlib
+import json
+import logging
+import traceback
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import NamedTuple
+
+from joblib import Parallel, delayed, parallel_config
+
+from deferlab.data.dataset import Dataset
+from deferlab.ensemble.recipe import Recipe
+from deferlab.logs import collected
+from deferlab.provenance import NUMERICAL, commit, versions
+from deferlab.storage import PathLike, read_parquet, write_bytes, write_parquet
+
+logger = logging.getLogger(__name__)
+
+
+class Task(NamedTuple):
+    recipe: Recipe
+    split: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.recipe.model}/{self.split:02}"
+
+
+class MembersFailedError(RuntimeError):
+    """Raised once every other member of the batch is safe in its checkpoint."""
+
+
+def train_batch(
+    dataset: Dataset,
+    tasks: Sequence[Task],
+    outputs: Sequence[PathLike],
+    checkpoints: PathLike,
+    threads: int = 1,
+) -> None:
+    """Write each task's member to its output, training on at most `threads` processes."""
+    data_digest, this_commit = dataset.digest(), commit()
+    paths = [Path(checkpoints, f"{task.name}.parquet") for task in tasks]
+    pending = []
+    for task, path in zip(tasks, paths, strict=True):
+        fingerprint = _fingerprint(data_digest, task)
+        if not _is_current(path, fingerprint):
+            stamp = {"fingerprint": fingerprint, "commit": this_commit}
+            pending.append(delayed(_train)(dataset, task, path, stamp))
+    logger.info("%d members to train, %d from checkpoints", len(pending), len(tasks) - len(pending))
+
+    failed = []
+    with parallel_config("loky", inner_max_num_threads=1):
+        workers = max(1, min(threads, len(pending)))
+        run = Parallel(workers, batch_size=1, return_as="generator_unordered", max_nbytes=None)
+        for name, messages, failure in run(pending):
+            for level, message in messages:
+                logger.log(level, "%s: %s", name, message)
+            if failure:
+                logger.error("%s failed\n%s", name, failure)
+                failed.append(name)
+            else:
+                logger.info("trained %s", name)
+    if failed:
+        raise MembersFailedError(f"{', '.join(sorted(failed))} failed; the other members are kept")
+
+    for path, output in zip(paths, outputs, strict=True):
+        write_bytes(path.read_bytes(), output)
+
+
+def _train(
+    dataset: Dataset, task: Task, path: Path, stamp: dict[str, str | None]
+) -> tuple[str, list[tuple[int, str]], str | None]:
+    """The task's name, its log messages, and its traceback if it failed."""
+    # Imported here, since a job that only hands out work or finds it done needs no learner.
+    from deferlab.ensemble.members import train_member
+
+    with collected() as messages:
+        try:
+            member = train_member(dataset, *task)
+        except Exception:
+            return task.name, messages, traceback.format_exc()
+    member.attrs |= stamp | {
+        "model": task.recipe.model,
+        "split": task.split,
+        "versions": versions(*NUMERICAL),
+    }
+    # A full disk stops the whole batch: no other member could be kept either.
+    write_parquet(member, path)
+    return task.name, messages, None
+
+
+def _fingerprint(data_digest: str, task: Task) -> str:
+    recipe = task.recipe
+    parts = [data_digest, asdict(recipe), recipe.source_digest(), task.split, versions(*NUMERICAL)]
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def _is_current(path: Path, fingerprint: str) -> bool:
+    if not path.exists():
+        return False
+    try:
+        return read_parquet(path).attrs["fingerprint"] == fingerprint
+    except Exception as error:
+        # Damage can surface as any of a Parquet reader's errors.
+        logger.warning("%s is damaged and will be trained again: %r", path, error)
+        return False

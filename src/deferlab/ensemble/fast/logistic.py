@@ -1,0 +1,18 @@
+"""Logistic regression, fitted by scikit-learn on the shared folds."""
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from deferlab.ensemble.fast.folds import Fold, Matrix
+from deferlab.ensemble.recipe import Settings
+
+
+def decision_values(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
+    responses = []
+    for settings in candidates:
+        model, weights = LogisticRegression(random_state=seed, **settings), None
+        if model.class_weight == "balanced":
+            model.class_weight, weights = None, fold.balanced_weights()
+        model.fit(fold.train, fold.label, sample_weight=weights)
+        responses.append(fold.new @ model.coef_[0] + np.ravel(model.intercept_)[0])
+    return np.array(responses)
