@@ -1,0 +1,1 @@
+"""Deferral rules and their evaluation. Imports no learner and no plotting library."""

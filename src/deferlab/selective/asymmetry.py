@@ -1,0 +1,65 @@
+"""Does the ensemble disagree more in one predicted class, at like distances from tau?"""
+
+import numpy as np
+import pandas as pd
+from scipy.stats import wilcoxon
+
+from deferlab.selective.curves import ratio
+from deferlab.selective.inputs import Floats
+from deferlab.selective.ranking import tie_groups
+
+PERCENTS = np.arange(10, 101, 10)
+
+
+def asymmetry(pooled: pd.DataFrame, tau: float, bins: str = "deciles") -> pd.DataFrame:
+    """For the variance and for sum C: ten means per predicted class, and their Wilcoxon test.
+
+    A patient with one prediction has no variance, and is counted in `left_out`.
+    """
+    usable = pooled.dropna(subset="variance")
+    mean, variance, n = (usable[name].to_numpy() for name in ("mean", "variance", "n_predictions"))
+    # With two classes, sum C is var / (2 mu (1 - mu)), at ddof 0.
+    c_sum = np.nan_to_num(ratio(variance * (n - 1) / n, 2 * mean * (1 - mean)))
+    profile = _deciles if bins == "deciles" else _fixed_width
+    distance, is_positive = np.abs(mean - tau), mean >= tau
+
+    tables = []
+    for measure, values in (("variance", variance), ("c_sum", c_sum)):
+        negative, positive = (profile(distance[q], values[q]) for q in (~is_positive, is_positive))
+        columns = {
+            "measure": measure,
+            "percent": PERCENTS,
+            "negative": negative,
+            "positive": positive,
+            "p": _paired_test(positive - negative),
+            "gap": ratio(positive.mean(), negative.mean()),
+            "n_negative": (~is_positive).sum(),
+            "n_positive": is_positive.sum(),
+            "left_out": len(pooled) - len(usable),
+        }
+        tables.append(pd.DataFrame(columns))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _deciles(distance: Floats, values: Floats) -> Floats:
+    """Means of ten equal groups, nearest first. Tied patients share their values."""
+    if len(values) < len(PERCENTS):
+        return np.full(len(PERCENTS), np.nan)
+    group = tie_groups(-distance)
+    shared = (np.bincount(group, values) / np.bincount(group))[np.sort(group)]
+    return np.array([part.mean() for part in np.array_split(shared, len(PERCENTS))])
+
+
+def _fixed_width(distance: Floats, values: Floats) -> Floats:
+    """The authors' code: eight bins within 0.2 of tau, placed at their cumulative percentages."""
+    index = (distance.round(12) * 40).astype(int)
+    bins = pd.Series(values[index < 8]).groupby(index[index < 8]).agg(["mean", "size"])
+    if bins.empty:
+        return np.full(len(PERCENTS), np.nan)
+    return np.interp(PERCENTS, 100 * bins["size"].cumsum() / bins["size"].sum(), bins["mean"])
+
+
+def _paired_test(difference: Floats) -> float:
+    if np.isnan(difference).any():
+        return np.nan
+    return float(wilcoxon(difference).pvalue) if difference.any() else 1.0

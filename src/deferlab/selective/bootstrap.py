@@ -1,0 +1,97 @@
+"""The paired bootstrap, its sign test, and Holm's correction."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from tqdm import tqdm
+
+from deferlab.errors import InputError
+from deferlab.selective.inputs import Floats, Integers
+from deferlab.selective.ranking import TIE_DECIMALS
+
+ALPHA = 0.05
+# Resamples are handled in batches of about this many weights, which stay in the cache.
+_BATCH_WEIGHTS = 65_536
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    """Unstratified resampling of rows, or of whole groups."""
+
+    resamples: int = 1000
+    seed: int = 42
+    groups: ArrayLike | None = None
+
+    def __post_init__(self) -> None:
+        for name, value, least in (("resamples", self.resamples, 1), ("seed", self.seed, 0)):
+            if not isinstance(value, int | np.integer) or value < least:
+                raise InputError(f"{name} must be a whole number of at least {least}, not {value}")
+
+    def run(self, statistic: Callable[[Integers], Floats], label: Integers) -> tuple[Floats, Floats]:
+        """The full-sample statistic, and its values in the resamples that hold every class.
+
+        `statistic` maps weights (resample x row) to an array whose last axis is the resample.
+        """
+        estimate = statistic(np.ones((1, len(label)), np.int64))
+        batches = [statistic(weights) for weights in self._weights(label) if len(weights)]
+        return estimate[..., 0], np.concatenate([estimate[..., :0], *batches], axis=-1)
+
+    def _weights(self, label: Integers) -> Iterator[Integers]:
+        unit = self._units(len(label))
+        n_units, rng = int(unit.max()) + 1, np.random.default_rng(self.seed)
+        classes = [label == value for value in np.unique(label)]
+        batch = max(1, _BATCH_WEIGHTS // len(label))
+        bar = tqdm(total=self.resamples, desc="Resampling", delay=2, leave=False)
+        with bar:
+            for done in range(0, self.resamples, batch):
+                size = min(batch, self.resamples - done)
+                draws = (rng.integers(0, n_units, n_units) for _ in range(size))
+                counts = np.array([np.bincount(draw, minlength=n_units) for draw in draws])
+                weights = counts.take(unit, axis=1)
+                drawn = weights > 0
+                yield weights[np.all([(drawn & rows).any(axis=1) for rows in classes], axis=0)]
+                bar.update(size)
+
+    def _units(self, n_rows: int) -> Integers:
+        if self.groups is None:
+            return np.arange(n_rows)
+        if np.shape(self.groups) != (n_rows,):
+            raise InputError(f"groups has shape {np.shape(self.groups)}, but y has {n_rows} rows")
+        unit = pd.factorize(pd.Series(self.groups))[0]
+        if unit.min() < 0:
+            raise InputError(f"groups is missing in row {unit.argmin()}")
+        return unit
+
+
+def summarise(estimate: Floats, resampled: Floats, reference: int) -> pd.DataFrame:
+    """Intervals, and tests against the reference, for one family: method x resample."""
+    n_resamples = resampled.shape[1]
+    if not n_resamples:
+        resampled = np.full((len(estimate), 1), np.nan)
+    difference = (resampled - resampled[reference]).round(TIE_DECIMALS)
+    rarer_sign = np.minimum((difference <= 0).sum(axis=1), (difference >= 0).sum(axis=1))
+    p = np.minimum(1, 2 * rarer_sign / (n_resamples or np.nan))
+    p[reference] = np.nan
+    table = pd.DataFrame({"estimate": estimate, "bootstrap_mean": resampled.mean(axis=1)})
+    table["ci_low"], table["ci_high"] = np.percentile(resampled, [2.5, 97.5], axis=1)
+    table["p"], table["p_holm"] = p, holm(p)
+    table["difference"] = (estimate - estimate[reference]).round(TIE_DECIMALS)
+    low, high = np.percentile(difference, [2.5, 97.5], axis=1)
+    table["difference_low"], table["difference_high"] = low, high
+    table["survives"] = (table["p_holm"] <= ALPHA) & ((low > 0) | (high < 0))
+    table["resamples"] = n_resamples
+    return table
+
+
+def holm(p: Floats) -> Floats:
+    """Holm-Bonferroni adjusted p-values. NaN is not part of the family.
+
+    >>> holm(np.array([0.04, np.nan, 0.01, 0.03])).tolist()
+    [0.06, nan, 0.03, 0.06]
+    """
+    order = p.argsort()
+    scaled = p[order] * (np.isfinite(p).sum() - np.arange(len(p)))
+    return np.minimum(1, np.maximum.accumulate(scaled))[order.argsort()]

@@ -1,0 +1,102 @@
+"""One queue, and how many of each cell's patients a quota defers from it.
+
+Counts are expectations over a random tie-break: a tied group that a quota cuts is deferred
+fractionally. So a cell's deferred count is piecewise linear in the quota, with a knot at each
+tied group's start, and nothing depends on the order of the rows.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deferlab.selective.inputs import Floats, Integers
+
+
+class Cell(NamedTuple):
+    rows: Integers  # in order of deferral
+    groups: Integers  # the tied groups in which it has rows
+    before: NDArray[np.int32]  # for each group, and for the end: its rows in earlier groups
+
+
+class Queue:
+    def __init__(self, rows: Integers, group: Integers, cell: Integers) -> None:
+        order = group.argsort(kind="stable")
+        self.rows, self.group, cell = rows[order], group[order], cell[order]
+        knots = np.arange(group.max() + 2)
+        self.starts = np.searchsorted(self.group, knots)
+        self.cells = {}
+        for value in np.unique(cell).tolist():
+            before = np.searchsorted(self.group[cell == value], knots).astype(np.int32)
+            groups = np.flatnonzero(np.diff(before))
+            self.cells[value] = Cell(self.rows[cell == value], groups, before)
+
+
+class WeightedQueue:
+    """A queue under resamples, which are the first axis of every array."""
+
+    def __init__(self, queue: Queue, weights: Integers, n_cells: int) -> None:
+        self.cells, self._n_cells = queue.cells, n_cells
+        self._knots = _running_sum(weights.take(queue.rows, axis=1)).take(queue.starts, axis=1)
+        self._sums = {
+            value: _running_sum(weights.take(cell.rows, axis=1))
+            for value, cell in queue.cells.items()
+        }
+        self.size = self._knots[:, -1]
+
+    def kept(self, quota: NDArray[Any]) -> Floats:
+        """Cell x resample x point, for quotas that are resample x point."""
+        group, start, stop = self._locate(quota)
+        share = (quota - start) / np.maximum(stop - start, 1)
+        kept = np.zeros((self._n_cells, *quota.shape))
+        for value, cell in self.cells.items():
+            sums = self._sums[value]
+            low, high = _pick(sums, cell.before[group]), _pick(sums, cell.before[group + 1])
+            kept[value] = sums[:, -1:] - high + (1 - share) * (high - low)
+        return kept
+
+    def spans(self, cell: int) -> tuple[Integers, Integers, Integers]:
+        """For each tied group of a cell: the cell's patients in it, and its first and last quota."""
+        groups = self.cells[cell].groups
+        count = self._deferred_at(cell, groups + 1) - self._deferred_at(cell, groups)
+        return count, self._knots.take(groups, axis=1), self._knots.take(groups + 1, axis=1)
+
+    def deferred_alongside(self, cell: int, other: int) -> Floats:
+        """The cell's mean deferred count while each tied group of the other cell is deferred."""
+        groups = self.cells[other].groups
+        return (self._deferred_at(cell, groups) + self._deferred_at(cell, groups + 1)) / 2
+
+    def deferred_between(self, cell: int, first: Floats, last: Floats) -> Floats:
+        """The cell's mean deferred count as the quota runs from `first` to `last`."""
+        deferred = self._sums[cell].take(self.cells[cell].before, axis=1)
+        twice_area = _running_sum(np.diff(self._knots) * (deferred[:, 1:] + deferred[:, :-1]))
+
+        def integral(quota: Floats) -> Floats:
+            group, start, stop = self._locate(quota)
+            low, into = _pick(deferred, group), quota - start
+            slope = (_pick(deferred, group + 1) - low) / np.maximum(stop - start, 1)
+            return _pick(twice_area, group) / 2 + into * (low + slope * into / 2)
+
+        return (integral(last) - integral(first)) / np.where(last > first, last - first, 1)
+
+    def _deferred_at(self, cell: int, knots: Integers) -> Integers:
+        return self._sums[cell].take(self.cells[cell].before[knots], axis=1)
+
+    def _locate(self, quota: NDArray[Any]) -> tuple[Integers, Integers, Integers]:
+        """The tied group that each quota cuts, and the quotas at which that starts and stops."""
+        found = np.empty(quota.shape, np.int64)
+        for resample, whole in enumerate(quota.astype(np.int64)):
+            found[resample] = self._knots[resample, 1:-1].searchsorted(whole, side="right")
+        return found, _pick(self._knots, found), _pick(self._knots, found + 1)
+
+
+def _running_sum(values: Integers) -> Integers:
+    sums = np.empty((len(values), values.shape[1] + 1), np.int64)
+    sums[:, 0] = 0
+    np.cumsum(values, axis=1, out=sums[:, 1:])
+    return sums
+
+
+def _pick(values: NDArray[Any], columns: NDArray[Any]) -> NDArray[Any]:
+    """`np.take_along_axis` on the last axis, at a third of its cost."""
+    return values.take(columns + np.arange(0, values.size, values.shape[1])[:, None])

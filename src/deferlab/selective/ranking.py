@@ -1,0 +1,69 @@
+"""Patients in order of deferral, sorted once, so that a resample is only a vector of weights."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deferlab.selective.inputs import Floats, Integers
+from deferlab.selective.queues import Queue, WeightedQueue
+
+TIE_DECIMALS = 12
+
+
+def quotas(rates: Sequence[float], size: Any) -> Integers:
+    """floor(rate * size) in exact arithmetic, with rates on the last axis.
+
+    >>> quotas([0.7], 90).tolist(), int(0.7 * 90)
+    ([63], 62)
+    """
+    numerator, denominator = np.array([_exact(rate) for rate in rates]).T
+    return np.asarray(size, dtype=np.int64)[..., None] * numerator // denominator
+
+
+@lru_cache
+def _exact(rate: float) -> tuple[int, int]:
+    return Fraction(rate).limit_denominator(10**9).as_integer_ratio()
+
+
+def tie_groups(score: Floats) -> Integers:
+    """0 for the highest score, 1 for the next, and so on."""
+    return np.unique(-score.round(TIE_DECIMALS), return_inverse=True)[1]
+
+
+class Ranking:
+    """Queues ordered by score, whose patients are counted in cells of the caller's choosing."""
+
+    def __init__(self, score: Floats, queue: Integers, cell: Integers, n_cells: int) -> None:
+        self.n_rows, self.n_cells = len(score), n_cells
+        members = (np.flatnonzero(queue == value) for value in np.unique(queue))
+        self.queues = [Queue(rows, tie_groups(score[rows]), cell[rows]) for rows in members]
+
+    @classmethod
+    def by_outcome(
+        cls, score: Floats, queue: Integers, label: Integers, predicted: NDArray[Any], n_classes: int
+    ) -> Self:
+        """Cell 2k holds true class k's correct cases, and cell 2k + 1 its errors."""
+        return cls(score, queue, 2 * label + (predicted != label), 2 * n_classes)
+
+    def weighted(self, weights: Integers | None = None) -> list[WeightedQueue]:
+        """`weights` is resample x row. Without it, each row counts once."""
+        weights = np.ones((1, self.n_rows), np.int64) if weights is None else weights
+        return [WeightedQueue(queue, weights, self.n_cells) for queue in self.queues]
+
+    def kept_share(self, rate: float) -> Floats:
+        """Each row's chance of being kept."""
+        share = np.empty(self.n_rows)
+        for queue in self.queues:
+            (quota,) = quotas([rate], len(queue.rows))
+            by_group = (queue.starts[1:] - quota) / np.diff(queue.starts)
+            share[queue.rows] = np.clip(by_group, 0, 1)[queue.group]
+        return share
+
+
+def kept_at_rates(queues: Sequence[WeightedQueue], rates: Sequence[float]) -> Floats:
+    """Counts of the kept, as cell x resample x rate."""
+    return np.sum([queue.kept(quotas(rates, queue.size)) for queue in queues], axis=0)

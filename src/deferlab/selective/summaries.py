@@ -1,0 +1,61 @@
+"""The tables behind the figures of the synthetic grid."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from deferlab.data.grid import Condition
+from deferlab.selective.curves import rejection_curves, stability_slope
+from deferlab.selective.methods import HEADLINE_RATE, PROPOSED
+from deferlab.selective.scores import entropy, h_tau
+
+KEYS = ["n", "prior", "d"]
+MEASURES = ["slope", "sensitivity", "specificity"]
+
+
+def grid_curves(pooled: Mapping[Condition, pd.DataFrame], rates: Sequence[float]) -> pd.DataFrame:
+    curves = {
+        tuple(condition): rejection_curves(table["label"], table["mean"], condition.prior, rates=rates)
+        for condition, table in pooled.items()
+    }
+    return pd.concat(curves, names=KEYS).reset_index(KEYS).reset_index(drop=True)
+
+
+def grid_summary(pooled: Mapping[Condition, pd.DataFrame], curves: pd.DataFrame) -> pd.DataFrame:
+    """Each condition and method at the headline rate, with its slope and its untested rows."""
+    slopes = curves.groupby([*KEYS, "method"]).apply(stability_slope).rename("slope")
+    summary = grid_curves(pooled, [HEADLINE_RATE]).join(slopes, on=[*KEYS, "method"])
+    untested = [pooled[Condition(*key)].attrs["untested"] for key in summary[KEYS].to_numpy()]
+    return summary.assign(untested=untested)
+
+
+def phase_diagram(summary: pd.DataFrame) -> pd.DataFrame:
+    sensitivity = summary.pivot(index=KEYS, columns="method", values="sensitivity")
+    columns = {
+        "sensitivity_h_total": sensitivity["h_total"],
+        "gain_h_tau_ccr": sensitivity[PROPOSED] - sensitivity["h_total"],
+    }
+    return pd.DataFrame(columns).reset_index()
+
+
+def scaling(summary: pd.DataFrame) -> pd.DataFrame:
+    """Each measure's mean, standard deviation and count of defined values over d."""
+    table = summary.groupby(["n", "prior", "method"])[MEASURES].agg(["mean", "std", "count"])
+    table.columns = ["_".join(pair) for pair in table.columns]
+    return table.reset_index()
+
+
+def formulas(tau: float = 0.15, ceiling: float = 0.65) -> pd.DataFrame:
+    """The curves of Fig. 1. The two `sketch` columns are an illustration, not data."""
+    p = np.arange(401) / 400
+    stretched = np.clip((p - tau) / (ceiling - tau), 0, 1)
+    columns = {
+        "p": p,
+        "entropy": entropy(p),
+        "h_tau": h_tau(p, tau),
+        "margin": np.abs(p - tau),
+        "sketch_negative": np.where(p <= tau, 0.25 * p / tau, np.nan),
+        "sketch_positive": np.where((p >= tau) & (p <= ceiling), 0.25 + 0.6 * stretched**0.7, np.nan),
+    }
+    return pd.DataFrame(columns).assign(tau=tau, ceiling=ceiling)

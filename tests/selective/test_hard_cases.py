@@ -1,0 +1,119 @@
+import subprocess
+import sys
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from deferlab import compare_methods, defer, h_tau, rejection_curves
+from deferlab.errors import InputError
+from deferlab.selective.calibration import calibration_bins, cautions
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.mark.parametrize("y", sorted(set(permutations([1, 1, 0, 0]))))
+def test_equal_scores_enter_together(y):
+    table = compare_methods(y, [0.6] * 4, 0.5, resamples=5)
+    assert set(table.query("metric == 'augrc' and support == 'full'")["estimate"]) == {0.25}
+
+
+def test_h_tau_at_the_ends_and_at_tau():
+    assert h_tau([0, 1, 0.13], 0.13).tolist() == [0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("y", "p", "tau", "cause"),
+    [
+        ([0, 1], [0.1, 0.9], 0, "tau .* is 0"),
+        ([0, 1], [0.1, 0.9], 1, "tau .* is 1"),
+        ([0, 1], [0.1, 0.9], float("nan"), "tau .* is nan"),
+        ([0, 1], [0.1, 1.2], 0.5, "1.2 in row 1"),
+        ([0, 1], [-2.3, 0.4], 0.5, "-2.3 in row 0.*logits"),
+        ([0, 1], [0.1, None], 0.5, "p is missing in row 1"),
+        ([0, 1], np.ma.masked_equal([0.1, 0], 0), 0.5, "p is missing in row 1"),
+        ([None, 1], [0.1, 0.9], 0.5, "y is missing in row 0"),
+        (pd.Series([None, 1], dtype="Int64"), [0.1, 0.9], 0.5, "y is missing in row 0"),
+        ([1, 2], [0.1, 0.9], 0.5, "holds 1, 2.*positive label"),
+        (["stable", "progressor"], [0.1, 0.9], 0.5, "stable.*positive label"),
+        ([0, 1, 1], [0.1, 0.9], 0.5, "2 predictions"),
+        ([0, 1], [[0.9, 0.1], [0.1, 0.9]], 0.5, "one probability per patient"),
+        ([], [], 0.5, "one probability per patient"),
+    ],
+)
+@pytest.mark.parametrize("function", [rejection_curves, compare_methods])
+def test_bad_input_is_refused_with_its_cause(function, y, p, tau, cause):
+    with pytest.raises(InputError, match=cause):
+        function(y, p, tau)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [((30,), "rate"), ((0.3, "entropy"), "unknown method"), (((0.1, 0.2), "h_tau"), "CCR")],
+)
+def test_defer_refuses_bad_options(arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        defer([0.1, 0.9], 0.5, *arguments)
+
+
+def test_a_series_index_is_ignored():
+    y, p = [1, 0, 0, 1], [0.7, 0.2, 0.6, 0.4]
+    series = [pd.Series(values, index=[7, 3, 9, 5]) for values in (y, p)]
+    pd.testing.assert_frame_equal(rejection_curves(*series, 0.5), rejection_curves(y, p, 0.5))
+    pd.testing.assert_frame_equal(compare_methods(*series, 0.5), compare_methods(y, p, 0.5))
+    assert defer(series[1], 0.5, 0.5).tolist() == [False, False, True, True]
+
+
+def test_every_prediction_right():
+    table = compare_methods([0] * 6 + [1] * 6, np.linspace(0.05, 0.95, 12), 0.5, resamples=50)
+    assert (table[["estimate", "ci_low", "ci_high"]] == 0).all(axis=None)
+    assert (table.query("method != 'h_tau_ccr'")[["p", "p_holm"]] == 1).all(axis=None)
+
+
+def test_sensitivity_is_missing_once_no_positive_is_kept():
+    curves = rejection_curves([0] * 9 + [1], [0.01] * 9 + [0.5], 0.1).set_index(["method", "rate"])
+    row = curves.loc["h_total", 0.1]
+    assert np.isnan(row["sensitivity"])
+    assert row["specificity"] == 1
+
+
+def test_an_empty_queue_works_and_is_reported():
+    y, p = np.array([0, 0, 0, 1]), np.array([0.1, 0.2, 0.3, 0.4])
+    assert defer(p, 0.9, 0.5).tolist() == [False, False, True, True]
+    assert compare_methods(y, p, 0.9, resamples=20)["estimate"].notna().all()
+    assert "queue is empty" in cautions(y, p, 0.9)[-1]
+
+
+def test_seven_tenths_of_90_is_63():
+    assert defer(np.linspace(0, 0.4, 90), 0.5, 0.7).sum() == 63
+
+
+def test_a_rate_per_queue():
+    assert defer([0.1, 0.2, 0.6, 0.9], 0.5, (0, 0.5)).tolist() == [False, False, True, False]
+
+
+def test_only_miscalibrated_or_thin_data_draws_a_caution():
+    rng = np.random.default_rng(0)
+    p = rng.beta(1, 6, 2000)
+    y = (rng.random(2000) < p).astype(int)
+    assert cautions(y, p, 0.15) == []
+    assert "miscalibrated" in cautions(y, np.sqrt(p), 0.15)[0]
+    assert "too small" in cautions(y[:100], p[:100], 0.15)[0]
+
+
+@pytest.mark.parametrize("n", [10, 19, 25, 101, 5000])
+def test_no_calibration_bin_discloses_a_patient(n):
+    p = np.random.default_rng(n).random(n).round(2)
+    sizes = calibration_bins((p > 0.5).astype(int), p)["n"]
+    assert sizes.min() >= 10
+    assert sizes.sum() == n
+
+
+def test_evaluation_loads_no_learner_and_no_plotting_library():
+    code = (
+        "import sys, deferlab, deferlab.selective.asymmetry, deferlab.selective.summaries\n"
+        "deferlab.compare_methods, deferlab.defer, deferlab.decompose\n"
+        "print({'sklearn', 'xgboost', 'numba', 'matplotlib'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
