@@ -1,9 +1,8 @@
 """The workflow's config: the defaults, then a preset, then the user's own values."""
 
-import difflib
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ import yaml
 from jsonschema import Draft202012Validator, ValidationError
 
 from deferlab.digests import PACKAGE
-from deferlab.errors import InputError
+from deferlab.errors import InputError, suggestion
 from deferlab.storage import check_format_version
 
 Config = dict[str, Any]
@@ -50,15 +49,6 @@ def resolve(user: Mapping[str, Any], root: Path = WORKFLOW, **defaults: Any) -> 
     for error in validator.iter_errors(config):
         raise InputError(_explain(error))
     return config
-
-
-def suggestion(word: str, choices: Iterable[str]) -> str:
-    """
-    >>> suggestion("split", ["models", "splits"])
-    " (did you mean 'splits'?)"
-    """
-    close = difflib.get_close_matches(word, list(choices), n=1)
-    return f" (did you mean {close[0]!r}?)" if close else ""
 
 
 def _read(path: Path, typed: bool = True) -> Config:

@@ -112,6 +112,7 @@ $defs:
           keep_reverters: {type: boolean}
       outcome: {$ref: "#/$defs/text"}
       positive: {$ref: "#/$defs/labels"}
+      negative: {$ref: "#/$defs/labels"}
       critical: {$ref: "#/$defs/labels"}
       time: {$ref: "#/$defs/text"}
       event: {$ref: "#/$defs/text"}

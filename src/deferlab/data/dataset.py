@@ -1,7 +1,7 @@
 """A data set ready for training, and its file."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -27,7 +27,9 @@ class Dataset:
     classes: tuple[str, ...] = ("negative", "positive")
     groups: NDArray[np.int64] | None = None
     # Sentences for the report: the outcome's definition, rows excluded, columns dropped.
-    notes: tuple[str, ...] = field(default=())
+    notes: tuple[str, ...] = ()
+    # In a per-class study, the classes that must not be missed.
+    critical: tuple[int, ...] = ()
 
     def write(self, path: PathLike) -> None:
         table = self.features.assign(label=self.label).rename_axis("id")
@@ -49,6 +51,7 @@ class Dataset:
             classes=tuple(stored["classes"]),
             groups=table.index.get_level_values("group").to_numpy() if grouped else None,
             notes=tuple(stored["notes"]),
+            critical=tuple(stored["critical"]),
         )
 
     def digest(self) -> str:
@@ -65,4 +68,5 @@ class Dataset:
             "tau": self.tau,
             "classes": list(self.classes),
             "notes": list(self.notes),
+            "critical": list(self.critical),
         }

@@ -1,0 +1,105 @@
+"""From a column of outcomes, or of times and events, to class labels."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from deferlab.data.table import Table
+from deferlab.errors import InputError, listing, suggestion
+
+_TRUTH = {
+    **dict.fromkeys(("1", "yes", "y", "true", "t"), "1"),
+    **dict.fromkeys(("0", "no", "n", "false", "f"), "0"),
+}
+
+
+class Outcome(NamedTuple):
+    """`label` is indexed by row, and lacks the rows that are excluded."""
+
+    label: pd.Series
+    classes: tuple[str, ...] = ("negative", "positive")
+    notes: tuple[str, ...] = ()
+
+
+def binary(
+    table: Table,
+    column: str,
+    positive: Sequence[Any] = (),
+    negative: Sequence[Any] = (),
+    missing: Iterable[Any] = (),
+    rest_is_negative: bool = False,
+) -> Outcome:
+    """0/1, yes/no and true/false need no positive label. A third value is never assumed negative."""
+    keys = table.keys(column, missing)
+    table.refuse_missing(keys, column)
+    values = sorted(keys.unique())
+    place = f"{table.source}, column {table.find(column)!r}"
+    # YAML turns `positive: yes` into true, so the words for truth are one label.
+    meaning = _TRUTH if _TRUTH.keys() >= set(values) else {}
+    if not positive and not meaning:
+        if len(odd := sorted(set(values) - _TRUTH.keys())) == 1 and len(values) > 2:
+            cause = f"{odd[0]!r} is neither yes nor no; correct it, or name the labels"
+            raise table.error((keys == odd[0]).idxmax(), column, cause)
+        raise InputError(f"{place} holds {listing(values)}: say which is the positive label")
+
+    def matching(labels: Sequence[Any]) -> list[str]:
+        found = []
+        for label in labels:
+            key = table.key(label)
+            synonyms = _TRUTH if isinstance(label, bool) else meaning
+            matches = [v for v in values if synonyms.get(v, v) == synonyms.get(key, key)]
+            if not matches:
+                raise InputError(f"{place} has no {key!r}{suggestion(key, values)}, only {listing(values)}")
+            found += matches
+        return found
+
+    positives = matching(positive) if positive else [v for v in values if meaning[v] == "1"]
+    rest = [value for value in values if value not in positives]
+    if negative:
+        stray = [value for value in rest if value not in matching(negative)]
+        if both := set(positives) & set(matching(negative)):
+            raise InputError(f"{place}: {listing(both)} is named both positive and negative")
+    elif rest_is_negative:
+        stray = [v for v in rest if len(v) > 3 and suggestion(v, positives) and _is_rare(keys, v)]
+    else:
+        stray = [] if meaning else list(keys[keys.isin(rest)].value_counts().index[1:])
+    if stray:
+        cause = f"{stray[0]!r} is not a known label (the column holds {listing(values)})"
+        advice = "correct it, or list the positive and the negative labels"
+        raise table.error((keys == stray[0]).idxmax(), column, f"{cause}; {advice}")
+    note = f"In {table.find(column)}, positive is {listing(positives)}; negative is {listing(rest)}."
+    return Outcome(keys.isin(positives).astype(np.int64), notes=(note,) if positive else ())
+
+
+def graded(table: Table, column: str, missing: Iterable[Any] = ()) -> Outcome:
+    """A class for each distinct value, in numerical or else alphabetical order."""
+    keys = table.keys(column, missing)
+    table.refuse_missing(keys, column)
+    values = keys.drop_duplicates().sort_values()
+    classes = tuple(values.sort_values(key=lambda v: pd.to_numeric(v, errors="coerce"), kind="stable"))
+    return Outcome(keys.map({name: k for k, name in enumerate(classes)}).astype(np.int64), classes)
+
+
+def by_horizon(
+    table: Table, time: str, event: Outcome, horizons: Sequence[float], missing: Iterable[Any] = ()
+) -> Outcome:
+    """Class k has the event by k of the horizons. Those censored before the last are excluded."""
+    times = table.numbers(time, missing)
+    table.refuse_missing(times, time)
+    if (times < 0).any():
+        raise table.error((times < 0).idxmax(), time, "a time cannot be negative")
+    bounds = sorted(horizons, reverse=True)
+    label = event.label * (times.to_numpy()[:, None] <= bounds).sum(axis=1)
+    censored = (event.label == 0) & (times < bounds[0])
+    note = f"{censored.sum()} of {len(label)} rows were censored before {bounds[0]:g}, and excluded."
+    outcome = Outcome(label[~censored], notes=(*event.notes, note))
+    if len(bounds) == 1:
+        return outcome
+    spans = (f"{low:g} to {high:g}" for high, low in zip(bounds, [*bounds[1:], 0], strict=True))
+    return outcome._replace(classes=(f"none by {bounds[0]:g}", *spans))
+
+
+def _is_rare(keys: pd.Series, value: str) -> bool:
+    return bool((keys == value).sum() <= max(2, len(keys) // 100))

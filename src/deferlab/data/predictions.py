@@ -1,0 +1,50 @@
+"""Probabilities and labels from a user's files."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deferlab.data.reading import read_table
+from deferlab.data.table import Table
+from deferlab.errors import InputError
+from deferlab.selective.inputs import MAX_PREDICTIONS
+from deferlab.storage import PathLike
+
+
+def probabilities(table: Table, column: str) -> NDArray[np.float64]:
+    values = table.numbers(column)
+    table.refuse_missing(values, column)
+    if (outside := ~values.between(0, 1)).any():
+        cause = f"{values[outside].iloc[0]:g} is not a probability"
+        advice = "logits need a sigmoid first, and percentages a % sign"
+        raise table.error(outside.idxmax(), column, f"{cause}; {advice}")
+    return values.to_numpy()
+
+
+def read_array(path: PathLike) -> NDArray[np.generic]:
+    """A `.npy` file, mapped and not loaded. Pickles are refused, since loading one runs its code."""
+    try:
+        return np.lib.format.open_memmap(path, mode="r")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except (ValueError, EOFError) as error:
+        raise InputError(
+            f"{path} is not a whole .npy array of numbers, and pickled arrays are never loaded: "
+            f"save it with numpy.save ({error})"
+        ) from error
+
+
+def read_labels(path: PathLike, n_cases: int) -> NDArray[np.generic]:
+    """Class numbers from `.npy`, from a table's `label` column, or from a file of one column."""
+    if Path(path).suffix.lower() == ".npy":
+        return read_array(path)
+    table = read_table(path, [], MAX_PREDICTIONS)
+    headers = list(table.cells.columns)
+    column = headers[0] if len(headers) == 1 else table.find("label")
+    values = table.numbers(column, advice="; labels are class numbers, counted from 0")
+    table.refuse_missing(values, column)
+    if len(values) == n_cases - 1 and (first := table.key(column)).isdigit():
+        # A bare list of labels has no header, so its first line is the first label.
+        return np.r_[int(first), values]
+    return values.to_numpy()
