@@ -7,7 +7,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 # Pass Snakemake arguments as ARGS: make ARGS="fig3 --config preset=smoke"
 all: $(INSTALLED)
-	@$(BIN)/snakemake --cores all $(ARGS)
+	@$(BIN)/snakemake $(ARGS) --quiet rules host reason
 
 install: $(INSTALLED)
 

@@ -3,12 +3,59 @@ from snakemake.utils import min_version
 min_version("9.27")
 
 
+report: "workflow/report/workflow.rst"
+
+
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/train.smk"
+include: "workflow/rules/archive.smk"
+include: "workflow/rules/evaluate.smk"
+include: "workflow/rules/exhibits.smk"
+include: "workflow/rules/report.smk"
+include: "workflow/rules/per_class.smk"
+
+
+# Used only under `--sdm apptainer`.
+container: config["container"]
 
 
 rule all:
-    input:
-        expand(f"{RESULTS}/pooled/{{dataset}}.parquet", dataset=CONDITIONS),
     default_target: True
+    input:
+        REPORTS,
+
+
+rule synthetic:
+    input:
+        f"{RESULTS}/metrics/synthetic_curves.csv",
+        exhibit_files(about="grid"),
+
+
+rule cohorts:
+    input:
+        exhibit_files(about="cohorts"),
+        COHORT_PAGES,
+
+
+rule figures:
+    input:
+        exhibit_files("fig"),
+
+
+rule tables:
+    input:
+        exhibit_files("table"),
+
+
+rule per_class:
+    input:
+        COHORT_PAGES or rules.experiments_page.output,
+
+
+onsuccess:
+    announce_reports()
+
+
+onerror:
+    print(f"Each failed job's traceback is in its log, under {RESULTS}/logs/", file=sys.stderr)

@@ -26,7 +26,11 @@ def main() -> None:
 
         started = time.perf_counter()
         for rows in rng.integers(0, n, (RESORTED, n)):
-            areas([rank(name, y[rows], p[rows], TAU) for name in COMPARED], RATES, np.ones((1, n), int))
+            areas(
+                [rank(name, y[rows], p[rows], TAU) for name in COMPARED],
+                RATES,
+                np.ones((1, n), int),
+            )
         resorting = (time.perf_counter() - started) * RESAMPLES / RESORTED
         print(f"{n:7} {seconds:8.2f} {megabytes:8.0f} {resorting:11.1f} {resorting / seconds:6.1f}")
     print(f"Re-sorting is timed on {RESORTED} resamples, and scaled to {RESAMPLES}.")

@@ -99,7 +99,7 @@ per_class:
     horizon: [5, 1, 0.25]
     critical: [2, 3]
   seeds: 5
-  splits_per_seed: 6
+  splits_per_seed: 3
   noise: [0.1, 0.2, 0.3, 0.4, 0.5]
 
 verify:

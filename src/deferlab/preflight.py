@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from warnings import catch_warnings
 
 import numpy as np
 
@@ -17,11 +18,13 @@ from deferlab.errors import InputError, listing, suggestion
 MAX_SVC_ROWS = 20_000
 
 
-def check(config: Config) -> list[str]:
+def check(config: Config, changed_spaces: Iterable[str] = ()) -> list[str]:
     """Raise `InputError` at the first fault. Returns the cohorts' warnings."""
     if 0 not in config["rates"]:
         raise InputError("config key rates: they must include 0, where the areas start")
     _check_bounds(config)
+    for model in changed_spaces:
+        _check_settings(config, model)
     for condition in conditions(config["grid"]):
         place = f"config keys grid.n and grid.prior: {condition.name}"
         _check_size(place, condition.class_counts, ("negative", "positive"), "rows", config)
@@ -42,24 +45,24 @@ def check(config: Config) -> list[str]:
     return warnings
 
 
-def check_settings(config: Config, models: Iterable[str]) -> None:
-    """Have the libraries check these models' candidates. Importing them takes seconds."""
+def _check_settings(config: Config, name: str) -> None:
+    """Have the library check each candidate. It takes seconds to import, so only on demand."""
     from deferlab.ensemble.models import classifier
     from deferlab.ensemble.recipe import Recipe
     from deferlab.ensemble.spaces import candidates
 
-    for name in models:
-        model = classifier(name, config["model_seed"])
-        known = model.get_params()
-        for key in config["spaces"][name].keys() - known.keys():
-            raise InputError(f"unknown config key spaces.{name}.{key}{suggestion(key, known)}")
-        try:
-            for settings in candidates(Recipe.from_config(config, name)):
-                # Two rounds on a toy sample: enough to have every setting validated.
-                few = {"n_estimators": min(2, settings["n_estimators"])} if "n_estimators" in settings else {}
-                model.set_params(**settings | few).fit(np.eye(8), [0, 1] * 4)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"config key spaces.{name}: {' '.join(str(error).split())}") from error
+    model = classifier(name, config["model_seed"])
+    known = model.get_params()
+    for key in config["spaces"][name].keys() - known.keys():
+        raise InputError(f"unknown config key spaces.{name}.{key}{suggestion(key, known)}")
+    try:
+        for settings in candidates(Recipe.from_config(config, name)):
+            if "n_estimators" in settings:
+                settings["n_estimators"] = min(2, settings["n_estimators"])
+            with catch_warnings(action="ignore"):
+                model.set_params(**settings).fit(np.eye(8), [0, 1] * 4)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"config key spaces.{name}: {' '.join(str(error).split())}") from error
 
 
 def _check_bounds(config: Config) -> None:

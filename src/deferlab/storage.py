@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -62,6 +62,18 @@ def read_parquet(path: PathLike) -> pd.DataFrame:
     table = pd.read_parquet(path, use_threads=False, page_checksum_verification=True)
     check_format_version(table.attrs.get("format_version", FORMAT_VERSION), path)
     return table
+
+
+def read_stacked(paths: Iterable[PathLike]) -> pd.DataFrame:
+    """Our own CSV or Parquet tables, one under another. A data set named `NA` keeps its name."""
+    exact = {"keep_default_na": False, "na_values": [""], "float_precision": "round_trip"}
+    tables = [
+        read_parquet(path)
+        if Path(path).suffix == ".parquet"
+        else pd.read_csv(path, dtype={"dataset": "str"}, **exact)
+        for path in paths
+    ]
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
 
 def check_format_version(version: int, path: PathLike) -> None:

@@ -12,7 +12,9 @@ from deferlab.selective.rejection import defer_to_capacity
 taus = st.integers(1, 99).map(lambda percent: percent / 100)
 percents = st.integers(0, 100)
 # Twentieths tie often; ten-thousandths seldom do.
-probabilities = st.integers(0, 20).map(lambda k: k / 20) | st.integers(0, 10**4).map(lambda k: k / 1e4)
+probabilities = st.integers(0, 20).map(lambda k: k / 20) | st.integers(0, 10**4).map(
+    lambda k: k / 1e4
+)
 
 
 @st.composite

@@ -78,7 +78,9 @@ def test_asymmetry_compares_deciles_from_the_threshold_outwards():
     steps = np.arange(1, 21)
     rng = np.random.default_rng(0)
     near, far = rng.random(20), rng.random(20) + 0.2
-    table = pooled(np.r_[0.3 - steps / 100, 0.3 + steps / 50], np.r_[near, far]).sample(frac=1, random_state=1)
+    table = pooled(np.r_[0.3 - steps / 100, 0.3 + steps / 50], np.r_[near, far]).sample(
+        frac=1, random_state=1
+    )
     result = asymmetry(table, tau=0.3).query("measure == 'variance'")
     negative, positive = near.reshape(10, 2).mean(axis=1), far.reshape(10, 2).mean(axis=1)
     np.testing.assert_allclose(result[["negative", "positive"]].T, [negative, positive])

@@ -1,14 +1,43 @@
+"""The synthetic conditions and the cohorts, each as features and a label."""
+
+
 rule generate:
+    localrule: True
     output:
-        f"{RESULTS}/data/{{dataset}}.parquet",
+        DATA,
     log:
-        f"{RESULTS}/logs/generate/{{dataset}}.log",
+        log_file("generate/{dataset}"),
     wildcard_constraints:
-        dataset=NAME_PATTERN,
+        dataset=one_of(CONDITIONS),
     conda:
         ENVIRONMENT
     params:
-        condition=lambda wildcards: list(CONDITIONS[wildcards.dataset]),
-        code=source_digest("data/synthetic.py"),
+        condition=definition,
+        code=source_digest("data/synthetic.py", "data/grid.py", "data/dataset.py"),
     script:
         "../scripts/generate.py"
+
+
+rule build_cohort:
+    """From a user's file, from SurvSet, or from a licence holder's ADNI exports."""
+    localrule: True
+    input:
+        lambda wildcards: entries.files(definition(wildcards)),
+    output:
+        DATA,
+    log:
+        log_file("build_cohort/{dataset}"),
+    wildcard_constraints:
+        dataset=one_of(ENTRIES),
+    conda:
+        ENVIRONMENT
+    params:
+        entry=definition,
+        code=source_digest("data/*.py"),
+    script:
+        "../scripts/build_cohort.py"
+
+
+rule data:
+    input:
+        expand(DATA, dataset=DATASETS + GRADED),

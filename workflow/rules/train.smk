@@ -1,15 +1,68 @@
-rule train_dataset:
+"""Members, batched as `fan_out` says, and their pooled predictions."""
+
+FAN_OUT = config["fan_out"]
+JOB, MEMBERS_OF_JOB = {
+    "member": ("{dataset}/{model}/{split}", member_files(["{model}"], ["{split}"])),
+    "model": ("{dataset}/{model}", member_files(["{model}"])),
+    "dataset": ("{dataset}", member_files()),
+}[FAN_OUT]
+
+
+if not ARCHIVED:
+
+    rule:
+        name:
+            f"train_{FAN_OUT}"
+        input:
+            DATA,
+        output:
+            MEMBERS_OF_JOB,
+        log:
+            log_file(f"train/{JOB}"),
+        conda:
+            ENVIRONMENT
+        threads: 1 if FAN_OUT == "member" else config["threads"]
+        params:
+            recipes=recipes,
+            checkpoints=lambda wildcards: f"{RESULTS}/checkpoints/{wildcards.dataset}",
+        script:
+            "../scripts/train.py"
+
+    rule train:
+        input:
+            expand(member_files(), dataset=DATASETS + GRADED),
+
+    rule pool:
+        localrule: True
+        input:
+            data=DATA,
+            members=member_files(),
+        output:
+            POOLED,
+        log:
+            log_file("pool/{dataset}"),
+        conda:
+            ENVIRONMENT
+        params:
+            decimals=config["round_probabilities"],
+            code=source_digest("ensemble/pooling.py"),
+        script:
+            "../scripts/pool.py"
+
+
+rule pooled:
     input:
-        f"{RESULTS}/data/{{dataset}}.parquet",
-    output:
-        member_files(),
+        expand(POOLED, dataset=DATASETS),
+
+
+rule list_training:
+    """Print one target per data set, for profiles/slurm/array.sh."""
+    localrule: True
     log:
-        f"{RESULTS}/logs/train/{{dataset}}.log",
+        log_file("list_training"),
     conda:
         ENVIRONMENT
-    threads: config["threads"]
     params:
-        recipes=training,
-        checkpoints=lambda wildcards: f"{RESULTS}/checkpoints/{wildcards.dataset}",
-    script:
-        "../scripts/train.py"
+        targets=expand(POOLED, dataset=DATASETS) + COHORT_PAGES,
+    shell:
+        "printf '%s\\n' {params.targets:q} | tee {log:q}"

@@ -83,7 +83,9 @@ def _read(
     code = table.text(visit).str.lower().fillna("blank")
     month = code.replace({"sc": "m0", "bl": "m0"}).str.extract(r"^m([0-9]+)$")[0].astype(float)
     if month.isna().all():
-        raise InputError(f"{path}, column {visit!r}: no code is sc, bl or mNN: {listing(code.unique())}")
+        raise InputError(
+            f"{path}, column {visit!r}: no code is sc, bl or mNN: {listing(code.unique())}"
+        )
     if month.isna().any():
         others = ", ".join(f"{c} ({n})" for c, n in code[month.isna()].value_counts().items())
         notes.append(f"Rows of {path} with other visit codes were not used: {others}.")

@@ -41,7 +41,9 @@ def from_table(table: Table, entry: Entry) -> Dataset:
     counts = np.bincount(label, minlength=len(outcome.classes))
     if len(counts) > MAX_CLASSES or len(counts) < 2 or not counts.all():
         held = listing(f"{name}: {n}" for name, n in zip(outcome.classes, counts, strict=True))
-        raise InputError(f"{table.source} needs 2 to {MAX_CLASSES} classes with cases, and has {held}")
+        raise InputError(
+            f"{table.source} needs 2 to {MAX_CLASSES} classes with cases, and has {held}"
+        )
 
     included = replace(table, cells=table.cells.loc[label.index])
     features, notes = _features(included, entry, codes)
@@ -136,7 +138,9 @@ def _ids(table: Table, entry: Entry) -> pd.Index:
         return pd.Index(table.cells.index)
     ids = table.required(entry["id"])
     if "group" not in entry and (repeated := ids.duplicated()).any():
-        cause = f"{ids[repeated].iloc[0]!r} is repeated; name `group` to keep a patient's rows together"
+        cause = (
+            f"{ids[repeated].iloc[0]!r} is repeated; name `group` to keep a patient's rows together"
+        )
         raise table.error(repeated.idxmax(), entry["id"], cause)
     return pd.Index(ids)
 
@@ -146,5 +150,7 @@ def _critical(table: Table, entry: Entry, outcome: Outcome) -> tuple[int, ...]:
     names = outcome.classes if "outcome" in entry else tuple(map(str, range(len(outcome.classes))))
     keys = {table.key(label) for label in as_list(entry.get("critical", []))}
     if not keys < set(names):
-        raise InputError(f"critical must be some, not all, of {listing(names)}, but is {listing(sorted(keys))}")
+        raise InputError(
+            f"critical must be some, not all, of {listing(names)}, but is {listing(sorted(keys))}"
+        )
     return tuple(k for k, name in enumerate(names) if name in keys)

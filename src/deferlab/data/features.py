@@ -20,7 +20,9 @@ def feature(table: Table, name: str, missing: Iterable[Any], is_categorical: boo
         text = table.text(name, missing).dropna()
         numeric = numerals.look_numeric(text)
         if 2 * numeric.sum() >= len(text) or text[numeric].nunique() > text[~numeric].nunique():
-            advice = "; correct it, or list the code under `missing` or the column under `categorical`"
+            advice = (
+                "; correct it, or list the code under `missing` or the column under `categorical`"
+            )
             return table.numbers(name, missing, advice)
         if text.nunique() > max(20, len(text) / 2):
             raise InputError(

@@ -51,7 +51,9 @@ def binary(
             synonyms = _TRUTH if isinstance(label, bool) else meaning
             matches = [v for v in values if synonyms.get(v, v) == synonyms.get(key, key)]
             if not matches:
-                raise InputError(f"{place} has no {key!r}{suggestion(key, values)}, only {listing(values)}")
+                raise InputError(
+                    f"{place} has no {key!r}{suggestion(key, values)}, only {listing(values)}"
+                )
             found += matches
         return found
 
@@ -69,7 +71,9 @@ def binary(
         cause = f"{stray[0]!r} is not a known label (the column holds {listing(values)})"
         advice = "correct it, or list the positive and the negative labels"
         raise table.error((keys == stray[0]).idxmax(), column, f"{cause}; {advice}")
-    note = f"In {table.find(column)}, positive is {listing(positives)}; negative is {listing(rest)}."
+    note = (
+        f"In {table.find(column)}, positive is {listing(positives)}; negative is {listing(rest)}."
+    )
     return Outcome(keys.isin(positives).astype(np.int64), notes=(note,) if positive else ())
 
 
@@ -78,7 +82,9 @@ def graded(table: Table, column: str, missing: Iterable[Any] = ()) -> Outcome:
     keys = table.keys(column, missing)
     table.refuse_missing(keys, column)
     values = keys.drop_duplicates().sort_values()
-    classes = tuple(values.sort_values(key=lambda v: pd.to_numeric(v, errors="coerce"), kind="stable"))
+    classes = tuple(
+        values.sort_values(key=lambda v: pd.to_numeric(v, errors="coerce"), kind="stable")
+    )
     return Outcome(keys.map({name: k for k, name in enumerate(classes)}).astype(np.int64), classes)
 
 
@@ -93,7 +99,9 @@ def by_horizon(
     bounds = sorted(horizons, reverse=True)
     label = event.label * (times.to_numpy()[:, None] <= bounds).sum(axis=1)
     censored = (event.label == 0) & (times < bounds[0])
-    note = f"{censored.sum()} of {len(label)} rows were censored before {bounds[0]:g}, and excluded."
+    note = (
+        f"{censored.sum()} of {len(label)} rows were censored before {bounds[0]:g}, and excluded."
+    )
     outcome = Outcome(label[~censored], notes=(*event.notes, note))
     if len(bounds) == 1:
         return outcome

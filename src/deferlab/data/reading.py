@@ -76,7 +76,9 @@ def _read_workbook(source: str, expected: Sequence[str], sheet: str | None) -> T
     fits = {name: _header(rows, expected)[0] for name, rows in sheets.items()}
     best = max(names, key=fits.__getitem__)
     if len(rivals := [name for name in names if fits[name][0] == fits[best][0] > 0]) > 1:
-        raise InputError(f"{source}: sheets {listing(rivals)} all have these columns; name the sheet")
+        raise InputError(
+            f"{source}: sheets {listing(rivals)} all have these columns; name the sheet"
+        )
     return _assemble(source, iter(sheets[best]), expected, object)
 
 

@@ -33,7 +33,9 @@ class Table:
     def find(self, name: str) -> str:
         """The header that `name` means. An exact match settles headers that differ only in case."""
         headers = list(self.cells.columns)
-        matches = [h for h in headers if h == name] or [h for h in headers if folded(h) == folded(name)]
+        matches = [h for h in headers if h == name] or [
+            h for h in headers if folded(h) == folded(name)
+        ]
         if not matches:
             raise InputError(
                 f"{self.source} has no column {name!r}{suggestion(name, headers)}; "
@@ -65,7 +67,9 @@ class Table:
     def refuse_missing(self, values: pd.Series, name: str) -> None:
         if (blank := values.isna()).any():
             count = f" (as in {blank.sum() - 1} more rows)" if blank.sum() > 1 else ""
-            raise self.error(blank.idxmax(), name, f"the value is missing{count}; fill or remove it")
+            raise self.error(
+                blank.idxmax(), name, f"the value is missing{count}; fill or remove it"
+            )
 
     def keys(self, name: str, missing: Iterable[Any] = ()) -> pd.Series:
         """Labels as they are compared, so that `Yes` is `yes` and `1.0` is `1`."""
@@ -89,7 +93,9 @@ class Table:
         # A spreadsheet's own numbers have no separators to guess at.
         typed = column.map(numerals.is_number) & text.notna() if column.dtype != "str" else None
         try:
-            values = numerals.parse(text if typed is None else text.mask(typed), lambda: self.decimal_mark)
+            values = numerals.parse(
+                text if typed is None else text.mask(typed), lambda: self.decimal_mark
+            )
         except numerals.NumeralError as error:
             cause = f"{text[error.row]!r} {error.cause}{advice}"
             raise self.error(error.row, name, cause) from error

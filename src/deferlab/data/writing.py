@@ -14,7 +14,9 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 _EXCEL_ROWS = 1_048_575
 
 
-def write_table(table: pd.DataFrame, path: PathLike, delimiter: str = ",", decimal: str = ".") -> None:
+def write_table(
+    table: pd.DataFrame, path: PathLike, delimiter: str = ",", decimal: str = "."
+) -> None:
     """In the format that the path's suffix names."""
     match Path(path).suffix.lower():
         case ".parquet":
@@ -25,7 +27,9 @@ def write_table(table: pd.DataFrame, path: PathLike, delimiter: str = ",", decim
             inert = pd.concat([_inert(column) for _, column in table.items()], axis=1)
             header = _inert(pd.Series(table.columns, dtype="str")).tolist()
             separator = "\t" if suffix == ".tsv" else delimiter
-            write_text(inert.to_csv(index=False, header=header, sep=separator, decimal=decimal), path)
+            write_text(
+                inert.to_csv(index=False, header=header, sep=separator, decimal=decimal), path
+            )
         case _:
             raise InputError(f"{path} must end in one of {', '.join(SUFFIXES)}")
 
@@ -44,7 +48,11 @@ def _parquet(table: pd.DataFrame, path: PathLike) -> bytes:
     if table.columns.has_duplicates:
         raise InputError(f"{path}: Parquet cannot hold two columns of one name; write CSV")
     typed = table.infer_objects()
-    mixed = {name: numerals.column_as_text(column) for name, column in typed.items() if column.dtype == object}
+    mixed = {
+        name: numerals.column_as_text(column)
+        for name, column in typed.items()
+        if column.dtype == object
+    }
     return typed.assign(**mixed).to_parquet(index=False)
 
 

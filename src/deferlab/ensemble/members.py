@@ -7,6 +7,7 @@ from types import ModuleType
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
 from deferlab.data.dataset import Dataset
@@ -19,23 +20,18 @@ logger = logging.getLogger(__name__)
 _thread_pools = ThreadpoolController()
 
 
-@_thread_pools.wrap(limits=1)
 def train_member(dataset: Dataset, recipe: Recipe, split: int) -> pd.DataFrame:
     """One row per test case: its `row` in the data set, its probabilities, and the `settings`.
 
     Two classes give the positive one's `probability`; more give `probability_0` and so on.
-    The work runs on one thread, so that no sum's order depends on the core count.
     """
     started = time.process_time()
     sample = Sample.of(dataset)
     train_rows, test_rows = train_and_test(sample, split)
-    train = sample.take(train_rows)
     test_rows = np.sort(test_rows)
-
-    candidates = spaces.candidates(recipe)
-    engine = _engine(train, recipe, candidates)
-    winner = candidates[engine.search(train, recipe).argmax() if len(candidates) > 1 else 0]
-    probabilities = engine.predict(train, sample.values[test_rows], recipe, winner)
+    probabilities, winner = fit_and_predict(
+        sample.take(train_rows), sample.values[test_rows], recipe
+    )
 
     if probabilities.shape[1] == 2:
         columns = {"probability": probabilities[:, 1]}
@@ -44,6 +40,20 @@ def train_member(dataset: Dataset, recipe: Recipe, split: int) -> pd.DataFrame:
     member = pd.DataFrame({"row": test_rows, **columns, "settings": json.dumps(winner)})
     member.attrs["cpu_seconds"] = time.process_time() - started
     return member
+
+
+@_thread_pools.wrap(limits=1)
+def fit_and_predict(
+    train: Sample, new: NDArray[np.float64], recipe: Recipe
+) -> tuple[NDArray[np.float64], Settings]:
+    """The calibrated winner's probabilities for the new rows, and its settings.
+
+    The work runs on one thread, so that no sum's order depends on the core count.
+    """
+    candidates = spaces.candidates(recipe)
+    engine = _engine(train, recipe, candidates)
+    winner = candidates[engine.search(train, recipe).argmax() if len(candidates) > 1 else 0]
+    return engine.predict(train, new, recipe, winner), winner
 
 
 def _engine(train: Sample, recipe: Recipe, candidates: list[Settings]) -> ModuleType:

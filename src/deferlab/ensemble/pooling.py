@@ -1,9 +1,11 @@
 """From members to one mean and variance per patient: the seam between training and evaluation."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from deferlab.data.dataset import Dataset
 from deferlab.storage import PathLike, read_parquet
@@ -48,3 +50,16 @@ def pool(dataset: Dataset, members: pd.DataFrame, decimals: int | None = None) -
     logger.info("%d of %d rows were in no test set", untested, len(dataset.label))
     pooled.attrs = dataset.description() | {"untested": untested}
     return pooled
+
+
+def pools_by_size(members: pd.DataFrame) -> Iterator[tuple[NDArray[np.int64], NDArray[np.float64]]]:
+    """Patients with equally many predictions: their rows, and a member x patient x class array."""
+    members = pd.DataFrame(members).sort_values(["row", "model", "split"])
+    probabilities = members.filter(like="probability").to_numpy(float)
+    if probabilities.shape[1] == 1:
+        probabilities = np.hstack([1 - probabilities, probabilities])
+    row = members["row"].to_numpy()
+    pool_size = np.bincount(row)[row]
+    for size in np.unique(pool_size):
+        pools = probabilities[pool_size == size].reshape(-1, size, probabilities.shape[1])
+        yield row[pool_size == size][::size], pools.transpose(1, 0, 2)

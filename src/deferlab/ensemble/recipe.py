@@ -8,6 +8,7 @@ from deferlab.digests import source_digest
 
 Settings = dict[str, Any]
 
+_TRAINING_KEYS = ("engine", "splits", "calibration_folds", "model_seed", "search")
 _SHARED_SOURCE = ("recipe", "members", "splits", "spaces", "models", "stock")
 _FAST_SOURCE = ("fast/engine", "fast/folds", "fast/platt", "fast/scoring")
 _FOREST_SOURCE = ("fast/forests", "kernels/compile", "kernels/lanes", "kernels/rng", "kernels/tree")
@@ -52,3 +53,10 @@ class Recipe:
         if self.engine == "fast":
             modules += _FAST_SOURCE + _MODEL_SOURCE[self.model]
         return source_digest(*(f"ensemble/{module}.py" for module in modules))
+
+
+def training_settings(config: Mapping[str, Any]) -> dict[str, Any]:
+    """The config's keys that decide what the members predict."""
+    models = sorted(config["models"])
+    spaces = {model: config["spaces"][model] for model in models}
+    return {key: config[key] for key in _TRAINING_KEYS} | {"models": models, "spaces": spaces}

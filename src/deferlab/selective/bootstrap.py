@@ -30,7 +30,9 @@ class Bootstrap:
             if not isinstance(value, int | np.integer) or value < least:
                 raise InputError(f"{name} must be a whole number of at least {least}, not {value}")
 
-    def run(self, statistic: Callable[[Integers], Floats], label: Integers) -> tuple[Floats, Floats]:
+    def run(
+        self, statistic: Callable[[Integers], Floats], label: Integers
+    ) -> tuple[Floats, Floats]:
         """The full-sample statistic, and its values in the resamples that hold every class.
 
         `statistic` maps weights (resample x row) to an array whose last axis is the resample.

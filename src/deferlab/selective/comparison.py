@@ -66,7 +66,9 @@ def compare(
     for s, support in enumerate(SUPPORTS):
         for m, metric in metrics.items():
             names = pd.DataFrame({"method": list(rankings), "metric": metric, "support": support})
-            family = summarise(estimate[s, :, m], resampled[s, :, m], list(rankings).index(reference))
+            family = summarise(
+                estimate[s, :, m], resampled[s, :, m], list(rankings).index(reference)
+            )
             family["skipped"] = bootstrap.resamples - resampled.shape[-1]
             families.append(names.join(family).assign(lowest_coverage=lowest_coverage[s, :, m]))
     return pd.concat(families, ignore_index=True)

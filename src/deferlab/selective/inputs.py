@@ -61,6 +61,13 @@ def rate(value: Any) -> float:
     return float(value)
 
 
+def rate_per_queue(value: Any) -> list[float]:
+    """One rate for both queues, or the negative queue's and then the positive one's."""
+    if np.shape(value) not in ((), (2,)):
+        raise InputError(f"give one rate, or two (negative, positive), not {value}")
+    return [rate(each) for each in np.broadcast_to(value, 2).tolist()]
+
+
 def _numbers(array: ArrayLike, name: str) -> Floats:
     if np.ma.is_masked(array):
         raise InputError(f"{name} is missing in row {np.ma.getmaskarray(array).argmax()}")

@@ -44,7 +44,12 @@ class Ranking:
 
     @classmethod
     def by_outcome(
-        cls, score: Floats, queue: Integers, label: Integers, predicted: NDArray[Any], n_classes: int
+        cls,
+        score: Floats,
+        queue: Integers,
+        label: Integers,
+        predicted: NDArray[Any],
+        n_classes: int,
     ) -> Self:
         """Cell 2k holds true class k's correct cases, and cell 2k + 1 its errors."""
         return cls(score, queue, 2 * label + (predicted != label), 2 * n_classes)

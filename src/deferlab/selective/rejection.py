@@ -23,9 +23,9 @@ def defer(
     [False, False, True, True]
     """
     p, tau, chosen = inputs.predictions(p), inputs.threshold(tau), method_named(method)
-    if np.ndim(rate) and (np.shape(rate) != (2,) or not chosen.class_conditioned):
-        raise InputError("a rate per queue takes a CCR method and two rates: negative, positive")
-    rates = [inputs.rate(value) for value in np.broadcast_to(rate, 2).tolist()]
+    rates = inputs.rate_per_queue(rate)
+    if np.ndim(rate) and not chosen.class_conditioned:
+        raise InputError(f"{method} has one queue: a rate per queue needs a CCR method")
     queue = chosen.queue(p, tau)
     counts = quotas(rates, np.bincount(queue, minlength=2)).diagonal()
     return select(chosen.score(p, tau), queue, counts, seed)

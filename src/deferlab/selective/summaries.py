@@ -16,7 +16,9 @@ MEASURES = ["slope", "sensitivity", "specificity"]
 
 def grid_curves(pooled: Mapping[Condition, pd.DataFrame], rates: Sequence[float]) -> pd.DataFrame:
     curves = {
-        tuple(condition): rejection_curves(table["label"], table["mean"], condition.prior, rates=rates)
+        tuple(condition): rejection_curves(
+            table["label"], table["mean"], condition.prior, rates=rates
+        )
         for condition, table in pooled.items()
     }
     return pd.concat(curves, names=KEYS).reset_index(KEYS).reset_index(drop=True)
@@ -56,6 +58,8 @@ def formulas(tau: float = 0.15, ceiling: float = 0.65) -> pd.DataFrame:
         "h_tau": h_tau(p, tau),
         "margin": np.abs(p - tau),
         "sketch_negative": np.where(p <= tau, 0.25 * p / tau, np.nan),
-        "sketch_positive": np.where((p >= tau) & (p <= ceiling), 0.25 + 0.6 * stretched**0.7, np.nan),
+        "sketch_positive": np.where(
+            (p >= tau) & (p <= ceiling), 0.25 + 0.6 * stretched**0.7, np.nan
+        ),
     }
     return pd.DataFrame(columns).assign(tau=tau, ceiling=ceiling)

@@ -1,0 +1,164 @@
+"""Class-conditioned rejection as a scikit-learn estimator, for patients who come one at a time."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, cross_val_predict
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from deferlab.errors import InputError
+from deferlab.selective import inputs
+from deferlab.selective.inputs import Floats
+from deferlab.selective.ranking import TIE_DECIMALS, quotas
+from deferlab.selective.scores import h_tau
+
+# Ties can keep a cut-off from meeting its rate; a miss beyond this is worth a warning.
+_RATE_TOLERANCE = 0.05
+
+
+class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
+    """A binary classifier that predicts at the threshold tau, and says whom to defer.
+
+    Parameters
+    ----------
+    estimator : classifier, default=None
+        Logistic regression if None. One without `predict_proba` is Platt-calibrated.
+    rate : float or (float, float), default=0.3
+        The share to defer from each queue, or from the negative and from the positive one.
+    tau : float, default=None
+        The decision threshold. If None, the prevalence of the positive class.
+    cv : int or splitter, default=5
+        How the held-out predictions that set the cut-offs are made.
+    pos_label : default=None
+        The positive class. If None, `classes_[1]`.
+    random_state : int, default=0
+        Seeds the folds, when `cv` is a number.
+
+    Attributes
+    ----------
+    estimator_ : classifier
+        Fitted on all the data.
+    tau_ : float
+    cutoffs_ : ndarray of shape (2,)
+        For the negative and the positive queue, the `h_tau` above which a patient is deferred.
+    held_out_rates_ : ndarray of shape (2,)
+        The share of each queue that its cut-off deferred; NaN for an empty queue.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_classification
+    >>> X, y = make_classification(1000, weights=[0.9], flip_y=0, random_state=0)
+    >>> model = SelectiveClassifier(rate=0.2).fit(X, y)
+    >>> model.tau_, model.held_out_rates_.round(1).tolist(), model.defer(X[:1]).shape
+    (0.1, [0.2, 0.2], (1,))
+    """
+
+    def __init__(
+        self,
+        estimator: BaseEstimator | None = None,
+        rate: float | tuple[float, float] = 0.3,
+        tau: float | None = None,
+        cv: Any = 5,
+        pos_label: Any = None,
+        random_state: int | None = 0,
+    ) -> None:
+        self.estimator = estimator
+        self.rate = rate
+        self.tau = tau
+        self.cv = cv
+        self.pos_label = pos_label
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Rows of one group are held out together."""
+        # X is the wrapped estimator's to check: it may want a data frame, text or NaN.
+        validate_data(self, X, y, skip_check_array=True)
+        y = column_or_1d(y, warn=True)
+        check_classification_targets(y)
+        self.classes_, counts = np.unique(y, return_counts=True)
+        self._check_classes()
+        rates = inputs.rate_per_queue(self.rate)
+        prevalence = counts[self._positive] / counts.sum()
+        self.tau_ = inputs.threshold(prevalence if self.tau is None else self.tau)
+
+        estimator = self._estimator()
+        if not hasattr(estimator, "predict_proba"):
+            estimator = CalibratedClassifierCV(estimator)
+        self.estimator_ = clone(estimator).fit(X, y)
+        folds = self._folds(counts.min(), groups)
+        held_out = cross_val_predict(
+            estimator, X, y, groups=groups, cv=folds, method="predict_proba"
+        )
+        queue, score = self._queue_and_score(held_out)
+        cuts = [_cut(score[queue == k], rate) for k, rate in enumerate(rates)]
+        self.cutoffs_, self.held_out_rates_ = np.array(cuts).T
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        return self.estimator_.predict_proba(X)
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The class at threshold tau, whether or not the patient is deferred."""
+        queue, _ = self._queue_and_score(self.predict_proba(X))
+        return self.classes_[np.where(queue, self._positive, 1 - self._positive)]
+
+    def defer(self, X: ArrayLike) -> NDArray[np.bool_]:
+        """Whom to send to a clinician. No patient's answer depends on the others in `X`."""
+        queue, score = self._queue_and_score(self.predict_proba(X))
+        return score > self.cutoffs_[queue]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        tags.input_tags = get_tags(self._estimator()).input_tags
+        return tags
+
+    @property
+    def _positive(self) -> int:
+        return 1 if self.pos_label is None else self.classes_.tolist().index(self.pos_label)
+
+    def _estimator(self) -> BaseEstimator:
+        return LogisticRegression() if self.estimator is None else self.estimator
+
+    def _check_classes(self) -> None:
+        if (count := len(self.classes_)) != 2:
+            raise InputError(f"Only binary classification is supported. y has {count} class(es).")
+        if self.pos_label is not None and self.pos_label not in self.classes_.tolist():
+            raise InputError(f"pos_label {self.pos_label!r} is not one of {self.classes_.tolist()}")
+
+    def _folds(self, minority: int, groups: ArrayLike | None) -> Any:
+        if not isinstance(self.cv, int | np.integer):
+            return self.cv
+        if minority < 2:
+            raise InputError("one class has 1 sample, and held-out predictions need at least 2")
+        splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
+        return splitter(self.cv, shuffle=True, random_state=self.random_state)
+
+    def _queue_and_score(self, probabilities: Floats) -> tuple[NDArray[np.int64], Floats]:
+        p = probabilities[:, self._positive].astype(np.float64)
+        return (p >= self.tau_).astype(np.int64), h_tau(p, self.tau_).round(TIE_DECIMALS)
+
+
+def _cut(scores: Floats, rate: float) -> tuple[float, float]:
+    """The cut-off that comes nearest the quota without parting equal scores, and its rate."""
+    if not len(scores):
+        warnings.warn(
+            "A queue was empty in the held-out folds, so it defers everyone", stacklevel=3
+        )
+        return -np.inf, np.nan
+    values, counts = np.unique(scores, return_counts=True)
+    cutoffs = np.r_[np.inf, (values[:0:-1] + values[-2::-1]) / 2, -np.inf]
+    deferred = np.r_[0, counts[::-1].cumsum()]
+    miss = np.abs(deferred - quotas([rate], len(scores)))
+    reached = deferred[miss.argmin()] / len(scores)
+    if miss.min() > _RATE_TOLERANCE * len(scores):
+        warnings.warn(f"Tied scores make a queue defer {reached:.0%}, not {rate:.0%}", stacklevel=3)
+    return cutoffs[miss.argmin()], reached

@@ -1,0 +1,116 @@
+"""The `deferlab` command. Each subcommand imports what it needs, so that `--help` is instant."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from deferlab.errors import InputError
+
+app = typer.Typer(
+    help="Selective prediction under class imbalance. Research software, and no medical device.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+File = Annotated[Path, typer.Argument(help="A CSV, TSV, Excel or Parquet file.")]
+Probability = Annotated[str, typer.Option(help="The column of the positive class's probability.")]
+Folder = Annotated[Path, typer.Option(help="The folder to write to.")]
+Resamples = Annotated[int, typer.Option(min=1, help="Bootstrap resamples.")]
+Seed = Annotated[int, typer.Option(min=0, help="Seeds every random draw.")]
+Sheet = Annotated[str | None, typer.Option(help="The sheet, if several have these columns.")]
+
+
+@app.command(
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+    add_help_option=False,
+)
+def run(context: typer.Context) -> None:
+    """Run the workflow in the current folder. All arguments go to Snakemake."""
+    from deferlab.config import WORKFLOW
+
+    # Jobs call `python`, which must be this installation's even if it is not activated.
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    # A packaged profile can be named as it would be in a clone.
+    arguments = [
+        str(WORKFLOW / word) if word.startswith("profiles/") and not Path(word).exists() else word
+        for word in context.args
+    ]
+    snakefile = f"--snakefile={WORKFLOW / 'Snakefile'}"
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", snakefile, *arguments])
+
+
+@app.command()
+def evaluate(
+    file: File,
+    outcome: Annotated[str, typer.Option(help="The column of true outcomes.")],
+    probability: Probability,
+    out: Folder,
+    positive: Annotated[
+        list[str] | None, typer.Option(help="A positive label. Repeatable.")
+    ] = None,
+    negative: Annotated[
+        list[str] | None, typer.Option(help="A negative label, if there are several.")
+    ] = None,
+    tau: Annotated[
+        float | None, typer.Option(help="The decision threshold.", show_default="the prevalence")
+    ] = None,
+    group: Annotated[
+        str | None, typer.Option(help="The column that joins one patient's rows.")
+    ] = None,
+    resamples: Resamples = 1000,
+    seed: Seed = 42,
+    sheet: Sheet = None,
+) -> None:
+    """Does deferral shut out your minority class? Writes curves.csv, areas.csv and report.html."""
+    from deferlab.commands.evaluate import evaluate
+
+    labels = positive or [], negative or []
+    evaluate(file, sheet, outcome, labels, probability, group, tau, resamples, seed, out)
+
+
+@app.command()
+def triage(
+    file: File,
+    probability: Probability,
+    tau: Annotated[float, typer.Option(help="The decision threshold.")],
+    out: Annotated[Path, typer.Option(help="The file to write: .csv, .tsv, .xlsx or .parquet.")],
+    rate: Annotated[
+        str | None,
+        typer.Option(
+            help="The share to defer: 0.3, or 0.2,0.5 for the negative and positive queues."
+        ),
+    ] = None,
+    capacity: Annotated[int | None, typer.Option(min=0, help="Defer exactly this many.")] = None,
+    seed: Seed = 0,
+    sheet: Sheet = None,
+) -> None:
+    """Whom to defer. Adds the columns predicted, score and deferred; needs no outcomes."""
+    from deferlab.commands.triage import triage
+
+    triage(file, sheet, probability, tau, rate, capacity, seed, out)
+
+
+@app.command()
+def decompose(
+    members: Annotated[Path, typer.Argument(help="A .npy array: members x cases x classes.")],
+    out: Folder,
+    labels: Annotated[Path | None, typer.Option(help="True classes, counted from 0.")] = None,
+    critical: Annotated[str | None, typer.Option(help="Classes not to be missed, as 2,3.")] = None,
+    resamples: Resamples = 1000,
+    seed: Seed = 42,
+) -> None:
+    """Split epistemic uncertainty by class. Writes scores.csv and, given labels, a report."""
+    from deferlab.commands.decompose import decompose
+
+    decompose(members, labels, critical, resamples, seed, out)
+
+
+def main() -> None:
+    try:
+        sys.exit(app(args=sys.argv[1:] or ["--help"], standalone_mode=False))
+    except (InputError, OSError, typer.TyperException) as error:
+        message = error.format_message() if hasattr(error, "format_message") else str(error)
+        sys.exit(f"Error: {' '.join(message.split())}")

@@ -1,0 +1,127 @@
+"""A run's member predictions, stored so that its figures can be rebuilt without training.
+
+A folder holds one Parquet file per data set, and `manifest.json`. No features or outcomes are kept.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from deferlab.data.dataset import Dataset
+from deferlab.ensemble.recipe import training_settings
+from deferlab.errors import InputError, listing
+from deferlab.storage import (
+    FORMAT_VERSION,
+    PathLike,
+    check_format_version,
+    read_parquet,
+    write_json,
+    write_parquet,
+)
+
+MANIFEST = "manifest.json"
+
+
+def pack(
+    dataset: Dataset,
+    definition: Mapping[str, Any],
+    members: pd.DataFrame,
+    settings: Mapping[str, Any],
+    path: PathLike,
+) -> None:
+    """Write one data set's file. `definition` is its condition, or its cohort entry."""
+    stamps = members.attrs["members"]
+    types = {"model": "category", "split": "int16", "row": "int32", "probability": "float32"}
+    table = pd.DataFrame(members)[[*types, "settings"]].astype(types | {"settings": "category"})
+    seconds = pd.DataFrame(stamps).groupby("model")["cpu_seconds"].sum()
+    table.attrs = {
+        "settings": dict(settings),
+        "definition": dict(definition),
+        "outcomes_sha256": _outcomes_digest(dataset),
+        "commits": sorted({str(stamp["commit"]) for stamp in stamps}),
+        "versions": stamps[0]["versions"],
+        "cpu_seconds": seconds.round(1).to_dict(),
+    }
+    write_parquet(table, path)
+
+
+def write_manifest(files: Iterable[PathLike], path: PathLike) -> None:
+    records = {Path(f).stem: read_parquet(f).attrs | {"sha256": _checksum(Path(f))} for f in files}
+    first = next(iter(records.values()))
+    for name, record in records.items():
+        if any(record[key] != first[key] for key in ("settings", "versions")):
+            raise InputError(f"{name} was trained with other settings or versions than the rest")
+    own = ("definition", "sha256", "outcomes_sha256", "cpu_seconds")
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "commits": sorted({commit for record in records.values() for commit in record["commits"]}),
+        "versions": first["versions"],
+        "cpu_seconds": round(sum(sum(r["cpu_seconds"].values()) for r in records.values())),
+        "settings": first["settings"],
+        "datasets": {name: {key: records[name][key] for key in own} for name in sorted(records)},
+    }
+    write_json(manifest, path)
+
+
+class Archive:
+    def __init__(self, folder: PathLike) -> None:
+        self.folder = Path(folder)
+        path = self.folder / MANIFEST
+        if not path.exists():
+            raise InputError(f"there is no archive in {folder}; the shipped one needs preset=paper")
+        try:
+            self.manifest = json.loads(path.read_bytes())
+            check_format_version(self.manifest["format_version"], path)
+            self.settings, self.commits = self.manifest["settings"], self.manifest["commits"]
+            self.checksums = {name: r["sha256"] for name, r in self.manifest["datasets"].items()}
+            self.definitions = {n: r["definition"] for n, r in self.manifest["datasets"].items()}
+        except (json.JSONDecodeError, UnicodeError, KeyError, TypeError, AttributeError) as error:
+            raise InputError(
+                f"the archive is damaged: {path} cannot be read ({error!r})"
+            ) from error
+
+    def check(self, config: Mapping[str, Any], definitions: Mapping[str, Any]) -> None:
+        """Refuse unless these data sets are here, whole, and were trained as the config says."""
+        if key := _first_difference(training_settings(config), self.settings):
+            raise InputError(f"config key {key} differs from the archive's: train, or restore it")
+        absent = [name for name, d in definitions.items() if self.definitions.get(name) != d]
+        if absent:
+            raise InputError(f"the archive does not hold {listing(absent, 3)} as the config has it")
+        for name in definitions:
+            self._whole_file(name)
+
+    def members(self, name: str, dataset: Dataset) -> pd.DataFrame:
+        table = read_parquet(self._whole_file(name))
+        if table.attrs["settings"] != self.settings:
+            raise InputError(f"the archive is damaged: {MANIFEST} misstates how {name} was trained")
+        if table.attrs["outcomes_sha256"] != _outcomes_digest(dataset):
+            raise InputError(f"{name} has other rows here than when the archive was made")
+        return table
+
+    def _whole_file(self, name: str) -> Path:
+        path = self.folder / f"{name}.parquet"
+        if not path.exists() or _checksum(path) != self.checksums[name]:
+            raise InputError(f"the archive is damaged: {path} is absent or fails its checksum")
+        return path
+
+
+def _checksum(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def _outcomes_digest(dataset: Dataset) -> str:
+    """Features are left out: their last bits may differ between processors."""
+    return hashlib.sha256(dataset.label.astype("<i8").tobytes()).hexdigest()
+
+
+def _first_difference(ours: Any, theirs: Any, place: str = "") -> str | None:
+    if not isinstance(ours, Mapping) or not isinstance(theirs, Mapping):
+        return place.lstrip(".") if ours != theirs else None
+    nested = (
+        _first_difference(ours.get(k), theirs.get(k), f"{place}.{k}") for k in {**ours, **theirs}
+    )
+    return next(filter(None, nested), None)

@@ -1,0 +1,71 @@
+"""Selective prediction with critical classes: which score best removes the dangerous misses?"""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from deferlab.selective.bootstrap import Bootstrap, summarise
+from deferlab.selective.inputs import Floats, Integers
+from deferlab.selective.ranking import Ranking
+
+POLICIES = (
+    *("entropy", "mi", "neg_msp", "eu_var", "c_sum", "sale_eu_crit", "var_crit"),
+    *("ova_mi", "split_mi", "c_crit_sum", "c_crit_max", "cbec"),
+)
+METRICS = ("ausc", "fnr_80", "critical_coverage_80", "critical_coverage_mean")
+
+_SAFE, _FOUND, _MISSED = range(3)
+# 200 coverages from 0.05 to 1, and then 0.8, as whole numbers over one denominator.
+_DENOMINATOR = 20 * 199
+_NUMERATORS = np.r_[199 + 19 * np.arange(200), _DENOMINATOR * 4 // 5]
+COVERAGES = _NUMERATORS[:-1] / _DENOMINATOR
+
+
+def compare_policies(
+    scores: pd.DataFrame,
+    label: Integers,
+    predicted: Integers,
+    critical: Sequence[int],
+    reference: str,
+    bootstrap: Bootstrap,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each policy's metrics with intervals and tests against the reference, and its curve."""
+    is_critical = np.isin(label, critical)
+    cell = np.where(is_critical, np.where(np.isin(predicted, critical), _FOUND, _MISSED), _SAFE)
+    one_queue = np.zeros_like(label)
+    rankings = [Ranking(scores[name].to_numpy(), one_queue, cell, 3) for name in POLICIES]
+
+    estimate, resampled = bootstrap.run(partial(_metrics, rankings), is_critical.astype(np.int64))
+    families = []
+    for m, metric in enumerate(METRICS):
+        family = summarise(estimate[:, m], resampled[:, m], POLICIES.index(reference))
+        family["skipped"] = bootstrap.resamples - resampled.shape[-1]
+        families.append(pd.DataFrame({"policy": POLICIES, "metric": metric}).join(family))
+
+    curves = []
+    for name, ranking in zip(POLICIES, rankings, strict=True):
+        fnr, kept = (values[0, :-1] for values in _curve(ranking, None))
+        columns = {"coverage": COVERAGES, "critical_fnr": np.where(kept > 0, fnr, np.nan)}
+        curves.append(pd.DataFrame({"policy": name, **columns, "critical_coverage": kept}))
+    return pd.concat(families, ignore_index=True), pd.concat(curves, ignore_index=True)
+
+
+def _curve(ranking: Ranking, weights: Integers | None) -> tuple[Floats, Floats]:
+    """Critical FNR (0 if no critical case is kept) and critical coverage: resample x coverage."""
+    (queue,) = ranking.weighted(weights)
+    n_kept = -(-queue.size[:, None] * _NUMERATORS // _DENOMINATOR)
+    kept = queue.kept(queue.size[:, None] - n_kept)
+    critical = kept[_FOUND] + kept[_MISSED]
+    return kept[_MISSED] / np.where(critical > 0, critical, 1), critical / critical[:, -2:-1]
+
+
+def _metrics(rankings: Sequence[Ranking], weights: Integers) -> Floats:
+    """Policy x metric x resample."""
+    results = []
+    for ranking in rankings:
+        fnr, kept = _curve(ranking, weights)
+        ausc = np.trapezoid(fnr[:, :-1], COVERAGES)
+        results.append([ausc, fnr[:, -1], kept[:, -1], kept[:, :-1].mean(axis=1)])
+    return np.array(results)

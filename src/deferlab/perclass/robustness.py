@@ -1,0 +1,44 @@
+"""The shift and label-noise experiments' results, as means over seeds with t intervals."""
+
+import pandas as pd
+from scipy import stats
+
+SHIFT_SCORES = ("neg_msp", "entropy", "mi", "eu_var", "c_sum", "c_0", "c_1")
+EPISTEMIC = ("mi", "c_sum")
+
+
+def shift_detection(scores: pd.DataFrame) -> pd.DataFrame:
+    """For each shift and score: AUROC with the shifted as 1, and the ratio of the mean scores."""
+    rows = []
+    for (seed, shift), shifted in scores.query("population != 'familiar'").groupby(
+        ["seed", "population"]
+    ):
+        familiar = scores[(scores["seed"] == seed) & (scores["population"] == "familiar")]
+        for score in SHIFT_SCORES:
+            wins = stats.mannwhitneyu(shifted[score], familiar[score]).statistic
+            rows.append((shift, score, "auroc", wins / len(shifted) / len(familiar)))
+            rows.append((shift, score, "ratio", shifted[score].mean() / familiar[score].mean()))
+    return _over_seeds(pd.DataFrame(rows, columns=["shift", "score", "metric", "value"]))
+
+
+def noise_response(scores: pd.DataFrame) -> pd.DataFrame:
+    """Each mean's relative change from clean labels, and R_rel: that over the aleatoric one."""
+    means = scores.groupby(["noise", "seed"])[[*EPISTEMIC, "aleatoric"]].mean()
+    change = means.drop(index=0).div(means.loc[0], level="seed") - 1
+    metrics = {"change": change, "r_rel": change[list(EPISTEMIC)].div(change["aleatoric"], axis=0)}
+    long = pd.concat(
+        {name: table.rename_axis(columns="score").stack() for name, table in metrics.items()},
+        names=["metric"],
+    )
+    return _over_seeds(long.rename("value").reset_index()[["noise", "score", "metric", "value"]])
+
+
+def _over_seeds(values: pd.DataFrame) -> pd.DataFrame:
+    keys = list(values.columns.drop("value"))
+    table = values.groupby(keys, sort=False)["value"].agg(estimate="mean", sem="sem", seeds="size")
+    half_width = table.pop("sem") * stats.t.ppf(0.975, table["seeds"] - 1)
+    intervals = {
+        "ci_low": table["estimate"] - half_width,
+        "ci_high": table["estimate"] + half_width,
+    }
+    return table.assign(**intervals).reset_index()

@@ -1,0 +1,98 @@
+"""Each case's uncertainty scores, from members x cases x classes. Logarithms are natural."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import entr
+
+from deferlab.perclass.inputs import check_values
+from deferlab.selective.inputs import Floats
+
+RELIABLE_RHO = 0.3
+# Cases are scored in pieces of this many values, which keeps the temporaries in the cache.
+_PIECE = 100_000
+
+
+def case_scores(members: NDArray[Any], critical: Sequence[int], ddof: int = 0) -> pd.DataFrame:
+    n_members, n_cases, n_classes = members.shape
+    size, pieces = max(1, _PIECE // (n_members * n_classes)), []
+    for start in range(0, n_cases, size):
+        piece = np.ascontiguousarray(members[:, start : start + size], dtype=np.float64)
+        check_values(piece, start)
+        pieces.append(_scores(piece, list(critical), ddof))
+    columns = {
+        name: np.concatenate([piece.pop(name) for piece in pieces]) for name in list(pieces[0])
+    }
+    return pd.DataFrame(columns, copy=False)
+
+
+def by_class(scores: pd.DataFrame, prefix: str) -> Floats:
+    """The columns `prefix_0`, `prefix_1` and so on, as cases x classes."""
+    return scores.filter(regex=rf"^{prefix}_\d+$").to_numpy()
+
+
+def _scores(p: Floats, critical: list[int], ddof: int) -> dict[str, NDArray[Any]]:
+    # Measured from the first member, so that members who agree have a variance of exactly 0.
+    shifted = p - p[0]
+    mean = p[0] + (offset := shifted.mean(axis=0))
+    deviation = shifted - offset
+    squares = deviation * deviation
+    variance = squares.sum(axis=0) / (len(p) - ddof)
+    third_moment = np.einsum("snk,snk->nk", squares, deviation) / len(p)
+    c = _share(variance, 2 * mean)
+    rho = _share(np.abs(third_moment), 3 * mean * variance)
+    entropy, member_entropy = entr(mean), entr(p).mean(axis=0)
+
+    scores = {
+        "predicted": mean.argmax(axis=1),
+        "entropy": entropy.sum(axis=1),
+        "aleatoric": member_entropy.sum(axis=1),
+        "mi": np.maximum(entropy - member_entropy, 0).sum(axis=1),
+        "neg_msp": 1 - mean.max(axis=1),
+        "eu_var": variance.sum(axis=1),
+        "c_sum": c.sum(axis=1),
+    }
+    for prefix, values in (("mean", mean), ("c", c), ("rho", rho)):
+        scores |= {f"{prefix}_{k}": column for k, column in enumerate(values.T)}
+    if not critical:
+        return scores
+    pairs = _cbec_terms(deviation, mean, critical, ddof)
+    return scores | {
+        "sale_eu_crit": variance[:, critical].sum(axis=1),
+        "var_crit": variance[:, critical].max(axis=1),
+        "c_crit_sum": c[:, critical].sum(axis=1),
+        "c_crit_max": c[:, critical].max(axis=1),
+        "ova_mi": _binary_mi(p[:, :, critical]).sum(axis=1),
+        "split_mi": _binary_mi(p[:, :, critical].sum(axis=2)),
+        "cbec": np.sum(list(pairs.values()), axis=0),
+        **pairs,
+    }
+
+
+def _cbec_terms(
+    deviation: Floats, mean: Floats, critical: list[int], ddof: int
+) -> dict[str, Floats]:
+    """sqrt(C_i C_j) max(0, -r_ij), in which the variances cancel to leave the covariance."""
+    safe = [k for k in range(mean.shape[1]) if k not in critical]
+    terms = {}
+    for i, j in product(safe, critical):
+        products = np.einsum("sn,sn->n", deviation[:, :, i], deviation[:, :, j])
+        covariance = products / (len(deviation) - ddof)
+        scale = 2 * np.sqrt(mean[:, i]) * np.sqrt(mean[:, j])
+        terms[f"cbec_{i}_{j}"] = _share(np.maximum(-covariance, 0), scale)
+    return terms
+
+
+def _binary_mi(p: Floats) -> Floats:
+    p = np.minimum(p, 1)
+    mean = p.mean(axis=0)
+    return np.maximum(entr(mean) + entr(1 - mean) - (entr(p) + entr(1 - p)).mean(axis=0), 0)
+
+
+def _share(numerator: Floats, denominator: Floats) -> Floats:
+    """0 where the denominator is 0."""
+    return np.divide(numerator, denominator, out=np.zeros_like(numerator), where=denominator > 0)

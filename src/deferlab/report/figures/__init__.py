@@ -1,0 +1,1 @@
+"""Each function takes a table and returns a figure."""

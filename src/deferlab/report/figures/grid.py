@@ -1,0 +1,102 @@
+"""Figures of the synthetic grid: Figs 3, 4 and C1 to C4."""
+
+from typing import Any
+
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from deferlab.report.style import GREY, METHODS, WIDTH, legend_below, panels, rate_axis, styled
+
+_SHOWN = ("h_total", "h_tau", "h_tau_ccr")
+
+
+@styled
+def phase_diagram(table: pd.DataFrame) -> Figure:
+    height = 1.3 + 0.32 * table["prior"].nunique()
+    figure, ((left, right),) = panels(1, 2, (max(WIDTH, 1.2 * table["d"].nunique()), height))
+    _heat_map(left, table, "sensitivity_h_total", "Sensitivity", cmap="cividis", vmin=0, fmt=".2f")
+    _heat_map(
+        right, table, "gain_h_tau_ccr", "Gain in sensitivity", cmap="PRGn", vmin=-1, fmt="+z.2f"
+    )
+    left.set_title(r"A  $H_\mathrm{total}$, with 30% deferred", loc="left")
+    right.set_title(r"B  $H_\tau$ + CCR, minus $H_\mathrm{total}$", loc="left")
+    return figure
+
+
+def _heat_map(axes: Axes, table: pd.DataFrame, column: str, label: str, **options: Any) -> None:
+    cells = table.pivot(index="prior", columns="d", values=column)
+    priors = [_prior(prior) for prior in cells.index]
+    sns.heatmap(
+        cells,
+        ax=axes,
+        vmax=1,
+        annot=True,
+        linewidths=0.6,
+        yticklabels=priors,
+        cbar_kws={"label": label},
+        **options,
+    )
+    axes.set(xlabel="Separation $d$", ylabel=r"Prior $\pi$")
+    axes.tick_params(length=0)
+    axes.tick_params(axis="y", rotation=0)
+
+
+@styled
+def scaling(table: pd.DataFrame) -> Figure:
+    figure = Figure(figsize=(WIDTH, 5.2))
+    axes_of = figure.subplot_mosaic([["slope", "slope"], ["sensitivity", "specificity"]])
+    titles = {
+        "slope": ("A  Stability of sensitivity", "Slope over 0 to 50% deferred"),
+        "sensitivity": ("B  Sensitivity", "With 30% deferred"),
+        "specificity": ("C  Specificity", "With 30% deferred"),
+    }
+    for measure, (title, label) in titles.items():
+        axes = axes_of[measure]
+        lines = []
+        for method in _SHOWN:
+            rows = table[table["method"] == method]
+            mean, spread = rows[f"{measure}_mean"], rows[f"{measure}_std"]
+            lines += axes.plot(rows["prior"], mean, marker="o", markersize=3.5, **METHODS[method])
+            colour = METHODS[method]["color"]
+            axes.fill_between(
+                rows["prior"], mean - spread, mean + spread, color=colour, alpha=0.13, linewidth=0
+            )
+        axes.set_title(title, loc="left")
+        axes.set(xlabel=r"Prior $\pi$", ylabel=label, xticks=table["prior"].unique())
+        if measure == "slope":
+            axes.axhline(0, color=GREY, linewidth=0.7, zorder=1)
+        else:
+            axes.set_ylim(-0.03, 1.03)
+    legend_below(figure, lines)
+    return figure
+
+
+@styled
+def sensitivity_panels(table: pd.DataFrame) -> Figure:
+    priors, separations = sorted(table["prior"].unique()), sorted(table["d"].unique())
+    size = (max(4, 0.6 + 1.65 * len(separations)), 1.1 + 1.15 * len(priors))
+    figure, grid = panels(len(priors), len(separations), size, sharex=True, sharey=True)
+    for (prior, d), condition in table.groupby(["prior", "d"]):
+        axes = grid[priors.index(prior), separations.index(d)]
+        lines = []
+        for method in ("h_total", "margin", "h_tau", "h_tau_ccr"):
+            curve = condition[condition["method"] == method]
+            lines += axes.plot(curve["rate"], curve["sensitivity"], **METHODS[method])
+        axes.set_ylim(-0.05, 1.05)
+        axes.locator_params(axis="x", nbins=3, steps=[3])
+        rate_axis(axes)
+    for axes, d in zip(grid[0], separations, strict=True):
+        axes.set_title(f"$d$ = {d:g}")
+    for axes, prior in zip(grid[:, 0], priors, strict=True):
+        axes.set_ylabel(rf"$\pi$ = {_prior(prior)}")
+    for axes in grid[-1]:
+        axes.set_xlabel("Deferred")
+    figure.supylabel("Sensitivity among the kept")
+    legend_below(figure, lines)
+    return figure
+
+
+def _prior(prior: float) -> str:
+    return f"{prior:.2f}" if round(prior, 2) == prior else f"{prior:g}"

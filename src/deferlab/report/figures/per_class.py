@@ -1,0 +1,166 @@
+"""Figures of the per-class study."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from deferlab.report.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    RED,
+    WIDTH,
+    legend_below,
+    literal,
+    panels,
+    rate_axis,
+    styled,
+)
+from deferlab.report.wording import RULES, SCORES
+
+_POLICIES: dict[str, dict[str, Any]] = {
+    "entropy": {"color": RED, "linestyle": ":", "linewidth": 1.8},
+    "mi": {"color": BLUE, "linestyle": "--"},
+    "var_crit": {"color": ORANGE, "linestyle": "-."},
+    "c_crit_max": {"color": GREEN, "linewidth": 2.2},
+    "cbec": {"color": PURPLE, "linewidth": 1.1},
+}
+_EPISTEMIC: dict[str, dict[str, Any]] = {
+    "mi": {"color": BLUE, "marker": "o", "linestyle": "--"},
+    "c_sum": {"color": GREEN, "marker": "s"},
+    "aleatoric": {"color": GREY, "marker": "^", "linestyle": ":"},
+}
+
+
+@styled
+def policy_curves(table: pd.DataFrame) -> Figure:
+    measures = {"critical_fnr": "Critical FNR", "critical_coverage": "Share of critical cases kept"}
+    figure, grid = panels(2, len(RULES), (WIDTH, 5.2), sharex=True, sharey="row")
+    for column, (rule, title) in zip(grid.T, RULES.items(), strict=True):
+        for axes, measure in zip(column, measures, strict=True):
+            lines = []
+            for policy, style in _POLICIES.items():
+                curve = table[(table["rule"] == rule) & (table["policy"] == policy)]
+                lines += axes.plot(curve["coverage"], curve[measure], label=SCORES[policy], **style)
+            rate_axis(axes, mark_headline=False)
+            axes.set_ylim(-0.03, 1.03)
+        column[0].set_title(title)
+        column[1].set_xlabel("Share of all cases kept")
+    for axes, label in zip(grid[:, 0], measures.values(), strict=True):
+        axes.set_ylabel(label)
+    legend_below(figure, lines)
+    return figure
+
+
+@styled
+def signatures(table: pd.DataFrame, classes: Sequence[str]) -> Figure:
+    names = [literal(name, 14) for name in classes]
+    width = max(WIDTH, 3.5 + 1.1 * len(names))
+    figure, (row,) = panels(1, len(RULES), (width, 1.3 + 0.26 * table["rule"].value_counts().max()))
+    for axes, (rule, title) in zip(row, RULES.items(), strict=True):
+        cells = table[table["rule"] == rule]
+        labels = [
+            f"{literal(classes[true], 40)} \N{RIGHTWARDS ARROW} {literal(classes[predicted], 40)} ({cases})"
+            for true, predicted, cases in cells[["true", "predicted", "cases"]].to_numpy()
+        ]
+        values = 1000 * cells.filter(regex=r"^c_\d+$")
+        largest = 1000 * table.filter(regex=r"^c_\d+$").max(axis=None)
+        sns.heatmap(
+            values,
+            ax=axes,
+            cmap="Blues",
+            vmin=0,
+            vmax=largest,
+            annot=True,
+            fmt=".1f",
+            annot_kws={"size": 7},
+            cbar=False,
+            linewidths=0.5,
+            xticklabels=names,
+            yticklabels=labels,
+        )
+        axes.set(title=title, xlabel=r"Mean $C_k \times 1000$ for class $k$")
+        axes.tick_params(length=0, labelsize=7)
+        axes.tick_params(axis="x", rotation=45 if max(map(len, classes)) > 4 else 0)
+        axes.tick_params(axis="y", rotation=0)
+    row[0].set_ylabel("True \N{RIGHTWARDS ARROW} predicted class (cases)")
+    return figure
+
+
+@styled
+def cbec_pairs(table: pd.DataFrame, classes: Sequence[str]) -> Figure:
+    cells = 1000 * table.pivot(index="safe", columns="critical", values="mean_term")
+    cells = cells.rename(
+        index=lambda k: literal(classes[k], 14), columns=lambda k: literal(classes[k], 14)
+    )
+    figure, ((axes,),) = panels(1, 1, (2.2 + 0.9 * cells.shape[1], 1.1 + 0.5 * len(cells)))
+    sns.heatmap(
+        cells, ax=axes, cmap="Purples", vmin=0, annot=True, fmt=".2f", cbar=False, linewidths=0.5
+    )
+    axes.set(xlabel="Critical class", ylabel="Safe class", title=r"Mean CBEC term $\times 1000$")
+    axes.tick_params(length=0, rotation=0)
+    return figure
+
+
+@styled
+def shift_detection(table: pd.DataFrame) -> Figure:
+    figure, (row,) = panels(1, 2, (WIDTH, 3.1), sharey=True)
+    measures = {
+        "auroc": ("AUROC, shifted against familiar", 0.5),
+        "ratio": ("Ratio of mean scores", 1),
+    }
+    styles = {"sepsis": (BLUE, "o", -0.12), "coma": (RED, "s", 0.12)}
+    for axes, (metric, (label, chance)) in zip(row, measures.items(), strict=True):
+        handles = []
+        for shift, (colour, marker, nudge) in styles.items():
+            rows = table[(table["shift"] == shift) & (table["metric"] == metric)].reset_index()
+            errors = rows["ci_high"] - rows["estimate"]
+            handles.append(
+                axes.errorbar(
+                    rows["estimate"],
+                    rows.index + nudge,
+                    xerr=errors,
+                    fmt=marker,
+                    color=colour,
+                    markersize=4,
+                    label=shift.capitalize(),
+                )
+            )
+        axes.axvline(chance, color=GREY, linewidth=0.7)
+        axes.set_xlabel(label)
+    row[0].set_yticks(rows.index, rows["score"].map(SCORES))
+    row[0].invert_yaxis()
+    legend_below(figure, handles)
+    return figure
+
+
+@styled
+def noise_response(table: pd.DataFrame) -> Figure:
+    figure, (row,) = panels(1, 2, (WIDTH, 3.1))
+    measures = {"r_rel": r"$R_\mathrm{rel}$", "change": "Relative change from clean labels"}
+    for axes, (metric, label) in zip(row[::-1], measures.items(), strict=True):
+        lines = []
+        for score, rows in table[table["metric"] == metric].groupby("score", sort=False):
+            style = _EPISTEMIC[score]
+            lines += axes.plot(
+                rows["noise"], rows["estimate"], markersize=4, label=SCORES[score], **style
+            )
+            axes.fill_between(
+                rows["noise"],
+                rows["ci_low"],
+                rows["ci_high"],
+                color=style["color"],
+                alpha=0.13,
+                linewidth=0,
+            )
+        axes.axhline(0, color=GREY, linewidth=0.7)
+        axes.set(
+            xlabel="Share of training labels redrawn", ylabel=label, xticks=table["noise"].unique()
+        )
+    legend_below(figure, lines)
+    return figure

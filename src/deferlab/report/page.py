@@ -1,0 +1,30 @@
+"""One self-contained HTML page."""
+
+import base64
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from deferlab.storage import PathLike, write_text
+
+
+class Section(NamedTuple):
+    """Text is escaped; `table` is HTML that `Typeset` has escaped already."""
+
+    title: str
+    paragraphs: Sequence[str] = ()
+    table: str = ""
+    image: str = ""
+    warnings: Sequence[str] = ()
+
+    def with_image(self, png: bytes) -> Self:
+        return self._replace(image=base64.b64encode(png).decode())
+
+
+def write_page(title: str, sections: Sequence[Section], path: PathLike, banner: str = "") -> None:
+    environment = Environment(
+        loader=PackageLoader("deferlab.report"), autoescape=True, undefined=StrictUndefined
+    )
+    template = environment.get_template("page.html")
+    write_text(template.render(title=title, sections=sections, banner=banner), path)

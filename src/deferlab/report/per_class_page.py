@@ -1,0 +1,198 @@
+"""The per-class study's figures, tables and page."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from deferlab.perclass.advice import Advice
+from deferlab.perclass.study import Study
+from deferlab.report import page
+from deferlab.report.figures import per_class as figures
+from deferlab.report.page import Section
+from deferlab.report.style import rendered, save
+from deferlab.report.typeset import Cell, Part, Typeset
+from deferlab.report.wording import MARKS, RULES, SCORES, interval, number, tested
+from deferlab.storage import PathLike
+
+# More classes than this make the signatures unreadable; their CSV still holds them all.
+_MOST_DRAWN = 10
+
+
+class Exhibit(NamedTuple):
+    name: str
+    title: str
+    caption: str
+    content: Figure | Typeset
+
+
+def write_page(
+    title: str,
+    study: Study,
+    advice: Advice,
+    path: PathLike,
+    classes: Sequence[str] = (),
+    notes: Sequence[str] = (),
+    more: Sequence[Exhibit] = (),
+    footer: str = "",
+) -> None:
+    """Write the page, and each figure and table in `figures` and `tables` beside it."""
+    classes = classes or [str(k) for k in study.classes["class"]]
+    summary = [f"The recommended policy is {SCORES[advice.policy]}, because {advice.reason}."]
+    if not study.policy_curves.empty:
+        summary += _lowest_areas(study.policies, advice.policy)
+    sections = [
+        Section(
+            "The finding",
+            summary,
+            _classes(study.classes, classes).html(),
+            warnings=advice.warnings,
+        )
+    ]
+    for name, heading, caption, content in (*_exhibits(study, classes), *more):
+        section, folder = Section(heading, [caption]), Path(path).parent
+        if isinstance(content, Typeset):
+            content._replace(title=heading).write(
+                folder / f"tables/{name}.{x}" for x in ("md", "tex")
+            )
+            sections.append(section._replace(table=content.html()))
+        else:
+            save(content, (folder / f"figures/{name}.{x}" for x in ("pdf", "png")), footer)
+            sections.append(section.with_image(rendered(content)))
+    page.write_page(title, sections + [Section("The data", notes)] * bool(notes), path, footer)
+
+
+def _lowest_areas(policies: pd.DataFrame, recommended: str) -> list[str]:
+    sentences = []
+    for rule, rows in policies.groupby("rule", sort=False):
+        table = rows.pivot(index="policy", columns="metric", values="estimate")
+
+        def described(policy: str, table: pd.DataFrame = table) -> str:
+            area, kept = table.loc[policy, ["ausc", "critical_coverage_80"]]
+            return f"{SCORES[policy]} (AUSC {area:.3f}; keeps {kept:.0%} of critical cases at 80% coverage)"
+
+        best = table["ausc"].idxmin()
+        rival = "" if best == recommended else f", against {described(recommended)}"
+        sentences.append(
+            f"Predicting the {RULES[rule].lower()}, the lowest area is that of {described(best)}{rival}."
+        )
+    return sentences
+
+
+def _exhibits(study: Study, classes: Sequence[str]) -> list[Exhibit]:
+    exhibits = []
+    has_critical = study.classes["critical"].any()
+    if has_critical:
+        caption = (
+            "Critical FNR is the share of the kept critical cases that are predicted safe. A policy "
+            "can lower it by deferring every critical case, so the share kept is shown beneath."
+        )
+        curves = figures.policy_curves(study.policy_curves)
+        exhibits.append(Exhibit("policy_curves", "Selective prediction", caption, curves))
+        caption = "AUSC is the area under critical FNR, counting 0 where no critical case is kept."
+        exhibits.append(Exhibit("policies", "The policies", caption, _policies(study.policies)))
+    caption = "Each true class's risk area over the full support, with one queue or with CCR."
+    exhibits.append(
+        Exhibit("areas", "Class-conditioned rejection", caption, _areas(study.areas, classes))
+    )
+    if len(classes) <= _MOST_DRAWN:
+        caption = "Which class the members disagree about, for each kind of right or wrong answer."
+        drawn = figures.signatures(study.signatures, classes)
+        exhibits.append(Exhibit("signatures", "Error signatures", caption, drawn))
+        if has_critical:
+            caption = "How much probability the members move between a safe and a critical class."
+            drawn = figures.cbec_pairs(study.cbec_pairs, classes)
+            exhibits.append(Exhibit("cbec_pairs", "Confusion across the boundary", caption, drawn))
+    return exhibits
+
+
+def experiment_exhibits(shift: pd.DataFrame, noise: pd.DataFrame) -> list[Exhibit]:
+    seeds = f"Means over {shift['seeds'].iloc[0]} seeds, with 95% t intervals."
+    shift_caption = (
+        "Death within 180 days in SUPPORT's first phase. The ensemble knows heart failure, COPD and "
+        f"cirrhosis, and meets sepsis and coma. {seeds}"
+    )
+    noise_caption = (
+        "R_rel is the relative change in an epistemic score over that in the members' mean "
+        f"entropy; near 0, the score ignores label noise. {seeds}"
+    )
+    shift_table = _intervals(shift, "shift", {"auroc": "AUROC", "ratio": "Ratio of means"})
+    noise_table = _intervals(noise, "noise", {"change": "Relative change", "r_rel": "R_rel"})
+    return [
+        Exhibit(
+            "shift", "Out-of-distribution detection", shift_caption, figures.shift_detection(shift)
+        ),
+        Exhibit("shift", "Out-of-distribution detection, in figures", seeds, shift_table),
+        Exhibit("noise", "Label noise", noise_caption, figures.noise_response(noise)),
+        Exhibit("noise", "Label noise, in figures", seeds, noise_table),
+    ]
+
+
+def _classes(table: pd.DataFrame, classes: Sequence[str]) -> Typeset:
+    header = [
+        "Class",
+        "Critical",
+        "Cases",
+        "Predicted",
+        "Predicted, by prior",
+        "Median rho",
+        "rho < 0.3",
+    ]
+    rows = [
+        [
+            name,
+            "yes" if row.critical else "no",
+            *map(str, (row.cases, row.predicted_argmax, row.predicted_prior)),
+            number(row.median_rho, 2),
+            f"{row.reliable_share:.0%}",
+        ]
+        for name, row in zip(classes, table.itertuples(), strict=True)
+    ]
+    return Typeset("", [Part(header, rows)])
+
+
+def _policies(table: pd.DataFrame) -> Typeset:
+    lines: list[list[Cell]] = []
+    for rule, policies in table.groupby("rule", sort=False):
+        lines.append([RULES[rule]])
+        for policy, rows in policies.groupby("policy", sort=False):
+            by_metric = rows.set_index("metric").to_dict("index")
+            risks = (tested(by_metric[metric], decimals=3) for metric in ("ausc", "fnr_80"))
+            kept = (
+                interval(by_metric[f"critical_coverage_{at}"], decimals=2) for at in ("80", "mean")
+            )
+            lines.append([SCORES[policy], *risks, *kept])
+    header = ["Policy", "AUSC", "FNR at 80%", "Critical kept at 80%", "Critical kept, mean"]
+    return Typeset("", [Part(header, lines)], f"The reference is the recommended policy. {MARKS}")
+
+
+def _areas(table: pd.DataFrame, classes: Sequence[str]) -> Typeset:
+    table = table[table["support"] == "full"]
+    names = {f"ccaugrc_{k}": name for k, name in enumerate(classes)} | {"augrc": "All"}
+    lines: list[list[Cell]] = []
+    for rule, methods in table.groupby("rule", sort=False):
+        lines.append([RULES[rule]])
+        for method, rows in methods.groupby("method", sort=False):
+            name = SCORES[method.removesuffix("_ccr")] + " + CCR" * method.endswith("_ccr")
+            lines.append([name, *(tested(row, decimals=3) for row in rows.to_dict("records"))])
+    header = ["Method", *(names[metric] for metric in table["metric"].unique())]
+    return Typeset(
+        "", [Part(header, lines)], f"The reference is prior-scaled entropy + CCR. {MARKS}"
+    )
+
+
+def _intervals(table: pd.DataFrame, by: str, metrics: dict[str, str]) -> Typeset:
+    lines: list[list[Cell]] = []
+    for level, scores in table.groupby(by, sort=False):
+        lines.append([f"{by.capitalize()}: {level}"])
+        for score, rows in scores.groupby("score", sort=False):
+            found = rows.set_index("metric").to_dict("index")
+            lines.append(
+                [
+                    SCORES[score],
+                    *(interval(found[m], decimals=3) if m in found else "" for m in metrics),
+                ]
+            )
+    return Typeset("", [Part(["Score", *metrics.values()], lines)])

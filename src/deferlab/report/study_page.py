@@ -1,0 +1,68 @@
+"""The workflow's report, assembled from the figures and tables on disk."""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from jinja2 import StrictUndefined, Template
+
+from deferlab.report.page import Section
+from deferlab.report.typeset import Part, Typeset
+from deferlab.storage import PathLike
+
+
+def claims_section(path: PathLike) -> Section:
+    claims = pd.read_csv(path, dtype="str", keep_default_na=False)
+    verdicts = claims["agrees"].map({"True": "holds", "False": "does not hold", "": "not run"})
+    shown = claims.assign(agrees=verdicts)[["claim", "paper", "ours", "tolerance", "agrees"]]
+    part = Part(["Claim", "Paper", "Ours", "Tolerance", "Verdict"], shown.to_numpy().tolist())
+    counts = verdicts.value_counts()
+    summary = (
+        f"Of the claims that this run can test, {counts.get('holds', 0)} hold and "
+        f"{counts.get('does not hold', 0)} do not. The paper's MS, PD and AD cohorts are private, "
+        "so its cohort claims are tried on open cohorts of similar priors."
+    )
+    return Section("The paper's claims", [summary], Typeset("", [part]).html())
+
+
+def data_section(cohorts: Iterable[pd.DataFrame], conditions: Iterable[pd.DataFrame]) -> Section:
+    """Who is in each pooled table, and who is not."""
+    paragraphs, warnings = [], []
+    for pooled in cohorts:
+        name, notes = pooled.attrs["name"], pooled.attrs["notes"]
+        paragraphs.append(
+            f"{name}: {len(pooled)} rows evaluated, {pooled['label'].sum()} of them positive; "
+            f"{pooled.attrs['untested']} more fell in no test set. "
+            + " ".join(note for note in notes if not note.startswith("Warning"))
+        )
+        warnings += [f"{name}. {note}" for note in notes if note.startswith("Warning")]
+    if untested := [pooled.attrs["untested"] for pooled in conditions]:
+        paragraphs.append(
+            f"Synthetic conditions: {len(untested)}. In {sum(map(bool, untested))} of them, up to "
+            f"{max(untested)} rows fell in no test set and are left out."
+        )
+    return Section("The data", paragraphs, warnings=warnings)
+
+
+def item_section(
+    label: str, caption: PathLike, options: Mapping[str, Any], path: PathLike
+) -> Section:
+    """A figure's PNG or a table's HTML, under a caption whose first paragraph is its title."""
+    template = Template(Path(caption).read_text(encoding="utf-8"), undefined=StrictUndefined)
+    # The captions also serve `snakemake --report`, which gives them this shape.
+    title, *paragraphs = template.render(snakemake={"params": {"options": options}}).split("\n\n")
+    section, content = Section(f"{label}. {title}", paragraphs), Path(path).read_bytes()
+    is_figure = Path(path).suffix == ".png"
+    return section.with_image(content) if is_figure else section._replace(table=content.decode())
+
+
+def provenance_section(path: PathLike) -> Section:
+    record = json.loads(Path(path).read_bytes())
+    config = record["config"]
+    versions = ", ".join(f"{name} {version}" for name, version in record["versions"].items())
+    run = f"Preset {config['preset']}, {config['engine']} engine, commit {record['commit'] or 'unknown'}."
+    if commits := record.get("archive_commits"):
+        run += f" The archived predictions were made at {', '.join(commits)}."
+    return Section("Provenance", [run, f"{versions}.", "provenance.json holds the whole config."])

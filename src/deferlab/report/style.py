@@ -1,0 +1,104 @@
+"""One look for every figure: the paper's hues and line styles, in Okabe and Ito's shades."""
+
+import io
+import textwrap
+from collections.abc import Callable, Iterable
+from functools import wraps
+from pathlib import Path
+from typing import Any, ParamSpec
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from deferlab.selective.methods import HEADLINE_RATE
+from deferlab.storage import PathLike, write_bytes
+
+Arguments = ParamSpec("Arguments")
+
+RED, ORANGE, BLUE, SKY = "#D55E00", "#E69F00", "#0072B2", "#56B4E9"
+GREEN, PURPLE, GREY = "#009E73", "#7B3294", "#777777"
+# The width of a two-column page, in inches.
+WIDTH = 7.2
+
+METHODS: dict[str, dict[str, Any]] = {
+    "h_total": {"label": r"$H_\mathrm{total}$", "color": RED, "linestyle": ":", "linewidth": 1.8},
+    "margin": {"label": "Margin", "color": ORANGE, "linestyle": "-."},
+    "h_tau": {"label": r"$H_\tau$", "color": BLUE, "linestyle": "--"},
+    "h_total_ccr": {
+        "label": r"$H_\mathrm{total}$ + CCR",
+        "color": PURPLE,
+        "linewidth": 1.0,
+        "zorder": 2.5,
+    },
+    "h_tau_ccr": {"label": r"$H_\tau$ + CCR", "color": GREEN, "linewidth": 2.4, "zorder": 1.9},
+}
+
+_RC: dict[Any, Any] = {
+    "font.size": 8.5,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.7,
+    "xtick.labelsize": 8,
+    "ytick.labelsize": 8,
+    "lines.linewidth": 1.4,
+    "legend.frameon": False,
+    "legend.handlelength": 2.6,
+    "figure.labelsize": 9,
+    "figure.constrained_layout.use": True,
+    "pdf.fonttype": 42,
+}
+
+
+def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
+    """Draw in our style, leaving the caller's own matplotlib settings alone."""
+
+    @wraps(draw)
+    def wrapper(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Figure:
+        with mpl.rc_context(_RC):
+            return draw(*args, **kwargs)
+
+    return wrapper
+
+
+def panels(
+    rows: int, columns: int, size: tuple[float, float], **options: Any
+) -> tuple[Figure, Any]:
+    figure = Figure(figsize=size)
+    return figure, figure.subplots(rows, columns, squeeze=False, **options)
+
+
+def literal(text: str, width: int = 30) -> str:
+    """A user's text, wrapped, and never read as mathematics."""
+    return textwrap.fill(text, width).replace("$", r"\$")
+
+
+def legend_below(figure: Figure, handles: Iterable[Any], columns: int = 5) -> None:
+    figure.legend(handles=list(handles), loc="outside lower center", ncols=columns)
+
+
+def rate_axis(axes: Axes, mark_headline: bool = True) -> None:
+    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.margins(x=0)
+    axes.grid(axis="y", color="0.92", linewidth=0.6)
+    axes.set_axisbelow(True)
+    if mark_headline:
+        axes.axvline(HEADLINE_RATE, color="0.75", linewidth=0.7, zorder=1)
+
+
+def rendered(figure: Figure, kind: str = "png", footer: str = "") -> bytes:
+    content = io.BytesIO()
+    note = figure.text(0.995, -0.004, footer, ha="right", va="top", fontsize=6.5, color=GREY)
+    # Without a date, the same figure is the same file.
+    metadata = {"CreationDate": None} if kind == "pdf" else None
+    with mpl.rc_context(_RC):
+        figure.savefig(content, format=kind, dpi=200, bbox_inches="tight", metadata=metadata)
+    note.remove()
+    return content.getvalue()
+
+
+def save(figure: Figure, paths: Iterable[PathLike], footer: str = "") -> None:
+    for path in paths:
+        write_bytes(rendered(figure, Path(path).suffix[1:], footer), path)

@@ -1,0 +1,100 @@
+"""Tables of the cohorts: 2, D3 and A1. Inputs have a `title` column with each cohort's name."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from deferlab.report.typeset import Cell, Part, Typeset
+from deferlab.report.wording import MARKS, METHODS, bootstrap_p, number, tested
+
+_METRICS = ("ccaugrc_positive", "ccaugrc_negative", "augrc")
+_HEADER = ["Method", "Positive ccAUGRC", "Negative ccAUGRC", "Disparity", "Global AUGRC"]
+_TITLES = {"sweep": "Risk areas over the swept rates", "common": "Risk areas over a common support"}
+
+# One method's rows of one cohort, by support and metric.
+Lookup = dict[tuple[str, str], dict[str, Any]]
+
+
+def areas_table(
+    areas: pd.DataFrame, support: str = "sweep", point_estimate: str = "full_sample"
+) -> tuple[pd.DataFrame, Typeset]:
+    """The paper's columns, then the p-values, and what its supports can hide."""
+    point = "estimate" if point_estimate == "full_sample" else point_estimate
+
+    def paper(rows: Lookup) -> list[Cell]:
+        positive, negative, overall = (tested(rows[support, m], point) for m in _METRICS)
+        gap = rows[support, _METRICS[0]][point] - rows[support, _METRICS[1]][point]
+        return [positive, negative, number(abs(gap)), overall]
+
+    def beside(rows: Lookup) -> list[Cell]:
+        cells: list[Cell] = []
+        for metric in _METRICS[:2]:
+            row = rows[support, metric]
+            raw = bootstrap_p(row["p"], row["resamples"])
+            cells += [raw, number(row["lowest_coverage"], 2), tested(rows["full", metric], point)]
+        return cells
+
+    extra = [f"{c}: {name}" for c in ("Pos.", "Neg.") for name in ("p", "coverage", "full support")]
+    parts = [_by_cohort(areas, _HEADER, paper), _by_cohort(areas, ["Method", *extra], beside)]
+    note = (
+        f"Lower is safer. Values are {'full-sample values' if point == 'estimate' else 'bootstrap means'} "
+        f"with 95% intervals; the reference is H_tau + CCR. {MARKS} Coverage is the lowest share of "
+        "the class that the area reaches: a method that seldom defers a class gets a small area "
+        "however wrong it is, which the full support (every rate from 0 to 1) corrects."
+    )
+    if skipped := areas.groupby("title")["skipped"].first().sum():
+        note += f" Resamples skipped for lacking a class: {skipped}."
+    return _areas_csv(areas, support, point), Typeset(_TITLES[support], parts, note)
+
+
+def _by_cohort(
+    areas: pd.DataFrame, header: Sequence[Cell], cells: Callable[[Lookup], list[Cell]]
+) -> Part:
+    lines: list[list[Cell]] = []
+    for title, cohort in areas.groupby("title", sort=False):
+        lines.append([f"{title} (τ = {cohort['tau'].iloc[0]:.3g})"])
+        for method, rows in cohort.groupby("method", sort=False):
+            lines.append(
+                [METHODS[method], *cells(rows.set_index(["support", "metric"]).to_dict("index"))]
+            )
+    return Part(header, lines)
+
+
+def _areas_csv(areas: pd.DataFrame, support: str, point: str) -> pd.DataFrame:
+    keys = ["title", "method", "metric"]
+    table = areas[areas["support"] == support]
+    by_metric = table.pivot(index=keys[:2], columns="metric", values=point)
+    disparity = (by_metric[_METRICS[0]] - by_metric[_METRICS[1]]).abs().rename("disparity")
+    full = areas[areas["support"] == "full"].set_index(keys)[point].rename("full_support")
+    table = table.assign(reported=table[point]).join(disparity, on=keys[:2]).join(full, on=keys)
+    return _named(table)
+
+
+def characteristics_table(characteristics: pd.DataFrame) -> tuple[pd.DataFrame, Typeset]:
+    parts = []
+    for title, cohort in characteristics.groupby("title", sort=False):
+        lines: list[list[Cell]] = []
+        for row in cohort.itertuples():
+            name = (
+                row.feature
+                if pd.isna(row.level)
+                else f"\N{NO-BREAK SPACE}\N{NO-BREAK SPACE}{row.level}"
+            )
+            values = [
+                "" if pd.isna(v) else str(v)
+                for v in (row.negative, row.positive, row.total, row.missing)
+            ]
+            lines.append([name, *values, "< 0.001" if row.p < 0.001 else number(row.p, 3)])
+        parts.append(Part([title, "Negative", "Positive", "Total", "Missing", "p"], lines))
+    note = (
+        "Numbers are median (Q1, Q3), compared by the Mann-Whitney test. Categories are count "
+        "(share of those recorded), compared by the chi-squared test."
+    )
+    return _named(characteristics), Typeset("Baseline characteristics", parts, note)
+
+
+def _named(table: pd.DataFrame) -> pd.DataFrame:
+    named = table.drop(columns=["title", "dataset"], errors="ignore")
+    named.insert(0, "cohort", table["title"])
+    return named

@@ -1,0 +1,109 @@
+"""How methods, scores and statistics are written for a reader."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+
+class Markup(NamedTuple):
+    """Our own text in each format. Any plain string is a user's, and is escaped."""
+
+    text: str
+    html: str
+    latex: str
+
+    def plus(self, suffix: str) -> "Markup":
+        return Markup(*(form + suffix for form in self))
+
+
+_H_TOTAL = Markup("H_total", "H<sub>total</sub>", r"$H_\mathrm{total}$")
+_H_TAU = Markup("H_tau", "H<sub>τ</sub>", r"$H_\tau$")
+METHODS: dict[str, Markup | str] = {
+    "h_total": _H_TOTAL,
+    "margin": "Margin",
+    "h_tau": _H_TAU,
+    "random_ccr": "Random + CCR",
+    "h_total_ccr": _H_TOTAL.plus(" + CCR"),
+    "h_tau_ccr": _H_TAU.plus(" + CCR"),
+}
+MODELS = {
+    "xgboost": "XGBoost",
+    "random_forest": "Random forest",
+    "extra_trees": "Extra trees",
+    "logistic": "Logistic regression",
+    "svc": "SVC",
+}
+SCORES = {
+    "entropy": "Entropy",
+    "prior_entropy": "Prior-scaled entropy",
+    "aleatoric": "Members' mean entropy",
+    "mi": "MI",
+    "neg_msp": "Negative MSP",
+    "eu_var": "EU_var",
+    "c_sum": "Sum of C",
+    "c_0": "C, survival",
+    "c_1": "C, death",
+    "sale_eu_crit": "Sale_EU_crit",
+    "var_crit": "Var_crit",
+    "ova_mi": "One-vs-all MI",
+    "split_mi": "Split MI",
+    "c_crit_sum": "C_crit_sum",
+    "c_crit_max": "C_crit_max",
+    "cbec": "CBEC",
+    "random": "Random",
+}
+RULES = {"argmax": "Most probable class", "prior": "Most probable relative to its prior"}
+
+MARKS = (
+    "An arrow says whether the value is higher (↑) or lower (↓) than the reference's. Stars follow "
+    "the raw p of a paired bootstrap sign test: *** < 0.001, ** < 0.01, * < 0.05. A dagger (†) "
+    "means that Holm's correction also rejects at 0.05 and the difference's interval excludes 0."
+)
+
+
+def stars(p: float) -> str:
+    return "*" * sum(p < level for level in (0.05, 0.01, 0.001)) or "ns"
+
+
+def number(value: float, decimals: int = 4) -> str:
+    """A missing value is a blank, never 0."""
+    return "" if math.isnan(value) else f"{value:z.{decimals}f}"
+
+
+def count(value: float) -> str:
+    """Whole unless a tie was cut."""
+    return f"{value:,.1f}".removesuffix(".0")
+
+
+def bootstrap_p(p: float, resamples: int) -> str:
+    """
+    >>> bootstrap_p(0.0, 1000), bootstrap_p(0.234, 1000)
+    ('< 0.002', '0.234')
+    """
+    return f"< {2 / resamples:.2g}" if p == 0 else number(p, 3)
+
+
+def interval(row: Mapping[str, Any], point: str = "estimate", decimals: int = 4) -> str:
+    value, low, high = (number(row[key], decimals) for key in (point, "ci_low", "ci_high"))
+    return f"{value} [{low}, {high}]" if low else value
+
+
+def tested(row: Mapping[str, Any], point: str = "estimate", decimals: int = 4) -> str:
+    """An interval with the marks that `MARKS` explains."""
+    if math.isnan(row["p"]):
+        return interval(row, point, decimals)
+    arrow = "↑" if row["difference"] > 0 else "↓" if row["difference"] < 0 else ""
+    return f"{interval(row, point, decimals)} {arrow}{stars(row['p'])}{'†' * row['survives']}"
+
+
+def origin(config: Mapping[str, Any]) -> str:
+    """The footer of a run's figures: empty only for the paper's protocol, trained here."""
+    footers = {
+        "paper": "",
+        "as_published": "Preset as_published: with the behaviour of the authors' code.",
+        "quick": "Preset quick: fixed model settings, not the paper's search.",
+    }
+    footer = footers.get(config["preset"], f"Preset {config['preset']}: not the paper's protocol.")
+    if config["predictions"] == "archive":
+        return f"From archived predictions; no model was trained. {footer}".strip()
+    return footer

@@ -1,0 +1,72 @@
+"""Storing a run's member predictions, starting from stored ones, and checking them."""
+
+from deferlab.ensemble.recipe import training_settings
+
+if ARCHIVED:
+
+    rule pool_archived:
+        localrule: True
+        input:
+            data=DATA,
+            archived=ARCHIVE / "{dataset}.parquet",
+        output:
+            POOLED,
+        log:
+            log_file("pool/{dataset}"),
+        conda:
+            ENVIRONMENT
+        params:
+            decimals=config["round_probabilities"],
+            code=source_digest("ensemble/pooling.py", "ensemble/archive.py"),
+        script:
+            "../scripts/pool_archived.py"
+
+else:
+
+    rule pack:
+        localrule: True
+        input:
+            data=DATA,
+            members=member_files(),
+        output:
+            f"{RESULTS}/archive/{{dataset}}.parquet",
+        log:
+            log_file("pack/{dataset}"),
+        conda:
+            ENVIRONMENT
+        params:
+            definition=definition,
+            settings=training_settings(config),
+            code=source_digest("ensemble/archive.py"),
+        script:
+            "../scripts/pack.py"
+
+    rule archive:
+        localrule: True
+        input:
+            expand(rules.pack.output, dataset=DATASETS),
+        output:
+            f"{RESULTS}/archive/manifest.json",
+        log:
+            log_file("archive"),
+        conda:
+            ENVIRONMENT
+        script:
+            "../scripts/archive.py"
+
+
+rule verify:
+    input:
+        (ARCHIVE if config["archive"] or ARCHIVE.exists() else ARCHIVE.with_name("paper"))
+        / "manifest.json",
+    output:
+        f"{RESULTS}/verify.csv",
+    log:
+        log_file("verify"),
+    conda:
+        ENVIRONMENT
+    params:
+        **config["verify"],
+        code=source_digest("ensemble/**/*.py", "data/*.py"),
+    script:
+        "../scripts/verify.py"

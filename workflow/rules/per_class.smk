@@ -1,0 +1,110 @@
+"""The second paper: a per-class study of any cohort with critical classes, and two experiments."""
+
+PER_CLASS = f"{RESULTS}/per_class"
+EXPERIMENT = config["per_class"]
+SUBJECT = entries.file_stem(EXPERIMENT["cohort"])
+SEEDS = range(EXPERIMENT["seeds"])
+STUDY_TABLES = ("classes", "policies", "policy_curves", "areas", "signatures", "cbec_pairs")
+SCORING_CODE = source_digest("perclass/scores.py", "perclass/experiments.py", "data/*.py")
+
+
+rule per_class_study:
+    localrule: True
+    input:
+        data=DATA,
+        members=member_files(),
+    output:
+        scores=f"{PER_CLASS}/{{dataset}}/scores.parquet",
+        tables=[f"{PER_CLASS}/{{dataset}}/{name}.csv" for name in STUDY_TABLES],
+    log:
+        log_file("per_class_study/{dataset}"),
+    conda:
+        ENVIRONMENT
+    params:
+        **settings("rates", "resamples", "bootstrap_seed"),
+        code=source_digest("perclass/*.py", "selective/*.py", "ensemble/pooling.py"),
+    script:
+        "../scripts/per_class_study.py"
+
+
+rule under_shift:
+    output:
+        f"{PER_CLASS}/shift/seed{{seed}}.parquet",
+    log:
+        log_file("under_shift/seed{seed}"),
+    conda:
+        ENVIRONMENT
+    params:
+        recipes=recipes,
+        splits=EXPERIMENT["splits_per_seed"],
+        code=SCORING_CODE,
+    script:
+        "../scripts/under_shift.py"
+
+
+rule under_noise:
+    input:
+        expand(DATA, dataset=SUBJECT),
+    output:
+        f"{PER_CLASS}/noise/{{noise}}_seed{{seed}}.parquet",
+    log:
+        log_file("under_noise/{noise}_seed{seed}"),
+    conda:
+        ENVIRONMENT
+    params:
+        recipes=recipes,
+        splits=EXPERIMENT["splits_per_seed"],
+        code=SCORING_CODE,
+    script:
+        "../scripts/under_noise.py"
+
+
+rule robustness:
+    localrule: True
+    input:
+        shift=expand(rules.under_shift.output, seed=SEEDS),
+        noise=expand(rules.under_noise.output, noise=[0, *sorted(EXPERIMENT["noise"])], seed=SEEDS),
+    output:
+        shift=f"{PER_CLASS}/shift.csv",
+        noise=f"{PER_CLASS}/noise.csv",
+    log:
+        log_file("robustness"),
+    conda:
+        ENVIRONMENT
+    params:
+        code=source_digest("perclass/robustness.py"),
+    script:
+        "../scripts/robustness.py"
+
+
+rule per_class_page:
+    localrule: True
+    input:
+        scores=rules.per_class_study.output.scores,
+        tables=rules.per_class_study.output.tables,
+    output:
+        f"{PER_CLASS}/{{dataset}}/report.html",
+        directory(f"{PER_CLASS}/{{dataset}}/figures"),
+        directory(f"{PER_CLASS}/{{dataset}}/tables"),
+    log:
+        log_file("per_class_page/{dataset}"),
+    conda:
+        ENVIRONMENT
+    params:
+        footer=origin(config),
+        code=source_digest("report/**/*.py", "report/templates/*"),
+    script:
+        "../scripts/per_class_page.py"
+
+
+use rule per_class_page as experiments_page with:
+    input:
+        scores=expand(rules.per_class_study.output.scores, dataset=SUBJECT)[0],
+        tables=expand(rules.per_class_study.output.tables, dataset=SUBJECT),
+        experiments=rules.robustness.output,
+    output:
+        f"{PER_CLASS}/report.html",
+        directory(f"{PER_CLASS}/figures"),
+        directory(f"{PER_CLASS}/tables"),
+    log:
+        log_file("experiments_page"),

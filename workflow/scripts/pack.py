@@ -1,0 +1,14 @@
+from deferlab.data.dataset import Dataset
+from deferlab.ensemble.archive import pack
+from deferlab.ensemble.pooling import read_members
+from deferlab.logs import logged
+
+with logged(snakemake.log[0]):
+    dataset, members = Dataset.read(snakemake.input.data), read_members(snakemake.input.members)
+    pack(
+        dataset,
+        snakemake.params.definition,
+        members,
+        snakemake.params.settings,
+        snakemake.output[0],
+    )

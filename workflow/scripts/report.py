@@ -1,0 +1,18 @@
+from deferlab.logs import logged
+from deferlab.report import study_page
+from deferlab.report.page import write_page
+from deferlab.storage import read_parquet
+
+with logged(snakemake.log[0]):
+    files, params = snakemake.input, snakemake.params
+    sections = [
+        *map(study_page.claims_section, files.claims),
+        study_page.data_section(
+            map(read_parquet, files.cohorts), map(read_parquet, files.conditions)
+        ),
+        *map(study_page.item_section, params.labels, files.captions, params.options, files.shown),
+        study_page.provenance_section(files.provenance),
+    ]
+    write_page(
+        "Selective prediction under class imbalance", sections, snakemake.output[0], params.banner
+    )

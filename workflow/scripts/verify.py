@@ -1,0 +1,15 @@
+from pathlib import Path
+
+from deferlab.ensemble.archive import Archive
+from deferlab.ensemble.verification import verify
+from deferlab.errors import InputError
+from deferlab.logs import logged
+from deferlab.storage import write_csv
+
+with logged(snakemake.log[0]):
+    archive = Archive(Path(snakemake.input[0]).parent)
+    table = verify(archive, snakemake.params.members, snakemake.params.seed)
+    print(table.to_string(index=False))
+    if not table["agrees"].all():
+        raise InputError(f"{(~table['agrees']).sum()} retrained members differ from the archive")
+    write_csv(table, snakemake.output[0])
