@@ -1,0 +1,146 @@
+import pickle
+import re
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from openpyxl import load_workbook
+
+from deferlab import cli, compare_methods, rejection_curves
+
+RNG = np.random.default_rng(0)
+P = RNG.beta(1, 6, 400).round(5)
+Y = (RNG.random(400) < P).astype(int)
+EVALUATE = "evaluate in.csv --outcome y --probability p --resamples 20 --out out"
+TRIAGE = "triage in.csv --probability p --tau 0.15 --out out/list.csv"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    patients = {"id": [f"patient{k:03}" for k in range(400)], "y": Y, "p": P, "ward": np.arange(400) // 4}
+    pd.DataFrame(patients).to_csv("in.csv", index=False)
+
+    def run(command):
+        """The exit status or error message, and what was printed."""
+        monkeypatch.setattr(sys, "argv", ["deferlab", *command.split()])
+        with pytest.raises(SystemExit) as raised:
+            cli.main()
+        return raised.value.code or 0, "".join(capsys.readouterr())
+
+    return run
+
+
+def test_evaluate(run, tmp_path):
+    status, printed = run(f"{EVALUATE} --group ward")
+    assert status == 0
+    curves = rejection_curves(Y, P, Y.mean())
+    areas = compare_methods(Y, P, Y.mean(), 20, groups=np.arange(400) // 4)
+    pd.testing.assert_frame_equal(pd.read_csv("out/curves.csv"), curves)
+    pd.testing.assert_frame_equal(pd.read_csv("out/areas.csv"), areas)
+
+    # Every p is below 0.5 but a few, so entropy defers the 120 nearest 0.5.
+    kept = np.abs(P - 0.5).argsort()[120:]
+    missed = (Y[kept] * (P[kept] < Y.mean())).sum()
+    finding = f"keeps {Y[kept].sum()} of the {Y.sum()} positives and misses {missed} of those"
+    page = re.sub(r"base64,[^\"]+", "", (tmp_path / "out/report.html").read_text())
+    assert finding in printed
+    assert page.index(finding) < page.index("<img")
+    assert page.count("<img") == 3
+    assert not re.search(r"patient\d|https?:", page)
+
+
+def test_evaluate_says_when_a_queue_is_empty(run, tmp_path):
+    assert "queue is empty" in run(f"{EVALUATE} --tau 0.99")[1]
+    assert "queue is empty" in (tmp_path / "out/report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("option", "counts"),
+    [("--rate 0.7", [63, 7]), ("--rate 10%,0.5", [9, 5]), ("--capacity 16", [14, 2])],
+)
+def test_triage_keeps_the_users_columns_and_order(run, tmp_path, option, counts):
+    p = RNG.permutation(np.r_[np.linspace(0.01, 0.14, 90), np.linspace(0.2, 0.9, 10)])
+    lines = ["ID;P", *(f"{k:03};{value:.4f}".replace(".", ",") for k, value in enumerate(p))]
+    (tmp_path / "in.csv").write_text("\n".join(lines))
+    assert run(f"{TRIAGE} {option}")[0] == 0
+    written = (tmp_path / "out/list.csv").read_text().splitlines()
+    assert [line.rsplit(";", 3)[0] for line in written] == lines
+    table = pd.read_csv("out/list.csv", sep=";", decimal=",")
+    assert table.groupby("predicted")["deferred"].sum().tolist() == counts
+    by_decision = table.groupby(["predicted", "deferred"])["score"]
+    assert (by_decision.min()[:, True] > by_decision.max()[:, False]).all()
+
+
+def test_no_cell_becomes_a_formula(run, tmp_path):
+    (tmp_path / "in.csv").write_text("=name,p\n=1+1,0.1\n@x,0.2\n-5,0.3\n-a,0.4\n")
+    for suffix in ("csv", "xlsx", "parquet"):
+        assert run(f"{TRIAGE} --rate 0.5 --out out/list.{suffix}")[0] == 0
+    as_csv = [line.split(",")[0] for line in (tmp_path / "out/list.csv").read_text().splitlines()]
+    assert as_csv == ["'=name", "'=1+1", "'@x", "-5", "'-a"]
+    cells = load_workbook("out/list.xlsx").active["A"]
+    assert [(cell.value, cell.data_type) for cell in cells[:2]] == [("=name", "s"), ("=1+1", "s")]
+    assert pd.read_parquet("out/list.parquet")["=name"][0] == "=1+1"
+
+
+@pytest.mark.parametrize(
+    ("content", "command", "cause"),
+    [
+        ("y,p\n0,0.1\n1,1.2", EVALUATE, "row 3, column 'p': 1.2 is not a probability"),
+        ("y,p\n0,0.1\n1,", EVALUATE, "row 3, column 'p': the value is missing"),
+        ("y,p\n,0.1\n1,0.2", EVALUATE, "row 2, column 'y': the value is missing"),
+        ("y,p\n1,0.1\n2,0.2", EVALUATE, "'1', '2': say which is the positive label"),
+        ("y,p\n1,0.1\n1,0.2", EVALUATE, "one class"),
+        (None, f"{EVALUATE} --tau 1", "tau must lie strictly between"),
+        (None, f"{EVALUATE} --resamples 0", "--resamples"),
+        (None, f"{EVALUATE} --out in.csv", "in.csv is a file"),
+        (None, "evaluate in.csv --out out", "--outcome"),
+        (None, TRIAGE, "exactly one of --rate and --capacity"),
+        (None, f"{TRIAGE} --rate 30", "rate must lie in"),
+        (None, f"{TRIAGE} --rate 0,1", "ambiguous"),
+        (None, f"{TRIAGE} --capacity 401", "400 patients"),
+        (None, f"{TRIAGE} --rate 0.3 --out in.csv", "would be overwritten"),
+        (None, f"{TRIAGE} --rate 0.3 --out out/list.doc", "must end in"),
+        ("p,Score\n0.1,3", f"{TRIAGE} --rate 0.3", "already has a column 'score'"),
+        (None, "decompose in.csv --out out", "not a whole .npy"),
+    ],
+)
+def test_bad_input_gets_one_line_and_overwrites_nothing(run, tmp_path, content, command, cause):
+    if content:
+        (tmp_path / "in.csv").write_text(content)
+    (tmp_path / "out").mkdir()
+    for name in ("curves.csv", "report.html", "list.csv", "scores.csv"):
+        (tmp_path / "out" / name).write_text("earlier")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+    message, _ = run(command)
+    assert re.fullmatch(f"Error: .*{re.escape(cause)}.*", message)
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
+
+
+@pytest.mark.parametrize(
+    ("header", "options"), [("", "--critical 2"), ("label\n", "--critical 1,2"), ("", "")]
+)
+def test_decompose(run, tmp_path, header, options):
+    np.save("members.npy", RNG.dirichlet([3, 2, 1], (5, 60)).astype(np.float32))
+    (tmp_path / "labels.txt").write_text(header + "0\n1\n2\n" * 20)
+    status, printed = run(f"decompose members.npy --labels labels.txt {options} --resamples 9 --out out")
+    assert status == 0
+    assert "Recommended policy" in printed
+    expected = {"mi", "c_sum", "c_0", "rho_2"} | ({"c_crit_max", "cbec"} if options else set())
+    assert expected <= set(pd.read_csv("out/scores.csv"))
+    assert pd.read_csv("out/classes.csv")["cases"].tolist() == [20, 20, 20]
+    assert "Error signatures" in (tmp_path / "out/report.html").read_text()
+
+
+class Tripwire:
+    def __reduce__(self):
+        return open, ("unpickled", "w")
+
+
+def test_a_pickle_is_never_loaded(run, tmp_path):
+    np.save("objects.npy", np.array([Tripwire()]), allow_pickle=True)
+    (tmp_path / "plain.npy").write_bytes(pickle.dumps(Tripwire()))
+    for name in ("objects.npy", "plain.npy"):
+        assert "pickled arrays are never loaded" in run(f"decompose {name} --out out")[0]
+    assert not (tmp_path / "unpickled").exists()

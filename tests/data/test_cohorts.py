@@ -1,0 +1,122 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from deferlab import preflight
+from deferlab.config import resolve
+from deferlab.data.baseline import characteristics
+from deferlab.data.cohorts import build_cohort
+from deferlab.data.dataset import Dataset
+from deferlab.errors import InputError
+
+
+def patients(n=60):
+    rng = np.random.default_rng(0)
+    columns = {
+        "age": rng.normal(60, 10, n).round(1),
+        "sex": rng.choice(["F", "M"], n),
+        "died": np.arange(n) % 3 == 0,
+    }
+    return pd.DataFrame(columns)
+
+
+@pytest.fixture
+def entry(tmp_path):
+    def entry(frame, **keys):
+        frame.to_csv(tmp_path / "cohort.csv", index=False)
+        outcome = {} if "time" in keys else {"outcome": "died"}
+        return {"name": "mine", "file": str(tmp_path / "cohort.csv"), **outcome, **keys}
+
+    return entry
+
+
+def test_roles_codes_and_ids_survive_the_data_file(entry, tmp_path):
+    frame = patients().assign(
+        ID=[f"{k:03}" for k in range(60)],
+        ward=np.arange(60) // 2,
+        label=[0, 200, 210] * 20,
+        stage=["1", "1.0", "2"] * 20,
+        rare=[1] + [None] * 59,
+        note="x",
+    )
+    keys = {"id": "id", "group": "ward", "drop": ["note"], "categorical": ["stage"], "tau": 0.2}
+    build_cohort(entry(frame, missing={"label": 0}, **keys)).write(tmp_path / "data.parquet")
+    dataset = Dataset.read(tmp_path / "data.parquet")
+    assert list(dataset.features) == ["age", "sex", "label (feature)", "stage"]
+    assert dataset.features.index[7] == "007"
+    assert dataset.features["label (feature)"].isna().sum() == 20
+    assert list(dataset.features["stage"].cat.categories) == ["1", "2"]
+    assert (dataset.groups.tolist(), dataset.tau) == (frame["ward"].tolist(), 0.2)
+    assert "Dropped as more than half missing: rare." in dataset.notes
+
+
+def test_those_censored_before_the_horizon_are_excluded_and_counted(entry):
+    frame = pd.DataFrame({"t": [5, 10, 11, 9, 10], "status": list("DDDCC"), "x": [1, 5, 2, 4, 3]})
+    dataset = build_cohort(entry(frame, time="t", event="status", positive="D", horizon=10))
+    assert dataset.label.tolist() == [1, 1, 0, 0]
+    assert list(dataset.features) == ["x"]
+    assert "1 of 5 rows were censored before 10, and excluded." in dataset.notes
+
+
+def test_critical_classes_are_named_by_their_values(entry):
+    dataset = build_cohort(entry(patients().assign(died=[10, 2, 1] * 20), critical=[2, 10]))
+    assert (dataset.classes, dataset.critical) == (("1", "2", "10"), (1, 2))
+    assert dataset.label[:3].tolist() == [2, 1, 0]
+
+
+@pytest.mark.parametrize(
+    "leak",
+    [
+        lambda died: died * 10 + np.arange(60) % 7,
+        lambda died: died.map({True: "morgue", False: "home"}),
+        lambda died: np.where(died, np.nan, np.arange(60) % 7),
+    ],
+)
+def test_a_feature_that_gives_the_outcome_away_draws_a_warning(entry, leak):
+    frame = patients().assign(later=lambda frame: leak(frame["died"]))
+    (warning,) = preflight.check(resolve({"cohorts": [entry(frame)]}))
+    assert "later alone all but determines the outcome" in warning
+
+
+@pytest.mark.parametrize(
+    ("frame", "keys", "cause"),
+    [
+        (patients().assign(age=["<18"] + ["40"] * 59), {}, "row 2, column 'age': '<18' is not a number"),
+        (patients().assign(age=["unknown"] * 40 + list(range(20))), {}, "'unknown' is not a number"),
+        (patients().assign(code=[f"p{k}" for k in range(60)]), {}, "look like IDs"),
+        (patients().assign(code=1), {"id": "code"}, "row 3.*repeated.*group"),
+        (patients(), {"drop": ["agee"]}, "no column 'agee' .did you mean 'age'"),
+        (patients(), {"drop": ["age", "sex"]}, "no feature columns"),
+        (patients(), {"critical": ["maybe"]}, "critical must be some"),
+        (patients(), {"survset": "TRACE"}, "exactly one of the keys file"),
+        (patients(), {"file": "absent.csv"}, "cannot read absent.csv"),
+        (patients().assign(died=0), {}, "classes with cases"),
+        (patients(40).assign(died=[1, 1] + [0] * 38), {}, "2 rows of class 'positive'.*at least 7"),
+        (
+            patients().assign(ward=lambda frame: np.where(frame["died"], -1, np.arange(60))),
+            {"group": "ward"},
+            "1 groups of class 'positive'.*at least 7",
+        ),
+        (patients(20_001), {}, r"limit is 20,000: leave it out with `models: \[xgboost"),
+        (patients(100_001), {}, "limit is 100,000"),
+        (patients(2100).assign(code=range(2100)), {"categorical": ["code"]}, "limit is 2,000"),
+    ],
+)
+def test_a_bad_cohort_is_refused_before_training(entry, frame, keys, cause):
+    config = resolve({"preset": "paper", "cohorts": [entry(frame, **keys)]})
+    with pytest.raises(InputError, match=rf"cohorts\[0\] \(mine\).*{cause}"):
+        preflight.check(config)
+
+
+def test_table_a1(entry):
+    frame = patients()
+    table = characteristics(build_cohort(entry(frame))).set_index(["feature", "level"])
+    died, lived = frame[frame["died"]], frame[~frame["died"]]
+    quartiles = np.percentile(died["age"], [50, 25, 75])
+    assert table.loc[("age", np.nan), "positive"] == "{:.1f} ({:.1f}, {:.1f})".format(*quartiles)
+    assert table.loc[("age", np.nan), "p"] == stats.mannwhitneyu(lived["age"], died["age"]).pvalue
+    women = (died["sex"] == "F").sum()
+    assert table.loc[("sex", "f"), "positive"] == f"{women} ({5 * women}.0%)"
+    crossed = stats.chi2_contingency(pd.crosstab(frame["sex"], frame["died"]))
+    assert table.loc[("sex", np.nan), "p"] == pytest.approx(crossed.pvalue)

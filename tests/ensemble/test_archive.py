@@ -1,0 +1,88 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from deferlab.config import WORKFLOW, resolve
+from deferlab.data.grid import Condition
+from deferlab.data.synthetic import generate
+from deferlab.ensemble import archive
+from deferlab.ensemble.batch import Task, train_batch
+from deferlab.ensemble.pooling import pool, read_members
+from deferlab.ensemble.recipe import Recipe, training_settings
+from deferlab.ensemble.verification import verify
+from deferlab.errors import InputError
+
+CONFIG = resolve({"preset": "smoke", "models": ["logistic", "extra_trees"]})
+CONDITION = Condition(300, 0.15, 1.0)
+DATASET, NAME = generate(CONDITION), CONDITION.name
+SHIPPED = WORKFLOW / "resources/archive/paper"
+
+
+@pytest.fixture
+def members(tmp_path):
+    tasks = [Task(Recipe.from_config(CONFIG, m), s) for m in CONFIG["models"] for s in range(2)]
+    outputs = [tmp_path / f"members/{task.name}.parquet" for task in tasks]
+    train_batch(DATASET, tasks, outputs, tmp_path / "checkpoints")
+    return read_members(outputs)
+
+
+@pytest.fixture
+def folder(members, tmp_path):
+    path = tmp_path / f"archive/{NAME}.parquet"
+    archive.pack(DATASET, CONDITION._asdict(), members, training_settings(CONFIG), path)
+    archive.write_manifest([path], path.with_name("manifest.json"))
+    return path.parent
+
+
+def test_an_archive_gives_the_pooled_predictions_back_and_holds_no_outcomes(members, folder):
+    stored = archive.Archive(folder).members(NAME, DATASET)
+    np.testing.assert_allclose(pool(DATASET, stored), pool(DATASET, members), atol=1e-7)
+    assert set(stored) == {"model", "split", "row", "probability", "settings"}
+
+
+@pytest.mark.parametrize(
+    ("change", "key"),
+    [({"splits": 3}, "splits"), ({"search": CONFIG["search"] | {"score": "hard"}}, "search.score")],
+)
+def test_other_training_settings_are_refused(folder, change, key):
+    archive.Archive(folder).check(CONFIG | {"resamples": 7}, {NAME: CONDITION._asdict()})
+    with pytest.raises(InputError, match=f"config key {key} differs"):
+        archive.Archive(folder).check(CONFIG | change, {})
+
+
+def test_other_data_is_refused(folder):
+    with pytest.raises(InputError, match="does not hold 'mine'"):
+        archive.Archive(folder).check(CONFIG, {"mine": {"name": "mine"}})
+    with pytest.raises(InputError, match="other rows"):
+        archive.Archive(folder).members(NAME, replace(DATASET, label=DATASET.label[::-1]))
+
+
+@pytest.mark.parametrize("name", [f"{NAME}.parquet", "manifest.json"])
+def test_a_damaged_archive_is_refused(folder, name):
+    (folder / name).write_bytes((folder / name).read_bytes()[:-9])
+    with pytest.raises(InputError, match=f"damaged.*{name}"):
+        archive.Archive(folder).check(CONFIG, {NAME: CONDITION._asdict()})
+
+
+def test_a_newer_format_is_refused(folder):
+    (folder / "manifest.json").write_text(json.dumps({"format_version": 2}))
+    with pytest.raises(InputError, match="upgrade deferlab"):
+        archive.Archive(folder)
+
+
+def test_verification_notices_a_change_to_the_numerics(folder, monkeypatch):
+    assert verify(archive.Archive(folder), 1, seed=0)["agrees"].all()
+    monkeypatch.setattr("deferlab.ensemble.kernels.rng.seeded", lambda _: np.ones(1, np.uint64))
+    table = verify(archive.Archive(folder), 1, seed=0).set_index("model")
+    assert table["agrees"].to_dict() == {"extra_trees": False, "logistic": True}
+
+
+def test_todays_code_gives_a_shipped_member_of_each_model():
+    shipped = archive.Archive(SHIPPED)
+    shipped.check(resolve({"preset": "paper"}), shipped.definitions)
+    table = verify(shipped, per_model=1, seed=0)
+    assert len(table) == 5
+    assert table["agrees"].all(), table
+    assert sum(path.stat().st_size for path in SHIPPED.parent.rglob("*")) <= 15e6

@@ -1,0 +1,81 @@
+import errno
+import logging
+import os
+import subprocess
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from deferlab.data.grid import Condition
+from deferlab.data.synthetic import generate
+from deferlab.ensemble.batch import MembersFailedError, Task, train_batch
+from deferlab.ensemble.recipe import Recipe
+
+DATASET = generate(Condition(300, 0.15, 1.0))
+TASKS = [Task(Recipe("logistic", {"C": 1}), split) for split in range(3)]
+
+
+@pytest.fixture
+def train(tmp_path, caplog):
+    def train(tasks=TASKS, dataset=DATASET, folder=tmp_path):
+        """The names of the members that were trained, and all the predictions."""
+        caplog.clear()
+        outputs = [folder / f"members/{task.name}.parquet" for task in tasks]
+        with caplog.at_level(logging.INFO):
+            train_batch(dataset, tasks, outputs, folder / "checkpoints")
+        trained = [line.split()[1] for line in caplog.messages if line.startswith("trained")]
+        return trained, pd.concat(pd.read_parquet(path)["probability"] for path in outputs).tolist()
+
+    return train
+
+
+def test_only_what_is_new_is_trained(train):
+    train(TASKS[:2])
+    assert train([*TASKS, Task(Recipe("svc", {}), 0)])[0] == ["logistic/02", "svc/00"]
+    assert train(dataset=replace(DATASET, tau=0.4))[0] == []
+
+
+def flip_a_bit(content):
+    return content[:400] + bytes([content[400] ^ 1]) + content[401:]
+
+
+@pytest.mark.parametrize("damage", [lambda content: content[:-20], lambda _: b"", flip_a_bit])
+def test_a_damaged_checkpoint_is_trained_again(train, tmp_path, damage):
+    _, before = train()
+    path = tmp_path / "checkpoints/logistic/01.parquet"
+    path.write_bytes(damage(path.read_bytes()))
+    assert train() == (["logistic/01"], before)
+
+
+def test_a_stale_checkpoint_is_trained_again(train, tmp_path):
+    _, before = train()
+    folder = tmp_path / "checkpoints/logistic"
+    (folder / "01.parquet").write_bytes((folder / "00.parquet").read_bytes())
+    assert train() == (["logistic/01"], before)
+    assert train([Task(Recipe("logistic", {"C": 2}), 0)])[0] == ["logistic/00"]
+    assert len(train(TASKS[1:], replace(DATASET, features=DATASET.features + 1e-9))[0]) == 2
+
+
+def test_one_failing_member_does_not_cost_the_others(train, caplog):
+    with pytest.raises(MembersFailedError, match="svc/00 failed"):
+        train([Task(Recipe("svc", {"kernel": "none"}), 0), *TASKS])
+    assert "Traceback" in caplog.text
+    assert train()[0] == []
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    mount = ["mount", "-t", "tmpfs", "-o", "size=12k", "tmpfs", tmp_path]
+    if os.geteuid() or subprocess.run(mount, check=False).returncode:
+        pytest.skip("mounting a small file system needs root")
+    yield tmp_path
+    subprocess.run(["umount", tmp_path], check=True)
+
+
+def test_a_full_disk_gives_a_clear_error_and_no_half_written_file(train, small_disk):
+    with pytest.raises(OSError, match=r"cannot write .*01\.parquet: No space left") as raised:
+        train(folder=small_disk)
+    assert raised.value.errno == errno.ENOSPC
+    (whole,) = (path for path in small_disk.rglob("*") if path.is_file())
+    assert len(pd.read_parquet(whole)) == 60

@@ -1,0 +1,104 @@
+import math
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from deferlab import compare_methods, decompose, defer
+from deferlab.perclass import rules
+from deferlab.perclass.experiments import redraw
+from deferlab.perclass.rejection import compare_rejection, defer_by_class
+from deferlab.perclass.robustness import SHIFT_SCORES, noise_response, shift_detection
+from deferlab.selective.bootstrap import Bootstrap
+from deferlab.selective.methods import RATES
+
+pytestmark = pytest.mark.filterwarnings("ignore:C_k is")
+
+RNG = np.random.default_rng(0)
+MEMBERS = RNG.dirichlet([3, 2, 1], (6, 80))
+LABELS = RNG.integers(3, size=80)
+
+
+@pytest.fixture(scope="module")
+def scores():
+    return decompose(MEMBERS, critical=[1, 2], labels=LABELS, resamples=20)
+
+
+def test_ausc_against_a_plain_loop(scores):
+    order, fnr = scores["cbec"].to_numpy().argsort(), []
+    missed = (LABELS > 0) & (scores["predicted"].to_numpy() == 0)
+    for step in range(200):
+        kept = order[: math.ceil((Fraction(1, 20) + Fraction(19 * step, 20 * 199)) * 80)]
+        fnr.append(missed[kept].sum() / max(1, (LABELS[kept] > 0).sum()))
+    table = scores.study.policies.query("rule == 'argmax' and policy == 'cbec'").set_index("metric")
+    estimate, critical_kept = table["estimate"], (LABELS[order[:64]] > 0).sum()
+    assert estimate["ausc"] == pytest.approx(np.trapezoid(fnr, np.linspace(0.05, 1, 200)))
+    assert estimate["fnr_80"] == pytest.approx(missed[order[:64]].sum() / critical_kept)
+    assert estimate["critical_coverage_80"] == pytest.approx(critical_kept / (LABELS > 0).sum())
+
+
+def test_signatures_are_means_by_true_and_predicted_class(scores):
+    cell = scores[(LABELS == 2) & (scores["predicted"] == 0)]
+    row = scores.study.signatures.query("rule == 'argmax' and true == 2 and predicted == 0")
+    assert row[["cases", "c_1"]].to_numpy()[0] == pytest.approx([len(cell), cell["c_1"].mean()])
+    assert scores.study.cbec_pairs["mean_term"].sum() == pytest.approx(scores["cbec"].mean())
+
+
+def test_three_class_areas_against_deferring_patient_by_patient():
+    """With queues of one size, every rate defers whole patients, and the path is straight between."""
+    score, predicted = RNG.random(60), np.arange(60) % 3
+    label = np.where(RNG.random(60) < 0.6, predicted, LABELS[:60])
+    table = compare_rejection({"s": score}, label, predicted, RATES, Bootstrap(1))
+    estimate = table.set_index(["method", "metric", "support"])["estimate"]
+    kept = np.array([~defer_by_class(score, predicted, step / 20) for step in range(21)])
+    for k in range(3):
+        coverage = kept[:, label == k].mean(axis=1)
+        risk = (kept & (predicted != k))[:, label == k].mean(axis=1)
+        assert estimate["s_ccr", f"ccaugrc_{k}", "full"] == pytest.approx(-np.trapezoid(risk, coverage))
+        swept = -np.trapezoid(risk[:17], coverage[:17])
+        assert estimate["s_ccr", f"ccaugrc_{k}", "sweep"] == pytest.approx(swept)
+
+
+@given(st.integers(0, 1000), st.integers(1, 19), st.integers(0, 20))
+def test_with_two_classes_it_is_the_binary_method(seed, twentieths, step):
+    rng, tau = np.random.default_rng(seed), twentieths / 20
+    p, y = rng.integers(0, 41, 50) / 40, np.arange(50) % 2
+    mean, prior = np.c_[1 - p, p], np.array([1 - tau, tau])
+    predicted, score = rules.predict(mean, prior, "prior"), rules.prior_entropy(mean, prior)
+    assert (predicted == (p >= tau)).all()
+    assert (defer_by_class(score, predicted, step / 20, seed) == defer(p, tau, step / 20, seed=seed)).all()
+
+    general = compare_rejection({"h_tau": score}, y, predicted, RATES, Bootstrap(5))
+    general = general.replace({"ccaugrc_0": "ccaugrc_negative", "ccaugrc_1": "ccaugrc_positive"})
+    ours, theirs = (
+        table.query("method.str.endswith('ccr') and method != 'h_total_ccr' and support != 'common'")
+        .set_index(["method", "metric", "support"])
+        .sort_index()[["estimate", "ci_low", "ci_high", "p"]]
+        for table in (general, compare_methods(y, p, tau, resamples=5))
+    )
+    pd.testing.assert_frame_equal(ours, theirs, atol=1e-12)
+
+
+def test_label_noise_redraws_the_share_uniformly():
+    changed = [redraw(np.zeros(10_000, int), 4, share, seed=0) != 0 for share in (0, 0.2, 0.4)]
+    assert [rows.mean() for rows in changed] == pytest.approx([0, 0.15, 0.3], abs=0.01)
+    assert changed[2][changed[1]].all()
+
+
+def test_shift_detection_by_hand():
+    values = {"seed": [0] * 4 + [1] * 4, "population": ["familiar", "familiar", "coma", "coma"] * 2}
+    scores = pd.DataFrame(values | dict.fromkeys(SHIFT_SCORES, (1, 3, 2, 4, 1, 1, 2, 3)))
+    table = shift_detection(scores).query("score == 'mi'").set_index("metric")
+    assert table["estimate"].to_dict() == {"auroc": 0.875, "ratio": 2}
+    assert table.loc["ratio", "ci_high"] == pytest.approx(stats.ttest_1samp([1.5, 2.5], 0).confidence_interval().high)
+
+
+def test_r_rel_by_hand():
+    columns = {"mi": [1, 2, 1.1, 2.6], "c_sum": 1.0, "aleatoric": [1, 1, 1.5, 1.5]}
+    scores = pd.DataFrame({"noise": [0, 0, 0.3, 0.3], "seed": [0, 1, 0, 1], **columns})
+    table = noise_response(scores).query("metric == 'r_rel'").set_index("score")
+    assert table["estimate"].to_dict() == pytest.approx({"mi": 0.4, "c_sum": 0})

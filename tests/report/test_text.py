@@ -1,0 +1,65 @@
+"""A user's text stays text, and what is missing shows as missing."""
+
+import html
+
+import numpy as np
+import pandas as pd
+import pytest
+from markdown_it import MarkdownIt
+
+from deferlab import compare_methods, rejection_curves
+from deferlab.config import WORKFLOW
+from deferlab.report.figures import cohorts, grid
+from deferlab.report.style import rendered
+from deferlab.report.tables import areas_table
+from deferlab.report.typeset import Part, Typeset
+from deferlab.reproduction import claims
+
+NAME = "<b>_50% $x$"
+Y, P = np.arange(40) % 2, np.linspace(0.01, 0.99, 40)
+
+
+@pytest.mark.parametrize("text", [NAME, "a|b *c* _d_ [e](f) `g` &amp; ~~h~~ \\"])
+def test_markdown_and_html(text):
+    table = Typeset("title", [Part(["a", "b"], [[text, "x"]])])
+    cell = f"<td>{html.escape(text)}</td>"
+    assert cell in table.html()
+    assert cell in MarkdownIt().enable(["table", "strikethrough"]).render(table.markdown())
+
+
+def test_latex():
+    table = Typeset("title", [Part(["a", "b"], [[NAME, "x"]])])
+    assert r"\textless{}b\textgreater{}\_50\% \$x\$ & x" in table.latex()
+
+
+@pytest.mark.parametrize("name", [NAME, r"$\unknown$"])
+def test_plots(name):
+    figure = cohorts.queue_filtering(rejection_curves(Y, P, 0.5).assign(title=name, tau=0.5))
+    # Read as mathematics, the second name would fail to draw.
+    assert rendered(figure, "svg")
+    assert figure.axes[0].get_title().splitlines()[0] == name.replace("$", r"\$")
+
+
+def test_an_undefined_sensitivity_is_a_blank_cell():
+    table = pd.DataFrame({"prior": [0.1, 0.2], "d": 1.0, "sensitivity_h_total": [np.nan, 0.5]})
+    figure = grid.phase_diagram(table.assign(gain_h_tau_ccr=0.0))
+    assert [text.get_text() for text in figure.axes[0].texts] == ["0.50"]
+
+
+def test_as_published_reports_the_bootstrap_mean():
+    areas = compare_methods(Y, P, 0.3, resamples=30).assign(title="a", tau=0.3)
+    for choice, column in (("full_sample", "estimate"), ("bootstrap_mean", "bootstrap_mean")):
+        numbers, typeset = areas_table(areas, "sweep", choice)
+        assert (numbers["reported"] == numbers[column]).all()
+        assert typeset.parts[0].rows[1][1].startswith(f"{numbers[column].iloc[0]:.4f} [")
+
+
+def test_a_claim_holds_fails_or_was_not_run():
+    cell = {"n": 1000, "prior": 0.1, "d": [1.0, 1.0, 2.0, 2.0], "method": ["h_total", "h_tau_ccr"] * 2}
+    summary = pd.DataFrame(cell | {"sensitivity": [0.15, 0.7, 0.3, 0.9], "slope": 0, "specificity": 1})
+    printed = pd.read_csv(WORKFLOW / "resources/paper_phase_diagram.csv")
+    asymmetry = pd.DataFrame(columns=["measure", "dataset", "p", "gap"])
+    table = claims(printed, summary, asymmetry, pd.DataFrame(), pd.DataFrame())
+    # The paper prints 0.1 and 0.6 at d = 1, and 0.0 and 1.0 at d = 2.
+    assert table["ours"][0] == f"{(0.05 + 0.05 + 0.3 + 0.4) / 4:.3f}"
+    assert table["agrees"][:4].tolist() == [False, True, None, False]

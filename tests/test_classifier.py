@@ -1,0 +1,59 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.datasets import make_classification
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from deferlab import SelectiveClassifier, defer, h_tau
+
+X, Y = make_classification(6000, weights=[0.85], flip_y=0.02, random_state=0)
+TRAIN, NEW = slice(2000), slice(2000, None)
+
+
+@pytest.mark.filterwarnings("ignore")
+@parametrize_with_checks([SelectiveClassifier()])
+def test_scikit_learns_estimator_checks(estimator, check):
+    check(estimator)
+
+
+def test_the_cutoffs_defer_what_ccr_defers_of_the_held_out_predictions():
+    model = SelectiveClassifier(rate=(0.2, 0.5), cv=KFold(4)).fit(X[TRAIN], Y[TRAIN])
+    p = cross_val_predict(LogisticRegression(), X[TRAIN], Y[TRAIN], cv=KFold(4), method="predict_proba")[:, 1]
+    tau = Y[TRAIN].mean()
+    assert model.tau_ == tau
+    above = h_tau(p, tau) > model.cutoffs_[(p >= tau).astype(int)]
+    assert (above == defer(p, tau, (0.2, 0.5))).all()
+
+
+@pytest.mark.parametrize("estimator", [None, LinearSVC()])
+def test_new_patients_are_deferred_at_the_rate_and_one_at_a_time(estimator):
+    model = SelectiveClassifier(estimator).fit(X[TRAIN], Y[TRAIN])
+    deferred, predicted = model.defer(X[NEW]), model.predict(X[NEW])
+    assert (predicted == (model.predict_proba(X[NEW])[:, 1] >= model.tau_)).all()
+    assert [deferred[predicted == k].mean() for k in (0, 1)] == pytest.approx([0.3, 0.3], abs=0.05)
+    assert [model.defer(row[None])[0] for row in X[NEW][:30]] == deferred[:30].tolist()
+
+
+def test_data_frames_text_labels_and_pipelines():
+    frame = pd.DataFrame(X[:, :8]).add_prefix("x").assign(sex=["f", "m"] * 3000)
+    outcome = pd.Series(np.where(Y, "progressor", "stable"))
+    encoder = make_column_transformer((OneHotEncoder(), ["sex"]), remainder=StandardScaler())
+    around = SelectiveClassifier(make_pipeline(encoder, LogisticRegression()), pos_label="progressor")
+    inside = make_pipeline(encoder, SelectiveClassifier(pos_label="progressor"))
+    around.fit(frame, outcome, groups=np.arange(6000) // 3)
+    inside.fit(frame, outcome)
+    assert around.tau_ == Y.mean()
+    assert (around.predict(frame) == inside.predict(frame)).all()
+    assert (around.defer(frame) == inside[-1].defer(inside[:-1].transform(frame))).mean() > 0.95
+
+
+def test_ties_that_defeat_the_rate_draw_a_warning():
+    with pytest.warns(UserWarning, match="Tied scores make a queue defer 0%, not 30%"):
+        SelectiveClassifier(DecisionTreeClassifier(random_state=0)).fit(X[TRAIN], Y[TRAIN])
