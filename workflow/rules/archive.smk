@@ -34,6 +34,7 @@ else:
             log_file("pack/{dataset}"),
         conda:
             ENVIRONMENT
+        priority: 1  # so that an interrupted run has packed what it trained
         params:
             definition=definition,
             settings=training_settings(config),
