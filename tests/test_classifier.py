@@ -25,7 +25,9 @@ def test_scikit_learns_estimator_checks(estimator, check):
 
 def test_the_cutoffs_defer_what_ccr_defers_of_the_held_out_predictions():
     model = SelectiveClassifier(rate=(0.2, 0.5), cv=KFold(4)).fit(X[TRAIN], Y[TRAIN])
-    p = cross_val_predict(LogisticRegression(), X[TRAIN], Y[TRAIN], cv=KFold(4), method="predict_proba")[:, 1]
+    p = cross_val_predict(
+        LogisticRegression(), X[TRAIN], Y[TRAIN], cv=KFold(4), method="predict_proba"
+    )[:, 1]
     tau = Y[TRAIN].mean()
     assert model.tau_ == tau
     above = h_tau(p, tau) > model.cutoffs_[(p >= tau).astype(int)]
@@ -45,7 +47,9 @@ def test_data_frames_text_labels_and_pipelines():
     frame = pd.DataFrame(X[:, :8]).add_prefix("x").assign(sex=["f", "m"] * 3000)
     outcome = pd.Series(np.where(Y, "progressor", "stable"))
     encoder = make_column_transformer((OneHotEncoder(), ["sex"]), remainder=StandardScaler())
-    around = SelectiveClassifier(make_pipeline(encoder, LogisticRegression()), pos_label="progressor")
+    around = SelectiveClassifier(
+        make_pipeline(encoder, LogisticRegression()), pos_label="progressor"
+    )
     inside = make_pipeline(encoder, SelectiveClassifier(pos_label="progressor"))
     around.fit(frame, outcome, groups=np.arange(6000) // 3)
     inside.fit(frame, outcome)

@@ -51,7 +51,9 @@ def test_numbers_written_as_text_are_numbers():
 
 def test_a_users_setting_replaces_only_itself_and_a_list_of_cohorts_all_of_ours():
     mine = {"name": "007", "survset": "cost"}
-    config = resolve({"preset": "paper", "spaces": {"svc": {"C": {"uniform": [1, 2]}}}, "cohorts": [mine]})
+    config = resolve(
+        {"preset": "paper", "spaces": {"svc": {"C": {"uniform": [1, 2]}}}, "cohorts": [mine]}
+    )
     assert config["spaces"]["svc"]["C"] == {"uniform": [1, 2]}
     assert config["spaces"]["svc"]["kernel"] == ["linear", "poly", "rbf", "sigmoid"]
     assert config["cohorts"] == [mine]

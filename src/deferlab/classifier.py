@@ -56,8 +56,8 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     >>> from sklearn.datasets import make_classification
     >>> X, y = make_classification(1000, weights=[0.9], flip_y=0, random_state=0)
     >>> model = SelectiveClassifier(rate=0.2).fit(X, y)
-    >>> model.tau_, model.held_out_rates_.round(1).tolist(), model.defer(X[:1]).shape
-    (0.1, [0.2, 0.2], (1,))
+    >>> bool(model.tau_ == y.mean()), model.held_out_rates_.round(1).tolist()
+    (True, [0.2, 0.2])
     """
 
     def __init__(

@@ -19,7 +19,12 @@ TRIAGE = "triage in.csv --probability p --tau 0.15 --out out/list.csv"
 @pytest.fixture
 def run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    patients = {"id": [f"patient{k:03}" for k in range(400)], "y": Y, "p": P, "ward": np.arange(400) // 4}
+    patients = {
+        "id": [f"patient{k:03}" for k in range(400)],
+        "y": Y,
+        "p": P,
+        "ward": np.arange(400) // 4,
+    }
     pd.DataFrame(patients).to_csv("in.csv", index=False)
 
     def run(command):
@@ -124,7 +129,9 @@ def test_bad_input_gets_one_line_and_overwrites_nothing(run, tmp_path, content, 
 def test_decompose(run, tmp_path, header, options):
     np.save("members.npy", RNG.dirichlet([3, 2, 1], (5, 60)).astype(np.float32))
     (tmp_path / "labels.txt").write_text(header + "0\n1\n2\n" * 20)
-    status, printed = run(f"decompose members.npy --labels labels.txt {options} --resamples 9 --out out")
+    status, printed = run(
+        f"decompose members.npy --labels labels.txt {options} --resamples 9 --out out"
+    )
     assert status == 0
     assert "Recommended policy" in printed
     expected = {"mi", "c_sum", "c_0", "rho_2"} | ({"c_crit_max", "cbec"} if options else set())

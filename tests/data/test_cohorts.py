@@ -82,8 +82,16 @@ def test_a_feature_that_gives_the_outcome_away_draws_a_warning(entry, leak):
 @pytest.mark.parametrize(
     ("frame", "keys", "cause"),
     [
-        (patients().assign(age=["<18"] + ["40"] * 59), {}, "row 2, column 'age': '<18' is not a number"),
-        (patients().assign(age=["unknown"] * 40 + list(range(20))), {}, "'unknown' is not a number"),
+        (
+            patients().assign(age=["<18"] + ["40"] * 59),
+            {},
+            "row 2, column 'age': '<18' is not a number",
+        ),
+        (
+            patients().assign(age=["unknown"] * 40 + list(range(20))),
+            {},
+            "'unknown' is not a number",
+        ),
         (patients().assign(code=[f"p{k}" for k in range(60)]), {}, "look like IDs"),
         (patients().assign(code=1), {"id": "code"}, "row 3.*repeated.*group"),
         (patients(), {"drop": ["agee"]}, "no column 'agee' .did you mean 'age'"),

@@ -26,7 +26,9 @@ def read(tmp_path):
 
 
 names = st.sampled_from(["007", "Zoë", "a, b", "x;y", 'say "hi"', "Müller €"])
-rows = st.lists(st.tuples(names, st.integers(0, 10**4) | st.none(), st.booleans()), min_size=1, max_size=12)
+rows = st.lists(
+    st.tuples(names, st.integers(0, 10**4) | st.none(), st.booleans()), min_size=1, max_size=12
+)
 
 
 @given(
@@ -42,7 +44,17 @@ rows = st.lists(st.tuples(names, st.integers(0, 10**4) | st.none(), st.booleans(
     empty_row=st.sampled_from([[], [[]], [["", "", ""]]]),
 )
 def test_every_way_of_saving_gives_the_same_values(
-    tmp_path_factory, rows, delimiter, decimal, encoding, line_end, title, case, blank, pad, empty_row
+    tmp_path_factory,
+    rows,
+    delimiter,
+    decimal,
+    encoding,
+    line_end,
+    title,
+    case,
+    blank,
+    pad,
+    empty_row,
 ):
     lines = [*title, [pad + case(name) for name in ("id", "p", "died")]]
     for name, p, died in rows:
@@ -139,7 +151,9 @@ def test_a_workbook_with_a_cover_sheet_a_title_and_a_margin(tmp_path):
 
 
 def test_parquet_keeps_a_named_index_and_its_types(tmp_path):
-    frame = pd.DataFrame({"p": [1.234, None], "died": [True, False]}, pd.Index(["007", "8"], name="id"))
+    frame = pd.DataFrame(
+        {"p": [1.234, None], "died": [True, False]}, pd.Index(["007", "8"], name="id")
+    )
     frame.to_parquet(tmp_path / "file.parquet")
     table = read_table(tmp_path / "file.parquet", ["id", "p"], 10)
     assert table.text("id").tolist() == ["007", "8"]

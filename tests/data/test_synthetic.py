@@ -11,8 +11,18 @@ from deferlab.perclass.experiments import support_cohort
 @pytest.mark.parametrize(
     ("condition", "first_values", "total", "first_positives"),
     [
-        (Condition(300, 0.05, 0.5), [1.79746579, 1.01613761, -1.95265045], 1.6370369395, [22, 67, 76, 96, 97]),
-        (Condition(1000, 0.1, 1.0), [0.74985599, 0.16329784, 0.00436782], 112.7712951022, [13, 34, 40, 50, 60]),
+        (
+            Condition(300, 0.05, 0.5),
+            [1.79746579, 1.01613761, -1.95265045],
+            1.6370369395,
+            [22, 67, 76, 96, 97],
+        ),
+        (
+            Condition(1000, 0.1, 1.0),
+            [0.74985599, 0.16329784, 0.00436782],
+            112.7712951022,
+            [13, 34, 40, 50, 60],
+        ),
     ],
 )
 def test_the_generator_gives_the_authors_data(condition, first_values, total, first_positives):

@@ -37,8 +37,12 @@ def cohort():
 
 def test_splits_are_scikit_learns_with_the_authors_seeds():
     for split, seed in ((0, 50), (29, 89)):
-        theirs = train_test_split(range(300), test_size=0.2, stratify=SYNTHETIC.label, random_state=seed)
-        assert [rows.tolist() for rows in splits.train_and_test(Sample.of(SYNTHETIC), split)] == theirs
+        theirs = train_test_split(
+            range(300), test_size=0.2, stratify=SYNTHETIC.label, random_state=seed
+        )
+        assert [
+            rows.tolist() for rows in splits.train_and_test(Sample.of(SYNTHETIC), split)
+        ] == theirs
     assert len({splits.split_seed(split) for split in range(200)}) == 200
 
 
@@ -48,7 +52,9 @@ def test_no_group_is_parted_by_any_split_or_fold(split, size):
     train_rows, test_rows = splits.train_and_test(sample, split)
     assert not set(sample.groups[train_rows]) & set(sample.groups[test_rows])
     train, recipe = sample.take(train_rows), Recipe("logistic", {})
-    for fitted, held_out in splits.search_folds(train, recipe) + splits.calibration_folds(train, recipe):
+    for fitted, held_out in splits.search_folds(train, recipe) + splits.calibration_folds(
+        train, recipe
+    ):
         assert not set(train.groups[fitted]) & set(train.groups[held_out])
         assert train.label[held_out].any()
 
@@ -86,7 +92,9 @@ def test_fast_preprocessing_is_stocks(cohort):
 @given(st.lists(st.tuples(st.booleans(), st.integers(0, 5)), min_size=1).filter(lambda r: r[0][0]))
 def test_the_search_score_is_scikit_learns(rows):
     label, response = np.array(rows).T
-    assert average_precision(label, response[None]) == pytest.approx(average_precision_score(label, response))
+    assert average_precision(label, response[None]) == pytest.approx(
+        average_precision_score(label, response)
+    )
 
 
 @pytest.mark.parametrize("score", ["continuous", "hard"])
@@ -124,7 +132,9 @@ def test_a_setting_that_no_kernel_implements_goes_to_the_stock_engine(caplog):
     with caplog.at_level(logging.INFO):
         member = train_member(SYNTHETIC, recipe, 0)
     assert "uses the stock engine: the kernel does not implement min_samples_leaf=3" in caplog.text
-    pd.testing.assert_frame_equal(member, train_member(SYNTHETIC, replace(recipe, engine="stock"), 0))
+    pd.testing.assert_frame_equal(
+        member, train_member(SYNTHETIC, replace(recipe, engine="stock"), 0)
+    )
 
 
 def test_a_stock_svc_that_hits_its_iteration_limit_says_so(monkeypatch):
@@ -154,7 +164,12 @@ def test_a_member_of_each_model_under_the_full_protocol(preset):
 
 
 MEMBERS = pd.DataFrame(
-    {"row": [5, 2, 5, 5], "probability": [0.104, 0.5, 0.2, 0.6], "model": "svc", "split": [0, 0, 1, 2]}
+    {
+        "row": [5, 2, 5, 5],
+        "probability": [0.104, 0.5, 0.2, 0.6],
+        "model": "svc",
+        "split": [0, 0, 1, 2],
+    }
 )
 
 

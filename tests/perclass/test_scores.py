@@ -13,9 +13,9 @@ pytestmark = [pytest.mark.filterwarnings("error"), pytest.mark.filterwarnings("i
 
 
 @st.composite
-def posteriors(draw, classes=st.integers(2, 6)):
+def posteriors(draw, classes=None):
     rng = np.random.default_rng(draw(st.integers(0, 10**6)))
-    concentration = np.full(draw(classes), draw(st.sampled_from([0.2, 1, 20])))
+    concentration = np.full(classes or draw(st.integers(2, 6)), draw(st.sampled_from([0.2, 1, 20])))
     return rng.dirichlet(concentration, (draw(st.integers(2, 12)), 5))
 
 
@@ -30,7 +30,7 @@ def test_exact_values():
         assert decompose(np.eye(k)[:, None])["c_sum"].item() == pytest.approx((k - 1) / 2)
 
 
-@given(posteriors(classes=st.just(2)))
+@given(posteriors(2))
 def test_two_classes_have_a_closed_form(members):
     p = members[..., 1]
     expected = p.var(axis=0) / (2 * p.mean(axis=0) * (1 - p.mean(axis=0)))
@@ -62,7 +62,9 @@ def test_every_score_against_its_definition():
         "c_crit_max": c[2:].max(),
         "ova_mi": two_way(p[:, 2]) + two_way(p[:, 3]),
         "split_mi": two_way(p[:, 2] + p[:, 3]),
-        "cbec": sum(np.sqrt(c[i] * c[j]) * max(0, -correlation[i, j]) for i, j in product((0, 1), (2, 3))),
+        "cbec": sum(
+            np.sqrt(c[i] * c[j]) * max(0, -correlation[i, j]) for i, j in product((0, 1), (2, 3))
+        ),
     }
     scores = decompose(p[:, None], critical=[2, 3])
     assert scores.loc[0, list(expected)].to_dict() == pytest.approx(expected)
@@ -84,13 +86,18 @@ def test_a1_zero_exactly_when_the_members_agree(members):
 @given(posteriors(), st.floats(0.1, 0.9))
 def test_a3_a_mean_preserving_spread_raises_it(members, shrink):
     mean = members.mean(axis=0)
-    assert (decompose(mean + shrink * (members - mean))["c_sum"] < decompose(members)["c_sum"]).all()
+    assert (
+        decompose(mean + shrink * (members - mean))["c_sum"] < decompose(members)["c_sum"]
+    ).all()
 
 
 def test_a2_and_a5_do_not_hold():
     uniform = decompose(binary(*np.linspace(0, 1, 101)))["c_sum"].item()
     assert decompose(binary(0, 1))["c_sum"].item() > uniform
-    assert decompose(binary(0.05, 0.15))["c_sum"].item() > decompose(binary(0.45, 0.55))["c_sum"].item()
+    assert (
+        decompose(binary(0.05, 0.15))["c_sum"].item()
+        > decompose(binary(0.45, 0.55))["c_sum"].item()
+    )
 
 
 @given(posteriors())

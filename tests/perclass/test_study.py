@@ -49,7 +49,7 @@ def test_signatures_are_means_by_true_and_predicted_class(scores):
 
 
 def test_three_class_areas_against_deferring_patient_by_patient():
-    """With queues of one size, every rate defers whole patients, and the path is straight between."""
+    """With queues of one size, each rate defers whole patients; the path is straight between."""
     score, predicted = RNG.random(60), np.arange(60) % 3
     label = np.where(RNG.random(60) < 0.6, predicted, LABELS[:60])
     table = compare_rejection({"s": score}, label, predicted, RATES, Bootstrap(1))
@@ -58,7 +58,9 @@ def test_three_class_areas_against_deferring_patient_by_patient():
     for k in range(3):
         coverage = kept[:, label == k].mean(axis=1)
         risk = (kept & (predicted != k))[:, label == k].mean(axis=1)
-        assert estimate["s_ccr", f"ccaugrc_{k}", "full"] == pytest.approx(-np.trapezoid(risk, coverage))
+        assert estimate["s_ccr", f"ccaugrc_{k}", "full"] == pytest.approx(
+            -np.trapezoid(risk, coverage)
+        )
         swept = -np.trapezoid(risk[:17], coverage[:17])
         assert estimate["s_ccr", f"ccaugrc_{k}", "sweep"] == pytest.approx(swept)
 
@@ -70,12 +72,16 @@ def test_with_two_classes_it_is_the_binary_method(seed, twentieths, step):
     mean, prior = np.c_[1 - p, p], np.array([1 - tau, tau])
     predicted, score = rules.predict(mean, prior, "prior"), rules.prior_entropy(mean, prior)
     assert (predicted == (p >= tau)).all()
-    assert (defer_by_class(score, predicted, step / 20, seed) == defer(p, tau, step / 20, seed=seed)).all()
+    assert (
+        defer_by_class(score, predicted, step / 20, seed) == defer(p, tau, step / 20, seed=seed)
+    ).all()
 
     general = compare_rejection({"h_tau": score}, y, predicted, RATES, Bootstrap(5))
     general = general.replace({"ccaugrc_0": "ccaugrc_negative", "ccaugrc_1": "ccaugrc_positive"})
     ours, theirs = (
-        table.query("method.str.endswith('ccr') and method != 'h_total_ccr' and support != 'common'")
+        table.query(
+            "method.str.endswith('ccr') and method != 'h_total_ccr' and support != 'common'"
+        )
         .set_index(["method", "metric", "support"])
         .sort_index()[["estimate", "ci_low", "ci_high", "p"]]
         for table in (general, compare_methods(y, p, tau, resamples=5))
@@ -94,7 +100,9 @@ def test_shift_detection_by_hand():
     scores = pd.DataFrame(values | dict.fromkeys(SHIFT_SCORES, (1, 3, 2, 4, 1, 1, 2, 3)))
     table = shift_detection(scores).query("score == 'mi'").set_index("metric")
     assert table["estimate"].to_dict() == {"auroc": 0.875, "ratio": 2}
-    assert table.loc["ratio", "ci_high"] == pytest.approx(stats.ttest_1samp([1.5, 2.5], 0).confidence_interval().high)
+    assert table.loc["ratio", "ci_high"] == pytest.approx(
+        stats.ttest_1samp([1.5, 2.5], 0).confidence_interval().high
+    )
 
 
 def test_r_rel_by_hand():

@@ -55,8 +55,15 @@ def test_as_published_reports_the_bootstrap_mean():
 
 
 def test_a_claim_holds_fails_or_was_not_run():
-    cell = {"n": 1000, "prior": 0.1, "d": [1.0, 1.0, 2.0, 2.0], "method": ["h_total", "h_tau_ccr"] * 2}
-    summary = pd.DataFrame(cell | {"sensitivity": [0.15, 0.7, 0.3, 0.9], "slope": 0, "specificity": 1})
+    cell = {
+        "n": 1000,
+        "prior": 0.1,
+        "d": [1.0, 1.0, 2.0, 2.0],
+        "method": ["h_total", "h_tau_ccr"] * 2,
+    }
+    summary = pd.DataFrame(
+        cell | {"sensitivity": [0.15, 0.7, 0.3, 0.9], "slope": 0, "specificity": 1}
+    )
     printed = pd.read_csv(WORKFLOW / "resources/paper_phase_diagram.csv")
     asymmetry = pd.DataFrame(columns=["measure", "dataset", "p", "gap"])
     table = claims(printed, summary, asymmetry, pd.DataFrame(), pd.DataFrame())

@@ -1,11 +1,10 @@
-"""Storing a run's member predictions, starting from stored ones, and checking them."""
+# Storing a run's member predictions, starting from stored ones, and checking them.
 
 from deferlab.ensemble.recipe import training_settings
 
 if ARCHIVED:
 
     rule pool_archived:
-        localrule: True
         input:
             data=DATA,
             archived=ARCHIVE / "{dataset}.parquet",
@@ -13,6 +12,7 @@ if ARCHIVED:
             POOLED,
         log:
             log_file("pool/{dataset}"),
+        localrule: True
         conda:
             ENVIRONMENT
         params:
@@ -24,7 +24,6 @@ if ARCHIVED:
 else:
 
     rule pack:
-        localrule: True
         input:
             data=DATA,
             members=member_files(),
@@ -32,9 +31,10 @@ else:
             f"{RESULTS}/archive/{{dataset}}.parquet",
         log:
             log_file("pack/{dataset}"),
+        priority: 1  # so that an interrupted run has packed what it trained
+        localrule: True
         conda:
             ENVIRONMENT
-        priority: 1  # so that an interrupted run has packed what it trained
         params:
             definition=definition,
             settings=training_settings(config),
@@ -43,13 +43,13 @@ else:
             "../scripts/pack.py"
 
     rule archive:
-        localrule: True
         input:
             expand(rules.pack.output, dataset=DATASETS),
         output:
             f"{RESULTS}/archive/manifest.json",
         log:
             log_file("archive"),
+        localrule: True
         conda:
             ENVIRONMENT
         script:

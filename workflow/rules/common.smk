@@ -1,4 +1,4 @@
-"""The resolved config, and the names and helpers that every stage shares."""
+# The resolved config, and the names and helpers that every stage shares.
 
 import re
 import sys
@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from deferlab.config import resolve
 from deferlab.data import entries
-from deferlab.data.grid import NAME_PATTERN, conditions
+from deferlab.data.grid import conditions
 from deferlab.digests import source_digest
 from deferlab.ensemble.recipe import Recipe
 from deferlab.errors import InputError
@@ -23,8 +23,8 @@ def checked(step, *arguments, **options):
         sys.exit(f"Error: {error}")
 
 
-# A profile asks for one job per data set by giving that rule threads. Its `config:` would not do,
-# since any --config on the command line replaces it.
+# A profile asks for one job per data set by setting the threads of train_dataset. Its own `config`
+# would not do, since any --config on the command line replaces it.
 BATCHED = "train_dataset" in workflow.resource_settings.overwrite_threads
 GIVEN = dict(config)
 config = checked(resolve, GIVEN, ROOT, **({"fan_out": "dataset"} if BATCHED else {}))
@@ -47,6 +47,7 @@ RECIPES = {model: Recipe.from_config(config, model) for model in config["models"
 
 DATA = f"{RESULTS}/data/{{dataset}}.parquet"
 POOLED = f"{RESULTS}/pooled/{{dataset}}.parquet"
+METRICS = f"{RESULTS}/metrics"
 COHORT_PAGES = expand(f"{RESULTS}/per_class/{{dataset}}/report.html", dataset=GRADED)
 REPORTS = ([f"{RESULTS}/report.html"] if DATASETS else []) + COHORT_PAGES
 
@@ -92,6 +93,17 @@ def definition(wildcards):
 
 def settings(*keys):
     return {key: config[key] for key in keys}
+
+
+def metrics(name, datasets):
+    return [f"{METRICS}/{dataset}/{name}" for dataset in datasets]
+
+
+def asymmetry_panels(n):
+    """The conditions nearest the paper's: d of 1, and priors of 0.15, 0.30 and 0.50."""
+    grid = [condition for condition in CONDITIONS.values() if condition.n == n]
+    nearest = (min(grid, key=lambda c: (abs(c.d - 1), abs(c.prior - p))) for p in (0.15, 0.3, 0.5))
+    return [condition.name for condition in sorted(set(nearest))]
 
 
 def announce_reports():

@@ -1,14 +1,14 @@
-"""The synthetic conditions and the cohorts, each as features and a label."""
+# The synthetic conditions and the cohorts, each as features and a label.
 
 
 rule generate:
-    localrule: True
     output:
         DATA,
     log:
         log_file("generate/{dataset}"),
     wildcard_constraints:
         dataset=one_of(CONDITIONS),
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -18,9 +18,8 @@ rule generate:
         "../scripts/generate.py"
 
 
+# From a user's file, from SurvSet, or from a licence holder's ADNI exports.
 rule build_cohort:
-    """From a user's file, from SurvSet, or from a licence holder's ADNI exports."""
-    localrule: True
     input:
         lambda wildcards: entries.files(definition(wildcards)),
     output:
@@ -29,6 +28,7 @@ rule build_cohort:
         log_file("build_cohort/{dataset}"),
     wildcard_constraints:
         dataset=one_of(ENTRIES),
+    localrule: True
     conda:
         ENVIRONMENT
     params:

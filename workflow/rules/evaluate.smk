@@ -1,13 +1,11 @@
-"""From pooled predictions to the tables behind every figure."""
+# From pooled predictions to the tables behind every figure.
 
-METRICS = f"{RESULTS}/metrics"
 SIZES = sorted({condition.n for condition in CONDITIONS.values()})
 EVALUATION_CODE = source_digest("selective/*.py")
 
 
+# One sample size at a time, so that Fig. 3 needs only its own half of the grid.
 rule sweep_grid:
-    """One sample size at a time, so that Fig. 3 needs only its own half of the grid."""
-    localrule: True
     input:
         lambda wildcards: expand(
             POOLED, dataset=[name for name, c in CONDITIONS.items() if c.n == int(wildcards.n)]
@@ -21,10 +19,13 @@ rule sweep_grid:
         log_file("sweep_grid/n{n}"),
     wildcard_constraints:
         n=one_of(map(str, SIZES)),
+    localrule: True
     conda:
         ENVIRONMENT
     params:
-        conditions=lambda wildcards: [list(c) for c in CONDITIONS.values() if c.n == int(wildcards.n)],
+        conditions=lambda wildcards: [
+            list(c) for c in CONDITIONS.values() if c.n == int(wildcards.n)
+        ],
         rates=config["rates"],
         code=EVALUATION_CODE,
     script:
@@ -32,13 +33,13 @@ rule sweep_grid:
 
 
 rule synthetic_curves:
-    localrule: True
     input:
         expand(rules.sweep_grid.output.curves, n=SIZES),
     output:
         f"{METRICS}/synthetic_curves.csv",
     log:
         log_file("synthetic_curves"),
+    localrule: True
     conda:
         ENVIRONMENT
     script:
@@ -46,13 +47,13 @@ rule synthetic_curves:
 
 
 rule sweep_cohort:
-    localrule: True
     input:
         POOLED,
     output:
         f"{METRICS}/{{dataset}}/curves.csv",
     log:
         log_file("sweep_cohort/{dataset}"),
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -63,13 +64,13 @@ rule sweep_cohort:
 
 
 rule compare_methods:
-    localrule: True
     input:
         POOLED,
     output:
         f"{METRICS}/{{dataset}}/areas.csv",
     log:
         log_file("compare_methods/{dataset}"),
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -80,13 +81,13 @@ rule compare_methods:
 
 
 rule test_asymmetry:
-    localrule: True
     input:
         POOLED,
     output:
         f"{METRICS}/{{dataset}}/asymmetry.csv",
     log:
         log_file("test_asymmetry/{dataset}"),
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -97,13 +98,13 @@ rule test_asymmetry:
 
 
 rule describe_cohort:
-    localrule: True
     input:
         DATA,
     output:
         f"{METRICS}/{{dataset}}/characteristics.parquet",
     log:
         log_file("describe_cohort/{dataset}"),
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -113,12 +114,12 @@ rule describe_cohort:
 
 
 rule describe_protocol:
-    localrule: True
     output:
         formulas=f"{METRICS}/formulas.csv",
         pipeline=f"{METRICS}/pipeline.csv",
     log:
         log_file("describe_protocol"),
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -126,17 +127,6 @@ rule describe_protocol:
         code=source_digest("selective/*.py", "report/protocol.py"),
     script:
         "../scripts/describe_protocol.py"
-
-
-def metrics(name, datasets):
-    return [f"{METRICS}/{dataset}/{name}" for dataset in datasets]
-
-
-def asymmetry_panels(n):
-    """The conditions nearest the paper's: d of 1, and priors of 0.15, 0.30 and 0.50."""
-    grid = [condition for condition in CONDITIONS.values() if condition.n == n]
-    nearest = (min(grid, key=lambda c: (abs(c.d - 1), abs(c.prior - p))) for p in (0.15, 0.3, 0.5))
-    return [condition.name for condition in sorted(set(nearest))]
 
 
 TESTED = [name for n in SIZES if WITH_GRID for name in asymmetry_panels(n)] + COHORTS

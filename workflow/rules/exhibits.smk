@@ -1,4 +1,4 @@
-"""The figures and tables. Each is a rule under its name in the paper, such as `fig3`."""
+# The figures and tables. Each is a rule under its name in the paper, such as `fig3`.
 
 from collections import namedtuple
 
@@ -27,7 +27,9 @@ def cohort_exhibits():
         Exhibit("figD7", "queue_filtering", "cohorts", curves),
         Exhibit("table2", "areas", "cohorts", areas, {"support": "sweep", **point}),
         Exhibit("tableD3", "areas", "cohorts", areas, {"support": "common", **point}),
-        Exhibit("tableA1", "characteristics", "cohorts", metrics("characteristics.parquet", COHORTS)),
+        Exhibit(
+            "tableA1", "characteristics", "cohorts", metrics("characteristics.parquet", COHORTS)
+        ),
     ]
 
 
@@ -81,7 +83,9 @@ def titles(exhibit):
 
 
 FIGURE_CODE = source_digest("report/figures/*.py", "report/style.py", "report/wording.py")
-TABLE_CODE = source_digest(*(f"report/{m}.py" for m in ("tables", "protocol", "typeset", "wording")))
+TABLE_CODE = source_digest(
+    *(f"report/{m}.py" for m in ("tables", "protocol", "typeset", "wording"))
+)
 
 for exhibit in EXHIBITS:
     IS_FIGURE = exhibit.name.startswith("fig")
@@ -89,7 +93,6 @@ for exhibit in EXHIBITS:
     rule:
         name:
             exhibit.name
-        localrule: True
         input:
             exhibit.inputs,
         output:
@@ -102,6 +105,7 @@ for exhibit in EXHIBITS:
             files_of(exhibit)[1:],
         log:
             log_file(exhibit.name),
+        localrule: True
         conda:
             ENVIRONMENT
         params:

@@ -1,4 +1,4 @@
-"""The second paper: a per-class study of any cohort with critical classes, and two experiments."""
+# The second paper: a per-class study of any cohort with critical classes, and two experiments.
 
 PER_CLASS = f"{RESULTS}/per_class"
 EXPERIMENT = config["per_class"]
@@ -9,7 +9,6 @@ SCORING_CODE = source_digest("perclass/scores.py", "perclass/experiments.py", "d
 
 
 rule per_class_study:
-    localrule: True
     input:
         data=DATA,
         members=member_files(),
@@ -18,6 +17,7 @@ rule per_class_study:
         tables=[f"{PER_CLASS}/{{dataset}}/{name}.csv" for name in STUDY_TABLES],
     log:
         log_file("per_class_study/{dataset}"),
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -60,7 +60,6 @@ rule under_noise:
 
 
 rule robustness:
-    localrule: True
     input:
         shift=expand(rules.under_shift.output, seed=SEEDS),
         noise=expand(rules.under_noise.output, noise=[0, *sorted(EXPERIMENT["noise"])], seed=SEEDS),
@@ -69,6 +68,7 @@ rule robustness:
         noise=f"{PER_CLASS}/noise.csv",
     log:
         log_file("robustness"),
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -78,7 +78,6 @@ rule robustness:
 
 
 rule per_class_page:
-    localrule: True
     input:
         scores=rules.per_class_study.output.scores,
         tables=rules.per_class_study.output.tables,
@@ -88,6 +87,7 @@ rule per_class_page:
         directory(f"{PER_CLASS}/{{dataset}}/tables"),
     log:
         log_file("per_class_page/{dataset}"),
+    localrule: True
     conda:
         ENVIRONMENT
     params:

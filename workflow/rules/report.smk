@@ -1,11 +1,10 @@
-"""The paper's claims beside our values, the provenance, and the page that holds everything."""
+# The paper's claims beside our values, the provenance, and the page that holds everything.
 
 # A user's file under one of our cohorts' names is not that cohort.
 OPEN_COHORTS = [name for name in COHORTS if ENTRIES[name].get("survset") == name]
 
 
 rule reproduction:
-    localrule: True
     input:
         printed=ROOT / "resources/paper_phase_diagram.csv",
         summaries=expand(rules.sweep_grid.output.summary, n=SIZES),
@@ -16,6 +15,7 @@ rule reproduction:
         f"{RESULTS}/reproduction.csv",
     log:
         log_file("reproduction"),
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -25,9 +25,8 @@ rule reproduction:
         "../scripts/reproduction.py"
 
 
+# Written after the results, so that it describes the run that last changed them.
 rule provenance:
-    """Written after the results, so that it describes the run that last changed them."""
-    localrule: True
     input:
         results=expand(POOLED, dataset=DATASETS) + exhibit_files(),
         manifest=[ARCHIVE / "manifest.json"] if ARCHIVED else [],
@@ -35,6 +34,7 @@ rule provenance:
         f"{RESULTS}/provenance.json",
     log:
         log_file("provenance"),
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -44,7 +44,6 @@ rule provenance:
 
 
 rule report:
-    localrule: True
     input:
         shown=[files_of(exhibit)[0] for exhibit in SHOWN],
         captions=[caption(exhibit) for exhibit in SHOWN],
@@ -57,6 +56,7 @@ rule report:
         f"{RESULTS}/report.html",
     log:
         log_file("report"),
+    localrule: True
     conda:
         ENVIRONMENT
     params:

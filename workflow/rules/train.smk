@@ -1,4 +1,4 @@
-"""Members, batched as `fan_out` says, and their pooled predictions."""
+# Members, batched as `fan_out` says, and their pooled predictions.
 
 FAN_OUT = config["fan_out"]
 JOB, MEMBERS_OF_JOB = {
@@ -33,7 +33,6 @@ if not ARCHIVED:
             expand(member_files(), dataset=DATASETS + GRADED),
 
     rule pool:
-        localrule: True
         input:
             data=DATA,
             members=member_files(),
@@ -41,6 +40,7 @@ if not ARCHIVED:
             POOLED,
         log:
             log_file("pool/{dataset}"),
+        localrule: True
         conda:
             ENVIRONMENT
         params:
@@ -55,11 +55,11 @@ rule pooled:
         expand(POOLED, dataset=DATASETS),
 
 
+# Print one target per data set, for profiles/slurm/array.sh.
 rule list_training:
-    """Print one target per data set, for profiles/slurm/array.sh."""
-    localrule: True
     log:
         log_file("list_training"),
+    localrule: True
     conda:
         ENVIRONMENT
     params:

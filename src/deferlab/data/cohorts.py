@@ -1,4 +1,4 @@
-"""A cohort's config entry, built into a data set. Built-in cohorts and users' take this one route."""
+"""A cohort's config entry, built into a data set. Ours and a user's take this one route."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -63,8 +63,8 @@ def decimal_marks(text: pd.Series) -> set[str]:
 def parse(text: pd.Series, file_mark: Callable[[], str | None]) -> pd.Series:
     """Floats. `1,234` follows its column's decimal mark, or else the file's, and is never guessed.
 
-    >>> parse(pd.Series(["0,5", "1,234", "13%", None]), lambda: None).tolist()
-    [0.5, 1.234, 0.13, nan]
+    >>> parse(pd.Series(["0,5", "1,234", None]), lambda: None).tolist()
+    [0.5, 1.234, nan]
     """
     bare = _bare(text)
     point, comma = bare.str.fullmatch(_WITH_POINT), bare.str.fullmatch(_WITH_COMMA)

@@ -31,7 +31,7 @@ def binary(
     missing: Iterable[Any] = (),
     rest_is_negative: bool = False,
 ) -> Outcome:
-    """0/1, yes/no and true/false need no positive label. A third value is never assumed negative."""
+    """0/1, yes/no and true/false need no positive label. A third value is not assumed negative."""
     keys = table.keys(column, missing)
     table.refuse_missing(keys, column)
     values = sorted(keys.unique())

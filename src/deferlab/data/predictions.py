@@ -23,7 +23,7 @@ def probabilities(table: Table, column: str) -> NDArray[np.float64]:
 
 
 def read_array(path: PathLike) -> NDArray[np.generic]:
-    """A `.npy` file, mapped and not loaded. Pickles are refused, since loading one runs its code."""
+    """A `.npy` file, mapped and not loaded. Pickles are refused: loading one runs its code."""
     try:
         return np.lib.format.open_memmap(path, mode="r")
     except OSError as error:

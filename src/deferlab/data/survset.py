@@ -5,7 +5,7 @@ from deferlab.errors import InputError, suggestion
 
 
 def load(name: str) -> tuple[Table, list[str]]:
-    """The table, without SurvSet's prefixes where they are not needed, and its categorical columns."""
+    """The table, with SurvSet's prefixes cut where they can be, and its categorical columns."""
     from SurvSet.data import SurvLoader
 
     loader = SurvLoader()

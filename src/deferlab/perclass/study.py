@@ -69,8 +69,14 @@ def study(
             if critical
             else (pd.DataFrame(), pd.DataFrame())
         )
-    by_rule = (_stacked(tables) for tables in (policies, curves, areas, signatures))
-    return Study(classes, *by_rule, _cbec_pairs(scores))
+    return Study(
+        classes,
+        _stacked(policies),
+        _stacked(curves),
+        _stacked(areas),
+        _stacked(signatures),
+        _cbec_pairs(scores),
+    )
 
 
 def _stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:

@@ -19,24 +19,25 @@ def finding(curves: pd.DataFrame) -> list[str]:
     positives, negatives = everyone["tp"] + everyone["fn"], everyone["tn"] + everyone["fp"]
     minority = "positive" if positives <= negatives else "negative"
     share = 1 - at_rate[f"coverage_{minority}"]
-    excess = share["h_total"] / HEADLINE_RATE
-    verdict = (
-        "shuts out most of"
-        if share["h_total"] > 2 / 3
-        else "leans on"
-        if excess > 4 / 3
-        else "does not single out"
-    )
+    by_entropy, by_ccr = share["h_total"], share[PROPOSED]
+    if by_entropy > 2 / 3:
+        verdict = "shuts out most of"
+    else:
+        verdict = "leans on" if by_entropy > 4 / 3 * HEADLINE_RATE else "does not single out"
 
-    def positives_under(method: str) -> str:
-        row = at_rate.loc[method]
-        return f"keeps {count(row['tp'] + row['fn'])} of the {count(positives)} positives and misses {count(row['fn'])} of those"
+    def fate_of_positives(method: str) -> str:
+        found, missed = at_rate.loc[method, ["tp", "fn"]]
+        return (
+            f"It keeps {count(found + missed)} of the {count(positives)} positives, "
+            f"and misses {count(missed)} of those."
+        )
 
     return [
         f"Deferring by entropy {verdict} your minority class: to defer 30% of all patients, it "
-        f"defers {share['h_total']:.0%} of the {minority}s. It {positives_under('h_total')}.",
-        f"Class-conditioned rejection (H_tau + CCR) defers {share[PROPOSED]:.0%} of the {minority}s. "
-        f"It {positives_under(PROPOSED)}. With no deferral, the model misses {count(everyone['fn'])}.",
+        f"defers {by_entropy:.0%} of the {minority}s. {fate_of_positives('h_total')}",
+        f"Class-conditioned rejection (H_tau + CCR) defers {by_ccr:.0%} of the {minority}s. "
+        + fate_of_positives(PROPOSED),
+        f"With no deferral, the model misses {count(everyone['fn'])} positives.",
     ]
 
 

@@ -14,7 +14,7 @@ from deferlab.report.figures import per_class as figures
 from deferlab.report.page import Section
 from deferlab.report.style import rendered, save
 from deferlab.report.typeset import Cell, Part, Typeset
-from deferlab.report.wording import MARKS, RULES, SCORES, interval, number, tested
+from deferlab.report.wording import MARKS, RULES, SCORES, interval, marked, number
 from deferlab.storage import PathLike
 
 # More classes than this make the signatures unreadable; their CSV still holds them all.
@@ -68,15 +68,14 @@ def _lowest_areas(policies: pd.DataFrame, recommended: str) -> list[str]:
     sentences = []
     for rule, rows in policies.groupby("rule", sort=False):
         table = rows.pivot(index="policy", columns="metric", values="estimate")
-
-        def described(policy: str, table: pd.DataFrame = table) -> str:
-            area, kept = table.loc[policy, ["ausc", "critical_coverage_80"]]
-            return f"{SCORES[policy]} (AUSC {area:.3f}; keeps {kept:.0%} of critical cases at 80% coverage)"
-
-        best = table["ausc"].idxmin()
-        rival = "" if best == recommended else f", against {described(recommended)}"
+        described = [
+            f"{SCORES[policy]} (AUSC {table.at[policy, 'ausc']:.3f}; it keeps "
+            f"{table.at[policy, 'critical_coverage_80']:.0%} of critical cases at 80% coverage)"
+            for policy in dict.fromkeys([table["ausc"].idxmin(), recommended])
+        ]
         sentences.append(
-            f"Predicting the {RULES[rule].lower()}, the lowest area is that of {described(best)}{rival}."
+            f"Predicting the {RULES[rule].lower()}, the lowest area is that of "
+            f"{', against '.join(described)}."
         )
     return sentences
 
@@ -86,8 +85,8 @@ def _exhibits(study: Study, classes: Sequence[str]) -> list[Exhibit]:
     has_critical = study.classes["critical"].any()
     if has_critical:
         caption = (
-            "Critical FNR is the share of the kept critical cases that are predicted safe. A policy "
-            "can lower it by deferring every critical case, so the share kept is shown beneath."
+            "Critical FNR is the share of the kept critical cases that are predicted safe. A "
+            "policy can lower it by deferring every critical case, so the share kept is beneath."
         )
         curves = figures.policy_curves(study.policy_curves)
         exhibits.append(Exhibit("policy_curves", "Selective prediction", caption, curves))
@@ -111,8 +110,8 @@ def _exhibits(study: Study, classes: Sequence[str]) -> list[Exhibit]:
 def experiment_exhibits(shift: pd.DataFrame, noise: pd.DataFrame) -> list[Exhibit]:
     seeds = f"Means over {shift['seeds'].iloc[0]} seeds, with 95% t intervals."
     shift_caption = (
-        "Death within 180 days in SUPPORT's first phase. The ensemble knows heart failure, COPD and "
-        f"cirrhosis, and meets sepsis and coma. {seeds}"
+        "Death within 180 days in SUPPORT's first phase. The ensemble knows heart failure, COPD "
+        f"and cirrhosis, and meets sepsis and coma. {seeds}"
     )
     noise_caption = (
         "R_rel is the relative change in an epistemic score over that in the members' mean "
@@ -159,7 +158,7 @@ def _policies(table: pd.DataFrame) -> Typeset:
         lines.append([RULES[rule]])
         for policy, rows in policies.groupby("policy", sort=False):
             by_metric = rows.set_index("metric").to_dict("index")
-            risks = (tested(by_metric[metric], decimals=3) for metric in ("ausc", "fnr_80"))
+            risks = (marked(by_metric[metric], decimals=3) for metric in ("ausc", "fnr_80"))
             kept = (
                 interval(by_metric[f"critical_coverage_{at}"], decimals=2) for at in ("80", "mean")
             )
@@ -176,7 +175,7 @@ def _areas(table: pd.DataFrame, classes: Sequence[str]) -> Typeset:
         lines.append([RULES[rule]])
         for method, rows in methods.groupby("method", sort=False):
             name = SCORES[method.removesuffix("_ccr")] + " + CCR" * method.endswith("_ccr")
-            lines.append([name, *(tested(row, decimals=3) for row in rows.to_dict("records"))])
+            lines.append([name, *(marked(row, decimals=3) for row in rows.to_dict("records"))])
     header = ["Method", *(names[metric] for metric in table["metric"].unique())]
     return Typeset(
         "", [Part(header, lines)], f"The reference is prior-scaled entropy + CCR. {MARKS}"

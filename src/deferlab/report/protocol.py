@@ -54,12 +54,13 @@ def pipeline_table(settings: Mapping[str, Any]) -> pd.DataFrame:
         f"{search['candidates']} random candidates a model; {search['repeats']} x "
         f"{search['folds']}-fold cross-validation; best average precision"
     )
+    folds = settings["calibration_folds"]
     stages = {
         "Split": "80% to train; 20% to test; stratified by class; no resampling",
         "Models": "; ".join(MODELS[model] for model in settings["models"]),
         "Search": tuning if searching else "none in this run: each model has fixed settings",
-        "Calibrate": f"Platt's sigmoid; {settings['calibration_folds']} folds, averaged; predict the test part",
-        "Pool": "all of a patient's test predictions; mean: the probability; variance: the disagreement",
+        "Calibrate": f"Platt's sigmoid; {folds} folds, averaged; predict the test part",
+        "Pool": "a patient's test predictions; mean: the probability; variance: the disagreement",
     }
     table = pd.DataFrame(stages.items(), columns=["stage", "detail"])
     return table.assign(per_split=table["stage"] != "Pool", splits=settings["splits"])

@@ -62,7 +62,8 @@ def provenance_section(path: PathLike) -> Section:
     record = json.loads(Path(path).read_bytes())
     config = record["config"]
     versions = ", ".join(f"{name} {version}" for name, version in record["versions"].items())
-    run = f"Preset {config['preset']}, {config['engine']} engine, commit {record['commit'] or 'unknown'}."
+    commit = record["commit"] or "unknown"
+    run = f"Preset {config['preset']}, {config['engine']} engine, commit {commit}."
     if commits := record.get("archive_commits"):
         run += f" The archived predictions were made at {', '.join(commits)}."
     return Section("Provenance", [run, f"{versions}.", "provenance.json holds the whole config."])

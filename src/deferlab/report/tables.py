@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from deferlab.report.typeset import Cell, Part, Typeset
-from deferlab.report.wording import MARKS, METHODS, bootstrap_p, number, tested
+from deferlab.report.wording import MARKS, METHODS, bootstrap_p, marked, number
 
 _METRICS = ("ccaugrc_positive", "ccaugrc_negative", "augrc")
 _HEADER = ["Method", "Positive ccAUGRC", "Negative ccAUGRC", "Disparity", "Global AUGRC"]
@@ -23,7 +23,7 @@ def areas_table(
     point = "estimate" if point_estimate == "full_sample" else point_estimate
 
     def paper(rows: Lookup) -> list[Cell]:
-        positive, negative, overall = (tested(rows[support, m], point) for m in _METRICS)
+        positive, negative, overall = (marked(rows[support, m], point) for m in _METRICS)
         gap = rows[support, _METRICS[0]][point] - rows[support, _METRICS[1]][point]
         return [positive, negative, number(abs(gap)), overall]
 
@@ -32,16 +32,21 @@ def areas_table(
         for metric in _METRICS[:2]:
             row = rows[support, metric]
             raw = bootstrap_p(row["p"], row["resamples"])
-            cells += [raw, number(row["lowest_coverage"], 2), tested(rows["full", metric], point)]
+            cells += [
+                raw,
+                number(row["lowest_coverage"], 2),
+                marked(rows["full", metric], point),
+            ]
         return cells
 
     extra = [f"{c}: {name}" for c in ("Pos.", "Neg.") for name in ("p", "coverage", "full support")]
     parts = [_by_cohort(areas, _HEADER, paper), _by_cohort(areas, ["Method", *extra], beside)]
+    values = "full-sample values" if point == "estimate" else "bootstrap means"
     note = (
-        f"Lower is safer. Values are {'full-sample values' if point == 'estimate' else 'bootstrap means'} "
-        f"with 95% intervals; the reference is H_tau + CCR. {MARKS} Coverage is the lowest share of "
-        "the class that the area reaches: a method that seldom defers a class gets a small area "
-        "however wrong it is, which the full support (every rate from 0 to 1) corrects."
+        f"Lower is safer. Values are {values} with 95% intervals; the reference is H_tau + CCR. "
+        f"{MARKS} Coverage is the lowest share of the class that the area reaches: a method that "
+        "seldom defers a class gets a small area however wrong it is, which the full support "
+        "(every rate from 0 to 1) corrects."
     )
     if skipped := areas.groupby("title")["skipped"].first().sum():
         note += f" Resamples skipped for lacking a class: {skipped}."

@@ -59,7 +59,8 @@ class Typeset(NamedTuple):
             lines += [rf"\begin{{tabular}}{{{'l' * len(header)}}}", r"\toprule"]
             lines += [" & ".join(map(_latex, header)) + r" \\", r"\midrule"]
             for row in rows:
-                heading = rf"\addlinespace\multicolumn{{{len(header)}}}{{l}}{{\textbf{{{_latex(row[0])}}}}}"
+                bold = rf"\textbf{{{_latex(row[0])}}}"
+                heading = rf"\addlinespace\multicolumn{{{len(header)}}}{{l}}{{{bold}}}"
                 lines.append((heading if len(row) == 1 else " & ".join(map(_latex, row))) + r" \\")
             lines += [r"\bottomrule", r"\end{tabular}"]
             if self.note and index == len(self.parts) - 1:

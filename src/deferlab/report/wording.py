@@ -88,7 +88,7 @@ def interval(row: Mapping[str, Any], point: str = "estimate", decimals: int = 4)
     return f"{value} [{low}, {high}]" if low else value
 
 
-def tested(row: Mapping[str, Any], point: str = "estimate", decimals: int = 4) -> str:
+def marked(row: Mapping[str, Any], point: str = "estimate", decimals: int = 4) -> str:
     """An interval with the marks that `MARKS` explains."""
     if math.isnan(row["p"]):
         return interval(row, point, decimals)

@@ -41,7 +41,7 @@ def cautions(y: Integers, p: Floats, tau: float) -> list[str]:
         found.append(
             f"The probabilities are miscalibrated: they miss the observed rate by {error:.2f} on "
             f"average (mean prediction {p.mean():.2f}, prevalence {y.mean():.2f}). Setting tau to "
-            "the prevalence assumes calibration, so recalibrate, or give the threshold that you use."
+            "the prevalence assumes calibration, so recalibrate, or give your own threshold."
         )
     return found + empty_queues(p, tau)
 

@@ -69,7 +69,7 @@ def rate_per_queue(value: Any) -> list[float]:
 
 
 def _numbers(array: ArrayLike, name: str) -> Floats:
-    if np.ma.is_masked(array):
+    if isinstance(array, np.ma.MaskedArray) and np.ma.is_masked(array):
         raise InputError(f"{name} is missing in row {np.ma.getmaskarray(array).argmax()}")
     try:
         return np.asarray(array, dtype=np.float64)

@@ -56,7 +56,7 @@ class WeightedQueue:
         return kept
 
     def spans(self, cell: int) -> tuple[Integers, Integers, Integers]:
-        """For each tied group of a cell: the cell's patients in it, and its first and last quota."""
+        """For each tied group of a cell: its patients, and its first and last quota."""
         groups = self.cells[cell].groups
         count = self._deferred_at(cell, groups + 1) - self._deferred_at(cell, groups)
         return count, self._knots.take(groups, axis=1), self._knots.take(groups + 1, axis=1)

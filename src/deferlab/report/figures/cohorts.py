@@ -3,6 +3,8 @@
 Their tables have a `title` column, which holds the name that the user gave.
 """
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -25,11 +27,11 @@ from deferlab.report.style import (
 from deferlab.report.wording import stars
 
 _MEASURES = {"variance": "Ensemble variance", "c_sum": r"$\sum_k C_k$"}
-_CLASSES = {
+_CLASSES: dict[str, dict[str, Any]] = {
     "negative": {"label": "Predicted negative", "color": BLUE, "marker": "o", "markersize": 3},
     "positive": {"label": "Predicted positive", "color": RED, "marker": "s", "markersize": 3},
 }
-_GAP = {"label": "Gap", "color": "0.9", "linewidth": 0}
+_GAP: dict[str, Any] = {"label": "Gap", "color": "0.9", "linewidth": 0}
 _PER_ROW = 3
 
 
@@ -85,7 +87,7 @@ def queue_filtering(table: pd.DataFrame) -> Figure:
     for top, bottom, (title, _) in zip(grid[0], grid[1], cohorts, strict=True):
         top.set_title(title)
         bottom.set_xlabel("Deferred overall")
-    handles = [Line2D([], [], **METHODS[method] | {"linestyle": "-"}) for method in methods]
+    handles = [Line2D([], [], **dict(METHODS[method], linestyle="-")) for method in methods]
     handles.append(Line2D([], [], color="0.2", label="Errors"))
     handles.append(Line2D([], [], color="0.2", linestyle=":", label="Correct cases"))
     legend_below(figure, handles, columns=5 if len(cohorts) > 2 else 3)

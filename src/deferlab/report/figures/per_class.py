@@ -65,7 +65,7 @@ def signatures(table: pd.DataFrame, classes: Sequence[str]) -> Figure:
     for axes, (rule, title) in zip(row, RULES.items(), strict=True):
         cells = table[table["rule"] == rule]
         labels = [
-            f"{literal(classes[true], 40)} \N{RIGHTWARDS ARROW} {literal(classes[predicted], 40)} ({cases})"
+            literal(f"{classes[true]} → {classes[predicted]} ({cases})", 80)
             for true, predicted, cases in cells[["true", "predicted", "cases"]].to_numpy()
         ]
         values = 1000 * cells.filter(regex=r"^c_\d+$")
@@ -88,7 +88,7 @@ def signatures(table: pd.DataFrame, classes: Sequence[str]) -> Figure:
         axes.tick_params(length=0, labelsize=7)
         axes.tick_params(axis="x", rotation=45 if max(map(len, classes)) > 4 else 0)
         axes.tick_params(axis="y", rotation=0)
-    row[0].set_ylabel("True \N{RIGHTWARDS ARROW} predicted class (cases)")
+    row[0].set_ylabel("True → predicted class (cases)")
     return figure
 
 
