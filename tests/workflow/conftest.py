@@ -1,0 +1,91 @@
+import fcntl
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+
+@dataclass
+class Folder:
+    """A user's working folder, in which `deferlab run` is called."""
+
+    path: Path
+    environment: dict = field(default_factory=dict)
+    prefix: list = field(default_factory=list)
+
+    @property
+    def results(self):
+        return self.path / "results/smoke"
+
+    def start(self, *command):
+        search_path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        return subprocess.Popen(
+            [*self.prefix, *map(str, command)],
+            cwd=self.path,
+            env=os.environ | {"PATH": search_path} | self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+
+    def call(self, *command, succeeds=True):
+        process = self.start(*command)
+        output = process.communicate(timeout=600)[0]
+        assert (process.returncode == 0) == succeeds, output[-6000:]
+        return output
+
+    @staticmethod
+    def smoke(arguments="", config=""):
+        settings = {"preset": "smoke"} | dict(pair.split("=", 1) for pair in config.split())
+        pairs = [f"{key}={value}" for key, value in settings.items()]
+        return ["deferlab", "run", *arguments.split(), "--config", *pairs]
+
+    def run(self, arguments="", config="", succeeds=True):
+        return self.call(*self.smoke(arguments, config), succeeds=succeeds)
+
+    def plan(self, arguments="", config=""):
+        """How many jobs of each rule a run would start."""
+        output = self.run(f"{arguments} --dry-run --quiet rules", config)
+        return {rule: int(n) for rule, n in re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE)}
+
+    def pooled(self):
+        return {path.stem: pd.read_parquet(path) for path in self.results.glob("pooled/*")}
+
+    def assert_predictions_equal(self, other):
+        ours, theirs = self.pooled(), other.pooled()
+        assert ours
+        for name, table in ours.items():
+            pd.testing.assert_frame_equal(table, theirs[name], check_exact=True)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return Folder(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory, worker_id):
+    """A whole smoke run, made once for all of pytest's workers. Tests must not change it."""
+    shared = tmp_path_factory.getbasetemp()
+    path = (shared if worker_id == "master" else shared.parent) / "finished"
+    path.mkdir(exist_ok=True)
+    with (path.parent / "finished.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (path / "output.txt").exists():
+            output = Folder(path).run("all per_class --cores 2", "fan_out=dataset threads=1")
+            (path / "output.txt").write_text(output)
+    return Folder(path)
+
+
+@pytest.fixture
+def copy(finished, tmp_path):
+    """The finished run, with its times and Snakemake's records, for a test to change."""
+    shutil.copytree(finished.path, tmp_path / "copy", symlinks=True)
+    return Folder(tmp_path / "copy")

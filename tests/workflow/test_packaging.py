@@ -1,0 +1,55 @@
+import re
+import sys
+import tomllib
+
+import pandas as pd
+import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from deferlab.config import WORKFLOW
+
+LOCK = (WORKFLOW / "envs/requirements.txt").read_text()
+PINS = [line.removesuffix(" \\") for line in LOCK.splitlines() if line[:1].isalnum()]
+
+
+def test_the_lock_has_hashes_and_no_urls_and_meets_the_projects_requirements():
+    assert "://" not in LOCK
+    assert len(re.findall(r"^\w.*\\\n +--hash=sha256:", LOCK, re.MULTILINE)) == len(PINS)
+    locked = dict(pin.split(" ")[0].split("==") for pin in PINS)
+    project = tomllib.loads((WORKFLOW / "pyproject.toml").read_text())["project"]
+    for text in project["dependencies"] + project["optional-dependencies"]["dev"]:
+        requirement = Requirement(text)
+        assert locked[canonicalize_name(requirement.name)] in requirement.specifier
+
+
+def test_conda_and_apptainer_hold_the_locks_pins():
+    conda = yaml.safe_load((WORKFLOW / "envs/environment.yaml").read_text())
+    assert conda["dependencies"] == ["python=3.11", "pip", {"pip": PINS}]
+    image = (WORKFLOW / "envs/deferlab.def").read_text()
+    assert "envs/requirements.txt /opt/requirements.txt" in image
+    assert re.findall(r"pip install .*", image) == [
+        "pip install --no-cache-dir --require-hashes --requirement /opt/requirements.txt"
+    ]
+
+
+def test_a_wheel_carries_the_workflow_and_the_archive(folder):
+    pip = [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--no-build-isolation",
+        "--no-index",
+    ]
+    folder.call(*pip, "--target", "site", WORKFLOW)
+    folder.environment["PYTHONPATH"] = str(folder.path / "site")
+    code = "from deferlab.config import WORKFLOW; print(WORKFLOW)"
+    assert folder.call(sys.executable, "-c", code).strip() == f"{folder.path}/site/deferlab/bundled"
+
+    config = "preset=paper predictions=archive grid={'n':[300],'prior':[0.1],'d':[1,2]}"
+    folder.run("fig3 --cores 2", config)
+    results = folder.path / "results/paper-archive"
+    assert (results / "figures/fig3.pdf").exists()
+    assert pd.read_csv(results / "metrics/n300/phase_diagram.csv")["d"].tolist() == [1, 2]

@@ -1,0 +1,89 @@
+"""What a run would do, read from Snakemake's dry runs."""
+
+import shutil
+
+import pytest
+
+from deferlab.config import WORKFLOW
+from deferlab.digests import PACKAGE
+
+BATCHED = "fan_out=dataset threads=1"
+
+
+@pytest.fixture
+def plan_after_editing(copy):
+    def plan(module):
+        shutil.copytree(PACKAGE, copy.path / "src/deferlab")
+        with (copy.path / "src/deferlab" / module).open("a") as file:
+            file.write("# edited\n")
+        copy.environment["PYTHONPATH"] = str(copy.path / "src")
+        return copy.plan(f"--snakefile {WORKFLOW / 'Snakefile'}", BATCHED)
+
+    return plan
+
+
+@pytest.mark.parametrize("preset", ["paper", "as_published"])
+def test_the_whole_grid_is_8400_training_jobs(folder, preset):
+    assert folder.plan("synthetic", f"preset={preset}")["train_member"] == 8400
+
+
+def test_fig3_builds_only_what_it_needs(folder):
+    half_of_the_grid = dict.fromkeys(["generate", "train_dataset", "pool"], 28)
+    expected = half_of_the_grid | {"sweep_grid": 1, "fig3": 1, "total": 86}
+    assert folder.plan("fig3", "preset=quick") == expected
+
+
+def test_a_second_run_does_nothing(copy):
+    assert "Nothing to be done" in copy.run("all per_class", BATCHED)
+
+
+def test_editing_a_plot_redraws_figures_only(plan_after_editing):
+    rules = plan_after_editing("report/figures/grid.py").keys()
+    assert "fig3" in rules
+    assert {r for r in rules if not r.startswith("fig")} == {"provenance", "report", "all", "total"}
+
+
+def test_editing_a_kernel_retrains(plan_after_editing):
+    assert plan_after_editing("ensemble/kernels/boosting.py")["train_dataset"] == 2
+
+
+def test_other_rates_and_resamples_retrain_nothing(copy):
+    rules = copy.plan(config=f"{BATCHED} rates=[0,0.3,0.6] resamples=20").keys()
+    assert {"sweep_grid", "compare_methods", "table2"} <= rules
+    assert not {"train_dataset", "pool"} & rules
+
+
+def test_a_new_prior_trains_only_its_own_condition(copy):
+    assert copy.plan(config=f"{BATCHED} grid={{'prior':[0.15,0.3]}}")["train_dataset"] == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        ("splits=3", "5 members to train, 10 from checkpoints"),
+        ("spaces={'svc':{'C':2}}", "2 members to train, 8 from checkpoints"),
+    ],
+)
+def test_a_new_split_or_space_trains_only_its_own_members(copy, change, expected):
+    copy.run("results/smoke/pooled/GBSG2.parquet", f"{BATCHED} {change}")
+    assert expected in (copy.results / "logs/train/GBSG2.log").read_text()
+
+
+def test_a_users_cohort_runs_alone_and_reruns_for_a_new_model_or_an_edited_file(folder):
+    rows = [f"{k % 7},{k % 3 == 0}" for k in range(60)]
+    (folder.path / "mine.csv").write_text("\n".join(["x,y", *rows]))
+    mine = "cohorts=[{'name':'mine','file':'mine.csv','outcome':'y'}] fan_out=model"
+    plan = folder.plan(config=mine)
+    assert (plan["pool"], "generate" in plan, "fig6" in plan) == (1, False, True)
+
+    folder.run("pooled", f"{mine} models=[logistic]")
+    assert folder.plan("pooled", f"{mine} models=[logistic,svc]")["train_model"] == 1
+    (folder.path / "mine.csv").write_text("\n".join(["x,y", *rows[1:]]))
+    assert folder.plan("pooled", f"{mine} models=[logistic]")["train_model"] == 1
+
+
+def test_a_bad_config_is_refused_before_any_job_starts(folder):
+    output = folder.run(config="grid={'prior':[1.5]}", succeeds=False)
+    assert "Error: config key grid.prior[0]" in output
+    assert "Traceback" not in output
+    assert not folder.results.exists()

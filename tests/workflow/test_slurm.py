@@ -1,0 +1,150 @@
+"""Against a real one-node SLURM, in a network namespace that reaches nothing but itself."""
+
+import os
+import re
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from deferlab.config import WORKFLOW
+
+PROFILE = (
+    "--profile profiles/slurm "
+    "--slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2"
+)
+PAPERS_REQUEST = ("16", "60000M", "3-00:00:00")
+SETTINGS = """\
+ClusterName=deferlab
+SlurmctldHost={host}(127.0.0.1)
+SlurmUser=root
+AuthInfo=socket={home}/munge.socket
+StateSaveLocation={home}
+SlurmdSpoolDir={home}/spool
+SlurmctldPidFile={home}/controller.pid
+SlurmdPidFile={home}/node.pid
+MailProg=/bin/true
+MinJobAge=3600
+ProctrackType=proctrack/linuxproc
+SchedulerParameters=batch_sched_delay=0,sched_interval=1
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU_Memory
+SlurmdParameters=config_overrides
+NodeName={host} NodeAddr=127.0.0.1 CPUs=16 RealMemory=64000
+PartitionName=short Nodes=ALL Default=YES
+PartitionName=long Nodes=ALL
+"""
+
+
+def wait_for(condition, seconds=300):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "SLURM did not get there in time"
+        time.sleep(0.2)
+    return result
+
+
+@pytest.fixture
+def cluster(folder):
+    """The working folder, with its commands sent to a new cluster."""
+    search_path = f"{Path(sys.executable).parent}:{os.environ['PATH']}:/usr/sbin"
+    missing = [
+        p for p in ("slurmctld", "slurmd", "munged", "ip") if not shutil.which(p, path=search_path)
+    ]
+    if missing or os.geteuid():
+        reason = f"SLURM is absent: no {', '.join(missing)}" if missing else "SLURM needs root"
+        (pytest.fail if os.environ.get("DEFERLAB_REQUIRE_SLURM") else pytest.skip)(reason)
+
+    with ExitStack() as stack:
+        # munged refuses pytest's private folders.
+        home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        home.chmod(0o755)
+        settings = home / "slurm.conf"
+        settings.write_text(SETTINGS.format(host=socket.gethostname().split(".")[0], home=home))
+        (home / "munge.key").touch(0o600)
+        (home / "munge.key").write_bytes(secrets.token_bytes(128))
+        # Snakemake's job step clears SLURM's variables before it calls srun.
+        (home / "srun").write_text(
+            f'#!/bin/sh\nexport SLURM_CONF={settings}\nexec {shutil.which("srun")} "$@"\n'
+        )
+        (home / "srun").chmod(0o755)
+        folder.environment = {"SLURM_CONF": str(settings), "PATH": f"{home}:{search_path}"}
+
+        folder.call("ip", "netns", "add", home.name)
+        stack.callback(subprocess.run, ["ip", "netns", "delete", home.name], check=True)
+        folder.prefix = ["nsenter", f"--net=/run/netns/{home.name}"]
+        folder.call("ip", "link", "set", "lo", "up")
+        # Name lookup gives up on a machine whose only address is 127.0.0.1.
+        folder.call("ip", "address", "add", "127.0.0.2/8", "dev", "lo")
+
+        def serve(*command):
+            log = stack.enter_context((folder.path / f"{command[0]}.log").open("w"))
+            environment = os.environ | folder.environment
+            daemon = subprocess.Popen([*folder.prefix, *command], env=environment, stderr=log)
+            stack.callback(daemon.wait)
+            stack.callback(daemon.terminate)
+
+        files = (f"--{name}-file={home}/munge.{name}" for name in ("key", "pid", "seed"))
+        serve("munged", "--foreground", f"--socket={home}/munge.socket", *files)
+        wait_for((home / "munge.socket").exists)
+        serve("slurmctld", "-D")
+        serve("slurmd", "-D")
+        wait_for(lambda: "idle" in folder.start("sinfo").communicate()[0])
+        yield folder
+        folder.call("scancel", "--user=root")
+        wait_for(lambda: not folder.call("squeue", "--noheader"))
+
+
+def jobs(cluster):
+    lines = cluster.call("scontrol", "--oneliner", "show", "jobs").splitlines()
+    return [dict(re.findall(r"(\S+?)=(\S*)", line)) for line in lines if "JobId" in line]
+
+
+def request(job):
+    return job["CPUs/Task"], job["MinMemoryNode"], job["TimeLimit"]
+
+
+def test_the_profile_submits_one_large_job_per_data_set(cluster, finished):
+    cluster.run(f"{PROFILE} --default-resources slurm_account=lab slurm_partition=long")
+    submitted = [(*request(job), job["Account"], job["Partition"]) for job in jobs(cluster)]
+    assert submitted == [(*PAPERS_REQUEST, "lab", "long")] * 2
+    assert (cluster.results / "report.html").exists()
+    cluster.assert_predictions_equal(finished)
+
+
+def test_members_are_submitted_with_small_requests(cluster):
+    cluster.run(f"train {PROFILE}", "fan_out=member models=[logistic] cohorts=[]")
+    assert [request(job) for job in jobs(cluster)] == [("1", "2000M", "02:00:00")] * 2
+
+
+def test_a_cancelled_job_is_retried_from_its_checkpoints(cluster):
+    config = "models=[logistic] cohorts=[] splits=200"
+    process = cluster.start(*cluster.smoke(f"pooled {PROFILE}", config))
+    wait_for(lambda: any(cluster.results.glob("checkpoints/*/logistic/[0-9]*")))
+    cluster.call("scancel", jobs(cluster)[0]["JobId"])
+    output = process.communicate(timeout=300)[0]
+    assert process.returncode == 0, output
+    assert [job["JobState"] for job in jobs(cluster)][:1] == ["CANCELLED"]
+    assert len(jobs(cluster)) == 2
+    (log,) = cluster.results.glob("logs/train/*.log")
+    assert int(re.search(r"(\d+) from checkpoints", log.read_text())[1]) > 0
+
+
+def test_the_array_script_does_the_same_job(cluster, finished):
+    cluster.environment |= {"SBATCH_ACCOUNT": "lab", "SBATCH_PARTITION": "long"}
+    cluster.call(WORKFLOW / "profiles/slurm/array.sh", "--config", "preset=smoke")
+    wait_for(lambda: not cluster.call("squeue", "--noheader"), seconds=600)
+    logs = "".join(path.read_text() for path in cluster.path.glob("results/slurm/*.log"))
+    assert [job["JobState"] for job in jobs(cluster)] == ["COMPLETED"] * 3, logs
+    tasks = [job for job in jobs(cluster) if "ArrayTaskId" in job]
+    assert [(*request(job), job["Partition"]) for job in tasks] == [(*PAPERS_REQUEST, "long")] * 2
+    assert logs.count("(Rule: train_dataset)") == 2
+    assert (cluster.results / "report.html").exists()
+    cluster.assert_predictions_equal(finished)
