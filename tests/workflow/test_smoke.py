@@ -44,7 +44,7 @@ def test_a_report_is_one_offline_page(finished, page, images):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_the_latex_tables_compile_and_fit_the_page(finished, folder):
     tables = "".join(path.read_text() for path in sorted(finished.results.rglob("*.tex")))
-    head = r"\documentclass{article}\usepackage{booktabs}\usepackage[margin=2cm]{geometry}"
+    head = r"\documentclass{article}\usepackage{booktabs,graphicx}\usepackage[margin=2cm]{geometry}"
     (folder.path / "all.tex").write_text(rf"{head}\begin{{document}}{tables}\end{{document}}")
     output = folder.call("pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex")
     assert "Output written on all.pdf" in output

@@ -21,6 +21,7 @@ _LATEX = str.maketrans(
     | {"τ": r"$\tau$", "π": r"$\pi$", "β": r"$\beta$", "\N{GREEK SMALL LETTER MU}": r"$\mu$"}
     | {"\N{GREEK SMALL LETTER ALPHA}": r"$\alpha$", "\N{GREEK SMALL LETTER GAMMA}": r"$\gamma$"}
 )
+_SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 
 
 class Part(NamedTuple):
@@ -51,18 +52,18 @@ class Typeset(NamedTuple):
         return "\n\n".join(filter(None, [*blocks, _markdown(self.note)])) + "\n"
 
     def latex(self) -> str:
-        lines = [r"% Needs \usepackage{booktabs}."]
+        lines = [r"% Needs \usepackage{booktabs,graphicx}."]
         for index, (header, rows) in enumerate(self.parts):
             caption = r"\caption{%s}" if index == 0 else r"\emph{%s (continued)}\par"
             lines += [r"\begin{table}[htbp]", r"\centering", caption % _latex(self.title)]
-            lines += [r"\smallskip\scriptsize\setlength{\tabcolsep}{3pt}"]
+            lines += [r"\smallskip\scriptsize\setlength{\tabcolsep}{3pt}", _SHRINK_TO_FIT + "{%"]
             lines += [rf"\begin{{tabular}}{{{'l' * len(header)}}}", r"\toprule"]
             lines += [" & ".join(map(_latex, header)) + r" \\", r"\midrule"]
             for row in rows:
                 bold = rf"\textbf{{{_latex(row[0])}}}"
                 heading = rf"\addlinespace\multicolumn{{{len(header)}}}{{l}}{{{bold}}}"
                 lines.append((heading if len(row) == 1 else " & ".join(map(_latex, row))) + r" \\")
-            lines += [r"\bottomrule", r"\end{tabular}"]
+            lines += [r"\bottomrule", r"\end{tabular}}"]
             if self.note and index == len(self.parts) - 1:
                 lines.append(rf"\par\smallskip\parbox{{\linewidth}}{{{_latex(self.note)}}}")
             lines.append(r"\end{table}")
