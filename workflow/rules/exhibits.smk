@@ -53,7 +53,7 @@ SHOWN = sorted(
     key=lambda e: (re.sub(r"^(fig|table)\d*", "", e.name), e.name),
 )
 TITLES = {stem: entry["name"] for stem, entry in ENTRIES.items()} | {
-    name: f"N = {c.n}, d = {c.d:g}, prior {c.prior:g}" for name, c in CONDITIONS.items()
+    name: f"N={c.n}, d={c.d:g}, π={c.prior:g}" for name, c in CONDITIONS.items()
 }
 
 

@@ -20,7 +20,7 @@ def finding(curves: pd.DataFrame) -> list[str]:
     minority = "positive" if positives <= negatives else "negative"
     share = 1 - at_rate[f"coverage_{minority}"]
     by_entropy, by_ccr = share["h_total"], share[PROPOSED]
-    if by_entropy > 2 / 3:
+    if by_entropy > 1 / 2:
         verdict = "shuts out most of"
     else:
         verdict = "leans on" if by_entropy > 4 / 3 * HEADLINE_RATE else "does not single out"

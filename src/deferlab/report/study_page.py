@@ -10,18 +10,26 @@ from jinja2 import StrictUndefined, Template
 
 from deferlab.report.page import Section
 from deferlab.report.typeset import Part, Typeset
+from deferlab.report.wording import Markup
 from deferlab.storage import PathLike
+
+_VERDICTS = {
+    "True": "holds",
+    "False": Markup("does not hold", "<strong>does not hold</strong>", r"\textbf{does not hold}"),
+    "": "not run",
+}
 
 
 def claims_section(path: PathLike) -> Section:
     claims = pd.read_csv(path, dtype="str", keep_default_na=False)
-    verdicts = claims["agrees"].map({"True": "holds", "False": "does not hold", "": "not run"})
-    shown = claims.assign(agrees=verdicts)[["claim", "paper", "ours", "tolerance", "agrees"]]
-    part = Part(["Claim", "Paper", "Ours", "Tolerance", "Verdict"], shown.to_numpy().tolist())
-    counts = verdicts.value_counts()
+    rows = [
+        [c.claim, c.paper, c.ours, c.tolerance, _VERDICTS[c.agrees]] for c in claims.itertuples()
+    ]
+    part = Part(["Claim", "Paper", "Ours", "Tolerance", "Verdict"], rows)
+    counts = claims["agrees"].value_counts()
     summary = (
-        f"Of the claims that this run can test, {counts.get('holds', 0)} hold and "
-        f"{counts.get('does not hold', 0)} do not. The paper's MS, PD and AD cohorts are private, "
+        f"Of the claims that this run can test, {counts.get('True', 0)} hold and "
+        f"{counts.get('False', 0)} do not. The paper's MS, PD and AD cohorts are private, "
         "so its cohort claims are tried on open cohorts of similar priors."
     )
     return Section("The paper's claims", [summary], Typeset("", [part]).html())

@@ -26,7 +26,7 @@ from deferlab.report.style import (
 )
 from deferlab.report.wording import stars
 
-_MEASURES = {"variance": "Ensemble variance", "c_sum": r"$\sum_k C_k$"}
+_MEASURES = {"variance": "Ensemble variance", "c_sum": "Sum of $C_k$"}
 _CLASSES: dict[str, dict[str, Any]] = {
     "negative": {"label": "Predicted negative", "color": BLUE, "marker": "o", "markersize": 3},
     "positive": {"label": "Predicted positive", "color": RED, "marker": "s", "markersize": 3},

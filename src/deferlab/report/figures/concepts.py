@@ -57,7 +57,7 @@ def failure_modes(table: pd.DataFrame) -> Figure:
 
 @styled
 def pipeline(table: pd.DataFrame) -> Figure:
-    figure, ((axes,),) = panels(1, 1, (WIDTH, 2.3))
+    figure, ((axes,),) = panels(1, 1, (WIDTH, 1.8))
     axes.set(xlim=(-0.02, len(table) - 0.12), ylim=(-0.02, 1.2))
     axes.set_axis_off()
     for place, stage in enumerate(table.itertuples()):

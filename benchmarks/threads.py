@@ -1,0 +1,43 @@
+"""Wall time of one `fan_out=dataset` job under the paper's protocol, on one thread and on two."""
+
+import os
+import tempfile
+import time
+from pathlib import Path
+
+from joblib.externals.loky import get_reusable_executor
+
+from deferlab.config import resolve
+from deferlab.data.grid import Condition
+from deferlab.data.synthetic import generate
+from deferlab.ensemble.batch import Task, train_batch
+from deferlab.ensemble.recipe import Recipe
+
+CONFIG = resolve({"preset": "paper"})
+
+
+def measure(threads: int, splits: int) -> tuple[float, float]:
+    """Wall seconds, and the CPU seconds of this process and its workers."""
+    recipes = [Recipe.from_config(CONFIG, model) for model in CONFIG["models"]]
+    tasks = [Task(recipe, split) for recipe in recipes for split in range(splits)]
+    with tempfile.TemporaryDirectory() as folder:
+        outputs = [Path(folder, "members", task.name) for task in tasks]
+        started, cpu = time.perf_counter(), sum(os.times()[:4])
+        train_batch(generate(Condition(300, 0.15, 2.0)), tasks, outputs, folder, threads)
+        # A worker's time is counted once it has ended.
+        get_reusable_executor(reuse=True).shutdown()
+        return time.perf_counter() - started, sum(os.times()[:4]) - cpu
+
+
+def main() -> None:
+    measure(threads=1, splits=1)  # compiles the kernels
+    walls = []
+    for threads in (1, 2):
+        wall, cpu = measure(threads, CONFIG["splits"])
+        walls.append(wall)
+        print(f"{threads} thread(s): {wall:.1f} s, with {cpu / wall:.2f} cores busy", flush=True)
+    print(f"Two threads are {walls[0] / walls[1]:.2f} times as fast.")
+
+
+if __name__ == "__main__":
+    main()

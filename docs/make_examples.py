@@ -1,0 +1,64 @@
+"""Write the made-up files that the worked pages use, into the folder `example`."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, softmax
+
+FOLDER, N = Path("example"), 600
+rng = np.random.default_rng(0)
+
+
+def clinic() -> None:
+    age, marker = rng.normal(62, 10, N).round(), rng.normal(size=N).round(2)
+    smoker = rng.choice(["no", "former", "yes"], N)
+    risk = expit(-2.6 + 0.06 * (age - 62) + 1.2 * marker + 0.6 * (smoker == "yes"))
+    outcome = np.where(rng.random(N) < risk, "progressor", "stable")
+    patients = pd.DataFrame({"patient": [f"{k:04}" for k in range(N)], "outcome": outcome})
+    patients.assign(age=age, marker=marker, smoker=smoker).to_csv(
+        FOLDER / "cohort.csv", index=False
+    )
+    patients.assign(risk=risk.round(4)).to_csv(FOLDER / "predictions.csv", index=False)
+
+
+def posterior() -> None:
+    label = rng.choice(4, N, p=[0.6, 0.2, 0.12, 0.08])
+    logits = 2 * np.eye(4)[label] + rng.normal(size=(N, 4))
+    np.save(FOLDER / "members.npy", softmax(logits + rng.normal(0, 0.5, (20, N, 4)), axis=2))
+    pd.DataFrame({"label": label}).to_csv(FOLDER / "labels.csv", index=False)
+
+
+def adni() -> None:
+    subjects, converts = [f"S{k:03}" for k in range(N)], rng.random(N) < 0.5
+    scores = ["entry_age", "MMSCORE", "CDRSB", "FAQTOTAL", "MOCA", "NPISCORE"]
+    export = {
+        name: rng.poisson(mean, N) for name, mean in zip(scores, (72, 22, 2, 4, 20, 3), strict=True)
+    }
+    tables = {
+        "export": {
+            "subject_id": subjects,
+            "visit": "bl",
+            **export,
+            "GENOTYPE": rng.choice(["3/3", "3/4", "4/4"], N),
+        },
+        "DXSUM": {
+            "PTID": subjects * 2,
+            "VISCODE": ["bl"] * N + ["m36"] * N,
+            "DIAGNOSIS": [2] * N + list(2 + converts),
+        },
+        "PTDEMOG": {
+            "PTID": subjects,
+            "PTGENDER": rng.integers(1, 3, N),
+            "PTEDUCAT": rng.integers(8, 21, N),
+        },
+        "ADAS": {"PTID": subjects, "VISCODE": "bl", "TOTAL13": rng.poisson(14 + 5 * converts)},
+    }
+    for name, columns in tables.items():
+        pd.DataFrame(columns).to_csv(FOLDER / f"{name}.csv", index=False)
+
+
+FOLDER.mkdir(exist_ok=True)
+clinic()
+posterior()
+adni()

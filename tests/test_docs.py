@@ -1,0 +1,53 @@
+"""The worked pages, followed as a reader would."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from deferlab.config import WORKFLOW
+
+PAGES = [WORKFLOW / "README.md", WORKFLOW / "config/README.md", *sorted(WORKFLOW.glob("docs/*.md"))]
+
+
+@pytest.mark.parametrize(
+    ("page", "made"),
+    [
+        ("evaluate", "example/evaluation/report.html"),
+        ("triage", "example/list.csv"),
+        ("classifier", "example/cohort.csv"),
+        ("cohort", "results/quick/report.html"),
+        ("adni", "results/quick/tables/tableA1.tex"),
+        ("per-class", "example/by_class/report.html"),
+    ],
+)
+def test_a_worked_page(page, made, tmp_path):
+    (tmp_path / "docs").symlink_to(WORKFLOW / "docs")
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    text, output = (WORKFLOW / f"docs/{page}.md").read_text(), ""
+    for language, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
+        if language == "yaml" and (named := re.match(r"# (\S+)\n", block)):
+            (tmp_path / named[1]).write_text(block)
+        elif language == "text":
+            assert block in output
+        elif language in ("bash", "python"):
+            command = [language, "-ec" if language == "bash" else "-c", block]
+            done = subprocess.run(
+                command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False
+            )
+            assert done.returncode == 0, done.stderr[-4000:]
+            output = done.stdout
+    assert (tmp_path / made).exists()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(WORKFLOW)))
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
