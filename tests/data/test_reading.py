@@ -193,3 +193,11 @@ def test_outcomes_that_need_a_decision(read, values, positive, cause):
     table = read("\n".join(["y", *values.split()]), ["y"])
     with pytest.raises(InputError, match=cause):
         outcomes.binary(table, "y", positive)
+
+
+def test_utf_8_is_not_taken_for_windows_1252(tmp_path):
+    values = [-k / 8 for k in range(1, 60)]
+    rows = [f"{k:04},stable,{value}" for k, value in enumerate(values)]
+    text = "\n".join(["patient,outcome,marker", *rows]).replace("-", "\N{MINUS SIGN}")
+    (tmp_path / "a.csv").write_text(text, encoding="utf-8")
+    assert read_table(tmp_path / "a.csv", ["marker"], 100).numbers("marker").tolist() == values

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deferlab.data.reading import read_table
-from deferlab.data.table import Table
+from deferlab.data.table import Table, folded
 from deferlab.errors import InputError
 from deferlab.selective.inputs import MAX_PREDICTIONS
 from deferlab.storage import PathLike
@@ -40,6 +40,9 @@ def read_labels(path: PathLike, n_cases: int) -> NDArray[np.generic]:
     if Path(path).suffix.lower() == ".npy":
         return read_array(path)
     table = read_table(path, [], MAX_PREDICTIONS)
+    if not table.has("label") and "label" in map(folded, table.cells.head(100).to_numpy().flat):
+        # A title stands above the header.
+        table = read_table(path, ["label"], MAX_PREDICTIONS)
     headers = list(table.cells.columns)
     column = headers[0] if len(headers) == 1 else table.find("label")
     values = table.numbers(column, advice="; labels are class numbers, counted from 0")

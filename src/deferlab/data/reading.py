@@ -90,7 +90,10 @@ def _read_text(source: str, expected: Sequence[str], max_rows: int) -> Table:
         filled = sum(1 for line in io.BytesIO(raw) if line.strip(b"\0\r\n\t ,;|"))
         _check_size(source, filled, max_rows, allowance=_HEADER_WITHIN)
     encodings = ["utf_8", "utf_16", "utf_32", "cp1252"]
-    decoded = charset_normalizer.from_bytes(raw, cp_isolation=encodings, threshold=1).best()
+    readings = charset_normalizer.from_bytes(raw, cp_isolation=encodings, threshold=1)
+    # Valid UTF-8 is no accident, though in a table of numbers another reading may score better.
+    utf_8 = (reading for reading in readings if reading.encoding == "utf_8" and b"\0" not in raw)
+    decoded = next(utf_8, readings.best())
     text = "\0" if decoded is None else str(decoded).removeprefix("\N{ZERO WIDTH NO-BREAK SPACE}")
     if "\0" in text:
         raise InputError(f"{source} is not text that deferlab can read: save it as UTF-8 CSV")
