@@ -16,10 +16,6 @@ include: "workflow/rules/report.smk"
 include: "workflow/rules/per_class.smk"
 
 
-# Used only under `--sdm apptainer`.
-container: config["container"]
-
-
 rule all:
     default_target: True
     input:

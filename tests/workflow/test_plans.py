@@ -82,6 +82,17 @@ def test_a_users_cohort_runs_alone_and_reruns_for_a_new_model_or_an_edited_file(
     assert folder.plan("pooled", f"{mine} models=[logistic]")["train_model"] == 1
 
 
+def test_jobs_run_in_the_image_under_apptainer(folder):
+    stand_in = folder.path / "apptainer"
+    stand_in.write_text('#!/bin/sh\necho "$@" >> calls\necho apptainer version 1.4.5\n')
+    stand_in.chmod(0o755)
+    (folder.path / "singularity").symlink_to(stand_in)
+    (folder.path / "image.sif").touch()
+    command = folder.smoke("table1 --sdm apptainer --latency-wait 0", "container=image.sif")
+    folder.call("sh", "-c", 'PATH="$PWD:$PATH" exec "$@"', "sh", *command, succeeds=False)
+    assert "image.sif" in (folder.path / "calls").read_text()
+
+
 def test_a_bad_config_is_refused_before_any_job_starts(folder):
     output = folder.run(config="grid={'prior':[1.5]}", succeeds=False)
     assert "Error: config key grid.prior[0]" in output

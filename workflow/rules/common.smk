@@ -67,6 +67,10 @@ def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
+# Used only under `--sdm apptainer`, and only by the rules that follow it.
+container: config["container"]
+
+
 wildcard_constraints:
     dataset=one_of(DEFINITIONS),
     model=one_of(RECIPES),
