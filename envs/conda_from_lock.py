@@ -8,7 +8,6 @@ HEAD = """\
 name: deferlab
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip
