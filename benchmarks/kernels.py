@@ -7,12 +7,14 @@ from functools import partial
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from deferlab.config import resolve
 from deferlab.data.grid import Condition
 from deferlab.data.synthetic import generate
 from deferlab.ensemble.fast.engine import LEARNERS
 from deferlab.ensemble.fast.folds import Fold, encode
 from deferlab.ensemble.models import classifier
-from deferlab.ensemble.recipe import Settings
+from deferlab.ensemble.recipe import Recipe, Settings
+from deferlab.ensemble.spaces import candidates
 from deferlab.ensemble.splits import Sample
 
 # The middle of each model's search space.
@@ -44,13 +46,13 @@ def seconds(work: Callable[[], object], repeats: int) -> float:
     return min(times)
 
 
-def main() -> None:
+def one_candidate() -> None:
     print("model             rows  kernel ms/tree  library ms/tree  ratio  growth")
     for model, fixed in SETTINGS.items():
         previous = np.nan
         for n, trees in TREES.items():
             fold, settings = fold_of(n), fixed | {"n_estimators": trees}
-            ours = seconds(partial(LEARNERS[model].for_search, fold, [settings], 0), 3) / trees
+            ours = seconds(partial(LEARNERS[model].for_search, fold, [settings], 0), 5) / trees
             theirs = seconds(partial(library, model, fold, settings), 1) / trees
             print(
                 f"{model:14} {n:7} {1000 * ours:15.3f} {1000 * theirs:16.2f} "
@@ -59,6 +61,18 @@ def main() -> None:
             previous = ours
 
 
+def whole_search() -> None:
+    print("\nThe paper's 20 candidates, one fold  1,000 rows  10,000 rows  growth")
+    for model in SETTINGS:
+        drawn = candidates(Recipe.from_config(resolve({"preset": "paper"}), model))
+        small, large = (
+            seconds(partial(LEARNERS[model].for_search, fold_of(n), drawn, 0), 2)
+            for n in (1_000, 10_000)
+        )
+        print(f"{model:35} {small:9.2f} s {large:10.2f} s {large / small:7.1f}")
+
+
 if __name__ == "__main__":
     with threadpool_limits(1):
-        main()
+        one_candidate()
+        whole_search()

@@ -6,10 +6,10 @@ are small distinct integers, with no comparison sort.
 Invariant: `Ranks.marks` is all zeros between one ordering and the next.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from deferlab.ensemble.kernels import lanes, rng, tree
@@ -19,8 +19,8 @@ from deferlab.ensemble.kernels.tree import NO_FEATURE, TIE, Forest, Node, Prunin
 
 class Ranks(NamedTuple):
     of_row: NDArray[np.uint32]  # feature x row
-    to_row: NDArray[np.uint32]  # feature x rank
     marks: NDArray[np.uint64]  # one bit per rank
+    before: NDArray[np.uint64]  # word of marks: how many are set in earlier words
     few: NDArray[np.float32]  # lanes, for a small node's ranks
     ordered: NDArray[np.uint32]  # the node's rows, in one feature's order
 
@@ -32,7 +32,7 @@ class Bootstrap(NamedTuple):
     resample: bool
     positive_chance: float
     balance_each_tree: bool
-    draws: NDArray[np.float64]  # row x class: how often the tree drew it
+    draws: NDArray[np.float32]  # row x class: how often the tree drew it
 
 
 def predict(
@@ -48,11 +48,14 @@ def predict(
     """The positive class's probability for each pruning and new row."""
     n_train, n_features = train.shape
     forest = tree.prepare(train, new, prunings)
-    to_row = forest.columns[:, :n_train].argsort(axis=1, kind="stable")
+    # No threshold falls between equal values, so their order does not matter.
+    to_row = forest.columns[:, :n_train].argsort(axis=1)
+    of_row = np.empty(to_row.shape, np.uint32)
+    np.put_along_axis(of_row, to_row, np.arange(n_train), axis=1)
     ranks = Ranks(
-        of_row=to_row.argsort(axis=1).astype(np.uint32),
-        to_row=to_row.astype(np.uint32),
+        of_row=of_row,
         marks=np.zeros(n_train // 64 + 1, np.uint64),
+        before=np.empty(n_train // 64 + 1, np.uint64),
         few=np.zeros((1, lanes.WIDTH), np.float32),
         ordered=np.empty(n_train, np.uint32),
     )
@@ -65,7 +68,7 @@ def predict(
         resample=resample,
         positive_chance=0.5 if balance_the_draw else float(label.mean()),
         balance_each_tree=class_weight is not None and not balance_the_draw,
-        draws=np.empty((n_train, 2)),
+        draws=np.empty((n_train, 2), np.float32),
     )
     features = np.arange(n_features, dtype=np.uint32)
     _grow(forest, ranks, bootstrap, features, max_features, rng.seeded(seed))
@@ -131,7 +134,7 @@ def _order(ranks: Ranks, rows: NDArray[np.uint32], feature: int) -> None:
     if len(rows) <= lanes.WIDTH:
         _order_by_counting(ranks, rows, rank_of)
     else:
-        _order_by_marking(ranks, rows, rank_of, ranks.to_row[feature])
+        _order_by_marking(ranks, rows, rank_of)
 
 
 @step
@@ -148,21 +151,26 @@ def _order_by_counting(ranks: Ranks, rows: NDArray[np.uint32], rank_of: NDArray[
 
 
 @step
-def _order_by_marking(
-    ranks: Ranks, rows: NDArray[np.uint32], rank_of: NDArray[np.uint32], row_at: NDArray[np.uint32]
-) -> None:
-    """Set a bit for each rank, then read the bits back from the lowest."""
-    one = np.uint64(1)
+def _order_by_marking(ranks: Ranks, rows: NDArray[np.uint32], rank_of: NDArray[np.uint32]) -> None:
+    """Set a bit for each rank; a row's place is then the number of bits set below its own."""
+    one, word_size = np.uint64(1), np.uint64(64)
     for row in rows:
-        rank = np.uint64(rank_of[row])
-        ranks.marks[rank >> np.uint64(6)] |= one << (rank & np.uint64(63))
-    place = np.uint64(0)
-    for word in range(len(ranks.marks)):
-        marks, ranks.marks[word] = ranks.marks[word], 0
-        while marks:
-            ranks.ordered[place] = row_at[np.uint64(64 * word) + trailing_zeros(marks)]
-            place += one
-            marks &= marks - one
+        word, bit = divmod(np.uint64(rank_of[row]), word_size)
+        ranks.marks[word] |= one << bit
+    total = np.uint64(0)
+    for index in range(len(ranks.marks)):
+        ranks.before[index] = total
+        total += _count_bits(ranks.marks[index])
+    for row in rows:
+        word, bit = divmod(np.uint64(rank_of[row]), word_size)
+        below = ranks.marks[word] & ((one << bit) - one)
+        ranks.ordered[ranks.before[word] + _count_bits(below)] = row
+    ranks.marks[:] = 0
+
+
+@intrinsic
+def _count_bits(_: Any, word: Any) -> Any:
+    return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
 @step
