@@ -124,7 +124,7 @@ def test_bad_input_gets_one_line_and_overwrites_nothing(run, tmp_path, content, 
 
 
 @pytest.mark.parametrize(
-    ("header", "options"), [("", "--critical 2"), ("label\n", "--critical 1,2"), ("", "")]
+    ("header", "options"), [("", "--critical 2"), ("A title\nlabel\n", "--critical 1,2"), ("", "")]
 )
 def test_decompose(run, tmp_path, header, options):
     np.save("members.npy", RNG.dirichlet([3, 2, 1], (5, 60)).astype(np.float32))
