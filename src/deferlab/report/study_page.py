@@ -9,11 +9,11 @@ import pandas as pd
 from jinja2 import StrictUndefined, Template
 
 from deferlab.report.page import Section
-from deferlab.report.typeset import Part, Typeset
+from deferlab.report.typeset import Cell, Part, Typeset
 from deferlab.report.wording import Markup
 from deferlab.storage import PathLike
 
-_VERDICTS = {
+_VERDICTS: dict[str, Cell] = {
     "True": "holds",
     "False": Markup("does not hold", "<strong>does not hold</strong>", r"\textbf{does not hold}"),
     "": "not run",

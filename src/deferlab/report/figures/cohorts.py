@@ -87,7 +87,7 @@ def queue_filtering(table: pd.DataFrame) -> Figure:
     for top, bottom, (title, _) in zip(grid[0], grid[1], cohorts, strict=True):
         top.set_title(title)
         bottom.set_xlabel("Deferred overall")
-    handles = [Line2D([], [], **dict(METHODS[method], linestyle="-")) for method in methods]
+    handles = [Line2D([], [], **{**METHODS[method], "linestyle": "-"}) for method in methods]
     handles.append(Line2D([], [], color="0.2", label="Errors"))
     handles.append(Line2D([], [], color="0.2", linestyle=":", label="Correct cases"))
     legend_below(figure, handles, columns=5 if len(cohorts) > 2 else 3)
