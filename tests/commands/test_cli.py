@@ -48,7 +48,7 @@ def test_evaluate(run, tmp_path):
     # Every p is below 0.5 but a few, so entropy defers the 120 nearest 0.5.
     kept = np.abs(P - 0.5).argsort()[120:]
     missed = (Y[kept] * (P[kept] < Y.mean())).sum()
-    finding = f"keeps {Y[kept].sum()} of the {Y.sum()} positives and misses {missed} of those"
+    finding = f"keeps {Y[kept].sum()} of the {Y.sum()} positives, and misses {missed} of those"
     page = re.sub(r"base64,[^\"]+", "", (tmp_path / "out/report.html").read_text())
     assert finding in printed
     assert page.index(finding) < page.index("<img")

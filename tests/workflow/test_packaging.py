@@ -48,7 +48,9 @@ def test_a_wheel_carries_the_workflow_and_the_archive(folder):
     code = "from deferlab.config import WORKFLOW; print(WORKFLOW)"
     assert folder.call(sys.executable, "-c", code).strip() == f"{folder.path}/site/deferlab/bundled"
 
-    config = "preset=paper predictions=archive grid={'n':[300],'prior':[0.1],'d':[0.5,3]}"
+    config = (
+        "preset=paper predictions=archive grid={'n':[300],'prior':[0.1],'d':[0.5,3]} cohorts=[]"
+    )
     folder.run("fig3 --cores 2", config)
     results = folder.path / "results/paper-archive"
     assert (results / "figures/fig3.pdf").exists()
