@@ -51,6 +51,23 @@ def test_roles_codes_and_ids_survive_the_data_file(entry, tmp_path):
     assert "Dropped as more than half missing: rare." in dataset.notes
 
 
+def test_categories_keep_their_usual_spelling_and_an_order_that_ignores_case(entry, tmp_path):
+    frame = patients().assign(stage=["iib", "IIb", "IIb", "ia", "III", "NA"] * 10)
+    build_cohort(entry(frame)).write(tmp_path / "data.parquet")
+    table = characteristics(Dataset.read(tmp_path / "data.parquet")).query("feature == 'stage'")
+    assert table.dropna(subset="level")[["level", "total"]].to_numpy().tolist() == [
+        ["ia", "10 (20.0%)"],
+        ["IIb", "30 (60.0%)"],
+        ["III", "10 (20.0%)"],
+    ]
+
+
+def test_classes_keep_their_spelling_and_critical_ones_match_in_any_case(entry):
+    frame = patients().assign(died=["Suspect", "normal", "Normal", "Normal", "Pathologic"] * 12)
+    dataset = build_cohort(entry(frame, critical=["PATHOLOGIC"]))
+    assert (dataset.classes, dataset.critical) == (("Normal", "Pathologic", "Suspect"), (1,))
+
+
 def test_those_censored_before_the_horizon_are_excluded_and_counted(entry):
     frame = pd.DataFrame({"t": [5, 10, 11, 9, 10], "status": list("DDDCC"), "x": [1, 5, 2, 4, 3]})
     dataset = build_cohort(entry(frame, time="t", event="status", positive="D", horizon=10))
@@ -125,6 +142,6 @@ def test_table_a1(entry):
     assert table.loc[("age", np.nan), "positive"] == "{:.1f} ({:.1f}, {:.1f})".format(*quartiles)
     assert table.loc[("age", np.nan), "p"] == stats.mannwhitneyu(lived["age"], died["age"]).pvalue
     women = (died["sex"] == "F").sum()
-    assert table.loc[("sex", "f"), "positive"] == f"{women} ({5 * women}.0%)"
+    assert table.loc[("sex", "F"), "positive"] == f"{women} ({5 * women}.0%)"
     crossed = stats.chi2_contingency(pd.crosstab(frame["sex"], frame["died"]))
     assert table.loc[("sex", np.nan), "p"] == pytest.approx(crossed.pvalue)

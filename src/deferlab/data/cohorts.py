@@ -149,8 +149,8 @@ def _critical(table: Table, entry: Entry, outcome: Outcome) -> tuple[int, ...]:
     """Critical classes are the outcome's values or, with horizons, grades counted from 0."""
     names = outcome.classes if "outcome" in entry else tuple(map(str, range(len(outcome.classes))))
     keys = {table.key(label) for label in as_list(entry.get("critical", []))}
-    if not keys < set(names):
+    if not keys < set(map(table.key, names)):
         raise InputError(
             f"critical must be some, not all, of {listing(names)}, but is {listing(sorted(keys))}"
         )
-    return tuple(k for k, name in enumerate(names) if name in keys)
+    return tuple(k for k, name in enumerate(names) if table.key(name) in keys)

@@ -29,7 +29,8 @@ def feature(table: Table, name: str, missing: Iterable[Any], is_categorical: boo
                 f"{table.source}, column {name!r}: its {text.nunique()} different values look like "
                 "IDs, dates or free text; list it under `id`, `drop` or `categorical`"
             )
-    return table.keys(name, missing).astype("category")
+    # Ordered by key, so that the letter case of a label cannot change the model.
+    return table.keys(name, missing).astype("category").cat.rename_categories(table.spellings(name))
 
 
 def encoded_width(features: pd.DataFrame) -> int:

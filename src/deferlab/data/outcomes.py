@@ -82,10 +82,9 @@ def graded(table: Table, column: str, missing: Iterable[Any] = ()) -> Outcome:
     keys = table.keys(column, missing)
     table.refuse_missing(keys, column)
     values = keys.drop_duplicates().sort_values()
-    classes = tuple(
-        values.sort_values(key=lambda v: pd.to_numeric(v, errors="coerce"), kind="stable")
-    )
-    return Outcome(keys.map({name: k for k, name in enumerate(classes)}).astype(np.int64), classes)
+    values = values.sort_values(key=lambda v: pd.to_numeric(v, errors="coerce"), kind="stable")
+    label = keys.map({key: k for k, key in enumerate(values)}).astype(np.int64)
+    return Outcome(label, tuple(values.map(table.spellings(column))))
 
 
 def by_horizon(

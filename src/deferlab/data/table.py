@@ -75,6 +75,11 @@ class Table:
         """Labels as they are compared, so that `Yes` is `yes` and `1.0` is `1`."""
         return self._keys(self.text(name, missing))
 
+    def spellings(self, name: str) -> dict[str, str]:
+        """How to show each key: as the file most often writes it, with numbers in one form."""
+        written = self.text(name).str.replace(r"\s+", " ", regex=True).value_counts().index
+        return {self.key(label): numerals.canonical(label) for label in reversed(written)}
+
     @staticmethod
     def key(label: Any) -> str:
         return numerals.canonical(folded(numerals.as_text(label)))
