@@ -79,3 +79,6 @@ def test_an_archive_rebuilds_the_results_apart_from_a_trained_runs(copy):
     assert "From archived predictions" in (rebuilt / "table2.md").read_text()
     assert "archived" not in (trained / "table2.md").read_text()
     assert "splits differs" in copy.run("table2", f"{archived} splits=3", succeeds=False)
+    refusal = copy.run("per_class", archived, succeeds=False)
+    assert "an archive holds no per-class study" in refusal
+    assert "Traceback" not in refusal

@@ -59,7 +59,7 @@ if workflow.is_main_process:
     if ARCHIVED:
         from deferlab.ensemble.archive import Archive
 
-        wanted = {name: DEFINITIONS[name] for name in DATASETS + GRADED}
+        wanted = {name: DEFINITIONS[name] for name in DATASETS}
         checked(checked(Archive, ARCHIVE).check, config, wanted)
 
 
