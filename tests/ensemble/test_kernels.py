@@ -8,12 +8,14 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
+from deferlab.config import resolve
 from deferlab.data.grid import Condition
 from deferlab.data.synthetic import generate
 from deferlab.ensemble.fast import forests, svc, xgboost
 from deferlab.ensemble.fast.folds import Fold, encode
 from deferlab.ensemble.kernels import linear_svc
-from deferlab.ensemble.splits import Sample
+from deferlab.ensemble.recipe import Recipe
+from deferlab.ensemble.splits import Sample, search_folds, train_and_test
 
 
 def fold_of(dataset, n_train):
@@ -164,6 +166,18 @@ def test_where_a_range_of_intercepts_is_optimal_the_linear_svc_takes_one_of_them
 
     np.testing.assert_allclose(plane, theirs.coef_[0], atol=1e-8)
     assert loss(intercept) == pytest.approx(loss(theirs.intercept_[0]), rel=1e-7)
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_linear_svc_converges_on_a_fold_where_its_corrector_cycles():
+    sample = Sample.of(generate(Condition(1000, 0.4, 3.0)))
+    train = sample.take(train_and_test(sample, 16)[0])
+    recipe = Recipe.from_config(resolve({"preset": "paper"}), "svc")
+    fitted, held_out = list(search_folds(train, recipe))[14]
+    fold = encode(train.take(fitted), train.values[held_out])
+    settings = {"kernel": "linear", "C": 0.09915644566638401, "class_weight": "balanced"}
+    theirs = SVC(tol=1e-9, **settings).fit(fold.train, fold.label).decision_function(fold.new)
+    np.testing.assert_allclose(svc.decision_values(fold, [settings], 0)[0], theirs, atol=2e-3)
 
 
 @pytest.mark.filterwarnings("error")

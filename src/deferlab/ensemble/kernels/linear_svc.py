@@ -22,6 +22,8 @@ Array = NDArray[np.float64]
 
 TOLERANCE = 1e-8
 MAX_STEPS = 200
+# The corrector's second-order term can cycle just short of the optimum, so a slow fit drops it.
+MAX_SECOND_ORDER_STEPS = 60
 
 
 def fit(train: Array, label: NDArray[np.int64], cost: Array) -> tuple[Array, float]:
@@ -31,7 +33,7 @@ def fit(train: Array, label: NDArray[np.int64], cost: Array) -> tuple[Array, flo
     plane = np.zeros(signed.shape[1])
     positive = np.array([cost / 2, cost / 2, np.ones(len(cost)), np.ones(len(cost))])
 
-    for _ in range(MAX_STEPS):
+    for n_steps in range(MAX_STEPS):
         system = _NewtonSystem(signed, plane, positive)
         products = positive[:2] * positive[2:]
         objective = plane[:-1] @ plane[:-1] / 2 + cost @ positive[3]
@@ -40,7 +42,8 @@ def fit(train: Array, label: NDArray[np.int64], cost: Array) -> tuple[Array, flo
         _, trial = system.direction(products)
         ahead = positive + _longest_step(positive, trial) * trial
         centring = ((ahead[:2] * ahead[2:]).sum() / products.sum()) ** 3 * products.mean()
-        plane_step, step = system.direction(products + trial[:2] * trial[2:] - centring)
+        second_order = trial[:2] * trial[2:] if n_steps < MAX_SECOND_ORDER_STEPS else 0
+        plane_step, step = system.direction(products + second_order - centring)
         length = 0.995 * _longest_step(positive, step)
         plane, positive = plane + length * plane_step, positive + length * step
     else:
