@@ -85,6 +85,15 @@ def member_files(models=RECIPES, splits=SPLITS):
     return [f"{RESULTS}/members/{{dataset}}/{m}/{s}.parquet" for m in models for s in splits]
 
 
+def per_class_members(wildcards):
+    if ARCHIVED:
+        sys.exit(
+            f"Error: an archive holds no per-class study, so {wildcards.dataset} "
+            "needs predictions=train"
+        )
+    return expand(member_files(), dataset=wildcards.dataset)
+
+
 def recipes(wildcards):
     """Those that a job runs, each with a hash of its code."""
     models = [wildcards.model] if "model" in wildcards.keys() else RECIPES

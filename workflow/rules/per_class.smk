@@ -8,15 +8,6 @@ STUDY_TABLES = ("classes", "policies", "policy_curves", "areas", "signatures", "
 SCORING_CODE = source_digest("perclass/scores.py", "perclass/experiments.py", "data/*.py")
 
 
-def per_class_members(wildcards):
-    if ARCHIVED:
-        sys.exit(
-            f"Error: an archive holds no per-class study, so {wildcards.dataset} "
-            "needs predictions=train"
-        )
-    return expand(member_files(), dataset=wildcards.dataset)
-
-
 rule per_class_study:
     input:
         data=DATA,
