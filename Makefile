@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: all install test lint lock
+.PHONY: all install test lint lock schema
 
 # Pass Snakemake arguments as ARGS: make ARGS="fig3 --config preset=smoke"
 all: $(INSTALLED)
@@ -18,8 +18,12 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 	$(BIN)/snakemake --lint
+
+schema: $(INSTALLED)
+	$(BIN)/python -m deferlab.config > workflow/schemas/config.schema.yaml
 
 # Needs uv. One version of each package serves every Python, so results do not depend on it.
 lock:

@@ -25,23 +25,23 @@ rule all:
 rule synthetic:
     input:
         f"{RESULTS}/metrics/synthetic_curves.csv",
-        exhibit_files(about="grid"),
+        exhibit_files(e for e in EXHIBITS if e.about == "grid"),
 
 
 rule cohorts:
     input:
-        exhibit_files(about="cohorts"),
+        exhibit_files(e for e in EXHIBITS if e.about == "cohorts"),
         COHORT_PAGES,
 
 
 rule figures:
     input:
-        exhibit_files("fig"),
+        exhibit_files(e for e in REPORTED_EXHIBITS if e.is_figure),
 
 
 rule tables:
     input:
-        exhibit_files("table"),
+        exhibit_files(e for e in REPORTED_EXHIBITS if not e.is_figure),
 
 
 rule per_class:

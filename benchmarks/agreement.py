@@ -18,11 +18,11 @@ CONDITIONS = [(300, 0.05, 2.0), (300, 0.3, 0.5), (1000, 0.1, 1.0), (1000, 0.5, 3
 
 
 def pooled(dataset: Dataset, engine: str, seed: int) -> pd.Series:
-    recipes = [Recipe.from_config(CONFIG, model) for model in CONFIG["models"]]
+    recipes = [Recipe.of(CONFIG.training(), model) for model in CONFIG.models]
     members = [
         train_member(dataset, replace(recipe, engine=engine, model_seed=seed), split)
         for recipe in recipes
-        for split in range(CONFIG["splits"])
+        for split in range(CONFIG.splits)
     ]
     return pd.concat(members).groupby("row")["probability"].mean()
 
@@ -30,7 +30,7 @@ def pooled(dataset: Dataset, engine: str, seed: int) -> pd.Series:
 def main() -> None:
     datasets = [
         *(generate(Condition(*c)) for c in CONDITIONS),
-        *map(build_cohort, CONFIG["cohorts"]),
+        *map(build_cohort, CONFIG.cohorts),
     ]
     print("RMS difference from stock   fast  another seed  ratio")
     for dataset in datasets:

@@ -5,9 +5,9 @@ import time
 
 import numpy as np
 
-from deferlab import compare_methods
+from deferlab import Predictions, compare_methods
 from deferlab.selective.areas import areas
-from deferlab.selective.methods import COMPARED, RATES, rank
+from deferlab.selective.methods import COMPARED, METHODS, RATES
 
 TAU, RESAMPLES, RESORTED = 0.13, 1000, 20
 
@@ -26,11 +26,9 @@ def main() -> None:
 
         started = time.perf_counter()
         for rows in rng.integers(0, n, (RESORTED, n)):
-            areas(
-                [rank(name, y[rows], p[rows], TAU) for name in COMPARED],
-                RATES,
-                np.ones((1, n), int),
-            )
+            resample = Predictions.binary(p[rows], TAU, y[rows])
+            rankings = [METHODS[name].ranking(resample) for name in COMPARED]
+            areas(rankings, RATES, np.ones((1, n), int))
         resorting = (time.perf_counter() - started) * RESAMPLES / RESORTED
         print(f"{n:7} {seconds:8.2f} {megabytes:8.0f} {resorting:11.1f} {resorting / seconds:6.1f}")
     print(f"Re-sorting is timed on {RESORTED} resamples, and scaled to {RESAMPLES}.")

@@ -10,27 +10,26 @@ import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import yaml
 from threadpoolctl import threadpool_limits
 
+from deferlab.config import resolve
 from deferlab.data.grid import Condition
 from deferlab.data.synthetic import generate
 from deferlab.ensemble import spaces
 from deferlab.ensemble.recipe import Recipe
 from deferlab.ensemble.splits import Sample, train_and_test
 
-PAPER = yaml.safe_load((Path(__file__).parents[1] / "config/config.yaml").read_text())
+PAPER = resolve({"preset": "paper"})
 ENGINES = {"stock": "deferlab.ensemble.stock", "fast": "deferlab.ensemble.fast.engine"}
 
 
 def measure(engine_name: str, condition: Condition, model: str) -> tuple[float, float, np.ndarray]:
     """CPU seconds for the search and the calibration, peak megabytes, and candidates' scores."""
     engine = importlib.import_module(ENGINES[engine_name])
-    recipe = Recipe.from_config(PAPER, model)
+    recipe = Recipe.of(PAPER.training(), model)
     sample = Sample.of(generate(condition))
     train_rows, test_rows = train_and_test(sample, split=0)
     train, test = sample.take(train_rows), sample.values[test_rows]
@@ -49,7 +48,7 @@ def main() -> None:
     parser.add_argument("--n", type=int, nargs="+", default=[300, 1000])
     parser.add_argument("--prior", type=float, default=0.15)
     parser.add_argument("--d", type=float, default=1.0)
-    parser.add_argument("--models", nargs="+", default=PAPER["models"], choices=PAPER["models"])
+    parser.add_argument("--models", nargs="+", default=PAPER.models, choices=PAPER.models)
     options = parser.parse_args()
     conditions = [Condition(n, options.prior, options.d) for n in options.n]
 

@@ -10,9 +10,9 @@ from threadpoolctl import threadpool_limits
 from deferlab.config import resolve
 from deferlab.data.grid import Condition
 from deferlab.data.synthetic import generate
-from deferlab.ensemble.fast.engine import LEARNERS
+from deferlab.ensemble.fast.engine import learner_of
 from deferlab.ensemble.fast.folds import Fold, encode
-from deferlab.ensemble.models import classifier
+from deferlab.ensemble.learners import LEARNERS
 from deferlab.ensemble.recipe import Recipe, Settings
 from deferlab.ensemble.spaces import candidates
 from deferlab.ensemble.splits import Sample
@@ -33,7 +33,7 @@ def fold_of(n: int) -> Fold:
 
 
 def library(model: str, fold: Fold, settings: Settings) -> None:
-    fitted = classifier(model, 0).set_params(**settings).fit(fold.train, fold.label)
+    fitted = LEARNERS[model].build(0).set_params(**settings).fit(fold.train, fold.label)
     fitted.predict_proba(fold.new)
 
 
@@ -52,7 +52,10 @@ def one_candidate() -> None:
         previous = np.nan
         for n, trees in TREES.items():
             fold, settings = fold_of(n), fixed | {"n_estimators": trees}
-            ours = seconds(partial(LEARNERS[model].for_search, fold, [settings], 0), 5) / trees
+            ours = (
+                seconds(partial(learner_of(Recipe(model, {})).for_search, fold, [settings], 0), 5)
+                / trees
+            )
             theirs = seconds(partial(library, model, fold, settings), 1) / trees
             print(
                 f"{model:14} {n:7} {1000 * ours:15.3f} {1000 * theirs:16.2f} "
@@ -64,9 +67,9 @@ def one_candidate() -> None:
 def whole_search() -> None:
     print("\nThe paper's 20 candidates, one fold  1,000 rows  10,000 rows  growth")
     for model in SETTINGS:
-        drawn = candidates(Recipe.from_config(resolve({"preset": "paper"}), model))
+        drawn = candidates(Recipe.of(resolve({"preset": "paper"}).training(), model))
         small, large = (
-            seconds(partial(LEARNERS[model].for_search, fold_of(n), drawn, 0), 2)
+            seconds(partial(learner_of(Recipe(model, {})).for_search, fold_of(n), drawn, 0), 2)
             for n in (1_000, 10_000)
         )
         print(f"{model:35} {small:9.2f} s {large:10.2f} s {large / small:7.1f}")

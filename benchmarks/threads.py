@@ -18,7 +18,7 @@ CONFIG = resolve({"preset": "paper"})
 
 def measure(threads: int, splits: int) -> tuple[float, float]:
     """Wall seconds, and the CPU seconds of this process and its workers."""
-    recipes = [Recipe.from_config(CONFIG, model) for model in CONFIG["models"]]
+    recipes = [Recipe.of(CONFIG.training(), model) for model in CONFIG.models]
     tasks = [Task(recipe, split) for recipe in recipes for split in range(splits)]
     with tempfile.TemporaryDirectory() as folder:
         outputs = [Path(folder, "members", task.name) for task in tasks]
@@ -33,7 +33,7 @@ def main() -> None:
     measure(threads=1, splits=1)  # compiles the kernels
     walls = []
     for threads in (1, 2):
-        wall, cpu = measure(threads, CONFIG["splits"])
+        wall, cpu = measure(threads, CONFIG.splits)
         walls.append(wall)
         print(f"{threads} thread(s): {wall:.1f} s, with {cpu / wall:.2f} cores busy", flush=True)
     print(f"Two threads are {walls[0] / walls[1]:.2f} times as fast.")

@@ -8,12 +8,14 @@ fan_out: member
 threads: 16
 predictions: train
 archive: null
+results: null
 container: envs/deferlab.sif
 
 grid:
   n: [300, 1000]
   prior: [0.05, 0.10, 0.15, 0.20, 0.30, 0.40, 0.50]
   d: [0.5, 1.0, 2.0, 3.0]
+generator: null
 
 cohorts:
   - name: TRACE
@@ -36,6 +38,7 @@ cohorts:
     horizon: 1826
 
 splits: 30
+learners: {}
 models: [xgboost, random_forest, extra_trees, logistic, svc]
 calibration_folds: 5
 model_seed: 42
@@ -83,6 +86,7 @@ spaces:
 
 round_probabilities: null
 
+methods: []
 rates: [0, 0.05, 0.10, 0.15, 0.20, 0.25, 0.30, 0.35, 0.40, 0.45, 0.50, 0.55, 0.60, 0.65, 0.70, 0.75, 0.80]
 resamples: 1000
 bootstrap_seed: 42

@@ -32,11 +32,13 @@ dependencies:
       - gitdb==4.0.12
       - gitpython==3.2.1
       - greenlet==3.5.6 ; platform_machine == 'AMD64' or platform_machine == 'WIN32' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'ppc64le' or platform_machine == 'win32' or platform_machine == 'x86_64'
+      - grimp==3.21
       - hatchling==1.33.0
       - humanfriendly==10.1
       - hypothesis==6.177.3
       - idna==3.22
       - immutables==0.21
+      - import-linter==2.18
       - iniconfig==2.3.1
       - jinja2==3.1.6
       - joblib==1.6.0
@@ -45,6 +47,7 @@ dependencies:
       - jupyter-core==5.9.1
       - kiwisolver==1.5.1
       - librt==0.17.0 ; platform_python_implementation != 'PyPy'
+      - lightgbm==4.7.0
       - llvmlite==0.50.0
       - markdown-it-py==4.4.0
       - markupsafe==3.0.4

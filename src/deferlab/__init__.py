@@ -8,28 +8,42 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from deferlab.classifier import SelectiveClassifier
-    from deferlab.perclass.decomposition import decompose
+    from deferlab.decomposition import decompose
+    from deferlab.errors import InputError
+    from deferlab.predictions import Predictions
+    from deferlab.report.figures.curves import plot_curves
     from deferlab.selective.comparison import compare_methods
     from deferlab.selective.curves import rejection_curves
+    from deferlab.selective.methods import Method
     from deferlab.selective.rejection import defer
     from deferlab.selective.scores import entropy, h_tau
 
+__version__ = "0.2.0"
+
 _HOMES = {
+    "InputError": "errors",
+    "Method": "selective.methods",
+    "Predictions": "predictions",
     "SelectiveClassifier": "classifier",
     "compare_methods": "selective.comparison",
-    "decompose": "perclass.decomposition",
+    "decompose": "decomposition",
     "defer": "selective.rejection",
     "entropy": "selective.scores",
     "h_tau": "selective.scores",
+    "plot_curves": "report.figures.curves",
     "rejection_curves": "selective.curves",
 }
 __all__ = [
+    "InputError",
+    "Method",
+    "Predictions",
     "SelectiveClassifier",
     "compare_methods",
     "decompose",
     "defer",
     "entropy",
     "h_tau",
+    "plot_curves",
     "rejection_curves",
 ]
 
@@ -41,4 +55,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, "__version__"]

@@ -13,9 +13,10 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
+from deferlab import checks
+from deferlab.checks import Floats
 from deferlab.errors import InputError
-from deferlab.selective import inputs
-from deferlab.selective.inputs import Floats
+from deferlab.predictions import Predictions
 from deferlab.selective.ranking import TIE_DECIMALS, quotas
 from deferlab.selective.scores import h_tau
 
@@ -40,6 +41,11 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         The positive class. If None, `classes_[1]`.
     random_state : int, default=0
         Seeds the folds, when `cv` is a number.
+
+    Returns
+    -------
+    SelectiveClassifier
+        An estimator with `fit`, `predict`, `predict_proba` and `defer`.
 
     Attributes
     ----------
@@ -84,9 +90,9 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         check_classification_targets(y)
         self.classes_, counts = np.unique(y, return_counts=True)
         self._check_classes()
-        rates = inputs.rate_per_queue(self.rate)
+        rates = checks.rate_per_queue(self.rate)
         prevalence = counts[self._positive] / counts.sum()
-        self.tau_ = inputs.threshold(prevalence if self.tau is None else self.tau)
+        self.tau_ = checks.threshold(prevalence if self.tau is None else self.tau)
 
         estimator = self._estimator()
         if not hasattr(estimator, "predict_proba"):
@@ -143,8 +149,8 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         return splitter(self.cv, shuffle=True, random_state=self.random_state)
 
     def _queue_and_score(self, probabilities: Floats) -> tuple[NDArray[np.int64], Floats]:
-        p = probabilities[:, self._positive].astype(np.float64)
-        return (p >= self.tau_).astype(np.int64), h_tau(p, self.tau_).round(TIE_DECIMALS)
+        predictions = Predictions.binary(probabilities[:, self._positive], self.tau_)
+        return predictions.predicted, h_tau(predictions.p, self.tau_).round(TIE_DECIMALS)
 
 
 def _cut(scores: Floats, rate: float) -> tuple[float, float]:

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from deferlab import __version__
 from deferlab.errors import InputError
 
 app = typer.Typer(
@@ -21,6 +22,21 @@ Folder = Annotated[Path, typer.Option(help="The folder to write to.")]
 Resamples = Annotated[int, typer.Option(min=1, help="Bootstrap resamples.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seeds every random draw.")]
 Sheet = Annotated[str | None, typer.Option(help="The sheet, if several have these columns.")]
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"deferlab {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 @app.command(

@@ -1,20 +1,117 @@
-"""Hashes of the library's own source, so that a result can depend on the code that made it."""
+"""Hashes of source code, so that a result can depend on the code that made it.
 
+A hash covers a module and all that it imports from deferlab or from the user's own files. It is
+taken over the syntax tree, so comments, docstrings and layout do not count.
+"""
+
+import ast
 import hashlib
+import sys
+from collections.abc import Iterable, Iterator
 from functools import cache
+from importlib import metadata
+from importlib.machinery import PathFinder
+from importlib.util import resolve_name
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
 
 
+def code_digest(*references: str, script: Path | None = None) -> str:
+    """A hash of the code behind some modules, `module:name` references, and a script."""
+    found: dict[str, str] = {}
+    pending = [reference.partition(":")[0] for reference in references]
+    if script:
+        found["the script"], imports = _parse(script.read_bytes(), package="")
+        pending += filter(_is_ours, _modules(imports))
+    while pending:
+        if (module := pending.pop()) in found:
+            continue
+        if (path := _source(module)) is None:
+            found[module] = _version(module)
+            continue
+        package = module if path.name == "__init__.py" else module.rpartition(".")[0]
+        found[module], imports = _parse(path.read_bytes(), package)
+        # Of the libraries that we import, `provenance.NUMERICAL` lists those that matter.
+        pending += filter(_is_ours, _modules(imports)) if _is_ours(module) else _modules(imports)
+    return _hash(repr(sorted(found.items())).encode())
+
+
+def file_digest(*paths: Path) -> str:
+    """A hash of the files' bytes."""
+    digests = []
+    for path in paths:
+        with path.open("rb") as file:
+            digests.append(hashlib.file_digest(file, "sha256").digest())
+    return _hash(b"".join(digests))
+
+
 @cache
-def source_digest(*patterns: str) -> str:
-    """A hash of the package's files that match the glob patterns."""
-    digest = hashlib.sha256()
-    for pattern in patterns:
-        files = sorted(path for path in PACKAGE.glob(pattern) if path.is_file())
-        if not files:
-            raise FileNotFoundError(f"no file in {PACKAGE} matches {pattern}")
-        for path in files:
-            digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+def _parse(source: bytes, package: str) -> tuple[str, list[tuple[str, str]]]:
+    """A hash of the statements, and each import as its module and the name taken from it."""
+    tree = ast.parse(source)
+    imports = []
+    for node in _statements(tree):
+        if isinstance(node, ast.Import):
+            imports += [(alias.name, "") for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            imports += [(module, alias.name) for alias in node.names]
+        elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            node.body = node.body[1:] if ast.get_docstring(node) is not None else node.body
+    return _hash(ast.dump(tree).encode()), imports
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """The node and the statements within it, but for those that only a type checker reads."""
+    yield node
+    if isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING"):
+        children: Iterable[ast.AST] = node.orelse
+    else:
+        children = ast.iter_child_nodes(node)
+    for child in children:
+        if not isinstance(child, ast.expr):
+            yield from _statements(child)
+
+
+def _modules(imports: Iterable[tuple[str, str]]) -> list[str]:
+    """`from a import b` imports the module `a.b` if there is one, and otherwise `a`."""
+    return [
+        f"{module}.{name}" if name and _source(f"{module}.{name}") else module
+        for module, name in imports
+    ]
+
+
+def _is_ours(module: str) -> bool:
+    return module.partition(".")[0] == "deferlab"
+
+
+def _source(module: str) -> Path | None:
+    """The module's file, if it is ours or the user's and not an installed library's."""
+    folder = _folder_of(module.partition(".")[0], Path.cwd())
+    if folder is None:
+        return None
+    stem = folder.joinpath(*module.split("."))
+    return next((p for p in (stem / "__init__.py", stem.with_suffix(".py")) if p.is_file()), None)
+
+
+@cache
+def _folder_of(package: str, working_folder: Path) -> Path | None:
+    if package == "deferlab":
+        return PACKAGE.parent
+    spec = PathFinder.find_spec(package, [str(working_folder), *sys.path])
+    if spec is None or package in sys.stdlib_module_names:
+        return None
+    folder = Path(next(iter(spec.submodule_search_locations or [str(spec.origin)]))).parent
+    return None if folder.name in ("site-packages", "dist-packages") else folder
+
+
+def _version(module: str) -> str:
+    return " ".join(map(metadata.version, _distributions().get(module.partition(".")[0], [])))
+
+
+_distributions = cache(metadata.packages_distributions)
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]

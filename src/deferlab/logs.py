@@ -1,11 +1,12 @@
 """A job's log file."""
 
+import io
 import logging
 import sys
 import warnings
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from logging.handlers import BufferingHandler
 from os import PathLike
 
@@ -34,14 +35,14 @@ def logged(path: str | PathLike[str]) -> Iterator[None]:
 
 @contextmanager
 def collected() -> Iterator[list[tuple[int, str]]]:
-    """Gather the block's messages and distinct warnings, for a worker to hand to its parent."""
+    """Gather the block's messages, warnings and printing, for a worker to hand to its parent."""
     messages: list[tuple[int, str]] = []
     handler = BufferingHandler(capacity=sys.maxsize)
     before = logger.level, logger.propagate
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     logger.propagate = False
-    with warnings.catch_warnings(record=True) as caught:
+    with warnings.catch_warnings(record=True) as caught, redirect_stdout(io.StringIO()) as printed:
         warnings.simplefilter("always", UserWarning)
         try:
             yield messages
@@ -52,3 +53,5 @@ def collected() -> Iterator[list[tuple[int, str]]]:
             messages += [(record.levelno, record.getMessage()) for record in handler.buffer]
             counts = Counter(str(warning.message) for warning in caught)
             messages += [(logging.WARNING, f"{text} ({n}x)") for text, n in counts.items()]
+            # Some learners print thousands of lines.
+            messages += [(logging.INFO, line) for line in printed.getvalue().splitlines()[-10:]]

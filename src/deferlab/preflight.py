@@ -1,79 +1,136 @@
-"""What the schema cannot check, checked before any job starts."""
+"""What the config's types cannot check, checked before any job starts."""
 
+import difflib
+import inspect
+import io
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 from warnings import catch_warnings
 
 import numpy as np
 
-from deferlab.config import Config
+from deferlab.config.schema import Config
 from deferlab.data.cohorts import build_cohort
 from deferlab.data.dataset import Dataset
-from deferlab.data.entries import file_stem
 from deferlab.data.grid import NAME_PATTERN, conditions
-from deferlab.errors import InputError, listing, suggestion
+from deferlab.data.synthetic import generate
+from deferlab.ensemble.learners import LEARNERS
+from deferlab.ensemble.recipe import Recipe
+from deferlab.errors import InputError, listing, one_line, suggestion
 
-MAX_SVC_ROWS = 20_000
+POOLED_SCORES = ("variance", "c_sum", "n_predictions")
 
 
 def check(config: Config, changed_spaces: Iterable[str] = ()) -> list[str]:
-    """Raise `InputError` at the first fault. Returns the cohorts' warnings."""
-    if 0 not in config["rates"]:
-        raise InputError("config key rates: they must include 0, where the areas start")
-    _check_bounds(config)
-    for model in changed_spaces:
-        _check_settings(config, model)
-    for condition in conditions(config["grid"]):
-        place = f"config keys grid.n and grid.prior: {condition.name}"
-        _check_size(place, condition.class_counts, ("negative", "positive"), "rows", config)
+    """Raise `InputError` at the first fault. Returns what the user should be warned of."""
+    warnings = _check_learners(config, changed_spaces)
+    if config.methods:
+        warnings += _check_methods(config)
+    _check_grid(config)
+    return warnings + _check_cohorts(config)
 
-    stems = [file_stem(entry) for entry in config["cohorts"]]
-    clashes = [stem for stem, n in Counter(map(str.lower, stems)).items() if n > 1]
-    if clashes := clashes + [stem for stem in stems if re.fullmatch(NAME_PATTERN, stem)]:
-        raise InputError(f"config key cohorts: two data sets would be stored as {listing(clashes)}")
-    warnings = []
-    for index, entry in enumerate(config["cohorts"]):
-        place = f"config key cohorts[{index}] ({entry['name']})"
-        try:
-            dataset = build_cohort(entry)
-        except InputError as error:
-            raise InputError(f"{place}: {error}") from error
-        _check_cohort(place, dataset, config)
-        warnings += [f"{dataset.name}: {n}" for n in dataset.notes if n.startswith("Warning")]
-    return warnings
+
+@contextmanager
+def _at(place: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"config key {place}: {error}") from error
+
+
+def _check_learners(config: Config, changed_spaces: Iterable[str]) -> list[str]:
+    if taken := config.learners.keys() & LEARNERS.keys():
+        raise InputError(f"config key learners: {listing(taken)} is the name of one of the paper's")
+    known = [*LEARNERS, *config.learners]
+    for key, names in (("models", config.models), ("spaces", config.spaces)):
+        if unknown := [name for name in names if name not in known]:
+            raise InputError(
+                f"config key {key}: unknown learner {unknown[0]!r}{suggestion(unknown[0], known)}; "
+                f"choose from {', '.join(known)}, or add it under `learners`"
+            )
+    for model in dict.fromkeys([*config.learners, *changed_spaces]):
+        _check_settings(config, model)
+    unused = [name for name in config.learners if name not in config.models]
+    return [
+        f"The learner {name} is not trained, since `models` does not list it." for name in unused
+    ]
 
 
 def _check_settings(config: Config, name: str) -> None:
     """Have the library check each candidate. It takes seconds to import, so only on demand."""
-    from deferlab.ensemble.models import classifier
-    from deferlab.ensemble.recipe import Recipe
     from deferlab.ensemble.spaces import candidates
 
-    model = classifier(name, config["model_seed"])
+    recipe = Recipe.of(config.model_copy(update={"models": [name]}).training(), name)
+    with _at(f"learners.{name}"):
+        model = recipe.learner.build(config.model_seed)
     known = model.get_params()
-    for key in config["spaces"][name].keys() - known.keys():
-        raise InputError(f"unknown config key spaces.{name}.{key}{suggestion(key, known)}")
-    try:
-        for settings in candidates(Recipe.from_config(config, name)):
-            if "n_estimators" in settings:
-                settings["n_estimators"] = min(2, settings["n_estimators"])
-            with catch_warnings(action="ignore"):
-                model.set_params(**settings).fit(np.eye(8), [0, 1] * 4)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"config key spaces.{name}: {' '.join(str(error).split())}") from error
+    # Some libraries, such as LightGBM, take more settings than they list.
+    takes_any = recipe.classifier and inspect.getfullargspec(type(model)).varkw
+    for key in sorted(recipe.space.keys() - known.keys()):
+        if not takes_any or difflib.get_close_matches(key, known, cutoff=0.85):
+            raise InputError(f"unknown config key spaces.{name}.{key}{suggestion(key, known)}")
+
+    rng = np.random.default_rng(0)
+    label = np.arange(40) % 2
+    features = rng.normal(size=(40, 8)) + label[:, None]
+    for settings in candidates(recipe):
+        if isinstance(settings.get("n_estimators"), int):
+            settings["n_estimators"] = min(2, settings["n_estimators"])
+        try:
+            with catch_warnings(action="ignore"), redirect_stdout(io.StringIO()):
+                model.set_params(**settings).fit(features, label)
+        except Exception as error:
+            # Forty made-up rows may not suit a user's learner, which says nothing of its settings.
+            if not recipe.classifier or "parameter" in str(error).lower():
+                raise InputError(f"config key spaces.{name}: {one_line(error)}") from error
 
 
-def _check_bounds(config: Config) -> None:
-    for model, space in config["spaces"].items():
-        for name, values in space.items():
-            for low, high, *step in values.values() if isinstance(values, dict) else ():
-                if low >= high or min(step, default=1) < 1:
-                    raise InputError(f"config key spaces.{model}.{name}: {values} is empty")
+def _check_methods(config: Config) -> list[str]:
+    from deferlab.selective.methods import METHODS, check_score
+
+    names = list(METHODS)
+    for index, method in enumerate(config.methods):
+        with _at(f"methods[{index}]"):
+            if method.name in names:
+                raise InputError(f"there is already a method named {method.name!r}")
+            check_score(method.name, method.score, POOLED_SCORES)
+        names.append(method.name)
+    return [
+        f"{cohort.name}: the added methods are for two classes, and its study leaves them out."
+        for cohort in config.cohorts
+        if cohort.critical
+    ]
 
 
-def _check_cohort(place: str, dataset: Dataset, config: Config) -> None:
+def _check_grid(config: Config) -> None:
+    for condition in conditions(config.grid.n, config.grid.prior, config.grid.d):
+        counts: Sequence[int] = condition.class_counts
+        if config.generator:
+            with _at("generator"):
+                counts = np.bincount(generate(condition, config.generator).label).tolist()
+        place = f"config keys grid.n and grid.prior: {condition.name}"
+        _check_size(place, counts, ("negative", "positive"), "rows", config)
+
+
+def _check_cohorts(config: Config) -> list[str]:
+    stems = [cohort.stem for cohort in config.cohorts]
+    clashes = [stem for stem, n in Counter(map(str.lower, stems)).items() if n > 1]
+    if clashes := clashes + [stem for stem in stems if re.fullmatch(NAME_PATTERN, stem)]:
+        raise InputError(f"config key cohorts: two data sets would be stored as {listing(clashes)}")
+    warnings = []
+    for index, cohort in enumerate(config.cohorts):
+        place = f"cohorts[{index}] ({cohort.name})"
+        with _at(place):
+            dataset = build_cohort(cohort)
+        _check_classes(f"config key {place}", dataset, config)
+        warnings += [f"{dataset.name}: {warning}" for warning in dataset.warnings]
+    return warnings
+
+
+def _check_classes(place: str, dataset: Dataset, config: Config) -> None:
     _check_size(place, np.bincount(dataset.label).tolist(), dataset.classes, "rows", config)
     if dataset.groups is not None:
         classes = range(len(dataset.classes))
@@ -84,7 +141,7 @@ def _check_cohort(place: str, dataset: Dataset, config: Config) -> None:
 def _check_size(
     place: str, counts: Sequence[int], classes: Sequence[str], unit: str, config: Config
 ) -> None:
-    folds = max(config["search"]["folds"], config["calibration_folds"])
+    folds = max(config.search.folds, config.calibration_folds)
     # A fifth goes to the test set, and every fold of the rest needs one of each class.
     needed = math.ceil(folds * 5 / 4)
     for name, count in zip(classes, counts, strict=True):
@@ -93,9 +150,10 @@ def _check_size(
                 f"{place} has {count} {unit} of class {name!r}, and a test set and {folds} folds "
                 f"need at least {needed}"
             )
-    if "svc" in config["models"] and sum(counts) > MAX_SVC_ROWS:
-        others = ", ".join(model for model in config["models"] if model != "svc") or "logistic"
-        raise InputError(
-            f"{place} has {sum(counts):,} rows, and the SVC's limit is {MAX_SVC_ROWS:,}: "
-            f"leave it out with `models: [{others}]`"
-        )
+    for model, learner in LEARNERS.items():
+        if model in config.models and learner.max_rows and sum(counts) > learner.max_rows:
+            others = ", ".join(other for other in config.models if other != model) or "logistic"
+            raise InputError(
+                f"{place} has {sum(counts):,} rows, and the {learner.label}'s limit is "
+                f"{learner.max_rows:,}: leave it out with `models: [{others}]`"
+            )

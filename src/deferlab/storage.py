@@ -2,10 +2,10 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -14,6 +14,13 @@ from deferlab.errors import InputError
 FORMAT_VERSION = 1
 
 PathLike = str | os.PathLike[str]
+
+_WARNING = "Warning: "
+
+
+class Stored(NamedTuple):
+    table: pd.DataFrame
+    metadata: dict[str, Any]
 
 
 @contextmanager
@@ -51,29 +58,43 @@ def write_json(content: Any, path: PathLike) -> None:
     write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", path)
 
 
-def write_parquet(table: pd.DataFrame, path: PathLike) -> None:
-    """Store `table` with its index, its `attrs` and the format version."""
+def write_parquet(
+    table: pd.DataFrame, path: PathLike, metadata: Mapping[str, Any] | None = None
+) -> None:
+    """Store `table` with its index, the metadata and the format version."""
     stamped = table.copy(deep=False)
-    stamped.attrs = {**table.attrs, "format_version": FORMAT_VERSION}
+    stamped.attrs = {**(metadata or {}), "format_version": FORMAT_VERSION}
     write_bytes(stamped.to_parquet(compression="zstd", write_page_checksum=True), path)
 
 
-def read_parquet(path: PathLike) -> pd.DataFrame:
+def read_parquet(path: PathLike) -> Stored:
     table = pd.read_parquet(path, use_threads=False, page_checksum_verification=True)
-    check_format_version(table.attrs.get("format_version", FORMAT_VERSION), path)
-    return table
+    metadata, table.attrs = table.attrs, {}
+    check_format_version(metadata.get("format_version", FORMAT_VERSION), path)
+    return Stored(table, metadata)
 
 
 def read_stacked(paths: Iterable[PathLike]) -> pd.DataFrame:
     """Our own CSV or Parquet tables, one under another. A data set named `NA` keeps its name."""
     exact = {"keep_default_na": False, "na_values": [""], "float_precision": "round_trip"}
     tables = [
-        read_parquet(path)
+        read_parquet(path).table
         if Path(path).suffix == ".parquet"
-        else pd.read_csv(path, dtype={"dataset": "str"}, **exact)
+        else pd.read_csv(path, dtype={"dataset": "str", "method": "str"}, **exact)
         for path in paths
     ]
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+
+def join_notes(notes: Iterable[str], warnings: Iterable[str]) -> list[str]:
+    """A stored file has one list of notes, in which a prefix marks the warnings."""
+    return [*notes, *(_WARNING + warning for warning in warnings)]
+
+
+def split_notes(stored: list[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The notes and the warnings that `join_notes` put in one list."""
+    notes = tuple(note for note in stored if not note.startswith(_WARNING))
+    return notes, tuple(note.removeprefix(_WARNING) for note in stored if note not in notes)
 
 
 def check_format_version(version: int, path: PathLike) -> None:

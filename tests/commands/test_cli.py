@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from openpyxl import load_workbook
 
-from deferlab import cli, compare_methods, rejection_curves
+from deferlab import __version__, cli, compare_methods, rejection_curves
 
 RNG = np.random.default_rng(0)
 P = RNG.beta(1, 6, 400).round(5)
@@ -35,6 +35,10 @@ def run(tmp_path, monkeypatch, capsys):
         return raised.value.code or 0, "".join(capsys.readouterr())
 
     return run
+
+
+def test_version(run):
+    assert run("--version") == (0, f"deferlab {__version__}\n")
 
 
 def test_evaluate(run, tmp_path):

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
+from deferlab import InputError
+from deferlab.config.cohort import Cohort
 from deferlab.data.cohorts import build_cohort
-from deferlab.errors import InputError
 
 VISITS = {
     "converts": "bl:2 m12:2 m24:3",
@@ -46,7 +47,7 @@ def labels(dataset):
 
 
 def test_who_is_in_the_cohort_and_why_the_rest_are_not(files):
-    dataset = build_cohort({"name": "AD", "adni": files})
+    dataset = build_cohort(Cohort(name="AD", adni=files))
     assert labels(dataset) == {
         **dict.fromkeys(["converts", "converts_at_36"], 1),
         **dict.fromkeys(["stable", "stable_then_late", "stable_over_a_gap"], 0),
@@ -63,12 +64,12 @@ def test_who_is_in_the_cohort_and_why_the_rest_are_not(files):
 
 def test_the_authors_looser_rules_are_settings(files):
     settings = {"follow_up": 33, "keep_reverters": True}
-    found = labels(build_cohort({"name": "AD", "adni": files | settings}))
+    found = labels(build_cohort(Cohort(name="AD", adni=files | settings)))
     assert (found["lost_at_33"], found["reverts"], len(found)) == (0, 0, 7)
 
 
 def test_features_come_from_the_subjects_own_month_0(files):
-    dataset = build_cohort({"name": "AD", "adni": files})
+    dataset = build_cohort(Cohort(name="AD", adni=files))
     first = dataset.features.loc["CONVERTS"]
     assert first[["Age (years)", "MMSE", "CDR-SB", "ADAS-Cog 13"]].tolist() == [70, 20, 2, 10]
     assert first[["APOE4 count", "Gender"]].tolist() == ["2", "male"]
@@ -81,4 +82,4 @@ def test_a_genotype_that_excel_turned_into_a_date_is_refused(files, tmp_path):
     export = tmp_path / "export.csv"
     export.write_text(export.read_text().replace("3/4", "03-Apr", 1))
     with pytest.raises(InputError, match="row 7, column 'GENOTYPE': '03-Apr'"):
-        build_cohort({"name": "AD", "adni": files})
+        build_cohort(Cohort(name="AD", adni=files))

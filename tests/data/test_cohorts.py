@@ -3,12 +3,16 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from deferlab import preflight
+from deferlab import InputError, preflight
 from deferlab.config import resolve
+from deferlab.config.cohort import Cohort
+from deferlab.data import cohorts
 from deferlab.data.baseline import characteristics
-from deferlab.data.cohorts import build_cohort
 from deferlab.data.dataset import Dataset
-from deferlab.errors import InputError
+
+
+def build_cohort(entry):
+    return cohorts.build_cohort(Cohort(**entry))
 
 
 def patients(n=60):
@@ -114,7 +118,6 @@ def test_a_feature_that_gives_the_outcome_away_draws_a_warning(entry, leak):
         (patients(), {"drop": ["agee"]}, "no column 'agee' .did you mean 'age'"),
         (patients(), {"drop": ["age", "sex"]}, "no feature columns"),
         (patients(), {"critical": ["maybe"]}, "critical must be some"),
-        (patients(), {"survset": "TRACE"}, "exactly one of the keys file"),
         (patients(), {"file": "absent.csv"}, "cannot read absent.csv"),
         (patients().assign(died=0), {}, "classes with cases"),
         (patients(40).assign(died=[1, 1] + [0] * 38), {}, "2 rows of class 'positive'.*at least 7"),

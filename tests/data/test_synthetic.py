@@ -5,7 +5,7 @@ from deferlab.config import resolve
 from deferlab.data.cohorts import build_cohort
 from deferlab.data.grid import Condition, conditions
 from deferlab.data.synthetic import generate
-from deferlab.perclass.experiments import support_cohort
+from deferlab.studies.experiments import support_cohort
 
 
 @pytest.mark.parametrize(
@@ -33,12 +33,13 @@ def test_the_generator_gives_the_authors_data(condition, first_values, total, fi
 
 
 def test_the_grid_has_56_named_conditions():
-    assert len({condition.name for condition in conditions(resolve({})["grid"])}) == 56
+    grid = resolve({}).grid
+    assert len({condition.name for condition in conditions(grid.n, grid.prior, grid.d)}) == 56
 
 
 def test_the_open_cohorts_have_their_known_sizes():
     config = resolve({})
-    built = map(build_cohort, [*config["cohorts"], config["per_class"]["cohort"]])
+    built = map(build_cohort, [*config.cohorts, config.per_class.cohort])
     counts = [np.bincount(dataset.label).tolist() for dataset in built]
     assert counts == [[1615, 254], [333, 224], [254, 264], [1065, 418, 130, 254]]
 

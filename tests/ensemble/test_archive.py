@@ -4,17 +4,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from deferlab import InputError
 from deferlab.config import WORKFLOW, resolve
 from deferlab.data.grid import Condition
 from deferlab.data.synthetic import generate
 from deferlab.ensemble import archive
 from deferlab.ensemble.batch import Task, train_batch
 from deferlab.ensemble.pooling import pool, read_members
-from deferlab.ensemble.recipe import Recipe, training_settings
+from deferlab.ensemble.recipe import Recipe
 from deferlab.ensemble.verification import verify
-from deferlab.errors import InputError
 
-CONFIG = resolve({"preset": "smoke", "models": ["logistic", "extra_trees"]})
+USER_CONFIG = {"preset": "smoke", "models": ["logistic", "extra_trees"]}
+CONFIG = resolve(USER_CONFIG)
 CONDITION = Condition(300, 0.15, 1.0)
 DATASET, NAME = generate(CONDITION), CONDITION.name
 SHIPPED = WORKFLOW / "resources/archive/paper"
@@ -22,7 +23,7 @@ SHIPPED = WORKFLOW / "resources/archive/paper"
 
 @pytest.fixture
 def members(tmp_path):
-    tasks = [Task(Recipe.from_config(CONFIG, m), s) for m in CONFIG["models"] for s in range(2)]
+    tasks = [Task(Recipe.of(CONFIG.training(), m), s) for m in CONFIG.models for s in range(2)]
     outputs = [tmp_path / f"members/{task.name}.parquet" for task in tasks]
     train_batch(DATASET, tasks, outputs, tmp_path / "checkpoints")
     return read_members(outputs)
@@ -31,30 +32,58 @@ def members(tmp_path):
 @pytest.fixture
 def folder(members, tmp_path):
     path = tmp_path / f"archive/{NAME}.parquet"
-    archive.pack(DATASET, CONDITION._asdict(), members, training_settings(CONFIG), path)
+    archive.pack(DATASET, CONDITION._asdict(), members, CONFIG.training(), path)
     archive.write_manifest([path], path.with_name("manifest.json"))
     return path.parent
 
 
 def test_an_archive_gives_the_pooled_predictions_back_and_holds_no_outcomes(members, folder):
     stored = archive.Archive(folder).members(NAME, DATASET)
-    np.testing.assert_allclose(pool(DATASET, stored), pool(DATASET, members), atol=1e-7)
+    ours, theirs = pool(DATASET, stored), pool(DATASET, members.rows)
+    np.testing.assert_allclose(ours.p, theirs.p, atol=1e-7)
+    np.testing.assert_allclose(ours.scores["variance"], theirs.scores["variance"], atol=1e-7)
     assert set(stored) == {"model", "split", "row", "probability", "settings"}
 
 
 @pytest.mark.parametrize(
     ("change", "key"),
-    [({"splits": 3}, "splits"), ({"search": CONFIG["search"] | {"score": "hard"}}, "search.score")],
+    [({"splits": 3}, "splits"), ({"search": {"score": "hard"}}, "search.score")],
 )
 def test_other_training_settings_are_refused(folder, change, key):
-    archive.Archive(folder).check(CONFIG | {"resamples": 7}, {NAME: CONDITION._asdict()})
+    archive.Archive(folder).check(
+        resolve(USER_CONFIG | {"resamples": 7}).training(), {NAME: CONDITION._asdict()}
+    )
     with pytest.raises(InputError, match=f"config key {key} differs"):
-        archive.Archive(folder).check(CONFIG | change, {})
+        archive.Archive(folder).check(resolve(USER_CONFIG | change).training(), {})
+
+
+def test_defaults_and_descriptions_do_not_tell_an_archive_from_its_config():
+    shipped, training = archive.Archive(SHIPPED), resolve({"preset": "paper"}).training()
+    del shipped.settings["model_seed"], shipped.settings["search"]["score"]
+    trace = shipped.definitions["TRACE"] | {
+        "description": "Reworded",
+        "drop": [],
+        "horizon": [0.25],
+    }
+    shipped.check(training, {"TRACE": trace})
+    with pytest.raises(InputError, match="does not hold 'TRACE'"):
+        shipped.check(training, {"TRACE": trace | {"drop": ["age"]}})
+    with pytest.raises(InputError, match="model_seed differs"):
+        shipped.check(training | {"model_seed": 1}, {})
+
+
+def test_verification_imports_no_code_that_only_the_archive_names(folder):
+    stranger = archive.Archive(folder)
+    stranger.definitions[NAME]["generator"] = "absent:draw"
+    with pytest.raises(InputError, match="made with 'absent:draw'"):
+        verify(stranger, 1, seed=0)
 
 
 def test_other_data_is_refused(folder):
     with pytest.raises(InputError, match="does not hold 'mine'"):
-        archive.Archive(folder).check(CONFIG, {"mine": {"name": "mine"}})
+        archive.Archive(folder).check(
+            CONFIG.training(), {"mine": {"name": "mine", "survset": "cost", "outcome": "event"}}
+        )
     with pytest.raises(InputError, match="other rows"):
         archive.Archive(folder).members(NAME, replace(DATASET, label=DATASET.label[::-1]))
 
@@ -63,7 +92,7 @@ def test_other_data_is_refused(folder):
 def test_a_damaged_archive_is_refused(folder, name):
     (folder / name).write_bytes((folder / name).read_bytes()[:-9])
     with pytest.raises(InputError, match=f"damaged.*{name}"):
-        archive.Archive(folder).check(CONFIG, {NAME: CONDITION._asdict()})
+        archive.Archive(folder).check(CONFIG.training(), {NAME: CONDITION._asdict()})
 
 
 def test_a_newer_format_is_refused(folder):
@@ -81,7 +110,7 @@ def test_verification_notices_a_change_to_the_numerics(folder, monkeypatch):
 
 def test_todays_code_gives_a_shipped_member_of_each_model():
     shipped = archive.Archive(SHIPPED)
-    shipped.check(resolve({"preset": "paper"}), shipped.definitions)
+    shipped.check(resolve({"preset": "paper"}).training(), shipped.definitions)
     table = verify(shipped, per_model=1, seed=0)
     assert len(table) == 5
     assert table["agrees"].all(), table

@@ -11,7 +11,7 @@ from xgboost import XGBClassifier
 from deferlab.config import resolve
 from deferlab.data.grid import Condition
 from deferlab.data.synthetic import generate
-from deferlab.ensemble.fast import forests, svc, xgboost
+from deferlab.ensemble.fast import extra_trees, random_forest, svc, xgboost
 from deferlab.ensemble.fast.folds import Fold, encode
 from deferlab.ensemble.kernels import linear_svc
 from deferlab.ensemble.recipe import Recipe
@@ -69,7 +69,9 @@ def library(model, fold, **settings):
 def test_a_single_tree_is_scikit_learns(fold, class_weight, limits):
     settings = {"class_weight": class_weight, **limits}
     single = {"n_estimators": 1, "bootstrap": False, "max_features": None}
-    ours = np.array([forests.random_forest(fold, [settings | single], s)[0] for s in range(200)])
+    ours = np.array(
+        [random_forest.probabilities(fold, [settings | single], s)[0] for s in range(200)]
+    )
     theirs = library(DecisionTreeClassifier, fold, random_state=0, **settings)
     # The seed only chooses among equally good splits, so one of our trees must be the same tree.
     assert np.abs(ours - theirs).max(axis=1).min() < 1e-12
@@ -91,14 +93,18 @@ FORESTS = [
 
 @pytest.mark.parametrize(("model", "settings"), FORESTS)
 def test_forests_differ_from_scikit_learn_as_its_seeds_do(fold, model, settings):
-    kernel = forests.random_forest if model is RandomForestClassifier else forests.extra_trees
+    kernel = (
+        random_forest.probabilities
+        if model is RandomForestClassifier
+        else extra_trees.probabilities
+    )
     settings = settings | {"n_estimators": 100}
     ours = [kernel(fold, [settings], seed)[0] for seed in range(4)]
     theirs = [library(model, fold, random_state=seed, **settings) for seed in range(4)]
     assert noise_ratio(ours, theirs) <= 1.25
 
 
-@pytest.mark.parametrize("kernel", [forests.random_forest, forests.extra_trees])
+@pytest.mark.parametrize("kernel", [random_forest.probabilities, extra_trees.probabilities])
 def test_a_candidate_read_off_a_shared_forest_is_that_candidate(kernel):
     fold = synthetic()
     candidates = [
@@ -116,7 +122,7 @@ def test_more_candidates_than_one_forest_has_bits_for():
     fold = synthetic()
     single = {"n_estimators": 1, "bootstrap": False, "max_features": None, "max_depth": 1}
     expected = library(DecisionTreeClassifier, fold, max_depth=1)
-    np.testing.assert_allclose(forests.random_forest(fold, [single] * 70, 0), [expected] * 70)
+    np.testing.assert_allclose(random_forest.probabilities(fold, [single] * 70, 0), [expected] * 70)
 
 
 BOOSTERS = [
@@ -172,7 +178,7 @@ def test_where_a_range_of_intercepts_is_optimal_the_linear_svc_takes_one_of_them
 def test_the_linear_svc_converges_on_a_fold_where_its_corrector_cycles():
     sample = Sample.of(generate(Condition(1000, 0.4, 3.0)))
     train = sample.take(train_and_test(sample, 16)[0])
-    recipe = Recipe.from_config(resolve({"preset": "paper"}), "svc")
+    recipe = Recipe.of(resolve({"preset": "paper"}).training(), "svc")
     fitted, held_out = list(search_folds(train, recipe))[14]
     fold = encode(train.take(fitted), train.values[held_out])
     settings = {"kernel": "linear", "C": 0.09915644566638401, "class_weight": "balanced"}

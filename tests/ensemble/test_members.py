@@ -14,12 +14,13 @@ from deferlab.config import resolve
 from deferlab.data.cohorts import build_cohort
 from deferlab.data.grid import Condition
 from deferlab.data.synthetic import generate
-from deferlab.ensemble import models, splits, stock
+from deferlab.ensemble import splits, stock
 from deferlab.ensemble.fast import engine as fast
 from deferlab.ensemble.fast.folds import encode
 from deferlab.ensemble.fast.scoring import average_precision
+from deferlab.ensemble.learners import LEARNERS
 from deferlab.ensemble.members import train_member
-from deferlab.ensemble.pooling import pool, pools_by_size
+from deferlab.ensemble.pooling import pool
 from deferlab.ensemble.recipe import Recipe
 from deferlab.ensemble.splits import Sample
 
@@ -30,7 +31,7 @@ SYNTHETIC = generate(Condition(300, 0.15, 1.0))
 @pytest.fixture(scope="module")
 def cohort():
     """Ties and one-hot columns, with holes and a constant column added."""
-    dataset = build_cohort(SMOKE["cohorts"][0])
+    dataset = build_cohort(SMOKE.cohorts[0])
     holes = np.random.default_rng(0).random(dataset.features.shape) < 0.05
     return replace(dataset, features=dataset.features.mask(holes).assign(constant=1.5))
 
@@ -60,12 +61,12 @@ def test_no_group_is_parted_by_any_split_or_fold(split, size):
 
 
 @pytest.mark.parametrize("engine", ["fast", "stock"])
-@pytest.mark.parametrize("model", SMOKE["models"])
+@pytest.mark.parametrize("model", SMOKE.models)
 @settings(max_examples=2)
 @given(split=st.integers(0, 29))
 def test_no_test_row_reaches_preprocessing_search_or_calibration(cohort, model, engine, split):
     """If one did, wrecking half of the test rows would move the predictions for the other half."""
-    recipe = replace(Recipe.from_config(SMOKE, model), engine=engine, candidates=2)
+    recipe = replace(Recipe.of(SMOKE.training(), model), engine=engine, candidates=2)
     before = train_member(cohort, recipe, split)
     features, wrecked = cohort.features.copy(), cohort.features.index[before["row"][::2]]
     features.loc[wrecked, features.dtypes == "float64"] = 1e3
@@ -138,16 +139,16 @@ def test_a_setting_that_no_kernel_implements_goes_to_the_stock_engine(caplog):
 
 
 def test_a_stock_svc_that_hits_its_iteration_limit_says_so(monkeypatch):
-    monkeypatch.setattr(models, "SVC_MAX_ITER", 10)
+    monkeypatch.setitem(LEARNERS["svc"].fixed, "max_iter", 10)
     with pytest.warns(ConvergenceWarning, match="max_iter=10"):
         train_member(SYNTHETIC, Recipe("svc", {"kernel": "linear"}, engine="stock"), 0)
 
 
 @pytest.mark.parametrize("score", ["continuous", "hard"])
-@pytest.mark.parametrize("model", SMOKE["models"])
+@pytest.mark.parametrize("model", SMOKE.models)
 def test_three_classes(model, score):
     label = np.digitize(SYNTHETIC.features["x3"], [-0.5, 0.5])
-    recipe = replace(Recipe.from_config(SMOKE, model), candidates=2, score=score)
+    recipe = replace(Recipe.of(SMOKE.training(), model), candidates=2, score=score)
     member = train_member(replace(SYNTHETIC, label=label), recipe, 0)
     probabilities = member[["probability_0", "probability_1", "probability_2"]].to_numpy()
     np.testing.assert_allclose(probabilities.sum(axis=1), 1, atol=1e-6)
@@ -157,8 +158,8 @@ def test_three_classes(model, score):
 @pytest.mark.parametrize("preset", ["paper", "as_published"])
 def test_a_member_of_each_model_under_the_full_protocol(preset):
     config, dataset = resolve({"preset": preset}), generate(Condition(300, 0.3, 3.0))
-    for model in config["models"]:
-        member = train_member(dataset, Recipe.from_config(config, model), 0)
+    for model in config.models:
+        member = train_member(dataset, Recipe.of(config.training(), model), 0)
         # At d = 3 the classes are all but separate.
         assert average_precision_score(dataset.label[member["row"]], member["probability"]) > 0.9
 
@@ -175,12 +176,26 @@ MEMBERS = pd.DataFrame(
 
 def test_pooling_is_a_flat_mean_and_variance_of_those_tested():
     pooled = pool(SYNTHETIC, MEMBERS, decimals=2)
-    expected = [[2, 0.5, np.nan, 1], [5, 0.3, 0.07, 3]]
-    np.testing.assert_allclose(pooled[["id", "mean", "variance", "n_predictions"]], expected)
-    assert pooled.attrs["untested"] == 298
+    found = [pooled.ids, pooled.p, pooled.scores["variance"], pooled.scores["n_predictions"]]
+    np.testing.assert_allclose(found, [[2, 5], [0.5, 0.3], [np.nan, 0.07], [1, 3]])
+    assert pooled.untested == 298
 
 
-def test_pools_of_unlike_sizes_keep_their_patients():
-    (one, _), (three, members) = pools_by_size(MEMBERS)
-    assert (one.tolist(), three.tolist()) == ([2], [5])
-    np.testing.assert_allclose(members[:, 0], [[0.896, 0.104], [0.8, 0.2], [0.4, 0.6]])
+def test_with_critical_classes_pools_of_unlike_sizes_keep_their_patients():
+    pooled = pool(replace(SYNTHETIC, critical=(1,)), MEMBERS, decimals=2)
+    np.testing.assert_allclose(pooled.probabilities, [[0.5, 0.5], [0.7, 0.3]])
+    # At ddof 0 the variance of 0.1, 0.2 and 0.6 is 0.14 / 3.
+    np.testing.assert_allclose(pooled.by_class("c"), [[0, 0], [0.14 / 3 / 1.4, 0.14 / 3 / 0.6]])
+
+
+def test_a_users_learner_is_seeded_and_kept_to_one_thread():
+    settings = (
+        Recipe("mine", {}, classifier="lightgbm:LGBMClassifier").learner.build(7).get_params()
+    )
+    assert (settings["random_state"], settings["n_jobs"]) == (7, 1)
+
+
+def test_a_users_learner_gives_what_the_same_one_of_ours_does():
+    ours = Recipe("logistic", {"C": [0.01, 1]}, engine="stock", repeats=1)
+    mine = replace(ours, model="mine", engine="fast", classifier=ours.learner.classifier)
+    assert train_member(SYNTHETIC, mine, 0).equals(train_member(SYNTHETIC, ours, 0))

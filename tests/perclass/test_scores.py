@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from deferlab import decompose
-from deferlab.errors import InputError
+from deferlab import InputError, decompose
 
 pytestmark = [pytest.mark.filterwarnings("error"), pytest.mark.filterwarnings("ignore:C_k is")]
 

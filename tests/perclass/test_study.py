@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from deferlab import compare_methods, decompose, defer
-from deferlab.perclass import rules
-from deferlab.perclass.experiments import redraw
-from deferlab.perclass.rejection import compare_rejection, defer_by_class
-from deferlab.perclass.robustness import SHIFT_SCORES, noise_response, shift_detection
+from deferlab import Method, Predictions, compare_methods, decompose, defer
+from deferlab.perclass.rejection import compare_rejection
 from deferlab.selective.bootstrap import Bootstrap
 from deferlab.selective.methods import RATES
+from deferlab.selective.scores import prior_entropy
+from deferlab.studies.experiments import redraw
+from deferlab.studies.robustness import SHIFT_SCORES, noise_response, shift_detection
 
 pytestmark = pytest.mark.filterwarnings("ignore:C_k is")
 
@@ -41,6 +41,12 @@ def test_ausc_against_a_plain_loop(scores):
     assert estimate["critical_coverage_80"] == pytest.approx(critical_kept / (LABELS > 0).sum())
 
 
+def test_derived_frames_keep_the_advice_and_the_study(scores):
+    for derived in (scores.head(), scores.copy(), scores.assign(x=1), scores[["mi", "c_sum"]]):
+        assert derived.advice == scores.advice
+        assert derived.study.classes.equals(scores.study.classes)
+
+
 def test_signatures_are_means_by_true_and_predicted_class(scores):
     cell = scores[(LABELS == 2) & (scores["predicted"] == 0)]
     row = scores.study.signatures.query("rule == 'argmax' and true == 2 and predicted == 0")
@@ -52,9 +58,11 @@ def test_three_class_areas_against_deferring_patient_by_patient():
     """With queues of one size, each rate defers whole patients; the path is straight between."""
     score, predicted = RNG.random(60), np.arange(60) % 3
     label = np.where(RNG.random(60) < 0.6, predicted, LABELS[:60])
-    table = compare_rejection({"s": score}, label, predicted, RATES, Bootstrap(1))
+    predictions = Predictions(np.eye(3)[predicted], label=label)
+    table = compare_rejection(predictions, {"s": score}, RATES, Bootstrap(1))
     estimate = table.set_index(["method", "metric", "support"])["estimate"]
-    kept = np.array([~defer_by_class(score, predicted, step / 20) for step in range(21)])
+    method = Method("s", score, class_conditioned=True)
+    kept = np.array([~defer(predictions, rate=step / 20, method=method) for step in range(21)])
     for k in range(3):
         coverage = kept[:, label == k].mean(axis=1)
         risk = (kept & (predicted != k))[:, label == k].mean(axis=1)
@@ -69,14 +77,13 @@ def test_three_class_areas_against_deferring_patient_by_patient():
 def test_with_two_classes_it_is_the_binary_method(seed, twentieths, step):
     rng, tau = np.random.default_rng(seed), twentieths / 20
     p, y = rng.integers(0, 41, 50) / 40, np.arange(50) % 2
-    mean, prior = np.c_[1 - p, p], np.array([1 - tau, tau])
-    predicted, score = rules.predict(mean, prior, "prior"), rules.prior_entropy(mean, prior)
-    assert (predicted == (p >= tau)).all()
-    assert (
-        defer_by_class(score, predicted, step / 20, seed) == defer(p, tau, step / 20, seed=seed)
-    ).all()
+    predictions = Predictions(np.c_[1 - p, p], [1 - tau, tau], y)
+    score = prior_entropy(predictions)
+    assert (predictions.predicted == (p >= tau)).all()
+    ours = defer(predictions, rate=step / 20, method=Method("s", score, True), seed=seed)
+    assert (ours == defer(p, tau, step / 20, seed=seed)).all()
 
-    general = compare_rejection({"h_tau": score}, y, predicted, RATES, Bootstrap(5))
+    general = compare_rejection(predictions, {"h_tau": score}, RATES, Bootstrap(5))
     general = general.replace({"ccaugrc_0": "ccaugrc_negative", "ccaugrc_1": "ccaugrc_positive"})
     ours, theirs = (
         table.query(

@@ -9,11 +9,11 @@ from markdown_it import MarkdownIt
 
 from deferlab import compare_methods, rejection_curves
 from deferlab.config import WORKFLOW
-from deferlab.report.figures import cohorts, grid
+from deferlab.report.figures import curves, grid
 from deferlab.report.style import rendered
 from deferlab.report.tables import areas_table
 from deferlab.report.typeset import Part, Typeset
-from deferlab.reproduction import claims
+from deferlab.studies.claims import claims
 
 NAME = "<b>_50% $x$"
 Y, P = np.arange(40) % 2, np.linspace(0.01, 0.99, 40)
@@ -34,7 +34,9 @@ def test_latex():
 
 @pytest.mark.parametrize("name", [NAME, r"$\unknown$"])
 def test_plots(name):
-    figure = cohorts.queue_filtering(rejection_curves(Y, P, 0.5).assign(title=name, tau=0.5))
+    figure = curves.queue_filtering(
+        rejection_curves(Y, P, 0.5).assign(title=name, tau=0.5), {"margin": name}
+    )
     # Read as mathematics, the second name would fail to draw.
     assert rendered(figure, "svg")
     assert figure.axes[0].get_title().splitlines()[0] == name.replace("$", r"\$")

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from deferlab import compare_methods, defer, h_tau, rejection_curves
-from deferlab.errors import InputError
+from deferlab import InputError, Predictions, compare_methods, defer, h_tau, rejection_curves
 from deferlab.selective.calibration import calibration_bins, cautions
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -82,7 +81,7 @@ def test_an_empty_queue_works_and_is_reported():
     y, p = np.array([0, 0, 0, 1]), np.array([0.1, 0.2, 0.3, 0.4])
     assert defer(p, 0.9, 0.5).tolist() == [False, False, True, True]
     assert compare_methods(y, p, 0.9, resamples=20)["estimate"].notna().all()
-    assert "queue is empty" in cautions(y, p, 0.9)[-1]
+    assert "queue is empty" in cautions(Predictions.binary(p, 0.9, y))[-1]
 
 
 def test_seven_tenths_of_90_is_63():
@@ -97,9 +96,9 @@ def test_only_miscalibrated_or_thin_data_draws_a_caution():
     rng = np.random.default_rng(0)
     p = rng.beta(1, 6, 2000)
     y = (rng.random(2000) < p).astype(int)
-    assert cautions(y, p, 0.15) == []
-    assert "miscalibrated" in cautions(y, np.sqrt(p), 0.15)[0]
-    assert "too small" in cautions(y[:100], p[:100], 0.15)[0]
+    assert cautions(Predictions.binary(p, 0.15, y)) == []
+    assert "miscalibrated" in cautions(Predictions.binary(np.sqrt(p), 0.15, y))[0]
+    assert "too small" in cautions(Predictions.binary(p[:100], 0.15, y[:100]))[0]
 
 
 @pytest.mark.parametrize("n", [10, 19, 25, 101, 5000])
@@ -112,7 +111,7 @@ def test_no_calibration_bin_discloses_a_patient(n):
 
 def test_evaluation_loads_no_learner_and_no_plotting_library():
     code = (
-        "import sys, deferlab, deferlab.selective.asymmetry, deferlab.selective.summaries\n"
+        "import sys, deferlab, deferlab.selective.asymmetry, deferlab.studies.summaries\n"
         "deferlab.compare_methods, deferlab.defer, deferlab.decompose\n"
         "print({'sklearn', 'xgboost', 'numba', 'matplotlib'} & set(sys.modules))"
     )

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from deferlab import compare_methods, defer, entropy, h_tau, rejection_curves
+from deferlab import Predictions, compare_methods, defer, entropy, h_tau, rejection_curves
 from deferlab.selective.rejection import defer_to_capacity
 
 taus = st.integers(1, 99).map(lambda percent: percent / 100)
@@ -85,6 +85,6 @@ def test_full_augrc_has_its_closed_form(cohort, tau):
 def test_a_capacity_is_met_exactly_and_in_proportion(cohort, tau, data):
     _, p = cohort
     capacity = data.draw(st.integers(0, len(p)))
-    deferred = defer_to_capacity(p, tau, capacity)
+    deferred = defer_to_capacity(Predictions.binary(p, tau), capacity)
     assert deferred.sum() == capacity
     assert abs(deferred[p >= tau].sum() - capacity * (p >= tau).mean()) <= 0.5 + 1e-9

@@ -8,10 +8,11 @@ import pytest
 from scipy.stats import wilcoxon
 from sklearn.metrics import average_precision_score
 
-from deferlab import compare_methods, defer, rejection_curves
+from deferlab import Predictions, compare_methods, defer, rejection_curves
+from deferlab.predictions import binary_c_sum
 from deferlab.selective.asymmetry import asymmetry
 from deferlab.selective.curves import stability_slope
-from deferlab.selective.methods import rank
+from deferlab.selective.methods import METHODS
 
 EXPECTED = Path(__file__).parents[1] / "expected"
 Y, P = pd.read_csv(EXPECTED / "evaluation_input.csv").to_numpy().T
@@ -35,7 +36,7 @@ def test_areas():
 
 @pytest.mark.parametrize("method", ["h_total", "h_tau_ccr", "random_ccr"])
 def test_auprc_is_scikit_learns_weighted_average_precision(method):
-    weight = rank(method, Y.astype(int), P, 0.15).kept_share(0.3)
+    weight = METHODS[method].ranking(Predictions.binary(P, 0.15, Y)).kept_share(0.3)
     ours = rejection_curves(Y, P, 0.15, rates=[0.3], methods=[method])["auprc"].item()
     assert ours == pytest.approx(average_precision_score(Y, P, sample_weight=weight))
 
@@ -70,32 +71,31 @@ def test_the_slope_skips_missing_values_and_needs_three_points():
     assert np.isnan(stability_slope(curve[1:]))
 
 
-def pooled(mean, variance):
-    return pd.DataFrame({"mean": mean, "variance": variance, "n_predictions": 5})
+def pooled(mean, variance, tau, n=5):
+    c_sum = binary_c_sum(np.array(mean), np.array(variance), n)
+    return Predictions.binary(mean, tau, scores={"variance": variance, "c_sum": c_sum})
 
 
 def test_asymmetry_compares_deciles_from_the_threshold_outwards():
     steps = np.arange(1, 21)
     rng = np.random.default_rng(0)
     near, far = rng.random(20), rng.random(20) + 0.2
-    table = pooled(np.r_[0.3 - steps / 100, 0.3 + steps / 50], np.r_[near, far]).sample(
-        frac=1, random_state=1
-    )
-    result = asymmetry(table, tau=0.3).query("measure == 'variance'")
+    order = rng.permutation(40)
+    mean, variance = np.r_[0.3 - steps / 100, 0.3 + steps / 50], np.r_[near, far]
+    result = asymmetry(pooled(mean[order], variance[order], 0.3)).query("measure == 'variance'")
     negative, positive = near.reshape(10, 2).mean(axis=1), far.reshape(10, 2).mean(axis=1)
     np.testing.assert_allclose(result[["negative", "positive"]].T, [negative, positive])
     assert result["p"].iloc[0] == wilcoxon(positive, negative).pvalue
 
 
 def test_sum_c_of_members_at_two_and_four_tenths_is_one_in_42():
-    table = pd.DataFrame({"mean": [0.3] * 10, "variance": 0.02, "n_predictions": 2})
-    result = asymmetry(table, tau=0.1).query("measure == 'c_sum'")
+    result = asymmetry(pooled([0.3] * 10, [0.02] * 10, tau=0.1, n=2)).query("measure == 'c_sum'")
     np.testing.assert_allclose(result["positive"], 1 / 42)
     assert result["p"].isna().all()
 
 
 def test_the_authors_bins_drop_distant_patients_and_interpolate():
     # Bins at 50% and 100% of the four patients within 0.2 of tau.
-    table = pooled([0.51, 0.52, 0.66, 0.67, 0.9], [1, 3, 6, 8, 100])
-    result = asymmetry(table, tau=0.5, bins="fixed_width").query("measure == 'variance'")
+    table = pooled([0.51, 0.52, 0.66, 0.67, 0.9], [1, 3, 6, 8, 100], tau=0.5)
+    result = asymmetry(table, bins="fixed_width").query("measure == 'variance'")
     np.testing.assert_allclose(result["positive"], [2, 2, 2, 2, 2, 3, 4, 5, 6, 7])

@@ -8,10 +8,10 @@ import pytest
 
 from deferlab import compare_methods
 from deferlab.report.tables import areas_table
-from deferlab.reproduction import claims
 from deferlab.selective.bootstrap import summarise
 from deferlab.selective.methods import COMPARED
-from deferlab.selective.summaries import scaling
+from deferlab.studies.claims import claims
+from deferlab.studies.summaries import scaling
 
 
 def differences(negative):

@@ -10,6 +10,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from deferlab.config import WORKFLOW
+
 
 @dataclass
 class Folder:
@@ -55,6 +57,12 @@ class Folder:
         output = self.run(f"{arguments} --dry-run --quiet rules", config)
         return {rule: int(n) for rule, n in re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE)}
 
+    def install_wheel(self):
+        """From now on, use a deferlab that was built as a wheel and installed in this folder."""
+        offline = ["--no-deps", "--no-build-isolation", "--no-index"]
+        self.call(sys.executable, "-m", "pip", "install", *offline, "--target", "site", WORKFLOW)
+        self.environment["PYTHONPATH"] = str(self.path / "site")
+
     def pooled(self):
         return {path.stem: pd.read_parquet(path) for path in self.results.glob("pooled/*")}
 
@@ -63,6 +71,11 @@ class Folder:
         assert ours
         for name, table in ours.items():
             pd.testing.assert_frame_equal(table, theirs[name], check_exact=True)
+
+
+@pytest.fixture(scope="session")
+def new_folder():
+    return Folder
 
 
 @pytest.fixture

@@ -34,17 +34,7 @@ def test_conda_and_apptainer_hold_the_locks_pins():
 
 
 def test_a_wheel_carries_the_workflow_and_the_archive(folder):
-    pip = [
-        sys.executable,
-        "-m",
-        "pip",
-        "install",
-        "--no-deps",
-        "--no-build-isolation",
-        "--no-index",
-    ]
-    folder.call(*pip, "--target", "site", WORKFLOW)
-    folder.environment["PYTHONPATH"] = str(folder.path / "site")
+    folder.install_wheel()
     code = "from deferlab.config import WORKFLOW; print(WORKFLOW)"
     assert folder.call(sys.executable, "-c", code).strip() == f"{folder.path}/site/deferlab/bundled"
 

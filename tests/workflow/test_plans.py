@@ -12,10 +12,10 @@ BATCHED = "fan_out=dataset threads=1"
 
 @pytest.fixture
 def plan_after_editing(copy):
-    def plan(module):
+    def plan(pattern, addition="EDITED = True"):
         shutil.copytree(PACKAGE, copy.path / "src/deferlab")
-        with (copy.path / "src/deferlab" / module).open("a") as file:
-            file.write("# edited\n")
+        for path in copy.path.glob(pattern):
+            path.write_text(f"{path.read_text()}{addition}\n")
         copy.environment["PYTHONPATH"] = str(copy.path / "src")
         return copy.plan(f"--snakefile {WORKFLOW / 'Snakefile'}", BATCHED)
 
@@ -38,13 +38,17 @@ def test_a_second_run_does_nothing(copy):
 
 
 def test_editing_a_plot_redraws_figures_only(plan_after_editing):
-    rules = plan_after_editing("report/figures/grid.py").keys()
+    rules = plan_after_editing("src/deferlab/report/figures/grid.py").keys()
     assert "fig3" in rules
     assert {r for r in rules if not r.startswith("fig")} == {"provenance", "report", "all", "total"}
 
 
+def test_a_comment_edited_anywhere_reruns_nothing(plan_after_editing):
+    assert plan_after_editing("src/**/*.py", "# A comment.") == {}
+
+
 def test_editing_a_kernel_retrains(plan_after_editing):
-    assert plan_after_editing("ensemble/kernels/boosting.py")["train_dataset"] == 2
+    assert plan_after_editing("src/deferlab/ensemble/kernels/boosting.py")["train_dataset"] == 2
 
 
 def test_other_rates_and_resamples_retrain_nothing(copy):

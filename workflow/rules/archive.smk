@@ -1,6 +1,6 @@
 # Storing a run's member predictions, starting from stored ones, and checking them.
 
-from deferlab.ensemble.recipe import training_settings
+from deferlab.ensemble.learners import LEARNERS
 
 if ARCHIVED:
 
@@ -16,8 +16,8 @@ if ARCHIVED:
         conda:
             ENVIRONMENT
         params:
-            decimals=config["round_probabilities"],
-            code=source_digest("ensemble/pooling.py", "ensemble/archive.py"),
+            decimals=CONFIG.round_probabilities,
+            code=code_of("pool_archived"),
         script:
             "../scripts/pool_archived.py"
 
@@ -37,14 +37,14 @@ else:
             ENVIRONMENT
         params:
             definition=definition,
-            settings=training_settings(config),
-            code=source_digest("ensemble/archive.py"),
+            settings=CONFIG.training(),
+            code=code_of("pack"),
         script:
             "../scripts/pack.py"
 
     rule archive:
         input:
-            expand(rules.pack.output, dataset=DATASETS),
+            expand(rules.pack.output, dataset=DESIGN.datasets),
         output:
             f"{RESULTS}/archive/manifest.json",
         log:
@@ -52,13 +52,15 @@ else:
         localrule: True
         conda:
             ENVIRONMENT
+        params:
+            code=code_of("archive"),
         script:
             "../scripts/archive.py"
 
 
 rule verify:
     input:
-        (ARCHIVE if config["archive"] or ARCHIVE.exists() else ARCHIVE.with_name("paper"))
+        (ARCHIVE if CONFIG.archive or ARCHIVE.exists() else ARCHIVE.with_name("paper"))
         / "manifest.json",
     output:
         f"{RESULTS}/verify.csv",
@@ -67,7 +69,15 @@ rule verify:
     conda:
         ENVIRONMENT
     params:
-        **config["verify"],
-        code=source_digest("ensemble/**/*.py", "data/*.py"),
+        members=CONFIG.verify.members,
+        seed=CONFIG.verify.seed,
+        trusted=[*CONFIG.learners.values(), CONFIG.generator],
+        versions=versions(*NUMERICAL),
+        code=code_of(
+            "verify",
+            *(each.fast for each in LEARNERS.values()),
+            *CONFIG.learners.values(),
+            CONFIG.generator,
+        ),
     script:
         "../scripts/verify.py"

@@ -5,11 +5,12 @@ import sys
 from dataclasses import asdict
 
 from deferlab.config import resolve
-from deferlab.data import entries
-from deferlab.data.grid import conditions
-from deferlab.digests import source_digest
+from deferlab.digests import code_digest
 from deferlab.ensemble.recipe import Recipe
 from deferlab.errors import InputError
+from deferlab.provenance import NUMERICAL, versions
+from deferlab.report.wording import origin
+from deferlab.studies.design import Design
 
 ROOT = Path(workflow.basedir)
 ENVIRONMENT = str(ROOT / "envs/environment.yaml")
@@ -26,41 +27,35 @@ def checked(step, *arguments, **options):
 # A profile asks for one job per data set by setting the threads of train_dataset. Its own `config`
 # would not do, since any --config on the command line replaces it.
 BATCHED = "train_dataset" in workflow.resource_settings.overwrite_threads
-GIVEN = dict(config)
-config = checked(resolve, GIVEN, ROOT, **({"fan_out": "dataset"} if BATCHED else {}))
+USER_CONFIG = dict(config)
+CONFIG = checked(resolve, USER_CONFIG, ROOT, **({"fan_out": "dataset"} if BATCHED else {}))
+DESIGN = Design(CONFIG, USER_CONFIG)
 
-ARCHIVED = config["predictions"] == "archive"
-ARCHIVE = Path(config["archive"] or ROOT / "resources/archive" / config["preset"])
-RESULTS = f"results/{config['preset']}" + ("-archive" if ARCHIVED else "")
+ARCHIVED = CONFIG.predictions == "archive"
+ARCHIVE = Path(CONFIG.archive or ROOT / "resources/archive" / CONFIG.preset).expanduser()
+FOOTER = origin(CONFIG.preset, ARCHIVED, CONFIG.generator)
 
-CONDITIONS = {condition.name: condition for condition in conditions(config["grid"])}
-ENTRIES = {entries.file_stem(e): e for e in [config["per_class"]["cohort"], *config["cohorts"]]}
-COHORTS = [entries.file_stem(e) for e in config["cohorts"] if not entries.is_per_class(e)]
-GRADED = [entries.file_stem(e) for e in config["cohorts"] if entries.is_per_class(e)]
-# Whoever lists cohorts of their own gets the grid only by asking for it.
-WITH_GRID = "grid" in GIVEN or not GIVEN.get("cohorts")
-DATASETS = [*(CONDITIONS if WITH_GRID else []), *COHORTS]
-DEFINITIONS = ENTRIES | {name: condition._asdict() for name, condition in CONDITIONS.items()}
-
-SPLITS = [f"{split:02}" for split in range(config["splits"])]
-RECIPES = {model: Recipe.from_config(config, model) for model in config["models"]}
-
+RESULTS = CONFIG.results_folder
 DATA = f"{RESULTS}/data/{{dataset}}.parquet"
 POOLED = f"{RESULTS}/pooled/{{dataset}}.parquet"
 METRICS = f"{RESULTS}/metrics"
-COHORT_PAGES = expand(f"{RESULTS}/per_class/{{dataset}}/report.html", dataset=GRADED)
-REPORTS = ([f"{RESULTS}/report.html"] if DATASETS else []) + COHORT_PAGES
+COHORT_PAGES = [f"{RESULTS}/per_class/{name}/report.html" for name in DESIGN.multiclass_cohorts]
+REPORTS = ([f"{RESULTS}/report.html"] if DESIGN.datasets else []) + COHORT_PAGES
 
 if workflow.is_main_process:
     from deferlab import preflight
 
-    for warning in checked(preflight.check, config, changed_spaces=GIVEN.get("spaces", {})):
-        logger.warning(warning)
+    for warning in checked(preflight.check, CONFIG, changed_spaces=USER_CONFIG.get("spaces", {})):
+        logger.warning(f"Warning: {warning}")
     if ARCHIVED:
         from deferlab.ensemble.archive import Archive
 
-        wanted = {name: DEFINITIONS[name] for name in DATASETS}
-        checked(checked(Archive, ARCHIVE).check, config, wanted)
+        wanted = {name: DESIGN.definition(name) for name in DESIGN.datasets}
+        checked(checked(Archive, ARCHIVE).check, CONFIG.training(), wanted)
+
+SPLITS = [f"{split:02}" for split in range(CONFIG.splits)]
+RECIPES = {model: Recipe.of(CONFIG.training(), model) for model in CONFIG.models}
+RECIPE_CODE = {model: recipe.code_digest() for model, recipe in RECIPES.items()}
 
 
 def one_of(names):
@@ -68,13 +63,18 @@ def one_of(names):
 
 
 # Used only under `--sdm apptainer`, and only by the rules that follow it.
-container: config["container"]
+container: CONFIG.container
 
 
 wildcard_constraints:
-    dataset=one_of(DEFINITIONS),
+    dataset=one_of([*DESIGN.entries, *DESIGN.conditions]),
     model=one_of(RECIPES),
     split=one_of(SPLITS),
+
+
+def code_of(script, *references):
+    """A hash of a script, of all that it imports, and of the code that it loads by reference."""
+    return code_digest(*filter(None, references), script=ROOT / f"workflow/scripts/{script}.py")
 
 
 def log_file(name):
@@ -83,6 +83,19 @@ def log_file(name):
 
 def member_files(models=RECIPES, splits=SPLITS):
     return [f"{RESULTS}/members/{{dataset}}/{m}/{s}.parquet" for m in models for s in splits]
+
+
+def members_of_job(wildcards):
+    """The model and the split of each of a training job's outputs."""
+    models = [wildcards.model] if "model" in wildcards.keys() else RECIPES
+    splits = [wildcards.split] if "split" in wildcards.keys() else SPLITS
+    return [(model, int(split)) for model in models for split in splits]
+
+
+def recipes(wildcards):
+    """The recipes that a training job runs, each with a hash of its code."""
+    models = [wildcards.model] if "model" in wildcards.keys() else RECIPES
+    return [(asdict(RECIPES[model]), RECIPE_CODE[model]) for model in models]
 
 
 def per_class_members(wildcards):
@@ -94,29 +107,16 @@ def per_class_members(wildcards):
     return expand(member_files(), dataset=wildcards.dataset)
 
 
-def recipes(wildcards):
-    """Those that a job runs, each with a hash of its code."""
-    models = [wildcards.model] if "model" in wildcards.keys() else RECIPES
-    return [(asdict(RECIPES[model]), RECIPES[model].source_digest()) for model in models]
-
-
 def definition(wildcards):
-    return DEFINITIONS[wildcards.dataset]
-
-
-def settings(*keys):
-    return {key: config[key] for key in keys}
+    return DESIGN.definition(wildcards.dataset)
 
 
 def metrics(name, datasets):
     return [f"{METRICS}/{dataset}/{name}" for dataset in datasets]
 
 
-def asymmetry_panels(n):
-    """The conditions nearest the paper's: d of 1, and priors of 0.15, 0.30 and 0.50."""
-    grid = [condition for condition in CONDITIONS.values() if condition.n == n]
-    nearest = (min(grid, key=lambda c: (abs(c.d - 1), abs(c.prior - p))) for p in (0.15, 0.3, 0.5))
-    return [condition.name for condition in sorted(set(nearest))]
+def exhibit_files(chosen):
+    return [f"{RESULTS}/{file}" for exhibit in chosen for file in exhibit.files]
 
 
 def announce_reports():

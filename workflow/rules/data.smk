@@ -7,13 +7,14 @@ rule generate:
     log:
         log_file("generate/{dataset}"),
     wildcard_constraints:
-        dataset=one_of(CONDITIONS),
+        dataset=one_of(DESIGN.conditions),
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        condition=definition,
-        code=source_digest("data/synthetic.py", "data/grid.py", "data/dataset.py"),
+        condition=lambda wildcards: list(DESIGN.conditions[wildcards.dataset]),
+        generator=CONFIG.generator,
+        code=code_of("generate", CONFIG.generator),
     script:
         "../scripts/generate.py"
 
@@ -21,23 +22,23 @@ rule generate:
 # From a user's file, from SurvSet, or from a licence holder's ADNI exports.
 rule build_cohort:
     input:
-        lambda wildcards: entries.files(definition(wildcards)),
+        lambda wildcards: DESIGN.entries[wildcards.dataset].files,
     output:
         DATA,
     log:
         log_file("build_cohort/{dataset}"),
     wildcard_constraints:
-        dataset=one_of(ENTRIES),
+        dataset=one_of(DESIGN.entries),
     localrule: True
     conda:
         ENVIRONMENT
     params:
         entry=definition,
-        code=source_digest("data/*.py"),
+        code=code_of("build_cohort"),
     script:
         "../scripts/build_cohort.py"
 
 
 rule data:
     input:
-        expand(DATA, dataset=DATASETS + GRADED),
+        expand(DATA, dataset=DESIGN.datasets + DESIGN.multiclass_cohorts),

@@ -1,15 +1,13 @@
 # From pooled predictions to the tables behind every figure.
 
-SIZES = sorted({condition.n for condition in CONDITIONS.values()})
-EVALUATION_CODE = source_digest("selective/*.py")
+ADDED_METHODS = [method.model_dump(exclude={"label"}) for method in CONFIG.methods]
+ADDED_SCORES = [method.score for method in CONFIG.methods if ":" in method.score]
 
 
 # One sample size at a time, so that Fig. 3 needs only its own half of the grid.
 rule sweep_grid:
     input:
-        lambda wildcards: expand(
-            POOLED, dataset=[name for name, c in CONDITIONS.items() if c.n == int(wildcards.n)]
-        ),
+        lambda wildcards: expand(POOLED, dataset=DESIGN.of_size(int(wildcards.n))),
     output:
         curves=f"{METRICS}/n{{n}}/curves.csv",
         summary=f"{METRICS}/n{{n}}/summary.csv",
@@ -18,23 +16,24 @@ rule sweep_grid:
     log:
         log_file("sweep_grid/n{n}"),
     wildcard_constraints:
-        n=one_of(map(str, SIZES)),
+        n=one_of(map(str, DESIGN.sizes)),
     localrule: True
     conda:
         ENVIRONMENT
     params:
         conditions=lambda wildcards: [
-            list(c) for c in CONDITIONS.values() if c.n == int(wildcards.n)
+            list(DESIGN.conditions[name]) for name in DESIGN.of_size(int(wildcards.n))
         ],
-        rates=config["rates"],
-        code=EVALUATION_CODE,
+        rates=CONFIG.rates,
+        added=ADDED_METHODS,
+        code=code_of("sweep_grid", *ADDED_SCORES),
     script:
         "../scripts/sweep_grid.py"
 
 
 rule synthetic_curves:
     input:
-        expand(rules.sweep_grid.output.curves, n=SIZES),
+        expand(rules.sweep_grid.output.curves, n=DESIGN.sizes),
     output:
         f"{METRICS}/synthetic_curves.csv",
     log:
@@ -42,6 +41,8 @@ rule synthetic_curves:
     localrule: True
     conda:
         ENVIRONMENT
+    params:
+        code=code_of("synthetic_curves"),
     script:
         "../scripts/synthetic_curves.py"
 
@@ -57,8 +58,9 @@ rule sweep_cohort:
     conda:
         ENVIRONMENT
     params:
-        rates=config["rates"],
-        code=EVALUATION_CODE,
+        rates=CONFIG.rates,
+        added=ADDED_METHODS,
+        code=code_of("sweep_cohort", *ADDED_SCORES),
     script:
         "../scripts/sweep_cohort.py"
 
@@ -74,10 +76,27 @@ rule compare_methods:
     conda:
         ENVIRONMENT
     params:
-        **settings("rates", "resamples", "bootstrap_seed"),
-        code=EVALUATION_CODE,
+        rates=CONFIG.rates,
+        resamples=CONFIG.resamples,
+        seed=CONFIG.bootstrap_seed,
+        added=[],
+        code=code_of("compare_methods"),
     script:
         "../scripts/compare_methods.py"
+
+
+# In a table of their own, so that they change neither the paper's supports nor its p-values.
+use rule compare_methods as compare_added_methods with:
+    output:
+        f"{METRICS}/{{dataset}}/added_areas.csv",
+    log:
+        log_file("compare_added_methods/{dataset}"),
+    params:
+        rates=CONFIG.rates,
+        resamples=CONFIG.resamples,
+        seed=CONFIG.bootstrap_seed,
+        added=ADDED_METHODS,
+        code=code_of("compare_methods", *ADDED_SCORES),
 
 
 rule test_asymmetry:
@@ -91,8 +110,8 @@ rule test_asymmetry:
     conda:
         ENVIRONMENT
     params:
-        bins=config["asymmetry_bins"],
-        code=EVALUATION_CODE,
+        bins=CONFIG.asymmetry_bins,
+        code=code_of("test_asymmetry"),
     script:
         "../scripts/test_asymmetry.py"
 
@@ -108,7 +127,7 @@ rule describe_cohort:
     conda:
         ENVIRONMENT
     params:
-        code=source_digest("data/baseline.py"),
+        code=code_of("describe_cohort"),
     script:
         "../scripts/describe_cohort.py"
 
@@ -123,26 +142,24 @@ rule describe_protocol:
     conda:
         ENVIRONMENT
     params:
-        settings=training_settings(config),
-        code=source_digest("selective/*.py", "report/protocol.py"),
+        settings=CONFIG.training(),
+        code=code_of("describe_protocol"),
     script:
         "../scripts/describe_protocol.py"
 
 
-TESTED = [name for n in SIZES if WITH_GRID for name in asymmetry_panels(n)] + COHORTS
-
-
 rule curves:
     input:
-        rules.synthetic_curves.output if WITH_GRID else [],
-        metrics("curves.csv", COHORTS),
+        rules.synthetic_curves.output if DESIGN.with_grid else [],
+        metrics("curves.csv", DESIGN.cohorts),
 
 
 rule areas:
     input:
-        metrics("areas.csv", COHORTS),
+        metrics("areas.csv", DESIGN.cohorts),
+        metrics("added_areas.csv", DESIGN.cohorts if CONFIG.methods else []),
 
 
 rule asymmetry:
     input:
-        metrics("asymmetry.csv", TESTED),
+        metrics("asymmetry.csv", DESIGN.asymmetry_conditions + DESIGN.cohorts),

@@ -1,11 +1,10 @@
 # The second paper: a per-class study of any cohort with critical classes, and two experiments.
 
 PER_CLASS = f"{RESULTS}/per_class"
-EXPERIMENT = config["per_class"]
-SUBJECT = entries.file_stem(EXPERIMENT["cohort"])
-SEEDS = range(EXPERIMENT["seeds"])
+EXPERIMENT = CONFIG.per_class
+SUBJECT = EXPERIMENT.cohort.stem
+SEEDS = range(EXPERIMENT.seeds)
 STUDY_TABLES = ("classes", "policies", "policy_curves", "areas", "signatures", "cbec_pairs")
-SCORING_CODE = source_digest("perclass/scores.py", "perclass/experiments.py", "data/*.py")
 
 
 rule per_class_study:
@@ -21,8 +20,10 @@ rule per_class_study:
     conda:
         ENVIRONMENT
     params:
-        **settings("rates", "resamples", "bootstrap_seed"),
-        code=source_digest("perclass/*.py", "selective/*.py", "ensemble/pooling.py"),
+        rates=CONFIG.rates,
+        resamples=CONFIG.resamples,
+        seed=CONFIG.bootstrap_seed,
+        code=code_of("per_class_study"),
     script:
         "../scripts/per_class_study.py"
 
@@ -36,8 +37,9 @@ rule under_shift:
         ENVIRONMENT
     params:
         recipes=recipes,
-        splits=EXPERIMENT["splits_per_seed"],
-        code=SCORING_CODE,
+        versions=versions(*NUMERICAL),
+        splits=EXPERIMENT.splits_per_seed,
+        code=code_of("under_shift"),
     script:
         "../scripts/under_shift.py"
 
@@ -53,8 +55,9 @@ rule under_noise:
         ENVIRONMENT
     params:
         recipes=recipes,
-        splits=EXPERIMENT["splits_per_seed"],
-        code=SCORING_CODE,
+        versions=versions(*NUMERICAL),
+        splits=EXPERIMENT.splits_per_seed,
+        code=code_of("under_noise"),
     script:
         "../scripts/under_noise.py"
 
@@ -62,7 +65,7 @@ rule under_noise:
 rule robustness:
     input:
         shift=expand(rules.under_shift.output, seed=SEEDS),
-        noise=expand(rules.under_noise.output, noise=[0, *sorted(EXPERIMENT["noise"])], seed=SEEDS),
+        noise=expand(rules.under_noise.output, noise=[0, *sorted(EXPERIMENT.noise)], seed=SEEDS),
     output:
         shift=f"{PER_CLASS}/shift.csv",
         noise=f"{PER_CLASS}/noise.csv",
@@ -72,7 +75,7 @@ rule robustness:
     conda:
         ENVIRONMENT
     params:
-        code=source_digest("perclass/robustness.py"),
+        code=code_of("robustness"),
     script:
         "../scripts/robustness.py"
 
@@ -91,8 +94,9 @@ rule per_class_page:
     conda:
         ENVIRONMENT
     params:
-        footer=origin(config),
-        code=source_digest("report/**/*.py", "report/templates/*"),
+        footer=FOOTER,
+        template=TEMPLATE,
+        code=code_of("per_class_page"),
     script:
         "../scripts/per_class_page.py"
 

@@ -1,16 +1,17 @@
 # The paper's claims beside our values, the provenance, and the page that holds everything.
 
-# A user's file under one of our cohorts' names is not that cohort.
-OPEN_COHORTS = [name for name in COHORTS if ENTRIES[name].get("survset") == name]
+from deferlab.digests import PACKAGE, file_digest
+
+TEMPLATE = file_digest(PACKAGE / "report/templates/page.html")
 
 
 rule reproduction:
     input:
         printed=ROOT / "resources/paper_phase_diagram.csv",
-        summaries=expand(rules.sweep_grid.output.summary, n=SIZES),
-        asymmetry=metrics("asymmetry.csv", [d for d in TESTED if d not in COHORTS] + OPEN_COHORTS),
-        areas=metrics("areas.csv", OPEN_COHORTS),
-        curves=metrics("curves.csv", OPEN_COHORTS),
+        summaries=expand(rules.sweep_grid.output.summary, n=DESIGN.sizes),
+        asymmetry=metrics("asymmetry.csv", DESIGN.asymmetry_conditions + DESIGN.open_cohorts),
+        areas=metrics("areas.csv", DESIGN.open_cohorts),
+        curves=metrics("curves.csv", DESIGN.open_cohorts),
     output:
         f"{RESULTS}/reproduction.csv",
     log:
@@ -19,8 +20,9 @@ rule reproduction:
     conda:
         ENVIRONMENT
     params:
-        origin=origin(config),
-        code=source_digest("reproduction.py"),
+        origin=FOOTER,
+        own_generator=CONFIG.generator is not None,
+        code=code_of("reproduction"),
     script:
         "../scripts/reproduction.py"
 
@@ -28,7 +30,7 @@ rule reproduction:
 # Written after the results, so that it describes the run that last changed them.
 rule provenance:
     input:
-        results=expand(POOLED, dataset=DATASETS) + exhibit_files(),
+        results=expand(POOLED, dataset=DESIGN.datasets) + exhibit_files(REPORTED_EXHIBITS),
         manifest=[ARCHIVE / "manifest.json"] if ARCHIVED else [],
     output:
         f"{RESULTS}/provenance.json",
@@ -38,18 +40,19 @@ rule provenance:
     conda:
         ENVIRONMENT
     params:
-        config=config,
+        config=CONFIG.model_dump(exclude_unset=True),
+        code=code_of("provenance"),
     script:
         "../scripts/provenance.py"
 
 
 rule report:
     input:
-        shown=[files_of(exhibit)[0] for exhibit in SHOWN],
-        captions=[caption(exhibit) for exhibit in SHOWN],
-        cohorts=expand(POOLED, dataset=COHORTS),
-        conditions=expand(POOLED, dataset=CONDITIONS if WITH_GRID else []),
-        claims=rules.reproduction.output if WITH_GRID else [],
+        shown=[exhibit_files([exhibit])[0] for exhibit in REPORTED_EXHIBITS],
+        captions=[ROOT / "workflow/report" / exhibit.caption for exhibit in REPORTED_EXHIBITS],
+        cohorts=expand(POOLED, dataset=DESIGN.cohorts),
+        conditions=expand(POOLED, dataset=DESIGN.conditions if DESIGN.with_grid else []),
+        claims=rules.reproduction.output if DESIGN.with_grid else [],
         curves=rules.curves.input,
         provenance=rules.provenance.output[0],
     output:
@@ -60,9 +63,10 @@ rule report:
     conda:
         ENVIRONMENT
     params:
-        labels=[label(exhibit) for exhibit in SHOWN],
-        options=[exhibit.options for exhibit in SHOWN],
-        banner=origin(config),
-        code=source_digest("report/*page.py", "report/templates/*"),
+        labels=[exhibit.label for exhibit in REPORTED_EXHIBITS],
+        for_captions=[{"options": e.options, "n": e.n} for e in REPORTED_EXHIBITS],
+        banner=FOOTER,
+        template=TEMPLATE,
+        code=code_of("report"),
     script:
         "../scripts/report.py"

@@ -1,6 +1,6 @@
 # Members, batched as `fan_out` says, and their pooled predictions.
 
-FAN_OUT = config["fan_out"]
+FAN_OUT = CONFIG.fan_out
 JOB, MEMBERS_OF_JOB = {
     "member": ("{dataset}/{model}/{split}", member_files(["{model}"], ["{split}"])),
     "model": ("{dataset}/{model}", member_files(["{model}"])),
@@ -21,16 +21,19 @@ if not ARCHIVED:
             log_file(f"train/{JOB}"),
         conda:
             ENVIRONMENT
-        threads: 1 if FAN_OUT == "member" else config["threads"]
+        threads: 1 if FAN_OUT == "member" else CONFIG.threads
         params:
             recipes=recipes,
+            members=members_of_job,
+            versions=versions(*NUMERICAL),
             checkpoints=lambda wildcards: f"{RESULTS}/checkpoints/{wildcards.dataset}",
+            code=code_of("train"),
         script:
             "../scripts/train.py"
 
     rule train:
         input:
-            expand(member_files(), dataset=DATASETS + GRADED),
+            expand(member_files(), dataset=DESIGN.datasets + DESIGN.multiclass_cohorts),
 
     rule pool:
         input:
@@ -44,15 +47,15 @@ if not ARCHIVED:
         conda:
             ENVIRONMENT
         params:
-            decimals=config["round_probabilities"],
-            code=source_digest("ensemble/pooling.py"),
+            decimals=CONFIG.round_probabilities,
+            code=code_of("pool"),
         script:
             "../scripts/pool.py"
 
 
 rule pooled:
     input:
-        expand(POOLED, dataset=DATASETS),
+        expand(POOLED, dataset=DESIGN.datasets),
 
 
 # Print one target per data set, for profiles/slurm/array.sh.
@@ -63,6 +66,6 @@ rule list_training:
     conda:
         ENVIRONMENT
     params:
-        targets=expand(POOLED, dataset=DATASETS) + COHORT_PAGES,
+        targets=expand(POOLED, dataset=DESIGN.datasets) + COHORT_PAGES,
     shell:
         "printf '%s\\n' {params.targets:q} | tee {log:q}"

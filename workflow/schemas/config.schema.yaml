@@ -1,133 +1,360 @@
+# Generated from src/deferlab/config/ by `make schema`.
 $schema: https://json-schema.org/draft/2020-12/schema
-description: The resolved config. config/README.md explains each key.
-type: object
-additionalProperties: false
-properties:
-  format_version: {type: integer, minimum: 1}
-  preset: {type: string}
-  engine: {enum: [fast, stock]}
-  fan_out: {enum: [member, model, dataset]}
-  threads: {$ref: "#/$defs/count"}
-  predictions: {enum: [train, archive]}
-  archive: {type: [string, "null"]}
-  container: {type: string}
-  grid:
-    type: object
-    additionalProperties: false
-    properties:
-      n: {$ref: "#/$defs/set", items: {type: integer, minimum: 10, maximum: 100000}}
-      prior: {$ref: "#/$defs/set", items: {$ref: "#/$defs/share"}}
-      d: {$ref: "#/$defs/set", items: {type: number, minimum: 0, maximum: 100}}
-  cohorts: {type: array, items: {$ref: "#/$defs/cohort"}}
-  splits: {$ref: "#/$defs/count"}
-  models: {$ref: "#/$defs/set", items: {enum: [xgboost, random_forest, extra_trees, logistic, svc]}}
-  calibration_folds: {type: integer, minimum: 2}
-  model_seed: {$ref: "#/$defs/seed"}
-  search:
-    type: object
-    additionalProperties: false
-    properties:
-      candidates: {$ref: "#/$defs/count"}
-      folds: {type: integer, minimum: 2}
-      repeats: {$ref: "#/$defs/count"}
-      seed: {$ref: "#/$defs/seed"}
-      score: {enum: [continuous, hard]}
-  spaces:
-    type: object
-    additionalProperties: false
-    properties:
-      xgboost: {$ref: "#/$defs/space"}
-      random_forest: {$ref: "#/$defs/space"}
-      extra_trees: {$ref: "#/$defs/space"}
-      logistic: {$ref: "#/$defs/space"}
-      svc: {$ref: "#/$defs/space"}
-  round_probabilities: {type: [integer, "null"], minimum: 1}
-  rates: {$ref: "#/$defs/set", minItems: 2, items: {type: number, minimum: 0, maximum: 1}}
-  resamples: {$ref: "#/$defs/count"}
-  bootstrap_seed: {$ref: "#/$defs/seed"}
-  point_estimate: {enum: [full_sample, bootstrap_mean]}
-  asymmetry_bins: {enum: [deciles, fixed_width]}
-  per_class:
-    type: object
-    additionalProperties: false
-    properties:
-      cohort: {$ref: "#/$defs/cohort", required: [critical]}
-      seeds: {type: integer, minimum: 2}
-      splits_per_seed: {$ref: "#/$defs/count"}
-      noise: {$ref: "#/$defs/set", items: {$ref: "#/$defs/share"}}
-  verify:
-    type: object
-    additionalProperties: false
-    properties:
-      members: {$ref: "#/$defs/count"}
-      seed: {$ref: "#/$defs/seed"}
-
 $defs:
-  count: {type: integer, minimum: 1}
-  seed: {type: integer, minimum: 0, maximum: 4294967295}
-  share: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
-  set: {type: array, minItems: 1, uniqueItems: true}
-  bounds: {type: array, minItems: 2, maxItems: 2, items: {type: number}}
-  text: {type: string, minLength: 1}
-  columns: {type: array, items: {$ref: "#/$defs/text"}}
-  labels: {type: [string, number, boolean, array], minItems: 1, items: {type: [string, number, boolean]}}
-
-  space:
-    type: object
-    additionalProperties:
-      minItems: 1
-      items: {type: [string, number, boolean, "null"]}
-      minProperties: 1
-      maxProperties: 1
-      additionalProperties: false
-      properties:
-        range: {type: array, minItems: 2, maxItems: 3, items: {type: integer}}
-        uniform: {$ref: "#/$defs/bounds"}
-        loguniform: {$ref: "#/$defs/bounds", items: {exclusiveMinimum: 0}}
-
-  cohort:
-    type: object
+  AddedMethod:
     additionalProperties: false
-    required: [name]
-    dependentRequired:
-      time: [event, horizon]
-      event: [time, horizon]
-      horizon: [time, event]
+    description: A way to defer, besides the paper's six.
     properties:
-      name: {$ref: "#/$defs/text"}
-      description: {type: string}
-      file: {$ref: "#/$defs/text"}
-      sheet: {$ref: "#/$defs/text"}
-      survset: {$ref: "#/$defs/text"}
+      name: {minLength: 1, title: Name, type: string}
+      score: {minLength: 1, title: Score, type: string}
+      class_conditioned: {default: false, title: Class Conditioned, type: boolean}
+      label:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+        default: null
+        title: Label
+    required: [name, score]
+    title: AddedMethod
+    type: object
+  Adni:
+    additionalProperties: false
+    description: A licence holder's four exports, and the rules for who is in the cohort.
+    properties:
+      export: {minLength: 1, title: Export, type: string}
+      dxsum: {minLength: 1, title: Dxsum, type: string}
+      ptdemog: {minLength: 1, title: Ptdemog, type: string}
+      adas: {minLength: 1, title: Adas, type: string}
+      follow_up: {default: 36, maximum: 36, minimum: 1, title: Follow Up, type: integer}
+      keep_reverters: {default: false, title: Keep Reverters, type: boolean}
+    required: [export, dxsum, ptdemog, adas]
+    title: Adni
+    type: object
+  Cohort:
+    additionalProperties: false
+    description: A table of patients. docs/cohort.md explains each key.
+    properties:
+      name: {minLength: 1, title: Name, type: string}
+      description: {default: '', title: Description, type: string}
+      file:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+        default: null
+        title: File
+      sheet:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+        default: null
+        title: Sheet
+      survset:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+        default: null
+        title: Survset
       adni:
-        type: object
-        additionalProperties: false
-        required: [export, dxsum, ptdemog, adas]
-        properties:
-          export: {$ref: "#/$defs/text"}
-          dxsum: {$ref: "#/$defs/text"}
-          ptdemog: {$ref: "#/$defs/text"}
-          adas: {$ref: "#/$defs/text"}
-          follow_up: {type: integer, minimum: 1, maximum: 36}
-          keep_reverters: {type: boolean}
-      outcome: {$ref: "#/$defs/text"}
-      positive: {$ref: "#/$defs/labels"}
-      negative: {$ref: "#/$defs/labels"}
-      critical: {$ref: "#/$defs/labels"}
-      time: {$ref: "#/$defs/text"}
-      event: {$ref: "#/$defs/text"}
+        anyOf:
+        - {$ref: '#/$defs/Adni'}
+        - {type: 'null'}
+        default: null
+      outcome:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+        default: null
+        title: Outcome
+      time:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+        default: null
+        title: Time
+      event:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+        default: null
+        title: Event
       horizon:
-        type: [number, array]
-        exclusiveMinimum: 0
+        anyOf:
+        - {type: number}
+        - items: {type: number}
+          type: array
+        title: Horizon
+      positive:
+        anyOf:
+        - {type: string}
+        - {type: number}
+        - {type: boolean}
+        - items:
+            anyOf:
+            - {type: string}
+            - {type: number}
+            - {type: boolean}
+          type: array
         minItems: 1
-        uniqueItems: true
-        items: {type: number, exclusiveMinimum: 0}
-      id: {$ref: "#/$defs/text"}
-      group: {$ref: "#/$defs/text"}
-      drop: {$ref: "#/$defs/columns"}
-      categorical: {$ref: "#/$defs/columns"}
+        title: Positive
+      negative:
+        anyOf:
+        - {type: string}
+        - {type: number}
+        - {type: boolean}
+        - items:
+            anyOf:
+            - {type: string}
+            - {type: number}
+            - {type: boolean}
+          type: array
+        minItems: 1
+        title: Negative
+      critical:
+        anyOf:
+        - {type: string}
+        - {type: number}
+        - {type: boolean}
+        - items:
+            anyOf:
+            - {type: string}
+            - {type: number}
+            - {type: boolean}
+          type: array
+        minItems: 1
+        title: Critical
+      tau:
+        anyOf:
+        - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+        - {type: 'null'}
+        default: null
+        title: Tau
+      id:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+        default: null
+        title: Id
+      group:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+        default: null
+        title: Group
+      drop:
+        items: {minLength: 1, type: string}
+        title: Drop
+        type: array
+      categorical:
+        items: {minLength: 1, type: string}
+        title: Categorical
+        type: array
       missing:
-        type: [string, number, array, object]
-        items: {type: [string, number]}
-        additionalProperties: {$ref: "#/$defs/labels"}
-      tau: {$ref: "#/$defs/share"}
+        anyOf:
+        - {type: string}
+        - {type: number}
+        - {type: boolean}
+        - items:
+            anyOf:
+            - {type: string}
+            - {type: number}
+            - {type: boolean}
+          type: array
+        - additionalProperties:
+            anyOf:
+            - {type: string}
+            - {type: number}
+            - {type: boolean}
+            - items:
+                anyOf:
+                - {type: string}
+                - {type: number}
+                - {type: boolean}
+              type: array
+          type: object
+        title: Missing
+    required: [name]
+    title: Cohort
+    type: object
+  Distribution:
+    additionalProperties: false
+    description: What a setting is drawn from. A range stops short of its upper bound.
+    properties:
+      range:
+        anyOf:
+        - items: {type: integer}
+          maxItems: 3
+          minItems: 2
+          type: array
+        - {type: 'null'}
+        default: null
+        title: Range
+      uniform:
+        anyOf:
+        - items: {type: number}
+          maxItems: 2
+          minItems: 2
+          type: array
+        - {type: 'null'}
+        default: null
+        title: Uniform
+      loguniform:
+        anyOf:
+        - items: {exclusiveMinimum: 0, type: number}
+          maxItems: 2
+          minItems: 2
+          type: array
+        - {type: 'null'}
+        default: null
+        title: Loguniform
+    title: Distribution
+    type: object
+  Grid:
+    additionalProperties: false
+    properties:
+      n:
+        items: {maximum: 100000, minimum: 10, type: integer}
+        minItems: 1
+        title: N
+        type: array
+      prior:
+        items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+        minItems: 1
+        title: Prior
+        type: array
+      d:
+        items: {maximum: 100, minimum: 0, type: number}
+        minItems: 1
+        title: D
+        type: array
+    title: Grid
+    type: object
+  PerClass:
+    additionalProperties: false
+    properties:
+      cohort: {$ref: '#/$defs/Cohort'}
+      seeds: {minimum: 2, title: Seeds, type: integer}
+      splits_per_seed: {minimum: 1, title: Splits Per Seed, type: integer}
+      noise:
+        items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+        minItems: 1
+        title: Noise
+        type: array
+    title: PerClass
+    type: object
+  Search:
+    additionalProperties: false
+    properties:
+      candidates: {minimum: 1, title: Candidates, type: integer}
+      folds: {minimum: 2, title: Folds, type: integer}
+      repeats: {minimum: 1, title: Repeats, type: integer}
+      seed: {exclusiveMaximum: 4294967296, minimum: 0, title: Seed, type: integer}
+      score:
+        enum: [continuous, hard]
+        title: Score
+        type: string
+    title: Search
+    type: object
+  Verify:
+    additionalProperties: false
+    properties:
+      members: {minimum: 1, title: Members, type: integer}
+      seed: {exclusiveMaximum: 4294967296, minimum: 0, title: Seed, type: integer}
+    title: Verify
+    type: object
+additionalProperties: false
+description: The config of the deferlab workflow. config/README.md explains each key.
+properties:
+  format_version: {minimum: 1, title: Format Version, type: integer}
+  preset: {minLength: 1, title: Preset, type: string}
+  engine:
+    enum: [fast, stock]
+    title: Engine
+    type: string
+  fan_out:
+    enum: [member, model, dataset]
+    title: Fan Out
+    type: string
+  threads: {minimum: 1, title: Threads, type: integer}
+  predictions:
+    enum: [train, archive]
+    title: Predictions
+    type: string
+  archive:
+    anyOf:
+    - {minLength: 1, type: string}
+    - {type: 'null'}
+    title: Archive
+  results:
+    anyOf:
+    - {minLength: 1, type: string}
+    - {type: 'null'}
+    title: Results
+  container: {minLength: 1, title: Container, type: string}
+  grid: {$ref: '#/$defs/Grid'}
+  generator:
+    anyOf:
+    - {minLength: 1, type: string}
+    - {type: 'null'}
+    title: Generator
+  cohorts:
+    items: {$ref: '#/$defs/Cohort'}
+    title: Cohorts
+    type: array
+  splits: {maximum: 10000, minimum: 1, title: Splits, type: integer}
+  learners:
+    additionalProperties: {minLength: 1, type: string}
+    propertyNames: {minLength: 1}
+    title: Learners
+    type: object
+  models:
+    items: {minLength: 1, type: string}
+    minItems: 1
+    title: Models
+    type: array
+  calibration_folds: {minimum: 2, title: Calibration Folds, type: integer}
+  model_seed: {exclusiveMaximum: 4294967296, minimum: 0, title: Model Seed, type: integer}
+  search: {$ref: '#/$defs/Search'}
+  spaces:
+    additionalProperties:
+      additionalProperties:
+        anyOf:
+        - {$ref: '#/$defs/Distribution'}
+        - items: {}
+          type: array
+        - {type: string}
+        - {type: number}
+        - {type: boolean}
+        - {type: 'null'}
+      propertyNames: {minLength: 1}
+      type: object
+    propertyNames: {minLength: 1}
+    title: Spaces
+    type: object
+  round_probabilities:
+    anyOf:
+    - {minimum: 1, type: integer}
+    - {type: 'null'}
+    title: Round Probabilities
+  methods:
+    items: {$ref: '#/$defs/AddedMethod'}
+    title: Methods
+    type: array
+  rates:
+    items: {maximum: 1, minimum: 0, type: number}
+    minItems: 2
+    title: Rates
+    type: array
+  resamples: {maximum: 1000000, minimum: 1, title: Resamples, type: integer}
+  bootstrap_seed: {exclusiveMaximum: 4294967296, minimum: 0, title: Bootstrap Seed, type: integer}
+  point_estimate:
+    enum: [full_sample, bootstrap_mean]
+    title: Point Estimate
+    type: string
+  asymmetry_bins:
+    enum: [deciles, fixed_width]
+    title: Asymmetry Bins
+    type: string
+  per_class: {$ref: '#/$defs/PerClass'}
+  verify: {$ref: '#/$defs/Verify'}
+title: Config
+type: object

@@ -1,17 +1,18 @@
-from deferlab import compare_methods
 from deferlab.logs import logged
-from deferlab.storage import read_parquet, write_csv
+from deferlab.predictions import Predictions
+from deferlab.selective.comparison import compare_methods
+from deferlab.selective.methods import COMPARED, Method
+from deferlab.storage import write_csv
 
 with logged(snakemake.log[0]):
-    pooled = read_parquet(snakemake.input[0])
-    tau = pooled.attrs["tau"]
+    params, pooled = snakemake.params, Predictions.read(snakemake.input[0])
     table = compare_methods(
-        pooled["label"],
-        pooled["mean"],
-        tau,
-        snakemake.params.resamples,
-        snakemake.params.bootstrap_seed,
-        rates=snakemake.params.rates,
-        groups=pooled.get("group"),
+        pooled,
+        resamples=params.resamples,
+        seed=params.seed,
+        rates=params.rates,
+        methods=[Method(**entry) for entry in params.added] or COMPARED,
     )
-    write_csv(table.assign(dataset=snakemake.wildcards.dataset, tau=tau), snakemake.output[0])
+    write_csv(
+        table.assign(dataset=snakemake.wildcards.dataset, tau=pooled.tau), snakemake.output[0]
+    )

@@ -4,7 +4,6 @@ from deferlab.data.dataset import Dataset
 from deferlab.ensemble.archive import Archive
 from deferlab.ensemble.pooling import pool
 from deferlab.logs import logged
-from deferlab.storage import write_parquet
 
 with logged(snakemake.log[0]):
     dataset = Dataset.read(snakemake.input.data)
@@ -12,5 +11,4 @@ with logged(snakemake.log[0]):
     pooled = pool(
         dataset, archive.members(snakemake.wildcards.dataset, dataset), snakemake.params.decimals
     )
-    pooled.attrs["archive_commits"] = archive.commits
-    write_parquet(pooled, snakemake.output[0])
+    pooled.write(snakemake.output[0], dataset.tau, archive_commits=archive.commits)

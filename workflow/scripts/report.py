@@ -1,16 +1,18 @@
 from deferlab.logs import logged
+from deferlab.predictions import Predictions
 from deferlab.report import study_page
 from deferlab.report.page import write_page
-from deferlab.storage import read_parquet
 
 with logged(snakemake.log[0]):
     files, params = snakemake.input, snakemake.params
     sections = [
         *map(study_page.claims_section, files.claims),
         study_page.data_section(
-            map(read_parquet, files.cohorts), map(read_parquet, files.conditions)
+            map(Predictions.read, files.cohorts), map(Predictions.read, files.conditions)
         ),
-        *map(study_page.item_section, params.labels, files.captions, params.options, files.shown),
+        *map(
+            study_page.item_section, params.labels, files.captions, params.for_captions, files.shown
+        ),
         study_page.provenance_section(files.provenance),
     ]
     write_page(

@@ -1,10 +1,11 @@
 from deferlab.logs import logged
-from deferlab.reproduction import claims
 from deferlab.storage import read_stacked, write_csv
+from deferlab.studies.claims import claims
 
 with logged(snakemake.log[0]):
     files = snakemake.input
     tables = map(
         read_stacked, ([files.printed], files.summaries, files.asymmetry, files.areas, files.curves)
     )
-    write_csv(claims(*tables).assign(origin=snakemake.params.origin), snakemake.output[0])
+    table = claims(*tables, own_generator=snakemake.params.own_generator)
+    write_csv(table.assign(origin=snakemake.params.origin), snakemake.output[0])

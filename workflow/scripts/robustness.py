@@ -1,6 +1,6 @@
 from deferlab.logs import logged
-from deferlab.perclass.robustness import noise_response, shift_detection
 from deferlab.storage import read_stacked, write_csv
+from deferlab.studies.robustness import noise_response, shift_detection
 
 with logged(snakemake.log[0]):
     write_csv(shift_detection(read_stacked(snakemake.input.shift)), snakemake.output.shift)

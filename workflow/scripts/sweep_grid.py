@@ -1,13 +1,16 @@
 from deferlab.data.grid import Condition
 from deferlab.logs import logged
-from deferlab.selective import summaries
-from deferlab.storage import read_parquet, write_csv
+from deferlab.predictions import Predictions
+from deferlab.selective.methods import COMPARED, Method
+from deferlab.storage import write_csv
+from deferlab.studies import summaries
 
 with logged(snakemake.log[0]):
     conditions = [Condition(*values) for values in snakemake.params.conditions]
-    pooled = dict(zip(conditions, map(read_parquet, snakemake.input), strict=True))
-    curves = summaries.grid_curves(pooled, snakemake.params.rates)
-    summary = summaries.grid_summary(pooled, curves)
+    pooled = dict(zip(conditions, map(Predictions.read, snakemake.input), strict=True))
+    methods = [*COMPARED, *(Method(**entry) for entry in snakemake.params.added)]
+    curves = summaries.grid_curves(pooled, snakemake.params.rates, methods)
+    summary = summaries.grid_summary(pooled, curves, methods)
     write_csv(curves, snakemake.output.curves)
     write_csv(summary, snakemake.output.summary)
     write_csv(summaries.phase_diagram(summary), snakemake.output.phase_diagram)

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 from deferlab.data.dataset import Dataset
 from deferlab.ensemble.batch import Task, train_batch
 from deferlab.ensemble.recipe import Recipe
@@ -7,11 +5,10 @@ from deferlab.logs import logged
 
 with logged(snakemake.log[0]):
     recipes = {fields["model"]: Recipe(**fields) for fields, _ in snakemake.params.recipes}
-    outputs = [Path(output) for output in snakemake.output]
     train_batch(
         Dataset.read(snakemake.input[0]),
-        [Task(recipes[output.parent.name], split=int(output.stem)) for output in outputs],
-        outputs,
+        [Task(recipes[model], split) for model, split in snakemake.params.members],
+        snakemake.output,
         snakemake.params.checkpoints,
         snakemake.threads,
     )

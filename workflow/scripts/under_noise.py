@@ -1,8 +1,8 @@
 from deferlab.data.dataset import Dataset
 from deferlab.ensemble.recipe import Recipe
 from deferlab.logs import logged
-from deferlab.perclass.experiments import under_noise
 from deferlab.storage import write_parquet
+from deferlab.studies.experiments import under_noise
 
 with logged(snakemake.log[0]):
     recipes = [Recipe(**fields) for fields, _ in snakemake.params.recipes]

@@ -1,7 +1,7 @@
 from deferlab.ensemble.recipe import Recipe
 from deferlab.logs import logged
-from deferlab.perclass.experiments import under_shift
 from deferlab.storage import write_parquet
+from deferlab.studies.experiments import under_shift
 
 with logged(snakemake.log[0]):
     recipes = [Recipe(**fields) for fields, _ in snakemake.params.recipes]

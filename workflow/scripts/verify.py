@@ -8,7 +8,8 @@ from deferlab.storage import write_csv
 
 with logged(snakemake.log[0]):
     archive = Archive(Path(snakemake.input[0]).parent)
-    table = verify(archive, snakemake.params.members, snakemake.params.seed)
+    params = snakemake.params
+    table = verify(archive, params.members, params.seed, params.trusted)
     print(table.to_string(index=False))
     if not table["agrees"].all():
         raise InputError(f"{(~table['agrees']).sum()} retrained members differ from the archive")

@@ -2,10 +2,10 @@ import warnings
 from dataclasses import fields
 from pathlib import Path
 
+from deferlab import decomposition
 from deferlab.commands.console import check_outputs, warn
-from deferlab.data.predictions import read_array, read_labels
 from deferlab.errors import InputError
-from deferlab.perclass import decomposition
+from deferlab.files.predictions import read_array, read_labels
 from deferlab.perclass.inputs import member_array
 from deferlab.perclass.study import Study
 

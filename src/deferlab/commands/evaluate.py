@@ -1,12 +1,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from deferlab import checks
 from deferlab.commands.console import check_outputs, warn
-from deferlab.data import outcomes
-from deferlab.data.predictions import probabilities
-from deferlab.data.reading import read_table
 from deferlab.errors import InputError
-from deferlab.selective import inputs
+from deferlab.files import outcomes
+from deferlab.files.predictions import probabilities
+from deferlab.files.reading import read_table
+from deferlab.predictions import Predictions
 from deferlab.selective.calibration import calibration_bins, cautions
 from deferlab.selective.comparison import compare_methods
 from deferlab.selective.curves import rejection_curves
@@ -29,9 +30,9 @@ def evaluate(
     paths = [out / name for name in ("curves.csv", "areas.csv", "report.html")]
     check_outputs(paths, file)
     if tau is not None:
-        inputs.threshold(tau)
+        checks.threshold(tau)
     columns = [outcome, probability, *filter(None, [group])]
-    table = read_table(file, columns, inputs.MAX_PREDICTIONS, sheet)
+    table = read_table(file, columns, checks.MAX_PREDICTIONS, sheet)
     p = probabilities(table, probability)
     label, _, label_notes = outcomes.binary(table, outcome, *labels)
     y = label.to_numpy()
@@ -40,9 +41,10 @@ def evaluate(
     groups = table.groups(group) if group else None
     source, tau = ("the prevalence", y.mean()) if tau is None else ("as given", tau)
 
-    curves = rejection_curves(y, p, tau)
-    areas = compare_methods(y, p, tau, resamples, seed, groups=groups)
-    found = cautions(y, p, tau)
+    predictions = Predictions.binary(p, tau, y, groups=groups)
+    curves = rejection_curves(predictions)
+    areas = compare_methods(predictions, resamples=resamples, seed=seed)
+    found = cautions(predictions)
     units = "rows" if groups is None else f"{groups.max() + 1:,} groups"
     notes = [
         f"{len(y):,} predictions, {y.sum():,} of them of positives. The threshold tau is "

@@ -1,11 +1,12 @@
 from pathlib import Path
 
+from deferlab import checks
 from deferlab.commands.console import check_outputs, warn
-from deferlab.data.predictions import probabilities
-from deferlab.data.reading import read_table
-from deferlab.data.writing import write_table
 from deferlab.errors import InputError
-from deferlab.selective import inputs
+from deferlab.files.predictions import probabilities
+from deferlab.files.reading import read_table
+from deferlab.files.writing import write_table
+from deferlab.predictions import Predictions
 from deferlab.selective.calibration import empty_queues
 from deferlab.selective.rejection import defer, defer_to_capacity
 from deferlab.selective.scores import h_tau
@@ -24,29 +25,31 @@ def triage(
     if (rate is None) == (capacity is None):
         raise InputError("give exactly one of --rate and --capacity")
     check_outputs([out], file)
-    inputs.threshold(tau)
+    checks.threshold(tau)
     rates = [] if rate is None else _rates(rate)
-    table = read_table(file, [probability], inputs.MAX_PREDICTIONS, sheet)
+    table = read_table(file, [probability], checks.MAX_PREDICTIONS, sheet)
     for name in filter(table.has, ("predicted", "score", "deferred")):
         raise InputError(f"{file} already has a column {name!r}, which triage adds: rename it")
 
-    p = probabilities(table, probability)
+    predictions = Predictions.binary(probabilities(table, probability), tau)
     deferred = (
-        defer(p, tau, rates, seed=seed)
+        defer(predictions, rate=rates, seed=seed)
         if capacity is None
-        else defer_to_capacity(p, tau, capacity, seed)
+        else defer_to_capacity(predictions, capacity, seed=seed)
     )
-    added = {"predicted": (p >= tau).astype(int), "score": h_tau(p, tau), "deferred": deferred}
+    predicted, score = predictions.predicted, h_tau(predictions.p, tau)
+    added = {"predicted": predicted, "score": score, "deferred": deferred}
     decimal = "," if table.decimal_mark == "," else "."
     write_table(table.cells.assign(**added), out, table.delimiter, decimal)
 
     for note in table.notes:
         print(note)
-    warn(empty_queues(p, tau))
+    warn(empty_queues(predictions))
+    negatives, positives = deferred[predicted == 0], deferred[predicted == 1]
     print(
-        f"Deferred {deferred.sum():,} of {len(p):,}: "
-        f"{deferred[p < tau].sum():,} of {(p < tau).sum():,} predicted negative, and "
-        f"{deferred[p >= tau].sum():,} of {(p >= tau).sum():,} predicted positive."
+        f"Deferred {deferred.sum():,} of {len(deferred):,}: "
+        f"{negatives.sum():,} of {len(negatives):,} predicted negative, and "
+        f"{positives.sum():,} of {len(positives):,} predicted positive."
     )
     print(f"The list is {out}")
 
@@ -60,4 +63,4 @@ def _rates(text: str) -> list[float]:
     # "0,1" could be a decimal comma as well as two rates.
     if len(parts) == 2 and parts[0] == "0" and parts[1].isdigit():
         raise InputError(f"--rate {text} is ambiguous: write rates with a decimal point")
-    return inputs.rate_per_queue(rates[0] if len(rates) == 1 else rates)
+    return checks.rate_per_queue(rates[0] if len(rates) == 1 else rates)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from deferlab.data.reading import read_table
-from deferlab.data.table import Table
+from deferlab.config.cohort import Adni
 from deferlab.errors import InputError, listing
+from deferlab.files.reading import read_table
+from deferlab.files.table import Table
 
 COLUMNS = {"id": "PTID", "outcome": "converted", "categorical": ["Gender", "APOE4 count"]}
 
@@ -25,25 +26,18 @@ _SCORES = {
 _LABELS = {"converted": 1, "stable": 0}
 
 
-def conversion_table(
-    export: str,
-    dxsum: str,
-    ptdemog: str,
-    adas: str,
-    follow_up: int = HORIZON,
-    keep_reverters: bool = False,
-) -> Table:
+def conversion_table(exports: Adni) -> Table:
     """One row per subject, with features from month 0 only. The notes count every exclusion."""
     notes: list[str] = []
-    diagnoses = _read(dxsum, "PTID", "VISCODE", ["DIAGNOSIS"], notes)
+    diagnoses = _read(exports.dxsum, "PTID", "VISCODE", ["DIAGNOSIS"], notes)
     fates = pd.Series(
         {
-            subject: _fate(visits, follow_up, keep_reverters)
+            subject: _fate(visits, exports.follow_up, exports.keep_reverters)
             for subject, visits in diagnoses.groupby("subject")
         },
         dtype="str",
     )
-    scores = _read(export, "subject_id", "visit", [*_SCORES, "GENOTYPE"], notes)
+    scores = _read(exports.export, "subject_id", "visit", [*_SCORES, "GENOTYPE"], notes)
     strangers = pd.Index(scores["subject"].unique()).difference(fates.index)
     fates = pd.concat([fates, pd.Series("no diagnosis at month 0", strangers)])
     for reason, count in fates[~fates.isin(_LABELS)].value_counts().sort_index().items():
@@ -51,9 +45,9 @@ def conversion_table(
 
     label = fates[fates.isin(_LABELS)].map(_LABELS)
     sources = {
-        export: scores,
-        ptdemog: _read(ptdemog, "PTID", None, ["PTEDUCAT", "PTGENDER"], notes),
-        adas: _read(adas, "PTID", "VISCODE", ["TOTAL13"], notes),
+        exports.export: scores,
+        exports.ptdemog: _read(exports.ptdemog, "PTID", None, ["PTEDUCAT", "PTGENDER"], notes),
+        exports.adas: _read(exports.adas, "PTID", "VISCODE", ["TOTAL13"], notes),
     }
     baselines = []
     for path, visits in sources.items():

@@ -2,13 +2,13 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from deferlab.storage import PathLike, read_parquet, write_parquet
+from deferlab.storage import PathLike, join_notes, read_parquet, split_notes, write_parquet
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Dataset:
     groups: NDArray[np.int64] | None = None
     # Sentences for the report: the outcome's definition, rows excluded, columns dropped.
     notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
     # In a per-class study, the classes that must not be missed.
     critical: tuple[int, ...] = ()
 
@@ -35,13 +36,19 @@ class Dataset:
         table = self.features.assign(label=self.label).rename_axis("id")
         if self.groups is not None:
             table = table.set_index(pd.Index(self.groups, name="group"), append=True)
-        table.attrs = self.description()
-        write_parquet(table, path)
+        metadata = {
+            "name": self.name,
+            "tau": self.tau,
+            "classes": list(self.classes),
+            "notes": join_notes(self.notes, self.warnings),
+            "critical": list(self.critical),
+        }
+        write_parquet(table, path, metadata)
 
     @classmethod
     def read(cls, path: PathLike) -> Self:
-        table = read_parquet(path)
-        stored, table.attrs = table.attrs, {}
+        table, stored = read_parquet(path)
+        notes, warnings = split_notes(stored["notes"])
         grouped = table.index.nlevels > 1
         return cls(
             name=stored["name"],
@@ -50,7 +57,8 @@ class Dataset:
             tau=stored["tau"],
             classes=tuple(stored["classes"]),
             groups=table.index.get_level_values("group").to_numpy() if grouped else None,
-            notes=tuple(stored["notes"]),
+            notes=notes,
+            warnings=warnings,
             critical=tuple(stored["critical"]),
         )
 
@@ -60,13 +68,3 @@ class Dataset:
         for array in (self.label, self.groups):
             digest.update(b"" if array is None else array.astype("<i8").tobytes())
         return digest.hexdigest()
-
-    def description(self) -> dict[str, Any]:
-        """What travels with the data set's files, in their `attrs`."""
-        return {
-            "name": self.name,
-            "tau": self.tau,
-            "classes": list(self.classes),
-            "notes": list(self.notes),
-            "critical": list(self.critical),
-        }

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from deferlab.data import numerals
-from deferlab.data.table import Table
 from deferlab.errors import InputError
+from deferlab.files import numerals
+from deferlab.files.table import Table, folded
 
 # A single feature that ranks the outcome this well was probably recorded after it.
 LEAKING_AUROC = 0.98
@@ -43,9 +43,18 @@ def leak_warnings(features: pd.DataFrame, label: pd.Series) -> list[str]:
         auroc = max(_auroc(column, label == k) for k in label.unique())
         if auroc >= LEAKING_AUROC:
             warnings.append(
-                f"Warning: {name} alone all but determines the outcome (AUROC {auroc:.3f}). "
+                f"{name} alone all but determines the outcome (AUROC {auroc:.3f}). "
                 "If it was not known at the time of prediction, list it under `drop`."
             )
+    return warnings
+
+
+def id_warnings(features: pd.DataFrame) -> list[str]:
+    warnings = []
+    for name, column in features.select_dtypes(float).items():
+        is_counter = column.is_monotonic_increasing and (column % 1 == 0).all()
+        if column.is_unique and (is_counter or folded(name) == "id"):
+            warnings.append(f"{name} looks like an ID; list it under `id` or `drop`.")
     return warnings
 
 

@@ -1,8 +1,8 @@
 """The synthetic conditions and their names."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 NAME_PATTERN = r"n\d+_p[\d.]+_d[\d.]+"
 
@@ -28,10 +28,11 @@ class Condition(NamedTuple):
         return self.n - n_positive, n_positive
 
 
-def conditions(grid: Mapping[str, Sequence[Any]]) -> list[Condition]:
-    """Every combination of the config's `grid`, in ascending order."""
-    cells = product(grid["n"], grid["prior"], grid["d"])
-    return sorted(Condition(int(n), float(prior), float(d)) for n, prior, d in cells)
+def conditions(
+    sizes: Sequence[int], priors: Sequence[float], separations: Sequence[float]
+) -> list[Condition]:
+    """Every combination, in ascending order."""
+    return sorted(Condition(*cell) for cell in product(sizes, priors, separations))
 
 
 def _decimal(value: float, places: int) -> str:

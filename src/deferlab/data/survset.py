@@ -1,7 +1,7 @@
 """The open cohorts in the SurvSet package, as tables like a user's."""
 
-from deferlab.data.table import Table
 from deferlab.errors import InputError, suggestion
+from deferlab.files.table import Table
 
 
 def load(name: str) -> tuple[Table, list[str]]:

@@ -1,27 +1,54 @@
-"""The paper's synthetic data (its Eq. 5): two Gaussian classes, with a signal that decays."""
+"""Synthetic data: the paper's two Gaussian classes (its Eq. 5), or a user's generator."""
 
 import numpy as np
 import pandas as pd
 
+from deferlab import checks, extensions
+from deferlab.checks import Floats, Integers
 from deferlab.data.dataset import Dataset
 from deferlab.data.grid import Condition
+from deferlab.errors import InputError
 
 N_FEATURES = 20
 
 
-def generate(condition: Condition) -> Dataset:
-    """Draw a condition's data. The seed and the order of the draws are the authors'."""
+def generate(condition: Condition, generator: str | None = None) -> Dataset:
+    """Draw a condition's data. `generator` refers to a function like `gaussians`."""
     n, prior, d = condition
+    # The authors' seed.
     rng = np.random.default_rng(42 + round(1000 * prior) + round(100 * d) + n)
-    n_negative, n_positive = condition.class_counts
+    if generator is None:
+        values, label = gaussians(n, prior, d, rng)
+    else:
+        values, label = _checked(extensions.call(generator, n, prior, d, rng), n, generator)
+    features = pd.DataFrame(values).add_prefix("x")
+    return Dataset(condition.name, features, label, tau=prior)
+
+
+def gaussians(n: int, prior: float, d: float, rng: np.random.Generator) -> tuple[Floats, Integers]:
+    """Features whose signal decays, and labels. The order of the draws is the authors'."""
+    n_negative, n_positive = Condition(n, prior, d).class_counts
     shift = d * np.exp(-0.5 * np.arange(N_FEATURES))
 
     negatives = rng.normal(size=(n_negative, N_FEATURES))
     positives = rng.normal(loc=shift, size=(n_positive, N_FEATURES))
     order = rng.permutation(n)
+    label = np.repeat([0, 1], [n_negative, n_positive])
+    return np.vstack([negatives, positives])[order], label[order]
 
-    features = pd.DataFrame(
-        np.vstack([negatives, positives])[order], columns=[f"x{j}" for j in range(N_FEATURES)]
-    )
-    label = np.repeat([0, 1], [n_negative, n_positive])[order]
-    return Dataset(condition.name, features, label, tau=prior)
+
+def _checked(drawn: object, n: int, generator: str) -> tuple[Floats, Integers]:
+    if not isinstance(drawn, tuple | list) or len(drawn) != 2:
+        raise InputError(f"{generator!r} must return two things: the features and the labels")
+    values = checks.numbers(drawn[0], f"the features of {generator!r}")
+    label = checks.numbers(drawn[1], f"the labels of {generator!r}")
+    if values.ndim != 2 or len(values) != n or not values.size or label.shape != (n,):
+        raise InputError(
+            f"{generator!r} must return {n} rows of features and {n} labels, but their shapes "
+            f"are {values.shape} and {label.shape}"
+        )
+    if np.isinf(values).any():
+        raise InputError(f"{generator!r} returned an infinite feature")
+    if set(label) != {0, 1}:
+        raise InputError(f"the labels of {generator!r} must be 0 and 1, with some of each")
+    return values, label.astype(np.int64)

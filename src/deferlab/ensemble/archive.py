@@ -11,8 +11,10 @@ from typing import Any
 
 import pandas as pd
 
+from deferlab.config import merge, resolve
+from deferlab.config.cohort import Cohort
 from deferlab.data.dataset import Dataset
-from deferlab.ensemble.recipe import training_settings
+from deferlab.ensemble.pooling import Members
 from deferlab.errors import InputError, listing
 from deferlab.storage import (
     FORMAT_VERSION,
@@ -29,16 +31,16 @@ MANIFEST = "manifest.json"
 def pack(
     dataset: Dataset,
     definition: Mapping[str, Any],
-    members: pd.DataFrame,
+    members: Members,
     settings: Mapping[str, Any],
     path: PathLike,
 ) -> None:
     """Write one data set's file. `definition` is its condition, or its cohort entry."""
-    stamps = members.attrs["members"]
+    stamps = members.stamps
     types = {"model": "category", "split": "int16", "row": "int32", "probability": "float32"}
-    table = pd.DataFrame(members)[[*types, "settings"]].astype(types | {"settings": "category"})
+    table = members.rows[[*types, "settings"]].astype(types | {"settings": "category"})
     seconds = pd.DataFrame(stamps).groupby("model")["cpu_seconds"].sum()
-    table.attrs = {
+    metadata = {
         "settings": dict(settings),
         "definition": dict(definition),
         "outcomes_sha256": _outcomes_digest(dataset),
@@ -46,11 +48,14 @@ def pack(
         "versions": stamps[0]["versions"],
         "cpu_seconds": seconds.round(1).to_dict(),
     }
-    write_parquet(table, path)
+    write_parquet(table, path, metadata)
 
 
 def write_manifest(files: Iterable[PathLike], path: PathLike) -> None:
-    records = {Path(f).stem: read_parquet(f).attrs | {"sha256": _checksum(Path(f))} for f in files}
+    records: dict[str, dict[str, Any]] = {
+        file.stem: read_parquet(file).metadata | {"sha256": _checksum(file)}
+        for file in map(Path, files)
+    }
     first = next(iter(records.values()))
     for name, record in records.items():
         if any(record[key] != first[key] for key in ("settings", "versions")):
@@ -84,21 +89,31 @@ class Archive:
                 f"the archive is damaged: {path} cannot be read ({error!r})"
             ) from error
 
-    def check(self, config: Mapping[str, Any], definitions: Mapping[str, Any]) -> None:
-        """Refuse unless these data sets are here, whole, and were trained as the config says."""
-        if key := _first_difference(training_settings(config), self.settings):
+    @property
+    def training(self) -> dict[str, Any]:
+        """The archive's training settings, with the default for any key that is newer than it."""
+        defaults = resolve({"preset": "paper"}).training()
+        return merge({**defaults, "spaces": {}}, self.settings)
+
+    def check(self, training: Mapping[str, Any], definitions: Mapping[str, Any]) -> None:
+        """Refuse unless these data sets are here, whole, and were trained with these settings."""
+        if key := _first_difference(training, self.training):
             raise InputError(f"config key {key} differs from the archive's: train, or restore it")
-        absent = [name for name, d in definitions.items() if self.definitions.get(name) != d]
+        absent = [
+            name
+            for name, definition in definitions.items()
+            if _identity(self.definitions.get(name, {})) != _identity(definition)
+        ]
         if absent:
             raise InputError(f"the archive does not hold {listing(absent, 3)} as the config has it")
         for name in definitions:
             self._whole_file(name)
 
     def members(self, name: str, dataset: Dataset) -> pd.DataFrame:
-        table = read_parquet(self._whole_file(name))
-        if table.attrs["settings"] != self.settings:
+        table, metadata = read_parquet(self._whole_file(name))
+        if metadata["settings"] != self.settings:
             raise InputError(f"the archive is damaged: {MANIFEST} misstates how {name} was trained")
-        if table.attrs["outcomes_sha256"] != _outcomes_digest(dataset):
+        if metadata["outcomes_sha256"] != _outcomes_digest(dataset):
             raise InputError(f"{name} has other rows here than when the archive was made")
         return table
 
@@ -107,6 +122,13 @@ class Archive:
         if not path.exists() or _checksum(path) != self.checksums[name]:
             raise InputError(f"the archive is damaged: {path} is absent or fails its checksum")
         return path
+
+
+def _identity(definition: Mapping[str, Any]) -> Mapping[str, Any]:
+    """What decides a data set's rows: a cohort's keys with their defaults, and no description."""
+    if "name" not in definition:
+        return definition
+    return Cohort.model_validate(definition).model_dump(exclude={"description"})
 
 
 def _checksum(path: Path) -> str:

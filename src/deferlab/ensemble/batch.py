@@ -7,6 +7,7 @@ as a checkpoint. A checkpoint is used only if it is whole and its fingerprint ma
 import hashlib
 import json
 import logging
+import time
 import traceback
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -47,9 +48,11 @@ def train_batch(
     """Write each task's member to its output, training on at most `threads` processes."""
     data_digest, this_commit = dataset.digest(), commit()
     paths = [Path(checkpoints, f"{task.name}.parquet") for task in tasks]
+    recipes = {task.recipe.model: task.recipe for task in tasks}
+    code_digests = {model: recipe.code_digest() for model, recipe in recipes.items()}
     pending = []
     for task, path in zip(tasks, paths, strict=True):
-        fingerprint = _fingerprint(data_digest, task)
+        fingerprint = _fingerprint(task, data_digest, code_digests[task.recipe.model])
         if not _is_current(path, fingerprint):
             stamp = {"fingerprint": fingerprint, "commit": this_commit}
             pending.append(delayed(_train)(dataset, task, path, stamp))
@@ -81,24 +84,25 @@ def _train(
     # Imported here, since a job that only hands out work or finds it done needs no learner.
     from deferlab.ensemble.members import train_member
 
+    started = time.process_time()
     with collected() as messages:
         try:
             member = train_member(dataset, *task)
         except Exception:
             return task.name, messages, traceback.format_exc()
-    member.attrs |= stamp | {
+    metadata = stamp | {
+        "cpu_seconds": time.process_time() - started,
         "model": task.recipe.model,
         "split": task.split,
         "versions": versions(*NUMERICAL),
     }
     # A full disk stops the whole batch: no other member could be kept either.
-    write_parquet(member, path)
+    write_parquet(member, path, metadata)
     return task.name, messages, None
 
 
-def _fingerprint(data_digest: str, task: Task) -> str:
-    recipe = task.recipe
-    parts = [data_digest, asdict(recipe), recipe.source_digest(), task.split, versions(*NUMERICAL)]
+def _fingerprint(task: Task, data_digest: str, code_digest: str) -> str:
+    parts = [data_digest, asdict(task.recipe), code_digest, task.split, versions(*NUMERICAL)]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
@@ -106,7 +110,7 @@ def _is_current(path: Path, fingerprint: str) -> bool:
     if not path.exists():
         return False
     try:
-        return read_parquet(path).attrs["fingerprint"] == fingerprint
+        return read_parquet(path).metadata["fingerprint"] == fingerprint
     except Exception as error:
         # Damage can surface as any of a Parquet reader's errors.
         logger.warning("%s is damaged and will be trained again: %r", path, error)

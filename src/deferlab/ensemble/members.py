@@ -2,7 +2,7 @@
 
 import json
 import logging
-import time
+from functools import cache
 from types import ModuleType
 
 import numpy as np
@@ -15,9 +15,9 @@ from deferlab.ensemble import spaces, stock
 from deferlab.ensemble.fast import engine as fast
 from deferlab.ensemble.recipe import Recipe, Settings
 from deferlab.ensemble.splits import Sample, train_and_test
+from deferlab.extensions import load
 
 logger = logging.getLogger(__name__)
-_thread_pools = ThreadpoolController()
 
 
 def train_member(dataset: Dataset, recipe: Recipe, split: int) -> pd.DataFrame:
@@ -25,7 +25,6 @@ def train_member(dataset: Dataset, recipe: Recipe, split: int) -> pd.DataFrame:
 
     Two classes give the positive one's `probability`; more give `probability_0` and so on.
     """
-    started = time.process_time()
     sample = Sample.of(dataset)
     train_rows, test_rows = train_and_test(sample, split)
     test_rows = np.sort(test_rows)
@@ -37,12 +36,9 @@ def train_member(dataset: Dataset, recipe: Recipe, split: int) -> pd.DataFrame:
         columns = {"probability": probabilities[:, 1]}
     else:
         columns = {f"probability_{k}": column for k, column in enumerate(probabilities.T)}
-    member = pd.DataFrame({"row": test_rows, **columns, "settings": json.dumps(winner)})
-    member.attrs["cpu_seconds"] = time.process_time() - started
-    return member
+    return pd.DataFrame({"row": test_rows, **columns, "settings": json.dumps(winner)})
 
 
-@_thread_pools.wrap(limits=1)
 def fit_and_predict(
     train: Sample, new: NDArray[np.float64], recipe: Recipe
 ) -> tuple[NDArray[np.float64], Settings]:
@@ -52,8 +48,16 @@ def fit_and_predict(
     """
     candidates = spaces.candidates(recipe)
     engine = _engine(train, recipe, candidates)
-    winner = candidates[engine.search(train, recipe).argmax() if len(candidates) > 1 else 0]
-    return engine.predict(train, new, recipe, winner), winner
+    with _thread_pools(recipe.learner.classifier).limit(limits=1):
+        winner = candidates[engine.search(train, recipe).argmax() if len(candidates) > 1 else 0]
+        return engine.predict(train, new, recipe, winner), winner
+
+
+@cache
+def _thread_pools(classifier: str) -> ThreadpoolController:
+    """A controller knows only the libraries that were loaded before it, and is slow to make."""
+    load(classifier)
+    return ThreadpoolController()
 
 
 def _engine(train: Sample, recipe: Recipe, candidates: list[Settings]) -> ModuleType:

@@ -1,65 +1,90 @@
-"""From members to one mean and variance per patient: the seam between training and evaluation."""
+"""From members to one set of predictions: the seam between training and evaluation."""
 
 import logging
 from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from deferlab.checks import Floats, Integers
 from deferlab.data.dataset import Dataset
+from deferlab.predictions import Predictions
 from deferlab.storage import PathLike, read_parquet
 
 logger = logging.getLogger(__name__)
 
 
-def read_members(paths: Iterable[PathLike]) -> pd.DataFrame:
-    """All members' rows, with their `model` and `split`; `attrs["members"]` has their attrs."""
-    members, stamps = [], []
-    for path in paths:
-        member = read_parquet(path)
-        stamp, member.attrs = member.attrs, {}
-        members.append(member.assign(model=stamp["model"], split=stamp["split"]))
-        stamps.append(stamp)
-    stacked = pd.concat(members, ignore_index=True)
-    stacked.attrs["members"] = stamps
-    return stacked
+class Members(NamedTuple):
+    """All members' rows, with their `model` and `split`, and how each member was made."""
+
+    rows: pd.DataFrame
+    stamps: list[dict[str, Any]]
 
 
-def pool(dataset: Dataset, members: pd.DataFrame, decimals: int | None = None) -> pd.DataFrame:
-    """The flat mean and variance (ddof 1) of each patient's test predictions, in file order."""
+def read_members(paths: Iterable[PathLike]) -> Members:
+    stored = [read_parquet(path) for path in paths]
+    tables = [rows.assign(model=stamp["model"], split=stamp["split"]) for rows, stamp in stored]
+    return Members(pd.concat(tables, ignore_index=True), [stamp for _, stamp in stored])
+
+
+def pool(dataset: Dataset, members: pd.DataFrame, decimals: int | None = None) -> Predictions:
+    """Each tested patient's mean prediction, in file order, and how far the members disagree.
+
+    With two classes, that is the variance (ddof 1). With critical classes, it is split by class.
+    """
     # A fixed order of summation, whatever order the models were listed in.
-    members = pd.DataFrame(members).sort_values(["model", "split", "row"])
-    probability = members["probability"].astype(float)
+    members = members.sort_values(["model", "split", "row"])
+    probabilities = members.filter(like="probability").astype(float)
     if decimals is not None:
-        probability = probability.round(decimals)
-    summary = probability.groupby(members["row"]).agg(["mean", "var", "size"])
-    rows = summary.index.to_numpy()
-    pooled = pd.DataFrame(
-        {
-            "id": dataset.features.index[rows],
-            "label": dataset.label[rows],
-            "mean": summary["mean"].to_numpy(),
-            "variance": summary["var"].to_numpy(),
-            "n_predictions": summary["size"].to_numpy(),
-        }
-    )
-    if dataset.groups is not None:
-        pooled["group"] = dataset.groups[rows]
+        probabilities = probabilities.round(decimals)
+    if "probability" in probabilities:
+        probabilities.insert(0, "negative", 1 - probabilities["probability"])
+    by_patient = probabilities.groupby(members["row"].to_numpy())
+    mean, counts = by_patient.mean(), by_patient.size().to_numpy()
+
+    if dataset.critical:
+        thresholds = None
+        by_row = members["row"].to_numpy().argsort(kind="stable")
+        scores = _scores_by_class(probabilities.to_numpy()[by_row], counts, dataset.critical)
+    else:
+        thresholds = np.array([1 - dataset.tau, dataset.tau])
+        scores = {"variance": by_patient["probability"].var().to_numpy()}
+    rows = mean.index.to_numpy()
     untested = len(dataset.label) - len(rows)
     logger.info("%d of %d rows were in no test set", untested, len(dataset.label))
-    pooled.attrs = dataset.description() | {"untested": untested}
-    return pooled
+    return Predictions(
+        mean.to_numpy(),
+        thresholds,
+        dataset.label[rows],
+        scores | {"n_predictions": counts},
+        ids=dataset.features.index[rows].to_numpy(),
+        groups=None if dataset.groups is None else dataset.groups[rows],
+        name=dataset.name,
+        classes=dataset.classes,
+        critical=dataset.critical,
+        notes=dataset.notes,
+        warnings=dataset.warnings,
+        untested=untested,
+    )
 
 
-def pools_by_size(members: pd.DataFrame) -> Iterator[tuple[NDArray[np.int64], NDArray[np.float64]]]:
-    """Patients with equally many predictions: their rows, and a member x patient x class array."""
-    members = pd.DataFrame(members).sort_values(["row", "model", "split"])
-    probabilities = members.filter(like="probability").to_numpy(float)
-    if probabilities.shape[1] == 1:
-        probabilities = np.hstack([1 - probabilities, probabilities])
-    row = members["row"].to_numpy()
-    pool_size = np.bincount(row)[row]
-    for size in np.unique(pool_size):
-        pools = probabilities[pool_size == size].reshape(-1, size, probabilities.shape[1])
-        yield row[pool_size == size][::size], pools.transpose(1, 0, 2)
+def _scores_by_class(
+    probabilities: Floats, counts: Integers, critical: tuple[int, ...]
+) -> dict[str, Any]:
+    # It needs SciPy, which pooling two classes need not wait for.
+    from deferlab.perclass.scores import case_scores
+
+    pieces = [
+        case_scores(members, critical).set_axis(patients)
+        for patients, members in _by_pool_size(probabilities, counts)
+    ]
+    return dict(pd.concat(pieces).sort_index().items())
+
+
+def _by_pool_size(probabilities: Floats, counts: Integers) -> Iterator[tuple[Integers, Floats]]:
+    """Patients with equally many predictions: their places, and members x patients x classes."""
+    for size in np.unique(counts):
+        rows = np.repeat(counts == size, counts)
+        pools = probabilities[rows].reshape(-1, size, probabilities.shape[1])
+        yield np.flatnonzero(counts == size), pools.transpose(1, 0, 2)

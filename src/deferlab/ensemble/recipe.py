@@ -4,21 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from deferlab.digests import source_digest
+from deferlab.digests import code_digest
+from deferlab.ensemble.learners import LEARNERS, Learner
 
 Settings = dict[str, Any]
-
-_TRAINING_KEYS = ("engine", "splits", "calibration_folds", "model_seed", "search")
-_SHARED_SOURCE = ("recipe", "members", "splits", "spaces", "models", "stock")
-_FAST_SOURCE = ("fast/engine", "fast/folds", "fast/platt", "fast/scoring")
-_FOREST_SOURCE = ("fast/forests", "kernels/compile", "kernels/lanes", "kernels/rng", "kernels/tree")
-_MODEL_SOURCE = {
-    "xgboost": ("fast/xgboost", "kernels/compile", "kernels/rng", "kernels/boosting"),
-    "random_forest": (*_FOREST_SOURCE, "kernels/random_forest"),
-    "extra_trees": (*_FOREST_SOURCE, "kernels/extra_trees"),
-    "logistic": ("fast/logistic",),
-    "svc": ("fast/svc", "kernels/linear_svc"),
-}
 
 
 @dataclass(frozen=True)
@@ -35,28 +24,27 @@ class Recipe:
     score: str = "continuous"
     calibration_folds: int = 5
     model_seed: int = 42
+    # For a user's learner, its `module:name`.
+    classifier: str | None = None
 
     @classmethod
-    def from_config(cls, config: Mapping[str, Any], model: str) -> Self:
+    def of(cls, training: Mapping[str, Any], model: str) -> Self:
+        """One model's recipe, from a config's `training()` or an archive's copy of it."""
         return cls(
             model=model,
-            space=dict(sorted(config["spaces"][model].items())),
-            engine=config["engine"],
-            calibration_folds=config["calibration_folds"],
-            model_seed=config["model_seed"],
-            **config["search"],
+            space=dict(sorted(training["spaces"][model].items())),
+            engine=training["engine"],
+            calibration_folds=training["calibration_folds"],
+            model_seed=training["model_seed"],
+            classifier=training["learners"].get(model),
+            **training["search"],
         )
 
-    def source_digest(self) -> str:
+    @property
+    def learner(self) -> Learner:
+        return Learner(self.model, self.classifier) if self.classifier else LEARNERS[self.model]
+
+    def code_digest(self) -> str:
         """A hash of the code that this recipe runs, and of no other model's."""
-        modules: tuple[str, ...] = _SHARED_SOURCE
-        if self.engine == "fast":
-            modules += _FAST_SOURCE + _MODEL_SOURCE[self.model]
-        return source_digest(*(f"ensemble/{module}.py" for module in modules))
-
-
-def training_settings(config: Mapping[str, Any]) -> dict[str, Any]:
-    """The config's keys that decide what the members predict."""
-    models = sorted(config["models"])
-    spaces = {model: config["spaces"][model] for model in models}
-    return {key: config[key] for key in _TRAINING_KEYS} | {"models": models, "spaces": spaces}
+        own = self.classifier or (self.learner.fast if self.engine == "fast" else None)
+        return code_digest("deferlab.ensemble.members", *([own] if own else []))

@@ -11,7 +11,6 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler, label_binarize
 
 from deferlab.ensemble import spaces, splits
-from deferlab.ensemble.models import classifier
 from deferlab.ensemble.recipe import Recipe, Settings
 from deferlab.ensemble.splits import Sample
 
@@ -57,7 +56,7 @@ def predict(
 
 
 def _pipeline(train: Sample, recipe: Recipe, settings: Settings) -> Pipeline:
-    model = classifier(recipe.model, recipe.model_seed).set_params(**settings)
+    model = recipe.learner.build(recipe.model_seed).set_params(**settings)
     return Pipeline([("preprocessing", preprocessing(train.is_categorical)), ("model", model)])
 
 

@@ -1,12 +1,11 @@
 """What the skewness rho says about trusting C_k, and which policy to use."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from deferlab.perclass.scores import RELIABLE_RHO, by_class
+from deferlab.perclass.scores import RELIABLE_RHO
+from deferlab.predictions import Predictions
 
 
 class Advice(NamedTuple):
@@ -15,11 +14,11 @@ class Advice(NamedTuple):
     warnings: list[str]
 
 
-def advise(scores: pd.DataFrame, critical: Sequence[int], classes: Sequence[str]) -> Advice:
-    rho = by_class(scores, "rho")
+def advise(predictions: Predictions) -> Advice:
+    rho, critical = predictions.by_class("rho"), predictions.critical
     warnings = [
         f"C_k is unreliable for class {name}: its median rho is {median:.2f}, above {RELIABLE_RHO}."
-        for name, median in zip(classes, np.median(rho, axis=0), strict=True)
+        for name, median in zip(predictions.classes, np.median(rho, axis=0), strict=True)
         if median > RELIABLE_RHO
     ]
     if not critical:

@@ -1,4 +1,4 @@
-"""Checks on a posterior's samples, their labels and their critical classes."""
+"""Checks on a posterior's samples and its critical classes."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,11 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from deferlab.checks import MAX_PREDICTIONS, SUM_TOLERANCE, Floats
 from deferlab.errors import InputError
-from deferlab.selective.inputs import MAX_PREDICTIONS, Floats, Integers
-
-# Room for half-precision outputs and for probabilities saved to three decimals.
-SUM_TOLERANCE = 0.005
 
 
 def member_array(members: ArrayLike) -> NDArray[Any]:
@@ -56,15 +53,3 @@ def critical_classes(critical: Sequence[int] | None, n_classes: int) -> list[int
     if len(set(chosen)) == n_classes:
         raise InputError("every class is critical, but at least one must be safe")
     return sorted({int(k) for k in chosen})
-
-
-def class_labels(labels: ArrayLike, n_cases: int, n_classes: int) -> Integers:
-    array = np.asarray(labels)
-    if array.shape != (n_cases,):
-        raise InputError(f"the labels have shape {array.shape}, but there are {n_cases} cases")
-    if (unknown := ~np.isin(array, range(n_classes))).any():
-        raise InputError(
-            f"case {unknown.argmax()} has label {array[unknown.argmax()]}, but the classes are "
-            f"0 to {n_classes - 1}"
-        )
-    return array.astype(np.int64)

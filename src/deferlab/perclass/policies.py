@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from deferlab.checks import Floats, Integers
+from deferlab.predictions import Predictions
 from deferlab.selective.bootstrap import Bootstrap, summarise
-from deferlab.selective.inputs import Floats, Integers
 from deferlab.selective.ranking import Ranking
 
 POLICIES = (
@@ -24,18 +25,14 @@ COVERAGES = _NUMERATORS[:-1] / _DENOMINATOR
 
 
 def compare_policies(
-    scores: pd.DataFrame,
-    label: Integers,
-    predicted: Integers,
-    critical: Sequence[int],
-    reference: str,
-    bootstrap: Bootstrap,
+    predictions: Predictions, reference: str, bootstrap: Bootstrap
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each policy's metrics with intervals and tests against the reference, and its curve."""
-    is_critical = np.isin(label, critical)
-    cell = np.where(is_critical, np.where(np.isin(predicted, critical), _FOUND, _MISSED), _SAFE)
-    one_queue = np.zeros_like(label)
-    rankings = [Ranking(scores[name].to_numpy(), one_queue, cell, 3) for name in POLICIES]
+    is_critical = np.isin(predictions.y, predictions.critical)
+    is_flagged = np.isin(predictions.predicted, predictions.critical)
+    cell = np.where(is_critical, np.where(is_flagged, _FOUND, _MISSED), _SAFE)
+    one_queue = np.zeros_like(cell)
+    rankings = [Ranking(predictions.scores[name], one_queue, cell, 3) for name in POLICIES]
 
     estimate, resampled = bootstrap.run(partial(_metrics, rankings), is_critical.astype(np.int64))
     families = []

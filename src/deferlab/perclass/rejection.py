@@ -1,33 +1,20 @@
-"""Class-conditioned rejection and ccAUGRC for any number of classes."""
+"""The per-class study's comparison of class-conditioned rejection with a single queue."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from deferlab.checks import Floats
+from deferlab.predictions import Predictions
 from deferlab.selective.bootstrap import Bootstrap
-from deferlab.selective.comparison import compare
-from deferlab.selective.inputs import Floats, Integers
-from deferlab.selective.ranking import Ranking, quotas
-from deferlab.selective.rejection import select
-
-
-def defer_by_class(
-    score: Floats, predicted: Integers, rate: float, seed: int = 0
-) -> NDArray[np.bool_]:
-    """The highest scores of each predicted class, at one rate.
-
-    >>> defer_by_class(np.array([1, 2, 4, 3, 5, 6.0]), np.array([0, 0, 1, 1, 2, 2]), 0.5).tolist()
-    [False, True, True, False, False, True]
-    """
-    return select(score, predicted, quotas([rate], np.bincount(predicted))[:, 0], seed)
+from deferlab.selective.comparison import risk_table
+from deferlab.selective.methods import METHODS, Method
 
 
 def compare_rejection(
+    predictions: Predictions,
     scores: Mapping[str, Floats],
-    label: Integers,
-    predicted: Integers,
     rates: Sequence[float],
     bootstrap: Bootstrap,
 ) -> pd.DataFrame:
@@ -35,14 +22,10 @@ def compare_rejection(
 
     The metrics are `ccaugrc_k` for each class k that has cases, and `augrc`.
     """
-    present, position = np.unique(label, return_inverse=True)
-    guess = np.where(predicted == label, position, -1)
-
-    def ranking(score: Floats, queue: Integers) -> Ranking:
-        return Ranking.by_outcome(score, queue, position, guess, len(present))
-
-    rankings = {name: ranking(score, np.zeros_like(label)) for name, score in scores.items()}
-    rankings["random_ccr"] = ranking(np.zeros(len(label)), predicted)
-    rankings |= {f"{name}_ccr": ranking(score, predicted) for name, score in scores.items()}
-    classes = dict(enumerate(map(str, present)))
-    return compare(rankings, list(rankings)[-1], position, classes, rates, bootstrap)
+    methods = [
+        *(Method(name, score) for name, score in scores.items()),
+        METHODS["random_ccr"],
+        *(Method(f"{name}_ccr", score, class_conditioned=True) for name, score in scores.items()),
+    ]
+    classes = {k: str(k) for k in np.unique(predictions.y).tolist()}
+    return risk_table(predictions, methods, methods[-1].name, classes, rates, bootstrap)

@@ -9,8 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import entr
 
+from deferlab.checks import Floats
 from deferlab.perclass.inputs import check_values
-from deferlab.selective.inputs import Floats
+from deferlab.predictions import Predictions
 
 RELIABLE_RHO = 0.3
 # Cases are scored in pieces of this many values, which keeps the temporaries in the cache.
@@ -30,9 +31,10 @@ def case_scores(members: NDArray[Any], critical: Sequence[int], ddof: int = 0) -
     return pd.DataFrame(columns, copy=False)
 
 
-def by_class(scores: pd.DataFrame, prefix: str) -> Floats:
-    """The columns `prefix_0`, `prefix_1` and so on, as cases x classes."""
-    return scores.filter(regex=rf"^{prefix}_\d+$").to_numpy()
+def decomposed(scores: pd.DataFrame, n_classes: int, **fields: Any) -> Predictions:
+    """The result of `case_scores` as predictions, with any more of their fields."""
+    means = scores[[f"mean_{k}" for k in range(n_classes)]]
+    return Predictions(means.to_numpy(), scores=dict(scores.items()), **fields)
 
 
 def _scores(p: Floats, critical: list[int], ddof: int) -> dict[str, NDArray[Any]]:

@@ -1,7 +1,7 @@
 """Everything that labels add to the scores: policies, rejection by class, error signatures."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Self
 
@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from deferlab.errors import InputError
-from deferlab.perclass import rules
 from deferlab.perclass.advice import advise
 from deferlab.perclass.policies import compare_policies
 from deferlab.perclass.rejection import compare_rejection
-from deferlab.perclass.scores import RELIABLE_RHO, by_class
+from deferlab.perclass.scores import RELIABLE_RHO
+from deferlab.predictions import Predictions
 from deferlab.selective.bootstrap import Bootstrap
-from deferlab.selective.inputs import Integers
 from deferlab.selective.methods import RATES
+from deferlab.selective.scores import prior_entropy
 from deferlab.storage import PathLike, write_csv
 
 
@@ -41,31 +41,29 @@ class Study:
         return cls(*(pd.read_csv(path) for path in paths))
 
 
-def study(
-    scores: pd.DataFrame,
-    label: Integers,
-    critical: Sequence[int],
-    bootstrap: Bootstrap,
-    rates: Sequence[float] = RATES,
-) -> Study:
-    mean = by_class(scores, "mean")
-    prior = np.bincount(label, minlength=mean.shape[1]) / len(label)
-    if critical and not np.isin(label, critical).any():
+def study(predictions: Predictions, bootstrap: Bootstrap, rates: Sequence[float] = RATES) -> Study:
+    """The tables, from labelled predictions that have the scores of `case_scores`."""
+    critical = predictions.critical
+    if critical and not np.isin(predictions.y, critical).any():
         raise InputError("no case has a critical label, so no critical case can be missed")
-    policy = advise(scores, critical, [str(k) for k in range(len(prior))]).policy
-    compared = {name: scores[name].to_numpy() for name in ("entropy", policy)}
-    compared["prior_entropy"] = rules.prior_entropy(mean, prior)
+    prior = np.bincount(predictions.y, minlength=predictions.n_classes) / len(predictions)
+    by_rule = {
+        "argmax": replace(predictions, thresholds=None),
+        "prior": replace(predictions, thresholds=prior),
+    }
+    policy = advise(predictions).policy
+    compared = {name: predictions.scores[name] for name in ("entropy", policy)}
+    compared["prior_entropy"] = prior_entropy(by_rule["prior"])
 
     policies, curves, areas, signatures = {}, {}, {}, {}
-    classes = _classes(scores, label, critical)
-    for rule in rules.RULES:
-        predicted = rules.predict(mean, prior, rule)
-        classes[f"predicted_{rule}"] = np.bincount(predicted, minlength=len(prior))
-        areas[rule] = compare_rejection(compared, label, predicted, rates, bootstrap)
-        signatures[rule] = _signatures(scores, label, predicted)
+    classes = _classes(predictions)
+    for rule, decided in by_rule.items():
+        classes[f"predicted_{rule}"] = np.bincount(decided.predicted, minlength=len(prior))
+        areas[rule] = compare_rejection(decided, compared, rates, bootstrap)
+        signatures[rule] = _signatures(decided)
         # Without critical classes there is no miss to count.
         policies[rule], curves[rule] = (
-            compare_policies(scores, label, predicted, critical, policy, bootstrap)
+            compare_policies(decided, policy, bootstrap)
             if critical
             else (pd.DataFrame(), pd.DataFrame())
         )
@@ -75,7 +73,7 @@ def study(
         _stacked(curves),
         _stacked(areas),
         _stacked(signatures),
-        _cbec_pairs(scores),
+        _cbec_pairs(predictions),
     )
 
 
@@ -83,28 +81,32 @@ def _stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(tables, names=["rule"]).reset_index("rule").reset_index(drop=True)
 
 
-def _classes(scores: pd.DataFrame, label: Integers, critical: Sequence[int]) -> pd.DataFrame:
-    rho = by_class(scores, "rho")
-    numbers = np.arange(rho.shape[1])
+def _classes(predictions: Predictions) -> pd.DataFrame:
+    rho, numbers = predictions.by_class("rho"), np.arange(predictions.n_classes)
     columns = {
         "class": numbers,
-        "critical": np.isin(numbers, critical),
-        "cases": np.bincount(label, minlength=len(numbers)),
-        "mean_c": by_class(scores, "c").mean(axis=0),
+        "critical": np.isin(numbers, predictions.critical),
+        "cases": np.bincount(predictions.y, minlength=len(numbers)),
+        "mean_c": predictions.by_class("c").mean(axis=0),
         "median_rho": np.median(rho, axis=0),
         "reliable_share": (rho < RELIABLE_RHO).mean(axis=0),
     }
     return pd.DataFrame(columns)
 
 
-def _signatures(scores: pd.DataFrame, label: Integers, predicted: Integers) -> pd.DataFrame:
+def _signatures(predictions: Predictions) -> pd.DataFrame:
     """The mean C vector in each (true, predicted) cell."""
-    cells = scores.filter(regex=r"^c_\d+$").assign(true=label, predicted=predicted)
+    terms = pd.DataFrame(predictions.by_class("c")).add_prefix("c_")
+    cells = terms.assign(true=predictions.y, predicted=predictions.predicted)
     grouped = cells.groupby(["true", "predicted"])
     return grouped.size().to_frame("cases").join(grouped.mean()).reset_index()
 
 
-def _cbec_pairs(scores: pd.DataFrame) -> pd.DataFrame:
-    means = scores.filter(regex=r"^cbec_\d+_\d+$").mean()
-    rows = [(*map(int, name.split("_")[1:]), value) for name, value in means.items()]
+def _cbec_pairs(predictions: Predictions) -> pd.DataFrame:
+    safe = [k for k in range(predictions.n_classes) if k not in predictions.critical]
+    rows = [
+        (i, j, predictions.scores[f"cbec_{i}_{j}"].mean())
+        for i in safe
+        for j in predictions.critical
+    ]
     return pd.DataFrame(rows, columns=["safe", "critical", "mean_term"])

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from deferlab.report.figures import cohorts
+from deferlab.report.figures.curves import queue_filtering, trajectories
 from deferlab.report.page import Section
 from deferlab.report.style import rendered
 from deferlab.report.tables import areas_table
@@ -53,11 +54,11 @@ def sections(
     figures = {
         "Performance among the patients who are kept": (
             "A line ends where its method has deferred a whole class.",
-            cohorts.trajectories(curves.assign(**named)),
+            trajectories(curves.assign(**named)),
         ),
         "Who is deferred": (
             "A good rule defers errors (solid) sooner than correct cases (dotted), in both queues.",
-            cohorts.queue_filtering(curves.assign(**named)),
+            queue_filtering(curves.assign(**named)),
         ),
         "Calibration": (
             "Each point is a group of at least ten patients with similar predictions.",

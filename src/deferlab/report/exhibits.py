@@ -1,48 +1,127 @@
-"""Writing any of the paper's figures and tables, by its kind."""
+"""The registry of the study's figures and tables. The workflow makes a rule of each."""
 
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
-from typing import Any
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-import pandas as pd
-
-from deferlab.data.writing import write_table
-from deferlab.report import protocol, tables
-from deferlab.report.typeset import Typeset
-from deferlab.storage import PathLike
-
-_TABLES: dict[str, Callable[..., tuple[pd.DataFrame, Typeset]]] = {
-    "methods": lambda _: protocol.methods_table(),
-    "spaces": lambda _, spaces: protocol.spaces_table(spaces),
-    "areas": tables.areas_table,
-    "characteristics": tables.characteristics_table,
-}
+from deferlab.studies.design import Design
 
 
-def write_exhibit(
-    kind: str,
-    table: pd.DataFrame,
-    options: Mapping[str, Any],
-    paths: Sequence[PathLike],
-    footer: str,
-) -> None:
-    """In the formats that the paths' suffixes name."""
-    if kind not in _TABLES:
-        _write_figure(kind, table, paths, footer)
-        return
-    numbers, typeset = _TABLES[kind](table, **options)
-    typeset = typeset._replace(note=f"{typeset.note} {footer}".strip())
-    for path in paths:
-        if Path(path).suffix == ".csv":
-            write_table(numbers, path)
-        else:
-            typeset.write([path])
+class Exhibit(NamedTuple):
+    # As in the paper, such as `fig3`. It is also the name of the rule.
+    name: str
+    # The function that makes it, within `deferlab.report`. Its caption has the function's name.
+    function: str
+    about: str
+    # The function gets these files of the `metrics` folder as one table, and then the options.
+    sources: Sequence[str] = ()
+    options: Mapping[str, Any] = {}
+    # The sample size, for the captions of the grid's figures.
+    n: int | None = None
+    # The data sets whose names it shows.
+    datasets: Sequence[str] = ()
+
+    @property
+    def maker(self) -> str:
+        return f"deferlab.report.{self.function}"
+
+    @property
+    def caption(self) -> str:
+        return self.function.partition(":")[2].removesuffix("_table") + ".rst"
+
+    @property
+    def is_figure(self) -> bool:
+        return self.name.startswith("fig")
+
+    @property
+    def label(self) -> str:
+        return (
+            self.name.replace("fig", "Figure ").replace("table", "Table ").replace("_n", ", N = ")
+        )
+
+    @property
+    def files(self) -> list[str]:
+        """Within the results folder. The first is the one that the reports show."""
+        if self.is_figure:
+            return [f"figures/{self.name}.{suffix}" for suffix in ("png", "pdf")]
+        return [f"tables/{self.name}.{suffix}" for suffix in ("html", "csv", "tex", "md")]
 
 
-def _write_figure(kind: str, table: pd.DataFrame, paths: Sequence[PathLike], footer: str) -> None:
-    # Tables need not wait for matplotlib.
-    from deferlab.report.figures import cohorts, concepts, grid
-    from deferlab.report.style import save
+def exhibits(design: Design) -> list[Exhibit]:
+    """All that the config can make, in the paper's order: the main text, then the appendices."""
+    # The main text has the largest sample size, and the appendix the smallest and any between.
+    found = [
+        *_of_the_method(design),
+        *(_of_the_cohorts(design) if design.cohorts else []),
+        *_of_the_grid(design, design.sizes[-1], "fig3", "fig4", "figC3", "figC6"),
+        *_of_the_grid(design, design.sizes[0], "figC1", "figC2", "figC4", "figC5"),
+    ]
+    for n in design.sizes[1:-1]:
+        found += _of_the_grid(design, n, *(f"figC{number}_n{n}" for number in (1, 2, 4, 5)))
+    return sorted(found, key=lambda e: (re.sub(r"^(fig|table)\d*", "", e.name), e.name))
 
-    module = next(module for module in (concepts, grid, cohorts) if hasattr(module, kind))
-    save(getattr(module, kind)(table), paths, footer)
+
+def _of_the_method(design: Design) -> list[Exhibit]:
+    config = design.config
+    methods = {"added": [method.model_dump() for method in config.methods]}
+    spaces = {"spaces": {model: config.spaces.get(model, {}) for model in config.models}}
+    conditions = design.asymmetry_panels(design.sizes[-1]) if design.with_grid else []
+    both = conditions + design.cohorts
+    return [
+        Exhibit("fig1", "figures.concepts:failure_modes", "method", ["formulas.csv"]),
+        Exhibit("fig2", "figures.concepts:pipeline", "method", ["pipeline.csv"]),
+        Exhibit("table1", "protocol:methods_table", "method", options=methods),
+        Exhibit("tableB2", "protocol:spaces_table", "method", options=spaces),
+        _by_dataset(
+            "figS1", "figures.cohorts:asymmetry_by_measure", "both papers", both, "asymmetry.csv"
+        ),
+    ]
+
+
+def _of_the_cohorts(design: Design) -> list[Exhibit]:
+    def exhibit(name: str, function: str, source: str, **options: Any) -> Exhibit:
+        return _by_dataset(name, function, "cohorts", design.cohorts, source)._replace(
+            options=options
+        )
+
+    added, point = _added_labels(design), design.config.point_estimate
+    found = [
+        exhibit("fig5", "figures.cohorts:asymmetry", "asymmetry.csv"),
+        exhibit("fig6", "figures.curves:trajectories", "curves.csv", added=added),
+        exhibit("figD7", "figures.curves:queue_filtering", "curves.csv", added=added),
+        exhibit("table2", "tables:areas_table", "areas.csv", support="sweep", point=point),
+        exhibit("tableD3", "tables:areas_table", "areas.csv", support="common", point=point),
+        exhibit("tableA1", "tables:characteristics_table", "characteristics.parquet"),
+    ]
+    if added:
+        found.append(
+            exhibit("tableS1", "tables:added_table", "added_areas.csv", added=added, point=point)
+        )
+    return found
+
+
+def _of_the_grid(
+    design: Design, n: int, phase: str, scaling: str, panels: str, asymmetry: str
+) -> list[Exhibit]:
+    def exhibit(name: str, function: str, source: str) -> Exhibit:
+        options = {"added": _added_labels(design)}
+        return Exhibit(name, f"figures.grid:{function}", "grid", [f"n{n}/{source}"], options, n)
+
+    profiles = _by_dataset(
+        asymmetry, "figures.cohorts:asymmetry", "grid", design.asymmetry_panels(n), "asymmetry.csv"
+    )
+    return [
+        exhibit(phase, "phase_diagram", "phase_diagram.csv"),
+        exhibit(scaling, "scaling", "scaling.csv"),
+        exhibit(panels, "sensitivity_panels", "curves.csv"),
+        profiles._replace(n=n),
+    ]
+
+
+def _added_labels(design: Design) -> dict[str, str]:
+    return {method.name: method.label or method.name for method in design.config.methods}
+
+
+def _by_dataset(name: str, function: str, about: str, datasets: list[str], file: str) -> Exhibit:
+    sources = [f"{dataset}/{file}" for dataset in datasets]
+    return Exhibit(name, function, about, sources, datasets=datasets)

@@ -14,7 +14,7 @@ from deferlab.report.figures import per_class as figures
 from deferlab.report.page import Section
 from deferlab.report.style import rendered, save
 from deferlab.report.typeset import Cell, Part, Typeset
-from deferlab.report.wording import MARKS, RULES, SCORES, interval, marked, number
+from deferlab.report.wording import MARKS, RULES, SCORES, interval, marked, method_with, number
 from deferlab.storage import PathLike
 
 # More classes than this make the signatures unreadable; their CSV still holds them all.
@@ -35,6 +35,7 @@ def write_page(
     path: PathLike,
     classes: Sequence[str] = (),
     notes: Sequence[str] = (),
+    warnings: Sequence[str] = (),
     more: Sequence[Exhibit] = (),
     footer: str = "",
 ) -> None:
@@ -61,7 +62,9 @@ def write_page(
         else:
             save(content, (folder / f"figures/{name}.{x}" for x in ("pdf", "png")), footer)
             sections.append(section.with_image(rendered(content)))
-    page.write_page(title, sections + [Section("The data", notes)] * bool(notes), path, footer)
+    if notes:
+        sections.append(Section("The data", notes, warnings=warnings))
+    page.write_page(title, sections, path, footer)
 
 
 def _lowest_areas(policies: pd.DataFrame, recommended: str) -> list[str]:
@@ -174,7 +177,9 @@ def _areas(table: pd.DataFrame, classes: Sequence[str]) -> Typeset:
     for rule, methods in table.groupby("rule", sort=False):
         lines.append([RULES[rule]])
         for method, rows in methods.groupby("method", sort=False):
-            name = SCORES[method.removesuffix("_ccr")] + " + CCR" * method.endswith("_ccr")
+            name = method_with(
+                method.removesuffix("_ccr"), class_conditioned=method.endswith("_ccr")
+            )
             lines.append([name, *(marked(row, decimals=3) for row in rows.to_dict("records"))])
     header = ["Method", *(names[metric] for metric in table["metric"].unique())]
     return Typeset(

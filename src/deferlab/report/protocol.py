@@ -1,45 +1,51 @@
 """The protocol as the config has it: Tables 1 and B2, and the table behind Fig. 2."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
+from deferlab.ensemble.learners import label_of
 from deferlab.report.typeset import Cell, Part, Typeset
-from deferlab.report.wording import METHODS, MODELS
+from deferlab.report.wording import METHODS
+from deferlab.selective.methods import Method, as_methods
 
 _SIGNALS = {
     "h_total": "Entropy of p",
     "margin": "Nearness of p to τ",
     "h_tau": "Entropy of p rescaled around τ",
     "random": "None: a random order",
+    "variance": "The ensemble's variance",
+    "c_sum": "The sum of C",
 }
 
 
-def methods_table() -> tuple[pd.DataFrame, Typeset]:
-    rows = [
-        (
-            name,
-            _SIGNALS[name.removesuffix("_ccr")],
-            "One per predicted class" if "ccr" in name else "One",
-        )
-        for name in METHODS
-    ]
-    part = Part(["Method", "Score", "Queues"], [[METHODS[name], *rest] for name, *rest in rows])
+def methods_table(
+    _: pd.DataFrame, added: Sequence[Mapping[str, Any]] = ()
+) -> tuple[pd.DataFrame, Typeset]:
+    """`added` holds the config's `methods`."""
+    rows, lines = [], []
+    for method in as_methods([*METHODS, *(Method(**entry) for entry in added)]):
+        score = _SIGNALS.get(str(method.score), str(method.score))
+        queues = "One per predicted class" if method.class_conditioned else "One"
+        rows.append((method.name, score, queues))
+        lines.append([METHODS.get(method.name, method.label or method.name), score, queues])
     note = "Margin + CCR defers the same patients as H_tau + CCR, and is left out."
-    return pd.DataFrame(rows, columns=["method", "score", "queues"]), Typeset(
-        "The methods", [part], note
-    )
+    typeset = Typeset("The methods", [Part(["Method", "Score", "Queues"], lines)], note)
+    return pd.DataFrame(rows, columns=["method", "score", "queues"]), typeset
 
 
-def spaces_table(spaces: Mapping[str, Mapping[str, Any]]) -> tuple[pd.DataFrame, Typeset]:
+def spaces_table(
+    _: pd.DataFrame, spaces: Mapping[str, Mapping[str, Any]]
+) -> tuple[pd.DataFrame, Typeset]:
     rows = [
         (m, name, _values(values)) for m, space in spaces.items() for name, values in space.items()
     ]
     table = pd.DataFrame(rows, columns=["model", "setting", "values"])
     lines: list[list[Cell]] = []
-    for model, settings in table.groupby("model", sort=False):
-        lines += [[MODELS[model]], *settings[["setting", "values"]].to_numpy().tolist()]
+    for model, space in spaces.items():
+        lines.append([label_of(model)])
+        lines += [[name, _values(values)] for name, values in space.items()]
     note = "U is uniform between its bounds. Other settings are their library's defaults."
     return table, Typeset("The search spaces", [Part(["Setting", "Values"], lines)], note)
 
@@ -57,7 +63,7 @@ def pipeline_table(settings: Mapping[str, Any]) -> pd.DataFrame:
     folds = settings["calibration_folds"]
     stages = {
         "Split": "80% to train; 20% to test; stratified by class; no resampling",
-        "Models": "; ".join(MODELS[model] for model in settings["models"]),
+        "Models": "; ".join(map(label_of, settings["models"])),
         "Search": tuning if searching else "none in this run: each model has fixed settings",
         "Calibrate": f"Platt's sigmoid; {folds} folds, averaged; predict the test part",
         "Pool": "a patient's test predictions; mean: the probability; variance: the disagreement",
@@ -70,7 +76,8 @@ def _values(values: Any) -> str:
     match values:
         case {"range": bounds}:
             steps = range(*bounds)
-            return f"{steps[0]} to {steps[-1]}" + f" in steps of {steps.step}" * (steps.step > 1)
+            span = f"{steps[0]} to {steps[-1]}"
+            return span if steps.step == 1 else f"{span} in steps of {steps.step}"
         case {"uniform": [low, high]}:
             return f"U({low:g}, {high:g})"
         case {"loguniform": [low, high]}:

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 from jinja2 import StrictUndefined, Template
 
+from deferlab.predictions import Predictions
 from deferlab.report.page import Section
 from deferlab.report.typeset import Cell, Part, Typeset
 from deferlab.report.wording import Markup
@@ -35,18 +36,17 @@ def claims_section(path: PathLike) -> Section:
     return Section("The paper's claims", [summary], Typeset("", [part]).html())
 
 
-def data_section(cohorts: Iterable[pd.DataFrame], conditions: Iterable[pd.DataFrame]) -> Section:
+def data_section(cohorts: Iterable[Predictions], conditions: Iterable[Predictions]) -> Section:
     """Who is in each pooled table, and who is not."""
     paragraphs, warnings = [], []
     for pooled in cohorts:
-        name, notes = pooled.attrs["name"], pooled.attrs["notes"]
-        paragraphs.append(
-            f"{name}: {len(pooled)} rows evaluated, {pooled['label'].sum()} of them positive; "
-            f"{pooled.attrs['untested']} more fell in no test set. "
-            + " ".join(note for note in notes if not note.startswith("Warning"))
+        counts = (
+            f"{pooled.name}: {len(pooled)} rows evaluated, {pooled.y.sum()} of them positive; "
+            f"{pooled.untested} more fell in no test set."
         )
-        warnings += [f"{name}. {note}" for note in notes if note.startswith("Warning")]
-    if untested := [pooled.attrs["untested"] for pooled in conditions]:
+        paragraphs.append(" ".join([counts, *pooled.notes]))
+        warnings += [f"{pooled.name}: {warning}" for warning in pooled.warnings]
+    if untested := [pooled.untested for pooled in conditions]:
         paragraphs.append(
             f"Synthetic conditions: {len(untested)}. In {sum(map(bool, untested))} of them, up to "
             f"{max(untested)} rows fell in no test set and are left out."
@@ -55,12 +55,12 @@ def data_section(cohorts: Iterable[pd.DataFrame], conditions: Iterable[pd.DataFr
 
 
 def item_section(
-    label: str, caption: PathLike, options: Mapping[str, Any], path: PathLike
+    label: str, caption: PathLike, params: Mapping[str, Any], path: PathLike
 ) -> Section:
     """A figure's PNG or a table's HTML, under a caption whose first paragraph is its title."""
     template = Template(Path(caption).read_text(encoding="utf-8"), undefined=StrictUndefined)
     # The captions also serve `snakemake --report`, which gives them this shape.
-    title, *paragraphs = template.render(snakemake={"params": {"options": options}}).split("\n\n")
+    title, *paragraphs = template.render(snakemake={"params": params}).split("\n\n")
     section, content = Section(f"{label}. {title}", paragraphs), Path(path).read_bytes()
     is_figure = Path(path).suffix == ".png"
     return section.with_image(content) if is_figure else section._replace(table=content.decode())

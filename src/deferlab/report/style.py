@@ -2,12 +2,14 @@
 
 import io
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
+from itertools import cycle
 from pathlib import Path
 from typing import Any, ParamSpec
 
 import matplotlib as mpl
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
@@ -33,7 +35,11 @@ METHODS: dict[str, dict[str, Any]] = {
         "zorder": 2.5,
     },
     "h_tau_ccr": {"label": r"$H_\tau$ + CCR", "color": GREEN, "linewidth": 2.4, "zorder": 1.9},
+    "random_ccr": {"label": "Random + CCR", "color": GREY, "linewidth": 1.0},
+    "margin_ccr": {"label": "Margin + CCR", "color": ORANGE, "linewidth": 1.0},
 }
+# For added methods. Five colours and four markers give twenty styles before one repeats.
+_ADDED_COLOURS, _ADDED_MARKERS = ("black", "#CC79A7", SKY, "#8C510A", "#999933"), "osD^"
 
 _RC: dict[Any, Any] = {
     "font.size": 8.5,
@@ -81,8 +87,36 @@ def literal(text: str, width: int = 30) -> str:
     return textwrap.fill(text, width).replace("$", r"\$")
 
 
-def legend_below(figure: Figure, handles: Iterable[Any], columns: int = 5) -> None:
-    figure.legend(handles=list(handles), loc="outside lower center", ncols=columns)
+def method_styles(ours: Iterable[str], added: Mapping[str, str]) -> dict[str, dict[str, Any]]:
+    """How to draw some of the paper's methods, and the added ones under their labels."""
+    styles = {name: METHODS[name] for name in ours}
+    looks = zip(cycle(_ADDED_COLOURS), cycle(_ADDED_MARKERS))
+    for (name, label), (colour, marker) in zip(added.items(), looks, strict=False):
+        look = {"color": colour, "marker": marker, "markersize": 2.5, "linewidth": 0.9}
+        styles[name] = {"label": literal(label, 24), **look}
+    return styles
+
+
+def by_title(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+    """Each data set's heading and rows. The `title` column holds the name that the user gave."""
+    return [
+        (f"{literal(title, 26)}\n" + rf"$\tau$ = {rows['tau'].iloc[0]:.3g}", rows)
+        for title, rows in table.groupby("title", sort=False)
+    ]
+
+
+def row_width(columns: int) -> float:
+    return max(4.4, WIDTH / 3 * columns)
+
+
+def legend_below(figure: Figure, handles: Iterable[Any]) -> None:
+    """In as few rows as fit the figure's width."""
+    handles = list(handles)
+    for columns in range(len(handles), 0, -1):
+        legend = figure.legend(handles=handles, loc="outside lower center", ncols=columns)
+        if columns == 1 or legend.get_window_extent().width <= figure.bbox.width:
+            return
+        legend.remove()
 
 
 def rate_axis(axes: Axes, mark_headline: bool = True) -> None:

@@ -1,12 +1,13 @@
 """Tables of the cohorts: 2, D3 and A1. Inputs have a `title` column with each cohort's name."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from deferlab.report.typeset import Cell, Part, Typeset
-from deferlab.report.wording import MARKS, METHODS, bootstrap_p, marked, number
+from deferlab.report.wording import MARKS, METHODS, marked, number
+from deferlab.selective.bootstrap import p_as_text
 
 _METRICS = ("ccaugrc_positive", "ccaugrc_negative", "augrc")
 _HEADER = ["Method", "Positive ccAUGRC", "Negative ccAUGRC", "Disparity", "Global AUGRC"]
@@ -17,10 +18,16 @@ Lookup = dict[tuple[str, str], dict[str, Any]]
 
 
 def areas_table(
-    areas: pd.DataFrame, support: str = "sweep", point_estimate: str = "full_sample"
+    areas: pd.DataFrame,
+    support: str = "sweep",
+    point: str = "full_sample",
+    added: Mapping[str, str] = {},
 ) -> tuple[pd.DataFrame, Typeset]:
-    """The paper's columns, then the p-values, and what its supports can hide."""
-    point = "estimate" if point_estimate == "full_sample" else point_estimate
+    """The paper's columns, then the p-values, and what its supports can hide.
+
+    `point` is the config's `point_estimate`, and `added` labels any methods but the paper's.
+    """
+    point = "estimate" if point == "full_sample" else point
 
     def paper(rows: Lookup) -> list[Cell]:
         positive, negative, overall = (marked(rows[support, m], point) for m in _METRICS)
@@ -31,7 +38,7 @@ def areas_table(
         cells: list[Cell] = []
         for metric in _METRICS[:2]:
             row = rows[support, metric]
-            raw = bootstrap_p(row["p"], row["resamples"])
+            raw = p_as_text(row["p"], row["resamples"])
             cells += [
                 raw,
                 number(row["lowest_coverage"], 2),
@@ -40,7 +47,11 @@ def areas_table(
         return cells
 
     extra = [f"{c}: {name}" for c in ("Pos.", "Neg.") for name in ("p", "coverage", "full support")]
-    parts = [_by_cohort(areas, _HEADER, paper), _by_cohort(areas, ["Method", *extra], beside)]
+    labels = {**METHODS, **added}
+    parts = [
+        _by_cohort(areas, labels, _HEADER, paper),
+        _by_cohort(areas, labels, ["Method", *extra], beside),
+    ]
     values = "full-sample values" if point == "estimate" else "bootstrap means"
     note = (
         f"Lower is safer. Values are {values} with 95% intervals; the reference is H_tau + CCR. "
@@ -53,15 +64,25 @@ def areas_table(
     return _areas_csv(areas, support, point), Typeset(_TITLES[support], parts, note)
 
 
+def added_table(
+    areas: pd.DataFrame, added: Mapping[str, str], point: str
+) -> tuple[pd.DataFrame, Typeset]:
+    numbers, typeset = areas_table(areas, "sweep", point, added)
+    return numbers, typeset._replace(title="Risk areas of the added methods")
+
+
 def _by_cohort(
-    areas: pd.DataFrame, header: Sequence[Cell], cells: Callable[[Lookup], list[Cell]]
+    areas: pd.DataFrame,
+    labels: Mapping[str, Cell],
+    header: Sequence[Cell],
+    cells: Callable[[Lookup], list[Cell]],
 ) -> Part:
     lines: list[list[Cell]] = []
     for title, cohort in areas.groupby("title", sort=False):
         lines.append([f"{title} (τ = {cohort['tau'].iloc[0]:.3g})"])
         for method, rows in cohort.groupby("method", sort=False):
             lines.append(
-                [METHODS[method], *cells(rows.set_index(["support", "metric"]).to_dict("index"))]
+                [labels[method], *cells(rows.set_index(["support", "metric"]).to_dict("index"))]
             )
     return Part(header, lines)
 

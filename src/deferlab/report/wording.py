@@ -26,13 +26,6 @@ METHODS: dict[str, Markup | str] = {
     "h_total_ccr": _H_TOTAL.plus(" + CCR"),
     "h_tau_ccr": _H_TAU.plus(" + CCR"),
 }
-MODELS = {
-    "xgboost": "XGBoost",
-    "random_forest": "Random forest",
-    "extra_trees": "Extra trees",
-    "logistic": "Logistic regression",
-    "svc": "SVC",
-}
 SCORES = {
     "entropy": "Entropy",
     "prior_entropy": "Prior-scaled entropy",
@@ -75,14 +68,6 @@ def count(value: float) -> str:
     return f"{value:,.1f}".removesuffix(".0")
 
 
-def bootstrap_p(p: float, resamples: int) -> str:
-    """
-    >>> bootstrap_p(0.0, 1000), bootstrap_p(0.234, 1000)
-    ('< 0.002', '0.234')
-    """
-    return f"< {2 / resamples:.2g}" if p == 0 else number(p, 3)
-
-
 def interval(row: Mapping[str, Any], point: str = "estimate", decimals: int = 4) -> str:
     value, low, high = (number(row[key], decimals) for key in (point, "ci_low", "ci_high"))
     return f"{value} [{low}, {high}]" if low else value
@@ -96,14 +81,20 @@ def marked(row: Mapping[str, Any], point: str = "estimate", decimals: int = 4) -
     return f"{interval(row, point, decimals)} {arrow}{stars(row['p'])}{'†' * row['survives']}"
 
 
-def origin(config: Mapping[str, Any]) -> str:
+def method_with(score: str, class_conditioned: bool) -> str:
+    return f"{SCORES[score]} + CCR" if class_conditioned else SCORES[score]
+
+
+def origin(preset: str, archived: bool, generator: str | None) -> str:
     """The footer of a run's figures: empty only for the paper's protocol, trained here."""
     footers = {
         "paper": "",
         "as_published": "Preset as_published: with the behaviour of the authors' code.",
         "quick": "Preset quick: fixed model settings, not the paper's search.",
     }
-    footer = footers.get(config["preset"], f"Preset {config['preset']}: not the paper's protocol.")
-    if config["predictions"] == "archive":
-        return f"From archived predictions; no model was trained. {footer}".strip()
-    return footer
+    sentences = [
+        "From archived predictions; no model was trained." if archived else "",
+        footers.get(preset, f"Preset {preset}: not the paper's protocol."),
+        f"Synthetic data from {generator}." if generator else "",
+    ]
+    return " ".join(filter(None, sentences))

@@ -5,9 +5,9 @@ from itertools import product
 
 import numpy as np
 
-from deferlab.selective.inputs import Floats, Integers
+from deferlab.checks import Floats, Integers
 from deferlab.selective.queues import WeightedQueue
-from deferlab.selective.ranking import Ranking, kept_at_rates
+from deferlab.selective.ranking import CORRECT, ERRORS, Ranking, kept_at_rates
 
 SUPPORTS = ("sweep", "common", "full")
 
@@ -19,7 +19,7 @@ def areas(rankings: Sequence[Ranking], rates: Sequence[float], weights: Integers
         queues = ranking.weighted(weights)
         kept = kept_at_rates(queues, rates)
         sweeps.append(risk_coverage(kept))
-        full.append(_full_areas(queues, class_sizes=kept[0::2, :, 0] + kept[1::2, :, 0]))
+        full.append(_full_areas(queues, class_sizes=kept[CORRECT, :, 0] + kept[ERRORS, :, 0]))
     coverage, risk = np.stack(sweeps, axis=1)
     reached_by_all = coverage[..., -1:].max(axis=0)
     return np.array([_area(coverage, risk, 0.0), _area(coverage, risk, reached_by_all), full])
@@ -27,7 +27,7 @@ def areas(rankings: Sequence[Ranking], rates: Sequence[float], weights: Integers
 
 def risk_coverage(kept: Floats) -> Floats:
     """(coverage, risk) x metric x resample x point, from kept counts that start at rate 0."""
-    by_class = np.array([kept[0::2] + kept[1::2], kept[1::2]])
+    by_class = np.array([kept[CORRECT] + kept[ERRORS], kept[ERRORS]])
     counts = np.concatenate([by_class, by_class.sum(axis=1, keepdims=True)], axis=1)
     return counts / counts[:1, :, :, :1]
 

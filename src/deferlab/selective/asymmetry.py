@@ -4,27 +4,27 @@ import numpy as np
 import pandas as pd
 from scipy.stats import wilcoxon
 
+from deferlab.checks import Floats
+from deferlab.predictions import Predictions
 from deferlab.selective.curves import ratio
-from deferlab.selective.inputs import Floats
 from deferlab.selective.ranking import tie_groups
 
 PERCENTS = np.arange(10, 101, 10)
 
 
-def asymmetry(pooled: pd.DataFrame, tau: float, bins: str = "deciles") -> pd.DataFrame:
+def asymmetry(predictions: Predictions, bins: str = "deciles") -> pd.DataFrame:
     """For the variance and for sum C: ten means per predicted class, and their Wilcoxon test.
 
     A patient with one prediction has no variance, and is counted in `left_out`.
     """
-    usable = pooled.dropna(subset="variance")
-    mean, variance, n = (usable[name].to_numpy() for name in ("mean", "variance", "n_predictions"))
-    # With two classes, sum C is var / (2 mu (1 - mu)), at ddof 0.
-    c_sum = np.nan_to_num(ratio(variance * (n - 1) / n, 2 * mean * (1 - mean)))
+    usable = ~np.isnan(predictions.scores["variance"])
     profile = _deciles if bins == "deciles" else _fixed_width
-    distance, is_positive = np.abs(mean - tau), mean >= tau
+    distance = np.abs(predictions.p - predictions.tau)[usable]
+    is_positive = predictions.predicted[usable] == 1
 
     tables = []
-    for measure, values in (("variance", variance), ("c_sum", c_sum)):
+    for measure in ("variance", "c_sum"):
+        values = predictions.scores[measure][usable]
         negative, positive = (profile(distance[q], values[q]) for q in (~is_positive, is_positive))
         columns = {
             "measure": measure,
@@ -35,7 +35,7 @@ def asymmetry(pooled: pd.DataFrame, tau: float, bins: str = "deciles") -> pd.Dat
             "gap": ratio(positive.mean(), negative.mean()),
             "n_negative": (~is_positive).sum(),
             "n_positive": is_positive.sum(),
-            "left_out": len(pooled) - len(usable),
+            "left_out": (~usable).sum(),
         }
         tables.append(pd.DataFrame(columns))
     return pd.concat(tables, ignore_index=True)

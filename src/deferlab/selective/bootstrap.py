@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
+from deferlab.checks import MAX_RESAMPLES, Floats, Integers
 from deferlab.errors import InputError
-from deferlab.selective.inputs import Floats, Integers
 from deferlab.selective.ranking import TIE_DECIMALS
 
 ALPHA = 0.05
@@ -29,6 +29,10 @@ class Bootstrap:
         for name, value, least in (("resamples", self.resamples, 1), ("seed", self.seed, 0)):
             if not isinstance(value, int | np.integer) or value < least:
                 raise InputError(f"{name} must be a whole number of at least {least}, not {value}")
+        if self.resamples > MAX_RESAMPLES:
+            raise InputError(
+                f"{self.resamples:,} resamples are more than the {MAX_RESAMPLES:,} limit"
+            )
 
     def run(
         self, statistic: Callable[[Integers], Floats], label: Integers
@@ -86,6 +90,17 @@ def summarise(estimate: Floats, resampled: Floats, reference: int) -> pd.DataFra
     table["survives"] = (table["p_holm"] <= ALPHA) & ((low > 0) | (high < 0))
     table["resamples"] = n_resamples
     return table
+
+
+def p_as_text(p: float, resamples: int) -> str:
+    """A p of 0 says only that it is below what so many resamples can show.
+
+    >>> p_as_text(0.0, 1000), p_as_text(0.234, 1000)
+    ('< 0.002', '0.234')
+    """
+    if np.isnan(p):
+        return ""
+    return f"< {2 / resamples:.2g}" if p == 0 else f"{p:.3f}"
 
 
 def holm(p: Floats) -> Floats:

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from deferlab.selective.inputs import Floats, Integers
+from deferlab.checks import Floats, Integers
+from deferlab.predictions import Predictions
 
 SMALL_MINORITY = 30
 # No smaller group is shown, so that a report discloses no single patient.
@@ -25,8 +26,8 @@ def calibration_bins(y: Integers, p: Floats) -> pd.DataFrame:
     return bins.reset_index(drop=True)
 
 
-def cautions(y: Integers, p: Floats, tau: float) -> list[str]:
-    found = []
+def cautions(predictions: Predictions) -> list[str]:
+    y, p, found = predictions.y, predictions.p, []
     minority = int(np.bincount(y).min())
     if minority < SMALL_MINORITY:
         found.append(
@@ -43,13 +44,13 @@ def cautions(y: Integers, p: Floats, tau: float) -> list[str]:
             f"average (mean prediction {p.mean():.2f}, prevalence {y.mean():.2f}). Setting tau to "
             "the prevalence assumes calibration, so recalibrate, or give your own threshold."
         )
-    return found + empty_queues(p, tau)
+    return found + empty_queues(predictions)
 
 
-def empty_queues(p: Floats, tau: float) -> list[str]:
+def empty_queues(predictions: Predictions) -> list[str]:
     return [
-        f"No one is predicted {name} at tau = {tau:.3g}, so that queue is empty and "
+        f"No one is predicted {name} at tau = {predictions.tau:.3g}, so that queue is empty and "
         "class-conditioned rejection works on one queue only."
-        for name, members in (("positive", p >= tau), ("negative", p < tau))
-        if not members.any()
+        for k, name in enumerate(("negative", "positive"))
+        if k not in predictions.predicted
     ]

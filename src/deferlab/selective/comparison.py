@@ -1,74 +1,106 @@
-"""The statistics of the paper's Tables 2 and D3."""
+"""The table of risk areas: the statistics of the paper's Tables 2 and D3."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from deferlab import checks
 from deferlab.errors import InputError
-from deferlab.selective import inputs
+from deferlab.predictions import Predictions, as_predictions
 from deferlab.selective.areas import SUPPORTS, areas, risk_coverage
 from deferlab.selective.bootstrap import Bootstrap, summarise
-from deferlab.selective.inputs import Integers
-from deferlab.selective.methods import COMPARED, PROPOSED, RATES, rank
-from deferlab.selective.ranking import Ranking, kept_at_rates
+from deferlab.selective.methods import COMPARED, PROPOSED, RATES, Method, as_methods
+from deferlab.selective.ranking import kept_at_rates
 
 
 def compare_methods(
-    y: ArrayLike,
-    p: ArrayLike,
-    tau: float,
+    y: ArrayLike | Predictions,
+    p: ArrayLike | None = None,
+    tau: float | None = None,
     resamples: int = 1000,
     seed: int = 42,
     *,
     rates: Sequence[float] = RATES,
     groups: ArrayLike | None = None,
+    methods: Iterable[str | Method] = COMPARED,
+    reference: str | Method = PROPOSED,
 ) -> pd.DataFrame:
-    """Each method's risk areas, with bootstrap intervals and tests against `h_tau_ccr`.
+    """Each method's risk areas, with bootstrap intervals and tests against a reference.
 
-    There is one row per method, metric and support. Rows of one group are resampled together.
+    Parameters
+    ----------
+    y : array of 0 and 1, or Predictions
+        The outcomes. A `Predictions` takes the place of `y`, `p`, `tau` and `groups`.
+    p : array
+        Probabilities of the positive class.
+    tau : float
+        The decision threshold.
+    resamples : int, default=1000
+    seed : int, default=42
+        Seeds the bootstrap.
+    rates : sequence of float, default=0 to 0.8 in steps of 0.05
+        The shares deferred. They must include 0.
+    groups : array, default=None
+        Rows of one group are resampled together.
+    methods : sequence of str or Method, default=the paper's six
+        They form one family for Holm's correction, and share the `common` support.
+    reference : str or Method, default="h_tau_ccr"
+        The method that the others are tested against. It is added if `methods` lacks it.
 
+    Returns
+    -------
+    DataFrame
+        One row for each method, metric and support. docs/outputs.md lists the columns.
+
+    Examples
+    --------
     >>> table = compare_methods([1, 1, 0, 0], [0.6] * 4, tau=0.5, resamples=20)
     >>> table.query("metric == 'augrc' and support == 'full'")["estimate"].unique().tolist()
     [0.25]
     """
-    p, tau = inputs.predictions(p), inputs.threshold(tau)
-    y = inputs.outcomes(y, len(p))
-    if y.min() == y.max():
-        raise InputError(f"every outcome is {y[0]}, and the comparison needs both classes")
-    bootstrap = Bootstrap(resamples, seed, groups)
-    rankings = {method: rank(method, y, p, tau) for method in COMPARED}
-    return compare(rankings, PROPOSED, y, {1: "positive", 0: "negative"}, rates, bootstrap)
+    predictions = as_predictions(p, tau, y)
+    present = np.unique(predictions.y).tolist()
+    if len(present) < 2:
+        raise InputError(f"every outcome is {present[0]}, and the comparison needs both classes")
+    is_binary = predictions.n_classes == 2
+    classes = {1: "positive", 0: "negative"} if is_binary else {k: str(k) for k in present}
+
+    chosen = as_methods(methods)
+    if reference not in [method.name for method in chosen]:
+        chosen = as_methods([*chosen, reference])
+    name = reference.name if isinstance(reference, Method) else reference
+    bootstrap = Bootstrap(resamples, seed, predictions.groups if groups is None else groups)
+    return risk_table(predictions, chosen, name, classes, rates, bootstrap)
 
 
-def compare(
-    rankings: Mapping[str, Ranking],
+def risk_table(
+    predictions: Predictions,
+    methods: Sequence[Method],
     reference: str,
-    label: Integers,
     classes: Mapping[int, str],
     rates: Sequence[float],
     bootstrap: Bootstrap,
 ) -> pd.DataFrame:
-    """The same table for any rankings by outcome, and any number of classes."""
-    rates = sorted(inputs.rate(rate) for rate in rates)
+    """The table for any number of classes. `classes` names each one that has cases."""
+    rates = sorted(checks.rate(rate) for rate in rates)
     if rates[:1] != [0]:
         raise InputError("the rates must include 0, where the areas start")
-    ranked = list(rankings.values())
-    estimate, resampled = bootstrap.run(partial(areas, ranked, rates), label)
-    kept = (kept_at_rates(ranking.weighted(), rates) for ranking in ranked)
+    present, names = sorted(classes), [method.name for method in methods]
+    rankings = [method.ranking(predictions, present) for method in methods]
+    estimate, resampled = bootstrap.run(partial(areas, rankings, rates), predictions.y)
+    kept = (kept_at_rates(ranking.weighted(), rates) for ranking in rankings)
     swept = np.array([risk_coverage(counts)[0, :, 0, -1] for counts in kept])
     lowest_coverage = np.array([swept, np.broadcast_to(swept.max(axis=0), swept.shape), 0 * swept])
-    metrics = {k: f"ccaugrc_{name}" for k, name in classes.items()} | {-1: "augrc"}
+    metrics = {present.index(k): f"ccaugrc_{name}" for k, name in classes.items()} | {-1: "augrc"}
 
     families = []
     for s, support in enumerate(SUPPORTS):
         for m, metric in metrics.items():
-            names = pd.DataFrame({"method": list(rankings), "metric": metric, "support": support})
-            family = summarise(
-                estimate[s, :, m], resampled[s, :, m], list(rankings).index(reference)
-            )
+            keys = pd.DataFrame({"method": names, "metric": metric, "support": support})
+            family = summarise(estimate[s, :, m], resampled[s, :, m], names.index(reference))
             family["skipped"] = bootstrap.resamples - resampled.shape[-1]
-            families.append(names.join(family).assign(lowest_coverage=lowest_coverage[s, :, m]))
+            families.append(keys.join(family).assign(lowest_coverage=lowest_coverage[s, :, m]))
     return pd.concat(families, ignore_index=True)

@@ -1,45 +1,64 @@
 """Performance among the patients who are kept, as the rate of deferral rises."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from deferlab.selective import inputs
-from deferlab.selective.inputs import Floats, Integers
-from deferlab.selective.methods import COMPARED, RATES, rank
+from deferlab import checks
+from deferlab.checks import Floats, Integers
+from deferlab.predictions import Predictions, as_predictions
+from deferlab.selective.methods import COMPARED, RATES, Method, as_methods
 from deferlab.selective.ranking import kept_at_rates
 
 CELLS = ("tn", "fp", "fn", "tp")
 
 
 def rejection_curves(
-    y: ArrayLike,
-    p: ArrayLike,
-    tau: float,
+    y: ArrayLike | Predictions,
+    p: ArrayLike | None = None,
+    tau: float | None = None,
     *,
     rates: Sequence[float] = RATES,
-    methods: Sequence[str] = COMPARED,
+    methods: Iterable[str | Method] = COMPARED,
 ) -> pd.DataFrame:
-    """One row per method and rate. A value with an empty denominator is NaN.
+    """Each method's performance among the patients whom it keeps, at each rate of deferral.
 
-    Counts are of the kept, and are fractional where a quota cuts a group of equal scores.
+    Parameters
+    ----------
+    y : array of 0 and 1, or Predictions
+        The outcomes. A `Predictions` takes the place of `y`, `p` and `tau`.
+    p : array
+        Probabilities of the positive class.
+    tau : float
+        The decision threshold.
+    rates : sequence of float, default=0 to 0.8 in steps of 0.05
+        The shares deferred.
+    methods : sequence of str or Method, default=the paper's six
 
+    Returns
+    -------
+    DataFrame
+        One row for each method and rate; docs/outputs.md lists the columns. A count is fractional
+        where a quota cuts a group of equal scores. A value with an empty denominator is NaN.
+
+    Examples
+    --------
     >>> curves = rejection_curves([0, 1, 0, 1], [0.01, 0.09, 0.12, 0.5], tau=0.1, rates=[0.5])
     >>> curves.set_index("method").loc[["h_total", "h_tau_ccr"], "sensitivity"].tolist()
     [0.0, 1.0]
     """
-    p, tau = inputs.predictions(p), inputs.threshold(tau)
-    y = inputs.outcomes(y, len(p))
-    rates = sorted(inputs.rate(rate) for rate in rates)
-    level = np.unique(-p, return_inverse=True)[1]
-    totals = dict(zip(CELLS, np.bincount(2 * y + (p >= tau), minlength=4), strict=True))
+    predictions, chosen = as_predictions(p, tau, y), as_methods(methods)
+    y = predictions.y
+    rates = sorted(checks.rate(rate) for rate in rates)
+    level = np.unique(-predictions.p, return_inverse=True)[1]
+    totals = dict(zip(CELLS, np.bincount(2 * y + predictions.predicted, minlength=4), strict=True))
 
     curves = []
-    for method in methods:
-        ranking = rank(method, y, p, tau)
+    for method in chosen:
+        ranking = method.ranking(predictions)
         tn, fp, tp, fn = kept_at_rates(ranking.weighted(), rates)[:, 0]
         kept = {"tn": tn, "fp": fp, "fn": fn, "tp": tp}
         columns = {
@@ -50,8 +69,11 @@ def rejection_curves(
             "coverage_negative": ratio(tn + fp, len(y) - y.sum()),
         }
         deferred = {f"deferred_{cell}": 1 - ratio(kept[cell], totals[cell]) for cell in CELLS}
-        curves.append(pd.DataFrame({"method": method, "rate": rates} | kept | columns | deferred))
-    return pd.concat(curves, ignore_index=True)
+        keys = {"method": method.name, "rate": rates}
+        curves.append(pd.DataFrame(keys | kept | columns | deferred))
+    table = pd.concat(curves, ignore_index=True)
+    labels = {method.name: method.label for method in chosen if method.label}
+    return table.assign(label=table["method"].map(labels)) if labels else table
 
 
 def stability_slope(curve: pd.DataFrame) -> float:

@@ -1,48 +1,152 @@
 """The deferral methods: a score, and either one queue or a queue per predicted class (CCR)."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from deferlab.errors import InputError
-from deferlab.selective.inputs import Floats, Integers
+from deferlab import checks, extensions
+from deferlab.checks import Floats, Integers
+from deferlab.errors import InputError, listing, suggestion
+from deferlab.predictions import Predictions
 from deferlab.selective.ranking import Ranking
-from deferlab.selective.scores import entropy, h_tau, margin
+from deferlab.selective.scores import SCORES
+
+RATES = tuple(step / 20 for step in range(17))
+HEADLINE_RATE = 0.3
+# Scores tie when they agree to 12 decimals, so a score that is all below this is scaled up first.
+_SMALL_SCORE = 1e-6
 
 
-class Method(NamedTuple):
-    score: Callable[[Floats, float], Floats]
-    class_conditioned: bool
+@dataclass(frozen=True, eq=False)
+class Method:
+    """A way to choose whom to defer: the highest scores go first.
 
-    def queue(self, p: Floats, tau: float) -> Integers:
-        return ((p >= tau) & self.class_conditioned).astype(np.int64)
+    Parameters
+    ----------
+    name : str
+        Names the method in tables.
+    score : array, str or callable
+        One value for each patient, or a function that makes them from a `Predictions`. A string
+        is one of the paper's scores (`h_total`, `margin`, `h_tau`, `random`), a name in
+        `Predictions.scores`, or a reference to a function, as `"module:function"`.
+    class_conditioned : bool, default=False
+        Whether each predicted class is a queue of its own, and defers the same share.
+    label : str, default=None
+        Names the method in figures. If None, `name` does.
+
+    Returns
+    -------
+    Method
+        For the `methods` of `rejection_curves` and `compare_methods`, or the `method` of `defer`.
+
+    Examples
+    --------
+    >>> from deferlab import defer
+    >>> spread = Method("spread", [0.3, 0.1, 0.2, 0.4])
+    >>> defer([0.01, 0.09, 0.12, 0.5], tau=0.1, rate=0.5, method=spread).tolist()
+    [True, False, False, True]
+    """
+
+    name: str
+    score: ArrayLike | str | Callable[[Predictions], ArrayLike]
+    class_conditioned: bool = False
+    label: str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not self.name:
+            raise InputError("a Method takes its name first, as text, and then its score")
+
+    def scores(self, predictions: Predictions) -> Floats:
+        """Each patient's score."""
+        if isinstance(self.score, str) and self.score in SCORES:
+            return SCORES[self.score](predictions)
+        place = f"the score of method {self.name!r}"
+        values = checks.numbers(self._unchecked(predictions), place)
+        values = checks.per_case(values, len(predictions), place)
+        if (missing := np.isnan(values)).any():
+            is_variance = isinstance(self.score, str) and self.score == "variance"
+            raise InputError(
+                f"{place} is NaN for {missing.sum()} patients, first in row {missing.argmax()}"
+                + (": a variance needs two predictions, so use more models" if is_variance else "")
+            )
+        largest = np.abs(values[np.isfinite(values)]).max(initial=0)
+        return values / largest if 0 < largest < _SMALL_SCORE else values
+
+    def queues(self, predictions: Predictions) -> Integers:
+        """The number of each patient's queue."""
+        if self.class_conditioned:
+            return predictions.predicted
+        return np.zeros(len(predictions), np.int64)
+
+    def ranking(self, predictions: Predictions, classes: Sequence[int] = (0, 1)) -> Ranking:
+        """The patients in order of deferral, counted by their true class's place in `classes`."""
+        place = np.searchsorted(classes, predictions.y)
+        is_error = predictions.predicted != predictions.y
+        return Ranking.by_outcome(
+            self.scores(predictions), self.queues(predictions), place, is_error, len(classes)
+        )
+
+    def _unchecked(self, predictions: Predictions) -> ArrayLike:
+        if callable(self.score):
+            return self.score(predictions)
+        if not isinstance(self.score, str):
+            return self.score
+        if self.score in predictions.scores:
+            return predictions.scores[self.score]
+        check_score(self.name, self.score, predictions.scores)
+        return extensions.call(self.score, predictions)
 
 
 METHODS = {
-    "h_total": Method(lambda p, tau: entropy(p), False),
-    "margin": Method(margin, False),
-    "h_tau": Method(h_tau, False),
-    # Ties are broken at random, so a constant score is the random control.
-    "random_ccr": Method(lambda p, tau: np.zeros_like(p), True),
-    "h_total_ccr": Method(lambda p, tau: entropy(p), True),
-    "h_tau_ccr": Method(h_tau, True),
-    "margin_ccr": Method(margin, True),
+    method.name: method
+    for method in (
+        Method("h_total", "h_total"),
+        Method("margin", "margin"),
+        Method("h_tau", "h_tau"),
+        Method("random_ccr", "random", class_conditioned=True),
+        Method("h_total_ccr", "h_total", class_conditioned=True),
+        Method("h_tau_ccr", "h_tau", class_conditioned=True),
+        Method("margin_ccr", "margin", class_conditioned=True),
+    )
 }
 PROPOSED = "h_tau_ccr"
 # margin_ccr defers the same patients as h_tau_ccr.
 COMPARED = tuple(name for name in METHODS if name != "margin_ccr")
 
-RATES = tuple(step / 20 for step in range(17))
-HEADLINE_RATE = 0.3
+
+def as_method(method: str | Method) -> Method:
+    if isinstance(method, Method):
+        return method
+    if not isinstance(method, str):
+        raise InputError(f"a method is a name or a Method, not {type(method).__name__}")
+    if method not in METHODS:
+        raise InputError(f"unknown method {method!r}: choose from {', '.join(METHODS)}")
+    return METHODS[method]
 
 
-def method_named(name: str) -> Method:
-    if name not in METHODS:
-        raise InputError(f"unknown method {name!r}: choose from {', '.join(METHODS)}")
-    return METHODS[name]
+def as_methods(methods: Iterable[str | Method] | Method) -> list[Method]:
+    """The methods in order. One that is listed twice counts once."""
+    listed = [methods] if isinstance(methods, str | Method) else methods
+    chosen = list(dict.fromkeys(map(as_method, listed)))
+    names = [method.name for method in chosen]
+    if not names:
+        raise InputError("give at least one method")
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"two methods are named {repeated[0]!r}")
+    return chosen
 
 
-def rank(name: str, y: Integers, p: Floats, tau: float) -> Ranking:
-    method = method_named(name)
-    return Ranking.by_outcome(method.score(p, tau), method.queue(p, tau), y, p >= tau, n_classes=2)
+def check_score(method: str, score: str, stored: Iterable[str]) -> None:
+    """Refuse a score that is not the paper's, a stored one, or a function that can be imported."""
+    known = [*SCORES, *stored]
+    if score in known:
+        return
+    if ":" not in score:
+        raise InputError(
+            f"method {method!r} has the unknown score {score!r}{suggestion(score, known)}: choose "
+            f"from {listing(known)}, or name a function as 'module:function'"
+        )
+    if not callable(extensions.load(score)):
+        raise InputError(f"the score of method {method!r}, {score!r}, is not a function")

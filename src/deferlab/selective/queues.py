@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from deferlab.selective.inputs import Floats, Integers
+from deferlab.checks import Floats, Integers
 
 
 class Cell(NamedTuple):

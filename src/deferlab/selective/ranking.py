@@ -8,10 +8,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from deferlab.selective.inputs import Floats, Integers
+from deferlab.checks import Floats, Integers
 from deferlab.selective.queues import Queue, WeightedQueue
 
 TIE_DECIMALS = 12
+CORRECT, ERRORS = slice(0, None, 2), slice(1, None, 2)
 
 
 def quotas(rates: Sequence[float], size: Any) -> Integers:
@@ -48,11 +49,11 @@ class Ranking:
         score: Floats,
         queue: Integers,
         label: Integers,
-        predicted: NDArray[Any],
+        is_error: NDArray[np.bool_],
         n_classes: int,
     ) -> Self:
-        """Cell 2k holds true class k's correct cases, and cell 2k + 1 its errors."""
-        return cls(score, queue, 2 * label + (predicted != label), 2 * n_classes)
+        """Each true class has two cells: `CORRECT` and `ERRORS` pick them from the counts."""
+        return cls(score, queue, 2 * label + is_error, 2 * n_classes)
 
     def weighted(self, weights: Integers | None = None) -> list[WeightedQueue]:
         """`weights` is resample x row. Without it, each row counts once."""

@@ -5,48 +5,75 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from deferlab import checks
+from deferlab.checks import Integers
 from deferlab.errors import InputError
-from deferlab.selective import inputs
-from deferlab.selective.inputs import Floats, Integers
-from deferlab.selective.methods import PROPOSED, method_named
+from deferlab.predictions import Predictions, as_predictions
+from deferlab.selective.methods import PROPOSED, Method, as_method
 from deferlab.selective.ranking import quotas, tie_groups
 
 
 def defer(
-    p: ArrayLike, tau: float, rate: float | Sequence[float], method: str = PROPOSED, seed: int = 0
+    p: ArrayLike | Predictions,
+    tau: float | None = None,
+    rate: float | Sequence[float] | None = None,
+    method: str | Method = PROPOSED,
+    seed: int = 0,
 ) -> NDArray[np.bool_]:
-    """Which patients to defer. A CCR method also takes a rate per queue: (negative, positive).
+    """Which patients to defer.
 
+    Parameters
+    ----------
+    p : array or Predictions
+        Probabilities of the positive class. A `Predictions` takes the place of `p` and `tau`.
+    tau : float
+        The decision threshold.
+    rate : float or (float, float)
+        The share to defer, rounded down. A class-conditioned method also takes one rate for the
+        predicted negatives and one for the predicted positives.
+    method : str or Method, default="h_tau_ccr"
+    seed : int, default=0
+        Seeds the draw that breaks ties.
+
+    Returns
+    -------
+    ndarray of bool
+        True for each patient who is deferred.
+
+    Examples
+    --------
     >>> defer([0.01, 0.09, 0.12, 0.5], tau=0.1, rate=0.5).tolist()
     [False, True, True, False]
     >>> defer([0.01, 0.09, 0.12, 0.5], tau=0.1, rate=0.5, method="h_total").tolist()
     [False, False, True, True]
     """
-    p, tau, chosen = inputs.predictions(p), inputs.threshold(tau), method_named(method)
-    rates = inputs.rate_per_queue(rate)
-    if np.ndim(rate) and not chosen.class_conditioned:
-        raise InputError(f"{method} has one queue: a rate per queue needs a CCR method")
-    queue = chosen.queue(p, tau)
-    counts = quotas(rates, np.bincount(queue, minlength=2)).diagonal()
-    return select(chosen.score(p, tau), queue, counts, seed)
+    predictions, chosen = as_predictions(p, tau), as_method(method)
+    rates = checks.rate_per_queue(rate, predictions.n_classes)
+    if np.shape(np.asarray(rate)) and not chosen.class_conditioned:
+        raise InputError(f"{chosen.name} has one queue: a rate per queue needs a CCR method")
+    sizes = np.bincount(chosen.queues(predictions), minlength=len(rates))
+    return _highest(predictions, chosen, quotas(rates, sizes).diagonal(), seed)
 
 
-def defer_to_capacity(p: ArrayLike, tau: float, capacity: int, seed: int = 0) -> NDArray[np.bool_]:
-    """Exactly `capacity` deferrals, shared between the queues in proportion to their sizes."""
-    p, tau, method = inputs.predictions(p), inputs.threshold(tau), method_named(PROPOSED)
-    if not 0 <= capacity <= len(p):
-        raise InputError(f"capacity must lie between 0 and the {len(p)} patients, not {capacity}")
-    queue = method.queue(p, tau)
+def defer_to_capacity(
+    predictions: Predictions, capacity: int, method: str | Method = PROPOSED, seed: int = 0
+) -> NDArray[np.bool_]:
+    """Exactly `capacity` deferrals, shared between two queues in proportion to their sizes."""
+    chosen, n = as_method(method), len(predictions)
+    if not 0 <= capacity <= n:
+        raise InputError(f"capacity must lie between 0 and the {n} patients, not {capacity}")
     # To the nearest whole review, with a half going to the predicted positives.
-    positives = (2 * capacity * int(queue.sum()) + len(p)) // (2 * len(p))
-    return select(method.score(p, tau), queue, np.array([capacity - positives, positives]), seed)
+    positives = (2 * capacity * int(chosen.queues(predictions).sum()) + n) // (2 * n)
+    return _highest(predictions, chosen, np.array([capacity - positives, positives]), seed)
 
 
-def select(score: Floats, queue: Integers, counts: Integers, seed: int) -> NDArray[np.bool_]:
-    """The `counts[k]` highest scores of each queue k, for any number of queues."""
-    lottery = np.random.default_rng(seed).permutation(len(score))
-    order = np.lexsort((lottery, tie_groups(score)))
-    deferred = np.zeros(len(score), dtype=bool)
+def _highest(
+    predictions: Predictions, method: Method, counts: Integers, seed: int
+) -> NDArray[np.bool_]:
+    """The `counts[k]` highest scores of each queue k."""
+    lottery = np.random.default_rng(seed).permutation(len(predictions))
+    order = np.lexsort((lottery, tie_groups(method.scores(predictions))))
+    queue, deferred = method.queues(predictions), np.zeros(len(predictions), dtype=bool)
     for value, count in enumerate(counts):
         deferred[order[queue[order] == value][:count]] = True
     return deferred

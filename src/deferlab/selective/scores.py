@@ -1,34 +1,74 @@
 """Uncertainty scores of a probability. A higher score is deferred first."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import entr
 
-from deferlab.selective import inputs
-from deferlab.selective.inputs import Floats
+from deferlab import checks
+from deferlab.checks import Floats
+from deferlab.predictions import Predictions
 
 
 def entropy(p: ArrayLike) -> Floats:
     """Binary entropy in bits, which peaks at 0.5 wherever the decision threshold is.
 
+    Parameters
+    ----------
+    p : array
+        Probabilities of the positive class.
+
+    Returns
+    -------
+    ndarray
+        A score from 0 to 1 for each probability.
+
+    Examples
+    --------
     >>> entropy([0, 0.25, 0.5, 1]).round(3).tolist()
     [0.0, 0.811, 1.0, 0.0]
     """
-    p = inputs.probabilities(p)
+    p = checks.probabilities(p)
     return (entr(p) + entr(1 - p)) / np.log(2) + 0.0  # Adding 0 turns -0.0 into 0.0.
 
 
 def h_tau(p: ArrayLike, tau: float) -> Floats:
     """The entropy of `p` after stretching each side of `tau` so that `tau` lands on 0.5.
 
+    Parameters
+    ----------
+    p : array
+        Probabilities of the positive class.
+    tau : float
+        The decision threshold.
+
+    Returns
+    -------
+    ndarray
+        A score from 0 to 1 for each probability, which is 1 at `tau`.
+
+    Examples
+    --------
     >>> h_tau([0, 0.05, 0.1, 0.55, 1], tau=0.1).round(3).tolist()
     [0.0, 0.811, 1.0, 0.811, 0.0]
     """
-    p, tau = inputs.probabilities(p), inputs.threshold(tau)
+    p, tau = checks.probabilities(p), checks.threshold(tau)
     # Entropy is symmetric, so the upper side is measured from 1, which loses no digits.
-    return entropy(np.where(p < tau, p / tau, (1 - p) / (1 - tau)) / 2)
+    return entropy(np.minimum(p / tau, (1 - p) / (1 - tau)) / 2)
 
 
-def margin(p: Floats, tau: float) -> Floats:
-    """Nearness to the threshold."""
-    return -np.abs(p - tau)
+def prior_entropy(predictions: Predictions) -> Floats:
+    """Entropy once the thresholds are divided out. Within a queue it orders as `h_tau` does."""
+    relative = predictions.relative
+    return entr(relative / relative.sum(axis=1, keepdims=True).clip(1e-300)).sum(axis=1)
+
+
+# The paper's scores, by the names that a `Method` may use.
+SCORES: dict[str, Callable[[Predictions], Floats]] = {
+    "h_total": lambda predictions: entropy(predictions.p),
+    "margin": lambda predictions: -np.abs(predictions.p - predictions.tau),
+    "h_tau": lambda predictions: h_tau(predictions.p, predictions.tau),
+    # Ties are broken at random, so a constant score is the random control.
+    "random": lambda predictions: np.zeros(len(predictions)),
+}

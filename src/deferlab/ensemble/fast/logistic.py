@@ -4,6 +4,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from deferlab.ensemble.fast.folds import Fold, Matrix
+from deferlab.ensemble.fast.learner import FastLearner
 from deferlab.ensemble.recipe import Settings
 
 
@@ -16,3 +17,6 @@ def decision_values(fold: Fold, candidates: list[Settings], seed: int) -> Matrix
         model.fit(fold.train, fold.label, sample_weight=weights)
         responses.append(fold.new @ model.coef_[0] + np.ravel(model.intercept_)[0])
     return np.array(responses)
+
+
+LEARNER = FastLearner(decision_values, decision_values, boundary=0.0, implemented=None)

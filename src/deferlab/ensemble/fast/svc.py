@@ -1,15 +1,14 @@
 """Support vector candidates: a direct solver for the linear kernel, and libsvm for the rest."""
 
 import math
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from sklearn.svm import SVC
 
 from deferlab.ensemble.fast.folds import Fold, Matrix
+from deferlab.ensemble.fast.learner import FastLearner, Implemented
 from deferlab.ensemble.kernels import linear_svc
-from deferlab.ensemble.models import SVC_MAX_ITER
+from deferlab.ensemble.learners import SVC_MAX_ITER
 from deferlab.ensemble.recipe import Settings
 
 # Above this, a whole kernel matrix costs more time and memory than libsvm's own row cache.
@@ -17,7 +16,7 @@ MAX_PRECOMPUTED_ENTRIES = 6_000_000
 # A direct step costs the square of the feature count, so libsvm wins on wide data.
 MAX_DIRECT_FEATURES = 500
 
-IMPLEMENTED: dict[str, Callable[[Any], bool]] = {
+IMPLEMENTED: Implemented = {
     "C": lambda value: value > 0,
     "kernel": lambda value: value in ("linear", "poly", "rbf", "sigmoid"),
     "degree": lambda value: isinstance(value, int) and value >= 1,
@@ -81,3 +80,6 @@ class _KernelMatrices:
             else:
                 piece[:] = math.prod([piece] * (model.degree - 1), start=piece)
         return kernel
+
+
+LEARNER = FastLearner(decision_values, decision_values, boundary=0.0, implemented=IMPLEMENTED)

@@ -1,16 +1,14 @@
 """Boosting: a compiled scorer ranks the candidates, and XGBoost itself fits the members."""
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
 import xgboost
 
 from deferlab.ensemble.fast.folds import Fold, Matrix
+from deferlab.ensemble.fast.learner import FastLearner, Implemented
 from deferlab.ensemble.kernels import boosting
 from deferlab.ensemble.recipe import Settings
 
-IMPLEMENTED: dict[str, Callable[[Any], bool]] = {
+IMPLEMENTED: Implemented = {
     name: lambda value: isinstance(value, int | float) and value > 0
     for name in boosting.Booster._fields
 } | {"gamma": lambda value: isinstance(value, int | float) and value >= 0}
@@ -21,7 +19,7 @@ def compiled(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
 
 
 def native(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
-    """The trees of `models.classifier("xgboost")`, without the scikit-learn wrapper's overhead."""
+    """The stock engine's trees, without the scikit-learn wrapper's overhead."""
     train = xgboost.DMatrix(fold.train, fold.label, nthread=1)
     fixed = {"objective": "binary:logistic", "tree_method": "exact", "nthread": 1, "seed": seed}
     probabilities = []
@@ -30,3 +28,6 @@ def native(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
         rounds = parameters.pop("n_estimators", boosting.Booster().n_estimators)
         probabilities.append(xgboost.train(parameters, train, rounds).inplace_predict(fold.new))
     return np.array(probabilities, dtype=np.float64)
+
+
+LEARNER = FastLearner(compiled, native, boundary=0.5, implemented=IMPLEMENTED)

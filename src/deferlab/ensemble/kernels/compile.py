@@ -16,7 +16,7 @@ from typing import Any, TypeVar, cast
 import numba
 from llvmlite import binding
 
-from deferlab.digests import source_digest
+from deferlab.digests import file_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -46,7 +46,7 @@ def cache_folder() -> Path | None:
     of the processor, so that unlike nodes with one home folder never write the same file.
     """
     processor = binding.get_host_cpu_name() + binding.get_host_cpu_features().flatten()
-    key = source_digest("ensemble/kernels/*.py") + processor
+    key = file_digest(*sorted(Path(__file__).parent.glob("*.py"))) + processor
     name = "kernels-" + hashlib.sha256(key.encode()).hexdigest()[:16]
     places: list[Callable[[], Path]] = [
         lambda: Path(os.environ["NUMBA_CACHE_DIR"]),

@@ -1,7 +1,4 @@
-"""Figures with a row or a column per data set: Figs 5, 6, C5, C6, D7, S1, and calibration.
-
-Their tables have a `title` column, which holds the name that the user gave.
-"""
+"""The variance asymmetry in each data set (Figs 5, C5, C6 and S1), and calibration."""
 
 from typing import Any
 
@@ -10,18 +7,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.ticker import PercentFormatter
 
 from deferlab.report.style import (
     BLUE,
     GREY,
-    METHODS,
     RED,
     WIDTH,
+    by_title,
     legend_below,
-    literal,
     panels,
-    rate_axis,
+    row_width,
     styled,
 )
 from deferlab.report.wording import stars
@@ -35,70 +30,11 @@ _GAP: dict[str, Any] = {"label": "Gap", "color": "0.9", "linewidth": 0}
 _PER_ROW = 3
 
 
-def _by_title(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
-    return [
-        (f"{literal(title, 26)}\n" + rf"$\tau$ = {rows['tau'].iloc[0]:.3g}", rows)
-        for title, rows in table.groupby("title", sort=False)
-    ]
-
-
-def _width(columns: int) -> float:
-    return max(4.4, WIDTH / 3 * columns)
-
-
-@styled
-def trajectories(table: pd.DataFrame) -> Figure:
-    cohorts = _by_title(table)
-    measures = {"sensitivity": "Sensitivity", "specificity": "Specificity", "auprc": "AUPRC"}
-    figure, grid = panels(
-        len(cohorts), 3, (WIDTH, 0.9 + 1.8 * len(cohorts)), sharex=True, sharey=True
-    )
-    for row, (title, curves) in zip(grid, cohorts, strict=True):
-        for axes, measure in zip(row, measures, strict=True):
-            lines = []
-            for method in ("h_total", "margin", "h_tau", "h_tau_ccr"):
-                curve = curves[curves["method"] == method]
-                lines += axes.plot(curve["rate"], curve[measure], **METHODS[method])
-            rate_axis(axes)
-        row[0].set(ylabel=title, ylim=(-0.03, 1.03))
-    for top, bottom, name in zip(grid[0], grid[-1], measures.values(), strict=True):
-        top.set_title(name)
-        bottom.set_xlabel("Deferred")
-    legend_below(figure, lines)
-    return figure
-
-
-@styled
-def queue_filtering(table: pd.DataFrame) -> Figure:
-    cohorts = _by_title(table)
-    methods = ("h_total", "h_total_ccr", "h_tau_ccr")
-    queues = {"$D_0$: predicted negative": ("fn", "tn"), "$D_1$: predicted positive": ("fp", "tp")}
-    figure, grid = panels(2, len(cohorts), (_width(len(cohorts)), 5), sharex=True, sharey=True)
-    for row, (queue, cells) in zip(grid, queues.items(), strict=True):
-        for axes, (_, curves) in zip(row, cohorts, strict=True):
-            for method in methods:
-                curve = curves[curves["method"] == method]
-                for cell, linestyle in zip(cells, "-:", strict=True):
-                    style = METHODS[method] | {"linestyle": linestyle}
-                    axes.plot(curve["rate"], curve[f"deferred_{cell}"], **style)
-            rate_axis(axes)
-        row[0].set(ylabel=f"{queue}\nShare of the cell deferred", ylim=(-0.03, 1.03))
-        row[0].yaxis.set_major_formatter(PercentFormatter(1))
-    for top, bottom, (title, _) in zip(grid[0], grid[1], cohorts, strict=True):
-        top.set_title(title)
-        bottom.set_xlabel("Deferred overall")
-    handles = [Line2D([], [], **{**METHODS[method], "linestyle": "-"}) for method in methods]
-    handles.append(Line2D([], [], color="0.2", label="Errors"))
-    handles.append(Line2D([], [], color="0.2", linestyle=":", label="Correct cases"))
-    legend_below(figure, handles, columns=5 if len(cohorts) > 2 else 3)
-    return figure
-
-
 @styled
 def asymmetry(table: pd.DataFrame) -> Figure:
-    datasets = _by_title(table[table["measure"] == "variance"])
+    datasets = by_title(table[table["measure"] == "variance"])
     rows, columns = -(-len(datasets) // _PER_ROW), min(len(datasets), _PER_ROW)
-    figure, grid = panels(rows, columns, (_width(columns), 0.5 + 2.4 * rows))
+    figure, grid = panels(rows, columns, (row_width(columns), 0.5 + 2.4 * rows))
     for axes in grid.flat[len(datasets) :]:
         axes.set_axis_off()
     for axes, (title, profile) in zip(grid.flat, datasets, strict=False):
@@ -112,7 +48,7 @@ def asymmetry(table: pd.DataFrame) -> Figure:
 
 @styled
 def asymmetry_by_measure(table: pd.DataFrame) -> Figure:
-    datasets = _by_title(table)
+    datasets = by_title(table)
     figure, grid = panels(len(datasets), 2, (WIDTH * 0.8, 0.9 + 1.4 * len(datasets)), sharex=True)
     for row, (title, profiles) in zip(grid, datasets, strict=True):
         for axes, measure in zip(row, _MEASURES, strict=True):

@@ -1,31 +1,43 @@
-"""Figures of the synthetic grid: Figs 3, 4 and C1 to C4."""
+"""Figures of the synthetic grid: Figs 3, 4 and C1 to C4.
 
+`added` maps each method that is not the paper's to its label.
+"""
+
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from deferlab.report.style import GREY, METHODS, WIDTH, legend_below, panels, rate_axis, styled
-
-_SHOWN = ("h_total", "h_tau", "h_tau_ccr")
+from deferlab.report.figures.curves import GLOBAL_AND_PROPOSED, draw_methods
+from deferlab.report.style import GREY, WIDTH, legend_below, method_styles, panels, styled
 
 
 @styled
-def phase_diagram(table: pd.DataFrame) -> Figure:
-    height = 1.3 + 0.32 * table["prior"].nunique()
-    figure, ((left, right),) = panels(1, 2, (max(WIDTH, 1.2 * table["d"].nunique()), height))
-    _heat_map(left, table, "sensitivity_h_total", "Sensitivity", cmap="cividis", vmin=0, fmt=".2f")
-    _heat_map(
-        right, table, "gain_h_tau_ccr", "Gain in sensitivity", cmap="PRGn", vmin=-1, fmt="+z.2f"
-    )
-    left.set_title(r"A  $H_\mathrm{total}$, with 30% deferred", loc="left")
-    right.set_title(r"B  $H_\tau$ + CCR, minus $H_\mathrm{total}$", loc="left")
+def phase_diagram(table: pd.DataFrame, added: Mapping[str, str] = {}) -> Figure:
+    """Entropy's sensitivity, and then a panel for each method's gain over it."""
+    styles = method_styles(["h_tau_ccr"], added)
+    rows = len(styles) // 2 + 1
+    size = (max(WIDTH, 1.2 * table["d"].nunique()), rows * (1.3 + 0.32 * table["prior"].nunique()))
+    figure, grid = panels(rows, 2, size)
+    first, *others = grid.flat
+    _heat_map(first, table, "sensitivity_h_total", "Sensitivity", cmap="cividis", vmin=0, fmt=".2f")
+    first.set_title(r"A  $H_\mathrm{total}$, with 30% deferred", loc="left")
+    for place, (axes, (method, style)) in enumerate(zip(others, styles.items(), strict=False)):
+        gain = f"gain_{method}"
+        _heat_map(axes, table, gain, "Gain in sensitivity", cmap="PRGn", vmin=-1, fmt="+z.2f")
+        letter = chr(ord("B") + place)
+        axes.set_title(rf"{letter}  {style['label']}, minus $H_\mathrm{{total}}$", loc="left")
+    for axes in others[len(styles) :]:
+        axes.set_axis_off()
     return figure
 
 
 def _heat_map(axes: Axes, table: pd.DataFrame, column: str, label: str, **options: Any) -> None:
+    # It takes a second to import, which the other figures need not wait for.
+    import seaborn as sns
+
     cells = table.pivot(index="prior", columns="d", values=column)
     priors = [_prior(prior) for prior in cells.index]
     sns.heatmap(
@@ -44,7 +56,8 @@ def _heat_map(axes: Axes, table: pd.DataFrame, column: str, label: str, **option
 
 
 @styled
-def scaling(table: pd.DataFrame) -> Figure:
+def scaling(table: pd.DataFrame, added: Mapping[str, str] = {}) -> Figure:
+    styles = method_styles(("h_total", "h_tau", "h_tau_ccr"), added)
     figure = Figure(figsize=(WIDTH, 5.2))
     axes_of = figure.subplot_mosaic([["slope", "slope"], ["sensitivity", "specificity"]])
     titles = {
@@ -55,11 +68,12 @@ def scaling(table: pd.DataFrame) -> Figure:
     for measure, (title, label) in titles.items():
         axes = axes_of[measure]
         lines = []
-        for method in _SHOWN:
+        for method, style in styles.items():
             rows = table[table["method"] == method]
             mean, spread = rows[f"{measure}_mean"], rows[f"{measure}_std"]
-            lines += axes.plot(rows["prior"], mean, marker="o", markersize=3.5, **METHODS[method])
-            colour = METHODS[method]["color"]
+            marked: dict[str, Any] = {"marker": "o", **style, "markersize": 3.5}
+            lines += axes.plot(rows["prior"], mean, **marked)
+            colour = style["color"]
             axes.fill_between(
                 rows["prior"], mean - spread, mean + spread, color=colour, alpha=0.13, linewidth=0
             )
@@ -74,19 +88,16 @@ def scaling(table: pd.DataFrame) -> Figure:
 
 
 @styled
-def sensitivity_panels(table: pd.DataFrame) -> Figure:
+def sensitivity_panels(table: pd.DataFrame, added: Mapping[str, str] = {}) -> Figure:
+    styles = method_styles(GLOBAL_AND_PROPOSED, added)
     priors, separations = sorted(table["prior"].unique()), sorted(table["d"].unique())
     size = (max(4, 0.6 + 1.65 * len(separations)), 1.1 + 1.15 * len(priors))
     figure, grid = panels(len(priors), len(separations), size, sharex=True, sharey=True)
     for (prior, d), condition in table.groupby(["prior", "d"]):
         axes = grid[priors.index(prior), separations.index(d)]
-        lines = []
-        for method in ("h_total", "margin", "h_tau", "h_tau_ccr"):
-            curve = condition[condition["method"] == method]
-            lines += axes.plot(curve["rate"], curve["sensitivity"], **METHODS[method])
+        lines = draw_methods(axes, condition, "sensitivity", styles)
         axes.set_ylim(-0.05, 1.05)
         axes.locator_params(axis="x", nbins=3, steps=[3])
-        rate_axis(axes)
     for axes, d in zip(grid[0], separations, strict=True):
         axes.set_title(f"$d$ = {d:g}")
     for axes, prior in zip(grid[:, 0], priors, strict=True):

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from deferlab.data import numerals
 from deferlab.errors import InputError, listing, suggestion
+from deferlab.files import numerals
 
 MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "?", ".", "-", "\N{EM DASH}")
 

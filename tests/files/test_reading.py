@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from deferlab.data import outcomes
-from deferlab.data.reading import read_table
-from deferlab.errors import InputError
+from deferlab import InputError
+from deferlab.files import outcomes
+from deferlab.files.reading import read_table
 
 
 @pytest.fixture

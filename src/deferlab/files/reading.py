@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from python_calamine import CalamineError, CalamineWorkbook
 
-from deferlab.data.table import Table, folded
 from deferlab.errors import InputError, listing
+from deferlab.files.table import Table, folded
 from deferlab.storage import PathLike
 
 # A row's number in the file, counted from 1 as an editor does, and its cells.

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from deferlab.data.reading import read_table
-from deferlab.data.table import Table, folded
+from deferlab.checks import MAX_PREDICTIONS
 from deferlab.errors import InputError
-from deferlab.selective.inputs import MAX_PREDICTIONS
+from deferlab.files.reading import read_table
+from deferlab.files.table import Table, folded
 from deferlab.storage import PathLike
 
 

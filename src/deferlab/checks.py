@@ -12,10 +12,13 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
 MAX_PREDICTIONS = 10_000_000
+MAX_RESAMPLES = 1_000_000
+# Room for half-precision outputs and for probabilities saved to three decimals.
+SUM_TOLERANCE = 0.005
 
 
 def probabilities(p: ArrayLike) -> Floats:
-    values = _numbers(p, "p")
+    values = numbers(p, "p")
     if not (valid := (values >= 0) & (values <= 1)).all():
         row = int(valid.argmin())
         if np.isnan(values.flat[row]):
@@ -37,10 +40,44 @@ def predictions(p: ArrayLike) -> Floats:
     return values
 
 
+def class_probabilities(probabilities: ArrayLike) -> Floats:
+    values = numbers(probabilities, "probabilities")
+    if values.ndim != 2 or not len(values) or values.shape[1] < 2:
+        raise InputError(f"probabilities must be cases x classes, but have shape {values.shape}")
+    valid = (values >= 0).all(axis=1) & (np.abs(values.sum(axis=1) - 1) <= SUM_TOLERANCE)
+    if not valid.all():
+        raise InputError(f"the probabilities of row {valid.argmin()} are not shares that sum to 1")
+    return values
+
+
+def class_thresholds(thresholds: ArrayLike, n_classes: int) -> Floats:
+    values = numbers(thresholds, "thresholds")
+    if values.shape != (n_classes,) or values.min() < 0 or not np.isclose(values.sum(), 1):
+        raise InputError(f"thresholds must be {n_classes} shares that sum to 1, not {values}")
+    return values
+
+
+def class_labels(labels: ArrayLike, n_cases: int, n_classes: int) -> Integers:
+    array = np.asarray(labels)
+    if array.shape != (n_cases,):
+        raise InputError(f"the labels have shape {array.shape}, but there are {n_cases} cases")
+    if (unknown := ~np.isin(array, range(n_classes))).any():
+        raise InputError(
+            f"case {unknown.argmax()} has label {array[unknown.argmax()]}, but the classes are "
+            f"0 to {n_classes - 1}"
+        )
+    return array.astype(np.int64)
+
+
+def per_case(values: ArrayLike, n_cases: int, name: str) -> NDArray[Any]:
+    array = np.asarray(values)
+    if array.shape != (n_cases,):
+        raise InputError(f"{name} has shape {array.shape}, but there are {n_cases} predictions")
+    return array
+
+
 def outcomes(y: ArrayLike, n_rows: int) -> Integers:
-    values = _numbers(y, "y")
-    if values.shape != (n_rows,):
-        raise InputError(f"y has shape {values.shape}, but there are {n_rows} predictions")
+    values = per_case(numbers(y, "y"), n_rows, "y")
     if (missing := np.isnan(values)).any():
         raise InputError(f"y is missing in row {missing.argmax()}")
     if not np.isin(values, (0, 1)).all():
@@ -61,14 +98,15 @@ def rate(value: Any) -> float:
     return float(value)
 
 
-def rate_per_queue(value: Any) -> list[float]:
-    """One rate for both queues, or the negative queue's and then the positive one's."""
-    if np.shape(value) not in ((), (2,)):
-        raise InputError(f"give one rate, or two (negative, positive), not {value}")
-    return [rate(each) for each in np.broadcast_to(value, 2).tolist()]
+def rate_per_queue(value: Any, n_queues: int = 2) -> list[float]:
+    """One rate for all queues, or one for each. Of two queues, the negative one is first."""
+    if np.shape(value) not in ((), (n_queues,)):
+        each = "two (negative, positive)" if n_queues == 2 else "one for each class"
+        raise InputError(f"give one rate, or {each}, not {value}")
+    return [rate(each) for each in np.broadcast_to(value, n_queues).tolist()]
 
 
-def _numbers(array: ArrayLike, name: str) -> Floats:
+def numbers(array: ArrayLike, name: str) -> Floats:
     if isinstance(array, np.ma.MaskedArray) and np.ma.is_masked(array):
         raise InputError(f"{name} is missing in row {np.ma.getmaskarray(array).argmax()}")
     try:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from deferlab.data.table import Table
 from deferlab.errors import InputError, listing, suggestion
+from deferlab.files.table import Table
 
 _TRUTH = {
     **dict.fromkeys(("1", "yes", "y", "true", "t"), "1"),

@@ -6,37 +6,41 @@ import numpy as np
 import pandas as pd
 
 from deferlab.data.grid import Condition
+from deferlab.predictions import Predictions
 from deferlab.selective.curves import rejection_curves, stability_slope
-from deferlab.selective.methods import HEADLINE_RATE, PROPOSED
+from deferlab.selective.methods import COMPARED, HEADLINE_RATE, PROPOSED, Method
 from deferlab.selective.scores import entropy, h_tau
 
 KEYS = ["n", "prior", "d"]
 MEASURES = ["slope", "sensitivity", "specificity"]
 
 
-def grid_curves(pooled: Mapping[Condition, pd.DataFrame], rates: Sequence[float]) -> pd.DataFrame:
+def grid_curves(
+    pooled: Mapping[Condition, Predictions], rates: Sequence[float], methods: Sequence[str | Method]
+) -> pd.DataFrame:
     curves = {
-        tuple(condition): rejection_curves(
-            table["label"], table["mean"], condition.prior, rates=rates
-        )
-        for condition, table in pooled.items()
+        tuple(condition): rejection_curves(predictions, rates=rates, methods=methods)
+        for condition, predictions in pooled.items()
     }
     return pd.concat(curves, names=KEYS).reset_index(KEYS).reset_index(drop=True)
 
 
-def grid_summary(pooled: Mapping[Condition, pd.DataFrame], curves: pd.DataFrame) -> pd.DataFrame:
+def grid_summary(
+    pooled: Mapping[Condition, Predictions], curves: pd.DataFrame, methods: Sequence[str | Method]
+) -> pd.DataFrame:
     """Each condition and method at the headline rate, with its slope and its untested rows."""
     slopes = curves.groupby([*KEYS, "method"]).apply(stability_slope).rename("slope")
-    summary = grid_curves(pooled, [HEADLINE_RATE]).join(slopes, on=[*KEYS, "method"])
-    untested = [pooled[Condition(*key)].attrs["untested"] for key in summary[KEYS].to_numpy()]
+    summary = grid_curves(pooled, [HEADLINE_RATE], methods).join(slopes, on=[*KEYS, "method"])
+    untested = [pooled[Condition(*key)].untested for key in summary[KEYS].to_numpy()]
     return summary.assign(untested=untested)
 
 
 def phase_diagram(summary: pd.DataFrame) -> pd.DataFrame:
+    """Entropy's sensitivity, and the gain over it of the paper's method and of any added ones."""
     sensitivity = summary.pivot(index=KEYS, columns="method", values="sensitivity")
-    columns = {
-        "sensitivity_h_total": sensitivity["h_total"],
-        "gain_h_tau_ccr": sensitivity[PROPOSED] - sensitivity["h_total"],
+    added = [name for name in summary["method"].unique() if name not in COMPARED]
+    columns = {"sensitivity_h_total": sensitivity["h_total"]} | {
+        f"gain_{name}": sensitivity[name] - sensitivity["h_total"] for name in (PROPOSED, *added)
     }
     return pd.DataFrame(columns).reset_index()
 

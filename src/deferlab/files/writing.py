@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from deferlab.data import numerals
 from deferlab.errors import InputError
+from deferlab.files import numerals
 from deferlab.storage import PathLike, write_bytes, write_text
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")

@@ -10,14 +10,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from deferlab.checks import Floats, Integers
+from deferlab.config.cohort import Cohort
 from deferlab.data import survset
-from deferlab.data.cohorts import from_table
+from deferlab.data.cohorts import from_survset
 from deferlab.data.dataset import Dataset
 from deferlab.ensemble.members import fit_and_predict
 from deferlab.ensemble.recipe import Recipe
 from deferlab.ensemble.splits import Sample, train_and_test
 from deferlab.perclass.scores import case_scores
-from deferlab.selective.inputs import Floats, Integers
 
 # SUPPORT's first phase, as rows counted from 1. In the rest, physiology belongs to other patients.
 _PHASE_ONE = ((1, 832), (1590, 2413), (3233, 4279), (5816, 6731), (7747, 8428))
@@ -40,8 +41,8 @@ def support_cohort() -> tuple[Dataset, pd.Series]:
     in_phase_one = table.cells.index.isin(np.r_[*(slice(a, b + 1) for a, b in _PHASE_ONE)])
     table = replace(table, cells=table.cells[in_phase_one & population.notna()])
     outcome = {"time": "time", "event": "event", "horizon": 180}
-    entry = {"name": "SUPPORT", **outcome, "drop": _NOT_FEATURES, "categorical": factors}
-    dataset = from_table(table, entry)
+    entry = {"name": "SUPPORT", "survset": "support2", **outcome, "drop": _NOT_FEATURES}
+    dataset = from_survset(table, factors, Cohort.model_validate(entry))
     return dataset, population[dataset.features.index]
 
 

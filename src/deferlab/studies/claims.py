@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from deferlab.report.wording import bootstrap_p
+from deferlab.selective.bootstrap import p_as_text
 from deferlab.selective.methods import PROPOSED
-from deferlab.selective.summaries import KEYS, phase_diagram
+from deferlab.studies.summaries import KEYS, phase_diagram
 
 SENSITIVITY, SLOPE, SPECIFICITY, MEAN_ERROR = 0.10, 0.20, 0.05, 0.05
 PAPER_D = [0.5, 1.0, 2.0, 3.0]
@@ -38,9 +38,15 @@ def claims(
     asymmetry: pd.DataFrame,
     areas: pd.DataFrame,
     curves: pd.DataFrame,
+    own_generator: bool = False,
 ) -> pd.DataFrame:
-    """`printed` is the paper's Figs 3 and C1; the last two tables are the open cohorts'."""
-    rows = [*_grid_claims(summary, printed), *_asymmetry_claims(asymmetry)]
+    """`printed` is the paper's Figs 3 and C1; `areas` and `curves` are the open cohorts'."""
+    rows = list(_grid_claims(summary, printed))
+    if own_generator:
+        # Other data than the paper's cannot test what it says of its grid.
+        rows = [row._replace(ours="", agrees=None) for row in rows]
+        asymmetry = asymmetry[asymmetry["dataset"].isin(STAND_INS)]
+    rows += _asymmetry_claims(asymmetry)
     return pd.DataFrame([*rows, *_cohort_claims(areas, curves)] if len(areas) else rows)
 
 
@@ -59,7 +65,7 @@ def _near(claim: str, paper: float, ours: Callable[[], float], tolerance: float)
 def _grid_claims(summary: pd.DataFrame, printed: pd.DataFrame) -> Iterator[Claim]:
     phase = phase_diagram(summary).set_index(KEYS)
     cells = printed.set_index(KEYS)
-    errors = (phase - cells).abs().loc[phase.index.intersection(cells.index)].stack()
+    errors = (phase[cells.columns] - cells).abs().loc[phase.index.intersection(cells.index)].stack()
     name = (
         f"Mean absolute error against Figs 3 and C1 ({errors.count()} of their {cells.size} cells; "
         f"{errors.isna().sum()} undefined here)"
@@ -137,7 +143,7 @@ def _cohort_claims(areas: pd.DataFrame, curves: pd.DataFrame) -> Iterator[Claim]
         table = cohort.set_index(["support", "metric", "method"]).sort_index()
         for method, side in worse[name]:
             row = table.loc["sweep", f"ccaugrc_{side}", method]
-            ours = f"{row['difference']:+.4f}, p {bootstrap_p(row['p'], row['resamples'])}"
+            ours = f"{row['difference']:+.4f}, p {p_as_text(row['p'], row['resamples'])}"
             agrees = bool(row["difference"] > 0 and row["survives"])
             claim = f"{place}: {method} has more {side}-class risk than h_tau_ccr"
             yield Claim(claim, "higher, significant", ours, agrees, "Holm at 0.05")

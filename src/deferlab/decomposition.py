@@ -7,10 +7,11 @@ from pathlib import Path
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from deferlab import checks
 from deferlab.errors import InputError
 from deferlab.perclass import inputs
 from deferlab.perclass.advice import Advice, advise
-from deferlab.perclass.scores import case_scores
+from deferlab.perclass.scores import case_scores, decomposed
 from deferlab.perclass.study import Study, study
 from deferlab.selective.bootstrap import Bootstrap
 from deferlab.storage import PathLike, write_csv
@@ -22,6 +23,11 @@ class Decomposition(pd.DataFrame):
     _metadata = ["advice", "study"]  # noqa: RUF012 (pandas' way to declare attributes)
     advice: Advice
     study: Study | None
+
+    @property
+    def _constructor(self) -> type["Decomposition"]:
+        """Makes pandas pass `advice` and `study` on to the frames that it derives."""
+        return Decomposition
 
     def write(self, folder: PathLike) -> None:
         """`scores.csv` and, given labels, the study's tables and `report.html`."""
@@ -42,11 +48,32 @@ def decompose(
     resamples: int = 1000,
     seed: int = 42,
 ) -> Decomposition:
-    """Split each case's epistemic uncertainty by class, from members x cases x classes.
+    """Split each case's epistemic uncertainty by class.
 
-    The scores of critical classes appear only if `critical` names some. A warning says when a
-    class's probabilities are too skewed for its C_k to be trusted.
+    A warning says when a class's probabilities are too skewed for its C_k to be trusted.
 
+    Parameters
+    ----------
+    members : array of shape (members, cases, classes)
+        Probabilities, from an ensemble or from samples of a posterior.
+    critical : sequence of int, default=None
+        The classes that must not be missed. The scores of critical classes need them.
+    labels : array of shape (cases,), default=None
+        The true classes, counted from 0. They add a comparison of the deferral policies.
+    ddof : 0 or 1, default=0
+        Of the variance over the members.
+    resamples : int, default=1000
+    seed : int, default=42
+        Seeds the bootstrap of that comparison.
+
+    Returns
+    -------
+    DataFrame
+        One row for each case, with the columns that docs/per-class.md defines. Its `advice` names
+        a policy, its `study` holds the comparison, and `write(folder)` saves them all.
+
+    Examples
+    --------
     >>> scores = decompose([[[0.8, 0.2]], [[0.6, 0.4]]], critical=[1])
     >>> round(1 / scores["c_sum"].item()), scores.advice.policy
     (42, 'c_crit_max')
@@ -54,15 +81,17 @@ def decompose(
     array = inputs.member_array(members)
     _, n_cases, n_classes = array.shape
     chosen = inputs.critical_classes(critical, n_classes)
-    label = None if labels is None else inputs.class_labels(labels, n_cases, n_classes)
+    label = None if labels is None else checks.class_labels(labels, n_cases, n_classes)
     bootstrap = Bootstrap(resamples, seed)
     if ddof not in (0, 1):
         raise InputError(f"ddof must be 0 or 1, not {ddof}")
 
     scores = case_scores(array, chosen, ddof)
+    names = tuple(map(str, range(n_classes)))
+    predictions = decomposed(scores, n_classes, label=label, classes=names, critical=tuple(chosen))
     result = Decomposition(scores)
-    result.advice = advise(scores, chosen, [str(k) for k in range(n_classes)])
-    result.study = None if label is None else study(scores, label, chosen, bootstrap)
+    result.advice = advise(predictions)
+    result.study = None if label is None else study(predictions, bootstrap)
     for warning in result.advice.warnings:
         warnings.warn(warning, stacklevel=2)
     return result

@@ -1,0 +1,92 @@
+"""The workflow's config: the defaults, then a preset, then the user's own values."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from deferlab.config.cohort import Adni, Cohort
+from deferlab.config.schema import AddedMethod, Config, Distribution
+from deferlab.config.values import from_text
+from deferlab.digests import PACKAGE
+from deferlab.errors import InputError, suggestion
+from deferlab.storage import check_format_version
+
+# The folder of the Snakefile: a wheel carries it inside the package.
+WORKFLOW = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
+
+
+def resolve(user: Mapping[str, Any], root: Path = WORKFLOW, **defaults: Any) -> Config:
+    """The whole config, checked and typed. `defaults` outrank all but the user."""
+    values = _read(root / "config/config.yaml")
+    presets = {path.stem: path for path in sorted((root / "config/presets").glob("*.yaml"))}
+    name = str(user.get("preset", values["preset"]))
+    if name not in presets:
+        raise InputError(f"config key preset: {name!r} is not one of {', '.join(presets)}")
+    preset = _read(presets[name])
+
+    # A preset replaces a model's whole space; a user's setting replaces only that setting.
+    values["spaces"] |= preset.pop("spaces", {})
+    values = merge(merge(values, preset) | defaults, user)
+    if isinstance(user.get("per_class"), dict) and "cohort" in user["per_class"]:
+        values["per_class"]["cohort"] = user["per_class"]["cohort"]
+
+    # A newer format may have keys that are unknown here, so its version is the better message.
+    if isinstance(version := from_text(values["format_version"]), int):
+        check_format_version(version, "the config")
+    try:
+        return Config.model_validate(values)
+    except ValidationError as error:
+        raise InputError(_explain(error)) from error
+
+
+def merge(base: Mapping[str, Any], override: Mapping[str, Any], depth: int = 3) -> dict[str, Any]:
+    """Maps merge down to a model's settings, each of which is replaced whole. Lists never merge."""
+    merged = dict(base)
+    for key, value in override.items():
+        nested = depth > 1 and isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = merge(base[key], value, depth - 1) if nested else value
+    return merged
+
+
+def _read(path: Path) -> dict[str, Any]:
+    return yaml.safe_load(path.read_text(encoding="utf-8"))
+
+
+def _explain(error: ValidationError) -> str:
+    # A misspelt key also shows as a missing one, and the misspelling is the cause.
+    fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+    path = [step for step in fault["loc"] if step != "[key]"]
+    place = "".join(f"[{s}]" if isinstance(s, int) else f".{s}" for s in path).lstrip(".")
+    match fault["type"]:
+        case "extra_forbidden":
+            return f"unknown config key {place}{suggestion(str(path[-1]), _keys_at(path[:-1]))}"
+        case "missing":
+            return f"config key {place} is missing"
+        case "value_error":
+            return f"config key {place}: {fault['ctx']['error']}"
+        case "model_type" | "dict_type":
+            return f"config key {place}: it must be a map of keys, not {fault['input']!r}"
+    cause = fault["msg"].replace("Input should", "it must")
+    return f"config key {place}: {cause[0].lower()}{cause[1:]} (given {fault['input']!r})"
+
+
+def _keys_at(path: list[str | int]) -> list[str]:
+    """The keys that the config allows at this place."""
+    section: Any
+    match path:
+        case []:
+            section = Config
+        case ["spaces", *_]:
+            section = Distribution
+        case ["methods", _]:
+            section = AddedMethod
+        case [*_, "adni"]:
+            section = Adni
+        case [key]:
+            section = Config.model_fields[str(key)].annotation
+        case _:
+            section = Cohort
+    return list(section.model_fields)

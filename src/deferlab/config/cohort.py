@@ -1,0 +1,108 @@
+"""A cohort's entry in the config: where its table is, and what each column is for."""
+
+import hashlib
+import re
+from typing import Annotated, Any, Self
+
+from pydantic import Field, PlainValidator, TypeAdapter, model_validator
+
+from deferlab.config.values import (
+    WHOLE,
+    Codes,
+    Flag,
+    Horizons,
+    Labels,
+    Prose,
+    Section,
+    Share,
+    Text,
+)
+
+_FOR_ALL, _BY_COLUMN = TypeAdapter(Codes), TypeAdapter(dict[Text, Codes])
+
+
+def _missing_codes(value: Any) -> Any:
+    return (_BY_COLUMN if isinstance(value, dict) else _FOR_ALL).validate_python(value)
+
+
+MissingCodes = Annotated[
+    Any, PlainValidator(_missing_codes, json_schema_input_type=Codes | dict[str, Codes])
+]
+
+
+class Adni(Section):
+    """A licence holder's four exports, and the rules for who is in the cohort."""
+
+    export: Text
+    dxsum: Text
+    ptdemog: Text
+    adas: Text
+    follow_up: Annotated[int, Field(ge=1, le=36), WHOLE] = 36
+    keep_reverters: Flag = False
+
+
+class Cohort(Section):
+    """A table of patients. docs/cohort.md explains each key."""
+
+    name: Text
+    description: Prose = ""
+
+    file: Text | None = None
+    sheet: Text | None = None
+    survset: Text | None = None
+    adni: Adni | None = None
+
+    outcome: Text | None = None
+    time: Text | None = None
+    event: Text | None = None
+    horizon: Horizons = Field(default_factory=list)
+    positive: Labels = Field(default_factory=list)
+    negative: Labels = Field(default_factory=list)
+    critical: Labels = Field(default_factory=list)
+    tau: Share | None = None
+
+    id: Text | None = None
+    group: Text | None = None
+    drop: list[Text] = Field(default_factory=list)
+    categorical: list[Text] = Field(default_factory=list)
+    missing: MissingCodes = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _keys_go_together(self) -> Self:
+        for keys in (("file", "survset", "adni"), ("outcome", "time", "adni")):
+            if len(self._given(*keys)) != 1:
+                raise ValueError(f"give exactly one of the keys {', '.join(keys)}")
+        if len(self._given("time", "event", "horizon")) not in (0, 3):
+            raise ValueError("the keys time, event and horizon are needed together")
+        if len(self.horizon) > 1 and not self.critical:
+            raise ValueError("several horizons make several classes, so `critical` is needed too")
+        unused = self._given("tau", "positive", "negative") if self.outcome else self._given("tau")
+        if self.critical and unused:
+            raise ValueError(f"`critical` keeps every class, so it cannot go with `{unused[0]}`")
+        return self
+
+    @property
+    def stem(self) -> str:
+        """The name, made safe for paths and shells.
+
+        >>> Cohort(name="<b>_50% $x$", file="a.csv", outcome="died").stem
+        'b_50_x'
+        """
+        stem = "_".join(re.findall(r"[A-Za-z0-9][A-Za-z0-9-]*", self.name))[:100]
+        return stem or "cohort_" + hashlib.sha256(self.name.encode()).hexdigest()[:8]
+
+    @property
+    def files(self) -> list[str]:
+        if self.adni:
+            return [self.adni.export, self.adni.dxsum, self.adni.ptdemog, self.adni.adas]
+        return [self.file] if self.file else []
+
+    @property
+    def roles(self) -> list[str]:
+        """The columns that have a role, and so are not features."""
+        return [
+            getattr(self, key) for key in self._given("outcome", "time", "event", "id", "group")
+        ]
+
+    def _given(self, *keys: str) -> list[str]:
+        return [key for key in keys if getattr(self, key)]

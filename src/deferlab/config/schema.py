@@ -1,0 +1,181 @@
+"""The keys of the config, and their types. The defaults are in config/config.yaml."""
+
+import math
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, PlainValidator, field_validator, model_validator
+
+from deferlab.checks import MAX_RESAMPLES
+from deferlab.config.cohort import Cohort
+from deferlab.config.values import (
+    NUMBER,
+    WHOLE,
+    Count,
+    Distinct,
+    Flag,
+    Folder,
+    Name,
+    Number,
+    Positive,
+    Reference,
+    Section,
+    Seed,
+    Several,
+    Share,
+    Text,
+    Whole,
+    from_text,
+)
+
+MAX_SPLITS = 10_000
+
+
+class Grid(Section):
+    n: Distinct[Annotated[int, Field(ge=10, le=100_000), WHOLE]]
+    prior: Distinct[Share]
+    d: Distinct[Annotated[float, Field(ge=0, le=100), NUMBER]]
+
+
+class Search(Section):
+    candidates: Count
+    folds: Several
+    repeats: Count
+    seed: Seed
+    score: Literal["continuous", "hard"]
+
+
+class Distribution(Section):
+    """What a setting is drawn from. A range stops short of its upper bound."""
+
+    range: Annotated[list[Whole], Field(min_length=2, max_length=3)] | None = None
+    uniform: Annotated[list[Number], Field(min_length=2, max_length=2)] | None = None
+    loguniform: Annotated[list[Positive], Field(min_length=2, max_length=2)] | None = None
+
+    @model_validator(mode="after")
+    def _has_values(self) -> Self:
+        given = self.model_dump(exclude_none=True)
+        if len(given) != 1:
+            raise ValueError("give exactly one of range, uniform and loguniform")
+        ((low, high, *step),) = given.values()
+        if low >= high or min(step, default=1) < 1:
+            raise ValueError(f"{given} is empty")
+        return self
+
+
+def _setting(value: Any) -> Any:
+    """A value, a list to choose from, or a distribution."""
+    if isinstance(value, dict):
+        return Distribution.model_validate(value).model_dump(exclude_none=True)
+    if value == []:
+        raise ValueError("the list to choose from is empty")
+    return _choice(value)
+
+
+def _choice(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_choice(item) for item in value]
+    if not isinstance(value, str | int | float | None):
+        raise ValueError(f"{value!r} is not a number, a word or a list")
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else from_text(value)
+
+
+_Setting = Distribution | list[Any] | str | float | bool | None
+Setting = Annotated[Any, PlainValidator(_setting, json_schema_input_type=_Setting)]
+
+
+class AddedMethod(Section):
+    """A way to defer, besides the paper's six."""
+
+    name: Name
+    score: Text
+    class_conditioned: Flag = False
+    label: Text | None = None
+
+
+class PerClass(Section):
+    cohort: Cohort
+    seeds: Several
+    splits_per_seed: Count
+    noise: Distinct[Share]
+
+    @field_validator("cohort")
+    @classmethod
+    def _has_critical_classes(cls, cohort: Cohort) -> Cohort:
+        if not cohort.critical:
+            raise ValueError("it must name its `critical` classes")
+        return cohort
+
+
+class Verify(Section):
+    members: Count
+    seed: Seed
+
+
+class Config(Section):
+    """The config of the deferlab workflow. config/README.md explains each key."""
+
+    format_version: Count
+    preset: Text
+    engine: Literal["fast", "stock"]
+    fan_out: Literal["member", "model", "dataset"]
+    threads: Count
+    predictions: Literal["train", "archive"]
+    archive: Text | None
+    results: Folder | None
+    container: Text
+
+    grid: Grid
+    generator: Reference | None
+    cohorts: list[Cohort]
+
+    splits: Annotated[int, Field(ge=1, le=MAX_SPLITS), WHOLE]
+    learners: dict[Name, Reference]
+    models: Distinct[Name]
+    calibration_folds: Several
+    model_seed: Seed
+    search: Search
+    spaces: dict[Name, dict[Text, Setting]]
+
+    round_probabilities: Annotated[Count | None, NUMBER]
+    methods: list[AddedMethod]
+    rates: Annotated[Distinct[Annotated[float, Field(ge=0, le=1), NUMBER]], Field(min_length=2)]
+    resamples: Annotated[int, Field(ge=1, le=MAX_RESAMPLES), WHOLE]
+    bootstrap_seed: Seed
+    point_estimate: Literal["full_sample", "bootstrap_mean"]
+    asymmetry_bins: Literal["deciles", "fixed_width"]
+
+    per_class: PerClass
+    verify: Verify
+
+    @field_validator("rates")
+    @classmethod
+    def _start_at_0(cls, rates: list[float]) -> list[float]:
+        if 0 not in rates:
+            raise ValueError("they must include 0, where the areas start")
+        return rates
+
+    @property
+    def results_folder(self) -> str:
+        if self.results:
+            return str(Path(self.results).expanduser())
+        return f"results/{self.preset}" + ("-archive" if self.predictions == "archive" else "")
+
+    def training(self) -> dict[str, Any]:
+        """The keys that decide what the members predict."""
+        models = sorted(self.models)
+        keys = {"engine", "splits", "calibration_folds", "model_seed", "search"}
+        return self.model_dump(include=keys) | {
+            "models": models,
+            "spaces": {model: self.spaces.get(model, {}) for model in models},
+            "learners": {model: self.learners[model] for model in models if model in self.learners},
+        }
+
+
+def json_schema() -> dict[str, Any]:
+    """For an editor to check a user's file, which may leave out any key that has a default."""
+    schema = Config.model_json_schema()
+    sections = (schema["$defs"][section.__name__] for section in (Grid, Search, PerClass, Verify))
+    for section in (schema, *sections):
+        del section["required"]
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | schema

@@ -1,0 +1,21 @@
+"""Random forest candidates, on the compiled kernel."""
+
+from typing import Any
+
+from deferlab.ensemble.fast import forests
+from deferlab.ensemble.fast.folds import Fold, Matrix
+from deferlab.ensemble.fast.learner import FastLearner
+from deferlab.ensemble.kernels import random_forest
+from deferlab.ensemble.recipe import Settings
+
+
+def probabilities(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
+    def growth(settings: Settings) -> tuple[Any, ...]:
+        max_features = forests.max_features(settings, fold)
+        return max_features, settings.get("class_weight"), settings.get("bootstrap", True)
+
+    return forests.shared(random_forest.predict, growth, fold, candidates, seed)
+
+
+IMPLEMENTED = {**forests.IMPLEMENTED, "bootstrap": lambda value: isinstance(value, bool)}
+LEARNER = FastLearner(probabilities, probabilities, boundary=0.5, implemented=IMPLEMENTED)

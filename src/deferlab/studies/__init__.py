@@ -1,0 +1,1 @@
+"""What belongs to one paper or experiment: its design, its summaries and its claims."""
