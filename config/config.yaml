@@ -20,7 +20,7 @@ generator: null
 cohorts:
   - name: TRACE
     survset: TRACE
-    description: Death within 3 months of myocardial infarction
+    description: Death from myocardial infarction within 3 months
     time: time
     event: event
     horizon: 0.25
@@ -97,7 +97,7 @@ per_class:
   cohort:
     name: TRACE in four grades
     survset: TRACE
-    description: Time of death after myocardial infarction, in years
+    description: Time to death from myocardial infarction, in years
     time: time
     event: event
     horizon: [5, 1, 0.25]

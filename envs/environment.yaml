@@ -11,6 +11,7 @@ dependencies:
       - argparse-dataclass==2.0.0
       - ast-serialize==0.13.1
       - attrs==26.1.0
+      - beautifulsoup4==4.15.0
       - black==26.12.0
       - certifi==2026.10.19.post1
       - charset-normalizer==3.5.3
@@ -21,6 +22,7 @@ dependencies:
       - configargparse==1.10.2
       - connection-pool==0.0.3
       - contourpy==1.3.3
+      - crepes==0.9.1
       - cycler==0.12.1
       - docutils==0.22.4
       - dpath==2.2.0
@@ -66,12 +68,14 @@ dependencies:
       - pillow==13.0.0
       - platformdirs==4.16.0
       - pluggy==1.7.0
+      - prettytable==3.19.0
       - psutil==7.2.2
       - pulp==3.3.2
       - pyarrow==27.0.0
       - pydantic==2.14.4
       - pydantic-core==2.50.5
       - pygments==2.21.1
+      - pylatexenc==2.11
       - pyparsing==3.3.4
       - pyreadline3==3.5.6 ; sys_platform == 'win32'
       - pytest==9.2.0
@@ -90,6 +94,7 @@ dependencies:
       - seaborn==0.13.2
       - shellingham==1.5.4
       - shfmt-py==4.2.0
+      - skops==0.16.0
       - smart-open==7.7.1
       - smmap==5.0.3
       - snakefmt==2.1.0
@@ -103,6 +108,7 @@ dependencies:
       - snakemake-interface-scheduler-plugins==2.0.2
       - snakemake-interface-storage-plugins==4.4.1
       - sortedcontainers==2.4.0
+      - soupsieve==2.10
       - sqlalchemy==2.0.59
       - sqlmodel==0.0.37
       - survset==0.2.11
@@ -119,6 +125,7 @@ dependencies:
       - typing-inspection==0.4.5
       - tzdata==2026.6
       - urllib3==2.8.1
+      - wcwidth==0.9.6
       - wrapt==2.5.2
       - xgboost==3.2.0 ; sys_platform == 'darwin'
       - xgboost-cpu==3.2.0 ; sys_platform != 'darwin'
