@@ -4,14 +4,15 @@ import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.model_selection import GroupKFold, KFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from xgboost import XGBClassifier
 
-from deferlab import SelectiveClassifier, defer, h_tau
+from deferlab import InputError, SelectiveClassifier, defer, h_tau
 
 X, Y = make_classification(6000, weights=[0.85], flip_y=0.02, random_state=0)
 TRAIN, NEW = slice(2000), slice(2000, None)
@@ -61,3 +62,18 @@ def test_data_frames_text_labels_and_pipelines():
 def test_ties_that_defeat_the_rate_draw_a_warning():
     with pytest.warns(UserWarning, match="Tied scores make a queue defer 0%, not 30%"):
         SelectiveClassifier(DecisionTreeClassifier(random_state=0)).fit(X[TRAIN], Y[TRAIN])
+
+
+def test_an_estimator_that_takes_only_0_and_1_predicts_the_users_labels():
+    words = np.where(Y[TRAIN], "relapse", "remission")
+    booster = XGBClassifier(n_estimators=5, n_jobs=1)
+    model = SelectiveClassifier(booster, pos_label="relapse").fit(X[TRAIN], words)
+    assert model.tau_ == Y[TRAIN].mean()
+    assert (model.predict(X[NEW]) == np.where(Y[NEW], "relapse", "remission")).mean() > 0.8
+
+
+@pytest.mark.parametrize("cv", [3, GroupKFold(3)])
+def test_a_class_of_one_patient_is_refused_with_the_counts(cv):
+    patient = np.arange(48) // 4
+    with pytest.raises(InputError, match="11 of class 0 and 1 of class 1"):
+        SelectiveClassifier(cv=cv).fit(X[:48], (patient == 0).astype(int), groups=patient)

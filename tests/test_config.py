@@ -25,7 +25,7 @@ MLP = {"mlp": "sklearn.neural_network:MLPClassifier"}
         ({"spaces": {"svc": {"C": -1}}}, "spaces.svc: InvalidParameterError: The 'C' parameter"),
         ({"spaces": {"svc": {"C": {"uniform": [2, 1]}}}}, "spaces.svc.C"),
         ({"cohorts": [{"name": "a", "outcom": "y"}]}, "unknown config key cohorts[0].outcom"),
-        ({"cohorts": [ENTRY | {"name": "a b"}, ENTRY | {"name": "A_b"}]}, "stored as 'a_b'"),
+        ({"cohorts": [ENTRY, ENTRY]}, "two cohorts are named 'mine'"),
         ({"cohorts": [ENTRY | {"survset": "TRACE"}]}, "[0]: give exactly one of the keys file"),
         ({"cohorts": [ENTRY | {"outcome": True}]}, "cohorts[0].outcome: YAML reads this word as"),
         ({"cohorts": [{"file": "a.csv", "outcome": "y"}]}, "cohorts[0].name is missing"),

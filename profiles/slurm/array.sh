@@ -1,21 +1,29 @@
 #!/usr/bin/env bash
 # The paper's layout without a long process on the login node: one array task per data set, and
-# then one small job for the figures. The arguments are Snakemake's:
+# then one small job for the figures. The arguments are Snakemake's options, without a target:
 #
 #   profiles/slurm/array.sh --config preset=paper
 #
-# sbatch reads SBATCH_ACCOUNT and SBATCH_PARTITION from the environment.
+# sbatch reads SBATCH_ACCOUNT and SBATCH_PARTITION from the environment. SBATCH_TIMELIMIT,
+# SBATCH_MEM_PER_NODE and DEFERLAB_CPUS replace the paper's request for each task.
 set -euo pipefail
 
 mkdir -p results/slurm
 TARGETS=$(mktemp results/slurm/targets.XXXXXX)
 deferlab run list_training "$@" --quiet all >"$TARGETS"
 export TARGETS
+if [[ ! -s $TARGETS ]] || grep -qvE '\.(parquet|html)$' "$TARGETS"; then
+  echo "Error: with an option such as -n, Snakemake runs nothing, so nothing was submitted." \
+    "To see the plan, give the same options to \`deferlab run\`." >&2
+  exit 1
+fi
 
 # The tasks' files are disjoint, and a lock would outlive a task that is killed.
+# A site may set SBATCH_EXPORT=NONE, and the jobs need this shell's PATH and TARGETS.
 array=$(
-  sbatch --parsable --job-name=deferlab --array="1-$(wc -l <"$TARGETS")" \
-    --cpus-per-task=16 --mem=60000 --time=72:00:00 --output=results/slurm/%A_%a.log \
+  sbatch --parsable --job-name=deferlab --array="1-$(wc -l <"$TARGETS")" --export=ALL \
+    --cpus-per-task="${DEFERLAB_CPUS:-16}" --mem="${SBATCH_MEM_PER_NODE:-60000}" \
+    --time="${SBATCH_TIMELIMIT:-72:00:00}" --output=results/slurm/%A_%a.log \
     /dev/stdin "$@" <<'TASK'
 #!/usr/bin/env bash
 deferlab run "$(sed -n "${SLURM_ARRAY_TASK_ID}p" "$TARGETS")" "$@" \
@@ -24,8 +32,8 @@ TASK
 )
 
 figures=$(
-  sbatch --parsable --job-name=deferlab-report --dependency="afterok:${array%%;*}" \
-    --kill-on-invalid-dep=yes --cpus-per-task=2 --mem=4000 --time=1:00:00 \
+  sbatch --parsable --job-name=deferlab-report --dependency="afterok:${array%%;*}" --export=ALL \
+    --kill-on-invalid-dep=yes --cpus-per-task=2 --mem=4000 --time="${SBATCH_TIMELIMIT:-1:00:00}" \
     --output=results/slurm/%j.log /dev/stdin "$@" <<'REPORT'
 #!/usr/bin/env bash
 deferlab run "$@" --cores "$SLURM_CPUS_PER_TASK" --set-threads train_dataset=1

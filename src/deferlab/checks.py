@@ -13,21 +13,23 @@ Integers = NDArray[np.int64]
 
 MAX_PREDICTIONS = 10_000_000
 MAX_RESAMPLES = 1_000_000
+# A probability may stray this far outside [0, 1] through float32's rounding, and is then clipped.
+ROUNDING = 4 * float(np.finfo(np.float32).eps)
 # Room for half-precision outputs and for probabilities saved to three decimals.
 SUM_TOLERANCE = 0.005
 
 
 def probabilities(p: ArrayLike) -> Floats:
     values = numbers(p, "p")
-    if not (valid := (values >= 0) & (values <= 1)).all():
+    if not (valid := (values >= -ROUNDING) & (values <= 1 + ROUNDING)).all():
         row = int(valid.argmin())
         if np.isnan(values.flat[row]):
             raise InputError(f"p is missing in row {row}")
         raise InputError(
-            f"p is {values.flat[row]:g} in row {row}: probabilities lie in [0, 1], and logits "
+            f"p is {values.flat[row]:.8g} in row {row}: probabilities lie in [0, 1], and logits "
             "need a sigmoid first"
         )
-    return values
+    return values.clip(0, 1)
 
 
 def predictions(p: ArrayLike) -> Floats:

@@ -8,7 +8,12 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, cross_val_predict
+from sklearn.model_selection import (
+    StratifiedGroupKFold,
+    StratifiedKFold,
+    check_cv,
+    cross_val_predict,
+)
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
@@ -97,11 +102,15 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         estimator = self._estimator()
         if not hasattr(estimator, "predict_proba"):
             estimator = CalibratedClassifierCV(estimator)
-        self.estimator_ = clone(estimator).fit(X, y)
-        folds = self._folds(counts.min(), groups)
-        held_out = cross_val_predict(
-            estimator, X, y, groups=groups, cv=folds, method="predict_proba"
-        )
+        folds = self._folds(X, y, groups)
+        try:
+            self.estimator_ = clone(estimator).fit(X, y)
+        except ValueError:
+            # Some estimators, such as XGBoost's, take no labels but 0 and 1.
+            if self.classes_.tolist() == [0, 1]:
+                raise
+            self.estimator_ = clone(estimator).fit(X, np.searchsorted(self.classes_, y))
+        held_out = cross_val_predict(estimator, X, y, cv=folds, method="predict_proba")
         queue, score = self._queue_and_score(held_out)
         cuts = [_cut(score[queue == k], rate) for k, rate in enumerate(rates)]
         self.cutoffs_, self.held_out_rates_ = np.array(cuts).T
@@ -140,13 +149,26 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         if self.pos_label is not None and self.pos_label not in self.classes_.tolist():
             raise InputError(f"pos_label {self.pos_label!r} is not one of {self.classes_.tolist()}")
 
-    def _folds(self, minority: int, groups: ArrayLike | None) -> Any:
-        if not isinstance(self.cv, int | np.integer):
-            return self.cv
-        if minority < 2:
-            raise InputError("one class has 1 sample, and held-out predictions need at least 2")
-        splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
-        return splitter(self.cv, shuffle=True, random_state=self.random_state)
+    def _folds(self, X: ArrayLike, y: Any, groups: ArrayLike | None) -> list[Any]:
+        """The folds, each of which must train on both classes."""
+        unit = np.arange(len(y)) if groups is None else checks.per_case(groups, len(y), "groups")
+        counts = [len(set(unit[y == label])) for label in self.classes_]
+        held = " and ".join(
+            f"{n} of class {k!r}" for k, n in zip(self.classes_.tolist(), counts, strict=True)
+        )
+        units = "samples" if groups is None else "groups"
+        cause = f"there are too few {units} to hold some out: {held}"
+        splitter = self.cv
+        if isinstance(self.cv, int | np.integer):
+            kind = StratifiedKFold if groups is None else StratifiedGroupKFold
+            splitter = kind(self.cv, shuffle=True, random_state=self.random_state)
+            n_splittable = max(counts) if groups is None else len(set(unit))
+            if min(counts) < 2 or n_splittable < self.cv:
+                raise InputError(f"{cause}, for {self.cv} folds")
+        folds = list(check_cv(splitter, y, classifier=True).split(X, y, groups))
+        if any(len(np.unique(y[train])) < 2 for train, _ in folds):
+            raise InputError(f"{cause}, and one fold would train on a single class")
+        return folds
 
     def _queue_and_score(self, probabilities: Floats) -> tuple[NDArray[np.int64], Floats]:
         predictions = Predictions.binary(probabilities[:, self._positive], self.tau_)

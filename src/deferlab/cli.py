@@ -1,6 +1,5 @@
 """The `deferlab` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
-import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -16,12 +15,23 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-File = Annotated[Path, typer.Argument(help="A CSV, TSV, Excel or Parquet file.")]
+
+def _expanded(path: Path | None) -> Path | None:
+    """A shell leaves the ~ in `--out=~/list.csv`, and in quotes."""
+    return path and path.expanduser()
+
+
+File = Annotated[
+    Path, typer.Argument(help="A CSV, TSV, Excel, Parquet or Stata file.", callback=_expanded)
+]
 Probability = Annotated[str, typer.Option(help="The column of the positive class's probability.")]
-Folder = Annotated[Path, typer.Option(help="The folder to write to.")]
-Resamples = Annotated[int, typer.Option(min=1, help="Bootstrap resamples.")]
+Folder = Annotated[Path, typer.Option(help="The folder to write to.", callback=_expanded)]
+Resamples = Annotated[int, typer.Option(min=1, max=1_000_000, help="Bootstrap resamples.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seeds every random draw.")]
 Sheet = Annotated[str | None, typer.Option(help="The sheet, if several have these columns.")]
+Encoding = Annotated[
+    str | None, typer.Option(help="Of a text file that is not Unicode, such as gbk or cp1250.")
+]
 
 
 def _print_version(wanted: bool) -> None:
@@ -45,17 +55,9 @@ def options(
 )
 def run(context: typer.Context) -> None:
     """Run the workflow in the current folder. All arguments go to Snakemake."""
-    from deferlab.config import WORKFLOW
+    from deferlab.commands.run import run
 
-    # Jobs call `python`, which must be this installation's even if it is not activated.
-    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    # A packaged profile can be named as it would be in a clone.
-    arguments = [
-        str(WORKFLOW / word) if word.startswith("profiles/") and not Path(word).exists() else word
-        for word in context.args
-    ]
-    snakefile = f"--snakefile={WORKFLOW / 'Snakefile'}"
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", snakefile, *arguments])
+    run(context.args)
 
 
 @app.command()
@@ -79,12 +81,13 @@ def evaluate(
     resamples: Resamples = 1000,
     seed: Seed = 42,
     sheet: Sheet = None,
+    encoding: Encoding = None,
 ) -> None:
     """Does deferral shut out your minority class? Writes curves.csv, areas.csv and report.html."""
     from deferlab.commands.evaluate import evaluate
 
     labels = positive or [], negative or []
-    evaluate(file, sheet, outcome, labels, probability, group, tau, resamples, seed, out)
+    evaluate(file, sheet, encoding, outcome, labels, probability, group, tau, resamples, seed, out)
 
 
 @app.command()
@@ -92,7 +95,10 @@ def triage(
     file: File,
     probability: Probability,
     tau: Annotated[float, typer.Option(help="The decision threshold.")],
-    out: Annotated[Path, typer.Option(help="The file to write: .csv, .tsv, .xlsx or .parquet.")],
+    out: Annotated[
+        Path,
+        typer.Option(help="The file to write: .csv, .tsv, .xlsx or .parquet.", callback=_expanded),
+    ],
     rate: Annotated[
         str | None,
         typer.Option(
@@ -102,18 +108,23 @@ def triage(
     capacity: Annotated[int | None, typer.Option(min=0, help="Defer exactly this many.")] = None,
     seed: Seed = 0,
     sheet: Sheet = None,
+    encoding: Encoding = None,
 ) -> None:
     """Whom to defer. Adds the columns predicted, score and deferred; needs no outcomes."""
     from deferlab.commands.triage import triage
 
-    triage(file, sheet, probability, tau, rate, capacity, seed, out)
+    triage(file, sheet, encoding, probability, tau, rate, capacity, seed, out)
 
 
 @app.command()
 def decompose(
-    members: Annotated[Path, typer.Argument(help="A .npy array: members x cases x classes.")],
+    members: Annotated[
+        Path, typer.Argument(help="A .npy array: members x cases x classes.", callback=_expanded)
+    ],
     out: Folder,
-    labels: Annotated[Path | None, typer.Option(help="True classes, counted from 0.")] = None,
+    labels: Annotated[
+        Path | None, typer.Option(help="True classes, counted from 0.", callback=_expanded)
+    ] = None,
     critical: Annotated[str | None, typer.Option(help="Classes not to be missed, as 2,3.")] = None,
     resamples: Resamples = 1000,
     seed: Seed = 42,

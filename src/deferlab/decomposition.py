@@ -2,8 +2,10 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import fields
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
@@ -14,7 +16,19 @@ from deferlab.perclass.advice import Advice, advise
 from deferlab.perclass.scores import case_scores, decomposed
 from deferlab.perclass.study import Study, study
 from deferlab.selective.bootstrap import Bootstrap
-from deferlab.storage import PathLike, write_csv
+from deferlab.storage import PathLike, write_csv, written_together
+
+# All that a run with labels writes, beside scores.csv.
+STUDY_FILES = (
+    "report.html",
+    *(f"{field.name}.csv" for field in fields(Study)),
+    *(f"tables/{name}.{x}" for name in ("policies", "areas") for x in ("md", "tex")),
+    *(
+        f"figures/{n}.{x}"
+        for n in ("policy_curves", "signatures", "cbec_pairs")
+        for x in ("pdf", "png")
+    ),
+)
 
 
 class Decomposition(pd.DataFrame):
@@ -31,12 +45,14 @@ class Decomposition(pd.DataFrame):
 
     def write(self, folder: PathLike) -> None:
         """`scores.csv` and, given labels, the study's tables and `report.html`."""
-        if self.study is not None:
-            from deferlab.report.per_class_page import write_page
+        earlier = STUDY_FILES if Path(folder, "scores.csv").exists() else ()
+        with written_together(folder, outdated=earlier) as scratch:
+            write_csv(self, scratch / "scores.csv")
+            if self.study is not None:
+                from deferlab.report.per_class_page import write_page
 
-            self.study.write(folder)
-            write_page("Uncertainty by class", self.study, self.advice, Path(folder, "report.html"))
-        write_csv(self, Path(folder, "scores.csv"))
+                self.study.write(scratch)
+                write_page("Uncertainty by class", self.study, self.advice, scratch / "report.html")
 
 
 def decompose(
@@ -57,7 +73,7 @@ def decompose(
     members : array of shape (members, cases, classes)
         Probabilities, from an ensemble or from samples of a posterior.
     critical : sequence of int, default=None
-        The classes that must not be missed. The scores of critical classes need them.
+        The classes that must not be missed. One boolean for each class will also do.
     labels : array of shape (cases,), default=None
         The true classes, counted from 0. They add a comparison of the deferral policies.
     ddof : 0 or 1, default=0
@@ -81,6 +97,12 @@ def decompose(
     array = inputs.member_array(members)
     _, n_cases, n_classes = array.shape
     chosen = inputs.critical_classes(critical, n_classes)
+    swapped = inputs.swapped_axes(array)
+    if labels is not None and np.shape(labels) == (len(array),) != (n_cases,):
+        raise InputError(
+            f"there are {len(array)} labels, {len(array)} members and {n_cases} cases, so the axes "
+            "look swapped: they must be members x cases x classes"
+        )
     label = None if labels is None else checks.class_labels(labels, n_cases, n_classes)
     bootstrap = Bootstrap(resamples, seed)
     if ddof not in (0, 1):
@@ -91,6 +113,7 @@ def decompose(
     predictions = decomposed(scores, n_classes, label=label, classes=names, critical=tuple(chosen))
     result = Decomposition(scores)
     result.advice = advise(predictions)
+    result.advice.warnings[:0] = swapped
     result.study = None if label is None else study(predictions, bootstrap)
     for warning in result.advice.warnings:
         warnings.warn(warning, stacklevel=2)

@@ -37,11 +37,11 @@ def code_digest(*references: str, script: Path | None = None) -> str:
     return _hash(repr(sorted(found.items())).encode())
 
 
-def file_digest(*paths: Path) -> str:
+def file_digest(*paths: str | Path) -> str:
     """A hash of the files' bytes."""
     digests = []
     for path in paths:
-        with path.open("rb") as file:
+        with Path(path).expanduser().open("rb") as file:
             digests.append(hashlib.file_digest(file, "sha256").digest())
     return _hash(b"".join(digests))
 

@@ -1,7 +1,8 @@
 """The error that users are meant to read."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 
 class InputError(ValueError):
@@ -52,3 +53,16 @@ def one_line(error: BaseException) -> str:
     "KeyError: 'age'"
     """
     return f"{type(error).__name__}: {' '.join(str(error).split())}"
+
+
+def first_difference(ours: Any, theirs: Any, place: str = "") -> str | None:
+    """The first key whose values differ, among nested maps.
+
+    >>> first_difference({"a": 1, "b": {"c": 2}}, {"a": 1, "b": {"c": 3}})
+    'b.c'
+    """
+    if not isinstance(ours, Mapping) or not isinstance(theirs, Mapping):
+        return place.lstrip(".") if ours != theirs else None
+    keys = {**ours, **theirs}
+    nested = (first_difference(ours.get(k), theirs.get(k), f"{place}.{k}") for k in keys)
+    return next(filter(None, nested), None)

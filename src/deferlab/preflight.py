@@ -4,8 +4,6 @@ import difflib
 import inspect
 import io
 import math
-import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from warnings import catch_warnings
@@ -15,22 +13,28 @@ import numpy as np
 from deferlab.config.schema import Config
 from deferlab.data.cohorts import build_cohort
 from deferlab.data.dataset import Dataset
-from deferlab.data.grid import NAME_PATTERN, conditions
+from deferlab.data.grid import conditions
 from deferlab.data.synthetic import generate
 from deferlab.ensemble.learners import LEARNERS
 from deferlab.ensemble.recipe import Recipe
 from deferlab.errors import InputError, listing, one_line, suggestion
+from deferlab.selective.bootstrap import too_few_groups
 
 POOLED_SCORES = ("variance", "c_sum", "n_predictions")
 
 
-def check(config: Config, changed_spaces: Iterable[str] = ()) -> list[str]:
-    """Raise `InputError` at the first fault. Returns what the user should be warned of."""
+def check(
+    config: Config, changed_spaces: Iterable[str] = (), own_cohorts: bool = True
+) -> list[str]:
+    """Raise `InputError` at the first fault. Returns the lines that the user should be told.
+
+    With `own_cohorts`, those include what was left out of each cohort, or filled in.
+    """
     warnings = _check_learners(config, changed_spaces)
     if config.methods:
         warnings += _check_methods(config)
     _check_grid(config)
-    return warnings + _check_cohorts(config)
+    return [f"Warning: {text}" for text in warnings] + _check_cohorts(config, own_cohorts)
 
 
 @contextmanager
@@ -115,19 +119,22 @@ def _check_grid(config: Config) -> None:
         _check_size(place, counts, ("negative", "positive"), "rows", config)
 
 
-def _check_cohorts(config: Config) -> list[str]:
-    stems = [cohort.stem for cohort in config.cohorts]
-    clashes = [stem for stem, n in Counter(map(str.lower, stems)).items() if n > 1]
-    if clashes := clashes + [stem for stem in stems if re.fullmatch(NAME_PATTERN, stem)]:
-        raise InputError(f"config key cohorts: two data sets would be stored as {listing(clashes)}")
-    warnings = []
-    for index, cohort in enumerate(config.cohorts):
-        place = f"cohorts[{index}] ({cohort.name})"
-        with _at(place):
-            dataset = build_cohort(cohort)
-        _check_classes(f"config key {place}", dataset, config)
-        warnings += [f"{dataset.name}: {warning}" for warning in dataset.warnings]
-    return warnings
+def _check_cohorts(config: Config, with_notes: bool) -> list[str]:
+    names = [cohort.name for cohort in config.cohorts]
+    if repeated := {name for name in names if names.count(name) > 1}:
+        raise InputError(f"config key cohorts: two cohorts are named {listing(repeated)}")
+    places = {f"cohorts[{index}]": cohort for index, cohort in enumerate(config.cohorts)}
+    if config.per_class.cohort.files:
+        places["per_class.cohort"] = config.per_class.cohort
+    lines = []
+    for key, cohort in places.items():
+        with _at(f"{key} ({cohort.name})"):
+            dataset = build_cohort(cohort.model_copy(update={"description": ""}))
+        _check_classes(f"config key {key} ({cohort.name})", dataset, config)
+        lines += [f"{cohort.name}: {note}" for note in dataset.notes if with_notes]
+        warnings = [*dataset.warnings, *too_few_groups(dataset.groups)]
+        lines += [f"Warning: {cohort.name}: {warning}" for warning in warnings]
+    return lines
 
 
 def _check_classes(place: str, dataset: Dataset, config: Config) -> None:

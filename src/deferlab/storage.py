@@ -2,6 +2,7 @@
 
 import json
 import os
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -39,6 +40,23 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
     finally:
         if scratch.exists():
             scratch.unlink()
+
+
+@contextmanager
+def written_together(folder: PathLike, outdated: Iterable[str] = ()) -> Iterator[Path]:
+    """Yield a scratch folder, whose files move into `folder` if the block succeeds.
+
+    `outdated` names an earlier run's files, which must not stand beside the new ones.
+    """
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".partial", dir=folder) as scratch:
+        yield Path(scratch)
+        for name in outdated:
+            Path(folder, name).unlink(missing_ok=True)
+        for path in [path for path in Path(scratch).rglob("*") if path.is_file()]:
+            target = Path(folder, path.relative_to(scratch))
+            target.parent.mkdir(parents=True, exist_ok=True)
+            path.replace(target)
 
 
 def write_bytes(content: bytes, path: PathLike) -> None:

@@ -4,6 +4,8 @@ import sys
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from openpyxl import load_workbook
 
@@ -82,6 +84,49 @@ def test_triage_keeps_the_users_columns_and_order(run, tmp_path, option, counts)
     assert (by_decision.min()[:, True] > by_decision.max()[:, False]).all()
 
 
+def test_added_columns_take_a_prefix_where_a_name_is_taken(run, tmp_path):
+    (tmp_path / "in.csv").write_text("p\tScore\n0.1\t3\n")
+    assert "start with 'deferlab_'" in run(f"{TRIAGE} --rate 0.3")[1]
+    header = "p,Score,deferlab_predicted,deferlab_score,deferlab_deferred"
+    assert (tmp_path / "out/list.csv").read_text().splitlines()[0] == header
+
+
+def test_one_column_is_written_with_commas_and_the_wrong_one_draws_a_warning(run, tmp_path):
+    (tmp_path / "in.csv").write_text("p\n0.5\n0.9\n0.7\n0.99\n0.6\n")
+    assert "No probability is below 0.5" in run(f"{TRIAGE} --rate 0.4")[1]
+    assert pd.read_csv("out/list.csv").shape == (5, 4)
+
+
+def test_numbers_stay_numbers_and_codes_text_in_a_workbook(run, tmp_path):
+    lines = ["id,visit,age,p", "007,1.10,61,0.10", "8,1.2,NA,0.5"]
+    (tmp_path / "in.csv").write_text("\n".join(lines))
+    assert run(f"{TRIAGE} --rate 0.5 --out list.xlsx")[0] == 0
+    rows = [row[:4] for row in load_workbook("list.xlsx").active.values]
+    assert rows[1:] == [("007", "1.10", 61, 0.1), ("8", "1.2", None, 0.5)]
+
+
+def test_integer_ids_come_through_unchanged(run, tmp_path):
+    ids = [1234567890123456789, 1234567890123456790, None]
+    pq.write_table(pa.table({"id": ids, "p": [0.1, 0.2, 0.3]}), "in.parquet")
+    for suffix in ("csv", "xlsx", "parquet"):
+        command = f"triage in.parquet --probability p --tau 0.2 --rate 0.5 --out list.{suffix}"
+        assert run(command)[0] == 0
+    lines = (tmp_path / "list.csv").read_text().splitlines()
+    assert [line.split(",")[0] for line in lines[1:]] == [*map(str, ids[:2]), ""]
+    assert [c.value for c in load_workbook("list.xlsx").active["A"][1:]] == [
+        *map(str, ids[:2]),
+        None,
+    ]
+    assert pq.read_table("list.parquet")["id"].to_pylist() == ids
+
+
+def test_too_few_groups_are_explained_on_the_terminal_and_the_page(run, tmp_path):
+    pd.read_csv("in.csv").assign(site=np.arange(400) % 2).to_csv("in.csv", index=False)
+    assert "too few groups: 2," in run(f"{EVALUATE} --group site")[1]
+    assert "too few groups: 2," in (tmp_path / "out/report.html").read_text()
+    assert pd.read_csv("out/areas.csv")["p"].isna().all()
+
+
 def test_no_cell_becomes_a_formula(run, tmp_path):
     (tmp_path / "in.csv").write_text("=name,p\n=1+1,0.1\n@x,0.2\n-5,0.3\n-a,0.4\n")
     for suffix in ("csv", "xlsx", "parquet"):
@@ -111,7 +156,7 @@ def test_no_cell_becomes_a_formula(run, tmp_path):
         (None, f"{TRIAGE} --capacity 401", "400 patients"),
         (None, f"{TRIAGE} --rate 0.3 --out in.csv", "would be overwritten"),
         (None, f"{TRIAGE} --rate 0.3 --out out/list.doc", "must end in"),
-        ("p,Score\n0.1,3", f"{TRIAGE} --rate 0.3", "already has a column 'score'"),
+        (None, f"{EVALUATE} --resamples 1000000000", "--resamples"),
         (None, "decompose in.csv --out out", "not a whole .npy"),
     ],
 )
@@ -142,6 +187,10 @@ def test_decompose(run, tmp_path, header, options):
     assert expected <= set(pd.read_csv("out/scores.csv"))
     assert pd.read_csv("out/classes.csv")["cases"].tolist() == [20, 20, 20]
     assert "Error signatures" in (tmp_path / "out/report.html").read_text()
+
+    (tmp_path / "out/mine.txt").touch()
+    assert run("decompose members.npy --out out")[0] == 0
+    assert {path.name for path in (tmp_path / "out").rglob("*.*")} == {"scores.csv", "mine.txt"}
 
 
 class Tripwire:

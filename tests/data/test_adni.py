@@ -83,3 +83,21 @@ def test_a_genotype_that_excel_turned_into_a_date_is_refused(files, tmp_path):
     export.write_text(export.read_text().replace("3/4", "03-Apr", 1))
     with pytest.raises(InputError, match="row 7, column 'GENOTYPE': '03-Apr'"):
         build_cohort(Cohort(name="AD", adni=files))
+
+
+def test_a_diagnosis_of_10_is_missing_and_counted(files, tmp_path):
+    dxsum = tmp_path / "dxsum.csv"
+    dxsum.write_text(dxsum.read_text() + "\nstable,v0,m24,10")
+    dataset = build_cohort(Cohort(name="AD", adni=files))
+    assert labels(dataset)["stable"] == 0
+    assert "Visits with DIAGNOSIS 10, which was taken as missing: 1." in dataset.notes
+
+
+def test_the_authors_visit_column_is_a_setting(files, tmp_path):
+    dxsum = tmp_path / "dxsum.csv"
+    rows = ["converts,bl,bl,2", "converts,m24,m24,3", "stable,bl,bl,2", "stable,m36,m36,2"]
+    later_phase = ["normal,v03,bl,2", "normal,v41,m36,2"]
+    dxsum.write_text("\n".join(["PTID,VISCODE,VISCODE2,DIAGNOSIS", *rows, *later_phase]))
+    assert len(labels(build_cohort(Cohort(name="AD", adni=files)))) == 3
+    plain = Cohort(name="AD", adni=files | {"visit_column": "VISCODE"})
+    assert labels(build_cohort(plain)) == {"converts": 1, "stable": 0}

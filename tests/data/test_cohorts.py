@@ -96,7 +96,7 @@ def test_critical_classes_are_named_by_their_values(entry):
 )
 def test_a_feature_that_gives_the_outcome_away_draws_a_warning(entry, leak):
     frame = patients().assign(later=lambda frame: leak(frame["died"]))
-    (warning,) = preflight.check(resolve({"cohorts": [entry(frame)]}))
+    (warning,) = preflight.check(resolve({"cohorts": [entry(frame)]}), own_cohorts=False)
     assert "later alone all but determines the outcome" in warning
 
 
@@ -135,6 +135,17 @@ def test_a_bad_cohort_is_refused_before_training(entry, frame, keys, cause):
     config = resolve({"preset": "paper", "cohorts": [entry(frame, **keys)]})
     with pytest.raises(InputError, match=rf"cohorts\[0\] \(mine\).*{cause}"):
         preflight.check(config)
+
+
+def test_columns_are_read_alike_however_many_there_are(entry, monkeypatch):
+    frame = patients().assign(er=["+", "-"] * 30, dose=["1,5", "-", "2"] * 20, share="13%")
+    whole = build_cohort(entry(frame)).features
+    assert whole.iloc[:2, 2:].fillna({"dose": 0}).to_numpy().tolist() == [
+        ["+", 1.5, 0.13],
+        ["-", 0, 0.13],
+    ]
+    monkeypatch.setattr("deferlab.files.table._BATCH_CELLS", 120)
+    pd.testing.assert_frame_equal(build_cohort(entry(frame)).features, whole)
 
 
 def test_table_a1(entry):

@@ -128,6 +128,22 @@ def test_forest_members_on_a_cohort_differ_as_two_stock_seeds_do(cohort, model):
     assert between <= 1.25 * np.sqrt(2 * theirs.var(axis=0, ddof=1).mean())
 
 
+def test_the_engines_agree_where_the_best_plane_is_flat():
+    trace = build_cohort(resolve({}).cohorts[0])
+    recipe = Recipe("svc", {"kernel": "linear", "C": 1, "class_weight": None}, calibration_folds=2)
+    ours, theirs = (train_member(trace, replace(recipe, engine=e), 0) for e in ("fast", "stock"))
+    assert ours["probability"].std() > 0.01
+    pd.testing.assert_frame_equal(ours, theirs, atol=1e-3)
+
+
+def test_the_engines_agree_on_rounding_noise_and_on_a_seed_in_the_space():
+    noise = np.where(SYNTHETIC.label == 1, 0.3, 0.1 + 0.2)
+    dataset = replace(SYNTHETIC, features=SYNTHETIC.features.assign(noise=noise))
+    recipe = Recipe("logistic", {"random_state": 7})
+    ours, theirs = (train_member(dataset, replace(recipe, engine=e), 0) for e in ("fast", "stock"))
+    pd.testing.assert_frame_equal(ours, theirs, atol=1e-3)
+
+
 def test_a_setting_that_no_kernel_implements_goes_to_the_stock_engine(caplog):
     recipe = Recipe("extra_trees", {"n_estimators": 5, "min_samples_leaf": 3})
     with caplog.at_level(logging.INFO):

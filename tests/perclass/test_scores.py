@@ -1,4 +1,5 @@
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -145,3 +146,25 @@ def test_skewed_critical_classes_draw_a_warning_and_the_advice_of_cbec():
 def test_bad_input_is_refused_with_its_cause(members, options, cause):
     with pytest.raises(InputError, match=cause):
         decompose(members, **options)
+
+
+def test_critical_classes_can_be_a_mask():
+    members = np.random.default_rng(0).dirichlet(np.ones(3), (4, 5))
+    masked = decompose(members, critical=[False, False, True])
+    assert masked["c_crit_max"].equals(masked["c_2"])
+    with pytest.raises(InputError, match="2 booleans, for 3 classes"):
+        decompose(members, critical=[False, True])
+
+
+def test_swapped_axes_draw_a_warning():
+    swapped = np.load(Path(__file__).parents[1] / "cases/axes.npy")
+    for cases in (120, 30):
+        with pytest.warns(UserWarning, match=f"axes look swapped.*{cases} members and 5 cases"):
+            decompose(swapped[:cases])
+    assert len(decompose(swapped.transpose(1, 0, 2))) == 120
+    with pytest.raises(InputError, match="axes look swapped"):
+        decompose(swapped, labels=np.zeros(120))
+
+
+def test_rounding_past_1_is_clipped():
+    assert decompose([[[-1e-9, 1 + 1e-7]], [[0, 1]]])["mi"].item() == 0

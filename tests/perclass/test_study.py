@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from deferlab import Method, Predictions, compare_methods, decompose, defer
+from deferlab import InputError, Method, Predictions, compare_methods, decompose, defer
 from deferlab.perclass.rejection import compare_rejection
 from deferlab.selective.bootstrap import Bootstrap
 from deferlab.selective.methods import RATES
@@ -45,6 +45,24 @@ def test_derived_frames_keep_the_advice_and_the_study(scores):
     for derived in (scores.head(), scores.copy(), scores.assign(x=1), scores[["mi", "c_sum"]]):
         assert derived.advice == scores.advice
         assert derived.study.classes.equals(scores.study.classes)
+
+
+def test_a_policy_that_is_worse_than_no_deferral_is_shown_as_such(tmp_path):
+    # The members disagree only about the 30 critical cases that they find, and miss the other 10.
+    found, missed = [[0.1, 0.9], [0.3, 0.7]], [[0.9, 0.1]] * 2
+    members = np.array([found] * 30 + [missed] * 70).transpose(1, 0, 2)
+    scores = decompose(members, critical=[1], labels=np.arange(100) < 40, resamples=5)
+    undeferred = scores.study.no_deferral.query("rule == 'argmax'").set_index("metric")["estimate"]
+    assert undeferred[["ausc", "fnr_80"]].tolist() == pytest.approx([0.95 * 0.25, 0.25])
+    scores.write(tmp_path)
+    page = (tmp_path / "report.html").read_text()
+    assert "<td>No deferral</td>" in page
+    assert "c_crit_max is worse than no deferral" in page
+
+
+def test_too_many_classes_are_refused():
+    with pytest.raises(InputError, match="201 classes are more than the limit of 200"):
+        decompose(np.full((2, 3, 201), 1 / 201), labels=[0, 1, 2])
 
 
 def test_signatures_are_means_by_true_and_predicted_class(scores):

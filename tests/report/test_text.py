@@ -1,6 +1,8 @@
 """A user's text stays text, and what is missing shows as missing."""
 
 import html
+import shutil
+import subprocess
 
 import numpy as np
 import pandas as pd
@@ -27,9 +29,14 @@ def test_markdown_and_html(text):
     assert cell in MarkdownIt().enable(["table", "strikethrough"]).render(table.markdown())
 
 
-def test_latex():
-    table = Typeset("title", [Part(["a", "b"], [[NAME, "x"]])])
-    assert r"\textless{}b\textgreater{}\_50\% \$x\$ & x" in table.latex()
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_latex_compiles_whatever_a_name_holds(tmp_path):
+    names = [NAME, "Δ κ ≥ µg ± °C ↑†", "[a] *b* x|y ~^\\ & #1", "*c", "décédé 血糖"]
+    table = Typeset("title", [Part(["a", "b"], [[name, "x"] for name in names])]).latex()
+    assert r"\_50\% \$x\$ & x" in table
+    head = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+    (tmp_path / "a.tex").write_text(rf"{head}{table}\end{{document}}")
+    subprocess.run(["pdflatex", "-halt-on-error", "a.tex"], cwd=tmp_path, input=b"", check=True)
 
 
 @pytest.mark.parametrize("name", [NAME, r"$\unknown$"])

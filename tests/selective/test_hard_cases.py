@@ -104,7 +104,7 @@ def test_only_miscalibrated_or_thin_data_draws_a_caution():
 @pytest.mark.parametrize("n", [10, 19, 25, 101, 5000])
 def test_no_calibration_bin_discloses_a_patient(n):
     p = np.random.default_rng(n).random(n).round(2)
-    sizes = calibration_bins((p > 0.5).astype(int), p)["n"]
+    sizes = calibration_bins(Predictions.binary(p, 0.5, p > 0.5))["n"]
     assert sizes.min() >= 10
     assert sizes.sum() == n
 

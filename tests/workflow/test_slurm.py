@@ -139,12 +139,20 @@ def test_a_cancelled_job_is_retried_from_its_checkpoints(cluster):
 
 def test_the_array_script_does_the_same_job(cluster, finished):
     cluster.environment |= {"SBATCH_ACCOUNT": "lab", "SBATCH_PARTITION": "long"}
-    cluster.call(WORKFLOW / "profiles/slurm/array.sh", "--config", "preset=smoke")
+    cluster.environment |= {"SBATCH_EXPORT": "NONE", "SBATCH_TIMELIMIT": "30"}
+    script = WORKFLOW / "profiles/slurm/array.sh"
+    for word, cause in (("fig3", "take no target"), ("-n", "nothing was submitted")):
+        assert cause in cluster.call(script, word, "--config", "preset=smoke", succeeds=False)
+    assert not jobs(cluster)
+    assert not cluster.results.joinpath("data").exists()
+
+    cluster.call(script, "--config", "preset=smoke")
     wait_for(lambda: not cluster.call("squeue", "--noheader"), seconds=600)
     logs = "".join(path.read_text() for path in cluster.path.glob("results/slurm/*.log"))
     assert [job["JobState"] for job in jobs(cluster)] == ["COMPLETED"] * 3, logs
     tasks = [job for job in jobs(cluster) if "ArrayTaskId" in job]
-    assert [(*request(job), job["Partition"]) for job in tasks] == [(*PAPERS_REQUEST, "long")] * 2
+    expected = (*PAPERS_REQUEST[:2], "00:30:00", "long")
+    assert [(*request(job), job["Partition"]) for job in tasks] == [expected] * 2
     assert logs.count("(Rule: train_dataset)") == 2
     assert (cluster.results / "report.html").exists()
     cluster.assert_predictions_equal(finished)

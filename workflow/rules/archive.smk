@@ -17,6 +17,7 @@ if ARCHIVED:
             ENVIRONMENT
         params:
             decimals=CONFIG.round_probabilities,
+            content=lambda wildcards: file_digest(ARCHIVE / f"{wildcards.dataset}.parquet"),
             code=code_of("pool_archived"),
         script:
             "../scripts/pool_archived.py"
@@ -71,13 +72,13 @@ rule verify:
     params:
         members=CONFIG.verify.members,
         seed=CONFIG.verify.seed,
-        trusted=[*CONFIG.learners.values(), CONFIG.generator],
+        trusted=DESIGN.references,
+        content=lambda wildcards, input: file_digest(*input),
         versions=versions(*NUMERICAL),
         code=code_of(
             "verify",
             *(each.fast for each in LEARNERS.values()),
-            *CONFIG.learners.values(),
-            CONFIG.generator,
+            *DESIGN.references,
         ),
     script:
         "../scripts/verify.py"

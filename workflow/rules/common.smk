@@ -5,11 +5,13 @@ import sys
 from dataclasses import asdict
 
 from deferlab.config import resolve
-from deferlab.digests import code_digest
+from deferlab.digests import code_digest, file_digest
 from deferlab.ensemble.recipe import Recipe
 from deferlab.errors import InputError
+from deferlab.files.config_files import check_config_file
 from deferlab.provenance import NUMERICAL, versions
 from deferlab.report.wording import origin
+from deferlab.studies.copies import Results
 from deferlab.studies.design import Design
 
 ROOT = Path(workflow.basedir)
@@ -23,6 +25,9 @@ def checked(step, *arguments, **options):
     except InputError as error:
         sys.exit(f"Error: {error}")
 
+
+for path in workflow.overwrite_configfiles:
+    checked(check_config_file, path)
 
 # A profile asks for one job per data set by setting the threads of train_dataset. Its own `config`
 # would not do, since any --config on the command line replaces it.
@@ -45,8 +50,11 @@ REPORTS = ([f"{RESULTS}/report.html"] if DESIGN.datasets else []) + COHORT_PAGES
 if workflow.is_main_process:
     from deferlab import preflight
 
-    for warning in checked(preflight.check, CONFIG, changed_spaces=USER_CONFIG.get("spaces", {})):
-        logger.warning(f"Warning: {warning}")
+    own_cohorts = bool(DESIGN.users_cohorts)
+    for line in checked(preflight.check, CONFIG, USER_CONFIG.get("spaces", {}), own_cohorts):
+        logger.warning(line)
+    RESULTS_ON_DISK = Results(DESIGN)
+    checked(RESULTS_ON_DISK.check)
     if ARCHIVED:
         from deferlab.ensemble.archive import Archive
 
@@ -56,6 +64,12 @@ if workflow.is_main_process:
 SPLITS = [f"{split:02}" for split in range(CONFIG.splits)]
 RECIPES = {model: Recipe.of(CONFIG.training(), model) for model in CONFIG.models}
 RECIPE_CODE = {model: recipe.code_digest() for model, recipe in RECIPES.items()}
+
+
+onstart:
+    if "list_training" in (targets := workflow.dag_settings.targets) and len(targets) > 1:
+        sys.exit("Error: array.sh and list_training take no target; narrow the config instead")
+    RESULTS_ON_DISK.note_run()
 
 
 def one_of(names):

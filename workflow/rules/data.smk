@@ -21,8 +21,6 @@ rule generate:
 
 # From a user's file, from SurvSet, or from a licence holder's ADNI exports.
 rule build_cohort:
-    input:
-        lambda wildcards: DESIGN.entries[wildcards.dataset].files,
     output:
         DATA,
     log:
@@ -34,6 +32,8 @@ rule build_cohort:
         ENVIRONMENT
     params:
         entry=definition,
+        # By content and not as inputs, since a replaced file can have an older date.
+        content=lambda wildcards: file_digest(*DESIGN.entries[wildcards.dataset].files),
         code=code_of("build_cohort"),
     script:
         "../scripts/build_cohort.py"

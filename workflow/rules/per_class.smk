@@ -2,9 +2,17 @@
 
 PER_CLASS = f"{RESULTS}/per_class"
 EXPERIMENT = CONFIG.per_class
-SUBJECT = EXPERIMENT.cohort.stem
+SUBJECT = DESIGN.subject
 SEEDS = range(EXPERIMENT.seeds)
-STUDY_TABLES = ("classes", "policies", "policy_curves", "areas", "signatures", "cbec_pairs")
+STUDY_TABLES = (
+    "classes",
+    "policies",
+    "policy_curves",
+    "areas",
+    "signatures",
+    "cbec_pairs",
+    "no_deferral",
+)
 
 
 rule per_class_study:

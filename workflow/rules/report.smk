@@ -1,6 +1,6 @@
 # The paper's claims beside our values, the provenance, and the page that holds everything.
 
-from deferlab.digests import PACKAGE, file_digest
+from deferlab.digests import PACKAGE
 
 TEMPLATE = file_digest(PACKAGE / "report/templates/page.html")
 

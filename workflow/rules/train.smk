@@ -48,6 +48,7 @@ if not ARCHIVED:
             ENVIRONMENT
         params:
             decimals=CONFIG.round_probabilities,
+            is_users=lambda wildcards: wildcards.dataset in DESIGN.users_cohorts,
             code=code_of("pool"),
         script:
             "../scripts/pool.py"

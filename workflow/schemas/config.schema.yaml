@@ -27,6 +27,7 @@ $defs:
       adas: {minLength: 1, title: Adas, type: string}
       follow_up: {default: 36, maximum: 36, minimum: 1, title: Follow Up, type: integer}
       keep_reverters: {default: false, title: Keep Reverters, type: boolean}
+      visit_column: {default: VISCODE2, minLength: 1, title: Visit Column, type: string}
     required: [export, dxsum, ptdemog, adas]
     title: Adni
     type: object
@@ -48,6 +49,12 @@ $defs:
         - {type: 'null'}
         default: null
         title: Sheet
+      encoding:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+        default: null
+        title: Encoding
       survset:
         anyOf:
         - {minLength: 1, type: string}

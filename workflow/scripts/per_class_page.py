@@ -7,6 +7,7 @@ from deferlab.perclass.advice import advise
 from deferlab.perclass.study import Study
 from deferlab.predictions import Predictions
 from deferlab.report.per_class_page import experiment_exhibits, write_page
+from deferlab.selective.bootstrap import too_few_groups
 
 with logged(snakemake.log[0]):
     pooled = Predictions.read(snakemake.input.scores)
@@ -21,7 +22,7 @@ with logged(snakemake.log[0]):
             *pooled.notes,
             f"{len(pooled)} rows were scored, and {pooled.untested} fell in no test set.",
         ],
-        pooled.warnings,
+        [*pooled.warnings, *too_few_groups(pooled.groups)],
         experiment_exhibits(*map(pd.read_csv, experiments)) if experiments else [],
         snakemake.params.footer,
     )

@@ -1,3 +1,4 @@
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from deferlab.storage import write_csv
 def evaluate(
     file: Path,
     sheet: str | None,
+    encoding: str | None,
     outcome: str,
     labels: tuple[Sequence[str], Sequence[str]],
     probability: str,
@@ -32,7 +34,7 @@ def evaluate(
     if tau is not None:
         checks.threshold(tau)
     columns = [outcome, probability, *filter(None, [group])]
-    table = read_table(file, columns, checks.MAX_PREDICTIONS, sheet)
+    table = read_table(file, columns, checks.MAX_PREDICTIONS, sheet, encoding)
     p = probabilities(table, probability)
     label, _, label_notes = outcomes.binary(table, outcome, *labels)
     y = label.to_numpy()
@@ -43,7 +45,9 @@ def evaluate(
 
     predictions = Predictions.binary(p, tau, y, groups=groups)
     curves = rejection_curves(predictions)
-    areas = compare_methods(predictions, resamples=resamples, seed=seed)
+    # The cautions carry the same warning, without Python's file and line.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        areas = compare_methods(predictions, resamples=resamples, seed=seed)
     found = cautions(predictions)
     units = "rows" if groups is None else f"{groups.max() + 1:,} groups"
     notes = [
@@ -57,7 +61,7 @@ def evaluate(
     from deferlab.report.evaluation_page import finding, sections
     from deferlab.report.page import write_page
 
-    content = sections(curves, areas, calibration_bins(y, p), tau, found, notes)
+    content = sections(curves, areas, calibration_bins(predictions), tau, found, notes)
     write_csv(curves, paths[0])
     write_csv(areas, paths[1])
     write_page("Whom does deferral shut out?", content, paths[2])

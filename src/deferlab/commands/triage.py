@@ -5,9 +5,9 @@ from deferlab.commands.console import check_outputs, warn
 from deferlab.errors import InputError
 from deferlab.files.predictions import probabilities
 from deferlab.files.reading import read_table
-from deferlab.files.writing import write_table
+from deferlab.files.writing import write_list
 from deferlab.predictions import Predictions
-from deferlab.selective.calibration import empty_queues
+from deferlab.selective.calibration import empty_queues, wrong_column
 from deferlab.selective.rejection import defer, defer_to_capacity
 from deferlab.selective.scores import h_tau
 
@@ -15,6 +15,7 @@ from deferlab.selective.scores import h_tau
 def triage(
     file: Path,
     sheet: str | None,
+    encoding: str | None,
     probability: str,
     tau: float,
     rate: str | None,
@@ -27,9 +28,7 @@ def triage(
     check_outputs([out], file)
     checks.threshold(tau)
     rates = [] if rate is None else _rates(rate)
-    table = read_table(file, [probability], checks.MAX_PREDICTIONS, sheet)
-    for name in filter(table.has, ("predicted", "score", "deferred")):
-        raise InputError(f"{file} already has a column {name!r}, which triage adds: rename it")
+    table = read_table(file, [probability], checks.MAX_PREDICTIONS, sheet, encoding)
 
     predictions = Predictions.binary(probabilities(table, probability), tau)
     deferred = (
@@ -39,12 +38,11 @@ def triage(
     )
     predicted, score = predictions.predicted, h_tau(predictions.p, tau)
     added = {"predicted": predicted, "score": score, "deferred": deferred}
-    decimal = "," if table.decimal_mark == "," else "."
-    write_table(table.cells.assign(**added), out, table.delimiter, decimal)
+    named = write_list(table, added, out, numeric=[probability])
 
-    for note in table.notes:
+    for note in (*table.notes, *named):
         print(note)
-    warn(empty_queues(predictions))
+    warn(wrong_column(predictions) + empty_queues(predictions))
     negatives, positives = deferred[predicted == 0], deferred[predicted == 1]
     print(
         f"Deferred {deferred.sum():,} of {len(deferred):,}: "

@@ -39,6 +39,7 @@ class Adni(Section):
     adas: Text
     follow_up: Annotated[int, Field(ge=1, le=36), WHOLE] = 36
     keep_reverters: Flag = False
+    visit_column: Text = "VISCODE2"
 
 
 class Cohort(Section):
@@ -49,6 +50,7 @@ class Cohort(Section):
 
     file: Text | None = None
     sheet: Text | None = None
+    encoding: Text | None = None
     survset: Text | None = None
     adni: Adni | None = None
 

@@ -6,6 +6,7 @@ holds a number takes one from text, while a name or a label stays text: `007` is
 
 import re
 from collections.abc import Sequence
+from datetime import date
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
@@ -40,7 +41,7 @@ def _whole(value: Any) -> Any:
 def _text(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError("YAML reads this word as true or false: put it in quotes")
-    return str(value) if isinstance(value, int | float) else value
+    return str(value) if isinstance(value, int | float | date) else value
 
 
 def _label(value: Any) -> str | bool:

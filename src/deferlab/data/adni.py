@@ -1,6 +1,7 @@
-"""The paper's ADNI cohort (its Appendix A): conversion from MCI to dementia within 36 months."""
+"""An ADNI cohort after the paper's Appendix A: conversion from MCI to dementia within 36 months."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
 
@@ -13,6 +14,7 @@ COLUMNS = {"id": "PTID", "outcome": "converted", "categorical": ["Gender", "APOE
 
 HORIZON = 36
 NORMAL, MCI, DEMENTIA = 1, 2, 3
+NO_DIAGNOSIS = 10
 _MISSING = (-4, -1)
 _MAX_ROWS = 1_000_000
 _SCORES = {
@@ -26,10 +28,11 @@ _SCORES = {
 _LABELS = {"converted": 1, "stable": 0}
 
 
-def conversion_table(exports: Adni) -> Table:
+def conversion_table(exports: Adni, encoding: str | None = None) -> Table:
     """One row per subject, with features from month 0 only. The notes count every exclusion."""
     notes: list[str] = []
-    diagnoses = _read(exports.dxsum, "PTID", "VISCODE", ["DIAGNOSIS"], notes)
+    read = partial(_read, visit_column=exports.visit_column, encoding=encoding, notes=notes)
+    diagnoses = read(exports.dxsum, "PTID", "VISCODE", ["DIAGNOSIS"])
     fates = pd.Series(
         {
             subject: _fate(visits, exports.follow_up, exports.keep_reverters)
@@ -37,7 +40,7 @@ def conversion_table(exports: Adni) -> Table:
         },
         dtype="str",
     )
-    scores = _read(exports.export, "subject_id", "visit", [*_SCORES, "GENOTYPE"], notes)
+    scores = read(exports.export, "subject_id", "visit", [*_SCORES, "GENOTYPE"])
     strangers = pd.Index(scores["subject"].unique()).difference(fates.index)
     fates = pd.concat([fates, pd.Series("no diagnosis at month 0", strangers)])
     for reason, count in fates[~fates.isin(_LABELS)].value_counts().sort_index().items():
@@ -46,8 +49,8 @@ def conversion_table(exports: Adni) -> Table:
     label = fates[fates.isin(_LABELS)].map(_LABELS)
     sources = {
         exports.export: scores,
-        exports.ptdemog: _read(exports.ptdemog, "PTID", None, ["PTEDUCAT", "PTGENDER"], notes),
-        exports.adas: _read(exports.adas, "PTID", "VISCODE", ["TOTAL13"], notes),
+        exports.ptdemog: read(exports.ptdemog, "PTID", None, ["PTEDUCAT", "PTGENDER"]),
+        exports.adas: read(exports.adas, "PTID", "VISCODE", ["TOTAL13"]),
     }
     baselines = []
     for path, visits in sources.items():
@@ -63,13 +66,25 @@ def conversion_table(exports: Adni) -> Table:
 
 
 def _read(
-    path: str, subject: str, visit: str | None, columns: Sequence[str], notes: list[str]
+    path: str,
+    subject: str,
+    visit: str | None,
+    columns: Sequence[str],
+    *,
+    visit_column: str,
+    encoding: str | None,
+    notes: list[str],
 ) -> pd.DataFrame:
     """Subject, month and the columns, in order of time, with `bl` ahead of `sc`."""
-    table = read_table(path, [subject, *columns], _MAX_ROWS)
+    table = read_table(path, [subject, *columns], _MAX_ROWS, encoding=encoding)
+    notes += table.notes
+    if "DIAGNOSIS" in columns and (n := (table.keys("DIAGNOSIS") == str(NO_DIAGNOSIS)).sum()):
+        notes.append(f"Visits with DIAGNOSIS {NO_DIAGNOSIS}, which was taken as missing: {n}.")
     values = {name: _values(table, name) for name in columns}
     visits = pd.DataFrame({"subject": table.required(subject).str.upper(), **values})
-    visit = next((name for name in ("VISCODE2", visit or "VISCODE") if table.has(name)), visit)
+    if visit == "VISCODE" and visit_column != "VISCODE2":
+        table.find(visit_column)
+    visit = next((name for name in (visit_column, visit or "VISCODE") if table.has(name)), visit)
     if visit is None:
         # Without visits, a subject's later rows may be later in time.
         return visits.drop_duplicates("subject").assign(month=0)
@@ -92,7 +107,7 @@ def _values(table: Table, name: str) -> pd.Series:
         text = table.text(name, _MISSING)
         values, valid = text.str.count("4"), text.str.fullmatch("[234] ?/ ?[234]")
     else:
-        values = table.numbers(name, _MISSING)
+        values = table.numbers(name, (*_MISSING, NO_DIAGNOSIS) if name == "DIAGNOSIS" else _MISSING)
         allowed = {"DIAGNOSIS": (NORMAL, MCI, DEMENTIA), "PTGENDER": (1, 2)}.get(name)
         valid = values.isin(allowed) if allowed else values >= 0
     if (wrong := values.notna() & ~valid).any():

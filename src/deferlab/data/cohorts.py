@@ -10,7 +10,7 @@ import pandas as pd
 from deferlab.config.cohort import Cohort
 from deferlab.data import adni, survset
 from deferlab.data.dataset import Dataset
-from deferlab.data.features import encoded_width, feature, id_warnings, leak_warnings
+from deferlab.data.features import encoded_width, feature, feature_warnings, is_row_number
 from deferlab.errors import InputError, listing
 from deferlab.files import outcomes
 from deferlab.files.outcomes import Outcome
@@ -24,18 +24,27 @@ _RESERVED = ("label", "id", "group")
 
 def build_cohort(entry: Cohort) -> Dataset:
     if entry.adni:
-        return from_table(adni.conversion_table(entry.adni), entry.model_copy(update=adni.COLUMNS))
+        return from_table(
+            adni.conversion_table(entry.adni, entry.encoding), entry.model_copy(update=adni.COLUMNS)
+        )
     if entry.survset:
         return from_survset(*survset.load(entry.survset), entry)
-    return from_table(read_table(str(entry.file), entry.roles, MAX_ROWS, entry.sheet), entry)
+    table = read_table(str(entry.file), entry.roles, MAX_ROWS, entry.sheet, entry.encoding)
+    return from_table(table, entry)
 
 
 def from_survset(table: Table, factors: list[str], entry: Cohort) -> Dataset:
-    return from_table(table, entry.model_copy(update={"categorical": factors + entry.categorical}))
+    changes: dict[str, Any] = {"categorical": factors + entry.categorical}
+    if table.has("pid"):
+        changes |= {"group": entry.group or "pid", "drop": [*entry.drop, "pid"]}
+        note = f"A patient has several rows, which are kept together by {changes['group']}."
+        table = replace(table, notes=(note,))
+    return from_table(table, entry.model_copy(update=changes))
 
 
 def from_table(table: Table, entry: Cohort) -> Dataset:
-    _check_width(table, len(table.cells.columns) - len(entry.drop) - len(entry.roles))
+    # Before any cell is read. A few columns may yet go, as row numbers or as mostly missing.
+    _check_width(table, len(table.cells.columns) - len(entry.drop) - len(entry.roles), allowance=4)
     codes = _missing_codes(table, entry)
     outcome = _outcome(table, entry, codes)
     label = outcome.label
@@ -58,7 +67,7 @@ def from_table(table: Table, entry: Cohort) -> Dataset:
         classes=outcome.classes,
         groups=included.groups(entry.group) if entry.group else None,
         notes=(*described, *table.notes, *outcome.notes, *notes),
-        warnings=(*id_warnings(features), *leak_warnings(features, label)),
+        warnings=tuple(feature_warnings(features, label)),
         critical=_critical(table, entry, outcome),
     )
 
@@ -86,11 +95,13 @@ def _outcome(table: Table, entry: Cohort, codes: Mapping[str, list[Any]]) -> Out
 def _features(
     table: Table, entry: Cohort, codes: Mapping[str, list[Any]]
 ) -> tuple[pd.DataFrame, list[str]]:
-    left_out = {table.find(name) for name in entry.roles + entry.drop}
+    left_out = {header for name in entry.roles + entry.drop for header in table.find_all(name)}
     categorical = {table.find(name) for name in entry.categorical}
+    names = [name for name in table.cells.columns if name not in left_out]
+    row_numbers = [name for name in names if name not in categorical and is_row_number(table, name)]
     columns, sparse = {}, []
-    for name in (name for name in table.cells.columns if name not in left_out):
-        if table.text(name, codes.get(name, [])).isna().mean() > 0.5:
+    for name in table.each([name for name in names if name not in row_numbers]):
+        if 2 * table.text(name, codes.get(name, [])).count() < len(table.cells):
             sparse.append(name)
         else:
             columns[name] = feature(table, name, codes.get(name, []), name in categorical)
@@ -100,13 +111,15 @@ def _features(
     _check_width(table, encoded_width(features))
 
     notes = [f"Dropped as more than half missing: {', '.join(sparse)}."] if sparse else []
-    if n_missing := features.isna().sum(axis=None):
+    if row_numbers:
+        notes.append(f"Left out as the row number: {', '.join(row_numbers)}.")
+    if n_missing := features.isna().to_numpy().sum():
         notes.append(f"{n_missing} missing cells are filled within each fold, by median or mode.")
     return features, notes
 
 
-def _check_width(table: Table, width: int) -> None:
-    if width > MAX_ENCODED_COLUMNS:
+def _check_width(table: Table, width: int, allowance: int = 0) -> None:
+    if width > MAX_ENCODED_COLUMNS + allowance:
         raise InputError(
             f"{table.source} has at least {width:,} columns after one-hot encoding, and the limit "
             f"is {MAX_ENCODED_COLUMNS:,}: list some under `drop`"

@@ -1,73 +1,99 @@
 """A table's columns as numbers and categories, with what a modeller should be told about them."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from deferlab.errors import InputError
-from deferlab.files import numerals
 from deferlab.files.table import Table, folded
 
 # A single feature that ranks the outcome this well was probably recorded after it.
 LEAKING_AUROC = 0.98
+# What this reader, pandas and readr call a column that has no name.
+_UNNAMED = re.compile(r"column 1|Unnamed: \d+(\.\d+)?|\.\.\.1|__index_level_0__")
+_ID_NAMES = ("id", "index", "level_0", "row")
+_SPREADSHEET_ERROR = r"#[A-Z/0]+[!?]"
 
 
-def feature(table: Table, name: str, missing: Iterable[Any], is_categorical: bool) -> pd.Series:
+def feature(table: Table, name: str, missing: Sequence[Any], is_categorical: bool) -> pd.Series:
     """Floats or categories. Numbers with stray text among them are an error, not categories."""
+    text = table.text(name, missing)
     if not is_categorical:
-        text = table.text(name, missing).dropna()
-        numeric = numerals.look_numeric(text)
-        if 2 * numeric.sum() >= len(text) or text[numeric].nunique() > text[~numeric].nunique():
+        filled = text.notna().to_numpy()
+        numeric = filled & table.numerals_in(name).is_numeral
+        words = filled & ~numeric
+        if numeric.sum() >= words.sum() or text[numeric].nunique() > text[words].nunique():
             advice = (
                 "; correct it, or list the code under `missing` or the column under `categorical`"
             )
             return table.numbers(name, missing, advice)
-        if text.nunique() > max(20, len(text) / 2):
+        if text.nunique() > max(20, filled.sum() / 2):
             raise InputError(
                 f"{table.source}, column {name!r}: its {text.nunique()} different values look like "
                 "IDs, dates or free text; list it under `id`, `drop` or `categorical`"
             )
-    # Ordered by key, so that the letter case of a label cannot change the model.
-    return table.keys(name, missing).astype("category").cat.rename_categories(table.spellings(name))
+    if (broken := text.str.fullmatch(_SPREADSHEET_ERROR)).any():
+        cause = (
+            f"{text[broken].iloc[0]!r} is a formula's error; correct it, or list it in `missing`"
+        )
+        raise table.error(broken.idxmax(), name, cause)
+    return table.categories(name, missing)
+
+
+def is_row_number(table: Table, name: str) -> bool:
+    """Whether this is the index that pandas or R writes beside a table."""
+    # R calls the column X when it reads such a file again, and pandas writes `index` for Stata.
+    is_renamed = name in ("X", "index") and name == table.cells.columns[0]
+    if not (is_renamed or _UNNAMED.fullmatch(name)):
+        return False
+    text = table.text(name)
+    is_whole = bool(text.str.fullmatch("[0-9]+").all())
+    if is_renamed:
+        return is_whole and text.is_unique
+    return is_whole or (text.is_unique and not table.numerals_in(name).is_numeral.any())
 
 
 def encoded_width(features: pd.DataFrame) -> int:
-    return sum(c.nunique() if c.dtype == "category" else 1 for _, c in features.items())
+    return sum(len(t.categories) if t == "category" else 1 for t in features.dtypes)
 
 
-def leak_warnings(features: pd.DataFrame, label: pd.Series) -> list[str]:
-    warnings = []
-    for name, column in features.items():
-        auroc = max(_auroc(column, label == k) for k in label.unique())
-        if auroc >= LEAKING_AUROC:
-            warnings.append(
-                f"{name} alone all but determines the outcome (AUROC {auroc:.3f}). "
-                "If it was not known at the time of prediction, list it under `drop`."
-            )
-    return warnings
+def feature_warnings(features: pd.DataFrame, label: pd.Series) -> list[str]:
+    numbers = features.select_dtypes(float)
+    values = numbers.to_numpy()
+    is_counter = (np.diff(values, axis=0) > 0).all(axis=0) & (values % 1 == 0).all(axis=0)
+    warnings = [
+        f"{name} looks like an ID; list it under `id` or `drop`."
+        for name, counts in zip(numbers, is_counter, strict=True)
+        if counts or (folded(name) in _ID_NAMES and numbers[name].is_unique)
+    ]
+    warnings += [
+        f"{name} holds only {column.cat.categories[0]!r} and missing values, so filling those in "
+        "makes it constant. If a blank means no, write that out."
+        for name, column in features.select_dtypes("category").items()
+        if len(column.cat.categories) == 1 and column.hasnans
+    ]
+    aurocs = pd.concat([_aurocs(features, label == k) for k in label.unique()], axis=1).max(axis=1)
+    return warnings + [
+        f"{name} alone all but determines the outcome (AUROC {auroc:.3f}). "
+        "If it was not known at the time of prediction, list it under `drop`."
+        for name, auroc in aurocs[aurocs >= LEAKING_AUROC].items()
+    ]
 
 
-def id_warnings(features: pd.DataFrame) -> list[str]:
-    warnings = []
-    for name, column in features.select_dtypes(float).items():
-        is_counter = column.is_monotonic_increasing and (column % 1 == 0).all()
-        if column.is_unique and (is_counter or folded(name) == "id"):
-            warnings.append(f"{name} looks like an ID; list it under `id` or `drop`.")
-    return warnings
-
-
-def _auroc(column: pd.Series, is_member: pd.Series) -> float:
-    """The best of ranking by the value, in either direction, and by its being missing."""
-    if column.dtype == "category":
-        codes = column.cat.codes
+def _aurocs(features: pd.DataFrame, is_member: pd.Series) -> pd.Series:
+    """Each feature's best of ranking by its value, either way round, and by its being missing."""
+    numbers, member = features.select_dtypes(float), is_member.to_numpy()
+    values, rates = numbers.to_numpy(), {}
+    for name, column in features.select_dtypes("category").items():
+        codes = column.cat.codes.to_numpy(np.int64) + 1
+        sizes, members = np.bincount(codes)[codes], np.bincount(codes, member)[codes]
         # A small category takes the overall rate, or it would predict itself.
-        by_category = is_member.groupby(codes)
-        score = by_category.transform("mean").where(by_category.transform("size") >= 5)
-        scores = [score.fillna(is_member.mean())]
-    else:
-        scores = [column.fillna(column.median()), column.isna()]
-    n_in, n_out = is_member.sum(), (~is_member).sum()
-    aurocs = [(s.rank()[is_member].mean() - (n_in + 1) / 2) / max(n_out, 1) for s in scores]
-    return float(0.5 + np.abs(np.array(aurocs) - 0.5).max())
+        rates[name] = np.where(sizes >= 5, members / sizes, member.mean())
+    filled = np.where(np.isnan(values), np.nanmedian(values, axis=0) if values.size else 0, values)
+    scores = np.column_stack([filled, np.isnan(values), *rates.values()])
+    mean_rank = pd.DataFrame(scores, columns=[*numbers, *numbers, *rates]).rank()[member].mean()
+    auroc = (mean_rank - (member.sum() + 1) / 2) / max((~member).sum(), 1)
+    return 0.5 + (auroc - 0.5).abs().groupby(level=0).max().reindex(features.columns)

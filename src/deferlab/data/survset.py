@@ -12,7 +12,9 @@ def load(name: str) -> tuple[Table, list[str]]:
     names = list(loader.df_ds.loc[~loader.df_ds["is_td"], "ds"])
     if name not in names:
         raise InputError(f"SurvSet has no time-fixed cohort {name!r}{suggestion(name, names)}")
-    cells = loader.load_dataset(name)["df"].drop(columns="pid")
+    cells = loader.load_dataset(name)["df"]
+    # `pid` is kept only where a patient has several rows, which must then stay together.
+    cells = cells.drop(columns="pid") if cells["pid"].is_unique else cells
     factors = [column for column in cells if column.startswith("fac_")]
     # SurvSet writes a factor's missing value as a level.
     cells[factors] = cells[factors].astype(object).mask(lambda values: values == "missing")

@@ -15,7 +15,7 @@ from deferlab.config import merge, resolve
 from deferlab.config.cohort import Cohort
 from deferlab.data.dataset import Dataset
 from deferlab.ensemble.pooling import Members
-from deferlab.errors import InputError, listing
+from deferlab.errors import InputError, first_difference, listing
 from deferlab.storage import (
     FORMAT_VERSION,
     PathLike,
@@ -97,7 +97,7 @@ class Archive:
 
     def check(self, training: Mapping[str, Any], definitions: Mapping[str, Any]) -> None:
         """Refuse unless these data sets are here, whole, and were trained with these settings."""
-        if key := _first_difference(training, self.training):
+        if key := first_difference(training, self.training):
             raise InputError(f"config key {key} differs from the archive's: train, or restore it")
         absent = [
             name
@@ -138,12 +138,3 @@ def _checksum(path: Path) -> str:
 def _outcomes_digest(dataset: Dataset) -> str:
     """Features are left out: their last bits may differ between processors."""
     return hashlib.sha256(dataset.label.astype("<i8").tobytes()).hexdigest()
-
-
-def _first_difference(ours: Any, theirs: Any, place: str = "") -> str | None:
-    if not isinstance(ours, Mapping) or not isinstance(theirs, Mapping):
-        return place.lstrip(".") if ours != theirs else None
-    nested = (
-        _first_difference(ours.get(k), theirs.get(k), f"{place}.{k}") for k in {**ours, **theirs}
-    )
-    return next(filter(None, nested), None)

@@ -4,12 +4,21 @@ import math
 import re
 from collections.abc import Callable
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+
+from deferlab.checks import Floats
+
+Flags = NDArray[np.bool_]
 
 _GAPS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
+# A leading zero, a sixteenth digit or a bare exponent, as in 12E4, makes a code and not a number.
+_LABEL = re.compile(
+    r"[-+]?((0|[1-9][0-9]{0,14})([.,][0-9]+(e[-+][0-9]{1,2})?)?|[.,][0-9]+)", re.IGNORECASE
+)
 
 
 def _numeral(decimal: str, grouping: str) -> str:
@@ -21,8 +30,84 @@ _WITH_POINT, _WITH_COMMA = _numeral(".", ","), _numeral(",", ".")
 
 
 class NumeralError(ValueError):
-    def __init__(self, row: Any, cause: str) -> None:
-        self.row, self.cause = row, cause
+    def __init__(self, place: int, cause: str) -> None:
+        self.place, self.cause = place, cause
+
+
+class Numerals(NamedTuple):
+    """What each cell means under either decimal mark. NaN where it cannot be read that way."""
+
+    with_point: Floats
+    with_comma: Floats
+    is_percent: Flags
+    has_comma: Flags
+    ends_in_zero: Flags
+
+    @classmethod
+    def of(cls, text: pd.Series) -> Self:
+        is_percent = text.str.endswith("%")
+        bare = text.str.replace("\N{MINUS SIGN}", "-").str.removesuffix("%").str.strip()
+        bare = bare.mask(is_percent & bare.str.contains("[eE]"))
+
+        def reading(pattern: str, grouping: str) -> Floats:
+            digits = bare.where(bare.str.fullmatch(pattern))
+            digits = digits.str.replace(f"[{grouping}{_GAPS}]", "", regex=True).str.replace(
+                ",", "."
+            )
+            # Shifting the exponent reads 13% as exactly the float 0.13, which dividing does not.
+            digits = digits.mask(is_percent, digits + "e-2") if is_percent.any() else digits
+            return digits.astype("float64[pyarrow]").to_numpy(float, copy=True, na_value=np.nan)
+
+        flags = (is_percent, bare.str.contains(",", regex=False), bare.str.endswith("0"))
+        return cls(
+            reading(_WITH_POINT, ","), reading(_WITH_COMMA, "."), *(f.to_numpy() for f in flags)
+        )
+
+    @property
+    def is_numeral(self) -> Flags:
+        return ~np.isnan(self.with_point) | ~np.isnan(self.with_comma)
+
+    @property
+    def marks(self) -> set[str]:
+        """The decimal marks of those cells that can be read in only one way."""
+        point, comma = ~np.isnan(self.with_point), ~np.isnan(self.with_comma)
+        return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
+
+    def take(self, cells: slice | Flags) -> Self:
+        arrays: list[Any] = [array[cells] for array in self]
+        return type(self)(*arrays)
+
+    def values(self, file_mark: Callable[[], str | None]) -> Floats:
+        """`1,234` follows its column's decimal mark, or else the file's, and is never guessed.
+
+        >>> Numerals.of(pd.Series(["0,5", "1,234"])).values(lambda: None).tolist()
+        [0.5, 1.234]
+        """
+        _refuse(~self.is_numeral, "is not a number")
+        values = np.where(np.isnan(self.with_point), self.with_comma, self.with_point)
+        ambiguous = ~np.isnan(self.with_comma) & (values != self.with_comma)
+        if ambiguous.any():
+            marks = self.marks
+            mark = file_mark() if not marks else marks.pop() if len(marks) == 1 else "unknown"
+            if mark == ",":
+                values[ambiguous] = self.with_comma[ambiguous]
+            elif mark != ".":
+                cause = "may be a decimal or thousands; save it without grouping, as 1234.0"
+                _refuse(ambiguous if mark else self._unlike_decimals(ambiguous), cause)
+        _refuse(np.isinf(values), "is too large")
+        if self.is_percent.any():
+            unmarked = ~self.is_percent & (np.abs(values) > 1)
+            _refuse(unmarked, "has no % sign, unlike others in its column")
+        return values
+
+    def _unlike_decimals(self, ambiguous: Flags) -> Flags:
+        """With no sign of another convention, 1.234 is what it looks like, unless this objects."""
+        whole = self.with_point[~ambiguous]
+        # A program that pads 250 to 250.000 would have padded 950 too.
+        is_padded = self.ends_in_zero & (whole > 0).any()
+        # Grouping leaves the numbers below 1000 whole, and they then look like the largest.
+        whole_are_largest = (whole >= 100).any() and whole.max() > self.with_point[ambiguous].max()
+        return ambiguous & (self.has_comma | is_padded | whole_are_largest)
 
 
 def is_number(cell: Any) -> bool:
@@ -37,71 +122,29 @@ def as_text(cell: Any) -> str:
 def column_as_text(column: pd.Series) -> pd.Series:
     if column.dtype == "str":
         return column
-    return column.astype(object).map(as_text, na_action="ignore").astype("str")
+    return pd.Series(
+        [
+            None if blank else as_text(cell)
+            for cell, blank in zip(column, column.isna(), strict=True)
+        ],
+        column.index,
+        "str",
+        column.name,
+    )
+
+
+def is_plain_number(label: str) -> bool:
+    return _LABEL.fullmatch(label) is not None
 
 
 def canonical(label: str) -> str:
     """
-    >>> [canonical(label) for label in ("1.0", "1,50", "+2", "007", "stable")]
-    ['1', '1.5', '2', '007', 'stable']
+    >>> [canonical(label) for label in ("1.0", "1,50", "+2", ".00", "007", "stable")]
+    ['1', '1.5', '2', '0', '007', 'stable']
     """
-    if re.fullmatch(r"[-+]?(0|[1-9][0-9]{0,14})([.,][0-9]+)?", label):
-        return as_text(float(label.replace(",", ".")))
-    return label
+    return as_text(float(label.replace(",", "."))) if is_plain_number(label) else label
 
 
-def look_numeric(text: pd.Series) -> pd.Series:
-    return _bare(text).str.fullmatch(f"{_WITH_POINT}|{_WITH_COMMA}")
-
-
-def decimal_marks(text: pd.Series) -> set[str]:
-    """The marks of those cells that can be read in only one way."""
-    bare = _bare(text)
-    return _marks(bare.str.fullmatch(_WITH_POINT), bare.str.fullmatch(_WITH_COMMA))
-
-
-def parse(text: pd.Series, file_mark: Callable[[], str | None]) -> pd.Series:
-    """Floats. `1,234` follows its column's decimal mark, or else the file's, and is never guessed.
-
-    >>> parse(pd.Series(["0,5", "1,234", None]), lambda: None).tolist()
-    [0.5, 1.234, nan]
-    """
-    bare = _bare(text)
-    point, comma = bare.str.fullmatch(_WITH_POINT), bare.str.fullmatch(_WITH_COMMA)
-    _refuse(text.notna() & ~point & ~comma, "is not a number")
-
-    ambiguous = point & comma & bare.str.contains("[.,]")
-    if ambiguous.any():
-        marks = _marks(point, comma)
-        mark = file_mark() if not marks else marks.pop() if len(marks) == 1 else "unknown"
-        if mark not in (".", ","):
-            # With no sign of another convention, 1.234 is what it looks like.
-            doubtful = ambiguous & (bare.str.contains(",") | (mark is not None))
-            _refuse(doubtful, "may be a decimal or thousands; save it without grouping, as 1234.0")
-        point &= ~ambiguous | (mark != ",")
-
-    plain = bare.str.replace(f"[,{_GAPS}]", "", regex=True)
-    if (~point & comma).any():
-        swapped = bare.str.replace(f"[.{_GAPS}]", "", regex=True).str.replace(",", ".")
-        plain = plain.where(point, swapped)
-    percent = text.str.endswith("%")
-    # Shifting the exponent reads 13% as exactly the float 0.13, which dividing does not.
-    _refuse(percent & plain.str.contains("[eE]"), "is not a number")
-    values = plain.mask(percent, plain + "e-2").astype(float)
-    _refuse(np.isinf(values), "is too large")
-    if percent.any():
-        _refuse(~percent & (values.abs() > 1), "has no % sign, unlike others in its column")
-    return values
-
-
-def _bare(text: pd.Series) -> pd.Series:
-    return text.str.replace("\N{MINUS SIGN}", "-").str.removesuffix("%").str.strip()
-
-
-def _marks(point: pd.Series, comma: pd.Series) -> set[str]:
-    return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
-
-
-def _refuse(rows: pd.Series, cause: str) -> None:
-    if rows.any():
-        raise NumeralError(rows.idxmax(), cause)
+def _refuse(cells: Flags, cause: str) -> None:
+    if cells.any():
+        raise NumeralError(int(cells.argmax()), cause)

@@ -10,8 +10,8 @@ from deferlab.errors import InputError, listing, suggestion
 from deferlab.files.table import Table
 
 _TRUTH = {
-    **dict.fromkeys(("1", "yes", "y", "true", "t"), "1"),
-    **dict.fromkeys(("0", "no", "n", "false", "f"), "0"),
+    **dict.fromkeys(("1", "yes", "y", "true", "t", "+"), "1"),
+    **dict.fromkeys(("0", "no", "n", "false", "f", "-"), "0"),
 }
 
 
@@ -88,7 +88,7 @@ def graded(table: Table, column: str, missing: Iterable[Any] = ()) -> Outcome:
 
 
 def by_horizon(
-    table: Table, time: str, event: Outcome, horizons: Sequence[float], missing: Iterable[Any] = ()
+    table: Table, time: str, event: Outcome, horizons: Sequence[float], missing: Sequence[Any] = ()
 ) -> Outcome:
     """Class k has the event by k of the horizons. Those censored before the last are excluded."""
     times = table.numbers(time, missing)
@@ -98,6 +98,17 @@ def by_horizon(
     bounds = sorted(horizons, reverse=True)
     label = event.label * (times.to_numpy()[:, None] <= bounds).sum(axis=1)
     censored = (event.label == 0) & (times < bounds[0])
+    if not (label[~censored] == 0).any():
+        raise InputError(
+            f"{table.source}: no one is known to be free of the event at the horizon of "
+            f"{bounds[0]:g}. {censored.sum()} of {len(label)} rows were censored before it, and "
+            f"the longest follow-up is {times.max():g}: give the horizon in the unit of {time!r}"
+        )
+    if not label.any() and event.label.any():
+        raise InputError(
+            f"{table.source}: no event falls within the horizon of {bounds[0]:g}, and the first is "
+            f"at {times[event.label == 1].min():g}: give the horizon in the unit of {time!r}"
+        )
     note = (
         f"{censored.sum()} of {len(label)} rows were censored before {bounds[0]:g}, and excluded."
     )

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from deferlab.checks import MAX_PREDICTIONS
+from deferlab.checks import MAX_PREDICTIONS, ROUNDING
 from deferlab.errors import InputError
 from deferlab.files.reading import read_table
 from deferlab.files.table import Table, folded
@@ -15,11 +15,11 @@ from deferlab.storage import PathLike
 def probabilities(table: Table, column: str) -> NDArray[np.float64]:
     values = table.numbers(column)
     table.refuse_missing(values, column)
-    if (outside := ~values.between(0, 1)).any():
-        cause = f"{values[outside].iloc[0]:g} is not a probability"
+    if (outside := ~values.between(-ROUNDING, 1 + ROUNDING)).any():
+        cause = f"{values[outside].iloc[0]:.8g} is not a probability"
         advice = "logits need a sigmoid first, and percentages a % sign"
         raise table.error(outside.idxmax(), column, f"{cause}; {advice}")
-    return values.to_numpy()
+    return values.clip(0, 1).to_numpy()
 
 
 def read_array(path: PathLike) -> NDArray[np.generic]:
@@ -35,10 +35,10 @@ def read_array(path: PathLike) -> NDArray[np.generic]:
         ) from error
 
 
-def read_labels(path: PathLike, n_cases: int) -> NDArray[np.generic]:
-    """Class numbers from `.npy`, from a table's `label` column, or from a file of one column."""
+def read_labels(path: PathLike, n_cases: int) -> tuple[NDArray[np.generic], tuple[str, ...]]:
+    """Class numbers from `.npy`, a table's `label` column or a lone column; and any notes."""
     if Path(path).suffix.lower() == ".npy":
-        return read_array(path)
+        return read_array(path), ()
     table = read_table(path, [], MAX_PREDICTIONS)
     if not table.has("label") and "label" in map(folded, table.cells.head(100).to_numpy().flat):
         # A title stands above the header.
@@ -49,5 +49,5 @@ def read_labels(path: PathLike, n_cases: int) -> NDArray[np.generic]:
     table.refuse_missing(values, column)
     if len(values) == n_cases - 1 and (first := table.key(column)).isdigit():
         # A bare list of labels has no header, so its first line is the first label.
-        return np.r_[int(first), values]
-    return values.to_numpy()
+        return np.r_[int(first), values], table.notes
+    return values.to_numpy(), table.notes

@@ -1,19 +1,27 @@
 """A user's table, whose cells are interpreted only when a column is asked for."""
 
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+import pyarrow as pa
 
+from deferlab.checks import Integers
 from deferlab.errors import InputError, listing, suggestion
 from deferlab.files import numerals
+from deferlab.files.numerals import NumeralError, Numerals
 
-MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "?", ".", "-", "\N{EM DASH}")
+DASHES = ("-", "\N{EN DASH}", "\N{EM DASH}", "\N{MINUS SIGN}")
+MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "?", ".", *DASHES)
+# Beside one of these, as in a receptor status or a dipstick reading, a dash is a result.
+_PLUS = r"[1-4]?\++|\(\+\)|±|\+/?-"
+# Each pandas call has a fixed cost, so a wide table is interpreted this many cells at a time.
+_BATCH_CELLS = 1_000_000
 
 
 def folded(text: object) -> str:
@@ -29,35 +37,50 @@ class Table:
     cells: pd.DataFrame
     delimiter: str = ","
     notes: tuple[str, ...] = ()
+    _texts: dict[str, pd.Series] = field(default_factory=dict, init=False, repr=False)
+    _numerals: dict[str, Numerals] = field(default_factory=dict, init=False, repr=False)
 
-    def find(self, name: str) -> str:
-        """The header that `name` means. An exact match settles headers that differ only in case."""
-        headers = list(self.cells.columns)
-        matches = [h for h in headers if h == name] or [
-            h for h in headers if folded(h) == folded(name)
-        ]
-        if not matches:
+    def find_all(self, name: str) -> list[str]:
+        """The headers that `name` means. An exact match settles those that differ only in case."""
+        if not (matches := self._headers.get(folded(name))):
+            headers = list(self.cells.columns)
             raise InputError(
                 f"{self.source} has no column {name!r}{suggestion(name, headers)}; "
                 f"its columns are {listing(headers)}"
             )
-        if len(matches) > 1:
+        return [header for header in matches if header == name] or matches
+
+    def find(self, name: str) -> str:
+        if len(matches := self.find_all(name)) > 1:
             raise InputError(f"{self.source} has {len(matches)} columns named {name!r}: rename one")
         return matches[0]
 
     def has(self, name: str) -> bool:
-        return folded(name) in map(folded, self.cells.columns)
+        return folded(name) in self._headers
 
     def error(self, row: Any, name: str, cause: str) -> InputError:
         return InputError(f"{self.source}, row {row}, column {self.find(name)!r}: {cause}")
 
+    def each(self, names: Sequence[str]) -> Iterator[str]:
+        """The names in turn, with their columns interpreted ahead, which is faster for many."""
+        size = max(1, _BATCH_CELLS // max(1, len(self.cells)))
+        for start in range(0, len(names), size):
+            headers = [self.find(name) for name in names[start : start + size]]
+            self._read_texts(headers)
+            self._read_numerals(headers)
+            yield from names[start : start + size]
+            self._texts.clear()
+            self._numerals.clear()
+
     def text(self, name: str, missing: Iterable[Any] = ()) -> pd.Series:
         """Stripped text, with NaN for a missing value. `missing` adds codes to the usual ones."""
-        text = numerals.column_as_text(self.cells[self.find(name)]).str.strip()
-        text = text.mask(text.str.lower().isin(MISSING))
-        if codes := {self.key(code) for code in missing}:
-            text = text.mask(self._keys(text).isin(codes))
-        return text
+        if (header := self.find(name)) not in self._texts:
+            self._read_texts([header])
+        text, codes = self._texts[header], {self.key(code) for code in missing}
+        coded = (
+            [cell for cell in text.dropna().unique() if self.key(cell) in codes] if codes else []
+        )
+        return text.mask(text.isin(coded)) if coded else text
 
     def required(self, name: str, missing: Iterable[Any] = ()) -> pd.Series:
         text = self.text(name, missing)
@@ -65,55 +88,123 @@ class Table:
         return text
 
     def refuse_missing(self, values: pd.Series, name: str) -> None:
-        if (blank := values.isna()).any():
-            count = f" (as in {blank.sum() - 1} more rows)" if blank.sum() > 1 else ""
-            raise self.error(
-                blank.idxmax(), name, f"the value is missing{count}; fill or remove it"
-            )
-
-    def keys(self, name: str, missing: Iterable[Any] = ()) -> pd.Series:
-        """Labels as they are compared, so that `Yes` is `yes` and `1.0` is `1`."""
-        return self._keys(self.text(name, missing))
-
-    def spellings(self, name: str) -> dict[str, str]:
-        """How to show each key: as the file most often writes it, with numbers in one form."""
-        written = self.text(name).str.replace(r"\s+", " ", regex=True).value_counts().index
-        return {self.key(label): numerals.canonical(label) for label in reversed(written)}
+        if not (blank := values.isna()).any():
+            return
+        count = f" (as in {blank.sum() - 1} more rows)" if blank.sum() > 1 else ""
+        filled = [cell for cell in self.cells.loc[blank.idxmax()].dropna() if str(cell).strip()]
+        alone = f", and the row holds only {str(filled[0])[:60]!r}" if len(filled) == 1 else ""
+        cause = f"the value is missing{count}{alone}; fill or remove it"
+        raise self.error(blank.idxmax(), name, cause)
 
     @staticmethod
     def key(label: Any) -> str:
-        return numerals.canonical(folded(numerals.as_text(label)))
+        """A label as it is compared, so that `Yes` is `yes` and `1.0` is `1`."""
+        text = folded(numerals.as_text(label))
+        return "-" if text in DASHES else numerals.canonical(text)
 
-    def groups(self, name: str) -> NDArray[np.int64]:
-        """A number for each distinct label, in order of first appearance."""
-        self.required(name)
-        return pd.factorize(self.keys(name))[0]
+    @staticmethod
+    def code(label: Any) -> str:
+        """Like `key`, but the decimals count as written, so that `1.10` is not `1.1`."""
+        text = folded(numerals.as_text(label))
+        if numerals.is_plain_number(text):
+            return text.replace(",", ".").removesuffix(".0")
+        return Table.key(text)
 
-    def numbers(self, name: str, missing: Iterable[Any] = (), advice: str = "") -> pd.Series:
+    def keys(self, name: str, missing: Iterable[Any] = ()) -> pd.Series:
+        return _mapped(self.text(name, missing), self.key)
+
+    def key_for_codes(self, name: str) -> Callable[[Any], str]:
+        """How to compare a column of IDs or codes: by `code`, if `key` would merge dotted ones."""
+        labels = self.text(name).dropna().unique().tolist()
+        keys = set(map(self.key, labels))
+        is_dotted = any("." in key and numerals.is_plain_number(key) for key in keys)
+        return self.code if is_dotted and len(set(map(self.code, labels))) > len(keys) else self.key
+
+    def categories(self, name: str, missing: Iterable[Any] = ()) -> pd.Series:
+        """A column of codes, each shown as the file most often writes it."""
+        key = self.key_for_codes(name)
+        shown = self.spellings(name, key)
+        # Ordered by key, so that the letter case of a label cannot change the model.
+        return (
+            _mapped(self.text(name, missing), key).astype("category").cat.rename_categories(shown)
+        )
+
+    def spellings(self, name: str, key: Callable[[Any], str] | None = None) -> dict[str, str]:
+        """How to show each key: as the file most often writes it, with numbers in one form."""
+        written = [" ".join(label.split()) for label in self.text(name).value_counts().index]
+        key = key or self.key
+        return {key(w): key(w) if numerals.is_plain_number(w) else w for w in reversed(written)}
+
+    def groups(self, name: str) -> Integers:
+        """A number for each distinct ID, in order of first appearance."""
+        return pd.factorize(_mapped(self.required(name), self.key_for_codes(name)))[0]
+
+    def numerals_in(self, name: str) -> Numerals:
+        if (header := self.find(name)) not in self._numerals:
+            self._read_numerals([header])
+        return self._numerals[header]
+
+    def numbers(self, name: str, missing: Sequence[Any] = (), advice: str = "") -> pd.Series:
         """Floats, with NaN for a missing value. Any other cell is an error."""
         column = self.cells[self.find(name)]
         if column.dtype.kind in "fiu" and not missing and not np.isinf(column).any():
             return column.astype(float)
         text = self.text(name, missing)
-        # A spreadsheet's own numbers have no separators to guess at.
-        typed = column.map(numerals.is_number) & text.notna() if column.dtype != "str" else None
+        values, unread = np.full(len(text), np.nan), text.notna().to_numpy(copy=True)
+        if column.dtype != "str":
+            # A spreadsheet's own numbers have no separators to guess at.
+            typed = unread & np.array([numerals.is_number(cell) for cell in column], dtype=bool)
+            values[typed], unread = column[typed].astype(float), unread & ~typed
         try:
-            values = numerals.parse(
-                text if typed is None else text.mask(typed), lambda: self.decimal_mark
-            )
-        except numerals.NumeralError as error:
-            cause = f"{text[error.row]!r} {error.cause}{advice}"
-            raise self.error(error.row, name, cause) from error
-        return values if typed is None else values.fillna(column[typed].astype(float))
+            values[unread] = self.numerals_in(name).take(unread).values(lambda: self.decimal_mark)
+        except NumeralError as error:
+            row = text.index[unread][error.place]
+            raise self.error(row, name, f"{text[row]!r} {error.cause}{advice}") from error
+        codes = [float(key) for key in map(self.key, missing) if numerals.is_plain_number(key)]
+        return pd.Series(np.where(np.isin(values, codes), np.nan, values), text.index)
 
     @cached_property
     def decimal_mark(self) -> str | None:
         """The one decimal mark that the file's unambiguous numbers use, if there is one."""
-        columns = (column for _, column in self.cells.head(1000).items() if column.dtype == "str")
-        marks = set().union(*(numerals.decimal_marks(column.str.strip()) for column in columns))
+        columns = [column for _, column in self.cells.head(1000).items() if column.dtype == "str"]
+        marks = Numerals.of(_stacked(columns).str.strip()).marks if columns else set()
         if not marks and self.delimiter != ";":
             return None
         return marks.pop() if len(marks) == 1 else "unknown"
 
-    def _keys(self, text: pd.Series) -> pd.Series:
-        return text.map({value: self.key(value) for value in text.dropna().unique()}).astype("str")
+    @cached_property
+    def _headers(self) -> dict[str, list[str]]:
+        headers = defaultdict(list)
+        for header in self.cells.columns:
+            headers[folded(header)].append(header)
+        return dict(headers)
+
+    def _read_texts(self, headers: Sequence[str]) -> None:
+        text = _stacked([numerals.column_as_text(self.cells[h]) for h in headers]).str.strip()
+        has_plus = text.str.fullmatch(_PLUS).to_numpy().reshape(len(headers), -1).any(axis=1)
+        is_result = text.isin(DASHES) & np.repeat(has_plus, len(self.cells))
+        text = text.mask(text.str.lower().isin(MISSING) & ~is_result)
+        for header, cells in self._slices(headers):
+            self._texts[header] = pd.Series(text.array[cells], self.cells.index, copy=False)
+
+    def _read_numerals(self, headers: Sequence[str]) -> None:
+        read = Numerals.of(_stacked([self.text(header) for header in headers]))
+        self._numerals.update({h: read.take(cells) for h, cells in self._slices(headers)})
+
+    def _slices(self, headers: Sequence[str]) -> Iterator[tuple[str, slice]]:
+        n = len(self.cells)
+        return ((header, slice(k * n, (k + 1) * n)) for k, header in enumerate(headers))
+
+
+def _stacked(columns: Sequence[pd.Series]) -> pd.Series:
+    """In one piece of memory, since Arrow compiles a pattern anew for each piece."""
+    return pd.Series(pa.concat_arrays([_arrow(column) for column in columns]), dtype="str")
+
+
+def _arrow(column: pd.Series) -> pa.Array:
+    array = pa.array(column.array, pa.large_string())
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+
+
+def _mapped(text: pd.Series, key: Callable[[Any], str]) -> pd.Series:
+    return text.map({label: key(label) for label in text.dropna().unique()}).astype("str")

@@ -1,6 +1,7 @@
 """Tables for a user's spreadsheet, in which text never becomes a formula."""
 
 import io
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +9,37 @@ import pandas as pd
 
 from deferlab.errors import InputError
 from deferlab.files import numerals
+from deferlab.files.numerals import Numerals
+from deferlab.files.table import Table
 from deferlab.storage import PathLike, write_bytes, write_text
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 _EXCEL_ROWS = 1_048_575
+# A spreadsheet's numbers have 15 digits, and a leading zero or plus marks a code.
+_CODE = r"[-+]?0[0-9].*|\+.*|[0-9]{16,}|[0-9]+[eE][0-9]+"
+
+
+def write_list(
+    table: Table, added: Mapping[str, Any], path: PathLike, numeric: Sequence[str] = ()
+) -> list[str]:
+    """The user's table with columns added, and any note on their names.
+
+    In a format that has types, `numeric` and any other columns of plain numbers become numbers.
+    """
+    prefix, notes = "", []
+    while taken := [prefix + name for name in added if table.has(prefix + name)]:
+        prefix += "deferlab_"
+        notes = [f"The file has a column {taken[0]!r}, so the added columns start with {prefix!r}."]
+    cells, suffix = table.cells.copy(), Path(path).suffix.lower()
+    if suffix in (".xlsx", ".parquet"):
+        for name in cells.columns.drop_duplicates(keep=False):
+            if cells[name].dtype == "str":
+                cells[name] = _typed(table, name, name in map(table.find, numeric))
+    # A program that takes semicolons expects them in its CSV files. No other does.
+    delimiter = "," if suffix == ".csv" and table.delimiter != ";" else table.delimiter
+    listed = cells.assign(**{prefix + name: values for name, values in added.items()})
+    write_table(listed, path, delimiter, "," if table.decimal_mark == "," else ".")
+    return notes
 
 
 def write_table(
@@ -34,13 +62,34 @@ def write_table(
             raise InputError(f"{path} must end in one of {', '.join(SUFFIXES)}")
 
 
+def _typed(table: Table, name: str, is_numeric: bool) -> pd.Series:
+    """A column as numbers, unless that would change an ID or a code."""
+    text = table.text(name).dropna()
+    if not is_numeric and (text.empty or _holds_codes(text)):
+        return table.cells[name]
+    try:
+        values = table.numbers(name)
+    except InputError:
+        return table.cells[name]
+    return values.astype("Int64") if text.str.fullmatch("-?[0-9]{1,15}").all() else values
+
+
+def _holds_codes(text: pd.Series) -> bool:
+    if text.str.fullmatch(_CODE).any():
+        return True
+    # Programs write all decimals to one length, or drop the last zeros. 1.10 beside 1.2 is neither.
+    decimals = text.str.extract(r"^[0-9]+\.([0-9]+)$")[0].dropna()
+    return bool(decimals.str.len().nunique() > 1 and decimals.str.fullmatch("[0-9]+0").any())
+
+
 def _inert(column: pd.Series) -> pd.Series:
     """A leading apostrophe makes a spreadsheet take the cell as text."""
     if column.dtype.kind != "O":
         return column
     text = numerals.column_as_text(column)
-    stripped = text.str.strip()
-    risky = stripped.str.contains(r"^[=@]|^[-+].") & ~numerals.look_numeric(stripped)
+    risky = text.str.contains(r"^\s*(?:[=@]|[-+]\s*\S)")
+    if risky.any():
+        risky[risky] = ~Numerals.of(text[risky].str.strip()).is_numeral
     return text.mask(risky, "'" + text)
 
 
@@ -67,9 +116,10 @@ def _workbook(table: pd.DataFrame, path: PathLike) -> bytes:
     sheet = workbook.create_sheet()
 
     def cell(value: Any) -> Any:
-        if not isinstance(value, str):
+        is_long_id = pd.api.types.is_integer(value) and abs(int(value)) >= 10**15
+        if not isinstance(value, str) and not is_long_id:
             return None if pd.isna(value) else value
-        text = WriteOnlyCell(sheet, value)
+        text = WriteOnlyCell(sheet, str(value))
         text.data_type = "s"
         return text if value else None
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from deferlab.checks import MAX_PREDICTIONS, SUM_TOLERANCE, Floats
+from deferlab.checks import MAX_PREDICTIONS, ROUNDING, SUM_TOLERANCE, Floats
 from deferlab.errors import InputError
 
 
 def member_array(members: ArrayLike) -> NDArray[Any]:
-    """The shape is checked here, and the values piece by piece in `check_values`."""
+    """The shape is checked here, and the values piece by piece in `checked_values`."""
     try:
         array = np.asarray(members)
     except ValueError as error:
@@ -30,13 +30,15 @@ def member_array(members: ArrayLike) -> NDArray[Any]:
     return array
 
 
-def check_values(piece: Floats, first_case: int) -> None:
-    sums = np.einsum("snk->sn", piece)
-    if piece.min() >= 0 and piece.max() <= 1 and np.abs(sums - 1).max() <= SUM_TOLERANCE:
-        return
+def checked_values(piece: Floats, first_case: int) -> Floats:
+    low, high, sums = piece.min(), piece.max(), np.einsum("snk->sn", piece)
+    if low >= -ROUNDING and high <= 1 + ROUNDING and np.abs(sums - 1).max() <= SUM_TOLERANCE:
+        return piece if low >= 0 and high <= 1 else piece.clip(0, 1)
     faults = {
         "holds NaN": np.isnan(piece).any(axis=2),
-        "is outside [0, 1]: logits need a softmax first": ((piece < 0) | (piece > 1)).any(axis=2),
+        "is outside [0, 1]: logits need a softmax first": (
+            np.abs(piece - 0.5) > 0.5 + ROUNDING
+        ).any(axis=2),
         "does not sum to 1 over the classes (the last axis)": np.abs(sums - 1) > SUM_TOLERANCE,
     }
     cause, where = next((cause, where) for cause, where in faults.items() if where.any())
@@ -45,8 +47,28 @@ def check_values(piece: Floats, first_case: int) -> None:
     raise InputError(f"member {member}, case {first_case + case} ({shown}) {cause}")
 
 
+def swapped_axes(members: NDArray[Any]) -> list[str]:
+    """A warning, if the first axis looks like cases and the second like members."""
+    n_members, n_cases, _ = members.shape
+    if not 2 <= n_cases < n_members or n_members <= 20:
+        return []
+    # Cases differ from one another more than a model's members do.
+    corner = np.asarray(members[:200, :200], dtype=np.float64)
+    is_reversed = corner.var(axis=0, ddof=1).mean() > 1.5 * corner.var(axis=1, ddof=1).mean()
+    if not is_reversed and n_members < max(50, 10 * n_cases):
+        return []
+    return [
+        f"The axes look swapped: the array has {n_members:,} members and {n_cases:,} cases. If it "
+        "is cases x members x classes, save `array.transpose(1, 0, 2)` in its place."
+    ]
+
+
 def critical_classes(critical: Sequence[int] | None, n_classes: int) -> list[int]:
     chosen = [] if critical is None else np.atleast_1d(critical).tolist()
+    if chosen and all(isinstance(k, bool) for k in chosen):
+        if len(chosen) != n_classes:
+            raise InputError(f"critical has {len(chosen)} booleans, for {n_classes} classes")
+        chosen = np.flatnonzero(chosen).tolist()
     for k in chosen:
         if k not in range(n_classes):
             raise InputError(f"unknown critical class {k!r}: the classes are 0 to {n_classes - 1}")

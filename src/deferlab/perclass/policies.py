@@ -15,6 +15,7 @@ POLICIES = (
     *("entropy", "mi", "neg_msp", "eu_var", "c_sum", "sale_eu_crit", "var_crit"),
     *("ova_mi", "split_mi", "c_crit_sum", "c_crit_max", "cbec"),
 )
+NO_DEFERRAL = "none"
 METRICS = ("ausc", "fnr_80", "critical_coverage_80", "critical_coverage_mean")
 
 _SAFE, _FOUND, _MISSED = range(3)
@@ -26,8 +27,8 @@ COVERAGES = _NUMERATORS[:-1] / _DENOMINATOR
 
 def compare_policies(
     predictions: Predictions, reference: str, bootstrap: Bootstrap
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each policy's metrics with intervals and tests against the reference, and its curve."""
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The policies' metrics against the reference, their curves, and the metrics of no deferral."""
     is_critical = np.isin(predictions.y, predictions.critical)
     is_flagged = np.isin(predictions.predicted, predictions.critical)
     cell = np.where(is_critical, np.where(is_flagged, _FOUND, _MISSED), _SAFE)
@@ -35,18 +36,25 @@ def compare_policies(
     rankings = [Ranking(predictions.scores[name], one_queue, cell, 3) for name in POLICIES]
 
     estimate, resampled = bootstrap.run(partial(_metrics, rankings), is_critical.astype(np.int64))
-    families = []
-    for m, metric in enumerate(METRICS):
-        family = summarise(estimate[:, m], resampled[:, m], POLICIES.index(reference))
-        family["skipped"] = bootstrap.resamples - resampled.shape[-1]
-        families.append(pd.DataFrame({"policy": POLICIES, "metric": metric}).join(family))
+
+    def table(names: Sequence[str]) -> pd.DataFrame:
+        rows = [(*POLICIES, NO_DEFERRAL).index(name) for name in names]
+        families = [
+            {"policy": names, "metric": metric}
+            | summarise(estimate[rows, m], resampled[rows, m], names.index(reference))
+            | {"skipped": bootstrap.skipped(resampled)}
+            for m, metric in enumerate(METRICS)
+        ]
+        return pd.concat(map(pd.DataFrame, families), ignore_index=True)
 
     curves = []
     for name, ranking in zip(POLICIES, rankings, strict=True):
         fnr, kept = (values[0, :-1] for values in _curve(ranking, None))
         columns = {"coverage": COVERAGES, "critical_fnr": np.where(kept > 0, fnr, np.nan)}
         curves.append(pd.DataFrame({"policy": name, **columns, "critical_coverage": kept}))
-    return pd.concat(families, ignore_index=True), pd.concat(curves, ignore_index=True)
+    # No deferral is tested on its own, and so is no part of the policies' Holm family.
+    undeferred = table([NO_DEFERRAL, reference]).query("policy == @NO_DEFERRAL")
+    return table(POLICIES), pd.concat(curves, ignore_index=True), undeferred
 
 
 def _curve(ranking: Ranking, weights: Integers | None) -> tuple[Floats, Floats]:
@@ -59,10 +67,12 @@ def _curve(ranking: Ranking, weights: Integers | None) -> tuple[Floats, Floats]:
 
 
 def _metrics(rankings: Sequence[Ranking], weights: Integers) -> Floats:
-    """Policy x metric x resample."""
+    """Policy x metric x resample, with no deferral as the last policy."""
     results = []
     for ranking in rankings:
         fnr, kept = _curve(ranking, weights)
         ausc = np.trapezoid(fnr[:, :-1], COVERAGES)
         results.append([ausc, fnr[:, -1], kept[:, -1], kept[:, :-1].mean(axis=1)])
+    undeferred, everyone = fnr[:, -2], np.ones(len(weights))
+    results.append([undeferred * np.ptp(COVERAGES), undeferred, everyone, everyone])
     return np.array(results)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import entr
 
 from deferlab.checks import Floats
-from deferlab.perclass.inputs import check_values
+from deferlab.perclass.inputs import checked_values
 from deferlab.predictions import Predictions
 
 RELIABLE_RHO = 0.3
@@ -23,8 +23,7 @@ def case_scores(members: NDArray[Any], critical: Sequence[int], ddof: int = 0) -
     size, pieces = max(1, _PIECE // (n_members * n_classes)), []
     for start in range(0, n_cases, size):
         piece = np.ascontiguousarray(members[:, start : start + size], dtype=np.float64)
-        check_values(piece, start)
-        pieces.append(_scores(piece, list(critical), ddof))
+        pieces.append(_scores(checked_values(piece, start), list(critical), ddof))
     columns = {
         name: np.concatenate([piece.pop(name) for piece in pieces]) for name in list(pieces[0])
     }

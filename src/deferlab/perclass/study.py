@@ -10,7 +10,7 @@ import pandas as pd
 
 from deferlab.errors import InputError
 from deferlab.perclass.advice import advise
-from deferlab.perclass.policies import compare_policies
+from deferlab.perclass.policies import NO_DEFERRAL, compare_policies
 from deferlab.perclass.rejection import compare_rejection
 from deferlab.perclass.scores import RELIABLE_RHO
 from deferlab.predictions import Predictions
@@ -18,6 +18,8 @@ from deferlab.selective.bootstrap import Bootstrap
 from deferlab.selective.methods import RATES
 from deferlab.selective.scores import prior_entropy
 from deferlab.storage import PathLike, write_csv
+
+MAX_CLASSES = 200
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,21 @@ class Study:
     areas: pd.DataFrame
     signatures: pd.DataFrame
     cbec_pairs: pd.DataFrame
+    # The rows that `policies` would have for deferring no one.
+    no_deferral: pd.DataFrame
+
+    def worse_than_no_deferral(self, policy: str) -> list[str]:
+        """A warning for each decision rule under which the policy does harm."""
+        if self.policies.empty:
+            return []
+        areas = pd.concat([self.policies, self.no_deferral]).query("metric == 'ausc'")
+        table = areas.pivot(index="rule", columns="policy", values="estimate")
+        return [
+            f"Under the {rule} rule, {policy} is worse than no deferral: its AUSC is "
+            f"{row[policy]:.3f}, against {row[NO_DEFERRAL]:.3f}."
+            for rule, row in table.iterrows()
+            if row[policy] > row[NO_DEFERRAL] + 1e-9
+        ]
 
     def write(self, folder: PathLike) -> None:
         for field in fields(self):
@@ -44,6 +61,11 @@ class Study:
 def study(predictions: Predictions, bootstrap: Bootstrap, rates: Sequence[float] = RATES) -> Study:
     """The tables, from labelled predictions that have the scores of `case_scores`."""
     critical = predictions.critical
+    if predictions.n_classes > MAX_CLASSES:
+        raise InputError(
+            f"{predictions.n_classes:,} classes are more than the limit of {MAX_CLASSES} for a "
+            "study with labels: merge some classes, or leave the labels out"
+        )
     if critical and not np.isin(predictions.y, critical).any():
         raise InputError("no case has a critical label, so no critical case can be missed")
     prior = np.bincount(predictions.y, minlength=predictions.n_classes) / len(predictions)
@@ -55,17 +77,15 @@ def study(predictions: Predictions, bootstrap: Bootstrap, rates: Sequence[float]
     compared = {name: predictions.scores[name] for name in ("entropy", policy)}
     compared["prior_entropy"] = prior_entropy(by_rule["prior"])
 
-    policies, curves, areas, signatures = {}, {}, {}, {}
+    policies, curves, undeferred, areas, signatures = {}, {}, {}, {}, {}
     classes = _classes(predictions)
     for rule, decided in by_rule.items():
         classes[f"predicted_{rule}"] = np.bincount(decided.predicted, minlength=len(prior))
         areas[rule] = compare_rejection(decided, compared, rates, bootstrap)
         signatures[rule] = _signatures(decided)
         # Without critical classes there is no miss to count.
-        policies[rule], curves[rule] = (
-            compare_policies(decided, policy, bootstrap)
-            if critical
-            else (pd.DataFrame(), pd.DataFrame())
+        policies[rule], curves[rule], undeferred[rule] = (
+            compare_policies(decided, policy, bootstrap) if critical else (pd.DataFrame(),) * 3
         )
     return Study(
         classes,
@@ -74,6 +94,7 @@ def study(predictions: Predictions, bootstrap: Bootstrap, rates: Sequence[float]
         _stacked(areas),
         _stacked(signatures),
         _cbec_pairs(predictions),
+        _stacked(undeferred),
     )
 
 

@@ -49,7 +49,7 @@ def write_page(
             "The finding",
             summary,
             _classes(study.classes, classes).html(),
-            warnings=advice.warnings,
+            warnings=[*advice.warnings, *study.worse_than_no_deferral(advice.policy)],
         )
     ]
     for name, heading, caption, content in (*_exhibits(study, classes), *more):
@@ -94,7 +94,8 @@ def _exhibits(study: Study, classes: Sequence[str]) -> list[Exhibit]:
         curves = figures.policy_curves(study.policy_curves)
         exhibits.append(Exhibit("policy_curves", "Selective prediction", caption, curves))
         caption = "AUSC is the area under critical FNR, counting 0 where no critical case is kept."
-        exhibits.append(Exhibit("policies", "The policies", caption, _policies(study.policies)))
+        policies = _policies(pd.concat([study.no_deferral, study.policies]))
+        exhibits.append(Exhibit("policies", "The policies", caption, policies))
     caption = "Each true class's risk area over the full support, with one queue or with CCR."
     exhibits.append(
         Exhibit("areas", "Class-conditioned rejection", caption, _areas(study.areas, classes))

@@ -12,6 +12,7 @@ from deferlab.predictions import Predictions
 from deferlab.report.page import Section
 from deferlab.report.typeset import Cell, Part, Typeset
 from deferlab.report.wording import Markup
+from deferlab.selective.bootstrap import too_few_groups
 from deferlab.storage import PathLike
 
 _VERDICTS: dict[str, Cell] = {
@@ -45,7 +46,8 @@ def data_section(cohorts: Iterable[Predictions], conditions: Iterable[Prediction
             f"{pooled.untested} more fell in no test set."
         )
         paragraphs.append(" ".join([counts, *pooled.notes]))
-        warnings += [f"{pooled.name}: {warning}" for warning in pooled.warnings]
+        found = [*pooled.warnings, *too_few_groups(pooled.groups)]
+        warnings += [f"{pooled.name}: {warning}" for warning in found]
     if untested := [pooled.untested for pooled in conditions]:
         paragraphs.append(
             f"Synthetic conditions: {len(untested)}. In {sum(map(bool, untested))} of them, up to "

@@ -7,7 +7,7 @@ import pandas as pd
 
 from deferlab.report.typeset import Cell, Part, Typeset
 from deferlab.report.wording import MARKS, METHODS, marked, number
-from deferlab.selective.bootstrap import p_as_text
+from deferlab.selective.bootstrap import FEWEST_GROUPS, p_as_text
 
 _METRICS = ("ccaugrc_positive", "ccaugrc_negative", "augrc")
 _HEADER = ["Method", "Positive ccAUGRC", "Negative ccAUGRC", "Disparity", "Global AUGRC"]
@@ -28,6 +28,7 @@ def areas_table(
     `point` is the config's `point_estimate`, and `added` labels any methods but the paper's.
     """
     point = "estimate" if point == "full_sample" else point
+    areas = areas.assign(bootstrap_mean=areas["bootstrap_mean"].fillna(areas["estimate"]))
 
     def paper(rows: Lookup) -> list[Cell]:
         positive, negative, overall = (marked(rows[support, m], point) for m in _METRICS)
@@ -59,6 +60,8 @@ def areas_table(
         "seldom defers a class gets a small area however wrong it is, which the full support "
         "(every rate from 0 to 1) corrects."
     )
+    if ((areas["resamples"] == 0) & (areas["skipped"] == 0)).any():
+        note += f" A cohort of fewer than {FEWEST_GROUPS} groups has no intervals or p-values."
     if skipped := areas.groupby("title")["skipped"].first().sum():
         note += f" Resamples skipped for lacking a class: {skipped}."
     return _areas_csv(areas, support, point), Typeset(_TITLES[support], parts, note)

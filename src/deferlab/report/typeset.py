@@ -6,21 +6,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from pylatexenc.latexencode import unicode_to_latex
+
 from deferlab.report.wording import Markup
 from deferlab.storage import PathLike, write_text
 
 Cell = str | Markup
 
-_LATEX = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " "}
-    # After a row's end, a bare bracket or star would be read as an option of \\.
-    | {"[": "{[}", "]": "{]}", "*": "{*}"}
-    | {"↑": r"$\uparrow$", "↓": r"$\downarrow$", "†": r"$\dagger$", "≥": r"$\geq$", "≤": r"$\leq$"}
-    | {"τ": r"$\tau$", "π": r"$\pi$", "β": r"$\beta$", "\N{GREEK SMALL LETTER MU}": r"$\mu$"}
-    | {"\N{GREEK SMALL LETTER ALPHA}": r"$\alpha$", "\N{GREEK SMALL LETTER GAMMA}": r"$\gamma$"}
-)
 _SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 
 
@@ -52,7 +44,7 @@ class Typeset(NamedTuple):
         return "\n\n".join(filter(None, [*blocks, _markdown(self.note)])) + "\n"
 
     def latex(self) -> str:
-        lines = [r"% Needs \usepackage{booktabs,graphicx}."]
+        lines = [r"% Needs \usepackage{booktabs,graphicx}, and for some alphabets fontenc."]
         for index, (header, rows) in enumerate(self.parts):
             caption = r"\caption{%s}" if index == 0 else r"\emph{%s (continued)}\par"
             lines += [r"\begin{table}[htbp]", r"\centering", caption % _latex(self.title)]
@@ -89,7 +81,13 @@ def _markdown(cell: Cell) -> str:
 
 
 def _latex(cell: Cell) -> str:
-    return cell.latex if isinstance(cell, Markup) else cell.translate(_LATEX)
+    if isinstance(cell, Markup):
+        return cell.latex
+    text = unicode_to_latex(
+        cell.replace("\n", " "), unknown_char_policy="unihex", unknown_char_warning=False
+    )
+    # After a row's end, a bare bracket or star would be read as an option of \\.
+    return re.sub(r"^[\[*]", r"{\g<0>}", text).replace("|", r"{\textbar}")
 
 
 def _html(cell: Cell) -> str:

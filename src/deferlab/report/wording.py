@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from deferlab.selective.bootstrap import FEWEST_RESAMPLES
+
 
 class Markup(NamedTuple):
     """Our own text in each format. Any plain string is a user's, and is escaped."""
@@ -44,18 +46,26 @@ SCORES = {
     "c_crit_max": "C_crit_max",
     "cbec": "CBEC",
     "random": "Random",
+    "none": "No deferral",
 }
 RULES = {"argmax": "Most probable class", "prior": "Most probable relative to its prior"}
 
 MARKS = (
     "An arrow says whether the value is higher (↑) or lower (↓) than the reference's. Stars follow "
-    "the raw p of a paired bootstrap sign test: *** < 0.001, ** < 0.01, * < 0.05. A dagger (†) "
-    "means that Holm's correction also rejects at 0.05 and the difference's interval excludes 0."
+    "the raw p of a paired bootstrap sign test, as far as the resamples can show it: *** < 0.001, "
+    "** < 0.01, * < 0.05. A dagger (†) means that Holm's correction also rejects at 0.05 and the "
+    f"difference's interval excludes 0; it needs {FEWEST_RESAMPLES} resamples."
 )
 
 
-def stars(p: float) -> str:
-    return "*" * sum(p < level for level in (0.05, 0.01, 0.001)) or "ns"
+def stars(p: float, resamples: int | None = None) -> str:
+    """A bootstrap's p of 0 shows only that p is below 2 / resamples.
+
+    >>> stars(0.0005), stars(0, 2000), stars(0, 1000), stars(0, 100), stars(0, 20)
+    ('***', '***', '**', '*', 'ns')
+    """
+    least = 2 / resamples if resamples else 0
+    return "*" * sum(p < level and least <= level for level in (0.05, 0.01, 0.001)) or "ns"
 
 
 def number(value: float, decimals: int = 4) -> str:
@@ -78,7 +88,8 @@ def marked(row: Mapping[str, Any], point: str = "estimate", decimals: int = 4) -
     if math.isnan(row["p"]):
         return interval(row, point, decimals)
     arrow = "↑" if row["difference"] > 0 else "↓" if row["difference"] < 0 else ""
-    return f"{interval(row, point, decimals)} {arrow}{stars(row['p'])}{'†' * row['survives']}"
+    dagger = "†" if row["survives"] and row["resamples"] >= FEWEST_RESAMPLES else ""
+    return f"{interval(row, point, decimals)} {arrow}{stars(row['p'], row['resamples'])}{dagger}"
 
 
 def method_with(score: str, class_conditioned: bool) -> str:

@@ -1,13 +1,16 @@
 """Areas under generalised risk-coverage curves: per true class (ccAUGRC) and overall (AUGRC)."""
 
-from collections.abc import Sequence
-from itertools import product
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from deferlab.checks import Floats, Integers
 from deferlab.selective.queues import WeightedQueue
 from deferlab.selective.ranking import CORRECT, ERRORS, Ranking, kept_at_rates
+
+# What `WeightedQueue.spans` gives.
+Spans = tuple[Integers, Integers, Integers]
 
 SUPPORTS = ("sweep", "common", "full")
 
@@ -46,21 +49,36 @@ def _full_areas(queues: Sequence[WeightedQueue], class_sizes: Floats) -> Floats:
     So the area is a sum over the errors alone, of the coverage that is lost ahead of each.
     """
     by_class, overall = np.zeros_like(class_sizes), np.zeros(class_sizes.shape[1])
+    errors: dict[int, dict[WeightedQueue, Spans]] = defaultdict(dict)
     for queue in queues:
-        for errors in (cell for cell in queue.cells if cell % 2):
-            count, first, last = queue.spans(errors)
-            size = np.maximum(queue.size, 1)
-            overall += (count * (first + last)).sum(axis=1) / (2 * size)
-            k = errors // 2
-            for other, cell in product(queues, (2 * k, 2 * k + 1)):
-                if cell not in other.cells:
-                    continue
-                if other is not queue:
-                    scale = (other.size / size)[:, None]
-                    ahead = other.deferred_between(cell, first * scale, last * scale)
-                elif cell != errors:
-                    ahead = queue.deferred_alongside(cell, errors)
-                else:
-                    ahead = count.sum(axis=1, keepdims=True) / 2
-                by_class[k] += (count * ahead).sum(axis=1)
+        for cell in (cell for cell in queue.cells if cell % 2):
+            count, first, last = errors[cell // 2][queue] = queue.spans(cell)
+            overall += (count * (first + last)).sum(axis=1) / (2 * np.maximum(queue.size, 1))
+    for k, spans in errors.items():
+        for queue in queues:
+            for lost in _lost_ahead(queue, k, spans):
+                by_class[k] += lost
     return np.vstack([by_class / class_sizes**2, overall / class_sizes.sum(axis=0)])
+
+
+def _lost_ahead(
+    queue: WeightedQueue, k: int, errors: dict[WeightedQueue, Spans]
+) -> Iterator[Floats]:
+    """Summed over class k's errors: how many of the class this queue defers ahead of each."""
+    cells = [cell for cell in (2 * k, 2 * k + 1) if cell in queue.cells]
+    if queue in errors:
+        count = errors[queue][0]
+        if 2 * k in cells:
+            yield (count * queue.deferred_alongside(2 * k, 2 * k + 1)).sum(axis=1)
+        yield count.sum(axis=1) ** 2 / 2
+    if not cells or not (others := [other for other in errors if other is not queue]):
+        return
+    # The other queues' errors all at once, at the quotas that this queue has at the same rates.
+    scaled = []
+    for other in others:
+        count, first, last = errors[other]
+        scale = (queue.size / np.maximum(other.size, 1))[:, None]
+        scaled.append((count, first * scale, last * scale))
+    count, start, stop = (np.hstack(parts) for parts in zip(*scaled, strict=True))
+    for cell in cells:
+        yield (count * queue.deferred_between(cell, start, stop)).sum(axis=1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,13 +14,17 @@ from deferlab.errors import InputError
 from deferlab.selective.ranking import TIE_DECIMALS
 
 ALPHA = 0.05
+# With fewer, noise is significant too often. benchmarks/false_positives.py is the simulation.
+FEWEST_GROUPS = 50
+# With fewer, even a p of 0 may be above what Holm's correction asks of the first of five tests.
+FEWEST_RESAMPLES = 200
 # Resamples are handled in batches of about this many weights, which stay in the cache.
 _BATCH_WEIGHTS = 65_536
 
 
 @dataclass(frozen=True)
 class Bootstrap:
-    """Unstratified resampling of rows, or of whole groups."""
+    """Unstratified resampling of rows, or of whole groups. Too few groups are not resampled."""
 
     resamples: int = 1000
     seed: int = 42
@@ -45,8 +50,14 @@ class Bootstrap:
         batches = [statistic(weights) for weights in self._weights(label) if len(weights)]
         return estimate[..., 0], np.concatenate([estimate[..., :0], *batches], axis=-1)
 
+    def skipped(self, resampled: Floats) -> int:
+        """How many resamples lacked a class."""
+        return 0 if too_few_groups(self.groups) else self.resamples - resampled.shape[-1]
+
     def _weights(self, label: Integers) -> Iterator[Integers]:
         unit = self._units(len(label))
+        if too_few_groups(self.groups):
+            return
         n_units, rng = int(unit.max()) + 1, np.random.default_rng(self.seed)
         classes = [label == value for value in np.unique(label)]
         batch = max(1, _BATCH_WEIGHTS // len(label))
@@ -72,8 +83,27 @@ class Bootstrap:
         return unit
 
 
-def summarise(estimate: Floats, resampled: Floats, reference: int) -> pd.DataFrame:
-    """Intervals, and tests against the reference, for one family: method x resample."""
+def too_few_groups(groups: ArrayLike | None) -> list[str]:
+    """Why these groups get no intervals, if they do not. Unequal groups count as fewer."""
+    if groups is None:
+        return []
+    sizes = pd.Series(groups).value_counts().to_numpy(float)
+    effective = int(sizes.sum() ** 2 / (sizes**2).sum())
+    if effective >= FEWEST_GROUPS:
+        return []
+    unequal = f", which by their sizes count as {effective}" if len(sizes) >= FEWEST_GROUPS else ""
+    return [
+        f"Intervals and p-values are blank, because there are too few groups: {len(sizes)}"
+        f"{unequal}, where resampling needs {FEWEST_GROUPS}. A group should be one patient's rows, "
+        "not a site."
+    ]
+
+
+def summarise(estimate: Floats, resampled: Floats, reference: int) -> dict[str, Any]:
+    """The columns of intervals, and of tests against the reference, for one family.
+
+    `resampled` is method x resample.
+    """
     n_resamples = resampled.shape[1]
     if not n_resamples:
         resampled = np.full((len(estimate), 1), np.nan)
@@ -81,15 +111,21 @@ def summarise(estimate: Floats, resampled: Floats, reference: int) -> pd.DataFra
     rarer_sign = np.minimum((difference <= 0).sum(axis=1), (difference >= 0).sum(axis=1))
     p = np.minimum(1, 2 * rarer_sign / (n_resamples or np.nan))
     p[reference] = np.nan
-    table = pd.DataFrame({"estimate": estimate, "bootstrap_mean": resampled.mean(axis=1)})
-    table["ci_low"], table["ci_high"] = np.percentile(resampled, [2.5, 97.5], axis=1)
-    table["p"], table["p_holm"] = p, holm(p)
-    table["difference"] = (estimate - estimate[reference]).round(TIE_DECIMALS)
+    ci_low, ci_high = np.percentile(resampled, [2.5, 97.5], axis=1)
     low, high = np.percentile(difference, [2.5, 97.5], axis=1)
-    table["difference_low"], table["difference_high"] = low, high
-    table["survives"] = (table["p_holm"] <= ALPHA) & ((low > 0) | (high < 0))
-    table["resamples"] = n_resamples
-    return table
+    return {
+        "estimate": estimate,
+        "bootstrap_mean": resampled.mean(axis=1),
+        "ci_low": ci_low,
+        "ci_high": ci_high,
+        "p": p,
+        "p_holm": holm(p),
+        "difference": (estimate - estimate[reference]).round(TIE_DECIMALS),
+        "difference_low": low,
+        "difference_high": high,
+        "survives": (holm(p) <= ALPHA) & ((low > 0) | (high < 0)),
+        "resamples": n_resamples,
+    }
 
 
 def p_as_text(p: float, resamples: int) -> str:

@@ -1,4 +1,4 @@
-"""Whether a user's predictions can bear the analysis: their calibration and their minority."""
+"""Whether a user's predictions can bear the analysis: their direction, calibration and minority."""
 
 import numpy as np
 import pandas as pd
@@ -6,45 +6,64 @@ from scipy.special import chdtrc
 
 from deferlab.checks import Floats, Integers
 from deferlab.predictions import Predictions
+from deferlab.selective.bootstrap import too_few_groups
 
 SMALL_MINORITY = 30
 # No smaller group is shown, so that a report discloses no single patient.
 SMALLEST_BIN = 10
 
 
-def calibration_bins(y: Integers, p: Floats) -> pd.DataFrame:
-    """Mean prediction and observed rate in up to ten groups of like size. Ties stay together."""
-    _, level, sizes = np.unique(p, return_inverse=True, return_counts=True)
-    least = max(SMALLEST_BIN, len(p) // 10)
-    ends, starts = sizes.cumsum(), [0]
-    while starts[-1] + least <= len(p):
+def calibration_bins(predictions: Predictions) -> pd.DataFrame:
+    """Mean prediction and observed rate in up to ten groups of like size. Ties stay together.
+
+    `n` counts patients: the rows of one patient share a weight of 1.
+    """
+    patient = _patients(predictions)
+    weight = 1 / np.bincount(patient)[patient]
+    level = np.unique(predictions.p, return_inverse=True)[1]
+    ends = np.bincount(level, weight).cumsum().round(6)
+    least, starts = max(SMALLEST_BIN, ends[-1] // 10), [0]
+    while starts[-1] + least <= ends[-1]:
         starts.append(ends[np.searchsorted(ends, starts[-1] + least)])
     # What is left after the last full group joins it.
-    group = np.searchsorted(starts[:-1], ends - sizes, side="right")[level]
-    columns = {"n": ("y", "size"), "predicted": ("p", "mean"), "observed": ("y", "mean")}
-    bins = pd.DataFrame({"y": y, "p": p}).groupby(group).agg(**columns)
-    return bins.reset_index(drop=True)
+    group = np.searchsorted(starts[1:-1], ends)[level]
+    n = np.bincount(group, weight)
+    columns = {"predicted": predictions.p, "observed": predictions.y}
+    means = {name: np.bincount(group, weight * values) / n for name, values in columns.items()}
+    return pd.DataFrame({"n": n.round(6), **means})
+
+
+def auroc(y: Integers, p: Floats) -> float:
+    """
+    >>> auroc(np.array([0, 0, 1, 1]), np.array([0.1, 0.4, 0.4, 0.8]))
+    0.875
+    """
+    ranks = pd.Series(p).rank().to_numpy()
+    return float((ranks[y == 1].mean() - (y.sum() + 1) / 2) / (y == 0).sum())
 
 
 def cautions(predictions: Predictions) -> list[str]:
-    y, p, found = predictions.y, predictions.p, []
-    minority = int(np.bincount(y).min())
+    """The gravest first. The wrong column is no case for recalibration, so it comes alone."""
+    found = wrong_column(predictions) or _backwards(predictions) or _miscalibrated(predictions)
+    patient = _patients(predictions)
+    minority = min(len(np.unique(patient[predictions.y == k])) for k in (0, 1))
     if minority < SMALL_MINORITY:
+        unit = "patients" if predictions.groups is None else "patients (groups of rows)"
         found.append(
-            f"The minority class is too small for firm conclusions: {minority} patients, where "
+            f"The minority class is too small for firm conclusions: {minority} {unit}, where "
             f"{SMALL_MINORITY} is a bare minimum. One patient more or less moves every figure."
         )
-    n, predicted, observed = calibration_bins(y, p).to_numpy().T
-    error = np.average(np.abs(predicted - observed), weights=n)
-    statistic = (n * (predicted - observed) ** 2 / (predicted * (1 - predicted) + 1e-12)).sum()
-    # Both large against the minority's share, and beyond chance (Hosmer-Lemeshow).
-    if error > minority / len(y) / 4 and chdtrc(len(n), statistic) < 0.001:
-        found.append(
-            f"The probabilities are miscalibrated: they miss the observed rate by {error:.2f} on "
-            f"average (mean prediction {p.mean():.2f}, prevalence {y.mean():.2f}). Setting tau to "
-            "the prevalence assumes calibration, so recalibrate, or give your own threshold."
-        )
-    return found + empty_queues(predictions)
+    return found + too_few_groups(predictions.groups) + empty_queues(predictions)
+
+
+def wrong_column(predictions: Predictions) -> list[str]:
+    if len(predictions) < 5 or predictions.p.min() < 0.5:
+        return []
+    return [
+        "No probability is below 0.5, so this column is probably the confidence in the predicted "
+        "class, and these results are then wrong. Give the positive class's probability: the "
+        "confidence where the prediction is positive, and 1 minus it elsewhere."
+    ]
 
 
 def empty_queues(predictions: Predictions) -> list[str]:
@@ -54,3 +73,36 @@ def empty_queues(predictions: Predictions) -> list[str]:
         for k, name in enumerate(("negative", "positive"))
         if k not in predictions.predicted
     ]
+
+
+def _backwards(predictions: Predictions) -> list[str]:
+    area, (negatives, positives) = auroc(predictions.y, predictions.p), np.bincount(predictions.y)
+    # The standard error of the area for a model that knows nothing.
+    noise = np.sqrt((len(predictions) + 1) / (12 * negatives * positives))
+    if area > min(0.45, 0.5 - 2 * noise):
+        return []
+    return [
+        f"The ranking is backwards (AUROC {area:.2f}): the positives have the lower probabilities, "
+        "and these results are wrong. The column is probably the other class's probability, or "
+        "the positive label is the other one."
+    ]
+
+
+def _miscalibrated(predictions: Predictions) -> list[str]:
+    y, p = predictions.y, predictions.p
+    n, predicted, observed = calibration_bins(predictions).to_numpy().T
+    error = np.average(np.abs(predicted - observed), weights=n)
+    statistic = (n * (predicted - observed) ** 2 / (predicted * (1 - predicted) + 1e-12)).sum()
+    # Both large against the minority's share, and beyond chance (Hosmer-Lemeshow).
+    if error <= min(y.mean(), 1 - y.mean()) / 4 or chdtrc(len(n), statistic) >= 0.001:
+        return []
+    return [
+        f"The probabilities are miscalibrated: they miss the observed rate by {error:.2f} on "
+        f"average (mean prediction {p.mean():.2f}, prevalence {y.mean():.2f}). Setting tau to "
+        "the prevalence assumes calibration, so recalibrate, or give your own threshold."
+    ]
+
+
+def _patients(predictions: Predictions) -> Integers:
+    groups = predictions.groups
+    return np.arange(len(predictions)) if groups is None else pd.factorize(groups)[0]

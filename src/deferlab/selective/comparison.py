@@ -1,5 +1,6 @@
 """The table of risk areas: the statistics of the paper's Tables 2 and D3."""
 
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
@@ -11,7 +12,7 @@ from deferlab import checks
 from deferlab.errors import InputError
 from deferlab.predictions import Predictions, as_predictions
 from deferlab.selective.areas import SUPPORTS, areas, risk_coverage
-from deferlab.selective.bootstrap import Bootstrap, summarise
+from deferlab.selective.bootstrap import Bootstrap, summarise, too_few_groups
 from deferlab.selective.methods import COMPARED, PROPOSED, RATES, Method, as_methods
 from deferlab.selective.ranking import kept_at_rates
 
@@ -44,7 +45,8 @@ def compare_methods(
     rates : sequence of float, default=0 to 0.8 in steps of 0.05
         The shares deferred. They must include 0.
     groups : array, default=None
-        Rows of one group are resampled together.
+        Rows of one group are resampled together. With fewer than 50 groups the intervals and
+        p-values are NaN, and a warning says so.
     methods : sequence of str or Method, default=the paper's six
         They form one family for Holm's correction, and share the `common` support.
     reference : str or Method, default="h_tau_ccr"
@@ -73,7 +75,10 @@ def compare_methods(
         chosen = as_methods([*chosen, reference])
     name = reference.name if isinstance(reference, Method) else reference
     bootstrap = Bootstrap(resamples, seed, predictions.groups if groups is None else groups)
-    return risk_table(predictions, chosen, name, classes, rates, bootstrap)
+    table = risk_table(predictions, chosen, name, classes, rates, bootstrap)
+    for reason in too_few_groups(bootstrap.groups):
+        warnings.warn(reason, stacklevel=2)
+    return table
 
 
 def risk_table(
@@ -96,11 +101,11 @@ def risk_table(
     lowest_coverage = np.array([swept, np.broadcast_to(swept.max(axis=0), swept.shape), 0 * swept])
     metrics = {present.index(k): f"ccaugrc_{name}" for k, name in classes.items()} | {-1: "augrc"}
 
-    families = []
+    families, skipped = [], bootstrap.skipped(resampled)
     for s, support in enumerate(SUPPORTS):
         for m, metric in metrics.items():
-            keys = pd.DataFrame({"method": names, "metric": metric, "support": support})
+            keys = {"method": names, "metric": metric, "support": support}
             family = summarise(estimate[s, :, m], resampled[s, :, m], names.index(reference))
-            family["skipped"] = bootstrap.resamples - resampled.shape[-1]
-            families.append(keys.join(family).assign(lowest_coverage=lowest_coverage[s, :, m]))
+            more = {"skipped": skipped, "lowest_coverage": lowest_coverage[s, :, m]}
+            families.append(pd.DataFrame(keys | family | more))
     return pd.concat(families, ignore_index=True)

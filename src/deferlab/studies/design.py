@@ -1,10 +1,14 @@
 """The data sets that a config calls for, by the names under which they are stored."""
 
-from collections.abc import Mapping
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from deferlab.config.cohort import Cohort
 from deferlab.config.schema import Config
-from deferlab.data.grid import conditions
+from deferlab.data.grid import NAME_PATTERN, conditions
 
 
 class Design:
@@ -17,13 +21,25 @@ class Design:
         grid = config.grid
         self.conditions = {c.name: c for c in conditions(grid.n, grid.prior, grid.d)}
         self.sizes = sorted(grid.n)
-        self.entries = {
-            cohort.stem: cohort for cohort in (config.per_class.cohort, *config.cohorts)
-        }
-        self.cohorts = [cohort.stem for cohort in config.cohorts if not cohort.critical]
-        self.multiclass_cohorts = [cohort.stem for cohort in config.cohorts if cohort.critical]
+        # The experiments' cohort comes first, unless the user lists the same one.
+        subject = config.per_class.cohort
+        is_listed = subject.name in [cohort.name for cohort in config.cohorts]
+        listed = config.cohorts if is_listed else [subject, *config.cohorts]
+        self.entries = dict(zip(self._stems(listed), listed, strict=True))
+        self.subject = next(stem for stem, c in self.entries.items() if c.name == subject.name)
+        own = {stem: cohort for stem, cohort in self.entries.items() if cohort in config.cohorts}
+        self.cohorts = [stem for stem, cohort in own.items() if not cohort.critical]
+        self.multiclass_cohorts = [stem for stem, cohort in own.items() if cohort.critical]
+        self.users_cohorts = list(own) if user_config.get("cohorts") else []
         # Those of the first paper's study, which has two classes.
         self.datasets = [*(self.conditions if self.with_grid else []), *self.cohorts]
+
+    @property
+    def references(self) -> list[str]:
+        """The user's own code, as `module:name`."""
+        config = self.config
+        scores = [method.score for method in config.methods if ":" in method.score]
+        return [*scores, *config.learners.values(), *filter(None, [config.generator])]
 
     def definition(self, dataset: str) -> dict[str, Any]:
         """What makes the data set, as an archive records it."""
@@ -59,3 +75,19 @@ class Design:
     def open_cohorts(self) -> list[str]:
         """A user's file under the name of one of SurvSet's cohorts is not that cohort."""
         return [name for name in self.cohorts if self.entries[name].survset == name]
+
+    def _stems(self, cohorts: Sequence[Cohort]) -> list[str]:
+        """A stem that another cohort or a folder of ours has gets a hash of the name added."""
+        taken = Counter(
+            [*(cohort.stem.lower() for cohort in cohorts), *(f"n{n}" for n in self.sizes)]
+        )
+        stems = []
+        for cohort in cohorts:
+            is_ours = cohort.critical and cohort.stem in ("figures", "tables", "shift", "noise")
+            if is_ours or taken[cohort.stem.lower()] > 1 or re.fullmatch(NAME_PATTERN, cohort.stem):
+                stems.append(
+                    f"{cohort.stem}_{hashlib.sha256(cohort.name.encode()).hexdigest()[:6]}"
+                )
+            else:
+                stems.append(cohort.stem)
+        return stems

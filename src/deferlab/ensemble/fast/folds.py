@@ -38,8 +38,10 @@ def _standardise(numbers: Matrix, n_train: int) -> Matrix:
         seen = numbers[:n_train, column][~missing[:n_train, column]]
         numbers[missing[:, column], column] = np.median(seen) if len(seen) else 0
     fitted = numbers[:n_train]
-    is_constant = fitted.min(axis=0) == fitted.max(axis=0)
-    return (numbers - fitted.mean(axis=0)) / np.where(is_constant, 1, fitted.std(axis=0))
+    mean, spread = fitted.mean(axis=0), fitted.std(axis=0)
+    # As in scikit-learn, a spread that rounding alone could give is no spread.
+    is_constant = spread <= n_train * np.finfo(float).eps * np.abs(mean)
+    return (numbers - mean) / np.where(is_constant, 1, spread)
 
 
 def _one_hot(codes: Matrix, n_train: int) -> Matrix:

@@ -11,7 +11,7 @@ from deferlab.ensemble.recipe import Settings
 def decision_values(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
     responses = []
     for settings in candidates:
-        model, weights = LogisticRegression(random_state=seed, **settings), None
+        model, weights = LogisticRegression(**{"random_state": seed} | settings), None
         if model.class_weight == "balanced":
             model.class_weight, weights = None, fold.balanced_weights()
         model.fit(fold.train, fold.label, sample_weight=weights)

@@ -15,6 +15,9 @@ from deferlab.ensemble.recipe import Settings
 MAX_PRECOMPUTED_ENTRIES = 6_000_000
 # A direct step costs the square of the feature count, so libsvm wins on wide data.
 MAX_DIRECT_FEATURES = 500
+# Under imbalance the best plane can be w = 0. libsvm stops short of it, and calibration then scales
+# up what is left, so only libsvm gives the stock engine's answer.
+FLAT_RESPONSE = 1e-4
 
 IMPLEMENTED: Implemented = {
     "C": lambda value: value > 0,
@@ -39,8 +42,10 @@ def decision_values(fold: Fold, candidates: list[Settings], seed: int) -> Matrix
         model.class_weight = None
         if model.kernel == "linear" and n_features <= min(n_train, MAX_DIRECT_FEATURES):
             plane, intercept = linear_svc.fit(fold.train, fold.label, model.C * weights)
-            responses.append(fold.new @ plane + intercept)
-        elif kernels is None or model.kernel == "linear":
+            if np.ptp(fold.train @ plane) > FLAT_RESPONSE:
+                responses.append(fold.new @ plane + intercept)
+                continue
+        if kernels is None or model.kernel == "linear":
             responses.append(model.fit(fold.train, fold.label, weights).decision_function(fold.new))
         else:
             kernel = kernels.of(model)

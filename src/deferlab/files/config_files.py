@@ -1,0 +1,68 @@
+"""Checks on a user's config file, for the mistakes that Snakemake's reader hides or chokes on."""
+
+from pathlib import Path
+
+import yaml
+
+from deferlab.errors import InputError
+from deferlab.storage import PathLike
+
+
+def check_config_file(path: PathLike) -> None:
+    try:
+        text = Path(path).read_text(encoding="utf-8")
+        # JSON is YAML too, but for the tabs that may indent it.
+        text = text.expandtabs() if text.lstrip().startswith("{") else text
+        root = yaml.compose(text)
+        yaml.full_load(text)
+    except OSError as error:
+        raise InputError(f"cannot read the config {path}: {error.strerror}") from error
+    except UnicodeError as error:
+        raise InputError(f"the config {path} is not UTF-8 text: save it as UTF-8") from error
+    except yaml.MarkedYAMLError as error:
+        raise InputError(_explain(path, text, error)) from error
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(
+            f"the config {path} is not YAML: {' '.join(str(error).split())}"
+        ) from error
+    if not isinstance(root, yaml.MappingNode):
+        raise InputError(f"the config {path} must hold keys and values, such as `splits: 10`")
+    _refuse_repeated_keys(path, root)
+
+
+def check_config_value(key: str, value: str) -> None:
+    """The same for a `key=value` of the command line, where a bracket starts a list or a map."""
+    try:
+        if value.startswith(("[", "{")):
+            _refuse_repeated_keys(f"--config {key}", yaml.compose(value))
+    except yaml.MarkedYAMLError as error:
+        raise InputError(f"--config {key}={value}: {error.problem}") from error
+
+
+def _explain(path: PathLike, text: str, error: yaml.MarkedYAMLError) -> str:
+    number = error.problem_mark.line if error.problem_mark else 0
+    line = [*text.splitlines(), ""][number]
+    if "\t" in line:
+        remedy = "indent with spaces, not tabs"
+    elif "\\" in line:
+        remedy = "write a path with forward slashes, or in single quotes"
+    else:
+        remedy = "check the indentation, and put text with a colon or a bracket in quotes"
+    return f"{path}, line {number + 1} ({line.strip()[:60]!r}): {error.problem}; {remedy}"
+
+
+def _refuse_repeated_keys(path: PathLike, node: yaml.Node) -> None:
+    """YAML keeps the last value of a repeated key, so a forgotten dash would lose a cohort."""
+    if isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            _refuse_repeated_keys(path, item)
+    elif isinstance(node, yaml.MappingNode):
+        lines: dict[str, int] = {}
+        for key, value in node.value:
+            if (name := str(key.value)) in lines and name != "<<":
+                raise InputError(
+                    f"{path}, line {key.start_mark.line + 1}: the key {name!r} repeats that of "
+                    f"line {lines[name]}; remove one, or start a new entry with a dash"
+                )
+            lines[name] = key.start_mark.line + 1
+            _refuse_repeated_keys(path, value)

@@ -1,0 +1,74 @@
+"""Delimited text: its encoding, its delimiter and its quotes."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from deferlab.errors import InputError
+from deferlab.files.layout import Header, Row, assemble, best_header
+from deferlab.files.table import Table, folded
+
+_DELIMITERS = "\t;,|"
+_NAME_ENCODING = "name its encoding with --encoding, or with `encoding` in a cohort's entry"
+
+
+def read_delimited(source: str, raw: bytes, expected: Sequence[str], encoding: str | None) -> Table:
+    if not raw.strip(codecs.BOM_UTF8 + codecs.BOM_UTF16):
+        raise InputError(f"{source} is empty")
+    text, notes = _decode(source, raw, encoding)
+
+    def fit(delimiter: str) -> Header:
+        return best_header(_parse(source, text[:2_000_000], delimiter, strict=False), expected)
+
+    fits = {delimiter: fit(delimiter)[:2] for delimiter in _DELIMITERS}
+    delimiter = max(fits, key=fits.__getitem__)
+    # Spaces also stand inside cells, so they are the delimiter only if nothing else can be.
+    if fits[delimiter][0] < len(set(map(folded, expected))) == fit(" ").n_expected:
+        delimiter = " "
+    # With commas, one cell too many is more often a decimal comma, unless R's quotes are there.
+    like_r = delimiter in "\t " or re.match(r'"[^\n]*\n"', text) is not None
+    table = assemble(source, _parse(source, text, delimiter, strict=True), expected, "str", like_r)
+    return replace(table, delimiter=delimiter, notes=(*notes, *table.notes))
+
+
+def _decode(source: str, raw: bytes, encoding: str | None) -> tuple[str, list[str]]:
+    notes = []
+    if encoding:
+        try:
+            text = raw.decode(encoding)
+        except LookupError as error:
+            raise InputError(f"{encoding!r} is not an encoding, as gbk and cp1250 are") from error
+        except UnicodeError as error:
+            raise InputError(f"{source} is not in the encoding {encoding}: {error}") from error
+    else:
+        from bs4 import UnicodeDammit
+
+        # Latin-1 adds the five bytes that Windows-1252 lacks, so that no detector is ever asked.
+        decoded = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252", "latin-1"])
+        text, is_unicode = str(decoded.unicode_markup), "utf" in str(decoded.original_encoding)
+        if not is_unicode and (word := re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", text)):
+            notes.append(
+                f"{source} was read as Windows-1252, which gives {word[0]!r}. "
+                f"If that is garbled, {_NAME_ENCODING}."
+            )
+    if "\0" in text:
+        raise InputError(
+            f"{source} is not text or a known format: save it as UTF-8 CSV, or {_NAME_ENCODING}"
+        )
+    return text.removeprefix("\N{ZERO WIDTH NO-BREAK SPACE}"), notes
+
+
+def _parse(source: str, text: str, delimiter: str, strict: bool) -> Iterator[Row]:
+    lines = (line.rstrip(" \r\n") + "\n" for line in io.StringIO(text, newline=""))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    number = 1
+    try:
+        for cells in reader:
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        if strict:
+            raise InputError(f"{source}, row {number}: a quote is misplaced ({error})") from error
