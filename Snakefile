@@ -14,6 +14,7 @@ include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/exhibits.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/per_class.smk"
+include: "workflow/rules/neural.smk"
 
 
 rule all:

@@ -106,6 +106,39 @@ per_class:
   splits_per_seed: 3
   noise: [0.1, 0.2, 0.3, 0.4, 0.5]
 
+neural:
+  data: data/images
+  train_images: 50000
+  test_images: 10000
+  kl_weights: [0, 1]
+  noise: [0.1, 0.2, 0.3, 0.4, 0.5]
+  shift: {seeds: 5, hidden: [1200, 1200], rank: 25, batch: 128, epochs: 50, members: 50}
+  end_to_end: {seeds: 5, hidden: [400, 400], rank: 15, batch: 128, epochs: 50, members: 50}
+  frozen: {seeds: 5, hidden: [128], rank: 32, batch: 128, epochs: 50, members: 50}
+  retina: {seeds: 20, hidden: [128, 128], rank: 15, batch: 64, epochs: 50, members: 30}
+  grades: {seeds: 5, hidden: [400, 400], rank: 15, batch: 128, epochs: 50, members: 30}
+  dense: {hidden: [128, 128], epochs: 20, dropout: 0.3, passes: 30, ensemble: 5}
+  # Fashion-MNIST's checksums are of the unpacked values, and the others are of the files.
+  sources:
+    fashion_train_images:
+      url: https://raw.githubusercontent.com/zalandoresearch/fashion-mnist/master/data/fashion/train-images-idx3-ubyte.gz
+      sha256: 2e487a6c89124f78f2d7521542223cafe96f7123c3ca13d447772ac6ecbb3012
+    fashion_train_labels:
+      url: https://raw.githubusercontent.com/zalandoresearch/fashion-mnist/master/data/fashion/train-labels-idx1-ubyte.gz
+      sha256: 657fbd221bfc9f4198cc14b5619cc33ec57c58dd0e47af4d99d6650759e869a7
+    fashion_test_images:
+      url: https://raw.githubusercontent.com/zalandoresearch/fashion-mnist/master/data/fashion/t10k-images-idx3-ubyte.gz
+      sha256: c867c93ff95360594e8ec3287995350b824dd110b11595c0e13d5423f621867a
+    fashion_test_labels:
+      url: https://raw.githubusercontent.com/zalandoresearch/fashion-mnist/master/data/fashion/t10k-labels-idx1-ubyte.gz
+      sha256: 3d0e6c6ea990b53b6f8f500a41cac93881d981b315f84578b7d915342ade01e9
+    kmnist:
+      url: http://codh.rois.ac.jp/kmnist/dataset/kmnist/kmnist-test-imgs.npz
+      sha256: 692d824896bec8f3c357ebf7a0fe904ed67ac632ce953d0b58f7fbef7bb27d87
+    retina:
+      url: https://zenodo.org/records/10519652/files/retinamnist.npz?download=1
+      sha256: 254915f5f0a2074665c4676356824cf4ef4a3bcab233894b4bafcaf48962bd69
+
 verify:
   members: 2
   seed: 0

@@ -9,3 +9,12 @@ spaces:
   extra_trees: {n_estimators: 80, max_depth: 10, max_features: 10, class_weight: balanced}
   logistic: {C: 0.05, class_weight: balanced}
   svc: {C: 0.3, kernel: rbf, gamma: 0.02, class_weight: balanced}
+neural:
+  train_images: 10000
+  test_images: 2000
+  noise: [0.1, 0.3, 0.5]
+  shift: {seeds: 3, hidden: [400, 400]}
+  end_to_end: {seeds: 2}
+  frozen: {seeds: 2}
+  retina: {seeds: 3}
+  grades: {seeds: 2}

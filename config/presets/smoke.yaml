@@ -40,3 +40,14 @@ per_class:
   seeds: 2
   splits_per_seed: 1
   noise: [0.3]
+neural:
+  train_images: 300
+  test_images: 100
+  kl_weights: [1]
+  noise: [0.3]
+  shift: {seeds: 2, hidden: [16], rank: 4, epochs: 3, members: 5}
+  end_to_end: {seeds: 2, hidden: [16], rank: 4, epochs: 3, members: 5}
+  frozen: {seeds: 2, hidden: [16], rank: 4, epochs: 3, members: 5}
+  retina: {seeds: 2, hidden: [16], rank: 4, epochs: 3, members: 5}
+  grades: {seeds: 2, hidden: [16], rank: 4, epochs: 3, members: 5}
+  dense: {hidden: [16], epochs: 2, passes: 5, ensemble: 2}

@@ -182,6 +182,21 @@ $defs:
     required: [name]
     title: Cohort
     type: object
+  Dense:
+    additionalProperties: false
+    description: The networks of MC dropout and of the deep ensemble.
+    properties:
+      hidden:
+        items: {minimum: 1, type: integer}
+        minItems: 1
+        title: Hidden
+        type: array
+      epochs: {minimum: 1, title: Epochs, type: integer}
+      dropout: {exclusiveMaximum: 1, exclusiveMinimum: 0, title: Dropout, type: number}
+      passes: {minimum: 2, title: Passes, type: integer}
+      ensemble: {minimum: 2, title: Ensemble, type: integer}
+    title: Dense
+    type: object
   Distribution:
     additionalProperties: false
     description: What a setting is drawn from. A range stops short of its upper bound.
@@ -235,6 +250,47 @@ $defs:
         type: array
     title: Grid
     type: object
+  Network:
+    additionalProperties: false
+    description: An experiment's low-rank network, and how many times it is trained.
+    properties:
+      seeds: {minimum: 2, title: Seeds, type: integer}
+      hidden:
+        items: {minimum: 1, type: integer}
+        minItems: 1
+        title: Hidden
+        type: array
+      rank: {minimum: 1, title: Rank, type: integer}
+      batch: {minimum: 1, title: Batch, type: integer}
+      epochs: {minimum: 1, title: Epochs, type: integer}
+      members: {minimum: 2, title: Members, type: integer}
+    title: Network
+    type: object
+  Neural:
+    additionalProperties: false
+    properties:
+      data: {minLength: 1, title: Data, type: string}
+      sources: {$ref: '#/$defs/Sources'}
+      train_images: {minimum: 1, title: Train Images, type: integer}
+      test_images: {minimum: 1, title: Test Images, type: integer}
+      kl_weights:
+        items: {minimum: 0, type: number}
+        minItems: 1
+        title: Kl Weights
+        type: array
+      noise:
+        items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+        minItems: 1
+        title: Noise
+        type: array
+      shift: {$ref: '#/$defs/Network'}
+      end_to_end: {$ref: '#/$defs/Network'}
+      frozen: {$ref: '#/$defs/Network'}
+      retina: {$ref: '#/$defs/Network'}
+      grades: {$ref: '#/$defs/Network'}
+      dense: {$ref: '#/$defs/Dense'}
+    title: Neural
+    type: object
   PerClass:
     additionalProperties: false
     properties:
@@ -260,6 +316,26 @@ $defs:
         title: Score
         type: string
     title: Search
+    type: object
+  Source:
+    additionalProperties: false
+    description: Where a file is downloaded from, and the checksum that it must have.
+    properties:
+      url: {minLength: 1, title: Url, type: string}
+      sha256: {minLength: 1, title: Sha256, type: string}
+    required: [url, sha256]
+    title: Source
+    type: object
+  Sources:
+    additionalProperties: false
+    properties:
+      fashion_train_images: {$ref: '#/$defs/Source'}
+      fashion_train_labels: {$ref: '#/$defs/Source'}
+      fashion_test_images: {$ref: '#/$defs/Source'}
+      fashion_test_labels: {$ref: '#/$defs/Source'}
+      kmnist: {$ref: '#/$defs/Source'}
+      retina: {$ref: '#/$defs/Source'}
+    title: Sources
     type: object
   Verify:
     additionalProperties: false
@@ -362,6 +438,7 @@ properties:
     title: Asymmetry Bins
     type: string
   per_class: {$ref: '#/$defs/PerClass'}
+  neural: {$ref: '#/$defs/Neural'}
   verify: {$ref: '#/$defs/Verify'}
 title: Config
 type: object

@@ -8,6 +8,7 @@ import yaml
 from pydantic import ValidationError
 
 from deferlab.config.cohort import Adni, Cohort
+from deferlab.config.neural import Neural, Source
 from deferlab.config.schema import AddedMethod, Config, Distribution
 from deferlab.config.values import from_text
 from deferlab.digests import PACKAGE
@@ -85,6 +86,10 @@ def _keys_at(path: list[str | int]) -> list[str]:
             section = AddedMethod
         case [*_, "adni"]:
             section = Adni
+        case ["neural", "sources", _]:
+            section = Source
+        case ["neural", key]:
+            section = Neural.model_fields[str(key)].annotation
         case [key]:
             section = Config.model_fields[str(key)].annotation
         case _:

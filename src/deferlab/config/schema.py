@@ -8,6 +8,7 @@ from pydantic import Field, PlainValidator, field_validator, model_validator
 
 from deferlab.checks import MAX_RESAMPLES
 from deferlab.config.cohort import Cohort
+from deferlab.config.neural import Dense, Network, Neural, Sources
 from deferlab.config.values import (
     NUMBER,
     WHOLE,
@@ -146,6 +147,7 @@ class Config(Section):
     asymmetry_bins: Literal["deciles", "fixed_width"]
 
     per_class: PerClass
+    neural: Neural
     verify: Verify
 
     @field_validator("rates")
@@ -175,7 +177,7 @@ class Config(Section):
 def json_schema() -> dict[str, Any]:
     """For an editor to check a user's file, which may leave out any key that has a default."""
     schema = Config.model_json_schema()
-    sections = (schema["$defs"][section.__name__] for section in (Grid, Search, PerClass, Verify))
-    for section in (schema, *sections):
+    with_defaults = (Grid, Search, PerClass, Neural, Sources, Network, Dense, Verify)
+    for section in (schema, *(schema["$defs"][each.__name__] for each in with_defaults)):
         del section["required"]
     return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | schema

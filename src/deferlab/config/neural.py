@@ -1,0 +1,67 @@
+"""The config's `neural` section: the image files, the networks and their experiments."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from deferlab.config.values import NUMBER, Count, Distinct, Folder, Section, Several, Share, Text
+
+Widths = Annotated[list[Count], Field(min_length=1)]
+
+
+class Source(Section):
+    """Where a file is downloaded from, and the checksum that it must have."""
+
+    url: Text
+    sha256: Text
+
+
+class Sources(Section):
+    fashion_train_images: Source
+    fashion_train_labels: Source
+    fashion_test_images: Source
+    fashion_test_labels: Source
+    kmnist: Source
+    retina: Source
+
+
+class Network(Section):
+    """An experiment's low-rank network, and how many times it is trained."""
+
+    seeds: Several
+    hidden: Widths
+    rank: Count
+    batch: Count
+    epochs: Count
+    members: Several
+
+
+class Dense(Section):
+    """The networks of MC dropout and of the deep ensemble."""
+
+    hidden: Widths
+    epochs: Count
+    dropout: Share
+    passes: Several
+    ensemble: Several
+
+
+class Neural(Section):
+    data: Folder
+    sources: Sources
+    train_images: Count
+    test_images: Count
+    kl_weights: Distinct[Annotated[float, Field(ge=0), NUMBER]]
+    noise: Distinct[Share]
+    shift: Network
+    end_to_end: Network
+    frozen: Network
+    retina: Network
+    grades: Network
+    dense: Dense
+
+    @property
+    def low_rank(self) -> dict[str, float]:
+        """Each low-rank posterior's KL weight, under the name of its folder."""
+        names = {0.0: "kl_off", 1.0: "kl_on"}
+        return {names.get(weight, f"kl_{weight}"): weight for weight in self.kl_weights}

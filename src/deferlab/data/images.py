@@ -1,0 +1,42 @@
+"""Images or their features, in the form that a network takes."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deferlab.storage import FORMAT_VERSION, PathLike, atomic_path, check_format_version
+
+# The paper divides by this, and not by 255.
+PIXEL_SCALE = 126
+
+
+@dataclass(frozen=True, eq=False)
+class Images:
+    """`values` are pixels as bytes, or features. A set that is only tested may have no labels."""
+
+    values: NDArray[Any]
+    labels: NDArray[Any]
+    n_classes: int
+
+    @property
+    def inputs(self) -> NDArray[Any]:
+        """One row for each image."""
+        rows = self.values.reshape(len(self.values), -1)
+        return rows / np.float32(PIXEL_SCALE) if rows.dtype == np.uint8 else rows
+
+    def write(self, path: PathLike) -> None:
+        with atomic_path(path) as scratch:
+            np.savez(scratch, format_version=FORMAT_VERSION, **vars(self))
+
+    @classmethod
+    def read(cls, path: PathLike) -> Self:
+        with np.load(path) as stored:
+            check_format_version(int(stored["format_version"]), path)
+            return cls(stored["values"], stored["labels"], int(stored["n_classes"]))
+
+
+def write_array(array: NDArray[Any], path: PathLike) -> None:
+    with atomic_path(path) as scratch:
+        np.save(scratch, array)

@@ -1,0 +1,1 @@
+"""Neural posteriors, which need the `neural` extra. Each writes members x cases x classes."""

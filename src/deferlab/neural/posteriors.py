@@ -1,0 +1,33 @@
+"""Training one posterior, on one core."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deferlab.config.neural import Dense, Network
+from deferlab.data.images import Images
+from deferlab.neural import dense, low_rank
+
+_DENSE_POSTERIORS = {"dropout": dense.dropout_members, "ensemble": dense.ensemble_members}
+
+
+def use_one_core() -> None:
+    """Call before JAX computes anything. Then no result depends on the number of cores."""
+    os.environ.update(JAX_PLATFORMS="cpu", PJRT_NPROC="1")
+
+
+def train_and_predict(
+    train: Images, tests: Sequence[Images], recipe: Mapping[str, Any], seed: int
+) -> list[NDArray[Any]]:
+    """Members x cases x classes for each test set."""
+    # A stream of its own, since the label noise is drawn from the same seed.
+    (rng,) = np.random.default_rng(seed).spawn(1)
+    inputs = [test.inputs for test in tests]
+    if "kl_weight" in recipe:
+        network = Network(seeds=2, **recipe["network"])
+        return low_rank.members(train, inputs, network, recipe["kl_weight"], rng)
+    members = _DENSE_POSTERIORS[recipe["posterior"]]
+    return members(train, inputs, Dense(**recipe["dense"]), recipe["batch"], rng)
