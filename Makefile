@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+NEURAL_INSTALLED := .venv/installed-neural
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: all install test lint lock schema
+.PHONY: all install neural test lint lock schema
 
 # Pass Snakemake arguments as ARGS: make ARGS="fig3 --config preset=smoke"
 all: $(INSTALLED)
@@ -11,10 +12,13 @@ all: $(INSTALLED)
 
 install: $(INSTALLED)
 
-test: $(INSTALLED)
+neural: $(NEURAL_INSTALLED)
+	@$(BIN)/snakemake neural $(ARGS) --quiet rules host reason
+
+test: $(NEURAL_INSTALLED)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
-lint: $(INSTALLED)
+lint: $(NEURAL_INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -26,11 +30,17 @@ schema: $(INSTALLED)
 	$(BIN)/python -m deferlab.config > workflow/schemas/config.schema.yaml
 
 # Needs uv. One version of each package serves every Python, so results do not depend on it.
+# The extra's lock holds only what it adds to the first.
+LOCK := uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --quiet \
+	--fork-strategy fewest --generate-hashes --no-header --no-annotate
 lock:
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --quiet \
-		--fork-strategy fewest --generate-hashes --no-header --no-annotate \
-		--output-file envs/requirements.txt
-	$(PYTHON) envs/conda_from_lock.py > envs/environment.yaml
+	$(LOCK) --output-file envs/requirements.txt
+	$(LOCK) --extra neural --constraint envs/requirements.txt \
+		$$(sed -n 's/==.*//; s/^[a-z]/--no-emit-package=&/p' envs/requirements.txt) \
+		--output-file envs/requirements-neural.txt
+	$(PYTHON) envs/conda_from_lock.py envs/requirements.txt > envs/environment.yaml
+	$(PYTHON) envs/conda_from_lock.py envs/requirements.txt envs/requirements-neural.txt \
+		> envs/environment-neural.yaml
 
 $(INSTALLED): envs/requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 14) else "The pinned environment needs Python 3.11 to 3.13: make PYTHON=...")'
@@ -41,4 +51,10 @@ $(INSTALLED): envs/requirements.txt pyproject.toml
 	@$(BIN)/python -c 'import xgboost' 2>/dev/null \
 		|| { echo "XGBoost does not load. On macOS it needs OpenMP: brew install libomp"; exit 1; }
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	@touch $@
+
+$(NEURAL_INSTALLED): envs/requirements-neural.txt $(INSTALLED)
+	@echo "Adding the neural extra to .venv (once)"
+	$(BIN)/pip install --quiet --require-hashes --requirement envs/requirements.txt \
+		--requirement envs/requirements-neural.txt
 	@touch $@

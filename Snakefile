@@ -15,6 +15,7 @@ include: "workflow/rules/exhibits.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/per_class.smk"
 include: "workflow/rules/neural.smk"
+include: "workflow/rules/neural_report.smk"
 
 
 rule all:
@@ -48,6 +49,15 @@ rule tables:
 rule per_class:
     input:
         COHORT_PAGES or rules.experiments_page.output,
+
+
+rule neural:
+    input:
+        rules.neural_page.output.page,
+
+
+onstart:
+    fetch_image_files()
 
 
 onsuccess:

@@ -1,6 +1,7 @@
-"""Print the conda environment that holds the lock file's pins. `make lock` runs this."""
+"""Print the conda environment that holds the given lock files' pins. `make lock` runs this."""
 
 import re
+import sys
 from pathlib import Path
 
 HEAD = """\
@@ -13,7 +14,7 @@ dependencies:
   - pip
   - pip:"""
 
-lock = Path(__file__).with_name("requirements.txt").read_text()
+lock = "".join(Path(path).read_text() for path in sys.argv[1:])
 print(HEAD)
 for pin in re.findall(r"^(\w.*?) \\$", lock, flags=re.MULTILINE):
     print(f"      - {pin}")

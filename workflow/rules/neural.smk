@@ -1,6 +1,13 @@
 # The second paper's own experiments: image sets, and one job for each network.
 
+from importlib.util import find_spec
+
+from deferlab.studies.neural.results import NEURAL_LIBRARIES
+
 NEURAL = CONFIG.neural
+NEURAL_ENVIRONMENT = str(ROOT / "envs/environment-neural.yaml")
+EXTRA_MODULES = ("jax", "optax", "pooch", "safetensors", "huggingface_hub")
+IMAGE_FOLDER = Path(NEURAL.data).expanduser()
 NETWORKS = f"{RESULTS}/neural"
 IMAGES = f"{NETWORKS}/images"
 NOISE_LEVELS = [0, *sorted(NEURAL.noise)]
@@ -14,6 +21,40 @@ wildcard_constraints:
     regime="end_to_end|frozen",
     share=one_of(map(str, NOISE_LEVELS)),
     network_seed=r"0|[1-9]\d*",
+
+
+def neural_versions(wildcards):
+    """Snakemake asks only when a neural job is wanted, so no other target needs the extra."""
+    if absent := [module for module in EXTRA_MODULES if not find_spec(module)]:
+        sys.exit(
+            f"Error: the neural experiments need {absent[0]}: run `make neural` in a clone, or "
+            "install deferlab again with its extra, as in `pip install '.[neural]'`"
+        )
+    return versions(*NEURAL_LIBRARIES)
+
+
+def untracked(value):
+    """A param whose change reruns nothing. Snakemake keeps no record of one that reads `output`."""
+    return lambda wildcards, output: value
+
+
+def checksums(name):
+    """Of the files behind an image set."""
+    prefix = "fashion" if name == "grades" else name
+    return [source.sha256 for key, source in NEURAL.sources if key.startswith(prefix)]
+
+
+def fetch_image_files():
+    """Download and check them before any job starts. A cluster's nodes may have no network."""
+    for job in workflow.dag.needrun_jobs():
+        if image_set := job.params.get("image_set"):
+            from deferlab.data.image_sets import IMAGE_SETS
+
+            checked(IMAGE_SETS[image_set], NEURAL.sources, IMAGE_FOLDER)
+        elif job.name == "backbone_features":
+            from deferlab.data.image_files import read_backbone
+
+            checked(read_backbone, IMAGE_FOLDER)
 
 
 def network_recipe(experiment, posterior):
@@ -34,12 +75,14 @@ rule fashion_images:
         log_file("neural/images/fashion"),
     localrule: True
     conda:
-        ENVIRONMENT
+        NEURAL_ENVIRONMENT
     params:
-        name="fashion",
+        image_set="fashion",
+        checksums=checksums("fashion"),
         sizes={"train": NEURAL.train_images, "test": NEURAL.test_images},
-        folder=NEURAL.data,
-        sources=NEURAL.sources.model_dump(),
+        folder=untracked(str(IMAGE_FOLDER)),
+        sources=untracked(NEURAL.sources.model_dump()),
+        versions=neural_versions,
         code=code_of("images"),
     script:
         "../scripts/images.py"
@@ -51,7 +94,8 @@ use rule fashion_images as kmnist_images with:
     log:
         log_file("neural/images/kmnist"),
     params:
-        name="kmnist",
+        image_set="kmnist",
+        checksums=checksums("kmnist"),
         sizes={"test": NEURAL.test_images},
 
 
@@ -63,7 +107,8 @@ use rule fashion_images as graded_images with:
     log:
         log_file("neural/images/{graded}"),
     params:
-        name="{graded}",
+        image_set="{graded}",
+        checksums=lambda wildcards: checksums(wildcards.graded),
         sizes={},
 
 
@@ -75,9 +120,10 @@ rule backbone_features:
     log:
         log_file("neural/images/features_{part}"),
     conda:
-        ENVIRONMENT
+        NEURAL_ENVIRONMENT
     params:
-        folder=NEURAL.data,
+        folder=untracked(str(IMAGE_FOLDER)),
+        versions=neural_versions,
         code=code_of("backbone_features"),
     script:
         "../scripts/backbone_features.py"
@@ -93,9 +139,10 @@ rule shift_network:
     log:
         log_file("neural/shift/{kl}/{network_seed}"),
     conda:
-        ENVIRONMENT
+        NEURAL_ENVIRONMENT
     params:
         recipe=lambda wildcards: network_recipe("shift", wildcards.kl),
+        versions=neural_versions,
         code=code_of("network"),
     script:
         "../scripts/network.py"

@@ -8,5 +8,5 @@ from deferlab.neural.backbone import features
 
 with logged(snakemake.log[0]):
     images = Images.read(snakemake.input.images)
-    weights = read_backbone(Path(snakemake.params.folder).expanduser())
+    weights = read_backbone(Path(snakemake.params.folder))
     replace(images, values=features(images.values, weights)).write(snakemake.output[0])

@@ -7,7 +7,7 @@ from deferlab.logs import logged
 
 with logged(snakemake.log[0]):
     params = snakemake.params
-    parts = IMAGE_SETS[params.name](Sources(**params.sources), Path(params.folder).expanduser())
+    parts = IMAGE_SETS[params.image_set](Sources(**params.sources), Path(params.folder))
     parts |= {part: first(parts[part], size, part) for part, size in params.sizes.items()}
     for part, images in parts.items():
         images.write(snakemake.output[part])

@@ -1,0 +1,150 @@
+# Written by `make lock`. The pins are listed because Snakemake copies this file away from the lock.
+name: deferlab
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - annotated-doc==0.0.7
+      - annotated-types==0.8.0
+      - argparse-dataclass==2.0.0
+      - ast-serialize==0.13.1
+      - attrs==26.1.0
+      - beautifulsoup4==4.15.0
+      - black==26.12.0
+      - certifi==2026.10.19.post1
+      - charset-normalizer==3.5.3
+      - click==8.5.1
+      - cloudpickle==3.1.3
+      - colorama==0.4.6 ; sys_platform == 'win32'
+      - conda-inject==1.3.2
+      - configargparse==1.10.2
+      - connection-pool==0.0.3
+      - contourpy==1.3.3
+      - crepes==0.9.1
+      - cycler==0.12.1
+      - docutils==0.22.4
+      - dpath==2.2.0
+      - editables==0.6
+      - et-xmlfile==2.0.0
+      - execnet==2.1.2
+      - fastjsonschema==2.22.3
+      - fonttools==4.69.1
+      - gitdb==4.0.12
+      - gitpython==3.2.1
+      - greenlet==3.5.6 ; platform_machine == 'AMD64' or platform_machine == 'WIN32' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'ppc64le' or platform_machine == 'win32' or platform_machine == 'x86_64'
+      - grimp==3.21
+      - hatchling==1.33.0
+      - humanfriendly==10.1
+      - hypothesis==6.177.3
+      - idna==3.22
+      - immutables==0.21
+      - import-linter==2.18
+      - iniconfig==2.3.1
+      - jinja2==3.1.6
+      - joblib==1.6.0
+      - jsonschema==4.26.0
+      - jsonschema-specifications==2025.9.1
+      - jupyter-core==5.9.1
+      - kiwisolver==1.5.1
+      - librt==0.17.0 ; platform_python_implementation != 'PyPy'
+      - lightgbm==4.7.0
+      - llvmlite==0.50.0
+      - markdown-it-py==4.4.0
+      - markupsafe==3.0.4
+      - matplotlib==3.11.2
+      - mdurl==0.1.2
+      - mypy==2.5.0
+      - mypy-extensions==1.2.0
+      - narwhals==2.31.0
+      - nbformat==5.11.1
+      - numba==0.68.1
+      - numpy==2.4.6
+      - openpyxl==3.1.5
+      - packaging==25.0
+      - pandas==3.1.2
+      - pathspec==1.1.1
+      - pillow==13.0.0
+      - platformdirs==4.16.0
+      - pluggy==1.7.0
+      - prettytable==3.19.0
+      - psutil==7.2.2
+      - pulp==3.3.2
+      - pyarrow==27.0.0
+      - pydantic==2.14.4
+      - pydantic-core==2.50.5
+      - pygments==2.21.1
+      - pylatexenc==2.11
+      - pyparsing==3.3.4
+      - pyreadline3==3.5.6 ; sys_platform == 'win32'
+      - pytest==9.2.0
+      - pytest-xdist==3.9.0
+      - python-calamine==0.11.0
+      - python-dateutil==4.0.0
+      - pytokens==0.4.1
+      - pyyaml==6.0.5
+      - referencing==0.37.0
+      - requests==2.34.2
+      - rich==15.0.0
+      - rpds-py==2026.9.1
+      - ruff==0.17.8
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
+      - seaborn==0.13.2
+      - shellingham==1.5.4
+      - shfmt-py==4.2.0
+      - skops==0.16.0
+      - smart-open==7.7.1
+      - smmap==5.0.3
+      - snakefmt==2.1.0
+      - snakemake==9.27.2
+      - snakemake-executor-plugin-slurm==2.8.0
+      - snakemake-executor-plugin-slurm-jobstep==0.6.1
+      - snakemake-interface-common==1.23.0
+      - snakemake-interface-executor-plugins==9.4.0
+      - snakemake-interface-logger-plugins==2.1.0
+      - snakemake-interface-report-plugins==1.3.0
+      - snakemake-interface-scheduler-plugins==2.0.2
+      - snakemake-interface-storage-plugins==4.4.1
+      - sortedcontainers==2.4.0
+      - soupsieve==2.10
+      - sqlalchemy==2.0.59
+      - sqlmodel==0.0.37
+      - survset==0.2.11
+      - tabulate==0.10.0
+      - tenacity==9.2.1
+      - threadpoolctl==3.8.0
+      - throttler==1.2.3
+      - tomlkit==0.15.3
+      - tqdm==4.70.2
+      - traitlets==5.16.1
+      - trove-classifiers==2026.9.21.13
+      - typer==0.29.5
+      - typing-extensions==4.16.0
+      - typing-inspection==0.4.5
+      - tzdata==2026.6
+      - urllib3==2.8.1
+      - wcwidth==0.9.6
+      - wrapt==2.5.2
+      - xgboost==3.2.0 ; sys_platform == 'darwin'
+      - xgboost-cpu==3.2.0 ; sys_platform != 'darwin'
+      - yte==1.9.4
+      - absl-py==2.5.1
+      - anyio==4.16.0 ; sys_platform != 'emscripten'
+      - filelock==4.7.0
+      - fsspec==2026.9.0
+      - h11==0.16.0 ; sys_platform != 'emscripten'
+      - hf-xet==1.8.2 ; platform_machine == 'AMD64' or platform_machine == 'ARM64' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'arm64' or platform_machine == 'x86_64'
+      - httpcore2==2.18.2 ; sys_platform != 'emscripten'
+      - httpx2==2.18.2
+      - httpx2-jsfetch==1.0 ; python_full_version >= '3.12' and sys_platform == 'emscripten'
+      - huggingface-hub==2.8.0
+      - jax==0.10.2
+      - jaxlib==0.10.2
+      - ml-dtypes==0.7.0
+      - opt-einsum==3.4.0
+      - optax==0.2.9
+      - pooch==1.9.0
+      - safetensors==0.8.0
+      - truststore==0.10.5 ; sys_platform != 'emscripten'

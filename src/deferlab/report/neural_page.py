@@ -1,0 +1,163 @@
+"""The page of the neural experiments."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from deferlab.report import neural_tables, page
+from deferlab.report.figures import neural, per_class
+from deferlab.report.neural_wording import EXPERIMENTS, GRADES, posterior_name
+from deferlab.report.page import Section
+from deferlab.report.per_class_page import Exhibit
+from deferlab.report.style import rendered, save
+from deferlab.report.typeset import Typeset
+from deferlab.storage import PathLike
+from deferlab.studies.neural import summaries
+from deferlab.studies.neural.summaries import over_seeds
+
+Tables = Mapping[str, pd.DataFrame]
+
+_TOPICS = {
+    "low_rank": "selective prediction",
+    "ensemble": "the deep ensemble",
+    "shift": "out-of-distribution detection",
+    "end_to_end": "label noise, end to end",
+    "frozen": "label noise, on a frozen backbone",
+}
+_STAND_INS = (
+    "Fashion-MNIST and KMNIST are the paper's own data. RetinaMNIST, at 28 pixels and with its top "
+    "two grades merged, stands in for the paper's retinopathy images. Fashion grades, four "
+    "look-alike garments in unequal numbers, stands in for their rare classes. In both, the last "
+    "two classes are critical, and a small network on pixels stands in for EfficientNet-B4.",
+    "Fashion-MNIST on a frozen ResNet-18 stands in for CIFAR-10 on a frozen ResNet-50. The "
+    "experiment on MIMIC-III is not rerun. On a stand-in, a figure that differs from the paper's "
+    "does not refute it, and the order of the scores says more than their level.",
+    "Each value is a mean over seeds, with a 95% t interval. The seeds share one test set, so an "
+    "interval shows the variation from training, and not that from the choice of images.",
+)
+_CREDITS = (
+    "Fashion-MNIST is by Zalando Research (MIT licence). KMNIST is by CODH, adapted from the "
+    "Kuzushiji Dataset of NIJL and others (CC BY-SA 4.0). RetinaMNIST is from MedMNIST v2 (Yang et "
+    "al., 2023; CC BY 4.0), after the DeepDRiD challenge, whose ophthalmologists graded it. The "
+    "ResNet-18 is timm's resnet18.a1_in1k (Apache-2.0)."
+)
+
+
+def write_page(
+    tables: Tables,
+    published: pd.DataFrame,
+    claims: pd.DataFrame,
+    path: PathLike,
+    departures: Sequence[str],
+    footer: str,
+) -> None:
+    """Write the page, and each figure and table in `figures` and `tables` beside it."""
+    changed = f"These keys depart from the paper's protocol: {', '.join(departures)}."
+    sections = [Section("What was run", _STAND_INS, warnings=[changed] if departures else [])]
+    exhibits = (*_selection(tables), *_robustness(tables, published), *_verdicts(claims))
+    for name, heading, caption, content in exhibits:
+        section, folder = Section(heading, [caption]), Path(path).parent
+        if isinstance(content, Typeset):
+            content._replace(title=heading).write(
+                folder / f"tables/{name}.{x}" for x in ("md", "tex")
+            )
+            sections.append(section._replace(table=content.html()))
+        else:
+            save(content, (folder / f"figures/{name}.{x}" for x in ("pdf", "png")), footer)
+            sections.append(section.with_image(rendered(content)))
+    sections.append(Section("The data", [_CREDITS]))
+    page.write_page("Uncertainty by class, on neural posteriors", sections, path, footer)
+
+
+def _selection(tables: Tables) -> Iterator[Exhibit]:
+    caption = (
+        "AUSC is the area under the critical FNR, and lower is better. The recommended policy is "
+        "the one that rho chooses in most seeds. The baseline is the best that makes no use of "
+        "C_k, picked after the fact. It wins where the last column is below 0."
+    )
+    winners = summaries.winners(tables["networks"], tables["policies"])
+    yield Exhibit("winners", "Which policy wins", caption, neural_tables.winners(winners))
+
+    policies = over_seeds(tables["policies"], ["rule", "policy", "metric"])
+    caption = "Each case is given its most probable class, as in the paper."
+    yield Exhibit("areas", "Every policy's AUSC", caption, neural.areas(summaries.areas(policies)))
+    for experiment in GRADES:
+        yield from _one_data_set(experiment, tables, policies)
+
+    caption = (
+        "The mean of sqrt(C_i C_j) max(0, -r_ij), times 1000: how much probability the members "
+        "move between two classes. The lines part the safe classes from the critical ones, and "
+        "each panel has its own scale of colour."
+    )
+    drawn = neural.confusion(over_seeds(tables["confusion"], ["first", "second"]))
+    yield Exhibit("confusion", "Epistemic confusion", caption, drawn)
+    caption = "Beyond the limit, C_k is unreliable, and the paper recommends CBEC over C_crit_max."
+    drawn = neural.rho(over_seeds(tables["classes"], ["class"], "median_rho"))
+    yield Exhibit("rho", "The skewness rho", caption, drawn)
+
+
+def _one_data_set(experiment: str, tables: Tables, policies: pd.DataFrame) -> Iterator[Exhibit]:
+    posteriors = policies["posterior"].unique().tolist()
+    featured = "kl_on" if "kl_on" in posteriors else posteriors[0]
+    curves, signatures = (
+        table[(table["experiment"] == experiment) & (table["posterior"] == featured)]
+        for table in (tables["policy_curves"], tables["signatures"])
+    )
+    title = EXPERIMENTS[experiment]
+    yield Exhibit(
+        f"{experiment}_curves",
+        f"{title}: risk against coverage",
+        f"{posterior_name(featured)}. Critical FNR is the share of the kept critical cases that "
+        "are predicted safe, averaged over the seeds that keep any. A policy can lower it by "
+        "deferring every critical case, so the share kept is beneath.",
+        per_class.policy_curves(curves),
+    )
+    yield Exhibit(
+        f"{experiment}_policies",
+        f"{title}: the policies",
+        "AUSC counts 0 where no critical case is kept. In the last column, a case is given the "
+        "class that is most probable relative to its share of the test labels.",
+        neural_tables.policies(policies[policies["experiment"] == experiment]),
+    )
+    yield Exhibit(
+        f"{experiment}_signatures",
+        f"{title}: error signatures",
+        f"{posterior_name(featured)}. Which class the members disagree about, for each kind of "
+        "right or wrong answer. The cases of all seeds are counted together.",
+        per_class.signatures(summaries.pooled_signatures(signatures), GRADES[experiment]),
+    )
+
+
+def _robustness(tables: Tables, published: pd.DataFrame) -> Iterator[Exhibit]:
+    caption = (
+        "The network knows garments, and meets Japanese characters. On the left is how well each "
+        "score tells the two apart, and on the right is which classes' terms grow the most."
+    )
+    drawn = neural.shift(over_seeds(tables["shift"], ["score", "metric"]), published)
+    yield Exhibit("shift", "Out-of-distribution detection", caption, drawn)
+
+    r_rel = summaries.r_rel(tables["noise"])
+    caption = (
+        "R_rel is the relative change in an epistemic score over that in the members' mean "
+        "entropy. Near 0, the score ignores label noise. Each panel has its own scale."
+    )
+    yield Exhibit(
+        "noise", "Label noise", caption, neural.noise(summaries.absolute(r_rel), published)
+    )
+    caption = "Below 0, the score falls as the noise rises."
+    yield Exhibit("noise", "R_rel with its sign", caption, neural_tables.signed_noise(r_rel))
+
+
+def _verdicts(claims: pd.DataFrame) -> Iterator[Exhibit]:
+    for topic, title in _TOPICS.items():
+        rows = claims[claims["topic"] == topic]
+        # The paper has no figure for a share of noise such as 0.25.
+        if rows.empty:
+            continue
+        counts = ", ".join(
+            f"{n} say “{word}”" for word, n in rows["verdict"].value_counts().items()
+        )
+        caption = f"Each heading gives what it takes to agree. Of the verdicts, {counts}."
+        heading = f"Beside the paper: {title}"
+        yield Exhibit(f"paper_{topic}", heading, caption, neural_tables.claims(rows))

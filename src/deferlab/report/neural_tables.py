@@ -1,0 +1,92 @@
+"""Tables of the neural experiments."""
+
+from typing import Any
+
+import pandas as pd
+
+from deferlab.report.neural_wording import EXPERIMENTS, NAMES, posterior_name
+from deferlab.report.typeset import Cell, Part, Typeset
+from deferlab.report.wording import interval, number
+
+_METRICS = {
+    "accuracy": "Accuracy",
+    "auroc": "AUROC",
+    "ratio": "Ratio of means",
+    "ausc": "AUSC",
+    "fnr_80": "FNR at 80%",
+    "boundary_ratio": "Confusion across the boundary, over that within",
+    "r_rel": "Absolute R_rel",
+}
+_POLICY_COLUMNS = {
+    ("argmax", "ausc"): "AUSC",
+    ("argmax", "fnr_80"): "FNR at 80%",
+    ("argmax", "critical_coverage_80"): "Critical kept at 80%",
+    ("argmax", "critical_coverage_mean"): "Critical kept, mean",
+    ("prior", "ausc"): "AUSC, prior-scaled",
+}
+
+
+def winners(table: pd.DataFrame) -> Typeset:
+    header = ["Posterior", "Accuracy", "Critical rho", "No deferral", "Recommended"]
+    lines: list[list[Cell]] = []
+    for experiment, rows in table.groupby("experiment", sort=False):
+        lines.append([f"{EXPERIMENTS[experiment]}, {rows['seeds'].iloc[0]} seeds"])
+        lines += [
+            [
+                posterior_name(row["posterior"]),
+                *(number(row[key], 2) for key in ("accuracy", "critical_rho")),
+                number(row["no_deferral"], 3),
+                f"{NAMES[row['recommended']]}, {row['recommended_area']:.3f}",
+                f"{NAMES[row['baseline']]}, {row['baseline_area']:.3f}",
+                interval(row, decimals=3),
+            ]
+            for row in rows.to_dict("records")
+        ]
+    return Typeset("", [Part([*header, "Best baseline", "Baseline minus recommended"], lines)])
+
+
+def policies(table: pd.DataFrame) -> Typeset:
+    lines: list[list[Cell]] = []
+    for posterior, run in table.groupby("posterior", sort=False):
+        lines.append([posterior_name(posterior)])
+        for policy, rows in run.groupby("policy", sort=False):
+            found = rows.set_index(["rule", "metric"]).to_dict("index")
+            lines.append(
+                [NAMES[policy], *(interval(found[c], decimals=3) for c in _POLICY_COLUMNS)]
+            )
+    return Typeset("", [Part(["Policy", *_POLICY_COLUMNS.values()], lines)])
+
+
+def signed_noise(table: pd.DataFrame) -> Typeset:
+    lines: list[list[Cell]] = []
+    for (experiment, posterior), run in table.groupby(["experiment", "posterior"], sort=False):
+        lines.append([f"{EXPERIMENTS[experiment]}. {posterior_name(posterior)}"])
+        for score, rows in run.groupby("score", sort=False):
+            lines.append(
+                [NAMES[score], *(interval(r, decimals=3) for r in rows.to_dict("records"))]
+            )
+    return Typeset("", [Part(["Redrawn", *(f"{x:.0%}" for x in table["noise"].unique())], lines)])
+
+
+def claims(table: pd.DataFrame) -> Typeset:
+    """One topic's published figures, with a column for each run that stands in."""
+    table = table.assign(
+        run=table["experiment"].map(EXPERIMENTS) + ". " + table["posterior"].map(posterior_name),
+        figure=[_figure_name(row) for row in table.to_dict("records")],
+    )
+    runs = table["run"].unique().tolist()
+    lines: list[list[Cell]] = []
+    for (metric, tolerance), block in table.groupby(["metric", "tolerance"], sort=False):
+        lines.append([f"{_METRICS[metric]}: {tolerance}"])
+        for (figure, paper), rows in block.groupby(["figure", "paper"], sort=False):
+            found, decimals = rows.set_index("run").to_dict("index"), 2 if "ratio" in metric else 3
+            ours = (f"{interval(found[r], decimals=decimals)} {found[r]['verdict']}" for r in runs)
+            lines.append([figure, number(paper, decimals), *ours])
+    return Typeset("", [Part(["Figure", "Paper", *runs], lines)])
+
+
+def _figure_name(row: dict[str, Any]) -> str:
+    name = (NAMES | {"predicted": "Fashion-MNIST"})[row["score"]]
+    if pd.notna(row["minus"]):
+        return f"{name} minus {NAMES[row['minus']]}"
+    return f"{name}, {row['noise']:.0%} redrawn" if pd.notna(row["noise"]) else name

@@ -1,0 +1,40 @@
+"""How the neural experiments, their posteriors and their classes are written for a reader."""
+
+from collections.abc import Sequence
+
+from deferlab.report.wording import SCORES
+
+EXPERIMENTS = {
+    "retina": "RetinaMNIST",
+    "grades": "Fashion grades",
+    "shift": "Fashion-MNIST to KMNIST",
+    "end_to_end": "End to end",
+    "frozen": "Frozen ResNet-18",
+}
+GRADES = {
+    "retina": ("Grade 0", "Grade 1", "Grade 2", "Grade 3"),
+    "grades": ("T-shirt", "Dress", "Shirt", "Pullover"),
+}
+GARMENTS = (
+    *("T-shirt", "Trouser", "Pullover", "Dress", "Coat"),
+    *("Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot"),
+)
+NAMES = SCORES | {f"c_{k}": f"C, {name.lower()}" for k, name in enumerate(GARMENTS)}
+
+
+def posterior_name(posterior: str) -> str:
+    """
+    >>> posterior_name("kl_off"), posterior_name("dropout")
+    ('Low-rank, KL off', 'MC dropout')
+    """
+    dense = {"dropout": "MC dropout", "ensemble": "Deep ensemble"}
+    return dense.get(posterior, f"Low-rank, KL {posterior.removeprefix('kl_')}")
+
+
+def neural_origin(archived: bool, departures: Sequence[str]) -> str:
+    """The footer of the figures: empty only for the paper's protocol, trained here."""
+    sentences = [
+        "From archived results; no network was trained." if archived else "",
+        "Not the paper's protocol, so the verdicts are only a guide." if departures else "",
+    ]
+    return " ".join(filter(None, sentences))

@@ -1,0 +1,67 @@
+"""The folder of result tables and their manifest, which is all that the report needs."""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from deferlab.config.neural import Neural
+from deferlab.digests import file_digest
+from deferlab.errors import InputError
+from deferlab.provenance import commit, versions
+from deferlab.storage import FORMAT_VERSION, check_format_version, read_parquet
+
+# Each kind of experiment, and the tables that it gives.
+TABLES = {
+    "shift": ("shift",),
+    "noise": ("noise",),
+    "graded": ("networks", "classes", "policies", "policy_curves", "signatures", "confusion"),
+}
+# A new version of one of these may change a network's members.
+NEURAL_LIBRARIES = ("jax", "jaxlib", "optax", "numpy", "pillow")
+
+
+def protocol(neural: Neural) -> dict[str, Any]:
+    """The settings that decide the results. Where a file came from does not."""
+    checksums = {name: source.sha256 for name, source in neural.sources}
+    ordered = {"kl_weights": sorted(neural.kl_weights), "noise": sorted(neural.noise)}
+    return neural.model_dump(exclude={"data"}) | ordered | {"sources": checksums}
+
+
+def departures(settings: Mapping[str, Any], reference: Mapping[str, Any]) -> list[str]:
+    """The keys of the reference whose values the settings change."""
+    return [f"neural.{key}" for key, value in reference.items() if settings[key] != value]
+
+
+def manifest(tables: Iterable[Path], settings: Mapping[str, Any], code: str) -> dict[str, Any]:
+    return {
+        "format_version": FORMAT_VERSION,
+        "commit": commit(),
+        "training_code": code,
+        "versions": versions(*NEURAL_LIBRARIES),
+        "settings": settings,
+        "tables": {path.name: file_digest(path) for path in tables},
+    }
+
+
+def check_stored(folder: Path, settings: Mapping[str, Any]) -> None:
+    """Refuse stored results that are damaged, or that other settings made."""
+    path = folder / "manifest.json"
+    if not path.exists():
+        raise InputError(f"{folder} holds no neural results, so they need predictions=train")
+    stored = json.loads(path.read_text(encoding="utf-8"))
+    check_format_version(stored["format_version"], path)
+    if changed := departures(settings, stored["settings"]):
+        raise InputError(
+            f"the results in {folder} were made with another {changed[0]}: "
+            "leave that key as it was, or use predictions=train"
+        )
+    for name, digest in stored["tables"].items():
+        if not (folder / name).exists() or file_digest(folder / name) != digest:
+            raise InputError(f"{folder / name} is missing, or fails the checksum in its manifest")
+
+
+def read_tables(paths: Iterable[str | Path]) -> dict[str, pd.DataFrame]:
+    return {Path(path).stem: read_parquet(path).table for path in paths}

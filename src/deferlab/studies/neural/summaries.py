@@ -1,0 +1,86 @@
+"""The networks' measures as means over seeds, with 95% t intervals."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from deferlab.perclass.policies import NO_DEFERRAL
+from deferlab.studies.neural.measures import CRITICAL_GRADES
+from deferlab.studies.robustness import _over_seeds, noise_response
+
+RUN = ["experiment", "posterior"]
+# The policies that make no use of C_k, and no deferral.
+BASELINES = (
+    *(NO_DEFERRAL, "entropy", "neg_msp", "mi", "ova_mi", "split_mi"),
+    *("eu_var", "sale_eu_crit", "var_crit"),
+)
+
+
+def over_seeds(table: pd.DataFrame, keys: Sequence[str], value: str = "value") -> pd.DataFrame:
+    """One row for each experiment, posterior and combination of the keys."""
+    return _over_seeds(table[[*RUN, *keys]].assign(value=table[value]))
+
+
+def gap(table: pd.DataFrame, column: str, first: str, second: str) -> pd.DataFrame:
+    """The value of one score or policy minus another's, paired within each seed."""
+    wide = table.pivot(index=[*RUN, "seed"], columns=column, values="value")
+    return over_seeds((wide[first] - wide[second]).rename("value").reset_index(), [])
+
+
+def areas(policies: pd.DataFrame) -> pd.DataFrame:
+    """Each network's AUSCs under the paper's decision rule."""
+    return policies.query("rule == 'argmax' and metric == 'ausc'")
+
+
+def r_rel(noise: pd.DataFrame) -> pd.DataFrame:
+    runs = {run: noise_response(rows) for run, rows in noise.groupby(RUN, sort=False)}
+    table = pd.concat(runs, names=RUN).reset_index(RUN).reset_index(drop=True)
+    return table.query("metric == 'r_rel'")
+
+
+def absolute(table: pd.DataFrame) -> pd.DataFrame:
+    """The size of each estimate, with its interval folded at 0."""
+    low, high = table["ci_low"], table["ci_high"]
+    return table.assign(
+        estimate=table["estimate"].abs(),
+        ci_low=np.maximum(low, -high).clip(lower=0),
+        ci_high=np.maximum(-low, high),
+    )
+
+
+def boundary_ratio(confusion: pd.DataFrame) -> pd.DataFrame:
+    """The mean confusion across the safety boundary, over the mean on either side of it."""
+    crosses = confusion["first"].isin(CRITICAL_GRADES) != confusion["second"].isin(CRITICAL_GRADES)
+    across, within = (
+        confusion[pairs].groupby([*RUN, "seed"], sort=False)["value"].mean()
+        for pairs in (crosses, ~crosses)
+    )
+    return over_seeds((across / within).reset_index(), [])
+
+
+def pooled_signatures(signatures: pd.DataFrame) -> pd.DataFrame:
+    """One posterior's signatures over the cases of all its seeds."""
+    cell, terms = ["rule", "true", "predicted"], signatures.filter(regex=r"^c_\d+$")
+    totals = signatures[[*cell, "cases"]].join(terms.mul(signatures["cases"], axis=0))
+    sums = totals.groupby(cell).sum()
+    return sums[["cases"]].join(sums[terms.columns].div(sums["cases"], axis=0)).reset_index()
+
+
+def winners(networks: pd.DataFrame, policies: pd.DataFrame) -> pd.DataFrame:
+    """For each posterior, the policy that most seeds recommend, against the best baseline."""
+    rows, by_run = [], areas(policies).groupby(RUN)
+    for run, seeds in networks.groupby(RUN, sort=False):
+        ours = by_run.get_group(run)
+        area = ours.groupby("policy")["value"].mean()
+        recommended, baseline = seeds["recommended"].mode()[0], area[list(BASELINES)].idxmin()
+        row = {
+            **seeds[["accuracy", "critical_rho"]].mean(),
+            "no_deferral": area[NO_DEFERRAL],
+            "recommended": recommended,
+            "recommended_area": area[recommended],
+            "baseline": baseline,
+            "baseline_area": area[baseline],
+        }
+        rows.append(gap(ours, "policy", baseline, recommended).assign(**row))
+    return pd.concat(rows, ignore_index=True)

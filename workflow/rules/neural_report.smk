@@ -1,0 +1,105 @@
+# The neural experiments' result tables, and the report that is drawn from them alone.
+
+from itertools import product
+
+from deferlab.report.neural_wording import neural_origin
+from deferlab.studies.neural.results import TABLES, check_stored, departures, protocol
+
+MEASURES = f"{NETWORKS}/measures"
+STORED = ARCHIVE / "neural" if CONFIG.archive else ROOT / "resources/neural" / CONFIG.preset
+DEPARTURES = departures(protocol(NEURAL), protocol(resolve({"preset": "paper"}, ROOT).neural))
+
+
+def networks_of(experiments, files, posteriors, shares=(None,)):
+    """Each network's keys, and the files from which it is measured."""
+    networks = []
+    for experiment, posterior, share in product(experiments, posteriors, shares):
+        for seed in range(getattr(NEURAL, experiment).seeds):
+            noise = {} if share is None else {"noise": float(share)}
+            keys = {"experiment": experiment, "posterior": posterior, **noise, "seed": seed}
+            steps = [NETWORKS, experiment, posterior, *([share] if noise else []), seed]
+            members = ["/".join(map(str, [*steps, name])) for name in files]
+            labels = experiment if experiment in ("retina", "grades") else "fashion"
+            networks.append((keys, [*members, f"{IMAGES}/{labels}/labels.npy"]))
+    return networks
+
+
+MEASURED = {
+    "shift": networks_of(["shift"], ["fashion.npy", "kmnist.npy"], NEURAL.low_rank),
+    "noise": networks_of(["end_to_end", "frozen"], ["members.npy"], NEURAL.low_rank, NOISE_LEVELS),
+    "graded": networks_of(["retina", "grades"], ["members.npy"], GRADED_POSTERIORS),
+}
+
+
+def table_files(folder):
+    return [f"{folder}/{name}.parquet" for names in TABLES.values() for name in names]
+
+
+def neural_results(wildcards):
+    if ARCHIVED:
+        checked(check_stored, STORED, protocol(NEURAL))
+    folder = STORED if ARCHIVED else MEASURES
+    return {"tables": table_files(folder), "manifest": f"{folder}/manifest.json"}
+
+
+for kind, networks in MEASURED.items():
+
+    rule:
+        name:
+            f"measure_{kind}"
+        input:
+            sorted({file for _, files in networks for file in files}),
+        output:
+            **{name: f"{MEASURES}/{name}.parquet" for name in TABLES[kind]},
+        log:
+            log_file(f"neural/measure_{kind}"),
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            kind=kind,
+            networks=networks,
+            code=code_of("neural_measures"),
+        script:
+            "../scripts/neural_measures.py"
+
+
+rule neural_manifest:
+    input:
+        table_files(MEASURES),
+    output:
+        f"{MEASURES}/manifest.json",
+    log:
+        log_file("neural/manifest"),
+    localrule: True
+    conda:
+        NEURAL_ENVIRONMENT
+    params:
+        settings=protocol(NEURAL),
+        training_code=code_of("network"),
+        code=code_of("neural_manifest"),
+    script:
+        "../scripts/neural_manifest.py"
+
+
+rule neural_page:
+    input:
+        unpack(neural_results),
+        published=ROOT / "resources/neural/published.csv",
+    output:
+        directory(f"{NETWORKS}/figures"),
+        directory(f"{NETWORKS}/tables"),
+        page=f"{NETWORKS}/report.html",
+        claims=f"{NETWORKS}/reproduction.csv",
+    log:
+        log_file("neural/page"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        departures=DEPARTURES,
+        footer=neural_origin(ARCHIVED, DEPARTURES),
+        template=TEMPLATE,
+        code=code_of("neural_page"),
+    script:
+        "../scripts/neural_page.py"

@@ -1,0 +1,10 @@
+from pathlib import Path
+
+from deferlab.logs import logged
+from deferlab.storage import write_json
+from deferlab.studies.neural.results import manifest
+
+with logged(snakemake.log[0]):
+    params = snakemake.params
+    record = manifest(map(Path, snakemake.input), params.settings, params.training_code)
+    write_json(record, snakemake.output[0])
