@@ -1,12 +1,13 @@
 from deferlab.logs import logged
 from deferlab.predictions import Predictions
 from deferlab.report import study_page
+from deferlab.report.claims import claims_sections
 from deferlab.report.page import write_page
 
 with logged(snakemake.log[0]):
     files, params = snakemake.input, snakemake.params
     sections = [
-        *map(study_page.claims_section, files.claims),
+        *(section for path in files.claims for section in claims_sections(path)),
         study_page.data_section(
             map(Predictions.read, files.cohorts), map(Predictions.read, files.conditions)
         ),
