@@ -58,7 +58,9 @@ rule neural:
         rules.neural_page.output.page,
 
 
+# Snakemake keeps only the last handler of each kind, so they all stand here.
 onstart:
+    start_run()
     fetch_image_files()
 
 

@@ -66,7 +66,7 @@ RECIPES = {model: Recipe.of(CONFIG.training(), model) for model in CONFIG.models
 RECIPE_CODE = {model: recipe.code_digest() for model, recipe in RECIPES.items()}
 
 
-onstart:
+def start_run():
     if "list_training" in (targets := workflow.dag_settings.targets) and len(targets) > 1:
         sys.exit("Error: array.sh and list_training take no target; narrow the config instead")
     RESULTS_ON_DISK.note_run()
