@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from deferlab.report.figures.curves import plot_curves
     from deferlab.selective.comparison import compare_methods
     from deferlab.selective.curves import rejection_curves
+    from deferlab.selective.cutoffs import find_cutoffs
     from deferlab.selective.methods import Method
     from deferlab.selective.rejection import defer
     from deferlab.selective.scores import entropy, h_tau
@@ -29,6 +30,7 @@ _HOMES = {
     "decompose": "decomposition",
     "defer": "selective.rejection",
     "entropy": "selective.scores",
+    "find_cutoffs": "selective.cutoffs",
     "h_tau": "selective.scores",
     "plot_curves": "report.figures.curves",
     "rejection_curves": "selective.curves",
@@ -42,6 +44,7 @@ __all__ = [
     "decompose",
     "defer",
     "entropy",
+    "find_cutoffs",
     "h_tau",
     "plot_curves",
     "rejection_curves",

@@ -4,6 +4,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from deferlab.errors import InputError
@@ -88,10 +89,26 @@ def outcomes(y: ArrayLike, n_rows: int) -> Integers:
     return values.astype(np.int64)
 
 
+def groups(values: ArrayLike | None, n_rows: int) -> Integers:
+    """A number for each group, in order of first appearance. Without groups, each row is one."""
+    if values is None:
+        return np.arange(n_rows)
+    if np.shape(values) != (n_rows,):
+        raise InputError(f"groups has shape {np.shape(values)}, but y has {n_rows} rows")
+    numbered = pd.factorize(pd.Series(values))[0]
+    if numbered.min() < 0:
+        raise InputError(f"groups is missing in row {numbered.argmin()}")
+    return numbered
+
+
+def share(value: Any, name: str) -> float:
+    if not isinstance(value, Real) or not 0 < float(value) < 1:
+        raise InputError(f"{name} must lie strictly between 0 and 1, but is {value}")
+    return float(value)
+
+
 def threshold(tau: Any) -> float:
-    if not isinstance(tau, Real) or not 0 < float(tau) < 1:
-        raise InputError(f"tau must lie strictly between 0 and 1, but is {tau}")
-    return float(tau)
+    return share(tau, "tau")
 
 
 def rate(value: Any) -> float:

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
+from deferlab import checks
 from deferlab.checks import MAX_RESAMPLES, Floats, Integers
 from deferlab.errors import InputError
 from deferlab.selective.ranking import TIE_DECIMALS
@@ -55,7 +56,7 @@ class Bootstrap:
         return 0 if too_few_groups(self.groups) else self.resamples - resampled.shape[-1]
 
     def _weights(self, label: Integers) -> Iterator[Integers]:
-        unit = self._units(len(label))
+        unit = checks.groups(self.groups, len(label))
         if too_few_groups(self.groups):
             return
         n_units, rng = int(unit.max()) + 1, np.random.default_rng(self.seed)
@@ -71,16 +72,6 @@ class Bootstrap:
                 drawn = weights > 0
                 yield weights[np.all([(drawn & rows).any(axis=1) for rows in classes], axis=0)]
                 bar.update(size)
-
-    def _units(self, n_rows: int) -> Integers:
-        if self.groups is None:
-            return np.arange(n_rows)
-        if np.shape(self.groups) != (n_rows,):
-            raise InputError(f"groups has shape {np.shape(self.groups)}, but y has {n_rows} rows")
-        unit = pd.factorize(pd.Series(self.groups))[0]
-        if unit.min() < 0:
-            raise InputError(f"groups is missing in row {unit.argmin()}")
-        return unit
 
 
 def too_few_groups(groups: ArrayLike | None) -> list[str]:

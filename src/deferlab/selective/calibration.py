@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
+from deferlab import checks
 from deferlab.checks import Floats, Integers
 from deferlab.predictions import Predictions
 from deferlab.selective.bootstrap import too_few_groups
@@ -18,7 +19,7 @@ def calibration_bins(predictions: Predictions) -> pd.DataFrame:
 
     `n` counts patients: the rows of one patient share a weight of 1.
     """
-    patient = _patients(predictions)
+    patient = checks.groups(predictions.groups, len(predictions))
     weight = 1 / np.bincount(patient)[patient]
     level = np.unique(predictions.p, return_inverse=True)[1]
     ends = np.bincount(level, weight).cumsum().round(6)
@@ -45,7 +46,7 @@ def auroc(y: Integers, p: Floats) -> float:
 def cautions(predictions: Predictions) -> list[str]:
     """The gravest first. The wrong column is no case for recalibration, so it comes alone."""
     found = wrong_column(predictions) or _backwards(predictions) or _miscalibrated(predictions)
-    patient = _patients(predictions)
+    patient = checks.groups(predictions.groups, len(predictions))
     minority = min(len(np.unique(patient[predictions.y == k])) for k in (0, 1))
     if minority < SMALL_MINORITY:
         unit = "patients" if predictions.groups is None else "patients (groups of rows)"
@@ -101,8 +102,3 @@ def _miscalibrated(predictions: Predictions) -> list[str]:
         f"average (mean prediction {p.mean():.2f}, prevalence {y.mean():.2f}). Setting tau to "
         "the prevalence assumes calibration, so recalibrate, or give your own threshold."
     ]
-
-
-def _patients(predictions: Predictions) -> Integers:
-    groups = predictions.groups
-    return np.arange(len(predictions)) if groups is None else pd.factorize(groups)[0]

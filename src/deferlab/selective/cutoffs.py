@@ -1,0 +1,176 @@
+"""Two cut-offs that limit the share of positives cleared and the share of negatives flagged.
+
+This is the Neyman-Pearson umbrella (Tong, Feng and Li, arXiv:1608.03109), once for each class.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import bdtr
+
+from deferlab import checks
+from deferlab.checks import Floats
+from deferlab.errors import InputError
+from deferlab.selective.ranking import quotas
+
+CLEAR, FLAG, REVIEW = "clear", "flag", "review"
+
+
+@dataclass(frozen=True)
+class Cutoffs:
+    """Clear below `low`, flag above `high`, and review the rest. None closes that exit."""
+
+    low: float | None
+    high: float | None
+    # The limits that were asked for. Conformal cut-offs have no confidence.
+    missed: float | None = None
+    false_alarm: float | None = None
+    confidence: float | None = None
+    # The patients from whom they were set, and the share of those rows that they review.
+    positives: int = 0
+    negatives: int = 0
+    patients: int = 0
+    reviewed: float = 0.0
+    # Whether the predictions were cross-validated, and so not those of one fixed model.
+    approximate: bool = False
+
+    def decide(self, p: ArrayLike) -> NDArray[np.str_]:
+        """`clear`, `flag` or `review` for each probability. A tie with a cut-off is reviewed."""
+        p = checks.probabilities(p)
+        low = -np.inf if self.low is None else self.low
+        high = np.inf if self.high is None else self.high
+        return np.select([p < low, p > high], [CLEAR, FLAG], REVIEW)
+
+    def patients_needed(self, limit: float) -> int:
+        """The fewest patients of a class that open its exit."""
+        if self.confidence is None:
+            return math.ceil(1 / limit) - 1
+        risk = _risk_per_limit(self.confidence, self.missed, self.false_alarm)
+        return math.ceil(math.log(risk) / math.log1p(-limit))
+
+
+def find_cutoffs(
+    y: ArrayLike,
+    p: ArrayLike,
+    missed: float | None = None,
+    false_alarm: float | None = None,
+    confidence: float = 0.95,
+    groups: ArrayLike | None = None,
+    tau: float | None = None,
+) -> Cutoffs:
+    """Cut-offs that keep the missed and the false alarms within limits, at a stated confidence.
+
+    The probabilities need not be calibrated, but the model must not have trained on these rows.
+
+    Parameters
+    ----------
+    y : array of 0 and 1
+    p : array
+        Probabilities of the positive class.
+    missed : float, default=None
+        The largest share of positives that may be cleared. If None, no one is cleared.
+    false_alarm : float, default=None
+        The largest share of negatives that may be flagged. If None, no one is flagged.
+    confidence : float, default=0.95
+        The probability, over samples like this one, that both limits hold for new patients.
+    groups : array, default=None
+        Joins one patient's rows. The limits are then on patients with any row decided wrongly.
+    tau : float, default=None
+        Where both limits can be met with no reviews, the cut-offs meet as near to `tau` as the
+        limits allow. If None, the prevalence.
+
+    Returns
+    -------
+    Cutoffs
+        It has `low`, `high` and `decide(p)`. A cut-off is None if its limit was not given, or if
+        there are too few patients to guarantee it: `patients_needed(limit)` says how many would do.
+
+    Examples
+    --------
+    >>> p = [0.3, 0.5, 0.6, 0.8, 0.9, 0.1, 0.2, 0.4, 0.6, 0.7]
+    >>> cutoffs = find_cutoffs([1] * 5 + [0] * 5, p, missed=0.5, false_alarm=0.5, confidence=0.9)
+    >>> cutoffs.low, cutoffs.high, cutoffs.decide([0.2, 0.3, 0.8]).tolist()
+    (0.3, 0.7, ['clear', 'review', 'flag'])
+    """
+    check_limits(missed, false_alarm, confidence)
+    rank = partial(umbrella_rank, risk=_risk_per_limit(confidence, missed, false_alarm))
+    return replace(_at_ranks(y, p, missed, false_alarm, groups, tau, rank), confidence=confidence)
+
+
+def conformal_cutoffs(
+    y: ArrayLike,
+    p: ArrayLike,
+    missed: float | None = None,
+    false_alarm: float | None = None,
+    groups: ArrayLike | None = None,
+    tau: float | None = None,
+) -> Cutoffs:
+    """Class-conditional (Mondrian) conformal prediction: the limits hold only on average."""
+    check_limits(missed, false_alarm)
+    return _at_ranks(y, p, missed, false_alarm, groups, tau, _conformal_rank)
+
+
+def check_limits(missed: float | None, false_alarm: float | None, confidence: float = 0.95) -> None:
+    if missed is None and false_alarm is None:
+        raise InputError("give a limit on the missed, on the false alarms, or on both")
+    for name, limit in (("the missed", missed), ("false alarms", false_alarm)):
+        if limit is not None:
+            checks.share(limit, f"the limit on {name}")
+    checks.share(confidence, "the confidence")
+
+
+def umbrella_rank(n: int, limit: float, risk: float) -> int:
+    """The largest k with P(Binomial(n, limit) <= k - 1) <= risk, or 0.
+
+    >>> [umbrella_rank(n, 0.1, 0.025) for n in (35, 36, 100)]
+    [0, 1, 5]
+    """
+    return int((bdtr(np.arange(n), n, limit) <= risk).sum())
+
+
+def _conformal_rank(n: int, limit: float) -> int:
+    return int(quotas([limit], n + 1)[0])
+
+
+def _risk_per_limit(confidence: float, *limits: float | None) -> float:
+    return (1 - confidence) / sum(limit is not None for limit in limits)
+
+
+def _at_ranks(
+    y: ArrayLike,
+    p: ArrayLike,
+    missed: float | None,
+    false_alarm: float | None,
+    groups: ArrayLike | None,
+    tau: float | None,
+    rank: Callable[[int, float], int],
+) -> Cutoffs:
+    p = checks.predictions(p)
+    y, patient = checks.outcomes(y, len(p)), checks.groups(groups, len(p))
+    tau = float(y.mean()) if tau is None else checks.threshold(tau)
+    # Each patient counts once in a class, by the row that is most easily decided wrongly.
+    positives = np.sort(pd.Series(p[y == 1]).groupby(patient[y == 1]).min())
+    negatives = np.sort(pd.Series(p[y == 0]).groupby(patient[y == 0]).max())[::-1]
+
+    def cutoff(worst_first: Floats, limit: float | None) -> float | None:
+        k = 0 if limit is None else rank(len(worst_first), limit)
+        return float(worst_first[k - 1]) if k else None
+
+    low, high = cutoff(positives, missed), cutoff(negatives, false_alarm)
+    if low is not None and high is not None and low > high:
+        low = high = min(max(tau, high), low)
+    return Cutoffs(
+        low,
+        high,
+        missed,
+        false_alarm,
+        positives=len(positives),
+        negatives=len(negatives),
+        patients=int(patient.max()) + 1,
+        reviewed=float((Cutoffs(low, high).decide(p) == REVIEW).mean()),
+    )

@@ -1,0 +1,96 @@
+"""What a policy does to patients: who is missed, who is falsely flagged and who is reviewed."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deferlab.checks import Floats, Integers
+from deferlab.predictions import Predictions
+from deferlab.selective.curves import ratio
+from deferlab.selective.cutoffs import FLAG, REVIEW, Cutoffs
+from deferlab.selective.methods import Method
+from deferlab.selective.ranking import quotas
+
+# Beside the methods' names, in tables of decisions.
+NO_DEFERRAL, CUTOFFS = "none", "cutoffs"
+
+
+class Reviewer(NamedTuple):
+    """How often the clinician who takes the deferred patients is right."""
+
+    sensitivity: float = 1.0
+    specificity: float = 1.0
+
+
+class Counts(NamedTuple):
+    """Patients, or shares of a population. The fields are numbers, or arrays of one shape."""
+
+    positives: Any
+    negatives: Any
+    # The model's own errors, among the patients whom it keeps.
+    missed: Any
+    false_alarms: Any
+    reviewed_positives: Any = 0
+    reviewed_negatives: Any = 0
+
+    def measures(self, tau: Any, reviewer: Reviewer | None = None) -> dict[str, Floats]:
+        """The three shares, the cost and the net benefit, with the reviewer's expected errors.
+
+        >>> measures = Counts(10, 90, missed=2, false_alarms=9).measures(tau=0.1)
+        >>> [round(float(measures[m]), 2) for m in ("missed_share", "false_alarm_share", "cost")]
+        [0.2, 0.1, 0.3]
+        """
+        sensitivity, specificity = reviewer or Reviewer()
+        missed = self.missed + (1 - sensitivity) * self.reviewed_positives
+        false_alarms = self.false_alarms + (1 - specificity) * self.reviewed_negatives
+        n = self.positives + self.negatives
+        cost = ratio(missed / tau + false_alarms / (1 - tau), n)
+        return {
+            "missed_share": ratio(missed, self.positives),
+            "false_alarm_share": ratio(false_alarms, self.negatives),
+            "reviewed_share": ratio(self.reviewed_positives + self.reviewed_negatives, n),
+            "cost": cost,
+            "net_benefit": ratio(self.positives, n) - tau * cost,
+        }
+
+
+class Policy(NamedTuple):
+    """Each patient's fate. `kept` is a fraction where a quota cuts a group of equal scores."""
+
+    kept: Floats
+    flagged_if_kept: NDArray[np.bool_]
+
+    @classmethod
+    def no_deferral(cls, predictions: Predictions) -> Self:
+        return cls(np.ones(len(predictions)), predictions.predicted == 1)
+
+    @classmethod
+    def by_cutoffs(cls, cutoffs: Cutoffs, p: Floats) -> Self:
+        decision = cutoffs.decide(p)
+        return cls((decision != REVIEW).astype(float), decision == FLAG)
+
+    @classmethod
+    def by_method(cls, method: Method, predictions: Predictions, rates: Sequence[float]) -> Self:
+        """`rates` has the negative queue's and the positive queue's.
+
+        If they differ, a method with one queue reviews as many patients as two queues would.
+        """
+        ranking, flagged = method.ranking(predictions), predictions.predicted == 1
+        if rates[0] == rates[1]:
+            return cls(ranking.kept_share(rates[0]), flagged)
+        if method.class_conditioned:
+            negative, positive = map(ranking.kept_share, rates)
+            return cls(np.where(flagged, positive, negative), flagged)
+        reviews = quotas(rates, np.bincount(flagged, minlength=2)).trace()
+        return cls(ranking.kept_share(reviews / len(predictions)), flagged)
+
+    def by_patient(self, y: Integers) -> Counts:
+        """What each patient adds to each count."""
+        flagged = self.kept * self.flagged_if_kept
+        cleared, reviewed = self.kept - flagged, 1 - self.kept
+        return Counts(y, 1 - y, y * cleared, (1 - y) * flagged, y * reviewed, (1 - y) * reviewed)
+
+    def counts(self, y: Integers) -> Counts:
+        return Counts(*(added.sum() for added in self.by_patient(y)))

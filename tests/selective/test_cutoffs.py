@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+from crepes import ConformalClassifier
+from scipy.special import expit, logit
+from scipy.stats import norm
+
+from deferlab import InputError, find_cutoffs
+from deferlab.selective.cutoffs import conformal_cutoffs, umbrella_rank
+
+Y = [1] * 5 + [0] * 5
+P = [0.3, 0.5, 0.6, 0.8, 0.9, 0.1, 0.2, 0.4, 0.6, 0.7]
+
+
+def test_ranks_match_the_binomial_table():
+    ranks = [umbrella_rank(n, 0.1, 0.025) for n in (35, 36, 53, 54, 100, 254, 1000)]
+    assert ranks == [0, 1, 1, 2, 5, 16, 82]
+
+
+@pytest.mark.parametrize(
+    ("confidence", "groups", "expected"),
+    [
+        (0.6, None, (0.5, 0.6)),
+        (0.9, None, (0.3, 0.7)),
+        (0.95, None, (None, None)),
+        (0.6, list("aabcdefghh"), (0.3, 0.7)),
+    ],
+)
+def test_ten_patients_by_hand(confidence, groups, expected):
+    found = find_cutoffs(Y, P, missed=0.5, false_alarm=0.5, confidence=confidence, groups=groups)
+    assert (found.low, found.high) == expected
+
+
+def test_a_limit_that_is_not_given_closes_its_exit_and_spends_no_confidence():
+    found = find_cutoffs(Y, P, missed=0.5, confidence=0.95)  # 0.5^5 = 0.031 <= 0.05
+    assert found.decide([0.29, 0.3, 1]).tolist() == ["clear", "review", "review"]
+
+
+def test_the_number_needed_is_the_first_that_opens_the_exit():
+    def with_positives(n):
+        return find_cutoffs([1] * n + [0] * 99, np.linspace(1, 0, n + 99), 0.1, 0.25)
+
+    assert with_positives(35).low is None
+    assert with_positives(35).patients_needed(0.1) == 36
+    assert with_positives(36).low is not None
+
+
+@pytest.mark.parametrize(("tau", "expected"), [(0.1, 0.2), (0.5, 0.5), (0.9, 0.8)])
+def test_cutoffs_that_cross_meet_nearest_to_tau(tau, expected):
+    found = find_cutoffs([1] * 9 + [0] * 9, [0.8] * 9 + [0.2] * 9, 0.5, 0.5, tau=tau)
+    assert found.low == found.high == expected
+
+
+@pytest.mark.parametrize(("step", "rows"), [(None, 1), (0.5, 1), (None, 4)])
+def test_both_limits_hold_at_the_stated_confidence(step, rows):
+    """Log-odds are normal, so each sample's true shares are known. `step` rounds them into ties."""
+    rng, runs, held = np.random.default_rng(0), 1000, 0
+    y, groups = np.repeat([1] * 100 + [0] * 300, rows), np.repeat(np.arange(400), rows)
+    for _ in range(runs):
+        z = y + rng.normal(size=400)[groups]
+        z = np.round(z / step) * step if step else z
+        found = find_cutoffs(y, expit(z), 0.1, 0.25, confidence=0.9, groups=groups)
+        half = step / 2 if step else 0
+        missed, flagged = norm.cdf(logit(found.low) - half - 1), norm.sf(logit(found.high) + half)
+        held += missed <= 0.1 and flagged <= 0.25
+    assert held / runs >= 0.9
+
+
+@pytest.mark.parametrize("limit", [0.07, 0.13])
+def test_conformal_sets_are_those_of_crepes(limit):
+    rng = np.random.default_rng(1)
+    y = (rng.random(400) < 0.2).astype(int)
+    p, new = expit(y + rng.normal(size=400)).round(2), np.arange(1, 100) / 100
+    oracle = ConformalClassifier().fit(np.where(y, -p, p), bins=y)
+    in_set = [
+        oracle.predict_set(
+            np.c_[score], bins=np.full(99, k), confidence=1 - limit, smoothing=False
+        )[:, 0].astype(bool)
+        for k, score in enumerate((new, -new))
+    ]
+    expected = np.select([~in_set[1], ~in_set[0]], ["clear", "flag"], "review")
+    assert conformal_cutoffs(y, p, limit, limit).decide(new).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({}, "give a limit"),
+        ({"missed": 10}, "limit on the missed must lie strictly between 0 and 1"),
+        ({"missed": 0.1, "confidence": 95}, "confidence must lie"),
+        ({"missed": 0.1, "groups": [None] * 10}, "groups is missing in row 0"),
+    ],
+)
+def test_bad_input_is_named(options, cause):
+    with pytest.raises(InputError, match=cause):
+        find_cutoffs(Y, P, **options)
