@@ -16,6 +16,7 @@ grid:
   prior: [0.05, 0.10, 0.15, 0.20, 0.30, 0.40, 0.50]
   d: [0.5, 1.0, 2.0, 3.0]
 generator: null
+replicates: 1
 
 cohorts:
   - name: TRACE

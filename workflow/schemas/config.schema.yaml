@@ -379,6 +379,7 @@ properties:
     - {minLength: 1, type: string}
     - {type: 'null'}
     title: Generator
+  replicates: {maximum: 1000, minimum: 1, title: Replicates, type: integer}
   cohorts:
     items: {$ref: '#/$defs/Cohort'}
     title: Cohorts

@@ -29,7 +29,7 @@ from deferlab.config.values import (
     from_text,
 )
 
-MAX_SPLITS = 10_000
+MAX_SPLITS, MAX_REPLICATES = 10_000, 1_000
 
 
 class Grid(Section):
@@ -128,6 +128,7 @@ class Config(Section):
 
     grid: Grid
     generator: Reference | None
+    replicates: Annotated[int, Field(ge=1, le=MAX_REPLICATES), WHOLE]
     cohorts: list[Cohort]
 
     splits: Annotated[int, Field(ge=1, le=MAX_SPLITS), WHOLE]

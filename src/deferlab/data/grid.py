@@ -4,23 +4,28 @@ from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
-NAME_PATTERN = r"n\d+_p[\d.]+_d[\d.]+"
+NAME_PATTERN = r"n\d+_p[\d.]+_d[\d.]+(_r\d+)?"
 
 
 class Condition(NamedTuple):
-    """One cell of the grid: sample size, share of positives, and class separation (Cohen's d)."""
+    """One cell of the grid: sample size, share of positives, and class separation (Cohen's d).
+
+    `replicate` numbers the data sets drawn for the cell, of which 0 is the authors'.
+    """
 
     n: int
     prior: float
     d: float
+    replicate: int = 0
 
     @property
     def name(self) -> str:
         """
-        >>> Condition(1000, 0.1, 1).name, Condition(300, 0.125, 0.25).name
-        ('n1000_p0.10_d1.0', 'n300_p0.125_d0.25')
+        >>> Condition(1000, 0.1, 1).name, Condition(300, 0.125, 0.25, replicate=2).name
+        ('n1000_p0.10_d1.0', 'n300_p0.125_d0.25_r2')
         """
-        return f"n{self.n}_p{_decimal(self.prior, 2)}_d{_decimal(self.d, 1)}"
+        cell = f"n{self.n}_p{_decimal(self.prior, 2)}_d{_decimal(self.d, 1)}"
+        return f"{cell}_r{self.replicate}" if self.replicate else cell
 
     @property
     def class_counts(self) -> tuple[int, int]:
@@ -29,10 +34,11 @@ class Condition(NamedTuple):
 
 
 def conditions(
-    sizes: Sequence[int], priors: Sequence[float], separations: Sequence[float]
+    sizes: Sequence[int], priors: Sequence[float], separations: Sequence[float], replicates: int = 1
 ) -> list[Condition]:
     """Every combination, in ascending order."""
-    return sorted(Condition(*cell) for cell in product(sizes, priors, separations))
+    cells = product(sizes, priors, separations, range(replicates))
+    return sorted(Condition(*cell) for cell in cells)
 
 
 def _decimal(value: float, places: int) -> str:

@@ -14,9 +14,8 @@ N_FEATURES = 20
 
 def generate(condition: Condition, generator: str | None = None) -> Dataset:
     """Draw a condition's data. `generator` refers to a function like `gaussians`."""
-    n, prior, d = condition
-    # The authors' seed.
-    rng = np.random.default_rng(42 + round(1000 * prior) + round(100 * d) + n)
+    n, prior, d, _ = condition
+    rng = np.random.default_rng(_seed(condition))
     if generator is None:
         values, label = gaussians(n, prior, d, rng)
     else:
@@ -35,6 +34,14 @@ def gaussians(n: int, prior: float, d: float, rng: np.random.Generator) -> tuple
     order = rng.permutation(n)
     label = np.repeat([0, 1], [n_negative, n_positive])
     return np.vstack([negatives, positives])[order], label[order]
+
+
+def _seed(condition: Condition) -> int | np.random.SeedSequence:
+    """Replicate 0 has the authors' seed. Cells can share that, so the others use their names."""
+    n, prior, d, replicate = condition
+    if replicate == 0:
+        return 42 + round(1000 * prior) + round(100 * d) + n
+    return np.random.SeedSequence(list(condition.name.encode()))
 
 
 def _checked(drawn: object, n: int, generator: str) -> tuple[Floats, Integers]:

@@ -53,5 +53,5 @@ def verify(
 def _rebuild(definition: Mapping[str, Any]) -> Dataset:
     if "name" in definition:
         return build_cohort(Cohort.model_validate(definition))
-    condition = Condition(definition["n"], definition["prior"], definition["d"])
+    condition = Condition(**{k: definition[k] for k in Condition._fields if k in definition})
     return generate(condition, definition.get("generator"))

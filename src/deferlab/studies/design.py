@@ -19,7 +19,8 @@ class Design:
         self.with_grid = asked_for_grid or not user_config.get("cohorts")
 
         grid = config.grid
-        self.conditions = {c.name: c for c in conditions(grid.n, grid.prior, grid.d)}
+        drawn = conditions(grid.n, grid.prior, grid.d, config.replicates)
+        self.conditions = {condition.name: condition for condition in drawn}
         self.sizes = sorted(grid.n)
         # The experiments' cohort comes first, unless the user lists the same one.
         subject = config.per_class.cohort
@@ -45,17 +46,19 @@ class Design:
         """What makes the data set, as an archive records it."""
         if dataset in self.entries:
             return self.entries[dataset].model_dump(exclude_defaults=True)
-        generator = {"generator": self.config.generator} if self.config.generator else {}
-        return self.conditions[dataset]._asdict() | generator
+        n, prior, d, replicate = self.conditions[dataset]
+        optional = {"replicate": replicate, "generator": self.config.generator}
+        return {"n": n, "prior": prior, "d": d} | {k: v for k, v in optional.items() if v}
 
     def title(self, dataset: str) -> str:
         if dataset in self.entries:
             return self.entries[dataset].name
-        n, prior, d = self.conditions[dataset]
+        n, prior, d, _ = self.conditions[dataset]
         return f"N={n}, d={d:g}, π={prior:g}"
 
     def of_size(self, n: int) -> list[str]:
-        return [name for name, condition in self.conditions.items() if condition.n == n]
+        """The conditions of the paper's figures, which show replicate 0."""
+        return [name for name, c in self.conditions.items() if c.n == n and not c.replicate]
 
     def asymmetry_panels(self, n: int) -> list[str]:
         """The conditions nearest the paper's: d of 1, and priors of 0.15, 0.30 and 0.50."""

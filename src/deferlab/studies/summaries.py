@@ -19,8 +19,8 @@ def grid_curves(
     pooled: Mapping[Condition, Predictions], rates: Sequence[float], methods: Sequence[str | Method]
 ) -> pd.DataFrame:
     curves = {
-        tuple(condition): rejection_curves(predictions, rates=rates, methods=methods)
-        for condition, predictions in pooled.items()
+        (n, prior, d): rejection_curves(predictions, rates=rates, methods=methods)
+        for (n, prior, d, _), predictions in pooled.items()
     }
     return pd.concat(curves, names=KEYS).reset_index(KEYS).reset_index(drop=True)
 
