@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from deferlab.classifier import SelectiveClassifier
     from deferlab.decomposition import decompose
+    from deferlab.ensemble.model_file import load_model
     from deferlab.errors import InputError
     from deferlab.predictions import Predictions
     from deferlab.report.figures.curves import plot_curves
@@ -32,6 +33,7 @@ _HOMES = {
     "entropy": "selective.scores",
     "find_cutoffs": "selective.cutoffs",
     "h_tau": "selective.scores",
+    "load_model": "ensemble.model_file",
     "plot_curves": "report.figures.curves",
     "rejection_curves": "selective.curves",
 }
@@ -46,6 +48,7 @@ __all__ = [
     "entropy",
     "find_cutoffs",
     "h_tau",
+    "load_model",
     "plot_curves",
     "rejection_curves",
 ]

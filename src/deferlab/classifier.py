@@ -1,6 +1,7 @@
 """Class-conditioned rejection as a scikit-learn estimator, for patients who come one at a time."""
 
 import warnings
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -22,6 +23,7 @@ from deferlab import checks
 from deferlab.checks import Floats
 from deferlab.errors import InputError
 from deferlab.predictions import Predictions
+from deferlab.selective.cutoffs import CLEAR, FLAG, REVIEW, Cutoffs, check_limits, find_cutoffs
 from deferlab.selective.ranking import TIE_DECIMALS, quotas
 from deferlab.selective.scores import h_tau
 
@@ -46,11 +48,17 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         The positive class. If None, `classes_[1]`.
     random_state : int, default=0
         Seeds the folds, when `cv` is a number.
+    missed, false_alarm : float, default=None
+        Limits on the share of positives cleared and of negatives flagged, as in `find_cutoffs`.
+        If either is given, they take the place of `rate`. The guarantee is approximate, since
+        the cut-offs come from cross-validated predictions.
+    confidence : float, default=0.95
+        The probability that those limits hold.
 
     Returns
     -------
     SelectiveClassifier
-        An estimator with `fit`, `predict`, `predict_proba` and `defer`.
+        An estimator with `fit`, `predict`, `predict_proba`, `defer` and `decide`.
 
     Attributes
     ----------
@@ -61,6 +69,9 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         For the negative and the positive queue, the `h_tau` above which a patient is deferred.
     held_out_rates_ : ndarray of shape (2,)
         The share of each queue that its cut-off deferred; NaN for an empty queue.
+    band_ : Cutoffs or None
+        With limits, the probabilities `low` and `high` between which a patient is deferred. It
+        then takes the place of the last two attributes.
 
     Examples
     --------
@@ -71,6 +82,11 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     (True, [0.2, 0.2])
     """
 
+    # For a pickle that lacks them.
+    missed: float | None = None
+    false_alarm: float | None = None
+    confidence: float = 0.95
+
     def __init__(
         self,
         estimator: BaseEstimator | None = None,
@@ -79,6 +95,9 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         cv: Any = 5,
         pos_label: Any = None,
         random_state: int | None = 0,
+        missed: float | None = None,
+        false_alarm: float | None = None,
+        confidence: float = 0.95,
     ) -> None:
         self.estimator = estimator
         self.rate = rate
@@ -86,6 +105,9 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         self.cv = cv
         self.pos_label = pos_label
         self.random_state = random_state
+        self.missed = missed
+        self.false_alarm = false_alarm
+        self.confidence = confidence
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Rows of one group are held out together."""
@@ -96,6 +118,9 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         self.classes_, counts = np.unique(y, return_counts=True)
         self._check_classes()
         rates = checks.rate_per_queue(self.rate)
+        limits = self.missed, self.false_alarm, self.confidence
+        if has_limits := limits[:2] != (None, None):
+            check_limits(*limits)
         prevalence = counts[self._positive] / counts.sum()
         self.tau_ = checks.threshold(prevalence if self.tau is None else self.tau)
 
@@ -111,6 +136,14 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
                 raise
             self.estimator_ = clone(estimator).fit(X, np.searchsorted(self.classes_, y))
         held_out = cross_val_predict(estimator, X, y, cv=folds, method="predict_proba")
+        self.band_: Cutoffs | None = None
+        if has_limits:
+            is_positive, p = y == self.classes_[self._positive], held_out[:, self._positive]
+            found = find_cutoffs(is_positive, p, *limits, groups, self.tau_)
+            self.band_ = replace(found, approximate=True)
+            for reason in found.closed_exits():
+                warnings.warn(reason, stacklevel=2)
+            return self
         queue, score = self._queue_and_score(held_out)
         cuts = [_cut(score[queue == k], rate) for k, rate in enumerate(rates)]
         self.cutoffs_, self.held_out_rates_ = np.array(cuts).T
@@ -121,14 +154,20 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         return self.estimator_.predict_proba(X)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The class at threshold tau, whether or not the patient is deferred."""
-        queue, _ = self._queue_and_score(self.predict_proba(X))
-        return self.classes_[np.where(queue, self._positive, 1 - self._positive)]
+        """The class of a patient who is cleared or flagged; for the deferred, the class at tau."""
+        probabilities = self.predict_proba(X)
+        queue, _ = self._queue_and_score(probabilities)
+        decision = self._decisions(probabilities)
+        is_positive = np.where(decision == REVIEW, queue, decision == FLAG)
+        return self.classes_[np.where(is_positive, self._positive, 1 - self._positive)]
 
     def defer(self, X: ArrayLike) -> NDArray[np.bool_]:
         """Whom to send to a clinician. No patient's answer depends on the others in `X`."""
-        queue, score = self._queue_and_score(self.predict_proba(X))
-        return score > self.cutoffs_[queue]
+        return self.decide(X) == REVIEW
+
+    def decide(self, X: ArrayLike) -> NDArray[np.str_]:
+        """`clear`, `flag` or `review` for each patient."""
+        return self._decisions(self.predict_proba(X))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -169,6 +208,12 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         if any(len(np.unique(y[train])) < 2 for train, _ in folds):
             raise InputError(f"{cause}, and one fold would train on a single class")
         return folds
+
+    def _decisions(self, probabilities: Floats) -> NDArray[np.str_]:
+        if band := getattr(self, "band_", None):
+            return band.decide(probabilities[:, self._positive])
+        queue, score = self._queue_and_score(probabilities)
+        return np.select([score > self.cutoffs_[queue], queue == 1], [REVIEW, FLAG], CLEAR)
 
     def _queue_and_score(self, probabilities: Floats) -> tuple[NDArray[np.int64], Floats]:
         predictions = Predictions.binary(probabilities[:, self._positive], self.tau_)

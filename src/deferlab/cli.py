@@ -24,6 +24,20 @@ def _expanded(path: Path | None) -> Path | None:
 File = Annotated[
     Path, typer.Argument(help="A CSV, TSV, Excel, Parquet or Stata file.", callback=_expanded)
 ]
+Outcome = Annotated[str, typer.Option(help="The column of true outcomes.")]
+Positive = Annotated[list[str] | None, typer.Option(help="A positive label. Repeatable.")]
+Negative = Annotated[list[str] | None, typer.Option(help="A negative label, if there are several.")]
+Group = Annotated[str | None, typer.Option(help="The column that joins one patient's rows.")]
+Tau = Annotated[
+    float | None, typer.Option(help="The decision threshold.", show_default="the prevalence")
+]
+CutoffsFile = Annotated[
+    Path | None, typer.Option(help="A file that `deferlab cutoffs` wrote.", callback=_expanded)
+]
+List = Annotated[
+    Path, typer.Option(help="The file to write: .csv, .tsv, .xlsx or .parquet.", callback=_expanded)
+]
+_RATE = "The share to defer: 0.3, or 0.2,0.5 for the negative and positive queues."
 Probability = Annotated[str, typer.Option(help="The column of the positive class's probability.")]
 Folder = Annotated[Path, typer.Option(help="The folder to write to.", callback=_expanded)]
 Resamples = Annotated[int, typer.Option(min=1, max=1_000_000, help="Bootstrap resamples.")]
@@ -63,57 +77,155 @@ def run(context: typer.Context) -> None:
 @app.command()
 def evaluate(
     file: File,
-    outcome: Annotated[str, typer.Option(help="The column of true outcomes.")],
-    probability: Probability,
+    outcome: Outcome,
     out: Folder,
-    positive: Annotated[
-        list[str] | None, typer.Option(help="A positive label. Repeatable.")
+    probability: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="The column of the positive class's probability. Repeat it to compare models."
+        ),
     ] = None,
-    negative: Annotated[
-        list[str] | None, typer.Option(help="A negative label, if there are several.")
+    positive: Positive = None,
+    negative: Negative = None,
+    tau: Tau = None,
+    rate: Annotated[str | None, typer.Option(help=_RATE, show_default="0.3")] = None,
+    cutoffs: CutoffsFile = None,
+    by: Annotated[list[str] | None, typer.Option(help="A column of subgroups. Repeatable.")] = None,
+    score: Annotated[
+        list[str] | None,
+        typer.Option(help="A column whose highest values are deferred first. Repeatable."),
     ] = None,
-    tau: Annotated[
-        float | None, typer.Option(help="The decision threshold.", show_default="the prevalence")
+    members: Annotated[
+        list[str] | None, typer.Option(help="The columns of an ensemble's members, as 'seed*'.")
     ] = None,
-    group: Annotated[
-        str | None, typer.Option(help="The column that joins one patient's rows.")
+    reviewer: Annotated[
+        str | None,
+        typer.Option(
+            help="The reviewer's sensitivity and specificity, as 0.9,0.8.", show_default="1,1"
+        ),
     ] = None,
+    group: Group = None,
     resamples: Resamples = 1000,
     seed: Seed = 42,
     sheet: Sheet = None,
     encoding: Encoding = None,
 ) -> None:
-    """Does deferral shut out your minority class? Writes curves.csv, areas.csv and report.html."""
+    """Count the missed, the false alarms and the reviews under each method. Writes a report."""
+    from deferlab.commands.columns import Columns
     from deferlab.commands.evaluate import evaluate
+    from deferlab.commands.inputs import OutcomeColumn, Source
 
-    labels = positive or [], negative or []
-    evaluate(file, sheet, encoding, outcome, labels, probability, group, tau, resamples, seed, out)
+    labelled = OutcomeColumn(outcome, positive or [], negative or [])
+    evaluate(
+        Source(file, sheet, encoding),
+        Columns(labelled, probability or [], members or [], score or [], by or [], group),
+        out,
+        tau=tau,
+        rate=rate,
+        cutoffs_file=cutoffs,
+        reviewer=reviewer,
+        resamples=resamples,
+        seed=seed,
+    )
+
+
+@app.command()
+def cutoffs(
+    file: File,
+    outcome: Outcome,
+    probability: Probability,
+    out: Annotated[Path, typer.Option(help="The JSON file to write.", callback=_expanded)],
+    missed: Annotated[
+        str | None, typer.Option(help="The largest share of positives to clear, as 0.1 or 10%.")
+    ] = None,
+    false_alarm: Annotated[
+        str | None, typer.Option(help="The largest share of negatives to flag.")
+    ] = None,
+    confidence: Annotated[str, typer.Option(help="How surely both limits must hold.")] = "0.95",
+    positive: Positive = None,
+    negative: Negative = None,
+    group: Group = None,
+    tau: Tau = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+) -> None:
+    """Find where to clear and where to flag, with guaranteed limits on the errors."""
+    from deferlab.commands.cutoffs import cutoffs
+    from deferlab.commands.inputs import OutcomeColumn, Source
+
+    cutoffs(
+        Source(file, sheet, encoding),
+        OutcomeColumn(outcome, positive or [], negative or []),
+        probability,
+        out,
+        missed=missed,
+        false_alarm=false_alarm,
+        confidence=confidence,
+        group=group,
+        tau=tau,
+    )
 
 
 @app.command()
 def triage(
     file: File,
     probability: Probability,
-    tau: Annotated[float, typer.Option(help="The decision threshold.")],
-    out: Annotated[
-        Path,
-        typer.Option(help="The file to write: .csv, .tsv, .xlsx or .parquet.", callback=_expanded),
-    ],
-    rate: Annotated[
-        str | None,
-        typer.Option(
-            help="The share to defer: 0.3, or 0.2,0.5 for the negative and positive queues."
-        ),
-    ] = None,
+    out: List,
+    cutoffs: CutoffsFile = None,
+    tau: Annotated[float | None, typer.Option(help="The decision threshold.")] = None,
+    rate: Annotated[str | None, typer.Option(help=_RATE)] = None,
     capacity: Annotated[int | None, typer.Option(min=0, help="Defer exactly this many.")] = None,
+    method: Annotated[
+        str | None,
+        typer.Option(help="How to choose, such as h_tau or h_total.", show_default="h_tau_ccr"),
+    ] = None,
     seed: Seed = 0,
     sheet: Sheet = None,
     encoding: Encoding = None,
 ) -> None:
-    """Whom to defer. Adds the columns predicted, score and deferred; needs no outcomes."""
-    from deferlab.commands.triage import triage
+    """List whom to defer. Give --cutoffs, or --tau with --rate or --capacity."""
+    from deferlab.commands.inputs import Source
+    from deferlab.commands.triage import by_cutoffs, by_quota
 
-    triage(file, sheet, encoding, probability, tau, rate, capacity, seed, out)
+    source = Source(file, sheet, encoding)
+    if cutoffs is None:
+        by_quota(
+            source,
+            probability,
+            out,
+            tau=tau,
+            rate=rate,
+            capacity=capacity,
+            method_name=method,
+            seed=seed,
+        )
+    elif (tau, rate, capacity, method) == (None, None, None, None):
+        by_cutoffs(source, probability, cutoffs, out)
+    else:
+        raise InputError(
+            "--cutoffs decides alone: leave out --tau, --rate, --capacity and --method"
+        )
+
+
+@app.command()
+def predict(
+    model: Annotated[
+        Path, typer.Argument(help="A file that the target `fit` wrote.", callback=_expanded)
+    ],
+    file: File,
+    out: List,
+    cutoffs: CutoffsFile = None,
+    trust: Annotated[
+        list[str] | None, typer.Option(help="A type that a learner of your own needs. Repeatable.")
+    ] = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+) -> None:
+    """Score new patients with a fitted model and, given cut-offs, clear, flag or defer each."""
+    from deferlab.commands.inputs import Source
+    from deferlab.commands.predict import predict
+
+    predict(model, Source(file, sheet, encoding), cutoffs, trust or [], out)
 
 
 @app.command()

@@ -45,6 +45,8 @@ class Predictions:
         Sentences about the data, for a report.
     untested : int, default=0
         How many cases of the data set have no prediction, because they fell in no test set.
+    subgroups : dict of arrays, default={}
+        Each case's level in the columns, such as sex, that results are reported by.
 
     Returns
     -------
@@ -71,6 +73,7 @@ class Predictions:
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     untested: int = 0
+    subgroups: Mapping[str, NDArray[Any]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         probabilities = checks.class_probabilities(self.probabilities)
@@ -85,11 +88,12 @@ class Predictions:
                 checked[name] = checks.per_case(values, n_cases, name)
         for name, array in checked.items():
             object.__setattr__(self, name, _read_only(array))
-        scores = {
-            name: _read_only(checks.per_case(values, n_cases, f"the score {name!r}"))
-            for name, values in self.scores.items()
-        }
-        object.__setattr__(self, "scores", scores)
+        for named, kind in (("scores", "score"), ("subgroups", "subgroup column")):
+            columns = {
+                name: _read_only(checks.per_case(values, n_cases, f"the {kind} {name!r}"))
+                for name, values in getattr(self, named).items()
+            }
+            object.__setattr__(self, named, columns)
 
     @classmethod
     def binary(cls, p: ArrayLike, tau: float, y: ArrayLike | None = None, **fields: Any) -> Self:
@@ -157,7 +161,9 @@ class Predictions:
             "critical": list(self.critical),
             "untested": self.untested,
         }
-        write_parquet(pd.DataFrame(columns), path, described | metadata)
+        if self.subgroups:
+            described["subgroups"] = list(self.subgroups)
+        write_parquet(pd.DataFrame({**columns, **self.subgroups}), path, described | metadata)
 
     @classmethod
     def read(cls, path: PathLike) -> Self:
@@ -177,13 +183,15 @@ class Predictions:
             "notes": notes,
             "warnings": warnings,
             "untested": stored["untested"],
+            "subgroups": {name: columns.pop(name) for name in stored.get("subgroups", [])},
         }
         if stored["critical"]:
             means = table[[f"mean_{k}" for k in range(len(stored["classes"]))]]
             return cls(means.to_numpy(), label=label, scores=columns, **fields)
         p = columns.pop("mean")
-        c_sum = binary_c_sum(p, columns["variance"], columns["n_predictions"])
-        return cls.binary(p, stored["tau"], label, scores=columns | {"c_sum": c_sum}, **fields)
+        if "n_predictions" in columns:
+            columns["c_sum"] = binary_c_sum(p, columns["variance"], columns["n_predictions"])
+        return cls.binary(p, stored["tau"], label, scores=columns, **fields)
 
     def _require_two_classes(self) -> None:
         if self.n_classes != 2:

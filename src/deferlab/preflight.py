@@ -11,7 +11,7 @@ from warnings import catch_warnings
 import numpy as np
 
 from deferlab.config.schema import Config
-from deferlab.data.cohorts import build_cohort
+from deferlab.data.cohorts import build_cohort, external_warnings
 from deferlab.data.dataset import Dataset
 from deferlab.data.grid import conditions
 from deferlab.data.synthetic import generate
@@ -130,9 +130,10 @@ def _check_cohorts(config: Config, with_notes: bool) -> list[str]:
     for key, cohort in places.items():
         with _at(f"{key} ({cohort.name})"):
             dataset = build_cohort(cohort.model_copy(update={"description": ""}))
+            external = external_warnings(dataset, cohort) if cohort.external else []
         _check_classes(f"config key {key} ({cohort.name})", dataset, config)
         lines += [f"{cohort.name}: {note}" for note in dataset.notes if with_notes]
-        warnings = [*dataset.warnings, *too_few_groups(dataset.groups)]
+        warnings = [*dataset.warnings, *too_few_groups(dataset.groups), *external]
         lines += [f"Warning: {cohort.name}: {warning}" for warning in warnings]
     return lines
 

@@ -1,1 +1,95 @@
-# From a cohort to a decision: its fitted model, its external validation, and a clinician's page.
+# From a cohort to decisions: the fitted model, its external validation, and what deferral would do.
+
+MODEL = f"{RESULTS}/models/{{dataset}}.model"
+EXTERNAL = f"{RESULTS}/external/{{dataset}}.parquet"
+ASSESSED = f"{RESULTS}/decisions/{{dataset}}/{{sample}}"
+
+
+def assessments(cohorts):
+    """Each cohort's external rows, if it has any, and then its pooled predictions."""
+    return [
+        f"{RESULTS}/decisions/{name}/{sample}/sections.json"
+        for name in cohorts
+        for sample in (["external", "pooled"] if DESIGN.entries[name].external else ["pooled"])
+    ]
+
+
+rule fit_model:
+    input:
+        DATA,
+    output:
+        MODEL,
+    log:
+        log_file("fit_model/{dataset}"),
+    wildcard_constraints:
+        dataset=one_of(DESIGN.cohorts),
+    conda:
+        ENVIRONMENT
+    params:
+        entry=definition,
+        recipes=recipes,
+        versions=versions(*NUMERICAL),
+        code=code_of("fit_model"),
+    script:
+        "../scripts/fit_model.py"
+
+
+rule validate_model:
+    input:
+        MODEL,
+    output:
+        EXTERNAL,
+    log:
+        log_file("validate_model/{dataset}"),
+    wildcard_constraints:
+        dataset=one_of(name for name in DESIGN.cohorts if DESIGN.entries[name].external),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        entry=definition,
+        content=lambda wildcards: file_digest(
+            *DESIGN.entries[wildcards.dataset].files,
+            *DESIGN.entries[wildcards.dataset].external_files,
+        ),
+        has_own_learners=bool(CONFIG.learners),
+        code=code_of("validate_model"),
+    script:
+        "../scripts/validate_model.py"
+
+
+rule assess_cohort:
+    input:
+        f"{RESULTS}/{{sample}}/{{dataset}}.parquet",
+    output:
+        multiext(
+            f"{ASSESSED}/", "decisions.csv", "differences.csv", "models.csv", "decision_curve.csv"
+        ),
+        figures=directory(f"{ASSESSED}/figures"),
+        sections=f"{ASSESSED}/sections.json",
+    log:
+        log_file("assess_cohort/{dataset}/{sample}"),
+    wildcard_constraints:
+        dataset=one_of(DESIGN.cohorts),
+        sample="pooled|external",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        entry=definition,
+        added=[method.model_dump() for method in CONFIG.methods],
+        resamples=CONFIG.resamples,
+        seed=CONFIG.bootstrap_seed,
+        code=code_of("assess_cohort", *ADDED_SCORES),
+    script:
+        "../scripts/assess_cohort.py"
+
+
+rule fit:
+    input:
+        expand(MODEL, dataset=DESIGN.cohorts),
+
+
+rule decisions:
+    input:
+        assessments(DESIGN.cohorts),

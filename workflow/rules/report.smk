@@ -32,17 +32,21 @@ rule report:
         conditions=expand(POOLED, dataset=DESIGN.conditions if DESIGN.with_grid else []),
         claims=rules.reproduction.output if DESIGN.with_grid else [],
         curves=rules.curves.input,
+        assessments=lambda _: assessments(c for c in DESIGN.cohorts if c in DESIGN.users_cohorts),
         provenance=rules.provenance.output[0],
     output:
-        f"{RESULTS}/report.html",
+        page=f"{RESULTS}/report.html",
+        finding=f"{RESULTS}/finding.txt",
     log:
         log_file("report"),
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        labels=[exhibit.label for exhibit in REPORTED_EXHIBITS],
-        for_captions=[{"options": e.options, "n": e.n} for e in REPORTED_EXHIBITS],
+        exhibits=[
+            {"name": e.name, "label": e.label, "about": e.about, "options": e.options, "n": e.n}
+            for e in REPORTED_EXHIBITS
+        ],
         banner=FOOTER,
         template=TEMPLATE,
         code=code_of("report"),

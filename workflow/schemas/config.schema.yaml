@@ -179,6 +179,18 @@ $defs:
               type: array
           type: object
         title: Missing
+      by:
+        anyOf:
+        - {type: string}
+        - items: {type: string}
+          type: array
+        title: By
+      external:
+        anyOf:
+        - {type: string}
+        - {$ref: '#/$defs/External'}
+        - {type: 'null'}
+        default: null
     required: [name]
     title: Cohort
     type: object
@@ -229,6 +241,49 @@ $defs:
         default: null
         title: Loguniform
     title: Distribution
+    type: object
+  External:
+    additionalProperties: false
+    description: 'Rows that no training sees: a second file, or the rows with some values in a column.'
+    properties:
+      file:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+        default: null
+        title: File
+      sheet:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+        default: null
+        title: Sheet
+      encoding:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+        default: null
+        title: Encoding
+      column:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+        default: null
+        title: Column
+      values:
+        anyOf:
+        - {type: string}
+        - {type: number}
+        - {type: boolean}
+        - items:
+            anyOf:
+            - {type: string}
+            - {type: number}
+            - {type: boolean}
+          type: array
+        minItems: 1
+        title: Values
+    title: External
     type: object
   Grid:
     additionalProperties: false

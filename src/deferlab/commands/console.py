@@ -1,7 +1,7 @@
 """What every command checks and says."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from deferlab.errors import InputError
@@ -20,6 +20,15 @@ def check_outputs(outputs: Iterable[Path], *inputs: Path | None) -> None:
             )
         if not (parent := next(path for path in output.parents if path.exists())).is_dir():
             raise InputError(f"{parent} is a file, where a folder is needed")
+
+
+def print_table(header: Sequence[object], rows: Sequence[Sequence[object]]) -> None:
+    """A row of one cell is a heading."""
+    lines = [list(map(str, row)) for row in (header, *rows)]
+    columns = zip(*(line for line in lines if len(line) > 1), strict=True)
+    widths = [max(map(len, column)) for column in columns]
+    for line in lines:
+        print("   ".join(map(str.ljust, line, widths)).rstrip())
 
 
 def warn(warnings: Iterable[str]) -> None:

@@ -1,70 +1,149 @@
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from deferlab import checks
-from deferlab.commands.console import check_outputs, warn
-from deferlab.errors import InputError
-from deferlab.files import outcomes
-from deferlab.files.predictions import probabilities
-from deferlab.files.reading import read_table
+import pandas as pd
+
+from deferlab import __version__, checks
+from deferlab.commands import inputs
+from deferlab.commands.columns import Columns, added_methods, read_models
+from deferlab.commands.console import check_outputs, print_table, warn
+from deferlab.errors import InputError, listing
+from deferlab.files.writing import write_table
 from deferlab.predictions import Predictions
-from deferlab.selective.calibration import calibration_bins, cautions
+from deferlab.selective.assessment import Assessment
+from deferlab.selective.calibration import cautions
 from deferlab.selective.comparison import compare_methods
-from deferlab.selective.curves import rejection_curves
-from deferlab.storage import write_csv
+from deferlab.selective.cutoffs_file import read_cutoffs
+from deferlab.selective.decisions import Reviewer
+from deferlab.selective.methods import COMPARED, Method
+from deferlab.storage import written_together
+
+_TABLES = ("curves", "areas", "added_areas", "decisions", "differences", "models", "decision_curve")
+_FILES = (
+    "report.html",
+    *(f"{name}.csv" for name in _TABLES),
+    *(f"figures/{name}.{kind}" for name in ("subgroups", "asymmetry") for kind in ("png", "pdf")),
+)
 
 
 def evaluate(
-    file: Path,
-    sheet: str | None,
-    encoding: str | None,
-    outcome: str,
-    labels: tuple[Sequence[str], Sequence[str]],
-    probability: str,
-    group: str | None,
+    source: inputs.Source,
+    columns: Columns,
+    out: Path,
+    *,
     tau: float | None,
+    rate: str | None,
+    cutoffs_file: Path | None,
+    reviewer: str | None,
     resamples: int,
     seed: int,
-    out: Path,
 ) -> None:
-    """`labels` are the positive and the negative ones."""
-    paths = [out / name for name in ("curves.csv", "areas.csv", "report.html")]
-    check_outputs(paths, file)
+    check_outputs([out / name for name in _FILES], source.file, cutoffs_file)
+    if not columns.probabilities and not columns.members:
+        raise InputError("name the predictions, with --probability or --members")
+    if cutoffs_file and rate:
+        raise InputError("give --rate or --cutoffs, not both: cut-offs set how many are reviewed")
+    if cutoffs_file and len(columns.probabilities) > 1:
+        raise InputError("cut-offs belong to one model, so --cutoffs takes one --probability")
+    rates, skill = None if rate is None else inputs.rates(rate), _reviewer(reviewer)
+    cutoffs = read_cutoffs(cutoffs_file) if cutoffs_file else None
     if tau is not None:
         checks.threshold(tau)
-    columns = [outcome, probability, *filter(None, [group])]
-    table = read_table(file, columns, checks.MAX_PREDICTIONS, sheet, encoding)
-    p = probabilities(table, probability)
-    label, _, label_notes = outcomes.binary(table, outcome, *labels)
-    y = label.to_numpy()
-    if y.min() == y.max():
-        raise InputError(f"{file}, column {outcome!r}: it holds one class, and both are needed")
-    groups = table.groups(group) if group else None
-    source, tau = ("the prevalence", y.mean()) if tau is None else ("as given", tau)
 
-    predictions = Predictions.binary(p, tau, y, groups=groups)
-    curves = rejection_curves(predictions)
+    named = [*columns.probabilities, *columns.scores, *columns.by, columns.group]
+    table = source.read(columns.outcome.name, *named)
+    models, notes = read_models(table, columns, tau)
+    added = added_methods(table, columns, next(iter(models.values())))
+    assessment = Assessment(models, rates, cutoffs, added, skill, resamples, seed)
+    cases = assessment.cases
+    units = "rows" if cases.groups is None else f"{cases.groups.max() + 1:,} groups"
+    notes = [
+        f"{len(cases):,} predictions, {cases.y.sum():,} of them of positives. The threshold tau is "
+        f"{cases.tau:.4g}, {'the prevalence' if tau is None else 'as given'}. Intervals come from "
+        f"{resamples} resamples of {units}, seed {seed}.",
+        *table.notes,
+        *notes,
+    ]
+    _report(assessment, _banner(source, columns, cutoffs_file), notes, out)
+
+
+def _reviewer(text: str | None) -> Reviewer:
+    if text is None:
+        return Reviewer()
+    values = inputs.shares(text, "--reviewer", "0.9,0.8")
+    if len(values) != 2 or not all(0 <= value <= 1 for value in values):
+        raise InputError(
+            f"--reviewer takes a sensitivity and a specificity, as 0.9,0.8, not {text!r}"
+        )
+    return Reviewer(*values)
+
+
+def _banner(source: inputs.Source, columns: Columns, cutoffs_file: Path | None) -> str:
+    roles: dict[str, Sequence[object]] = {
+        "sheet": [source.sheet],
+        "outcome": [columns.outcome.name],
+        "probability": columns.probabilities,
+        "members": columns.members,
+        "score": columns.scores,
+        "group": [columns.group],
+        "subgroups": columns.by,
+        "cut-offs": [cutoffs_file and cutoffs_file.name],
+    }
+    named = [f"{role} {listing(names)}" for role, names in roles.items() if any(names)]
+    return f"From {source.file.name}, with {'; '.join(named)}. Made by deferlab {__version__}."
+
+
+def _report(assessment: Assessment, banner: str, notes: Sequence[str], out: Path) -> None:
+    # Plotting takes seconds to import, which bad input should not wait for.
+    from deferlab.report import decision_page, evaluation_page, verdicts
+    from deferlab.report.page import Section, write_page
+
+    areas = _areas(assessment, COMPARED)
+    added_areas = _areas(assessment, assessment.added) if assessment.added else {}
+    found = _cautions(assessment.models)
+    with written_together(out, _FILES) as folder:
+        tables = {"curves": assessment.curves, "areas": areas, "added_areas": added_areas}
+        for name, by_model in tables.items():
+            if by_model:
+                write_table(_stacked(by_model), folder / f"{name}.csv")
+        sections = [
+            *decision_page.write_assessment(assessment, folder, found),
+            Section("The data", notes),
+            *evaluation_page.paper_sections(assessment, areas, added_areas, folder),
+        ]
+        write_page("Deferring uncertain patients", sections, folder / "report.html", banner)
+    print(*notes, "", verdicts.setting(assessment), "", sep="\n")
+    print_table(*decision_page.headline_rows(assessment))
+    print("", *decision_page.findings(assessment), sep="\n")
+    warn(found)
+    print(f"\nThe report is {out / 'report.html'}")
+
+
+def _areas(assessment: Assessment, methods: Sequence[str | Method]) -> dict[str, pd.DataFrame]:
     # The cautions carry the same warning, without Python's file and line.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        areas = compare_methods(predictions, resamples=resamples, seed=seed)
-    found = cautions(predictions)
-    units = "rows" if groups is None else f"{groups.max() + 1:,} groups"
-    notes = [
-        f"{len(y):,} predictions, {y.sum():,} of them of positives. The threshold tau is "
-        f"{tau:.4g}, {source}. Intervals come from {resamples} resamples of {units}, seed {seed}.",
-        *table.notes,
-        *label_notes,
-    ]
+        return {
+            model: compare_methods(
+                predictions, resamples=assessment.resamples, seed=assessment.seed, methods=methods
+            )
+            for model, predictions in assessment.models.items()
+        }
 
-    # Plotting takes seconds to import, which bad input should not wait for.
-    from deferlab.report.evaluation_page import finding, sections
-    from deferlab.report.page import write_page
 
-    content = sections(curves, areas, calibration_bins(predictions), tau, found, notes)
-    write_csv(curves, paths[0])
-    write_csv(areas, paths[1])
-    write_page("Whom does deferral shut out?", content, paths[2])
-    print(*notes, "", *finding(curves), sep="\n")
-    warn(found)
-    print(f"\nThe report is {paths[2]}")
+def _cautions(models: Mapping[str, Predictions]) -> list[str]:
+    """A caution that is not about every model names its own."""
+    found = {model: cautions(predictions) for model, predictions in models.items()}
+    named = (
+        text if all(text in others for others in found.values()) else f"{model}: {text}"
+        for model, texts in found.items()
+        for text in texts
+    )
+    return list(dict.fromkeys(named))
+
+
+def _stacked(by_model: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """With several models, a last column tells them apart."""
+    if len(by_model) == 1:
+        return next(iter(by_model.values()))
+    return pd.concat(table.assign(model=model) for model, table in by_model.items())

@@ -1,64 +1,117 @@
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from deferlab import checks
+from deferlab.checks import Floats
+from deferlab.commands import inputs
 from deferlab.commands.console import check_outputs, warn
+from deferlab.commands.lists import decide
 from deferlab.errors import InputError
 from deferlab.files.predictions import probabilities
-from deferlab.files.reading import read_table
+from deferlab.files.table import Table
 from deferlab.files.writing import write_list
 from deferlab.predictions import Predictions
 from deferlab.selective.calibration import empty_queues, wrong_column
+from deferlab.selective.cutoffs_file import read_cutoffs
+from deferlab.selective.methods import PROPOSED, Method, as_method
 from deferlab.selective.rejection import defer, defer_to_capacity
-from deferlab.selective.scores import h_tau
 
 
-def triage(
-    file: Path,
-    sheet: str | None,
-    encoding: str | None,
+def by_cutoffs(source: inputs.Source, probability: str, cutoffs_file: Path, out: Path) -> None:
+    check_outputs([out], source.file, cutoffs_file)
+    cutoffs, table = read_cutoffs(cutoffs_file), source.read(probability)
+    p = probabilities(table, probability)
+    added, lines = decide(cutoffs, p)
+    _write(table, probability, added, out, lines, wrong_column(Predictions.binary(p, 0.5)))
+
+
+def by_quota(
+    source: inputs.Source,
     probability: str,
-    tau: float,
+    out: Path,
+    *,
+    tau: float | None,
     rate: str | None,
     capacity: int | None,
+    method_name: str | None,
     seed: int,
-    out: Path,
 ) -> None:
+    if tau is None:
+        raise InputError("give the decision threshold as --tau, or else give --cutoffs")
     if (rate is None) == (capacity is None):
         raise InputError("give exactly one of --rate and --capacity")
-    check_outputs([out], file)
+    check_outputs([out], source.file)
     checks.threshold(tau)
-    rates = [] if rate is None else _rates(rate)
-    table = read_table(file, [probability], checks.MAX_PREDICTIONS, sheet, encoding)
+    method, rates = as_method(method_name or PROPOSED), [] if rate is None else inputs.rates(rate)
+    table = source.read(probability)
 
     predictions = Predictions.binary(probabilities(table, probability), tau)
-    deferred = (
-        defer(predictions, rate=rates, seed=seed)
-        if capacity is None
-        else defer_to_capacity(predictions, capacity, seed=seed)
-    )
-    predicted, score = predictions.predicted, h_tau(predictions.p, tau)
-    added = {"predicted": predicted, "score": score, "deferred": deferred}
-    named = write_list(table, added, out, numeric=[probability])
-
-    for note in (*table.notes, *named):
-        print(note)
-    warn(wrong_column(predictions) + empty_queues(predictions))
+    warnings = wrong_column(predictions)
+    warnings += empty_queues(predictions) if method.class_conditioned else []
+    if capacity is None:
+        deferred = defer(
+            predictions, None, rates if rates[0] != rates[1] else rates[0], method, seed
+        )
+        warnings += _lost_to_rounding(method, predictions, rates, deferred)
+    else:
+        deferred = defer_to_capacity(predictions, capacity, method, seed)
+    predicted = predictions.predicted
     negatives, positives = deferred[predicted == 0], deferred[predicted == 1]
-    print(
+    counted = (
         f"Deferred {deferred.sum():,} of {len(deferred):,}: "
         f"{negatives.sum():,} of {len(negatives):,} predicted negative, and "
         f"{positives.sum():,} of {len(positives):,} predicted positive."
     )
+    added = {"predicted": predicted, "score": method.scores(predictions), "deferred": deferred}
+    band = _band(predictions.p, deferred) if method.score != "random" else []
+    _write(table, probability, added, out, [counted, *band], warnings)
+
+
+def _write(
+    table: Table,
+    probability: str,
+    added: dict[str, Any],
+    out: Path,
+    lines: Sequence[str],
+    warnings: Sequence[str],
+) -> None:
+    named = write_list(table, added, out, numeric=[probability])
+    print(*table.notes, *named, *lines, sep="\n")
+    warn(warnings)
     print(f"The list is {out}")
 
 
-def _rates(text: str) -> list[float]:
-    parts = text.split(",")
-    try:
-        rates = [float(part.strip().replace("%", "e-2")) for part in parts]
-    except ValueError as error:
-        raise InputError(f"--rate must look like 0.3, 30% or 0.2,0.5, not {text!r}") from error
-    # "0,1" could be a decimal comma as well as two rates.
-    if len(parts) == 2 and parts[0] == "0" and parts[1].isdigit():
-        raise InputError(f"--rate {text} is ambiguous: write rates with a decimal point")
-    return checks.rate_per_queue(rates[0] if len(rates) == 1 else rates)
+def _band(p: Floats, deferred: NDArray[np.bool_]) -> list[str]:
+    """Each run of probabilities in which someone is deferred. Entropy with CCR can have two."""
+    if not deferred.any():
+        return []
+    by_value = pd.Series(deferred).groupby(p).agg(["any", "all"])
+    inside, run = by_value["any"], (~by_value["any"]).cumsum()
+    ends = by_value.index.to_series()[inside].groupby(run[inside]).agg(["min", "max"])
+    bands = " and ".join(f"from {low:.4g} to {high:.4g}" for low, high in ends.to_numpy())
+    lines = [f"The band of deferred probabilities runs {bands}."]
+    if (inside & ~by_value["all"]).any():
+        lines.append("At its edge, a seeded draw chose among patients with equal scores.")
+    return lines
+
+
+def _lost_to_rounding(
+    method: Method, predictions: Predictions, rates: Sequence[float], deferred: NDArray[np.bool_]
+) -> list[str]:
+    names = (
+        ("predicted negatives", "predicted positives")
+        if method.class_conditioned
+        else ("patients",)
+    )
+    queue = method.queues(predictions)
+    return [
+        f"None of the {name} is deferred, because {rates[k]:g} of {(queue == k).sum():,} rounds "
+        "down to 0. For so few patients, use --capacity or --cutoffs."
+        for k, name in enumerate(names)
+        if rates[k] > 0 and k in queue and not deferred[queue == k].any()
+    ]

@@ -4,7 +4,7 @@ import hashlib
 import re
 from typing import Annotated, Any, Self
 
-from pydantic import Field, PlainValidator, TypeAdapter, model_validator
+from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter, model_validator
 
 from deferlab.config.values import (
     WHOLE,
@@ -29,6 +29,15 @@ MissingCodes = Annotated[
     Any, PlainValidator(_missing_codes, json_schema_input_type=Codes | dict[str, Codes])
 ]
 
+# One column needs no brackets.
+Columns = Annotated[
+    list[Text],
+    BeforeValidator(
+        lambda value: value if isinstance(value, list | tuple) else [value],
+        json_schema_input_type=str | list[str],
+    ),
+]
+
 
 class Adni(Section):
     """A licence holder's four exports, and the rules for who is in the cohort."""
@@ -40,6 +49,28 @@ class Adni(Section):
     follow_up: Annotated[int, Field(ge=1, le=36), WHOLE] = 36
     keep_reverters: Flag = False
     visit_column: Text = "VISCODE2"
+
+
+class External(Section):
+    """Rows that no training sees: a second file, or the rows with some values in a column."""
+
+    file: Text | None = None
+    sheet: Text | None = None
+    encoding: Text | None = None
+    column: Text | None = None
+    values: Labels = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        by_rows = bool(self.column or self.values)
+        by_file = bool(self.file or self.sheet or self.encoding)
+        if by_rows == by_file or not (self.file or (self.column and self.values)):
+            raise ValueError("give either a file, or both `column` and `values`")
+        return self
+
+
+def _file_or_keys(value: Any) -> Any:
+    return {"file": value} if isinstance(value, str) else value
 
 
 class Cohort(Section):
@@ -69,6 +100,12 @@ class Cohort(Section):
     categorical: list[Text] = Field(default_factory=list)
     missing: MissingCodes = Field(default_factory=list)
 
+    by: Columns = Field(default_factory=list)
+    external: Annotated[
+        External | None,
+        BeforeValidator(_file_or_keys, json_schema_input_type=str | External | None),
+    ] = None
+
     @model_validator(mode="after")
     def _keys_go_together(self) -> Self:
         for keys in (("file", "survset", "adni"), ("outcome", "time", "adni")):
@@ -79,6 +116,7 @@ class Cohort(Section):
         if len(self.horizon) > 1 and not self.critical:
             raise ValueError("several horizons make several classes, so `critical` is needed too")
         unused = self._given("tau", "positive", "negative") if self.outcome else self._given("tau")
+        unused += self._given("by", "external")
         if self.critical and unused:
             raise ValueError(f"`critical` keeps every class, so it cannot go with `{unused[0]}`")
         return self
@@ -98,6 +136,10 @@ class Cohort(Section):
         if self.adni:
             return [self.adni.export, self.adni.dxsum, self.adni.ptdemog, self.adni.adas]
         return [self.file] if self.file else []
+
+    @property
+    def external_files(self) -> list[str]:
+        return [self.external.file] if self.external and self.external.file else []
 
     @property
     def roles(self) -> list[str]:

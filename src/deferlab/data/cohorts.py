@@ -1,116 +1,126 @@
 """A cohort's config entry, built into a data set. Ours and a user's take this one route."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from deferlab.config.cohort import Cohort
 from deferlab.data import adni, survset
+from deferlab.data.cases import MAX_ROWS, Cases, development_cases, external_cases, missing_codes
 from deferlab.data.dataset import Dataset
+from deferlab.data.feature_schema import Feature, read_features
 from deferlab.data.features import encoded_width, feature, feature_warnings, is_row_number
 from deferlab.errors import InputError, listing
-from deferlab.files import outcomes
 from deferlab.files.outcomes import Outcome
 from deferlab.files.reading import read_table
 from deferlab.files.table import Table
 
-MAX_ROWS, MAX_ENCODED_COLUMNS, MAX_CLASSES = 100_000, 2_000, 50
+MAX_ENCODED_COLUMNS = 2_000
 # The stored data set has columns of these names.
-_RESERVED = ("label", "id", "group")
+_RENAMED = {name: f"{name} (feature)" for name in ("label", "id", "group")}
 
 
 def build_cohort(entry: Cohort) -> Dataset:
-    if entry.adni:
-        return from_table(
-            adni.conversion_table(entry.adni, entry.encoding), entry.model_copy(update=adni.COLUMNS)
-        )
-    if entry.survset:
-        return from_survset(*survset.load(entry.survset), entry)
-    table = read_table(str(entry.file), entry.roles, MAX_ROWS, entry.sheet, entry.encoding)
-    return from_table(table, entry)
+    return from_table(*_source(entry))
 
 
 def from_survset(table: Table, factors: list[str], entry: Cohort) -> Dataset:
-    changes: dict[str, Any] = {"categorical": factors + entry.categorical}
-    if table.has("pid"):
-        changes |= {"group": entry.group or "pid", "drop": [*entry.drop, "pid"]}
-        note = f"A patient has several rows, which are kept together by {changes['group']}."
-        table = replace(table, notes=(note,))
-    return from_table(table, entry.model_copy(update=changes))
+    return from_table(*_survset_source(table, factors, entry))
 
 
 def from_table(table: Table, entry: Cohort) -> Dataset:
     # Before any cell is read. A few columns may yet go, as row numbers or as mostly missing.
     _check_width(table, len(table.cells.columns) - len(entry.drop) - len(entry.roles), allowance=4)
-    codes = _missing_codes(table, entry)
-    outcome = _outcome(table, entry, codes)
-    label = outcome.label
-    counts = np.bincount(label, minlength=len(outcome.classes))
-    if len(counts) > MAX_CLASSES or len(counts) < 2 or not counts.all():
-        held = listing(f"{name}: {n}" for name, n in zip(outcome.classes, counts, strict=True))
-        raise InputError(
-            f"{table.source} needs 2 to {MAX_CLASSES} classes with cases, and has {held}"
-        )
-
-    included = replace(table, cells=table.cells.loc[label.index])
-    features, notes = _features(included, entry, codes)
+    for name in entry.missing if isinstance(entry.missing, dict) else []:
+        table.find(name)
+    cases = development_cases(table, entry)
+    outcome, label = cases.outcome, cases.outcome.label
+    features, notes = _features(cases.table, entry)
     described = [entry.description.rstrip(".") + "."] if entry.description else []
-    renamed = {name: f"{name} (feature)" for name in _RESERVED}
     return Dataset(
         name=entry.name,
-        features=features.rename(columns=renamed).set_axis(_ids(included, entry)),
+        features=features.rename(columns=_RENAMED).set_axis(cases.ids),
         label=label.to_numpy(),
         tau=entry.tau or float((label > 0).mean()),
         classes=outcome.classes,
-        groups=included.groups(entry.group) if entry.group else None,
+        groups=cases.groups,
         notes=(*described, *table.notes, *outcome.notes, *notes),
         warnings=tuple(feature_warnings(features, label)),
         critical=_critical(table, entry, outcome),
+        subgroups=cases.subgroups,
     )
 
 
-def _missing_codes(table: Table, entry: Cohort) -> dict[str, list[Any]]:
-    """A map gives codes per column, and a list is for every column."""
-    if isinstance(entry.missing, Mapping):
-        return {table.find(name): codes for name, codes in entry.missing.items()}
-    return {name: list(entry.missing) for name in table.cells.columns}
+def feature_schema(dataset: Dataset, entry: Cohort) -> list[Feature]:
+    """The data set's features, under the names that they have in the user's file."""
+    features = dataset.features.rename(columns={new: old for old, new in _RENAMED.items()})
+    headers = Table(entry.name, features)
+    return [
+        Feature.of(str(name), column, missing_codes(entry, headers, str(name)))
+        for name, column in features.items()
+    ]
 
 
-def _outcome(table: Table, entry: Cohort, codes: Mapping[str, list[Any]]) -> Outcome:
-    def missing(column: str) -> list[Any]:
-        return codes.get(table.find(column), [])
-
-    column, labels = str(entry.outcome or entry.event), (entry.positive, entry.negative)
-    if entry.time:
-        event = outcomes.binary(table, column, *labels, missing(column), rest_is_negative=True)
-        return outcomes.by_horizon(table, entry.time, event, entry.horizon, missing(entry.time))
-    if entry.critical:
-        return outcomes.graded(table, column, missing(column))
-    return outcomes.binary(table, column, *labels, missing(column))
+def external_cohort(entry: Cohort) -> Cases:
+    return external_cases(*_source(entry))
 
 
-def _features(
-    table: Table, entry: Cohort, codes: Mapping[str, list[Any]]
-) -> tuple[pd.DataFrame, list[str]]:
-    left_out = {header for name in entry.roles + entry.drop for header in table.find_all(name)}
+def external_warnings(dataset: Dataset, entry: Cohort) -> list[str]:
+    """Read the external rows as the model will, so that a fault shows before any training."""
+    table, entry = _source(entry)
+    external = external_cases(table, entry).table
+    warnings = read_features(external, feature_schema(dataset, entry))[1]
+    if patient := entry.group or entry.id:
+        trained_on = development_cases(table, entry).table.keys(patient)
+        if shared := set(external.keys(patient)) & set(trained_on):
+            warnings.append(
+                f"{len(shared):,} values of {patient} are also in the development rows. If they "
+                "are the same patients, the validation is not external."
+            )
+    return [f"In the external rows: {warning}" for warning in warnings]
+
+
+def _source(entry: Cohort) -> tuple[Table, Cohort]:
+    """The cohort's table, and its entry with the keys that such a source implies."""
+    if entry.adni:
+        table = adni.conversion_table(entry.adni, entry.encoding)
+        return table, entry.model_copy(update=adni.COLUMNS)
+    if entry.survset:
+        return _survset_source(*survset.load(entry.survset), entry)
+    return read_table(str(entry.file), entry.roles, MAX_ROWS, entry.sheet, entry.encoding), entry
+
+
+def _survset_source(table: Table, factors: list[str], entry: Cohort) -> tuple[Table, Cohort]:
+    changes: dict[str, Any] = {"categorical": factors + entry.categorical}
+    if table.has("pid"):
+        changes |= {"group": entry.group or "pid", "drop": [*entry.drop, "pid"]}
+        note = f"A patient has several rows, which are kept together by {changes['group']}."
+        table = replace(table, notes=(note,))
+    return table, entry.model_copy(update=changes)
+
+
+def _features(table: Table, entry: Cohort) -> tuple[pd.DataFrame, list[str]]:
+    # The column that chooses the external rows has values there that training cannot have seen.
+    chooser = [entry.external.column] if entry.external and entry.external.column else []
+    left_out = {h for name in entry.roles + entry.drop + chooser for h in table.find_all(name)}
     categorical = {table.find(name) for name in entry.categorical}
     names = [name for name in table.cells.columns if name not in left_out]
     row_numbers = [name for name in names if name not in categorical and is_row_number(table, name)]
     columns, sparse = {}, []
     for name in table.each([name for name in names if name not in row_numbers]):
-        if 2 * table.text(name, codes.get(name, [])).count() < len(table.cells):
+        codes = missing_codes(entry, table, name)
+        if 2 * table.text(name, codes).count() < len(table.cells):
             sparse.append(name)
         else:
-            columns[name] = feature(table, name, codes.get(name, []), name in categorical)
+            columns[name] = feature(table, name, codes, name in categorical)
     if not columns:
         raise InputError(f"{table.source} has no feature columns left to train on")
     features = pd.DataFrame(columns)
     _check_width(table, encoded_width(features))
 
     notes = [f"Dropped as more than half missing: {', '.join(sparse)}."] if sparse else []
+    notes += [f"{name} chooses the external rows, and so is not a feature." for name in chooser]
     if row_numbers:
         notes.append(f"Left out as the row number: {', '.join(row_numbers)}.")
     if n_missing := features.isna().to_numpy().sum():
@@ -124,18 +134,6 @@ def _check_width(table: Table, width: int, allowance: int = 0) -> None:
             f"{table.source} has at least {width:,} columns after one-hot encoding, and the limit "
             f"is {MAX_ENCODED_COLUMNS:,}: list some under `drop`"
         )
-
-
-def _ids(table: Table, entry: Cohort) -> pd.Index:
-    if not entry.id:
-        return pd.Index(table.cells.index)
-    ids = table.required(entry.id)
-    if not entry.group and (repeated := ids.duplicated()).any():
-        cause = (
-            f"{ids[repeated].iloc[0]!r} is repeated; name `group` to keep a patient's rows together"
-        )
-        raise table.error(repeated.idxmax(), entry.id, cause)
-    return pd.Index(ids)
 
 
 def _critical(table: Table, entry: Cohort, outcome: Outcome) -> tuple[int, ...]:

@@ -1,14 +1,18 @@
 """A data set ready for training, and its file."""
 
 import hashlib
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from deferlab.storage import PathLike, join_notes, read_parquet, split_notes, write_parquet
+
+# A subgroup column is stored in the index under this prefix, since it may be a feature too.
+_SUBGROUP = "by: "
 
 
 @dataclass(frozen=True)
@@ -31,11 +35,15 @@ class Dataset:
     warnings: tuple[str, ...] = ()
     # In a per-class study, the classes that must not be missed.
     critical: tuple[int, ...] = ()
+    # Each case's level in the columns that results are reported by.
+    subgroups: Mapping[str, NDArray[Any]] = field(default_factory=dict)
 
     def write(self, path: PathLike) -> None:
         table = self.features.assign(label=self.label).rename_axis("id")
         if self.groups is not None:
             table = table.set_index(pd.Index(self.groups, name="group"), append=True)
+        for name, levels in self.subgroups.items():
+            table = table.set_index(pd.Index(levels, name=_SUBGROUP + name), append=True)
         metadata = {
             "name": self.name,
             "tau": self.tau,
@@ -49,17 +57,21 @@ class Dataset:
     def read(cls, path: PathLike) -> Self:
         table, stored = read_parquet(path)
         notes, warnings = split_notes(stored["notes"])
-        grouped = table.index.nlevels > 1
+        index = {name: table.index.get_level_values(name) for name in table.index.names}
+        ids, groups = index.pop("id"), index.pop("group", None)
         return cls(
             name=stored["name"],
-            features=(table.droplevel("group") if grouped else table).drop(columns="label"),
+            features=table.drop(columns="label").set_axis(ids),
             label=table["label"].to_numpy(),
             tau=stored["tau"],
             classes=tuple(stored["classes"]),
-            groups=table.index.get_level_values("group").to_numpy() if grouped else None,
+            groups=None if groups is None else groups.to_numpy(),
             notes=notes,
             warnings=warnings,
             critical=tuple(stored["critical"]),
+            subgroups={
+                name.removeprefix(_SUBGROUP): levels.to_numpy() for name, levels in index.items()
+            },
         )
 
     def digest(self) -> str:

@@ -125,10 +125,10 @@ class Archive:
 
 
 def _identity(definition: Mapping[str, Any]) -> Mapping[str, Any]:
-    """What decides a data set's rows: a cohort's keys with their defaults, and no description."""
+    """What decides a data set's rows: a cohort's keys with their defaults, less the wording."""
     if "name" not in definition:
         return definition
-    return Cohort.model_validate(definition).model_dump(exclude={"description"})
+    return Cohort.model_validate(definition).model_dump(exclude={"description", "by"})
 
 
 def _checksum(path: Path) -> str:

@@ -46,11 +46,22 @@ def fit_and_predict(
 
     The work runs on one thread, so that no sum's order depends on the core count.
     """
+    winner, engine = _search(train, recipe)
+    with _thread_pools(recipe.learner.classifier).limit(limits=1):
+        return engine.predict(train, new, recipe, winner), winner
+
+
+def search(train: Sample, recipe: Recipe) -> Settings:
+    """The settings that win the search."""
+    return _search(train, recipe)[0]
+
+
+def _search(train: Sample, recipe: Recipe) -> tuple[Settings, ModuleType]:
     candidates = spaces.candidates(recipe)
     engine = _engine(train, recipe, candidates)
     with _thread_pools(recipe.learner.classifier).limit(limits=1):
-        winner = candidates[engine.search(train, recipe).argmax() if len(candidates) > 1 else 0]
-        return engine.predict(train, new, recipe, winner), winner
+        best = engine.search(train, recipe).argmax() if len(candidates) > 1 else 0
+    return candidates[best], engine
 
 
 @cache

@@ -66,6 +66,7 @@ def pool(dataset: Dataset, members: pd.DataFrame, decimals: int | None = None) -
         notes=dataset.notes,
         warnings=dataset.warnings,
         untested=untested,
+        subgroups={name: levels[rows] for name, levels in dataset.subgroups.items()},
     )
 
 

@@ -47,12 +47,17 @@ def predict(
     train: Sample, new: NDArray[np.float64], recipe: Recipe, settings: Settings
 ) -> NDArray[np.float64]:
     """Platt-calibrated probabilities for the `new` rows, one column per class."""
+    return fit(train, recipe, settings).predict_proba(new)
+
+
+def fit(train: Sample, recipe: Recipe, settings: Settings) -> CalibratedClassifierCV:
     calibrated = CalibratedClassifierCV(
         _pipeline(train, recipe, settings),
         method="sigmoid",
         cv=splits.calibration_folds(train, recipe),
     )
-    return calibrated.fit(train.values, train.label).predict_proba(new)
+    # A stored model has no need of the folds' row numbers.
+    return calibrated.fit(train.values, train.label).set_params(cv=recipe.calibration_folds)
 
 
 def _pipeline(train: Sample, recipe: Recipe, settings: Settings) -> Pipeline:

@@ -30,8 +30,12 @@ def binary(
     negative: Sequence[Any] = (),
     missing: Iterable[Any] = (),
     rest_is_negative: bool = False,
+    is_part: bool = False,
 ) -> Outcome:
-    """0/1, yes/no and true/false need no positive label. A third value is not assumed negative."""
+    """0/1, yes/no and true/false need no positive label. A third value is not assumed negative.
+
+    In a part of a cohort, such as one site's rows, some of the listed labels may be absent.
+    """
     keys = table.keys(column, missing)
     table.refuse_missing(keys, column)
     values = sorted(keys.unique())
@@ -50,7 +54,7 @@ def binary(
             key = table.key(label)
             synonyms = _TRUTH if isinstance(label, bool) else meaning
             matches = [v for v in values if synonyms.get(v, v) == synonyms.get(key, key)]
-            if not matches:
+            if not matches and not is_part:
                 raise InputError(
                     f"{place} has no {key!r}{suggestion(key, values)}, only {listing(values)}"
                 )

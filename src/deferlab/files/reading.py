@@ -41,7 +41,7 @@ def read_table(
         elif raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             table = read_workbook(source, raw, expected, sheet)
         elif raw.startswith(b"<stata_dta>") or source.lower().endswith(".dta"):
-            table = _from_frame(source, pd.read_stata(io.BytesIO(raw)))
+            table = from_frame(source, pd.read_stata(io.BytesIO(raw)))
         else:
             _check_lines(source, raw, max_rows)
             table = read_delimited(source, raw, expected, encoding)
@@ -87,9 +87,9 @@ def _check_lines(source: str, raw: bytes, max_rows: int) -> None:
 def _read_parquet(source: str, raw: bytes, max_rows: int) -> Table:
     file = pq.ParquetFile(pa.BufferReader(raw))
     _check_size(source, file.metadata.num_rows, max_rows)
-    return _from_frame(source, file.read(use_threads=False).to_pandas(types_mapper=_NULLABLE.get))
+    return from_frame(source, file.read(use_threads=False).to_pandas(types_mapper=_NULLABLE.get))
 
 
-def _from_frame(source: str, frame: pd.DataFrame) -> Table:
+def from_frame(source: str, frame: pd.DataFrame) -> Table:
     cells = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
     return Table(source, cells.rename(columns=str).set_axis(range(1, len(cells) + 1)))

@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from deferlab.checks import Integers
 from deferlab.errors import InputError, listing, suggestion
 from deferlab.files import numerals
 from deferlab.files.numerals import NumeralError, Numerals
 
+MAX_SUBGROUPS = 50
 DASHES = ("-", "\N{EN DASH}", "\N{EM DASH}", "\N{MINUS SIGN}")
 MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "?", ".", *DASHES)
 # Beside one of these, as in a receptor status or a dipstick reading, a dash is a result.
@@ -138,6 +140,16 @@ class Table:
     def groups(self, name: str) -> Integers:
         """A number for each distinct ID, in order of first appearance."""
         return pd.factorize(_mapped(self.required(name), self.key_for_codes(name)))[0]
+
+    def subgroups(self, name: str, missing: Iterable[Any] = ()) -> NDArray[Any]:
+        """Each row's level, to report by. A missing value is a level of its own."""
+        levels = self.categories(name, missing)
+        if (count := len(levels.cat.categories)) > MAX_SUBGROUPS:
+            raise InputError(
+                f"{self.source}, column {self.find(name)!r} has {count:,} values, and the limit "
+                f"for subgroups is {MAX_SUBGROUPS}: report by a column of bands, such as decades"
+            )
+        return levels.astype("str").fillna("(missing)").to_numpy(object)
 
     def numerals_in(self, name: str) -> Numerals:
         if (header := self.find(name)) not in self._numerals:

@@ -46,20 +46,24 @@ def write_table(
     table: pd.DataFrame, path: PathLike, delimiter: str = ",", decimal: str = "."
 ) -> None:
     """In the format that the path's suffix names."""
-    match Path(path).suffix.lower():
+    match check_suffix(path):
         case ".parquet":
             write_bytes(_parquet(table, path), path)
         case ".xlsx":
             write_bytes(_workbook(table, path), path)
-        case ".csv" | ".tsv" | ".txt" as suffix:
+        case suffix:
             inert = pd.concat([_inert(column) for _, column in table.items()], axis=1)
             header = _inert(pd.Series(table.columns, dtype="str")).tolist()
             separator = "\t" if suffix == ".tsv" else delimiter
             write_text(
                 inert.to_csv(index=False, header=header, sep=separator, decimal=decimal), path
             )
-        case _:
-            raise InputError(f"{path} must end in one of {', '.join(SUFFIXES)}")
+
+
+def check_suffix(path: PathLike) -> str:
+    if (suffix := Path(path).suffix.lower()) not in SUFFIXES:
+        raise InputError(f"{path} must end in one of {', '.join(SUFFIXES)}")
+    return suffix
 
 
 def _typed(table: Table, name: str, is_numeric: bool) -> pd.Series:

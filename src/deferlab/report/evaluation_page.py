@@ -1,98 +1,72 @@
-"""The page of `deferlab evaluate`. It holds counts and curves, and no patient's row."""
+"""The paper's exhibits for a user's predictions, which follow the clinician's sections."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from pathlib import Path
 
 import pandas as pd
 
+from deferlab.report.decision_page import saved
 from deferlab.report.figures import cohorts
 from deferlab.report.figures.curves import queue_filtering, trajectories
 from deferlab.report.page import Section
-from deferlab.report.style import rendered
-from deferlab.report.tables import areas_table
-from deferlab.report.typeset import Part, Typeset
+from deferlab.report.tables import added_table, areas_table
+from deferlab.report.typeset import Cell, Part, Typeset
 from deferlab.report.wording import METHODS, count, number
-from deferlab.selective.methods import HEADLINE_RATE, PROPOSED
+from deferlab.selective.assessment import Assessment
+from deferlab.selective.asymmetry import asymmetry
+from deferlab.selective.methods import HEADLINE_RATE
+
+ByModel = Mapping[str, pd.DataFrame]
 
 
-def finding(curves: pd.DataFrame) -> list[str]:
-    """What deferring 30% does to the positives, in words and counts."""
-    everyone, at_rate = curves.iloc[0], _at_headline_rate(curves)
-    positives, negatives = everyone["tp"] + everyone["fn"], everyone["tn"] + everyone["fp"]
-    minority = "positive" if positives <= negatives else "negative"
-    share = 1 - at_rate[f"coverage_{minority}"]
-    by_entropy, by_ccr = share["h_total"], share[PROPOSED]
-    if by_entropy > 1 / 2:
-        verdict = "shuts out most of"
-    else:
-        verdict = "leans on" if by_entropy > 4 / 3 * HEADLINE_RATE else "does not single out"
-
-    def fate_of_positives(method: str) -> str:
-        found, missed = at_rate.loc[method, ["tp", "fn"]]
-        return (
-            f"It keeps {count(found + missed)} of the {count(positives)} positives, "
-            f"and misses {count(missed)} of those."
-        )
-
-    return [
-        f"Deferring by entropy {verdict} your minority class: to defer 30% of all patients, it "
-        f"defers {by_entropy:.0%} of the {minority}s. {fate_of_positives('h_total')}",
-        f"Class-conditioned rejection (H_tau + CCR) defers {by_ccr:.0%} of the {minority}s. "
-        + fate_of_positives(PROPOSED),
-        f"With no deferral, the model misses {count(everyone['fn'])} positives.",
-    ]
-
-
-def sections(
-    curves: pd.DataFrame,
-    areas: pd.DataFrame,
-    bins: pd.DataFrame,
-    tau: float,
-    cautions: Sequence[str],
-    notes: Sequence[str],
+def paper_sections(
+    assessment: Assessment, areas: ByModel, added_areas: ByModel, folder: Path
 ) -> list[Section]:
-    named = {"title": "Your model", "tau": tau}
-    figures = {
-        "Performance among the patients who are kept": (
-            "A line ends where its method has deferred a whole class.",
-            trajectories(curves.assign(**named)),
-        ),
-        "Who is deferred": (
-            "A good rule defers errors (solid) sooner than correct cases (dotted), in both queues.",
-            queue_filtering(curves.assign(**named)),
-        ),
-        "Calibration": (
-            "Each point is a group of at least ten patients with similar predictions.",
-            cohorts.calibration(bins, tau),
-        ),
-    }
-    return [
-        Section("The finding", finding(curves), _counts(curves).html(), warnings=cautions),
-        *(
-            Section(title, [text]).with_image(rendered(figure))
-            for title, (text, figure) in figures.items()
-        ),
-        Section("Risk areas", table=areas_table(areas.assign(**named))[1].html()),
-        Section("The data", notes),
+    def titled(tables: ByModel) -> pd.DataFrame:
+        tau = assessment.cases.tau
+        return pd.concat(table.assign(title=model, tau=tau) for model, table in tables.items())
+
+    added = {method.name: method.label or method.name for method in assessment.added}
+    curves = titled(assessment.curves)
+    sections = [
+        Section(
+            "Performance among the patients who are kept",
+            ["A line ends where its method has deferred a whole class."],
+            _kept(assessment.curves, added).html(),
+        ).with_image(saved(trajectories(curves, added), folder, "kept")),
+        Section(
+            "Who is deferred",
+            ["A good rule defers errors (solid) sooner than correct cases (dotted)."],
+        ).with_image(saved(queue_filtering(curves, added), folder, "queues")),
+        Section("Risk areas", table=areas_table(titled(areas))[1].html()),
     ]
+    if added:
+        table = added_table(titled(added_areas), added, "full_sample")[1]
+        sections.append(Section("Risk areas of your scores", table=table.html()))
+    if "c_sum" in assessment.cases.scores:
+        profiles = titled({model: asymmetry(p) for model, p in assessment.models.items()})
+        sections.append(
+            Section(
+                "Where the members disagree",
+                ["Their variance in each predicted class, at like distances from the threshold."],
+            ).with_image(saved(cohorts.asymmetry(profiles), folder, "asymmetry"))
+        )
+    return [section._replace(part="The paper's exhibits") for section in sections]
 
 
-def _at_headline_rate(curves: pd.DataFrame) -> pd.DataFrame:
-    return curves[curves["rate"] == HEADLINE_RATE].set_index("method")
-
-
-def _counts(curves: pd.DataFrame) -> Typeset:
-    positives = curves["tp"].iloc[0] + curves["fn"].iloc[0]
+def _kept(curves: ByModel, added: Mapping[str, str]) -> Typeset:
     header = ["At 30% deferral", "Positives deferred", "Positives kept", "Found", "Missed"]
-    rows = [
-        [
-            METHODS[row.Index],
-            *map(count, (positives - row.tp - row.fn, row.tp + row.fn, row.tp, row.fn, row.fp)),
-            *(number(value, 2) for value in (row.sensitivity, row.specificity)),
+    rows: list[list[Cell]] = []
+    for model, table in curves.items():
+        positives = table["tp"].iloc[0] + table["fn"].iloc[0]
+        rows += [[model]] if len(curves) > 1 else []
+        rows += [
+            [
+                {**METHODS, **added}[row.method],
+                *map(count, (positives - row.tp - row.fn, row.tp + row.fn, row.tp, row.fn, row.fp)),
+                *(number(value, 2) for value in (row.sensitivity, row.specificity)),
+            ]
+            for row in table[table["rate"] == HEADLINE_RATE].itertuples()
         ]
-        for row in _at_headline_rate(curves).itertuples()
-    ]
-    note = (
-        "Found, missed and false alarms are among the kept. A count is fractional where patients "
-        "tie. CCR defers the same share of the predicted negatives and the predicted positives."
-    )
+    note = "Sensitivity and specificity are among the kept, so they can rest on very few patients."
     return Typeset("", [Part([*header, "False alarms", "Sensitivity", "Specificity"], rows)], note)

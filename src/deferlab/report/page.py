@@ -17,14 +17,22 @@ class Section(NamedTuple):
     table: str = ""
     image: str = ""
     warnings: Sequence[str] = ()
+    # A list that follows the table.
+    points: Sequence[str] = ()
+    # The heading that it shares with its neighbours, in the page and in its contents.
+    part: str = ""
 
     def with_image(self, png: bytes) -> Self:
         return self._replace(image=base64.b64encode(png).decode())
 
 
 def write_page(title: str, sections: Sequence[Section], path: PathLike, banner: str = "") -> None:
+    """A long page has its contents after the first section, which should say what was found."""
     environment = Environment(
-        loader=PackageLoader("deferlab.report"), autoescape=True, undefined=StrictUndefined
+        loader=PackageLoader("deferlab.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
     )
     template = environment.get_template("page.html")
     write_text(template.render(title=title, sections=sections, banner=banner), path)

@@ -1,16 +1,53 @@
 """The workflow's report, assembled from the figures and tables on disk."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from jinja2 import StrictUndefined, Template
 
 from deferlab.predictions import Predictions
+from deferlab.report.finding import PROBLEM
 from deferlab.report.page import Section
+from deferlab.report.typeset import Typeset
 from deferlab.selective.bootstrap import too_few_groups
 from deferlab.storage import PathLike
+
+# The parts of the page, by what their exhibits are about.
+_PARTS = {
+    "grid": "Synthetic data",
+    "cohorts": "Real cohorts",
+    "both papers": "Both papers together",
+    "method": "The method",
+}
+
+
+def in_order(
+    found: Sequence[str],
+    assessed: Sequence[Section],
+    exhibits: Mapping[str, Section],
+    claims: Sequence[Section],
+    about_the_run: Sequence[Section],
+) -> list[Section]:
+    """The page opens with the finding and Fig. 3 or, if the grid did not run, a user's cohort."""
+    opening, rest = [], dict(exhibits)
+    if figure := rest.pop("fig3", None):
+        caption = Typeset("", [], " ".join([f"{figure.title}.", *figure.paragraphs]))
+        text = [PROBLEM, " ".join(found)]
+        opening = [Section("What was found", text, caption.html(), figure.image)]
+    parts = list(_PARTS.values())
+    return [
+        *opening,
+        *assessed,
+        *sorted(rest.values(), key=lambda section: parts.index(section.part)),
+        *(section._replace(part="Against the paper") for section in claims),
+        *(section._replace(part="About this run") for section in about_the_run),
+    ]
+
+
+def read_sections(path: PathLike) -> list[Section]:
+    return [Section(**fields) for fields in json.loads(Path(path).read_bytes())]
 
 
 def data_section(cohorts: Iterable[Predictions], conditions: Iterable[Predictions]) -> Section:
@@ -26,20 +63,22 @@ def data_section(cohorts: Iterable[Predictions], conditions: Iterable[Prediction
         warnings += [f"{pooled.name}: {warning}" for warning in found]
     if untested := [pooled.untested for pooled in conditions]:
         paragraphs.append(
-            f"Synthetic conditions: {len(untested)}. In {sum(map(bool, untested))} of them, up to "
+            f"Synthetic data sets: {len(untested)}. In {sum(map(bool, untested))} of them, up to "
             f"{max(untested)} rows fell in no test set and are left out."
         )
     return Section("The data", paragraphs, warnings=warnings)
 
 
-def item_section(
-    label: str, caption: PathLike, params: Mapping[str, Any], path: PathLike
-) -> Section:
+def exhibit_section(exhibit: Mapping[str, Any], caption: PathLike, path: PathLike) -> Section:
     """A figure's PNG or a table's HTML, under a caption whose first paragraph is its title."""
     template = Template(Path(caption).read_text(encoding="utf-8"), undefined=StrictUndefined)
     # The captions also serve `snakemake --report`, which gives them this shape.
-    title, *paragraphs = template.render(snakemake={"params": params}).split("\n\n")
-    section, content = Section(f"{label}. {title}", paragraphs), Path(path).read_bytes()
+    title, *paragraphs = template.render(snakemake={"params": exhibit}).split("\n\n")
+    # The grid's figures come in pairs, which differ only in their sample size.
+    size = f" (N = {exhibit['n']})" if exhibit["n"] and "N = " not in exhibit["label"] else ""
+    part = _PARTS.get(exhibit["about"], _PARTS["grid"])
+    section = Section(f"{exhibit['label']}. {title}{size}", paragraphs, part=part)
+    content = Path(path).read_bytes()
     is_figure = Path(path).suffix == ".png"
     return section.with_image(content) if is_figure else section._replace(table=content.decode())
 

@@ -78,6 +78,11 @@ def count(value: float) -> str:
     return f"{value:,.1f}".removesuffix(".0")
 
 
+def percent(share: float) -> str:
+    """A share that the user chose, with all its digits."""
+    return f"{100 * share:g}%"
+
+
 def interval(row: Mapping[str, Any], point: str = "estimate", decimals: int = 4) -> str:
     value, low, high = (number(row[key], decimals) for key in (point, "ci_low", "ci_high"))
     return f"{value} [{low}, {high}]" if low else value

@@ -1,5 +1,6 @@
 """The paired bootstrap, its sign test, and Holm's correction."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -102,8 +103,8 @@ def summarise(estimate: Floats, resampled: Floats, reference: int) -> dict[str, 
     rarer_sign = np.minimum((difference <= 0).sum(axis=1), (difference >= 0).sum(axis=1))
     p = np.minimum(1, 2 * rarer_sign / (n_resamples or np.nan))
     p[reference] = np.nan
-    ci_low, ci_high = np.percentile(resampled, [2.5, 97.5], axis=1)
-    low, high = np.percentile(difference, [2.5, 97.5], axis=1)
+    ci_low, ci_high = percentile_interval(resampled)
+    low, high = percentile_interval(difference)
     return {
         "estimate": estimate,
         "bootstrap_mean": resampled.mean(axis=1),
@@ -117,6 +118,14 @@ def summarise(estimate: Floats, resampled: Floats, reference: int) -> dict[str, 
         "survives": (holm(p) <= ALPHA) & ((low > 0) | (high < 0)),
         "resamples": n_resamples,
     }
+
+
+def percentile_interval(resampled: Floats) -> Floats:
+    """The low and high ends of 95% intervals, over the resamples in which a value is defined."""
+    if not resampled.shape[-1]:
+        return np.full((2, *resampled.shape[:-1]), np.nan)
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        return np.nanpercentile(resampled, [2.5, 97.5], axis=-1)
 
 
 def p_as_text(p: float, resamples: int) -> str:

@@ -45,7 +45,7 @@ def auroc(y: Integers, p: Floats) -> float:
 
 def cautions(predictions: Predictions) -> list[str]:
     """The gravest first. The wrong column is no case for recalibration, so it comes alone."""
-    found = wrong_column(predictions) or _backwards(predictions) or _miscalibrated(predictions)
+    found = wrong_column(predictions) or backwards(predictions) or _miscalibrated(predictions)
     patient = checks.groups(predictions.groups, len(predictions))
     minority = min(len(np.unique(patient[predictions.y == k])) for k in (0, 1))
     if minority < SMALL_MINORITY:
@@ -76,7 +76,7 @@ def empty_queues(predictions: Predictions) -> list[str]:
     ]
 
 
-def _backwards(predictions: Predictions) -> list[str]:
+def backwards(predictions: Predictions) -> list[str]:
     area, (negatives, positives) = auroc(predictions.y, predictions.p), np.bincount(predictions.y)
     # The standard error of the area for a model that knows nothing.
     noise = np.sqrt((len(predictions) + 1) / (12 * negatives * positives))

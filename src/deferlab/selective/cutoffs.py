@@ -53,6 +53,19 @@ class Cutoffs:
         risk = _risk_per_limit(self.confidence, self.missed, self.false_alarm)
         return math.ceil(math.log(risk) / math.log1p(-limit))
 
+    def closed_exits(self) -> list[str]:
+        """A sentence for each limit that there are too few patients to guarantee."""
+        exits = (
+            (self.low, self.missed, "cleared", "positive", self.positives),
+            (self.high, self.false_alarm, "flagged", "negative", self.negatives),
+        )
+        return [
+            f"No one is {fate}: a limit of {100 * limit:g}% needs {self.patients_needed(limit):,} "
+            f"{kind} patients, and there are {patients:,}."
+            for cutoff, limit, fate, kind, patients in exits
+            if cutoff is None and limit is not None
+        ]
+
 
 def find_cutoffs(
     y: ArrayLike,

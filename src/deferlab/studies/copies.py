@@ -47,7 +47,8 @@ class Results:
 def _settings(design: Design) -> dict[str, Any]:
     config = design.config
     cohorts = {
-        stem: design.definition(stem) | {"content": file_digest(*cohort.files)}
+        stem: design.definition(stem)
+        | {"content": file_digest(*cohort.files, *cohort.external_files)}
         for stem, cohort in design.entries.items()
     }
     settings = config.model_dump(exclude=_HOW_TO_RUN, exclude_unset=True) | {

@@ -1,4 +1,4 @@
-"""The variance asymmetry in each data set (Figs 5, C5, C6 and S1), and calibration."""
+"""The variance asymmetry in each data set (Figs 5, C5, C6 and S1)."""
 
 from typing import Any
 
@@ -10,7 +10,6 @@ from matplotlib.patches import Patch
 
 from deferlab.report.style import (
     BLUE,
-    GREY,
     RED,
     WIDTH,
     by_title,
@@ -74,23 +73,3 @@ def _profile(axes: Axes, profile: pd.DataFrame) -> None:
 
 def _asymmetry_legend(figure: Figure) -> None:
     legend_below(figure, [*(Line2D([], [], **style) for style in _CLASSES.values()), Patch(**_GAP)])
-
-
-@styled
-def calibration(bins: pd.DataFrame, tau: float) -> Figure:
-    figure, ((axes,),) = panels(1, 1, (3.8, 3.6))
-    axes.plot(
-        [0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle="--", label="Perfect calibration"
-    )
-    axes.plot(
-        bins["predicted"],
-        bins["observed"],
-        color=BLUE,
-        marker="o",
-        markersize=4,
-        label="This model",
-    )
-    axes.axvline(tau, color="0.75", linewidth=0.7, label=rf"$\tau$ = {tau:.3g}")
-    axes.set(xlabel="Mean predicted probability", ylabel="Observed share of positives", aspect=1)
-    axes.legend(loc="upper left")
-    return figure

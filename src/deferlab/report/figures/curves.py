@@ -110,12 +110,14 @@ def _panel(axes: Axes, curves: pd.DataFrame, measure: str, styles: Styles) -> li
     return lines
 
 
-def draw_methods(axes: Axes, curves: pd.DataFrame, measure: str, styles: Styles) -> list[Line2D]:
+def draw_methods(
+    axes: Axes, curves: pd.DataFrame, measure: str, styles: Styles, mark_headline: bool = True
+) -> list[Line2D]:
     lines = []
     for method, style in styles.items():
         curve = curves[curves["method"] == method]
         lines += axes.plot(curve["rate"], curve[measure], **style)
-    rate_axis(axes)
+    rate_axis(axes, mark_headline)
     return lines
 
 

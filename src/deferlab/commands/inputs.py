@@ -1,0 +1,65 @@
+"""What several commands read from their files and options."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from deferlab import checks
+from deferlab.checks import Integers
+from deferlab.errors import InputError
+from deferlab.files import outcomes
+from deferlab.files.reading import read_table
+from deferlab.files.table import Table
+
+
+class Source(NamedTuple):
+    file: Path
+    sheet: str | None
+    encoding: str | None
+
+    def read(self, *columns: str | None) -> Table:
+        expected = [column for column in columns if column]
+        return read_table(self.file, expected, checks.MAX_PREDICTIONS, self.sheet, self.encoding)
+
+
+class OutcomeColumn(NamedTuple):
+    name: str
+    positive: Sequence[str]
+    negative: Sequence[str]
+
+    def read(self, table: Table) -> tuple[Integers, tuple[str, ...]]:
+        """Outcomes of 0 and 1, and any note on the labels."""
+        label, _, notes = outcomes.binary(table, *self)
+        if label.min() == label.max():
+            place = f"{table.source}, column {self.name!r}"
+            raise InputError(f"{place}: it holds one class, and both are needed")
+        return label.to_numpy(), notes
+
+
+def shares(text: str, option: str, example: str) -> list[float]:
+    """
+    >>> shares("0.2, 50%", "--rate", "0.3")
+    [0.2, 0.5]
+    """
+    parts = text.split(",")
+    try:
+        values = [float(part.strip().replace("%", "e-2")) for part in parts]
+    except ValueError as error:
+        raise InputError(f"{option} must look like {example}, not {text!r}") from error
+    # "0,1" could be a decimal comma as well as two shares.
+    if len(parts) == 2 and parts[0] == "0" and parts[1].isdigit():
+        raise InputError(f"{option} {text} is ambiguous: write shares with a decimal point")
+    return values
+
+
+def share(text: str, option: str) -> float:
+    values = shares(text, option, "0.1 or 10%")
+    if len(values) > 1:
+        raise InputError(f"{option} takes one share, such as 0.1 or 10%, not {text!r}")
+    return checks.share(values[0], option)
+
+
+def rates(text: str) -> list[float]:
+    """The negative queue's rate and the positive queue's."""
+    values = shares(text, "--rate", "0.3, 30% or 0.2,0.5")
+    return checks.rate_per_queue(values[0] if len(values) == 1 else values)

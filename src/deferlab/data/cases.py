@@ -1,0 +1,125 @@
+"""Who is in a cohort: the rows with a known outcome, for development or for external validation."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from deferlab.checks import Integers
+from deferlab.config.cohort import Cohort
+from deferlab.errors import InputError, listing, suggestion
+from deferlab.files import outcomes
+from deferlab.files.outcomes import Outcome
+from deferlab.files.reading import read_table
+from deferlab.files.table import Table, folded
+
+MAX_ROWS, MAX_CLASSES = 100_000, 50
+# A file of pooled predictions has columns of these names.
+_RESERVED = ("id", "label", "mean", "variance", "n_predictions", "group")
+
+
+class Cases(NamedTuple):
+    """`table` has only the rows that `outcome` includes."""
+
+    table: Table
+    outcome: Outcome
+    ids: pd.Index
+    groups: Integers | None
+    subgroups: dict[str, NDArray[Any]]
+
+
+def development_cases(table: Table, entry: Cohort) -> Cases:
+    if not (entry.external and entry.external.column):
+        return _cases(table, entry)
+    # On the whole file, where every label that the entry names must occur.
+    _outcome(table, entry)
+    is_external = _is_external(table, entry.external.column, entry.external.values)
+    source = f"{table.source} (without its external rows)"
+    return _cases(replace(table, source=source, cells=table.cells[~is_external]), entry, True)
+
+
+def external_cases(table: Table, entry: Cohort) -> Cases:
+    """`table` is the cohort's own, whether the external rows are in it or in a second file."""
+    external = entry.external
+    assert external is not None
+    if external.column:
+        rows = table.cells[_is_external(table, external.column, external.values)]
+        other = replace(table, source=f"{table.source} (external rows)", cells=rows, notes=())
+    else:
+        encoding = external.encoding or entry.encoding
+        other = read_table(str(external.file), entry.roles, MAX_ROWS, external.sheet, encoding)
+    return _cases(other, entry, is_part=True)
+
+
+def missing_codes(entry: Cohort, table: Table, column: str) -> list[Any]:
+    """The entry's `missing` is either a map from columns to codes, or a list for every column."""
+    if not isinstance(entry.missing, Mapping):
+        return list(entry.missing)
+    named = (
+        name
+        for name in entry.missing
+        if folded(name) == folded(column) and table.find(name) == table.find(column)
+    )
+    return [code for name in named for code in entry.missing[name]]
+
+
+def _is_external(table: Table, column: str, values: list[Any]) -> pd.Series:
+    key = table.key_for_codes(column)
+    cells, wanted = table.required(column).map(key), [key(value) for value in values]
+    held = sorted(cells.unique())
+    place = f"{table.source}, column {table.find(column)!r}"
+    if absent := [value for value in wanted if value not in held]:
+        raise InputError(
+            f"{place} has no {absent[0]!r}{suggestion(absent[0], held)}, only {listing(held)}"
+        )
+    if cells.isin(wanted).all():
+        raise InputError(f"{place}: every row is external, which leaves none to train on")
+    return cells.isin(wanted)
+
+
+def _cases(table: Table, entry: Cohort, is_part: bool = False) -> Cases:
+    outcome = _outcome(table, entry, is_part)
+    counts = np.bincount(outcome.label, minlength=len(outcome.classes))
+    if len(counts) > MAX_CLASSES or len(counts) < 2 or not counts.all():
+        held = listing(f"{name}: {n}" for name, n in zip(outcome.classes, counts, strict=True))
+        raise InputError(
+            f"{table.source} needs 2 to {MAX_CLASSES} classes with cases, and has {held}"
+        )
+    included = replace(table, cells=table.cells.loc[outcome.label.index])
+    subgroups = {
+        f"{name} (subgroup)" if name in _RESERVED else name: included.subgroups(
+            name, missing_codes(entry, table, name)
+        )
+        for name in entry.by
+    }
+    groups = included.groups(entry.group) if entry.group else None
+    return Cases(included, outcome, _ids(included, entry), groups, subgroups)
+
+
+def _outcome(table: Table, entry: Cohort, is_part: bool = False) -> Outcome:
+    column = str(entry.outcome or entry.event)
+    missing = missing_codes(entry, table, column)
+    if entry.critical and not entry.time:
+        return outcomes.graded(table, column, missing)
+    outcome = outcomes.binary(
+        table, column, entry.positive, entry.negative, missing, bool(entry.time), is_part
+    )
+    if not entry.time:
+        return outcome
+    missing = missing_codes(entry, table, entry.time)
+    return outcomes.by_horizon(table, entry.time, outcome, entry.horizon, missing)
+
+
+def _ids(table: Table, entry: Cohort) -> pd.Index:
+    if not entry.id:
+        return pd.Index(table.cells.index)
+    ids = table.required(entry.id)
+    if not entry.group and (repeated := ids.duplicated()).any():
+        cause = (
+            f"{ids[repeated].iloc[0]!r} is repeated; name `group` to keep a patient's rows together"
+        )
+        raise table.error(repeated.idxmax(), entry.id, cause)
+    return pd.Index(ids)

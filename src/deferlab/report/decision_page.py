@@ -1,0 +1,184 @@
+"""The clinician's page, for a user's predictions or cohort. It holds no patient's row."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from deferlab.files.writing import write_table
+from deferlab.report import verdicts
+from deferlab.report.figures import decisions as figures
+from deferlab.report.page import Section
+from deferlab.report.style import save
+from deferlab.report.typeset import Part, Typeset
+from deferlab.report.wording import count, number
+from deferlab.selective.assessment import Assessment
+from deferlab.selective.calibration import SMALLEST_BIN
+
+_ACCURACY = {
+    "auroc": "AUROC",
+    "brier": "Brier score",
+    "observed_over_expected": "Observed / expected",
+}
+
+
+def write_assessment(
+    assessment: Assessment, folder: Path, warnings: Sequence[str] = ()
+) -> list[Section]:
+    """Write the tables and the figures into `folder`, and return the page's sections."""
+    write_table(assessment.tables.decisions, folder / "decisions.csv")
+    write_table(assessment.tables.differences, folder / "differences.csv")
+    write_table(assessment.accuracy, folder / "models.csv")
+    write_table(assessment.decision_curve, folder / "decision_curve.csv")
+    sections = [
+        Section(
+            "What deferral would do",
+            [verdicts.setting(assessment)],
+            _headline(assessment).html(),
+            warnings=warnings,
+            points=findings(assessment),
+        ),
+        Section(
+            "Discrimination and calibration",
+            [
+                "On the left is the ROC curve. On the right, each point is a group of at least ten "
+                "patients with similar predictions: a calibrated model's lie on the diagonal, and "
+                "the upright line is the threshold."
+            ],
+            _accuracy(assessment).html(),
+        ).with_image(saved(figures.accuracy(assessment), folder, "accuracy")),
+        Section(
+            "Errors against reviews",
+            [
+                "More reviews leave fewer errors. The shares are of all positives and of all "
+                "negatives, deferred or not, and the grey line marks the chosen rate."
+            ],
+        ).with_image(saved(figures.errors_against_reviews(assessment), folder, "errors")),
+        Section(
+            "Decision curve",
+            [
+                "Net benefit is the positives found per patient, less the false alarms weighted by "
+                "the odds of the threshold. Higher is better. A review is not charged for, so "
+                "compare a method only with those that review as many. The grey line is the "
+                "threshold in use."
+            ],
+        ).with_image(saved(figures.decision_curve(assessment), folder, "decision_curve")),
+    ]
+    return [*sections, _subgroups(assessment, folder)] if assessment.cases.subgroups else sections
+
+
+def findings(assessment: Assessment) -> list[str]:
+    if len(assessment.models) == 1:
+        return verdicts.findings(assessment, *assessment.models)
+    by_model = [
+        f"{model}: {line}"
+        for model in assessment.models
+        for line in verdicts.findings(assessment, model)
+    ]
+    return [*verdicts.between_models(assessment), *by_model]
+
+
+def headline_rows(assessment: Assessment) -> Part:
+    """The first table, which the terminal shows too."""
+    chosen, y = verdicts.everyone(assessment), assessment.cases.y
+    totals = {"missed": y.sum(), "false_alarm": len(y) - y.sum(), "reviewed": len(y)}
+    rows: list[list[str]] = []
+    for model in assessment.models:
+        rows += [[model]] if len(assessment.models) > 1 else []
+        for method in assessment.shown_arms:
+            row = chosen.loc[(model, method)]
+            counts = [
+                count(row[f"{name}_share"] * total) + _interval(row, f"{name}_share", ",.0f", total)
+                for name, total in totals.items()
+            ]
+            cost = number(row["cost"], 2) + _interval(row, "cost", ".2f")
+            rows.append([_row_name(assessment, method), *counts, cost])
+    nouns = ("Missed", "False alarms", "Reviews")
+    header = [f"{noun}, of {total:,}" for noun, total in zip(nouns, totals.values(), strict=True)]
+    return Part(["Method", *header, "Cost"], rows)
+
+
+def saved(figure: Figure, folder: Path, name: str) -> bytes:
+    """Write a figure as PDF and PNG, and return the PNG."""
+    png = folder / "figures" / f"{name}.png"
+    save(figure, [png, png.with_suffix(".pdf")])
+    return png.read_bytes()
+
+
+def _headline(assessment: Assessment) -> Typeset:
+    note = (
+        "A miss is a positive who is cleared, and a false alarm is a negative who is flagged. "
+        "Entropy defers the probabilities nearest 50%, and H_tau those nearest the threshold. "
+        "CCR (class-conditioned rejection) defers by H_tau among the cleared and among the "
+        f"flagged separately. In the cost, {verdicts.weights(assessment.cases.tau)}; lower is "
+        "better. Brackets are 95% intervals for as many new patients under the same rule. A "
+        "count is fractional where equal scores tie."
+    )
+    return Typeset("", [headline_rows(assessment)], note)
+
+
+def _accuracy(assessment: Assessment) -> Typeset:
+    def cell(row: Any, value: str, low: str, high: str) -> str:
+        interval = "" if pd.isna(row[low]) else f" ({row[low]:z.3f} to {row[high]:z.3f})"
+        return number(row[value], 3) + interval
+
+    first, rows = next(iter(assessment.models)), []
+    for model, table in assessment.accuracy.groupby("model", sort=False):
+        measures = table.to_dict("records")
+        rows.append([str(model), *(cell(row, "estimate", "ci_low", "ci_high") for row in measures)])
+        if model != first:
+            ends = ("difference", "difference_low", "difference_high")
+            rows.append([f"{model} less {first}", *(cell(row, *ends) for row in measures)])
+    note = (
+        "An AUROC of 0.5 is chance, and 1 is a perfect ranking. A lower Brier score is better. "
+        "Observed over expected positives is 1 when the mean probability is right."
+    )
+    return Typeset("", [Part(["Model", *_ACCURACY.values()], rows)], note)
+
+
+def _subgroups(assessment: Assessment, folder: Path) -> Section:
+    decisions = assessment.tables.decisions
+    of_subgroups = decisions[
+        (decisions["by"] != "") & decisions["method"].isin(assessment.shown_arms)
+    ]
+    is_large = of_subgroups["n"] >= SMALLEST_BIN
+    shown, small = of_subgroups[is_large], of_subgroups.loc[~is_large, ["by", "level"]]
+    text = ["One policy is applied to everyone, and its results are then split by subgroup."]
+    if len(small):
+        text.append(
+            f"Subgroups of fewer than {SMALLEST_BIN} patients are in decisions.csv, and not on "
+            f"this page. There are {len(small.drop_duplicates())}."
+        )
+    if shown.empty:
+        return Section("Subgroups", text)
+    rows: list[list[str]] = []
+    for (by, level, model), block in shown.groupby(["by", "level", "model"], sort=False):
+        rows.append([f"{by}: {level}" + (f", {model}" if len(assessment.models) > 1 else "")])
+        for method in assessment.shown_arms:
+            (row,) = block[block["method"] == method].to_dict("records")
+            totals = row["positives"], row["n"] - row["positives"], row["n"]
+            names = ("missed_share", "false_alarm_share", "reviewed_share")
+            shares = [_share_of(row, *pair) for pair in zip(names, totals, strict=True)]
+            rows.append([_row_name(assessment, method), *shares])
+    table = Typeset("", [Part(["Method", "Missed", "False alarms", "Reviews"], rows)])
+    image = saved(figures.subgroups(assessment, shown), folder, "subgroups")
+    return Section("Subgroups", text, table.html()).with_image(image)
+
+
+def _row_name(assessment: Assessment, method: str) -> str:
+    name = verdicts.arm_name(assessment, method)
+    is_added = method in [added.name for added in assessment.added]
+    return name if is_added else name[0].upper() + name[1:]
+
+
+def _share_of(row: Any, name: str, total: int) -> str:
+    if not total:
+        return "none at risk"
+    return f"{count(row[name] * total)} of {total:,}: {row[name]:.0%}{_interval(row, name, '.0%')}"
+
+
+def _interval(row: Any, name: str, style: str, scale: float = 1) -> str:
+    low, high = row[f"{name}_low"] * scale, row[f"{name}_high"] * scale
+    return f" ({low:{style}} to {high:{style}})" if high > low else ""

@@ -1,0 +1,153 @@
+"""The figures of the clinician's page. Each has one row of panels for each model."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from deferlab.predictions import Predictions
+from deferlab.report.figures.curves import draw_methods
+from deferlab.report.style import (
+    BLUE,
+    GREY,
+    ORANGE,
+    WIDTH,
+    legend_below,
+    literal,
+    method_styles,
+    panels,
+    styled,
+)
+from deferlab.report.verdicts import everyone
+from deferlab.report.wording import percent
+from deferlab.selective.assessment import CLEAR_ALL, FLAG_ALL, SHOWN, Assessment
+from deferlab.selective.calibration import calibration_bins
+from deferlab.selective.decisions import CUTOFFS, NO_DEFERRAL
+
+_SHARES = {
+    "missed_share": "Positives missed",
+    "false_alarm_share": "Negatives flagged",
+    "reviewed_share": "Patients reviewed",
+}
+_GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": "--"}
+
+
+def _styles(assessment: Assessment) -> dict[str, dict[str, Any]]:
+    added = {method.name: method.label or method.name for method in assessment.added}
+    labels = dict(zip(SHOWN, ("Entropy", r"$H_\tau$", "CCR"), strict=True))
+    styles = {
+        NO_DEFERRAL: {"label": "No deferral", "color": "0.25", "linewidth": 1.0},
+        **method_styles(SHOWN, added),
+        CUTOFFS: {"label": "Cut-off rule", "color": ORANGE, "linestyle": "-."},
+    }
+    return {
+        name: styles[name] | {"label": labels.get(name, styles[name]["label"])}
+        for name in assessment.shown_arms
+    }
+
+
+def _rows(assessment: Assessment, columns: int, width: float, **options: Any) -> tuple[Figure, Any]:
+    n_models = len(assessment.models)
+    figure, grid = panels(n_models, columns, (width, 0.4 + 2.6 * n_models), **options)
+    if n_models > 1:
+        for row, model in zip(grid, assessment.models, strict=True):
+            row[0].set_title(literal(model), loc="left", fontweight="bold")
+    return figure, grid
+
+
+@styled
+def accuracy(assessment: Assessment) -> Figure:
+    figure, grid = _rows(assessment, 2, WIDTH * 0.85)
+    for (left, right), predictions in zip(grid, assessment.models.values(), strict=True):
+        left.plot([0, 1], [0, 1], **_GUIDE)
+        left.plot(*_roc(predictions), color=BLUE)
+        left.set(xlabel="Negatives flagged", ylabel="Positives flagged")
+
+        bins = calibration_bins(predictions)
+        top = min(1, 1.15 * max(bins[["predicted", "observed"]].max().max(), predictions.tau))
+        right.plot([0, top], [0, top], **_GUIDE)
+        right.plot(bins["predicted"], bins["observed"], color=BLUE, marker="o", markersize=4)
+        right.axvline(predictions.tau, color="0.75", linewidth=0.7)
+        right.set(xlabel="Mean predicted probability", ylabel="Observed share of positives")
+        for axis in (left.xaxis, left.yaxis):
+            axis.set_major_formatter(PercentFormatter(1))
+    return figure
+
+
+def _roc(predictions: Predictions) -> list[Any]:
+    """The shares of negatives and of positives flagged, at up to 100 thresholds."""
+    p, y = predictions.p, predictions.y
+    thresholds = np.r_[np.quantile(p, np.linspace(0, 1, 100), method="lower"), np.inf]
+    return [1 - np.sort(p[y == k]).searchsorted(thresholds) / (y == k).sum() for k in (0, 1)]
+
+
+@styled
+def errors_against_reviews(assessment: Assessment) -> Figure:
+    styles, chosen = _styles(assessment), everyone(assessment)
+    lines = {name: style for name, style in styles.items() if name not in (NO_DEFERRAL, CUTOFFS)}
+    figure, grid = _rows(assessment, 2, WIDTH, sharex=True)
+    for row, model in zip(grid, assessment.models, strict=True):
+        shares = assessment.shares_by_rate(model)
+        for axes, measure in zip(row, list(_SHARES)[:2], strict=True):
+            handles = draw_methods(axes, shares, measure, lines, mark_headline=False)
+            axes.axvline(chosen.loc[(model, SHOWN[0]), "reviewed_share"], color="0.75", lw=0.7)
+            if assessment.cutoffs:
+                point = chosen.loc[(model, CUTOFFS), ["reviewed_share", measure]]
+                look = styles[CUTOFFS] | {"marker": "D", "linestyle": "", "clip_on": False}
+                handles += axes.plot(*point, **look)
+            axes.set(xlabel=_SHARES["reviewed_share"], ylabel=_SHARES[measure], ylim=(0, None))
+            axes.yaxis.set_major_formatter(lambda share, _: percent(share))
+    legend_below(figure, handles)
+    return figure
+
+
+@styled
+def decision_curve(assessment: Assessment) -> Figure:
+    styles = _styles(assessment) | {
+        FLAG_ALL: _GUIDE | {"label": "Flag everyone"},
+        CLEAR_ALL: _GUIDE | {"label": "Clear everyone", "linestyle": ":"},
+    }
+    figure, grid = _rows(assessment, 1, WIDTH * 0.75, sharey=True)
+    prevalence, curves = assessment.cases.y.mean(), assessment.decision_curve
+    for (axes,), (_, of_model) in zip(grid, curves.groupby("model", sort=False), strict=True):
+        handles = []
+        for name, style in styles.items():
+            curve = of_model[of_model["method"] == name]
+            handles += axes.plot(curve["threshold"], curve["net_benefit"], **style)
+        axes.axvline(assessment.cases.tau, color="0.75", linewidth=0.7)
+        axes.set(
+            xlabel="Threshold", ylabel="Net benefit", ylim=(-0.1 * prevalence, 1.05 * prevalence)
+        )
+        axes.margins(x=0)
+    legend_below(figure, handles)
+    return figure
+
+
+@styled
+def subgroups(assessment: Assessment, shown: pd.DataFrame) -> Figure:
+    """`shown` is the rows of the decisions that the page may disclose."""
+    styles = _styles(assessment)
+    keys = ["model", "by", "level"] if len(assessment.models) > 1 else ["by", "level"]
+    places = shown[keys].drop_duplicates()
+    height = 1 + len(places) * (0.12 + 0.09 * len(styles))
+    figure, (row,) = panels(1, len(_SHARES), (WIDTH, height), sharey=True)
+    offsets = np.linspace(-0.28, 0.28, len(styles))
+    for axes, (measure, title) in zip(row, _SHARES.items(), strict=True):
+        handles = []
+        for offset, (name, style) in zip(offsets, styles.items(), strict=True):
+            rows, y = shown[shown["method"] == name], np.arange(len(places)) + offset
+            look = {"color": style["color"], "clip_on": False}
+            axes.hlines(y, rows[f"{measure}_low"], rows[f"{measure}_high"], linewidth=1, **look)
+            marker = style.get("marker", "o")
+            handles += axes.plot(rows[measure], y, marker, ms=3.5, label=style["label"], **look)
+        for boundary in np.arange(0.5, len(places) - 1):
+            axes.axhline(boundary, color="0.9", linewidth=0.6)
+        axes.set(title=title, xlim=(0, min(1, axes.get_xlim()[1])))
+        axes.xaxis.set_major_formatter(lambda share, _: percent(share))
+    labels = [literal(": ".join(place), 26) for place in places.itertuples(index=False)]
+    row[0].set_yticks(range(len(places)), labels)
+    row[0].set_ylim(len(places) - 0.5, -0.5)
+    legend_below(figure, handles)
+    return figure

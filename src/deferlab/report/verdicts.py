@@ -1,0 +1,156 @@
+"""An assessment in sentences. A policy is called better only where a paired interval says so."""
+
+import pandas as pd
+
+from deferlab.report import cutoffs
+from deferlab.report.wording import count, percent
+from deferlab.selective.assessment import SHOWN, Assessment
+from deferlab.selective.bootstrap import FEWEST_RESAMPLES
+from deferlab.selective.decision_table import Arm
+from deferlab.selective.decisions import CUTOFFS, NO_DEFERRAL, Reviewer
+from deferlab.selective.methods import PROPOSED
+
+_NAMES = {
+    NO_DEFERRAL: "no deferral",
+    "h_total": "entropy",
+    "h_tau": "H_tau",
+    PROPOSED: "CCR",
+    CUTOFFS: "the cut-off rule",
+}
+
+
+def arm_name(assessment: Assessment, method: str) -> str:
+    added = {method.name: method.label or method.name for method in assessment.added}
+    return (_NAMES | added)[method]
+
+
+def everyone(assessment: Assessment) -> pd.DataFrame:
+    """The decisions for all patients, by model and method."""
+    decisions = assessment.tables.decisions
+    return decisions[decisions["by"] == ""].set_index(["model", "method"]).sort_index()
+
+
+def setting(assessment: Assessment) -> str:
+    cases, (negative, positive) = assessment.cases, assessment.rates
+    if assessment.cutoffs:
+        deferred = f"{negative:.0%} of the patients, as many as the cut-offs do,"
+    elif negative == positive:
+        deferred = f"{percent(negative)} of the patients"
+    else:
+        deferred = (
+            f"as many patients as {percent(negative)} of the cleared and {percent(positive)} of "
+            "the flagged"
+        )
+    if (reviewer := assessment.reviewer) == Reviewer():
+        skill = "who is taken to be right"
+    else:
+        skill = (
+            f"whose expected errors are included, at a sensitivity of {percent(reviewer[0])} and a "
+            f"specificity of {percent(reviewer[1])}"
+        )
+    unit = "patients" if cases.groups is None else "rows"
+    return (
+        f"Of {len(cases):,} {unit}, {cases.y.sum():,} ({cases.y.mean():.1%}) are positive. A "
+        f"patient is flagged from a probability of {cases.tau:.3g}, and otherwise cleared. Each "
+        f"method instead defers {deferred} to a clinician, {skill}."
+    )
+
+
+def weights(tau: float) -> str:
+    if tau <= 0.5:
+        return f"a miss weighs as much as {count((1 - tau) / tau)} false alarms"
+    return f"a false alarm weighs as much as {count(tau / (1 - tau))} misses"
+
+
+def findings(assessment: Assessment, model: str) -> list[str]:
+    """Whom entropy defers, and how each two of the methods compare."""
+    others = [arm for arm in assessment.shown_arms if arm not in (NO_DEFERRAL, *SHOWN)]
+    pairs = [("h_tau", "h_total"), (PROPOSED, "h_total"), (PROPOSED, "h_tau")]
+    lines = [_shut_out(assessment, model)]
+    for method, versus in [*pairs, *((other, PROPOSED) for other in others)]:
+        names = arm_name(assessment, method), arm_name(assessment, versus)
+        lines.append(_compared(assessment, (model, method), (model, versus), names))
+    if assessment.cutoffs:
+        lines.append(_against_limits(assessment, model))
+    return lines
+
+
+def between_models(assessment: Assessment) -> list[str]:
+    first, *others = assessment.models
+    return [
+        _compared(assessment, (model, method), (first, method), (model, first), f"With {under}: ")
+        for model in others
+        for method in assessment.shown_arms
+        for under in [arm_name(assessment, method)]
+    ]
+
+
+def _shut_out(assessment: Assessment, model: str) -> str:
+    rows = everyone(assessment).loc[model]
+    if assessment.cases.y.mean() <= 0.5:
+        minority, share = "positives", rows["reviewed_positives"] / rows["positives"]
+    else:
+        reviewed = rows["reviewed"] - rows["reviewed_positives"]
+        minority, share = "negatives", reviewed / (rows["n"] - rows["positives"])
+    if share["h_total"] <= 4 / 3 * rows.loc["h_total", "reviewed_share"]:
+        verdict = "does not single out"
+    else:
+        verdict = "shuts out most of" if share["h_total"] > 1 / 2 else "leans on"
+    return (
+        f"Deferring by entropy {verdict} your minority class: it defers {share['h_total']:.0%} of "
+        f"the {minority}, where H_tau defers {share['h_tau']:.0%} and CCR {share[PROPOSED]:.0%}."
+    )
+
+
+def _compared(
+    assessment: Assessment, arm: Arm, versus: Arm, names: tuple[str, str], prefix: str = ""
+) -> str:
+    keys = ["model", "method", "versus_model", "versus_method"]
+    differences = assessment.tables.differences
+    pair = differences[(differences[keys] == (*arm, *versus)).all(axis=1)].set_index("measure")
+    y, cost = assessment.cases.y, pair.loc["cost"]
+    missed = _more_or_fewer(pair.loc["missed_share"], y.sum())
+    false_alarms = _more_or_fewer(pair.loc["false_alarm_share"], len(y) - y.sum())
+    if assessment.resamples < FEWEST_RESAMPLES or pd.isna(cost["difference_low"]):
+        verdict = "There are too few resamples or groups to say which is better."
+    elif cost["difference_high"] < 0 or cost["difference_low"] > 0:
+        verdict = f"On cost, {names[int(cost['difference_low'] > 0)]} is better."
+    else:
+        verdict = "Neither is shown to be better."
+    opening = f"{prefix}against" if prefix else "Against"
+    return (
+        f"{opening} {names[1]}, {names[0]} has {missed.format('misses')} and "
+        f"{false_alarms.format('false alarms')}. {verdict}"
+    )
+
+
+def _more_or_fewer(share: pd.Series, total: int) -> str:
+    """A template for the noun, such as `12 fewer {} (5 to 19)`."""
+    ends = share[["difference", "difference_low", "difference_high"]].astype(float) * total
+    difference, low, high = (ends * (-1 if ends.iloc[0] < 0 else 1)).round(6)
+    direction = "fewer" if ends.iloc[0] < 0 else "more"
+    amount = f"{count(difference)} {direction}" if round(difference, 1) else "as many"
+    if pd.isna(low) or low == high:
+        return f"{amount} {{}}"
+    low, high = sorted((low, high))
+    return f"{amount} {{}} ({low:z.0f} to {high:z.0f})".replace("-", "\N{MINUS SIGN}")
+
+
+def _against_limits(assessment: Assessment, model: str) -> str:
+    limits, row = assessment.cutoffs, everyone(assessment).loc[(model, CUTOFFS)]
+    assert limits is not None
+    shares = [
+        f"{fate} {errors / total:.1%} of the {group}"
+        + ("" if limit is None else f" (the limit was {percent(limit)})")
+        for fate, errors, total, group, limit in (
+            ("clears", row["missed"], row["positives"], "positives", limits.missed),
+            (
+                "flags",
+                row["false_alarms"],
+                row["n"] - row["positives"],
+                "negatives",
+                limits.false_alarm,
+            ),
+        )
+    ]
+    return f"The cut-off rule is: {cutoffs.rule(limits).lower()}. Here it {', and '.join(shares)}."

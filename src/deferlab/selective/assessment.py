@@ -1,0 +1,112 @@
+"""All that a clinician is shown of some models' predictions for one set of patients."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+
+from deferlab.predictions import Predictions
+from deferlab.selective.accuracy import accuracy_table
+from deferlab.selective.bootstrap import Bootstrap
+from deferlab.selective.curves import rejection_curves
+from deferlab.selective.cutoffs import REVIEW, Cutoffs
+from deferlab.selective.decision_table import DecisionTables, decision_tables
+from deferlab.selective.decisions import CUTOFFS, NO_DEFERRAL, Counts, Policy, Reviewer
+from deferlab.selective.methods import COMPARED, HEADLINE_RATE, PROPOSED, Method, as_methods
+
+# The usual score, the cheapest use of a budget of reviews, and the paper's proposal.
+SHOWN = ("h_total", "h_tau", PROPOSED)
+FLAG_ALL, CLEAR_ALL = "flag_all", "clear_all"
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """The models share their outcomes, tau, groups and subgroups."""
+
+    models: Mapping[str, Predictions]
+    # The share deferred from each queue. If None, as many as the cut-offs review, or else 30%.
+    chosen_rates: Sequence[float] | None = None
+    cutoffs: Cutoffs | None = None
+    added: Sequence[Method] = ()
+    reviewer: Reviewer = field(default_factory=Reviewer)
+    resamples: int = 1000
+    seed: int = 42
+
+    @property
+    def cases(self) -> Predictions:
+        return next(iter(self.models.values()))
+
+    @property
+    def rates(self) -> Sequence[float]:
+        if self.cutoffs:
+            return [float((self.cutoffs.decide(self.cases.p) == REVIEW).mean())] * 2
+        return self.chosen_rates or [HEADLINE_RATE] * 2
+
+    @property
+    def shown_methods(self) -> list[Method]:
+        return as_methods([*SHOWN, *self.added])
+
+    @property
+    def shown_arms(self) -> list[str]:
+        names = [NO_DEFERRAL, *(method.name for method in self.shown_methods)]
+        return [*names, CUTOFFS] if self.cutoffs else names
+
+    @cached_property
+    def tables(self) -> DecisionTables:
+        methods = as_methods([*COMPARED, *self.added])
+        policies = {
+            (model, name): policy
+            for model, predictions in self.models.items()
+            for name, policy in self._policies(predictions, methods).items()
+        }
+        return decision_tables(self.cases, policies, self.reviewer, self._bootstrap)
+
+    @cached_property
+    def accuracy(self) -> pd.DataFrame:
+        return accuracy_table(self.models, self._bootstrap)
+
+    @cached_property
+    def curves(self) -> dict[str, pd.DataFrame]:
+        return {
+            model: rejection_curves(predictions, methods=[*COMPARED, *self.added])
+            for model, predictions in self.models.items()
+        }
+
+    def shares_by_rate(self, model: str) -> pd.DataFrame:
+        """A model's curves as missed and false-alarm shares, which count the deferred too."""
+        curves, (negatives, positives) = self.curves[model], np.bincount(self.cases.y)
+        tn, fp, fn, tp = (curves[cell].to_numpy() for cell in ("tn", "fp", "fn", "tp"))
+        counts = Counts(positives, negatives, fn, fp, positives - tp - fn, negatives - tn - fp)
+        return curves[["method", "rate"]].assign(**counts.measures(self.cases.tau, self.reviewer))
+
+    @cached_property
+    def decision_curve(self) -> pd.DataFrame:
+        """Net benefit at thresholds around tau, each of which the methods take as their own."""
+        y, centre = self.cases.y, logit(self.cases.tau)
+        everyone, rows = np.ones(len(y)), []
+        for threshold in np.linspace(expit(centre - 2), expit(centre + 1.5), 21):
+            for model, predictions in self.models.items():
+                moved = replace(predictions, thresholds=np.array([1 - threshold, threshold]))
+                policies = self._policies(moved, self.shown_methods) | {
+                    FLAG_ALL: Policy(everyone, everyone == 1),
+                    CLEAR_ALL: Policy(everyone, everyone == 0),
+                }
+                for name, policy in policies.items():
+                    measures = policy.counts(y).measures(threshold, self.reviewer)
+                    rows.append((model, name, threshold, float(measures["net_benefit"])))
+        return pd.DataFrame(rows, columns=["model", "method", "threshold", "net_benefit"])
+
+    @property
+    def _bootstrap(self) -> Bootstrap:
+        return Bootstrap(self.resamples, self.seed, self.cases.groups)
+
+    def _policies(self, predictions: Predictions, methods: Sequence[Method]) -> dict[str, Policy]:
+        rates = self.rates
+        policies = {NO_DEFERRAL: Policy.no_deferral(predictions)}
+        policies |= {m.name: Policy.by_method(m, predictions, rates) for m in methods}
+        if self.cutoffs:
+            policies[CUTOFFS] = Policy.by_cutoffs(self.cutoffs, predictions.p)
+        return policies
