@@ -58,7 +58,26 @@ def adni() -> None:
         pd.DataFrame(columns).to_csv(FOLDER / f"{name}.csv", index=False)
 
 
+def hospitals() -> None:
+    n = 2100
+    age, marker = rng.normal(62, 10, n).round(), rng.normal(size=n).round(2)
+    sex, smoker = rng.choice(["female", "male"], n), rng.choice(["no", "former", "yes"], n)
+    log_odds = -2.7 + 0.07 * (age - 62) + 1.4 * marker + 0.6 * (smoker == "yes")
+    died = np.where(rng.random(n) < expit(log_odds), "yes", "no")
+    features = {"age": age.astype(int), "sex": sex, "marker": marker, "smoker": smoker}
+    patients = pd.DataFrame({"patient": [f"H{k:04}" for k in range(n)], **features})
+    site = rng.choice(["north", "east", "south", "west"], n)
+    patients.assign(site=site, died=died)[:2000].to_csv(FOLDER / "hospitals.csv", index=False)
+    patients[2000:].to_csv(FOLDER / "next_month.csv", index=False)
+
+    seeds = {f"seed{k}": expit(log_odds + rng.normal(0, 0.4, n)) for k in range(5)}
+    models = {"new": expit(log_odds), "old": expit(-2.0 + 0.07 * (age - 62)), **seeds}
+    table = pd.DataFrame({"died": died, "sex": sex, **models})
+    table.round(4).to_csv(FOLDER / "models.csv", index=False)
+
+
 FOLDER.mkdir(exist_ok=True)
 clinic()
 posterior()
 adni()
+hospitals()

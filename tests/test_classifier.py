@@ -1,10 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binom
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GroupKFold, KFold, cross_val_predict
+from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
@@ -77,3 +78,20 @@ def test_a_class_of_one_patient_is_refused_with_the_counts(cv):
     patient = np.arange(48) // 4
     with pytest.raises(InputError, match="11 of class 0 and 1 of class 1"):
         SelectiveClassifier(cv=cv).fit(X[:48], (patient == 0).astype(int), groups=patient)
+
+
+def test_limits_set_the_cutoffs_of_the_held_out_predictions():
+    X, y = make_classification(600, weights=[0.8], flip_y=0.05, random_state=0)
+    folds = StratifiedKFold(5)
+    model = SelectiveClassifier(cv=folds, missed=0.1, false_alarm=0.05).fit(X, y)
+    held_out = cross_val_predict(LogisticRegression(), X, y, cv=folds, method="predict_proba")[:, 1]
+    # The binomial quantile is the first rank whose tail is past the risk of 0.025.
+    ranks = binom.ppf(0.025, [(y == 1).sum(), (y == 0).sum()], [0.1, 0.05]).astype(int)
+    low, high = np.sort(held_out[y == 1])[ranks[0] - 1], np.sort(held_out[y == 0])[-ranks[1]]
+    assert (model.band_.low, model.band_.high, model.band_.approximate) == (low, high, True)
+
+    p, deferred = model.predict_proba(X)[:, 1], model.defer(X)
+    assert deferred.tolist() == ((low <= p) & (p <= high)).tolist()
+    assert model.predict(X)[~deferred].tolist() == (p > high)[~deferred].tolist()
+    with pytest.warns(UserWarning, match="No one is cleared: a limit of 1% needs 299 positive"):
+        assert "clear" not in SelectiveClassifier(missed=0.01).fit(X, y).decide(X)

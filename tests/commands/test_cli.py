@@ -1,6 +1,5 @@
 import pickle
 import re
-import sys
 
 import numpy as np
 import pandas as pd
@@ -9,34 +8,25 @@ import pyarrow.parquet as pq
 import pytest
 from openpyxl import load_workbook
 
-from deferlab import __version__, cli, compare_methods, rejection_curves
+from deferlab import __version__, compare_methods, rejection_curves
 
 RNG = np.random.default_rng(0)
 P = RNG.beta(1, 6, 400).round(5)
 Y = (RNG.random(400) < P).astype(int)
 EVALUATE = "evaluate in.csv --outcome y --probability p --resamples 20 --out out"
+CUTOFFS = "cutoffs in.csv --outcome y --probability p --out out/list.csv"
 TRIAGE = "triage in.csv --probability p --tau 0.15 --out out/list.csv"
 
 
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
+@pytest.fixture(autouse=True)
+def _patients(tmp_path):
     patients = {
         "id": [f"patient{k:03}" for k in range(400)],
         "y": Y,
         "p": P,
         "ward": np.arange(400) // 4,
     }
-    pd.DataFrame(patients).to_csv("in.csv", index=False)
-
-    def run(command):
-        """The exit status or error message, and what was printed."""
-        monkeypatch.setattr(sys, "argv", ["deferlab", *command.split()])
-        with pytest.raises(SystemExit) as raised:
-            cli.main()
-        return raised.value.code or 0, "".join(capsys.readouterr())
-
-    return run
+    pd.DataFrame(patients).to_csv(tmp_path / "in.csv", index=False)
 
 
 def test_version(run):
@@ -53,12 +43,13 @@ def test_evaluate(run, tmp_path):
 
     # Every p is below 0.5 but a few, so entropy defers the 120 nearest 0.5.
     kept = np.abs(P - 0.5).argsort()[120:]
-    missed = (Y[kept] * (P[kept] < Y.mean())).sum()
-    finding = f"keeps {Y[kept].sum()} of the {Y.sum()} positives, and misses {missed} of those"
+    finding = f"it defers {1 - Y[kept].sum() / Y.sum():.0%} of the positives"
     page = re.sub(r"base64,[^\"]+", "", (tmp_path / "out/report.html").read_text())
     assert finding in printed
     assert page.index(finding) < page.index("<img")
-    assert page.count("<img") == 3
+    assert page.count("<img") == 5
+    assert len(list(tmp_path.glob("out/figures/*.pdf"))) == 5
+    assert "From in.csv, with outcome &#39;y&#39;; probability &#39;p&#39;" in page
     assert not re.search(r"patient\d|https?:", page)
 
 
@@ -150,6 +141,21 @@ def test_no_cell_becomes_a_formula(run, tmp_path):
         (None, f"{EVALUATE} --resamples 0", "--resamples"),
         (None, f"{EVALUATE} --out in.csv", "in.csv is a file"),
         (None, "evaluate in.csv --out out", "--outcome"),
+        (None, "evaluate in.csv --outcome y --out out", "--probability or --members"),
+        (None, f"{EVALUATE} --by id", "400 values, and the limit for subgroups is 50"),
+        (None, f"{EVALUATE} --members seed*", "no column like 'seed*'"),
+        (None, f"{EVALUATE} --members ?", "--members also matches 'y'"),
+        (None, f"{EVALUATE} --members p", "a variance needs two columns"),
+        (None, f"{EVALUATE} --reviewer 90,80", "a sensitivity and a specificity"),
+        (None, f"{EVALUATE} --rate 0.3 --cutoffs in.csv", "not both"),
+        (None, f"{EVALUATE} --cutoffs in.csv", "is not a file of cut-offs"),
+        (None, f"{CUTOFFS}", "give a limit"),
+        (None, f"{CUTOFFS} --missed 10", "--missed must lie strictly between"),
+        (None, f"{TRIAGE} --cutoffs in.csv", "--cutoffs decides alone"),
+        (None, f"{TRIAGE} --rate 0.3 --method entropy", "unknown method 'entropy'"),
+        (None, f"{TRIAGE} --rate 0.2,0.4 --method h_tau", "needs a CCR method"),
+        (None, "triage in.csv --probability p --rate 0.3 --out out/list.csv", "--tau"),
+        (None, "predict in.csv in.csv --out out/list.csv", "is not a deferlab model"),
         (None, TRIAGE, "exactly one of --rate and --capacity"),
         (None, f"{TRIAGE} --rate 30", "rate must lie in"),
         (None, f"{TRIAGE} --rate 0,1", "ambiguous"),

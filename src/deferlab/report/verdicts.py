@@ -107,7 +107,7 @@ def _compared(
 ) -> str:
     keys = ["model", "method", "versus_model", "versus_method"]
     differences = assessment.tables.differences
-    pair = differences[(differences[keys] == (*arm, *versus)).all(axis=1)].set_index("measure")
+    pair = differences[(differences[keys] == [*arm, *versus]).all(axis=1)].set_index("measure")
     y, cost = assessment.cases.y, pair.loc["cost"]
     missed = _more_or_fewer(pair.loc["missed_share"], y.sum())
     false_alarms = _more_or_fewer(pair.loc["false_alarm_share"], len(y) - y.sum())

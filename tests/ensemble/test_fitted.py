@@ -1,0 +1,188 @@
+"""The fitted model, its file, and the external rows that it scores."""
+
+import json
+import pickle
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+from deferlab import InputError, load_model
+from deferlab.config import resolve
+from deferlab.config.cohort import Cohort
+from deferlab.data.cohorts import build_cohort, external_cohort, external_warnings, feature_schema
+from deferlab.data.dataset import Dataset
+from deferlab.ensemble.fitted import fit_model
+from deferlab.ensemble.model_file import save_model, types_to_trust
+from deferlab.ensemble.recipe import Recipe
+
+RNG = np.random.default_rng(0)
+PATIENTS = pd.DataFrame(
+    {
+        "age": RNG.normal(60, 10, 200).round(),
+        "group": RNG.choice(["b", "a", "c"], 200),
+        "receptor": RNG.choice(["+", "-"], 200),
+        "code": RNG.choice(["1.1", "1.10", "2"], 200),
+        "site": np.repeat(["Here", "There"], [150, 50]),
+    }
+)
+RISK = 0.1 + 0.3 * (PATIENTS["group"] == "c") + 0.3 * (PATIENTS["receptor"] == "-")
+# Grade 2 occurs only in the development rows.
+PATIENTS["grade"] = (RNG.random(200) < RISK + 0.2 * (PATIENTS["code"] == "1.10")) * np.r_[
+    RNG.integers(1, 3, 150), np.ones(50, int)
+]
+TRAINING = resolve({"preset": "smoke"}).training()
+
+
+def entry(folder, **changes):
+    PATIENTS.to_csv(folder / "cohort.csv", index=False)
+    keys = {
+        "name": "clinic",
+        "file": str(folder / "cohort.csv"),
+        "outcome": "grade",
+        "positive": [1, 2],
+        "categorical": ["code"],
+        "missing": {"age": 999},
+        "by": ["group", "site"],
+        "external": {"column": "site", "values": "there"},
+    }
+    return Cohort.model_validate(keys | changes)
+
+
+def fitted(cohort, recipes):
+    dataset = build_cohort(cohort)
+    return fit_model(dataset, feature_schema(dataset, cohort), recipes)
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("model")
+    recipes = [Recipe.of(TRAINING, name) for name in TRAINING["models"]]
+    save_model(fitted(entry(folder), recipes), folder / "clinic.model")
+    return folder / "clinic.model"
+
+
+@pytest.fixture(scope="module")
+def model(path):
+    return load_model(path)
+
+
+def rewritten(path, target, change):
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(target, "w") as new:
+        new.writestr("classifiers.skops", old.read("classifiers.skops"))
+        new.writestr("model.json", json.dumps(json.loads(old.read("model.json")) | change))
+    return target
+
+
+def test_external_rows_are_scored_as_plain_scikit_learn_would(tmp_path):
+    cohort = entry(tmp_path)
+    external = fitted(cohort, [Recipe("logistic", {"C": 1})]).validate(external_cohort(cohort))
+    encode = make_column_transformer(
+        (StandardScaler(), ["age"]), (OneHotEncoder(), ["group", "receptor", "code"])
+    )
+    train, y = PATIENTS[:150], PATIENTS["grade"] > 0
+    reference = CalibratedClassifierCV(make_pipeline(encode, LogisticRegression())).fit(
+        train, y[:150]
+    )
+    assert external.p == pytest.approx(reference.predict_proba(PATIENTS[150:])[:, 1], abs=1e-6)
+    assert external.tau == y[:150].mean()
+    assert external.y.tolist() == y[150:].tolist()
+    assert external.subgroups["group (subgroup)"].tolist() == PATIENTS["group"][150:].tolist()
+
+
+def test_a_second_file_gives_the_same_as_rows_of_the_first(model, tmp_path):
+    expected = model.validate(external_cohort(entry(tmp_path)))
+    PATIENTS[150:].iloc[:, ::-1].to_excel(tmp_path / "there.xlsx", index=False)
+    second = entry(tmp_path, external=str(tmp_path / "there.xlsx"))
+    assert model.validate(external_cohort(second)).p.tolist() == expected.p.tolist()
+
+
+def test_a_data_set_keeps_its_subgroups_and_no_external_row(tmp_path):
+    build_cohort(entry(tmp_path)).write(tmp_path / "data.parquet")
+    dataset = Dataset.read(tmp_path / "data.parquet")
+    assert list(dataset.features) == ["age", "group (feature)", "receptor", "code"]
+    assert dataset.subgroups["site"].tolist() == ["Here"] * 150
+
+
+def test_patients_on_both_sides_draw_a_warning(tmp_path):
+    cohort = entry(tmp_path, group="age")
+    assert "also in the development rows" in external_warnings(build_cohort(cohort), cohort)[-1]
+
+
+@pytest.mark.parametrize(
+    ("external", "cause"),
+    [
+        ({"column": "site", "values": "Their"}, "has no 'their'"),
+        ({"column": "site", "values": ["Here", "There"]}, "leaves none to train on"),
+        ({"column": "site"}, "give either a file, or both"),
+    ],
+)
+def test_a_bad_choice_of_external_rows_is_named(external, cause, tmp_path):
+    with pytest.raises(ValueError, match=cause):
+        build_cohort(entry(tmp_path, external=external))
+
+
+def test_a_probability_does_not_depend_on_the_batch(model):
+    together = model.predict(PATIENTS)
+    shuffled = model.predict(PATIENTS.sample(frac=0.5, random_state=0).iloc[:, ::-1])
+    alone = pd.concat(model.predict(PATIENTS[k : k + 1]) for k in range(12))
+    for part in (shuffled, alone):
+        pd.testing.assert_frame_equal(part, together.loc[part.index], rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("change", "warning"),
+    [
+        ({"group": "d"}, "group holds 'd', which training never saw, in row 0"),
+        ({"age": 730}, "age is far outside the training range"),
+        ({"age": 999}, r"filled with the training median or mode: age \(1\)"),
+    ],
+)
+def test_an_odd_value_is_named(model, change, warning):
+    with pytest.warns(UserWarning, match=warning):
+        model.predict(PATIENTS[:1].assign(**change))
+
+
+def test_a_missing_column_is_refused_by_name(model):
+    with pytest.raises(InputError, match="lacks the model's columns 'age', 'code'"):
+        model.predict(PATIENTS.drop(columns=["age", "code"]))
+
+
+def test_a_damaged_or_newer_file_is_refused(path, tmp_path):
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 1
+    for damaged in (content, path.read_bytes()[:-100], b""):
+        (tmp_path / "bad").write_bytes(damaged)
+        with pytest.raises(InputError, match="is damaged, or is not a deferlab model"):
+            load_model(tmp_path / "bad")
+    with pytest.raises(InputError, match="upgrade deferlab"):
+        load_model(rewritten(path, tmp_path / "bad", {"format_version": 2}))
+    with pytest.raises(InputError, match="no longer gives the probabilities"):
+        load_model(rewritten(path, tmp_path / "bad", {"probabilities": 0.5}))
+
+
+def test_a_pickle_is_never_run(tmp_path):
+    class Tripwire:
+        def __reduce__(self):
+            return open, (str(tmp_path / "ran"), "w")
+
+    (tmp_path / "bad").write_bytes(pickle.dumps(Tripwire()))
+    with pytest.raises(InputError, match="not a deferlab model"):
+        load_model(tmp_path / "bad")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_users_learner_needs_their_trust(tmp_path):
+    recipe = Recipe("mine", {"n_estimators": 5}, classifier="lightgbm:LGBMClassifier")
+    model = fitted(entry(tmp_path), [recipe])
+    save_model(model, tmp_path / "mine.model")
+    with pytest.raises(InputError, match=r"does not trust: .*lightgbm\.sklearn\.LGBMClassifier"):
+        load_model(tmp_path / "mine.model")
+    loaded = load_model(tmp_path / "mine.model", types_to_trust(tmp_path / "mine.model"))
+    pd.testing.assert_frame_equal(loaded.predict(PATIENTS), model.predict(PATIENTS))
