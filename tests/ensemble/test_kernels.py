@@ -146,10 +146,10 @@ def test_boosting_with_subsampling_differs_from_xgboost_as_its_seeds_do(fold, se
     assert noise_ratio(ours, theirs) <= 1.25
 
 
-def test_the_members_are_xgboosts_own(fold):
-    settings = BOOSTERS[1] | {"subsample": 0.6}
+@pytest.mark.parametrize("settings", [*BOOSTERS, {}, BOOSTERS[2] | {"subsample": 0.6}])
+def test_the_members_are_xgboosts_own(fold, settings):
     theirs = library(XGBClassifier, fold, tree_method="exact", n_jobs=1, random_state=7, **settings)
-    np.testing.assert_array_equal(xgboost.native(fold, [settings], 7)[0], theirs)
+    np.testing.assert_array_equal(xgboost.LEARNER.for_calibration(fold, [settings], 7)[0], theirs)
 
 
 @pytest.mark.parametrize("class_weight", [None, "balanced"])

@@ -13,6 +13,7 @@ from deferlab.ensemble.recipe import Settings
 
 # Above this, a whole kernel matrix costs more time and memory than libsvm's own row cache.
 MAX_PRECOMPUTED_ENTRIES = 6_000_000
+PIECE_ENTRIES = 30_000
 # A direct step costs the square of the feature count, so libsvm wins on wide data.
 MAX_DIRECT_FEATURES = 500
 # Under imbalance the best plane can be w = 0. libsvm stops short of it, and calibration then scales
@@ -35,9 +36,10 @@ def decision_values(fold: Fold, candidates: list[Settings], seed: int) -> Matrix
     is_small = (n_train + len(fold.new)) * n_train <= MAX_PRECOMPUTED_ENTRIES
     kernels = _KernelMatrices(fold) if is_small else None
 
-    responses = []
+    # Seeding a generator costs a tenth of a fit, and libsvm's solver draws nothing from it.
+    random_state, responses = np.random.RandomState(seed), []
     for settings in candidates:
-        model = SVC(max_iter=SVC_MAX_ITER, random_state=seed, **settings)
+        model = SVC(max_iter=SVC_MAX_ITER, random_state=random_state, **settings)
         weights = fold.balanced_weights() if model.class_weight else np.ones(n_train)
         model.class_weight = None
         if model.kernel == "linear" and n_features <= min(n_train, MAX_DIRECT_FEATURES):
@@ -62,29 +64,36 @@ class _KernelMatrices:
 
     def __init__(self, fold: Fold) -> None:
         everyone, n_features = np.vstack([fold.train, fold.new]), fold.train.shape[1]
-        self.products = everyone @ fold.train.T
+        # One block for all candidates, since touching fresh memory costs as much as the arithmetic.
+        self.products, self.kernel = np.empty((2, len(everyone), len(fold.train)))
+        np.matmul(everyone, fold.train.T, out=self.products)
         self.squares = np.einsum("ij,ij->i", everyone, everyone)
         self.gammas = {"auto": 1 / n_features, "scale": 1 / (n_features * fold.train.var() or 1)}
-        # Reused, since touching fresh memory costs as much as the arithmetic.
-        self.kernel = np.empty_like(self.products)
 
     def of(self, model: SVC) -> Matrix:
         """The model's kernel matrix, which the next call overwrites."""
-        gamma, kernel = self.gammas.get(model.gamma, model.gamma), self.kernel
-        if model.kernel == "rbf":
-            np.multiply(self.products, 2 * gamma, out=kernel)
-            kernel -= gamma * self.squares[:, None]
-            kernel -= gamma * self.squares[: kernel.shape[1]]
-            return np.exp(kernel, out=kernel)
-        np.multiply(self.products, gamma, out=kernel)
-        kernel += model.coef0
-        # In pieces that stay in the cache, and without the slow `np.tanh` and `np.power`.
-        for piece in np.array_split(kernel, 16):
-            if model.kernel == "sigmoid":
-                piece[:] = 1 - 2 / (1 + np.exp(np.minimum(2 * piece, 100)))
+        gamma = self.gammas.get(model.gamma, model.gamma)
+        train_squares = gamma * self.squares[: self.kernel.shape[1]]
+        # In place and in pieces that stay in the cache, without the slow `np.tanh` and `np.power`.
+        step = max(1, PIECE_ENTRIES // self.kernel.shape[1])
+        for start in range(0, len(self.kernel), step):
+            rows = slice(start, start + step)
+            products, piece = self.products[rows], self.kernel[rows]
+            if model.kernel == "rbf":
+                np.multiply(products, 2 * gamma, out=piece)
+                piece -= gamma * self.squares[rows, None]
+                piece -= train_squares
+                np.exp(piece, out=piece)
+            elif model.kernel == "sigmoid":
+                np.multiply(products, 2 * gamma, out=piece)
+                piece += 2 * model.coef0
+                np.exp(np.minimum(piece, 100, out=piece), out=piece)
+                piece += 1
+                np.subtract(1, np.divide(2, piece, out=piece), out=piece)
             else:
-                piece[:] = math.prod([piece] * (model.degree - 1), start=piece)
-        return kernel
+                base = products * gamma + model.coef0
+                piece[:] = math.prod([base] * (model.degree - 1), start=base)
+        return self.kernel
 
 
 LEARNER = FastLearner(decision_values, decision_values, boundary=0.0, implemented=IMPLEMENTED)

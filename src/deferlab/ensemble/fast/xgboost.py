@@ -1,4 +1,4 @@
-"""Boosting: a compiled scorer ranks the candidates, and XGBoost itself fits the members."""
+"""Boosting: a compiled kernel ranks the candidates, and the members are XGBoost's own."""
 
 import numpy as np
 import xgboost
@@ -30,4 +30,10 @@ def native(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
     return np.array(probabilities, dtype=np.float64)
 
 
-LEARNER = FastLearner(compiled, native, boundary=0.5, implemented=IMPLEMENTED)
+def exact(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
+    """XGBoost's probabilities, from the kernel where it gives the same ones."""
+    is_exact = all(boosting.Booster(**settings).is_exact() for settings in candidates)
+    return (compiled if is_exact else native)(fold, candidates, seed)
+
+
+LEARNER = FastLearner(compiled, exact, boundary=0.5, implemented=IMPLEMENTED)

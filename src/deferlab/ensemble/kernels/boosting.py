@@ -11,6 +11,7 @@ Gains are rounded to float32 and ties go to the first found, as in XGBoost, so t
 `subsample=1` both grow the same trees.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +43,10 @@ class Booster(NamedTuple):
     subsample: float = 1.0
     gamma: float = 0.0
     scale_pos_weight: float = 1.0
+
+    def is_exact(self) -> bool:
+        """Whether the kernel's probabilities are XGBoost's own, to the last bit."""
+        return self.subsample == self.scale_pos_weight == 1
 
 
 class Work(NamedTuple):
@@ -94,16 +99,19 @@ def predict(
     probabilities = []
     for booster in boosters:
         typed = Booster(int(booster[0]), int(booster[1]), *map(float, booster[2:]))
-        work.margins[:] = _first_margin(label, typed.scale_pos_weight)
+        work.margins[:] = _first_margin(label, typed)
         _boost(work, typed, rng.seeded(seed))
         probabilities.append(expit(work.margins[n_train:]))
     return np.array(probabilities, dtype=np.float64)
 
 
-def _first_margin(label: NDArray[np.int64], scale_pos_weight: float) -> float:
+def _first_margin(label: NDArray[np.int64], booster: Booster) -> float:
     """XGBoost starts from the log odds, or with weights from one Newton step towards them."""
-    negative, positive = np.bincount(label) * np.array([1, scale_pos_weight])
-    if scale_pos_weight == 1:
+    negative, positive = np.bincount(label) * np.array([1, booster.scale_pos_weight])
+    if booster.is_exact():
+        # In XGBoost's order of rounding.
+        return -math.log(np.float32(1) / np.float32(label.mean()) - np.float32(1))
+    if booster.scale_pos_weight == 1:
         return float(np.log(positive / negative))
     return float(2 * (positive - negative) / (positive + negative))
 
@@ -143,10 +151,7 @@ def _plant(work: Work, booster: Booster, state: rng.State) -> None:
         total_gradient += np.float64(gradient)
         total_hessian += np.float64(hessian)
     for feature in range(len(work.descending)):
-        sampled, place = work.sampled[0, feature], np.uint64(0)
-        for row in work.descending[feature]:
-            sampled[place] = row
-            place += work.chosen[row]
+        _select(work.descending[feature], work.sampled[0, feature], 0, work.chosen)
     n_rows = len(work.margins)
     for row in range(n_rows):
         work.riders[0, row] = row
@@ -258,10 +263,30 @@ def _branch(work: Work, node: np.void, split: Split, left: int, booster: Booster
     _set(above, middle, stop, first + n_left, last, depth, split.gradient, split.hessian)
     node["left"], node["gain"] = left, split.gain
 
-    if _can_split(below, booster) or _can_split(above, booster):
-        for feature in range(len(work.descending)):
-            rows = work.sampled[side, feature][start:stop]
-            _partition(rows, work.sampled[1 - side, feature], start, middle, work.chosen)
+    # A leaf needs no lists, and it is twice as fast to fill one child's as to fill both.
+    splits_below, splits_above = _can_split(below, booster), _can_split(above, booster)
+    if splits_above and not splits_below:
+        for row in riders:
+            work.chosen[row] ^= 1
+    for feature in range(len(work.descending)):
+        rows, target = work.sampled[side, feature][start:stop], work.sampled[1 - side, feature]
+        if splits_below and splits_above:
+            _partition(rows, target, start, middle, work.chosen)
+        elif splits_below or splits_above:
+            beyond = target[stop]
+            _select(rows, target, start if splits_below else middle, work.chosen)
+            target[stop] = beyond
+
+
+@step
+def _select(
+    rows: NDArray[np.uint32], target: NDArray[np.uint32], start: int, chosen: NDArray[np.uint8]
+) -> None:
+    """Copy the chosen rows to `target` in order, from `start`. It may spoil the next place."""
+    place = np.uint64(start)
+    for row in rows:
+        target[place] = row
+        place += chosen[row]
 
 
 @step
@@ -277,7 +302,7 @@ def _partition(
     for row in rows:
         flag = np.uint64(goes_left[row])
         # Arithmetic in place of a branch that cannot be predicted.
-        target[right + (left - right) * flag] = row
+        target[left if flag else right] = row
         left += flag
         right += one - flag
 

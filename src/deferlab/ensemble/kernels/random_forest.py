@@ -32,7 +32,7 @@ class Bootstrap(NamedTuple):
     resample: bool
     positive_chance: float
     balance_each_tree: bool
-    draws: NDArray[np.float32]  # row x class: how often the tree drew it
+    draws: NDArray[np.float64]  # row x class: how often the tree drew it
 
 
 def predict(
@@ -68,7 +68,7 @@ def predict(
         resample=resample,
         positive_chance=0.5 if balance_the_draw else float(label.mean()),
         balance_each_tree=class_weight is not None and not balance_the_draw,
-        draws=np.empty((n_train, 2), np.float32),
+        draws=np.empty((n_train, 2)),
     )
     features = np.arange(n_features, dtype=np.uint32)
     _grow(forest, ranks, bootstrap, features, max_features, rng.seeded(seed))
