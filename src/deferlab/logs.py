@@ -1,5 +1,6 @@
 """A job's log file."""
 
+import gc
 import io
 import logging
 import sys
@@ -10,9 +11,15 @@ from contextlib import contextmanager, redirect_stdout
 from logging.handlers import BufferingHandler
 from os import PathLike
 
-from deferlab.errors import InputError
+from deferlab.errors import InputError, one_line
 
 logger = logging.getLogger("deferlab")
+
+
+def tell(line: str) -> None:
+    """Print a job's line on the terminal, in place of any progress bar that stands there."""
+    erase = "\r\033[K" if sys.stderr.isatty() else ""
+    print(erase + line, file=sys.stderr)
 
 
 @contextmanager
@@ -25,12 +32,17 @@ def logged(path: str | PathLike[str]) -> Iterator[None]:
     # On a full disk the log cannot be written either, and its own errors would bury the cause.
     logging.raiseExceptions = False
     logger.setLevel(logging.INFO)
+    # A short job otherwise spends a fifth of its time searching its imports for garbage.
+    gc.set_threshold(50_000)
     try:
         yield
     except Exception as error:
         logger.exception("The job failed")
-        cause = error if isinstance(error, InputError | OSError) else repr(error)
-        sys.exit(f"Error: {cause} (traceback in {path})")
+        cause = error if isinstance(error, InputError | OSError) else one_line(error)
+        tell(f"Error: {cause} (traceback in {path})")
+        sys.exit(1)
+    finally:
+        gc.freeze()
 
 
 @contextmanager

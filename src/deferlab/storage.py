@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from deferlab.errors import InputError
 
@@ -17,6 +19,8 @@ FORMAT_VERSION = 1
 PathLike = str | os.PathLike[str]
 
 _WARNING = "Warning: "
+# Where `pandas.read_parquet` looks for a table's `attrs`.
+_ATTRS = b"PANDAS_ATTRS"
 
 
 class Stored(NamedTuple):
@@ -64,6 +68,15 @@ def write_bytes(content: bytes, path: PathLike) -> None:
         scratch.write_bytes(content)
 
 
+def write_link(source: PathLike, path: PathLike) -> None:
+    """Give a file a second name, or copy it on a file system that has no hard links."""
+    with atomic_path(path) as scratch:
+        try:
+            scratch.hardlink_to(source)
+        except OSError:
+            scratch.write_bytes(Path(source).read_bytes())
+
+
 def write_text(text: str, path: PathLike) -> None:
     write_bytes(text.encode(), path)
 
@@ -80,16 +93,28 @@ def write_parquet(
     table: pd.DataFrame, path: PathLike, metadata: Mapping[str, Any] | None = None
 ) -> None:
     """Store `table` with its index, the metadata and the format version."""
-    stamped = table.copy(deep=False)
-    stamped.attrs = {**(metadata or {}), "format_version": FORMAT_VERSION}
-    write_bytes(stamped.to_parquet(compression="zstd", write_page_checksum=True), path)
+    columns = pa.Table.from_pandas(table)
+    stamp = json.dumps({**(metadata or {}), "format_version": FORMAT_VERSION})
+    stamped = columns.replace_schema_metadata(columns.schema.metadata | {_ATTRS: stamp})
+    content = pa.BufferOutputStream()
+    pq.write_table(stamped, content, compression="zstd", write_page_checksum=True)
+    write_bytes(content.getvalue(), path)
 
 
 def read_parquet(path: PathLike) -> Stored:
-    table = pd.read_parquet(path, use_threads=False, page_checksum_verification=True)
-    metadata, table.attrs = table.attrs, {}
-    check_format_version(metadata.get("format_version", FORMAT_VERSION), path)
+    columns, metadata = read_arrow(path)
+    table = columns.to_pandas(use_threads=False)
+    table.attrs = {}
     return Stored(table, metadata)
+
+
+def read_arrow(path: PathLike) -> tuple[pa.Table, dict[str, Any]]:
+    """The columns and the metadata. For a small file, making a DataFrame costs five times more."""
+    with Path(path).open("rb") as file:
+        columns = pq.ParquetFile(file, page_checksum_verification=True).read(use_threads=False)
+    metadata = json.loads((columns.schema.metadata or {}).get(_ATTRS, "{}"))
+    check_format_version(metadata.get("format_version", FORMAT_VERSION), path)
+    return columns, metadata
 
 
 def read_stacked(paths: Iterable[PathLike]) -> pd.DataFrame:

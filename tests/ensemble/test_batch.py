@@ -3,6 +3,7 @@ import logging
 import os
 import subprocess
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -32,8 +33,25 @@ def train(tmp_path, caplog):
 
 def test_only_what_is_new_is_trained(train):
     train(TASKS[:2])
-    assert train([*TASKS, Task(Recipe("svc", {}), 0)])[0] == ["logistic/02", "svc/00"]
+    assert train([*TASKS, Task(Recipe("svc", {}), 0)])[0] == ["svc/00", "logistic/02"]
     assert train(dataset=replace(DATASET, tau=0.4))[0] == []
+
+
+def test_a_members_bytes_are_stored_once(train, tmp_path):
+    train()
+    train()
+    assert len(list(tmp_path.glob("members/logistic/*"))) == 3
+    for path in tmp_path.glob("members/logistic/*"):
+        assert path.samefile(tmp_path / "checkpoints/logistic" / path.name)
+
+
+def test_members_are_copied_where_there_are_no_hard_links(train, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.EPERM, "Operation not permitted")
+
+    linked = train(folder=tmp_path / "linked")
+    monkeypatch.setattr(Path, "hardlink_to", refuse)
+    assert train() == linked
 
 
 def flip_a_bit(content):
@@ -58,7 +76,7 @@ def test_a_stale_checkpoint_is_trained_again(train, tmp_path):
 
 
 def test_one_failing_member_does_not_cost_the_others(train, caplog):
-    with pytest.raises(MembersFailedError, match="svc/00 failed"):
+    with pytest.raises(MembersFailedError, match="svc/00 failed with InvalidParameterError"):
         train([Task(Recipe("svc", {"kernel": "none"}), 0), *TASKS])
     assert "Traceback" in caplog.text
     assert train()[0] == []

@@ -20,7 +20,7 @@ CONFIG = f"fan_out=dataset threads=1 models=[logistic] cohorts=[] splits={SPLITS
 def test_a_killed_job_redoes_only_what_was_in_flight(folder, time_out):
     def checkpoints():
         paths = folder.results.glob(f"checkpoints/{NAME}/logistic/[0-9]*.parquet")
-        return {path: path.stat().st_mtime_ns for path in paths}
+        return {path: path.read_bytes() for path in paths}
 
     process = folder.start(*folder.smoke(TARGET, CONFIG))
     while len(checkpoints()) < 3 and process.poll() is None:

@@ -1,7 +1,8 @@
 """Training many members in one job, so that an interruption costs only those in flight.
 
-Snakemake deletes a job's outputs when the job starts or fails, so each finished member is also kept
-as a checkpoint. A checkpoint is used only if it is whole and its fingerprint matches.
+Snakemake deletes a job's outputs when the job starts or fails, so a finished member is written as a
+checkpoint, and the output is a hard link to it. A checkpoint is used only if it is whole and its
+fingerprint matches.
 """
 
 import hashlib
@@ -18,9 +19,10 @@ from joblib import Parallel, delayed, parallel_config
 
 from deferlab.data.dataset import Dataset
 from deferlab.ensemble.recipe import Recipe
+from deferlab.errors import one_line
 from deferlab.logs import collected
 from deferlab.provenance import NUMERICAL, commit, versions
-from deferlab.storage import PathLike, read_parquet, write_bytes, write_parquet
+from deferlab.storage import PathLike, read_arrow, write_link, write_parquet
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +34,11 @@ class Task(NamedTuple):
     @property
     def name(self) -> str:
         return f"{self.recipe.model}/{self.split:02}"
+
+
+class Failure(NamedTuple):
+    cause: str
+    traceback: str
 
 
 class MembersFailedError(RuntimeError):
@@ -51,14 +58,14 @@ def train_batch(
     recipes = {task.recipe.model: task.recipe for task in tasks}
     code_digests = {model: recipe.code_digest() for model, recipe in recipes.items()}
     pending = []
-    for task, path in zip(tasks, paths, strict=True):
+    for task, path in sorted(zip(tasks, paths, strict=True), key=lambda pair: pair[0].split):
         fingerprint = _fingerprint(task, data_digest, code_digests[task.recipe.model])
         if not _is_current(path, fingerprint):
             stamp = {"fingerprint": fingerprint, "commit": this_commit}
             pending.append(delayed(_train)(dataset, task, path, stamp))
     logger.info("%d members to train, %d from checkpoints", len(pending), len(tasks) - len(pending))
 
-    failed = []
+    causes = {}
     with parallel_config("loky", inner_max_num_threads=1):
         workers = max(1, min(threads, len(pending)))
         run = Parallel(workers, batch_size=1, return_as="generator_unordered", max_nbytes=None)
@@ -66,21 +73,25 @@ def train_batch(
             for level, message in messages:
                 logger.log(level, "%s: %s", name, message)
             if failure:
-                logger.error("%s failed\n%s", name, failure)
-                failed.append(name)
+                logger.error("%s failed\n%s", name, failure.traceback)
+                causes[name] = failure.cause
             else:
                 logger.info("trained %s", name)
-    if failed:
-        raise MembersFailedError(f"{', '.join(sorted(failed))} failed; the other members are kept")
+    if causes:
+        first = min(causes)
+        others = f", and {len(causes) - 1} more failed" if len(causes) > 1 else ""
+        raise MembersFailedError(
+            f"member {first} failed with {causes[first]}{others}; the other members are kept"
+        )
 
     for path, output in zip(paths, outputs, strict=True):
-        write_bytes(path.read_bytes(), output)
+        write_link(path, output)
 
 
 def _train(
     dataset: Dataset, task: Task, path: Path, stamp: dict[str, str | None]
-) -> tuple[str, list[tuple[int, str]], str | None]:
-    """The task's name, its log messages, and its traceback if it failed."""
+) -> tuple[str, list[tuple[int, str]], Failure | None]:
+    """The task's name, its log messages, and its failure if it had one."""
     # Imported here, since a job that only hands out work or finds it done needs no learner.
     from deferlab.ensemble.members import train_member
 
@@ -88,8 +99,8 @@ def _train(
     with collected() as messages:
         try:
             member = train_member(dataset, *task)
-        except Exception:
-            return task.name, messages, traceback.format_exc()
+        except Exception as error:
+            return task.name, messages, Failure(one_line(error), traceback.format_exc())
     metadata = stamp | {
         "cpu_seconds": time.process_time() - started,
         "model": task.recipe.model,
@@ -110,7 +121,7 @@ def _is_current(path: Path, fingerprint: str) -> bool:
     if not path.exists():
         return False
     try:
-        return read_parquet(path).metadata["fingerprint"] == fingerprint
+        return read_arrow(path)[1]["fingerprint"] == fingerprint
     except Exception as error:
         # Damage can surface as any of a Parquet reader's errors.
         logger.warning("%s is damaged and will be trained again: %r", path, error)

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from deferlab.checks import Floats, Integers
 from deferlab.data.dataset import Dataset
 from deferlab.predictions import Predictions
-from deferlab.storage import PathLike, read_parquet
+from deferlab.storage import PathLike, read_arrow
 
 logger = logging.getLogger(__name__)
 
@@ -23,9 +24,11 @@ class Members(NamedTuple):
 
 
 def read_members(paths: Iterable[PathLike]) -> Members:
-    stored = [read_parquet(path) for path in paths]
-    tables = [rows.assign(model=stamp["model"], split=stamp["split"]) for rows, stamp in stored]
-    return Members(pd.concat(tables, ignore_index=True), [stamp for _, stamp in stored])
+    tables, stamps = zip(*map(read_arrow, paths), strict=True)
+    rows = pa.concat_tables(tables).replace_schema_metadata().to_pandas(use_threads=False)
+    for key in ("model", "split"):
+        rows[key] = np.repeat([stamp[key] for stamp in stamps], list(map(len, tables)))
+    return Members(rows, list(stamps))
 
 
 def pool(dataset: Dataset, members: pd.DataFrame, decimals: int | None = None) -> Predictions:

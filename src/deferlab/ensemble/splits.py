@@ -5,7 +5,8 @@ each labelled by its rarest class. Without groups, that is the plain splitter on
 """
 
 from dataclasses import dataclass
-from typing import Self
+from functools import lru_cache
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,13 +40,11 @@ class Sample:
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
-        columns = [column for _, column in dataset.features.items()]
-        is_categorical = np.array([column.dtype == "category" for column in columns])
-        values = [
-            column.cat.codes.where(column.notna()) if categorical else column
-            for column, categorical in zip(columns, is_categorical, strict=True)
-        ]
-        matrix = np.column_stack(values).astype(np.float64)
+        features = dataset.features.copy(deep=False)
+        is_categorical = np.array([dtype.name == "category" for dtype in features.dtypes])
+        for name in features.columns[is_categorical]:
+            features[name] = features[name].cat.codes.where(features[name].notna())
+        matrix = np.array(features.to_numpy(np.float64), order="C")
         return cls(matrix, is_categorical, dataset.label, dataset.groups)
 
     def take(self, rows: Rows) -> Self:
@@ -60,26 +59,41 @@ def split_seed(split: int) -> int:
 
 def train_and_test(sample: Sample, split: int) -> tuple[Rows, Rows]:
     """The rows of `train_test_split(test_size=0.2, stratify=label)`, in its order."""
-    splitter = StratifiedShuffleSplit(1, test_size=TEST_SHARE, random_state=split_seed(split))
-    return _divide(sample, splitter)[0]
+    settings = {"n_splits": 1, "test_size": TEST_SHARE, "random_state": split_seed(split)}
+    return _divide(_Outcomes.of(sample), StratifiedShuffleSplit, **settings)[0]
 
 
 def search_folds(train: Sample, recipe: Recipe) -> list[tuple[Rows, Rows]]:
-    splitter = RepeatedStratifiedKFold(
-        n_splits=recipe.folds, n_repeats=recipe.repeats, random_state=recipe.seed
-    )
-    return _divide(train, splitter)
+    settings = {"n_splits": recipe.folds, "n_repeats": recipe.repeats, "random_state": recipe.seed}
+    return _divide(_Outcomes.of(train), RepeatedStratifiedKFold, **settings)
 
 
 def calibration_folds(train: Sample, recipe: Recipe) -> list[tuple[Rows, Rows]]:
-    return _divide(train, StratifiedKFold(recipe.calibration_folds))
+    return _divide(_Outcomes.of(train), StratifiedKFold, n_splits=recipe.calibration_folds)
 
 
-def _divide(sample: Sample, splitter: BaseCrossValidator) -> list[tuple[Rows, Rows]]:
-    if sample.groups is None:
-        return list(splitter.split(sample.label, sample.label))
-    _, group_of_row = np.unique(sample.groups, return_inverse=True)
-    strata = _strata(sample.label, group_of_row)
+class _Outcomes(NamedTuple):
+    """All that a division depends on, in a form that a cache can look up."""
+
+    label: tuple[int, ...]
+    groups: tuple[int, ...] | None
+
+    @classmethod
+    def of(cls, sample: Sample) -> Self:
+        groups = None if sample.groups is None else tuple(sample.groups.tolist())
+        return cls(tuple(sample.label.tolist()), groups)
+
+
+# The models of one split follow one another, and share its three divisions.
+@lru_cache(maxsize=3)
+def _divide(
+    outcomes: _Outcomes, kind: type[BaseCrossValidator], **settings: float
+) -> list[tuple[Rows, Rows]]:
+    label, splitter = np.array(outcomes.label), kind(**settings)
+    if outcomes.groups is None:
+        return list(splitter.split(label, label))
+    _, group_of_row = np.unique(outcomes.groups, return_inverse=True)
+    strata = _strata(label, group_of_row)
     sides = (np.isin(group_of_row, held_out) for _, held_out in splitter.split(strata, strata))
     return [(np.flatnonzero(~held_out), np.flatnonzero(held_out)) for held_out in sides]
 
