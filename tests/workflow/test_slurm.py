@@ -41,13 +41,27 @@ NodeName={host} NodeAddr=127.0.0.1 CPUs=16 RealMemory=64000
 PartitionName=short Nodes=ALL Default=YES
 PartitionName=long Nodes=ALL
 """
+# Once a member is finished, it waits for as long as the file `stall` exists.
+STALLING_LEARNER = """\
+import time
+from pathlib import Path
+
+from sklearn.linear_model import LogisticRegression
+
+
+class Learner(LogisticRegression):
+    def fit(self, X, y):
+        while Path("stall").exists() and any(Path().glob("results/*/checkpoints/*/*/[0-9]*")):
+            time.sleep(0.2)
+        return super().fit(X, y)
+"""
 
 
 def wait_for(condition, seconds=300):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "SLURM did not get there in time"
-        time.sleep(0.2)
+        time.sleep(0.5)
     return result
 
 
@@ -124,17 +138,28 @@ def test_members_are_submitted_with_small_requests(cluster):
     assert [request(job) for job in jobs(cluster)] == [("1", "2000M", "02:00:00")] * 2
 
 
-def test_a_cancelled_job_is_retried_from_its_checkpoints(cluster):
-    config = "models=[logistic] cohorts=[] splits=200"
-    process = cluster.start(*cluster.smoke(f"pooled {PROFILE}", config))
-    wait_for(lambda: any(cluster.results.glob("checkpoints/*/logistic/[0-9]*")))
-    cluster.call("scancel", jobs(cluster)[0]["JobId"])
+@pytest.mark.parametrize(
+    ("command", "state"),
+    [("scancel {}", "CANCELLED"), ("scontrol update JobId={} TimeLimit=1", "TIMEOUT")],
+)
+def test_a_stopped_job_is_retried_from_its_checkpoints(cluster, command, state):
+    (cluster.path / "stalling.py").write_text(STALLING_LEARNER)
+    (cluster.path / "stall").touch()
+    config = "learners={'slow':'stalling:Learner'} spaces={'slow':{'C':1}} models=[slow] cohorts=[]"
+    process = cluster.start(*cluster.smoke(f"pooled {PROFILE}", f"{config} splits=20"))
+    wait_for(lambda: any(cluster.results.glob("checkpoints/*/slow/[0-9]*")))
+    cluster.call(*command.format(jobs(cluster)[0]["JobId"]).split())
+    wait_for(lambda: jobs(cluster)[0]["JobState"] == state)
+    kept = len(list(cluster.results.glob("checkpoints/*/slow/[0-9]*")))
+    (cluster.path / "stall").unlink()
+
     output = process.communicate(timeout=300)[0]
     assert process.returncode == 0, output
-    assert [job["JobState"] for job in jobs(cluster)][:1] == ["CANCELLED"]
     assert len(jobs(cluster)) == 2
     (log,) = cluster.results.glob("logs/train/*.log")
-    assert int(re.search(r"(\d+) from checkpoints", log.read_text())[1]) > 0
+    assert 0 < kept < 20
+    assert f"{20 - kept} members to train, {kept} from checkpoints" in log.read_text()
+    assert cluster.pooled()["n300_p0.15_d1.0"]["n_predictions"].sum() == 20 * 60
 
 
 def test_the_array_script_does_the_same_job(cluster, finished):
