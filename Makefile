@@ -4,21 +4,31 @@ INSTALLED := .venv/installed
 NEURAL_INSTALLED := .venv/installed-neural
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: all install neural test lint lock schema
+# `deferlab run` shows its progress bar unless ARGS has an option beyond the config and the cores.
+# Snakemake's own output is then kept short.
+OTHER_OPTIONS := $(filter-out --config% -C --cores% -c% --jobs% -j%,$(filter -%,$(ARGS)))
+QUIET := $(if $(OTHER_OPTIONS),--quiet rules host reason)
+# Snakemake keeps only the last --config, so the paper's keys join the user's.
+PAPER := --config preset=paper predictions=archive
+PAPER_ARGS = $(if $(filter --config,$(ARGS)),$(subst --config ,$(PAPER) ,$(ARGS)),$(ARGS) $(PAPER))
 
-# Pass Snakemake arguments as ARGS: make ARGS="fig3 --config preset=smoke"
-all: $(INSTALLED)
-	@$(BIN)/snakemake $(ARGS) --quiet rules host reason
+.PHONY: all paper neural install test lint schema lock help
 
-install: $(INSTALLED)
+all: $(INSTALLED) ## Train the quick study, and write its report (the default)
+	@$(BIN)/deferlab run $(ARGS) $(QUIET)
 
-neural: $(NEURAL_INSTALLED)
-	@$(BIN)/snakemake neural $(ARGS) --quiet rules host reason
+paper: $(INSTALLED) ## Redraw the full protocol's figures from the shipped predictions
+	@$(BIN)/deferlab run $(PAPER_ARGS) $(QUIET)
 
-test: $(NEURAL_INSTALLED)
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+neural: $(NEURAL_INSTALLED) ## Train the second paper's networks, and write their report
+	@$(BIN)/deferlab run neural $(ARGS) $(QUIET)
 
-lint: $(NEURAL_INSTALLED)
+install: $(INSTALLED) ## Install the pinned environment in .venv
+
+test: $(NEURAL_INSTALLED) ## Run the tests, and report their coverage
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --cov $(ARGS)
+
+lint: $(NEURAL_INSTALLED) ## Check the style, the types and the layers
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -26,14 +36,14 @@ lint: $(NEURAL_INSTALLED)
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 	$(BIN)/snakemake --lint
 
-schema: $(INSTALLED)
+schema: $(INSTALLED) ## Rewrite the config's schema from its types
 	$(BIN)/python -m deferlab.config > workflow/schemas/config.schema.yaml
 
-# Needs uv. One version of each package serves every Python, so results do not depend on it.
+# One version of each package serves every Python, so results do not depend on it.
 # The extra's lock holds only what it adds to the first.
 LOCK := uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --quiet \
 	--fork-strategy fewest --generate-hashes --no-header --no-annotate
-lock:
+lock: ## Rewrite the pins from pyproject.toml (needs uv)
 	$(LOCK) --output-file envs/requirements.txt
 	$(LOCK) --extra neural --constraint envs/requirements.txt \
 		$$(sed -n 's/==.*//; s/^[a-z]/--no-emit-package=&/p' envs/requirements.txt) \
@@ -41,6 +51,11 @@ lock:
 	$(PYTHON) envs/conda_from_lock.py envs/requirements.txt > envs/environment.yaml
 	$(PYTHON) envs/conda_from_lock.py envs/requirements.txt envs/requirements-neural.txt \
 		> envs/environment-neural.yaml
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-8s %s\n", $$1, $$2}' Makefile
+	@echo
+	@echo 'ARGS goes to Snakemake, or to pytest: make ARGS="fig3 --config preset=smoke"'
 
 $(INSTALLED): envs/requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 14) else "The pinned environment needs Python 3.11 to 3.13: make PYTHON=...")'

@@ -69,4 +69,4 @@ onsuccess:
 
 
 onerror:
-    print(f"Each failed job's traceback is in its log, under {RESULTS}/logs/", file=sys.stderr)
+    logger.error(f"Each failed job's traceback is in its log, under {RESULTS}/logs/")

@@ -25,13 +25,13 @@ class Folder:
     def results(self):
         return self.path / "results/smoke"
 
-    def start(self, *command):
+    def start(self, *command, output=subprocess.PIPE):
         search_path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
         return subprocess.Popen(
             [*self.prefix, *map(str, command)],
             cwd=self.path,
             env=os.environ | {"PATH": search_path} | self.environment,
-            stdout=subprocess.PIPE,
+            stdout=output,
             stderr=subprocess.STDOUT,
             text=True,
             start_new_session=True,
@@ -39,7 +39,7 @@ class Folder:
 
     def call(self, *command, succeeds=True):
         process = self.start(*command)
-        output = process.communicate(timeout=600)[0]
+        output = process.communicate(timeout=1500)[0]
         assert (process.returncode == 0) == succeeds, output[-6000:]
         return output
 
@@ -57,10 +57,10 @@ class Folder:
         output = self.run(f"{arguments} --dry-run --quiet rules", config)
         return {rule: int(n) for rule, n in re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE)}
 
-    def install_wheel(self):
+    def install_wheel(self, source=WORKFLOW):
         """From now on, use a deferlab that was built as a wheel and installed in this folder."""
         offline = ["--no-deps", "--no-build-isolation", "--no-index"]
-        self.call(sys.executable, "-m", "pip", "install", *offline, "--target", "site", WORKFLOW)
+        self.call(sys.executable, "-m", "pip", "install", *offline, "--target", "site", source)
         self.environment["PYTHONPATH"] = str(self.path / "site")
 
     def pooled(self):

@@ -134,7 +134,10 @@ def exhibit_files(chosen):
 
 
 def announce_reports():
-    """Name the reports that this run asked for."""
-    for path in (path for job in workflow.dag.jobs for path in job.output):
-        if Path(path).name == "report.html":
-            print(f"The report is {Path(path).resolve()}", file=sys.stderr)
+    """Name this run's reports, the study's last. The progress bar also prints their findings."""
+    outputs = (path for job in workflow.dag.jobs for path in job.output)
+    reports = [Path(path) for path in outputs if path.endswith("/report.html")]
+    for path in sorted(reports, key=lambda path: (-len(path.parts), path)):
+        beside = path.with_name("finding.txt")
+        finding = beside.read_text(encoding="utf-8") if beside.exists() else ""
+        logger.info(f"The report is {path.resolve()}", extra={"finding": finding})

@@ -13,7 +13,8 @@ from deferlab.files.config_files import check_config_file, check_config_value
 
 
 def run(arguments: Sequence[str]) -> NoReturn:
-    _check_config(arguments)
+    given, others = _parse(arguments)
+    _check_config(given)
     # Jobs call `python`, which must be this installation's even if it is not activated.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     # A packaged profile can be named as it would be in a clone.
@@ -22,15 +23,22 @@ def run(arguments: Sequence[str]) -> NoReturn:
         for word in arguments
     ]
     snakefile = f"--snakefile={WORKFLOW / 'Snakefile'}"
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", snakefile, *words])
+    # Whoever gives one of Snakemake's other options gets Snakemake's own output.
+    progress = [] if any(word.startswith("-") for word in others) else ["--logger=deferlab"]
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", snakefile, *progress, *words])
 
 
-def _check_config(arguments: Sequence[str]) -> None:
-    """Snakemake reads the config before the workflow can, and shows a traceback for a bad one."""
+def _parse(arguments: Sequence[str]) -> tuple[argparse.Namespace, list[str]]:
+    """The options that set the config and the cores, and all other words."""
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--configfile", "--configfiles", nargs="*", default=[])
     parser.add_argument("--config", "-C", nargs="*", default=[])
-    given = parser.parse_known_args(arguments)[0]
+    parser.add_argument("--cores", "-c", "--jobs", "-j", nargs="?")
+    return parser.parse_known_args(arguments)
+
+
+def _check_config(given: argparse.Namespace) -> None:
+    """Snakemake reads the config before the workflow can, and shows a traceback for a bad one."""
     for path in given.configfile:
         check_config_file(path)
     for setting in given.config:

@@ -1,0 +1,91 @@
+"""`snakemake --logger deferlab`: one progress bar, and only the messages that a user must read.
+
+Snakemake finds a logger by its package's name. Its own full log is still written.
+"""
+
+import logging
+import re
+import sys
+import textwrap
+from typing import Any
+
+from snakemake_interface_logger_plugins.base import LogHandlerBase
+from snakemake_interface_logger_plugins.common import LogEvent
+from tqdm import tqdm
+
+from snakemake_logger_plugin_deferlab.progress import Progress
+
+# Off a terminal, the bar is replaced by this many lines.
+LINES = 10
+BAR = "{desc:<15} {percentage:3.0f}% |{bar}| {n}/{total} jobs{postfix}"
+
+WORTH_SHOWING = re.compile("Nothing to be done|Terminating processes|Will exit after")
+# A job that fails has given its own cause, to which these add nothing.
+REDUNDANT = re.compile(
+    r"CalledProcessError.*exit status 1\.|^Exiting because a job|At least one job did not complete",
+    re.DOTALL,
+)
+
+
+class LogHandler(LogHandlerBase):
+    writes_to_stream = has_filter = has_formatter = True
+    writes_to_file = needs_rulegraph = False
+
+    def __post_init__(self) -> None:
+        self.progress = Progress({}, 0)
+        self.bar = tqdm(disable=True)
+
+    def emit(self, record: Any) -> None:
+        match getattr(record, "event", None):
+            case LogEvent.RUN_INFO:
+                jobs = {rule: count for rule, count in record.stats.items() if rule != "total"}
+                self.progress = Progress(jobs, record.created)
+            case LogEvent.JOB_INFO:
+                self.progress.start(record.jobid, record.rule_name, record.created)
+                self._draw(record.created)
+            case LogEvent.JOB_FINISHED:
+                self.progress.finish(record.job_id, record.created)
+                self._draw(record.created)
+                self._print_milestone(record.created)
+            case LogEvent.JOB_ERROR:
+                # Snakemake repeats each failure at the end.
+                if self.progress.abandon(record.jobid):
+                    logs = f" Its log is {', '.join(record.log)}" if record.log else ""
+                    self._print(f"A job of the rule {record.rule_name} failed.{logs}")
+            case _:
+                self._print_message(record)
+
+    def close(self) -> None:
+        self.bar.close()
+        super().close()
+
+    def _draw(self, now: float) -> None:
+        progress = self.progress
+        # Not before the first job, since a run may first download files with a bar of its own.
+        if self.bar.disable and sys.stderr.isatty():
+            self.bar = tqdm(total=progress.total, bar_format=BAR, dynamic_ncols=True)
+        if not self.bar.disable:
+            self.bar.n = progress.done
+            self.bar.set_description_str(progress.stage, refresh=False)
+            self.bar.set_postfix_str(progress.outlook(now))
+
+    def _print_milestone(self, now: float) -> None:
+        done, total = self.progress.done, self.progress.total
+        if self.bar.disable and done * LINES // total > (done - 1) * LINES // total:
+            line = f"{self.progress.stage}: {done}/{total} jobs, {self.progress.outlook(now)}"
+            self._print(line.removesuffix(", "))
+
+    def _print_message(self, record: logging.LogRecord) -> None:
+        text = record.getMessage()
+        if (finding := getattr(record, "finding", None)) is not None:
+            self.bar.close()
+            paragraphs = map(textwrap.fill, finding.strip().split("\n\n"))
+            self._print("\n" + "\n\n".join(filter(None, [*paragraphs, text])))
+        elif record.levelno >= logging.WARNING:
+            if not REDUNDANT.search(text):
+                self._print(text)
+        elif WORTH_SHOWING.match(text):
+            self._print(text)
+
+    def _print(self, text: str) -> None:
+        tqdm.write(text, file=sys.stderr)
