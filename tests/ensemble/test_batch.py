@@ -2,6 +2,7 @@ import errno
 import logging
 import os
 import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -97,3 +98,22 @@ def test_a_full_disk_gives_a_clear_error_and_no_half_written_file(train, small_d
     assert raised.value.errno == errno.ENOSPC
     (whole,) = (path for path in small_disk.rglob("*") if path.is_file())
     assert len(pd.read_parquet(whole)) == 60
+
+
+@pytest.mark.parametrize(
+    ("model", "needed"), [("logistic", "sklearn.linear_model"), ("extra_trees", "numba")]
+)
+def test_a_member_imports_only_its_own_learner(model, needed):
+    learners = ["numba", "xgboost", "sklearn.ensemble", "sklearn.linear_model", "sklearn.svm"]
+    program = f"""
+import sys
+from deferlab.data.grid import Condition
+from deferlab.data.synthetic import generate
+from deferlab.ensemble.members import Recipe, train_member
+
+train_member(generate(Condition(60, 0.5, 1.0)), Recipe({model!r}, {{}}), 0)
+print(*(name for name in {learners} if name in sys.modules))
+"""
+    imported = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    # scikit-learn's logistic regression imports its SVM module.
+    assert set(imported) - {"sklearn.svm"} == {needed}

@@ -2,6 +2,7 @@
 
 import json
 import logging
+from contextlib import AbstractContextManager
 from functools import cache
 from types import ModuleType
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
 from deferlab.data.dataset import Dataset
-from deferlab.ensemble import spaces, stock
+from deferlab.ensemble import spaces
 from deferlab.ensemble.fast import engine as fast
 from deferlab.ensemble.recipe import Recipe, Settings
 from deferlab.ensemble.splits import Sample, train_and_test
@@ -47,7 +48,7 @@ def fit_and_predict(
     The work runs on one thread, so that no sum's order depends on the core count.
     """
     winner, engine = _search(train, recipe)
-    with _thread_pools(recipe.learner.classifier).limit(limits=1):
+    with _one_thread(recipe, engine):
         return engine.predict(train, new, recipe, winner), winner
 
 
@@ -59,22 +60,29 @@ def search(train: Sample, recipe: Recipe) -> Settings:
 def _search(train: Sample, recipe: Recipe) -> tuple[Settings, ModuleType]:
     candidates = spaces.candidates(recipe)
     engine = _engine(train, recipe, candidates)
-    with _thread_pools(recipe.learner.classifier).limit(limits=1):
+    with _one_thread(recipe, engine):
         best = engine.search(train, recipe).argmax() if len(candidates) > 1 else 0
     return candidates[best], engine
 
 
+def _one_thread(recipe: Recipe, engine: ModuleType) -> AbstractContextManager[object]:
+    learner = recipe.learner.fast if engine is fast else recipe.learner.classifier
+    return _thread_pools(learner).limit(limits=1)
+
+
 @cache
-def _thread_pools(classifier: str) -> ThreadpoolController:
+def _thread_pools(learner: str) -> ThreadpoolController:
     """A controller knows only the libraries that were loaded before it, and is slow to make."""
-    load(classifier)
+    load(learner)
     return ThreadpoolController()
 
 
 def _engine(train: Sample, recipe: Recipe, candidates: list[Settings]) -> ModuleType:
-    if recipe.engine == "stock":
-        return stock
-    if obstacle := fast.obstacle(train, recipe, candidates):
+    if recipe.engine == "fast":
+        if not (obstacle := fast.obstacle(train, recipe, candidates)):
+            return fast
         logger.info("%s uses the stock engine: %s", recipe.model, obstacle)
-        return stock
-    return fast
+    # Imported here, since it brings in learners that a fast job does not use.
+    from deferlab.ensemble import stock
+
+    return stock
