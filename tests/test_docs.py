@@ -16,8 +16,12 @@ PAGES = [WORKFLOW / "README.md", WORKFLOW / "config/README.md", *sorted(WORKFLOW
 @pytest.mark.parametrize(
     ("page", "made"),
     [
+        ("../README", "example/list.csv"),
         ("evaluate", "example/evaluation/report.html"),
         ("triage", "example/list.csv"),
+        ("example", "docs"),
+        ("python", "example/curves.png"),
+        ("decisions", "list.csv"),
         ("classifier", "example/cohort.csv"),
         ("cohort", "results/quick/report.html"),
         ("adni", "results/quick/tables/tableA1.tex"),
@@ -51,3 +55,12 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("command", re.findall(r"^make\b[^#\n]*", PAGES[0].read_text(), re.M))
+def test_the_readmes_make_commands_have_recipes(command):
+    """What they start is run by the workflow's tests."""
+    done = subprocess.run(
+        [*command.split(), "--dry-run"], cwd=WORKFLOW, capture_output=True, check=False
+    )
+    assert done.returncode == 0, done.stderr

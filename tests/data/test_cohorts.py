@@ -9,6 +9,7 @@ from deferlab.config.cohort import Cohort
 from deferlab.data import cohorts
 from deferlab.data.baseline import characteristics
 from deferlab.data.dataset import Dataset
+from deferlab.data.features import feature_warnings
 
 
 def build_cohort(entry):
@@ -159,3 +160,9 @@ def test_table_a1(entry):
     assert table.loc[("sex", "F"), "positive"] == f"{women} ({5 * women}.0%)"
     crossed = stats.chi2_contingency(pd.crosstab(frame["sex"], frame["died"]))
     assert table.loc[("sex", np.nan), "p"] == pytest.approx(crossed.pvalue)
+
+
+def test_categories_that_look_alike_draw_a_warning():
+    features = pd.DataFrame({"sex": pd.Categorical(["male", "male.", "female"] * 4)})
+    (warning,) = feature_warnings(features, pd.Series([0, 1] * 6))
+    assert warning == "sex holds 'male', 'male.', which count as different categories."

@@ -186,3 +186,8 @@ def test_a_users_learner_needs_their_trust(tmp_path):
         load_model(tmp_path / "mine.model")
     loaded = load_model(tmp_path / "mine.model", types_to_trust(tmp_path / "mine.model"))
     pd.testing.assert_frame_equal(loaded.predict(PATIENTS), model.predict(PATIENTS))
+
+
+def test_a_row_with_no_features_is_not_scored(model):
+    with pytest.raises(InputError, match="row 1: every one of the model's columns is empty"):
+        model.predict(PATIENTS.reindex([0, -1]))

@@ -83,6 +83,11 @@ def read_features(table: Table, schema: Sequence[Feature]) -> tuple[Floats, list
         )
     read = [feature.read(table) for feature, _ in zip(schema, table.each(names), strict=True)]
     values = np.column_stack([column for column, _ in read])
+    if (is_blank := np.isnan(values).all(axis=1)).any():
+        raise InputError(
+            f"{table.source}, row {table.cells.index[is_blank.argmax()]}: every one of the model's "
+            "columns is empty, so there is nothing to score; fill or remove the row"
+        )
     warnings = [warning for _, found in read for warning in found]
     gaps = [
         f"{name} ({n:,})" for name, n in zip(names, np.isnan(values).sum(axis=0), strict=True) if n

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from deferlab.errors import InputError
+from deferlab.errors import InputError, listing
 from deferlab.files.table import Table, folded
 
 # A single feature that ranks the outcome this well was probably recorded after it.
@@ -75,12 +75,23 @@ def feature_warnings(features: pd.DataFrame, label: pd.Series) -> list[str]:
         for name, column in features.select_dtypes("category").items()
         if len(column.cat.categories) == 1 and column.hasnans
     ]
+    warnings += [
+        f"{name} holds {listing(alike)}, which count as different categories."
+        for name, column in features.select_dtypes("category").items()
+        if (alike := _look_alikes(column.cat.categories))
+    ]
     aurocs = pd.concat([_aurocs(features, label == k) for k in label.unique()], axis=1).max(axis=1)
     return warnings + [
         f"{name} alone all but determines the outcome (AUROC {auroc:.3f}). "
         "If it was not known at the time of prediction, list it under `drop`."
         for name, auroc in aurocs[aurocs >= LEAKING_AUROC].items()
     ]
+
+
+def _look_alikes(levels: pd.Index) -> list[str]:
+    """Labels that differ only in their letters' width, or in a closing full stop."""
+    plain = levels.astype(str).str.normalize("NFKC").str.casefold().str.rstrip(".")
+    return levels[plain.duplicated(keep=False)].tolist()
 
 
 def _aurocs(features: pd.DataFrame, is_member: pd.Series) -> pd.Series:

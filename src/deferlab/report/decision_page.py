@@ -40,6 +40,11 @@ def write_assessment(
             warnings=warnings,
             points=findings(assessment),
         ),
+        *(
+            Section(f"The methods, for {model}", points=verdicts.findings(assessment, model))
+            for model in assessment.models
+            if len(assessment.models) > 1
+        ),
         Section(
             "Discrimination and calibration",
             [
@@ -70,14 +75,10 @@ def write_assessment(
 
 
 def findings(assessment: Assessment) -> list[str]:
+    """The first comparisons: of one model's methods, or else of the models."""
     if len(assessment.models) == 1:
         return verdicts.findings(assessment, *assessment.models)
-    by_model = [
-        f"{model}: {line}"
-        for model in assessment.models
-        for line in verdicts.findings(assessment, model)
-    ]
-    return [*verdicts.between_models(assessment), *by_model]
+    return verdicts.between_models(assessment)
 
 
 def headline_rows(assessment: Assessment) -> Part:

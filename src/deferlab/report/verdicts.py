@@ -153,4 +153,4 @@ def _against_limits(assessment: Assessment, model: str) -> str:
             ),
         )
     ]
-    return f"The cut-off rule is: {cutoffs.rule(limits).lower()}. Here it {', and '.join(shares)}."
+    return f"The cut-off rule ({cutoffs.rule(limits).lower()}) here {', and '.join(shares)}."

@@ -63,7 +63,7 @@ class Bootstrap:
         n_units, rng = int(unit.max()) + 1, np.random.default_rng(self.seed)
         classes = [label == value for value in np.unique(label)]
         batch = max(1, _BATCH_WEIGHTS // len(label))
-        bar = tqdm(total=self.resamples, desc="Resampling", delay=2, leave=False)
+        bar = tqdm(total=self.resamples, desc="Resampling", delay=2, leave=False, disable=None)
         with bar:
             for done in range(0, self.resamples, batch):
                 size = min(batch, self.resamples - done)
