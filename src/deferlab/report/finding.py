@@ -47,8 +47,8 @@ def of_the_cohorts(cohorts: Sequence[Predictions]) -> list[str]:
     shares = []
     for cohort in cohorts:
         _, entropy, ccr = _means([cohort])
-        deferred = (1 - row["coverage_positive"] for row in (entropy, ccr))
-        shares.append("{:.0%} and {:.0%} in {}".format(*deferred, cohort.name))
+        by_entropy, by_ccr = 1 - entropy["coverage_positive"], 1 - ccr["coverage_positive"]
+        shares.append(f"{by_entropy:.0%} and {by_ccr:.0%} in {cohort.name}")
     opening = f"To defer {HEADLINE_RATE:.0%} of a real cohort, entropy and CCR defer"
     return [f"{opening} these shares of its positives: {'; '.join(shares)}."] if shares else []
 
