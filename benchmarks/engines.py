@@ -24,8 +24,6 @@ from deferlab.ensemble.splits import Sample, train_and_test
 
 PAPER = resolve({"preset": "paper"})
 ENGINES = {"stock": "deferlab.ensemble.stock", "fast": "deferlab.ensemble.fast.engine"}
-# A fast run is so short that one burst of other work can distort it, so it is the mean of several.
-RUNS = {"stock": 1, "fast": 3}
 
 
 def measure(engine_name: str, condition: Condition, model: str) -> tuple[float, float, np.ndarray]:
@@ -38,14 +36,11 @@ def measure(engine_name: str, condition: Condition, model: str) -> tuple[float, 
     with threadpool_limits(1):
         # Loading or compiling a kernel happens once a job, not once a member.
         engine.search(train, replace(recipe, candidates=1, repeats=1, space={}))
-        seconds = []
-        for _ in range(RUNS[engine_name]):
-            started = time.process_time()
-            scores = engine.search(train, recipe)
-            engine.predict(train, test, recipe, spaces.candidates(recipe)[scores.argmax()])
-            seconds.append(time.process_time() - started)
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return float(np.mean(seconds)), megabytes, scores
+        started = time.process_time()
+        scores = engine.search(train, recipe)
+        engine.predict(train, test, recipe, spaces.candidates(recipe)[scores.argmax()])
+        seconds = time.process_time() - started
+    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, scores
 
 
 def main() -> None:

@@ -11,6 +11,7 @@ from xgboost import XGBClassifier
 from deferlab.config import resolve
 from deferlab.data.grid import Condition
 from deferlab.data.synthetic import generate
+from deferlab.ensemble import splits
 from deferlab.ensemble.fast import extra_trees, random_forest, svc, xgboost
 from deferlab.ensemble.fast.folds import Fold, encode
 from deferlab.ensemble.kernels import linear_svc
@@ -150,6 +151,17 @@ def test_boosting_with_subsampling_differs_from_xgboost_as_its_seeds_do(fold, se
 def test_the_members_are_xgboosts_own(fold, settings):
     theirs = library(XGBClassifier, fold, tree_method="exact", n_jobs=1, random_state=7, **settings)
     np.testing.assert_array_equal(xgboost.LEARNER.for_calibration(fold, [settings], 7)[0], theirs)
+
+
+def test_a_near_tie_between_two_splits_falls_as_in_xgboost():
+    """In this member's third tree, two gains differ only by how they are rounded."""
+    sample = Sample.of(generate(Condition(300, 0.3, 1.0, replicate=1)))
+    train = sample.take(splits.train_and_test(sample, 19)[0])
+    settings = {"n_estimators": 3, "learning_rate": 0.1, "max_depth": 3}
+    for rows, _ in splits.calibration_folds(train, Recipe("xgboost", {}, calibration_folds=3)):
+        fold = encode(train.take(rows), sample.values)
+        theirs = library(XGBClassifier, fold, tree_method="exact", n_jobs=1, **settings)
+        np.testing.assert_array_equal(xgboost.exact(fold, [settings], 0)[0], theirs)
 
 
 @pytest.mark.parametrize("class_weight", [None, "balanced"])

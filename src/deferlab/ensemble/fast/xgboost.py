@@ -32,8 +32,10 @@ def native(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
 
 def exact(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
     """XGBoost's probabilities, from the kernel where it gives the same ones."""
-    is_exact = all(boosting.Booster(**settings).is_exact() for settings in candidates)
-    return (compiled if is_exact else native)(fold, candidates, seed)
+    boosters = [boosting.Booster(**settings) for settings in candidates]
+    if all(booster.subsample == booster.scale_pos_weight == 1 for booster in boosters):
+        return boosting.predict(*fold, boosters, seed, exact=True)
+    return native(fold, candidates, seed)
 
 
 LEARNER = FastLearner(compiled, exact, boundary=0.5, implemented=IMPLEMENTED)

@@ -8,10 +8,10 @@ Invariant: a node's sampled rows are one range of `Work.sampled[depth % 2]`, in 
 of each feature, and all its rows, sampled or not, are one range of `Work.riders`.
 
 Gains are rounded to float32 and ties go to the first found, as in XGBoost, so that with
-`subsample=1` both grow the same trees.
+`subsample=1` both grow the same trees but for near-ties. With `exact`, every rounding is XGBoost's.
+A search leaves that off, since the shipped archive's winners were chosen without it.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -44,10 +44,6 @@ class Booster(NamedTuple):
     gamma: float = 0.0
     scale_pos_weight: float = 1.0
 
-    def is_exact(self) -> bool:
-        """Whether the kernel's probabilities are XGBoost's own, to the last bit."""
-        return self.subsample == self.scale_pos_weight == 1
-
 
 class Work(NamedTuple):
     columns: NDArray[np.float32]  # feature x row: the training rows, and then the new rows
@@ -60,6 +56,7 @@ class Work(NamedTuple):
     ceilings: NDArray[np.float32]  # block x lane: the most that each feature can score
     nodes: NDArray[np.void]  # parents before children; a right child follows its left sibling
     margins: NDArray[np.float32]
+    exact: bool
 
 
 class Split(NamedTuple):
@@ -79,8 +76,12 @@ def predict(
     new: NDArray[np.float64],
     boosters: list[Booster],
     seed: int,
+    exact: bool = False,
 ) -> NDArray[np.float64]:
-    """The positive class's probability for each booster and new row."""
+    """The positive class's probability for each booster and new row.
+
+    `exact` gives XGBoost's to the last bit, where `subsample` and `scale_pos_weight` are 1.
+    """
     n_train, n_features = train.shape
     columns = np.ascontiguousarray(np.vstack([train, new]).T, dtype=np.float32)
     n_blocks = -(-n_features // WIDTH)
@@ -95,25 +96,31 @@ def predict(
         ceilings=np.empty((n_blocks, WIDTH), np.float32),
         nodes=np.empty(2 * n_train + 1, NODE),
         margins=np.empty(columns.shape[1], np.float32),
+        exact=exact,
     )
     probabilities = []
     for booster in boosters:
         typed = Booster(int(booster[0]), int(booster[1]), *map(float, booster[2:]))
-        work.margins[:] = _first_margin(label, typed)
+        work.margins[:] = _first_margin(label, typed.scale_pos_weight, exact)
         _boost(work, typed, rng.seeded(seed))
         probabilities.append(expit(work.margins[n_train:]))
     return np.array(probabilities, dtype=np.float64)
 
 
-def _first_margin(label: NDArray[np.int64], booster: Booster) -> float:
+def _first_margin(label: NDArray[np.int64], scale_pos_weight: float, exact: bool) -> float:
     """XGBoost starts from the log odds, or with weights from one Newton step towards them."""
-    negative, positive = np.bincount(label) * np.array([1, booster.scale_pos_weight])
-    if booster.is_exact():
-        # In XGBoost's order of rounding.
-        return -math.log(np.float32(1) / np.float32(label.mean()) - np.float32(1))
-    if booster.scale_pos_weight == 1:
+    negative, positive = np.bincount(label) * np.array([1, scale_pos_weight])
+    if scale_pos_weight == 1 and exact:
+        return _log_odds(np.float32(label.mean()))
+    if scale_pos_weight == 1:
         return float(np.log(positive / negative))
     return float(2 * (positive - negative) / (positive + negative))
+
+
+@kernel
+def _log_odds(p: np.float32) -> float:
+    """Compiled, so that it calls the C library's `logf`, as XGBoost does."""
+    return -np.log(np.float32(1) / p - np.float32(1))
 
 
 @kernel
@@ -151,7 +158,10 @@ def _plant(work: Work, booster: Booster, state: rng.State) -> None:
         total_gradient += np.float64(gradient)
         total_hessian += np.float64(hessian)
     for feature in range(len(work.descending)):
-        _select(work.descending[feature], work.sampled[0, feature], 0, work.chosen)
+        sampled, place = work.sampled[0, feature], np.uint64(0)
+        for row in work.descending[feature]:
+            sampled[place] = row
+            place += work.chosen[row]
     n_rows = len(work.margins)
     for row in range(n_rows):
         work.riders[0, row] = row
@@ -180,7 +190,9 @@ def _can_split(node: np.void, booster: Booster) -> bool:
 
 
 @step
-def _score(gradient: float, hessian: float) -> np.float32:
+def _score(work: Work, gradient: float, hessian: float) -> np.float32:
+    if work.exact:
+        return np.float32(gradient * gradient) / np.float32(hessian + LAMBDA)
     return np.float32(gradient * gradient / (hessian + LAMBDA))
 
 
@@ -192,7 +204,7 @@ def _best_split(work: Work, node: np.void) -> Split:
     for feature in range(len(work.descending)):
         favourite = feature if ceilings.flat[feature] > ceilings.flat[favourite] else favourite
 
-    unsplit = _score(node["gradient"], node["hessian"])
+    unsplit = _score(work, node["gradient"], node["hessian"])
     best = Split(0.0, NO_FEATURE, np.float32(0), 0, 0.0, 0.0)
     if ceilings.flat[favourite] >= unsplit:
         best = _scan(work, node, favourite, best)
@@ -223,7 +235,7 @@ def _scan(work: Work, node: np.void, feature: int, best: Split) -> Split:
     """The better of `best` and this feature's best split, in XGBoost's own arithmetic."""
     rows = work.sampled[node["depth"] & 1, feature][node["start"] : node["stop"]]
     values, total_gradient, total_hessian = work.columns[feature], node["gradient"], node["hessian"]
-    unsplit = _score(total_gradient, total_hessian)
+    unsplit = _score(work, total_gradient, total_hessian)
     gradient = hessian = 0.0
     top_gain, size, top_gradient, top_hessian = np.float32(0), 0, 0.0, 0.0
     for place in range(len(rows) - 1):
@@ -231,8 +243,8 @@ def _scan(work: Work, node: np.void, feature: int, best: Split) -> Split:
         hessian += work.derivatives[rows[place], 1]
         if values[rows[place]] == values[rows[place + 1]]:
             continue
-        gain = _score(total_gradient - gradient, total_hessian - hessian)
-        gain = gain + _score(gradient, hessian) - unsplit
+        gain = _score(work, total_gradient - gradient, total_hessian - hessian)
+        gain = gain + _score(work, gradient, hessian) - unsplit
         if (gain > top_gain) & (min(hessian, total_hessian - hessian) >= MIN_CHILD_WEIGHT):
             top_gain, size, top_gradient, top_hessian = gain, place + 1, gradient, hessian
     if top_gain < best.gain or (top_gain == best.gain and feature > best.feature):
@@ -263,30 +275,10 @@ def _branch(work: Work, node: np.void, split: Split, left: int, booster: Booster
     _set(above, middle, stop, first + n_left, last, depth, split.gradient, split.hessian)
     node["left"], node["gain"] = left, split.gain
 
-    # A leaf needs no lists, and it is twice as fast to fill one child's as to fill both.
-    splits_below, splits_above = _can_split(below, booster), _can_split(above, booster)
-    if splits_above and not splits_below:
-        for row in riders:
-            work.chosen[row] ^= 1
-    for feature in range(len(work.descending)):
-        rows, target = work.sampled[side, feature][start:stop], work.sampled[1 - side, feature]
-        if splits_below and splits_above:
-            _partition(rows, target, start, middle, work.chosen)
-        elif splits_below or splits_above:
-            beyond = target[stop]
-            _select(rows, target, start if splits_below else middle, work.chosen)
-            target[stop] = beyond
-
-
-@step
-def _select(
-    rows: NDArray[np.uint32], target: NDArray[np.uint32], start: int, chosen: NDArray[np.uint8]
-) -> None:
-    """Copy the chosen rows to `target` in order, from `start`. It may spoil the next place."""
-    place = np.uint64(start)
-    for row in rows:
-        target[place] = row
-        place += chosen[row]
+    if _can_split(below, booster) or _can_split(above, booster):
+        for feature in range(len(work.descending)):
+            rows = work.sampled[side, feature][start:stop]
+            _partition(rows, work.sampled[1 - side, feature], start, middle, work.chosen)
 
 
 @step
@@ -302,7 +294,7 @@ def _partition(
     for row in rows:
         flag = np.uint64(goes_left[row])
         # Arithmetic in place of a branch that cannot be predicted.
-        target[left if flag else right] = row
+        target[right + (left - right) * flag] = row
         left += flag
         right += one - flag
 

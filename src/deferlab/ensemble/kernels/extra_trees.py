@@ -4,9 +4,6 @@ A node tries one random threshold for each drawn feature. Features are stored in
 `lanes.WIDTH`, so one pass over the node's rows finds the ranges of a whole block, and a second
 counts the rows below all its thresholds.
 
-Invariant: a node's rows are one class's and then the other's, since the root's are, and a split
-keeps or reverses their order.
-
 Invariant: a block's rows of `Blocks.cuts` describe the current node exactly if its `cut_at` is
 that node's number. A block is cut when the node first draws one of its features.
 """
@@ -26,7 +23,7 @@ THRESHOLD, LEFT, LEFT_POSITIVE, MERIT = range(4)
 
 class Blocks(NamedTuple):
     values: NDArray[np.float32]  # block x row x lane
-    label: NDArray[np.int64]
+    label: NDArray[np.float32]
     cuts: NDArray[np.float32]  # block x (THRESHOLD ... MERIT) x lane
     cut_at: NDArray[np.int64]
 
@@ -42,16 +39,14 @@ def predict(
 ) -> NDArray[np.float64]:
     """The positive class's probability for each pruning and new row."""
     n_train, n_features = train.shape
-    by_class = label.argsort(kind="stable")
-    train, label = train[by_class], label[by_class]
     forest = tree.prepare(train, new, prunings)
     if balanced:
         forest.class_weights[:] = 1 / np.bincount(label)
     padded = np.pad(train, [(0, 0), (0, -n_features % WIDTH)]).reshape(n_train, -1, WIDTH)
     n_blocks = padded.shape[1]
     blocks = Blocks(
-        values=lanes.aligned(padded.transpose(1, 0, 2)),
-        label=label,
+        values=np.ascontiguousarray(padded.transpose(1, 0, 2), dtype=np.float32),
+        label=label.astype(np.float32),
         cuts=np.zeros((n_blocks, 4, WIDTH), np.float32),
         cut_at=np.zeros(n_blocks, np.int64),
     )
@@ -122,7 +117,7 @@ def _cut(
     forest: Forest,
     node: Node,
     values: NDArray[np.float32],
-    label: NDArray[np.int64],
+    label: NDArray[np.float32],
     cuts: NDArray[np.float32],
     state: rng.State,
 ) -> None:
@@ -136,24 +131,16 @@ def _cut(
     # A threshold that rounds up to the top of the range would send every row left.
     threshold = low + offset * (repeat(1.0) - (high <= low + offset))
 
-    starts_positive = label[rows[0]]
-    boundary = node.n_positive if starts_positive else node.n_negative
-    first = _count_left(values, rows[:boundary], threshold)
-    second = _count_left(values, rows[boundary:], threshold)
-    left, positive = first + second, first if starts_positive else second
+    left = positive = repeat(0.0)
+    for row in rows:
+        goes_left = lanes.load(values, row) <= threshold
+        left = left + goes_left
+        positive = positive + goes_left * repeat(label[row])
     lanes.store(cuts, THRESHOLD, threshold)
     lanes.store(cuts, LEFT, left)
     lanes.store(cuts, LEFT_POSITIVE, positive)
     is_constant = high <= low + repeat(TIE)
     lanes.store(cuts, MERIT, _merit(forest, node, left - positive, positive, is_constant))
-
-
-@step
-def _count_left(values: NDArray[np.float32], rows: NDArray[np.uint32], threshold: Lanes) -> Lanes:
-    count = repeat(0.0)
-    for row in rows:
-        count = count + (lanes.load(values, row) <= threshold)
-    return count
 
 
 @step

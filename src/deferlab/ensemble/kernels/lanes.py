@@ -8,12 +8,10 @@ import operator
 from collections.abc import Callable, Iterable
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
-from numpy.typing import NDArray
 
 # Three AVX2 registers, since two accumulators and an operand of that width fit without spilling.
 # They are kept apart because LLVM breaks one vector of 24 into scalars around a loop.
@@ -37,15 +35,6 @@ class _LanesModel(models.PrimitiveModel):
 
 
 _LANES = Lanes("Lanes")
-
-
-def aligned(values: NDArray[np.float64]) -> NDArray[np.float32]:
-    """A contiguous float32 copy, placed so that no register's load straddles two cache lines."""
-    space = np.empty(values.size + _PER_REGISTER, np.float32)
-    first = -(space.ctypes.data // space.itemsize) % _PER_REGISTER
-    copy = space[first : first + values.size].reshape(values.shape)
-    copy[:] = values
-    return copy
 
 
 def _join(builder: Any, registers: Iterable[Any]) -> Any:
