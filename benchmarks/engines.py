@@ -2,6 +2,7 @@
 
 python benchmarks/engines.py            # N = 300 and 1000: about half an hour, nearly all stock
 python benchmarks/engines.py --n 300 --models extra_trees svc
+python benchmarks/engines.py --n 1000 --repeats 1    # an estimate, in a fifth of the time
 """
 
 import argparse
@@ -24,9 +25,13 @@ from deferlab.ensemble.splits import Sample, train_and_test
 
 PAPER = resolve({"preset": "paper"})
 ENGINES = {"stock": "deferlab.ensemble.stock", "fast": "deferlab.ensemble.fast.engine"}
+# A fast run is so short that one burst of other work can distort it, so it is the mean of several.
+RUNS = {"stock": 1, "fast": 3}
 
 
-def measure(engine_name: str, condition: Condition, model: str) -> tuple[float, float, np.ndarray]:
+def measure(
+    engine_name: str, condition: Condition, model: str, repeats: int
+) -> tuple[float, float, np.ndarray]:
     """CPU seconds for the search and the calibration, peak megabytes, and candidates' scores."""
     engine = importlib.import_module(ENGINES[engine_name])
     recipe = Recipe.of(PAPER.training(), model)
@@ -36,11 +41,16 @@ def measure(engine_name: str, condition: Condition, model: str) -> tuple[float, 
     with threadpool_limits(1):
         # Loading or compiling a kernel happens once a job, not once a member.
         engine.search(train, replace(recipe, candidates=1, repeats=1, space={}))
-        started = time.process_time()
-        scores = engine.search(train, recipe)
-        engine.predict(train, test, recipe, spaces.candidates(recipe)[scores.argmax()])
-        seconds = time.process_time() - started
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, scores
+        seconds = []
+        for _ in range(RUNS[engine_name]):
+            started = time.process_time()
+            scores = engine.search(train, replace(recipe, repeats=repeats))
+            searched = time.process_time()
+            engine.predict(train, test, recipe, spaces.candidates(recipe)[scores.argmax()])
+            calibration = time.process_time() - searched
+            seconds.append((searched - started) * recipe.repeats / repeats + calibration)
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return float(np.mean(seconds)), megabytes, scores
 
 
 def main() -> None:
@@ -49,16 +59,24 @@ def main() -> None:
     parser.add_argument("--prior", type=float, default=0.15)
     parser.add_argument("--d", type=float, default=1.0)
     parser.add_argument("--models", nargs="+", default=PAPER.models, choices=PAPER.models)
+    parser.add_argument(
+        "--repeats",
+        type=int,
+        default=PAPER.search.repeats,
+        help="time this many of the search's repeats, and scale that time up to all of them",
+    )
     options = parser.parse_args()
     conditions = [Condition(n, options.prior, options.d) for n in options.n]
 
     results = {}
-    for engine in ENGINES:
-        for condition in conditions:
-            for model in options.models:
+    for condition in conditions:
+        for model in options.models:
+            for engine in ENGINES:
                 # A process each, so that peak memory is that member's own.
                 with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-                    result = pool.submit(measure, engine, condition, model).result()
+                    result = pool.submit(
+                        measure, engine, condition, model, options.repeats
+                    ).result()
                 results[engine, condition, model] = result
                 print(f"{engine} {condition.name} {model}: {result[0]:.2f} s", flush=True)
 

@@ -4,6 +4,7 @@ Snakemake finds a logger by its package's name. Its own full log is still writte
 """
 
 import logging
+import os
 import re
 import sys
 import textwrap
@@ -34,6 +35,8 @@ class LogHandler(LogHandlerBase):
     def __post_init__(self) -> None:
         self.progress = Progress({}, 0)
         self.bar = tqdm(disable=True)
+        # tqdm reads this when it is imported, so it silences only the jobs' own bars.
+        os.environ["TQDM_DISABLE"] = "1"
 
     def emit(self, record: Any) -> None:
         match getattr(record, "event", None):

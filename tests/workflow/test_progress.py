@@ -33,7 +33,9 @@ def test_the_time_left_weighs_each_rule_by_its_own_jobs():
     assert progress.seconds_left(now=20) == (8 + 180 - 18) / 2
 
 
-def test_the_finding_comes_before_the_reports_path(capsys):
+def test_the_finding_comes_before_the_reports_path(capsys, monkeypatch):
+    # The handler sets this, and later tests must not inherit it.
+    monkeypatch.setenv("TQDM_DISABLE", "")
     record = {"msg": "The report is here", "levelno": logging.INFO, "finding": "It works.\n"}
     LogHandler(None, None).handle(logging.makeLogRecord(record))
     assert capsys.readouterr().err == "\nIt works.\n\nThe report is here\n"
