@@ -14,6 +14,7 @@ include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/exhibits.smk"
 include: "workflow/rules/claims.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/beyond.smk"
 include: "workflow/rules/decisions.smk"
 include: "workflow/rules/per_class.smk"
 include: "workflow/rules/neural.smk"
@@ -46,6 +47,11 @@ rule figures:
 rule tables:
     input:
         exhibit_files(e for e in REPORTED_EXHIBITS if not e.is_figure),
+
+
+rule beyond:
+    input:
+        rules.beyond_page.output,
 
 
 rule per_class:

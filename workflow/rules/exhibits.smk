@@ -1,10 +1,11 @@
 # The figures and tables. Each is a rule under its name in the paper, such as `fig3`.
 
-from deferlab.report.exhibits import exhibits
+from deferlab.report.exhibits import exhibits, left_out
 
 EXHIBITS = exhibits(DESIGN)
 # The grid's figures are always targets, but are in the report only if the grid runs.
-REPORTED_EXHIBITS = [e for e in EXHIBITS if DESIGN.with_grid or e.about != "grid"]
+UNREPORTED = ["beyond"] if DESIGN.with_grid else ["beyond", "grid"]
+REPORTED_EXHIBITS = [e for e in EXHIBITS if e.about not in UNREPORTED]
 
 
 for exhibit in EXHIBITS:
@@ -32,7 +33,7 @@ for exhibit in EXHIBITS:
             options=exhibit.options,
             n=exhibit.n,
             titles={dataset: DESIGN.title(dataset) for dataset in exhibit.datasets},
-            footer=FOOTER,
+            footer=exhibit.footer or FOOTER,
             code=code_of("exhibit", exhibit.maker),
         script:
             "../scripts/exhibit.py"

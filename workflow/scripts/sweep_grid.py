@@ -1,13 +1,10 @@
-from deferlab.data.grid import Condition
 from deferlab.logs import logged
-from deferlab.predictions import Predictions
 from deferlab.selective.methods import COMPARED, Method
 from deferlab.storage import write_csv
 from deferlab.studies import summaries
 
 with logged(snakemake.log[0]):
-    conditions = [Condition(*values) for values in snakemake.params.conditions]
-    pooled = dict(zip(conditions, map(Predictions.read, snakemake.input), strict=True))
+    pooled = summaries.read_grid(snakemake.params.conditions, snakemake.input)
     methods = [*COMPARED, *(Method(**entry) for entry in snakemake.params.added)]
     curves = summaries.grid_curves(pooled, snakemake.params.rates, methods)
     summary = summaries.grid_summary(pooled, curves, methods)

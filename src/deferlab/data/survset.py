@@ -1,20 +1,31 @@
 """The open cohorts in the SurvSet package, as tables like a user's."""
 
+import pandas as pd
+
 from deferlab.errors import InputError, suggestion
 from deferlab.files.table import Table
+
+
+def catalogue() -> pd.DataFrame:
+    """SurvSet's counts of rows and columns for each cohort whose features are fixed in time."""
+    from SurvSet.data import SurvLoader
+
+    return SurvLoader().df_ds.query("not is_td").set_index("ds")
 
 
 def load(name: str) -> tuple[Table, list[str]]:
     """The table, with SurvSet's prefixes cut where they can be, and its categorical columns."""
     from SurvSet.data import SurvLoader
 
-    loader = SurvLoader()
-    names = list(loader.df_ds.loc[~loader.df_ds["is_td"], "ds"])
+    names = list(catalogue().index)
     if name not in names:
         raise InputError(f"SurvSet has no time-fixed cohort {name!r}{suggestion(name, names)}")
-    cells = loader.load_dataset(name)["df"]
+    cells = SurvLoader().load_dataset(name)["df"]
     # `pid` is kept only where a patient has several rows, which must then stay together.
     cells = cells.drop(columns="pid") if cells["pid"].is_unique else cells
+    # R's missing number is a signalling NaN, about which NumPy warns in every sum.
+    numbers = cells.select_dtypes(float)
+    cells[numbers.columns] = numbers.mask(numbers.isna())
     factors = [column for column in cells if column.startswith("fac_")]
     # SurvSet writes a factor's missing value as a level.
     cells[factors] = cells[factors].astype(object).mask(lambda values: values == "missing")

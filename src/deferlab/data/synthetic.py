@@ -10,6 +10,8 @@ from deferlab.data.grid import Condition
 from deferlab.errors import InputError
 
 N_FEATURES = 20
+# How far apart the classes' means lie in each feature, at a d of 1.
+SIGNAL = np.exp(-0.5 * np.arange(N_FEATURES))
 
 
 def generate(condition: Condition, generator: str | None = None) -> Dataset:
@@ -27,10 +29,8 @@ def generate(condition: Condition, generator: str | None = None) -> Dataset:
 def gaussians(n: int, prior: float, d: float, rng: np.random.Generator) -> tuple[Floats, Integers]:
     """Features whose signal decays, and labels. The order of the draws is the authors'."""
     n_negative, n_positive = Condition(n, prior, d).class_counts
-    shift = d * np.exp(-0.5 * np.arange(N_FEATURES))
-
     negatives = rng.normal(size=(n_negative, N_FEATURES))
-    positives = rng.normal(loc=shift, size=(n_positive, N_FEATURES))
+    positives = rng.normal(loc=d * SIGNAL, size=(n_positive, N_FEATURES))
     order = rng.permutation(n)
     label = np.repeat([0, 1], [n_negative, n_positive])
     return np.vstack([negatives, positives])[order], label[order]

@@ -20,6 +20,8 @@ class Exhibit(NamedTuple):
     n: int | None = None
     # The data sets whose names it shows.
     datasets: Sequence[str] = ()
+    # In place of the run's footer, where the run's predictions are not the source.
+    footer: str | None = None
 
     @property
     def maker(self) -> str:
@@ -28,6 +30,11 @@ class Exhibit(NamedTuple):
     @property
     def caption(self) -> str:
         return self.function.partition(":")[2].removesuffix("_table") + ".rst"
+
+    @property
+    def is_beyond(self) -> bool:
+        """Whether it belongs to one of the studies of the target `beyond`."""
+        return re.fullmatch(r"(fig|table)S[2-7]", self.name) is not None
 
     @property
     def is_figure(self) -> bool:
@@ -58,7 +65,18 @@ def exhibits(design: Design) -> list[Exhibit]:
     ]
     for n in design.sizes[1:-1]:
         found += _of_the_grid(design, n, *(f"figC{number}_n{n}" for number in (1, 2, 4, 5)))
+    found += _beyond_the_paper(design)
     return sorted(found, key=lambda e: (re.sub(r"^(fig|table)\d*", "", e.name), e.name))
+
+
+def left_out(design: Design) -> list[str]:
+    """Why a report has nothing on the perfect model, if it has not."""
+    if not design.config.generator:
+        return []
+    return [
+        "The perfect model is left out. It needs the true probabilities, which are known for the "
+        f"paper's Gaussians and not for the data of {design.config.generator}."
+    ]
 
 
 def _of_the_method(design: Design) -> list[Exhibit]:
@@ -116,6 +134,38 @@ def _of_the_grid(
         exhibit(panels, "sensitivity_panels", "curves.csv"),
         profiles._replace(n=n),
     ]
+
+
+def _beyond_the_paper(design: Design) -> list[Exhibit]:
+    """A figure and a table for each study. Those about the grid are in the main report too."""
+    n = design.sizes[-1]
+
+    def study(number: int, name: str, *sources: str, **fields: Any) -> list[Exhibit]:
+        figure = Exhibit(
+            f"figS{number}", f"figures.beyond:{name}", "beyond", sources, n=n, **fields
+        )
+        return [
+            figure,
+            figure._replace(name=f"tableS{number}", function=f"beyond_tables:{name}_table"),
+        ]
+
+    found = []
+    if design.has_perfect_model:
+        sources = f"n{n}/phase_diagram.csv", "population_phase_diagram.csv"
+        figure, table = study(2, "perfect_model", *sources)
+        found += [figure._replace(function="figures.grid:perfect_model", about="grid"), table]
+        found += study(5, "costs", "costs.csv")
+    if design.has_replicates:
+        figure, table = study(3, "replicates", "replicates.csv")
+        found += [figure._replace(about="grid"), table]
+    else:
+        footer = "From the shipped replicates of the paper's grid, under the preset quick."
+        found += study(3, "replicates", "replicates.csv", footer=footer)
+    if design.originals:
+        found += study(4, "controls", "controls.csv") + study(6, "conformal", "conformal.csv")
+    footer = "Logistic regression on cohorts from the SurvSet package, whatever the preset."
+    figure, table = study(7, "survey", "survey_cells.csv", footer=footer)
+    return [*found, figure, table._replace(sources=["survey_findings.csv"])]
 
 
 def _added_labels(design: Design) -> dict[str, str]:

@@ -36,6 +36,21 @@ class Design:
         self.datasets = [*(self.conditions if self.with_grid else []), *self.cohorts]
 
     @property
+    def originals(self) -> list[str]:
+        """The data sets without the further replicates."""
+        further = {name for name, condition in self.conditions.items() if condition.replicate}
+        return [name for name in self.datasets if name not in further]
+
+    @property
+    def has_replicates(self) -> bool:
+        return self.with_grid and self.config.replicates > 1
+
+    @property
+    def has_perfect_model(self) -> bool:
+        """The true probabilities are known only for the paper's own generator."""
+        return self.with_grid and self.config.generator is None
+
+    @property
     def references(self) -> list[str]:
         """The user's own code, as `module:name`."""
         config = self.config

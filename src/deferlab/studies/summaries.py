@@ -1,6 +1,7 @@
 """The tables behind the figures of the synthetic grid."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,18 @@ from deferlab.predictions import Predictions
 from deferlab.selective.curves import rejection_curves, stability_slope
 from deferlab.selective.methods import COMPARED, HEADLINE_RATE, PROPOSED, Method
 from deferlab.selective.scores import entropy, h_tau
+from deferlab.storage import PathLike
 
 KEYS = ["n", "prior", "d"]
 MEASURES = ["slope", "sensitivity", "specificity"]
+
+
+def read_grid(
+    conditions: Iterable[Sequence[Any]], paths: Iterable[PathLike]
+) -> dict[Condition, Predictions]:
+    """Pooled predictions by condition, from each condition's fields and its file."""
+    pairs = zip(conditions, paths, strict=True)
+    return {Condition(*fields): Predictions.read(path) for fields, path in pairs}
 
 
 def grid_curves(

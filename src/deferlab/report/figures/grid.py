@@ -1,4 +1,4 @@
-"""Figures of the synthetic grid: Figs 3, 4 and C1 to C4.
+"""Figures of the synthetic grid: Figs 3, 4, C1 to C4 and S2.
 
 `added` maps each method that is not the paper's to its label.
 """
@@ -10,8 +10,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from deferlab.report.beyond_wording import prior_as_text
 from deferlab.report.figures.curves import GLOBAL_AND_PROPOSED, draw_methods
-from deferlab.report.style import GREY, WIDTH, legend_below, method_styles, panels, styled
+from deferlab.report.style import GREY, RED, WIDTH, legend_below, method_styles, panels, styled
+
+_SENSITIVITY: dict[str, Any] = {"label": "Sensitivity", "cmap": "cividis", "vmin": 0, "fmt": ".2f"}
+_GAIN: dict[str, Any] = {"label": "Gain in sensitivity", "cmap": "PRGn", "vmin": -1, "fmt": "+z.2f"}
 
 
 @styled
@@ -22,15 +26,40 @@ def phase_diagram(table: pd.DataFrame, added: Mapping[str, str] = {}) -> Figure:
     size = (max(WIDTH, 1.2 * table["d"].nunique()), rows * (1.3 + 0.32 * table["prior"].nunique()))
     figure, grid = panels(rows, 2, size)
     first, *others = grid.flat
-    _heat_map(first, table, "sensitivity_h_total", "Sensitivity", cmap="cividis", vmin=0, fmt=".2f")
+    _heat_map(first, table, "sensitivity_h_total", **_SENSITIVITY)
     first.set_title(r"A  $H_\mathrm{total}$, with 30% deferred", loc="left")
     for place, (axes, (method, style)) in enumerate(zip(others, styles.items(), strict=False)):
-        gain = f"gain_{method}"
-        _heat_map(axes, table, gain, "Gain in sensitivity", cmap="PRGn", vmin=-1, fmt="+z.2f")
+        _heat_map(axes, table, f"gain_{method}", **_GAIN)
         letter = chr(ord("B") + place)
         axes.set_title(rf"{letter}  {style['label']}, minus $H_\mathrm{{total}}$", loc="left")
     for axes in others[len(styles) :]:
         axes.set_axis_off()
+    return figure
+
+
+@styled
+def perfect_model(table: pd.DataFrame) -> Figure:
+    """Fig. 3's two panels, with the perfect model's beside each. Only its rows have a boundary."""
+    is_perfect = table["boundary"].notna()
+    models = {"Ensemble": table[~is_perfect], "Perfect model": table[is_perfect]}
+    size = (max(WIDTH, 1.2 * table["d"].nunique()), 2 * (1.1 + 0.28 * table["prior"].nunique()))
+    figure, grid = panels(2, 2, size)
+    for (top, bottom), letters, (name, cells) in zip(
+        grid.T, ("AC", "BD"), models.items(), strict=True
+    ):
+        _heat_map(top, cells, "sensitivity_h_total", **_SENSITIVITY)
+        top.set_title(rf"{letters[0]}  {name}: $H_\mathrm{{total}}$", loc="left")
+        _heat_map(bottom, cells, "gain_h_tau_ccr", **_GAIN)
+        bottom.set_title(rf"{letters[1]}  {name}: gain of $H_\tau$ + CCR", loc="left")
+
+    perfect = table[is_perfect]
+    cells_to_the_left = (perfect["d"] < perfect["boundary"]).groupby(perfect["prior"]).sum()
+    label = r"Phase boundary: to its left, the perfect model's sensitivity under $H_\mathrm{total}$ tends to 0"
+    look: dict[str, Any] = {"color": RED, "linewidth": 2.2, "clip_on": False, "zorder": 3}
+    for axes in grid.flat:
+        edge = axes.stairs(cells_to_the_left, orientation="horizontal", baseline=None, **look)
+    edge.set_label(label)
+    legend_below(figure, [edge])
     return figure
 
 
@@ -39,7 +68,7 @@ def _heat_map(axes: Axes, table: pd.DataFrame, column: str, label: str, **option
     import seaborn as sns
 
     cells = table.pivot(index="prior", columns="d", values=column)
-    priors = [_prior(prior) for prior in cells.index]
+    priors = [prior_as_text(prior) for prior in cells.index]
     sns.heatmap(
         cells,
         ax=axes,
@@ -101,13 +130,9 @@ def sensitivity_panels(table: pd.DataFrame, added: Mapping[str, str] = {}) -> Fi
     for axes, d in zip(grid[0], separations, strict=True):
         axes.set_title(f"$d$ = {d:g}")
     for axes, prior in zip(grid[:, 0], priors, strict=True):
-        axes.set_ylabel(rf"$\pi$ = {_prior(prior)}")
+        axes.set_ylabel(rf"$\pi$ = {prior_as_text(prior)}")
     for axes in grid[-1]:
         axes.set_xlabel("Deferred")
     figure.supylabel("Sensitivity among the kept")
     legend_below(figure, lines)
     return figure
-
-
-def _prior(prior: float) -> str:
-    return f"{prior:.2f}" if round(prior, 2) == prior else f"{prior:g}"

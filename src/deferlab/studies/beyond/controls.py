@@ -1,0 +1,51 @@
+"""Is the variance asymmetry a lack of knowledge, or only the shape of the logistic curve?
+
+A probability's variance is about (p (1 - p) sigma)^2, where sigma is the spread of its log-odds.
+So it is larger above a low threshold than below it, even if sigma is the same for everyone.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+
+from deferlab.checks import Floats
+from deferlab.predictions import Predictions
+from deferlab.selective.asymmetry import asymmetry
+
+CLIP = 1e-6
+
+
+def controlled_asymmetry(
+    pooled: Predictions, members: pd.DataFrame, bins: str, seed: int
+) -> pd.DataFrame:
+    """The paper's test, with each of four measures in the place of the variance."""
+    measures = {
+        "variance": pooled.scores["variance"],
+        "c_sum": pooled.scores["c_sum"],
+        **control_variances(members, seed),
+    }
+    rows = []
+    for measure, values in measures.items():
+        swapped = replace(pooled, scores={**pooled.scores, "variance": values})
+        test = asymmetry(swapped, bins).query("measure == 'variance'").iloc[0]
+        rows.append({"measure": measure, "ratio": test["gap"], "p": test["p"]})
+    return pd.DataFrame(rows).assign(title=pooled.name, tau=pooled.tau)
+
+
+def control_variances(members: pd.DataFrame, seed: int) -> dict[str, Floats]:
+    """For each tested patient, in file order: a placebo's variance, and that of the log-odds.
+
+    The placebo's members scatter around the patient's mean log-odds, by one sigma for everyone.
+    """
+    members = members.sort_values(["row", "model", "split"])
+    log_odds = logit(members["probability"].astype(float).clip(CLIP, 1 - CLIP))
+    by_patient = log_odds.groupby(members["row"])
+    variance = by_patient.var()
+    noise = np.sqrt(variance.mean()) * np.random.default_rng(seed).normal(size=len(members))
+    placebo = expit(by_patient.transform("mean") + noise)
+    return {
+        "placebo": placebo.groupby(members["row"]).var().to_numpy(),
+        "logit": variance.to_numpy(),
+    }

@@ -1,0 +1,9 @@
+from deferlab.data.survey import cells
+from deferlab.logs import logged
+from deferlab.storage import write_csv
+from deferlab.studies.beyond.survey import findings, measured
+
+with logged(snakemake.log[0]):
+    table = measured(cells())
+    write_csv(table, snakemake.output.cells)
+    write_csv(findings(table), snakemake.output.findings)
