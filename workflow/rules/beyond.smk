@@ -3,7 +3,15 @@
 BEYOND = [exhibit for exhibit in EXHIBITS if exhibit.is_beyond]
 LARGEST = DESIGN.of_size(DESIGN.sizes[-1]) if DESIGN.with_grid else []
 # The keys that decide a summary of replicates, besides those of training.
-SUMMARY_KEYS = {"preset", "replicates", "grid", "generator", "round_probabilities", "rates", "asymmetry_bins"}
+SUMMARY_KEYS = {
+    "preset",
+    "replicates",
+    "grid",
+    "generator",
+    "round_probabilities",
+    "rates",
+    "asymmetry_bins",
+}
 REPLICATES = f"{RESULTS}/replicates" if DESIGN.has_replicates else ROOT / "resources/replicates"
 
 

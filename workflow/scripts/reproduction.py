@@ -8,4 +8,5 @@ with logged(snakemake.log[0]):
         read_stacked, ([files.printed], files.summaries, files.asymmetry, files.areas, files.curves)
     )
     table = claims(*tables, own_generator=snakemake.params.own_generator)
-    write_csv(table.assign(origin=snakemake.params.origin), snakemake.output[0])
+    table.insert(table.columns.get_loc("kind"), "origin", snakemake.params.origin)
+    write_csv(table, snakemake.output[0])

@@ -58,7 +58,7 @@ def cells() -> Iterator[Cell]:
 
 
 def horizons(time: pd.Series, event: pd.Series) -> dict[float, float]:
-    """For each target that counts, the first time at which the Kaplan-Meier incidence reaches it."""
+    """For each target that counts, the first time that the Kaplan-Meier incidence reaches it."""
     at_each_time = event.groupby(time).agg(["sum", "size"])
     at_risk = at_each_time["size"][::-1].cumsum()[::-1]
     incidence = 1 - (1 - at_each_time["sum"] / at_risk).cumprod()

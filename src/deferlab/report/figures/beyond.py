@@ -188,7 +188,7 @@ def _phase_dots(axes: Axes, table: pd.DataFrame, measure: str, scale: dict[str, 
     dots = axes.scatter(table["prior"], table["logistic_auroc"], c=table[measure], **look)
     axes.figure.colorbar(dots, ax=axes)
     edge = table.sort_values("prior")
-    label = r"Phase boundary: below it, the perfect model's sensitivity under $H_\mathrm{total}$ tends to 0"
+    label = "Phase boundary: below it, entropy takes the perfect model's sensitivity to 0"
     axes.plot(edge["prior"], edge["boundary_auroc"], color=RED, linewidth=1.2, label=label)
     axes.set(xlabel=r"Prior $\pi$", ylabel="AUROC", xscale="log", xticks=[0.05, 0.1, 0.2, 0.3, 0.5])
     _plain_log_ticks(axes.xaxis)
