@@ -66,7 +66,7 @@ def replicates_table(table: pd.DataFrame) -> Table:
 def controls_table(table: pd.DataFrame) -> Table:
     synthetic, tau = table["is_synthetic"], table["tau"]
     group = table["title"].mask(synthetic & (tau <= _IMBALANCED), f"Grid, prior ≤ {_IMBALANCED}")
-    group = group.mask(synthetic & (tau > _IMBALANCED), f"Grid, prior > {_IMBALANCED}")
+    group = group.mask(synthetic & (tau > _IMBALANCED), "Grid, higher priors")
     ratios = table.groupby([group.rename("data"), "measure"], sort=False)["ratio"]
     medians = ratios.median().unstack(sort=False)[list(CONTROLS)]
     medians.insert(0, "defined", ratios.count().xs("variance", level="measure"))
@@ -118,7 +118,11 @@ def _policy_row(method: str, row: dict[str, Any]) -> list[Cell]:
 def survey_table(table: pd.DataFrame) -> Table:
     rows = [[row.question, row.answer] for row in table.itertuples()]
     note = "Rare is a prior of at most 0.225, and near parity one of at least 0.45."
-    return table, Typeset("The paper's findings on real cohorts", [Part(["", "Found"], rows)], note)
+    return table, Typeset(
+        "The paper's findings on real cohorts",
+        [Part(["Hypothesis or measure", "Found"], rows)],
+        note,
+    )
 
 
 def _prior_by_d(name: str, table: pd.DataFrame, cell: Callable[[pd.Series], str]) -> Part:

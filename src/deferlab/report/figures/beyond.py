@@ -136,7 +136,7 @@ def conformal(table: pd.DataFrame) -> Figure:
         spent = table[table["budget"] == budget]
         for index, (method, style) in enumerate(styles.items()):
             rows = spent[spent["method"] == method]
-            place = rows["title"].map(titles.index) + 0.2 * index - 0.3
+            place = [titles.index(title) + 0.2 * index - 0.3 for title in rows["title"]]
             for axes, measure in zip(row, measures, strict=True):
                 axes.plot(rows[measure], place, **style)
             low, high = rows["difference_low"], rows["difference_high"]
