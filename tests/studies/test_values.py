@@ -68,7 +68,7 @@ def test_the_cohort_claims():
         p=0.01,
         resamples=1000,
     )
-    curves = pd.DataFrame({"rate": [0, 0.6, 0.7], "sensitivity": [0.8, 0.15, 0]})
+    curves = pd.DataFrame({"rate": [0, 0.35, 0.7], "sensitivity": [0.8, 0.15, 0]})
     grid = {"n": 9, "prior": 0.1, "d": 1, "method": ["h_total", "h_tau_ccr"], "sensitivity": 1}
     table = claims(
         printed=pd.DataFrame(columns=["n", "prior", "d", "sensitivity_h_total", "gain_h_tau_ccr"]),
@@ -89,4 +89,12 @@ def test_the_cohort_claims():
     assert verdict("on the common support") == ("same", True)
     assert verdict("on the full support") == ("2 methods move", False)
     assert verdict("converge") == ("0.005", True)
-    assert verdict("lowest sensitivity") == ("0.150", False)
+    assert verdict("h_total's lowest sensitivity") == ("0.150", False)
+    assert verdict("h_tau's lowest sensitivity") == ("", None)
+    assert verdict("MS): h_tau has less") == ("-0.1000, p 0.010", True)
+    assert verdict("MS): h_total has less") == ("+0.1000, p 0.010", False)
+    # Wrong in sign: h_tau and margin on the positives and h_total on the negatives of TRACE, and
+    # h_total on the positives of cost.
+    assert verdict("the paper's sign") == ("10 of 14", False)
+    kinds = table.groupby("kind").size().to_dict()
+    assert kinds == {"rerun": 16, "starred trial": 14, "trial": 12, "ours": 3}

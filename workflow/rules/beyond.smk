@@ -139,6 +139,7 @@ rule survey:
     output:
         cells=f"{METRICS}/survey_cells.csv",
         findings=f"{METRICS}/survey_findings.csv",
+        boundary=f"{METRICS}/survey_boundary.csv",
     log:
         log_file("survey"),
     priority: 2  # the longest job, and one that waits for no other

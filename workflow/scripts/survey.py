@@ -1,9 +1,10 @@
 from deferlab.data.survey import cells
 from deferlab.logs import logged
 from deferlab.storage import write_csv
-from deferlab.studies.beyond.survey import findings, measured
+from deferlab.studies.beyond.survey import findings, measured, phase_boundary
 
 with logged(snakemake.log[0]):
     table = measured(cells())
     write_csv(table, snakemake.output.cells)
     write_csv(findings(table), snakemake.output.findings)
+    write_csv(phase_boundary(), snakemake.output.boundary)

@@ -42,7 +42,8 @@ def replicates_table(table: pd.DataFrame) -> Table:
 
     def cell(row: pd.Series) -> str:
         printed = "" if pd.isna(row["printed"]) else f" ({row['printed']:z.1f})"
-        return f"{_two(row['mean'])} ± {_two(row['sd'])}{printed}"
+        sd = "" if pd.isna(row["sd"]) else f" ± {_two(row['sd'])}"
+        return f"{_two(row['mean'])}{sd}{printed}"
 
     parts = [
         _prior_by_d(f"{name}, N = {n}", cells[(cells["n"] == n) & (cells["measure"] == key)], cell)
@@ -51,15 +52,15 @@ def replicates_table(table: pd.DataFrame) -> Table:
     ]
     note = (
         f"Each cell has the mean and SD over {table['replicate'].nunique()} data sets, and the "
-        "printed value in brackets. A data set in which entropy keeps no positive has no value; "
-        f"there are {table['value'].isna().sum() // len(_PANELS)} such."
+        "printed value in brackets. A data set in which entropy keeps no positive has no value, "
+        f"which leaves out {table['value'].isna().sum() // len(_PANELS)}."
     )
     balanced = table[(table["prior"] == 0.5) & (table["measure"] == "sensitivity_h_total")]
-    for n, p in balanced.groupby("n")["asymmetry_p"]:
-        note += (
-            f" At prior 0.50 and N = {n}, the paper's asymmetry test gives p < 0.05 in "
-            f"{(p < 0.05).sum()} of {p.count()} data sets."
-        )
+    alarms = [
+        [f"N = {n}", f"{(p < 0.05).sum()} of {p.count()} data sets"]
+        for n, p in balanced.groupby("n")["asymmetry_p"]
+    ]
+    parts += [Part(["The asymmetry test at prior 0.50", "p below 0.05"], alarms)] if alarms else []
     return cells, Typeset("The spread over data sets", parts, note)
 
 

@@ -164,7 +164,7 @@ def _beyond_the_paper(design: Design) -> list[Exhibit]:
     if design.originals:
         found += study(4, "controls", "controls.csv") + study(6, "conformal", "conformal.csv")
     footer = "Logistic regression on cohorts from the SurvSet package, whatever the preset."
-    figure, table = study(7, "survey", "survey_cells.csv", footer=footer)
+    figure, table = study(7, "survey", "survey_cells.csv", "survey_boundary.csv", footer=footer)
     return [*found, figure, table._replace(sources=["survey_findings.csv"])]
 
 

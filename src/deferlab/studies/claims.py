@@ -206,7 +206,7 @@ def _area_claims(name: str, estimate: pd.Series) -> Iterator[Claim]:
     disparity = (positive - estimate["sweep", "ccaugrc_negative"]).abs()
     rank = int(disparity.rank(method="min")[PROPOSED])
     claim = f"{place}: h_tau_ccr has the least class disparity"
-    paper, ours = "least, yet 2 of 6 in its Table 2", f"{rank} of {len(disparity)}"
+    paper, ours = "least (second in its Table 2)", f"rank {rank} of {len(disparity)}"
     yield Claim(claim, paper, f"{ours}, at {disparity[PROPOSED]:.4f}", rank == 1, "none", TRIAL)
 
     if STAND_INS[name] == "AD":

@@ -105,11 +105,9 @@ def costs(table: pd.DataFrame) -> Figure:
         floor = ensemble.fill_between(
             optimum.index, optimum, color="0.85", linewidth=0, label="Below the optimum"
         )
-        perfect.set(title=f"$d$ = {d:g}", yscale="log")
-        perfect.sharey(grid[0, 0])
+        perfect.set_title(f"$d$ = {d:g}")
         ensemble.set(xlabel=r"Prior $\pi$", ylim=(0, None))
-    _plain_log_ticks(grid[0, 0].yaxis)
-    grid[0, 0].set_ylabel("Perfect model:\ncost over the optimum")
+    grid[0, 0].set_ylabel("Perfect model:\ncost, in times the optimum")
     grid[1, 0].set_ylabel("Ensemble:\ncost")
     figure.align_ylabels()
     legend_below(figure, [*lines, floor])
@@ -159,7 +157,10 @@ def conformal(table: pd.DataFrame) -> Figure:
 
 @styled
 def survey(table: pd.DataFrame) -> Figure:
-    """Fig. 3 with a dot for each cohort and horizon, and then the perfect model's forecast."""
+    """Fig. 3 with a dot for each cohort and horizon, and then the perfect model's forecast.
+
+    The table's last rows are no cohorts, but the points of the boundary.
+    """
     figure = Figure(figsize=(WIDTH, 5.6))
     axes_of = figure.subplot_mosaic("AB;CD")
     colours = {"A": {"cmap": "cividis", "vmin": 0}, "B": {"cmap": "PRGn", "vmin": -1}}
@@ -187,9 +188,8 @@ def _phase_dots(axes: Axes, table: pd.DataFrame, measure: str, scale: dict[str, 
     look = {"s": 22, "edgecolors": "0.4", "linewidths": 0.3, "vmax": 1, **scale}
     dots = axes.scatter(table["prior"], table["logistic_auroc"], c=table[measure], **look)
     axes.figure.colorbar(dots, ax=axes)
-    edge = table.sort_values("prior")
-    label = "Phase boundary: below it, entropy takes the perfect model's sensitivity to 0"
-    axes.plot(edge["prior"], edge["boundary_auroc"], color=RED, linewidth=1.2, label=label)
+    label = "Phase boundary: below it, entropy drives even a perfect model's sensitivity towards 0"
+    axes.plot(table["prior"], table["boundary_auroc"], color=RED, linewidth=1.2, label=label)
     axes.set(xlabel=r"Prior $\pi$", ylabel="AUROC", xscale="log", xticks=[0.05, 0.1, 0.2, 0.3, 0.5])
     _plain_log_ticks(axes.xaxis)
 

@@ -54,7 +54,9 @@ def perfect_model(table: pd.DataFrame) -> Figure:
 
     perfect = table[is_perfect]
     cells_to_the_left = (perfect["d"] < perfect["boundary"]).groupby(perfect["prior"]).sum()
-    label = "Phase boundary: to its left, entropy takes the perfect model's sensitivity to 0"
+    label = (
+        "Phase boundary: to its left, entropy drives even a perfect model's sensitivity towards 0"
+    )
     look: dict[str, Any] = {"color": RED, "linewidth": 2.2, "clip_on": False, "zorder": 3}
     for axes in grid.flat:
         edge = axes.stairs(cells_to_the_left, orientation="horizontal", baseline=None, **look)

@@ -24,6 +24,8 @@ from deferlab.studies.beyond.population import DISTANCE_PER_D, boundary, kept_sh
 
 FOLDS, SEED = 5, 0
 RARE, NEAR_PARITY = 0.225, 0.45
+# The perfect model's AUROC is the normal distribution function at this multiple of d.
+_PROBIT_PER_D = DISTANCE_PER_D / np.sqrt(2)
 
 
 def measured(cells: Iterable[Cell]) -> pd.DataFrame:
@@ -63,6 +65,13 @@ def findings(cells: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(answers.items(), columns=["question", "answer"])
 
 
+def phase_boundary() -> pd.DataFrame:
+    """The perfect model's boundary as an AUROC, for priors from 0.045 to 0.5."""
+    priors = np.arange(45, 501) / 1000
+    separations = np.array([boundary(prior) for prior in priors])
+    return pd.DataFrame({"prior": priors, "boundary_auroc": ndtr(separations * _PROBIT_PER_D)})
+
+
 def _fitted(dataset: Dataset) -> Predictions:
     sample = Sample.of(dataset)
     model = make_pipeline(preprocessing(sample.is_categorical), LogisticRegression(max_iter=1000))
@@ -92,7 +101,6 @@ def _measures(predictions: Predictions) -> dict[str, Any]:
         **{f"augrc_{method}": area for method, area in zip(pair, overall, strict=True)},
         **{f"cost_{name}": shares_and_cost(predictions, name)[2] for name in ("h_tau", PROPOSED)},
         "perfect_sensitivity_h_total": _perfect_sensitivity(prior, auroc),
-        "boundary_auroc": ndtr(boundary(prior) * DISTANCE_PER_D / np.sqrt(2)),
     }
 
 
@@ -100,6 +108,6 @@ def _perfect_sensitivity(prior: float, auroc: float) -> float:
     """Entropy's, for the Gaussians that have this AUROC. A model no better than chance has none."""
     if auroc <= 0.5:
         return np.nan
-    d = np.sqrt(2) * ndtri(auroc) / DISTANCE_PER_D
+    d = ndtri(auroc) / _PROBIT_PER_D
     _, _, fn, tp = kept_shares(prior, d, "h_total", HEADLINE_RATE)
     return tp / (tp + fn)
