@@ -13,7 +13,7 @@ from deferlab.data.synthetic import gaussians
 from deferlab.studies.beyond.population import boundary, population_curves
 
 EXPECTED = pd.read_csv(Path(__file__).parents[1] / "expected/population.csv")
-COLUMNS = "prior d method rate missed false_alarm sensitivity specificity cost".split()
+COLUMNS = EXPECTED.columns.drop(["coverage_positive", "coverage_negative"])
 
 
 def test_the_papers_grid_matches_the_expected_values():

@@ -70,8 +70,8 @@ def test_retraining_a_shipped_replicate_gives_its_row(tmp_path):
         train_member(dataset, Recipe.of(QUICK.training(), model), split).assign(
             model=model, split=split
         )
-        for model in QUICK.models
         for split in range(QUICK.splits)
+        for model in QUICK.models
     )
     pool(dataset, members).write(tmp_path / "pooled.parquet", dataset.tau)
     pooled = {condition: Predictions.read(tmp_path / "pooled.parquet")}

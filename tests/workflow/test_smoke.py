@@ -5,7 +5,7 @@ import shutil
 import pandas as pd
 import pytest
 
-FIGURES = ["1", "2", "3", "4", "5", "6", "C1", "C2", "C3", "C4", "C5", "C6", "D7", "S1"]
+FIGURES = ["1", "2", "3", "4", "5", "6", "C1", "C2", "C3", "C4", "C5", "C6", "D7", "S1", "S2"]
 TABLES = ["1", "2", "A1", "B2", "D3"]
 BATCHED = "fan_out=dataset threads=1"
 
@@ -33,7 +33,7 @@ def test_the_files_have_their_documented_columns(finished):
     assert (provenance["format_version"], provenance["config"]["splits"]) == (1, 2)
 
 
-@pytest.mark.parametrize(("page", "images"), [("report.html", 14), ("per_class/report.html", 5)])
+@pytest.mark.parametrize(("page", "images"), [("report.html", 15), ("per_class/report.html", 5)])
 def test_a_report_is_one_offline_page(finished, page, images):
     html = (finished.results / page).read_text()
     assert html.count('src="data:image/png') == images

@@ -107,7 +107,7 @@ def costs(table: pd.DataFrame) -> Figure:
         )
         perfect.set_title(f"$d$ = {d:g}")
         ensemble.set(xlabel=r"Prior $\pi$", ylim=(0, None))
-    grid[0, 0].set_ylabel("Perfect model:\ncost, in times the optimum")
+    grid[0, 0].set_ylabel("Perfect model:\ncost / optimum")
     grid[1, 0].set_ylabel("Ensemble:\ncost")
     figure.align_ylabels()
     legend_below(figure, [*lines, floor])
