@@ -166,8 +166,7 @@ rule beyond_page:
     conda:
         ENVIRONMENT
     params:
-        labels=[e.label for e in BEYOND if e.is_figure],
-        n=DESIGN.sizes[-1],
+        exhibits=[{"label": e.label, "about": e.about, "n": e.n} for e in BEYOND if e.is_figure],
         left_out=left_out(DESIGN),
         origin=FOOTER,
         template=TEMPLATE,

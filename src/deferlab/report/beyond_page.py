@@ -1,10 +1,11 @@
 """The report of the studies beyond the first paper."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from deferlab.report.page import Section, write_page
-from deferlab.report.study_page import item_section
+from deferlab.report.study_page import exhibit_section
 from deferlab.storage import PathLike
 
 _TERMS = (
@@ -17,16 +18,15 @@ _TERMS = (
 
 
 def write_beyond_page(
-    studies: Iterable[tuple[str, PathLike, PathLike, PathLike]],
-    n: int,
+    studies: Iterable[tuple[Mapping[str, Any], PathLike, PathLike, PathLike]],
     left_out: Sequence[str],
     origin: str,
     path: PathLike,
 ) -> None:
-    """Each study is its label, and the files of its caption, its figure and its table."""
+    """Each study is its figure's fields, and the files of its caption, its figure and its table."""
     sections = [Section("How to read this", _TERMS, warnings=left_out)]
-    for label, caption, figure, table in studies:
-        section = item_section(label, caption, {"n": n}, figure)
-        sections.append(section._replace(table=Path(table).read_text(encoding="utf-8")))
+    for exhibit, caption, figure, table in studies:
+        section = exhibit_section(exhibit, caption, figure)
+        sections.append(section._replace(table=Path(table).read_text(encoding="utf-8"), part=""))
     banner = origin and f"Unless a figure's footer says otherwise: {origin}"
     write_page("Beyond the first paper", sections, path, banner)

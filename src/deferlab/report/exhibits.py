@@ -141,9 +141,7 @@ def _beyond_the_paper(design: Design) -> list[Exhibit]:
     n = design.sizes[-1]
 
     def study(number: int, name: str, *sources: str, **fields: Any) -> list[Exhibit]:
-        figure = Exhibit(
-            f"figS{number}", f"figures.beyond:{name}", "beyond", sources, n=n, **fields
-        )
+        figure = Exhibit(f"figS{number}", f"figures.beyond:{name}", "beyond", sources, **fields)
         return [
             figure,
             figure._replace(name=f"tableS{number}", function=f"beyond_tables:{name}_table"),
@@ -152,9 +150,9 @@ def _beyond_the_paper(design: Design) -> list[Exhibit]:
     found = []
     if design.has_perfect_model:
         sources = f"n{n}/phase_diagram.csv", "population_phase_diagram.csv"
-        figure, table = study(2, "perfect_model", *sources)
+        figure, table = study(2, "perfect_model", *sources, n=n)
         found += [figure._replace(function="figures.grid:perfect_model", about="grid"), table]
-        found += study(5, "costs", "costs.csv")
+        found += study(5, "costs", "costs.csv", n=n)
     if design.has_replicates:
         figure, table = study(3, "replicates", "replicates.csv")
         found += [figure._replace(about="grid"), table]

@@ -85,7 +85,7 @@ def mondrian(y: Integers, p: Floats, test: Predictions, reviews: int, seed: int 
     """Review those for whom both classes are most plausible, and give the rest the likelier."""
     as_negative, as_positive = p_values(y, p, test.p)
     method = Method("mondrian", np.minimum(as_negative, as_positive))
-    return Policy(1.0 - defer_to_capacity(test, reviews, method, seed), as_positive >= as_negative)
+    return Policy(_kept(test, reviews, method, seed), as_positive >= as_negative)
 
 
 def first_half(
@@ -107,6 +107,10 @@ def _policies(
     for budget, reviews in budgets.items():
         yield budget, "mondrian", mondrian(y, p, test, int(reviews), seed)
         for method in ("h_tau", PROPOSED):
-            deferred = defer_to_capacity(test, int(reviews), method, seed)
-            yield budget, method, Policy(1.0 - deferred, test.predicted == 1)
+            kept = _kept(test, int(reviews), method, seed)
+            yield budget, method, Policy(kept, test.predicted == 1)
     yield CUTOFFS, CUTOFFS, guaranteed
+
+
+def _kept(test: Predictions, reviews: int, method: str | Method, seed: int) -> Floats:
+    return np.where(defer_to_capacity(test, reviews, method, seed), 0.0, 1.0)

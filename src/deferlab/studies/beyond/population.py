@@ -124,7 +124,7 @@ class _Population:
         band = next(band for band in bands if kept(band(widest)) <= wanted)
         return band(brentq(lambda width: kept(band(width)) - wanted, 0, widest))
 
-    def _bands(self, score: str) -> list[Band]:
+    def _bands(self, score: str) -> Sequence[Band]:
         """The score's bands. Each takes over where the one before can grow no more."""
         tau, log_tau = self.prior, math.log(self.prior)
 

@@ -57,14 +57,14 @@ def write_summary(
 ) -> None:
     """The manifest has the config's `settings`, the commit, the versions and a checksum."""
     write_csv(replicate_summary(pooled, settings["rates"], settings["asymmetry_bins"]), path)
-    write_json(record(settings) | {"summary_digest": file_digest(path)}, manifest_path)
+    write_json(record(settings) | {"summary_digest": file_digest(Path(path))}, manifest_path)
 
 
 def read_summary(path: PathLike, manifest_path: PathLike) -> tuple[pd.DataFrame, dict[str, Any]]:
     """A stored summary, and the settings that made it."""
     manifest = json.loads(Path(manifest_path).read_bytes())
     check_format_version(manifest["format_version"], manifest_path)
-    if file_digest(path) != manifest["summary_digest"]:
+    if file_digest(Path(path)) != manifest["summary_digest"]:
         raise InputError(f"{path} is damaged: it fails the checksum in {manifest_path}")
     return read_stacked([path]), manifest["config"]
 
