@@ -86,6 +86,12 @@ def test_the_docs_show_the_shipped_replicates():
     assert_shown("reproduction", typeset, slice(0, None, 2))
 
 
+def test_the_docs_show_the_cohorts_sizes(paper):
+    text = (WORKFLOW / "docs/method.md").read_text()
+    for cohort in map(paper.pooled.get, paper.design.cohorts):
+        assert f"| {len(cohort) + cohort.untested} | {cohort.tau:.3f} |" in text
+
+
 def test_table_2s_stars(paper):
     starred = paper.claims[paper.claims["kind"] == "starred trial"]
     assert (len(starred), starred["agrees"].sum()) == (21, 17)

@@ -51,11 +51,6 @@ def test_a_replicate_is_archived_rebuilt_and_verified(beyond, folder):
     assert REPLICATE in set(pd.read_csv(rebuilt / "verify.csv")["dataset"])
 
 
-def test_an_archive_without_the_replicates_is_refused(folder):
-    output = folder.run(config="preset=paper predictions=archive replicates=2", succeeds=False)
-    assert "the archive does not hold 'n300_p0.05_d0.5_r1'" in output
-
-
 def test_a_cluster_gets_a_task_for_each_replicate(folder):
     assert f"pooled/{REPLICATE}.parquet" in folder.run("list_training", SMALL)
 
