@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from deferlab import entropy, h_tau
 from deferlab.config import WORKFLOW
 
 PAGES = [WORKFLOW / "README.md", WORKFLOW / "config/README.md", *sorted(WORKFLOW.glob("docs/*.md"))]
@@ -64,3 +65,10 @@ def test_the_readmes_make_commands_have_recipes(command):
         [*command.split(), "--dry-run"], cwd=WORKFLOW, capture_output=True, check=False
     )
     assert done.returncode == 0, done.stderr
+
+
+def test_the_ten_patients_scores():
+    text = (WORKFLOW / "docs/example.md").read_text()
+    rows = dict(re.findall(r"^\| (p|Entropy|H_tau) \| ([\d.*| ]{40,})$", text, re.M))
+    p, *scores = ([float(x) for x in re.findall(r"[\d.]+", row)] for row in rows.values())
+    assert scores == [pytest.approx(s, abs=0.005) for s in (entropy(p), h_tau(p, 0.3))]

@@ -58,6 +58,7 @@ def test_the_additions_reach_the_curves_figures_and_tables(extended):
     page = (results / "report.html").read_text()
     for words in ("Logit gap + CCR", "num_leaves", "Synthetic data from my_study:correlated"):
         assert words in page
+    assert "The perfect model is left out" in page
     claims = pd.read_csv(results / "reproduction.csv")
     assert claims.loc[~claims["claim"].str.contains("GBSG2"), "agrees"].isna().all()
 

@@ -47,6 +47,7 @@ rule report:
             {"name": e.name, "label": e.label, "about": e.about, "options": e.options, "n": e.n}
             for e in REPORTED_EXHIBITS
         ],
+        left_out=left_out(DESIGN),
         banner=FOOTER,
         template=TEMPLATE,
         code=code_of("report"),

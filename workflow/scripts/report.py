@@ -2,7 +2,7 @@ from deferlab.logs import logged
 from deferlab.predictions import Predictions
 from deferlab.report import finding, study_page
 from deferlab.report.claims import claims_sections
-from deferlab.report.page import write_page
+from deferlab.report.page import Section, write_page
 from deferlab.storage import write_text
 
 with logged(snakemake.log[0]):
@@ -21,6 +21,7 @@ with logged(snakemake.log[0]):
         [section for path in files.claims for section in claims_sections(path)],
         [
             study_page.data_section(cohorts, conditions),
+            *(Section("The perfect model", [why]) for why in params.left_out),
             study_page.provenance_section(files.provenance),
         ],
     )
