@@ -28,6 +28,11 @@ def test_the_report_has_each_study_with_its_table(beyond):
     assert "over 2 data sets" in html
 
 
+def test_patients_with_one_prediction_are_left_out_of_every_control(beyond):
+    # One model and two splits give few patients a second prediction.
+    assert pd.read_csv(beyond.results / "metrics/controls.csv")["ratio"].isna().all()
+
+
 def test_the_rule_selects_the_expected_cohorts_and_nothing_leaks(beyond):
     ours = pd.read_csv(beyond.results / "metrics/survey_cells.csv")
     expected = pd.read_csv(Path(__file__).parents[1] / "expected/cohort_cells.csv")

@@ -13,7 +13,7 @@ _TERMS = (
     "are cleared, and the false-alarm share is that of all negatives who are flagged. The cost is "
     "(missed / τ + false alarms / (1 - τ)) per patient, which is the sum of the two shares when τ "
     "is the prevalence. A reviewer is taken to be right.",
-    "Each figure is followed by the table of the same number. None of them is in the paper.",
+    "Each figure is followed by the table of the same number.",
 )
 
 

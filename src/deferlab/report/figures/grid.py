@@ -42,7 +42,7 @@ def perfect_model(table: pd.DataFrame) -> Figure:
     """Fig. 3's two panels, with the perfect model's beside each. Only its rows have a boundary."""
     is_perfect = table["boundary"].notna()
     models = {"Ensemble": table[~is_perfect], "Perfect model": table[is_perfect]}
-    size = (max(WIDTH, 1.2 * table["d"].nunique()), 2 * (1.1 + 0.28 * table["prior"].nunique()))
+    size = (max(WIDTH, 1.2 * table["d"].nunique()), 2 * (1.4 + 0.24 * table["prior"].nunique()))
     figure, grid = panels(2, 2, size)
     for (top, bottom), letters, (name, cells) in zip(
         grid.T, ("AC", "BD"), models.items(), strict=True

@@ -21,9 +21,11 @@ def controlled_asymmetry(
     pooled: Predictions, members: pd.DataFrame, bins: str, seed: int
 ) -> pd.DataFrame:
     """The paper's test, with each of four measures in the place of the variance."""
+    variance = pooled.scores["variance"]
     measures = {
-        "variance": pooled.scores["variance"],
-        "c_sum": pooled.scores["c_sum"],
+        "variance": variance,
+        # A patient with one prediction has a C of 0, and must be left out as from the others.
+        "c_sum": np.where(np.isnan(variance), np.nan, pooled.scores["c_sum"]),
         **control_variances(members, seed),
     }
     rows = []
