@@ -309,7 +309,6 @@ $defs:
     additionalProperties: false
     description: An experiment's low-rank network, and how many times it is trained.
     properties:
-      seeds: {minimum: 2, title: Seeds, type: integer}
       hidden:
         items: {minimum: 1, type: integer}
         minItems: 1
@@ -319,6 +318,7 @@ $defs:
       batch: {minimum: 1, title: Batch, type: integer}
       epochs: {minimum: 1, title: Epochs, type: integer}
       members: {minimum: 2, title: Members, type: integer}
+      seeds: {minimum: 2, title: Seeds, type: integer}
     title: Network
     type: object
   Neural:

@@ -25,15 +25,20 @@ class Sources(Section):
     retina: Source
 
 
-class Network(Section):
-    """An experiment's low-rank network, and how many times it is trained."""
+class LowRank(Section):
+    """A low-rank network and its training."""
 
-    seeds: Several
     hidden: Widths
     rank: Count
     batch: Count
     epochs: Count
     members: Several
+
+
+class Network(LowRank):
+    """An experiment's low-rank network, and how many times it is trained."""
+
+    seeds: Several
 
 
 class Dense(Section):

@@ -58,6 +58,8 @@ def _find(source: Source, folder: Path) -> Path:
     for path in (folder / name, DEBIAN_FOLDER / name):
         if path.exists():
             return path
+    # Or pooch would advise the user to pass it a checksum.
+    pooch.get_logger().setLevel("WARNING")
     try:
         # The caller checks the contents, as it must for a file that was put there by hand.
         return Path(pooch.retrieve(source.url, known_hash=None, fname=name, path=folder))

@@ -10,7 +10,7 @@ import numpy as np
 from jax import Array
 from numpy.typing import NDArray
 
-from deferlab.config.neural import Network
+from deferlab.config.neural import LowRank
 from deferlab.data.images import Images
 from deferlab.neural.training import fit, initial_variances, new_key
 
@@ -43,7 +43,7 @@ class Posterior(NamedTuple):
 def members(
     train: Images,
     tests: Sequence[NDArray[Any]],
-    network: Network,
+    network: LowRank,
     kl_weight: float,
     rng: np.random.Generator,
 ) -> list[NDArray[Any]]:

@@ -4,10 +4,11 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import jax
 import numpy as np
 from numpy.typing import NDArray
 
-from deferlab.config.neural import Dense, Network
+from deferlab.config.neural import Dense, LowRank
 from deferlab.data.images import Images
 from deferlab.neural import dense, low_rank
 
@@ -16,7 +17,8 @@ _DENSE_POSTERIORS = {"dropout": dense.dropout_members, "ensemble": dense.ensembl
 
 def use_one_core() -> None:
     """Call before JAX computes anything. Then no result depends on the number of cores."""
-    os.environ.update(JAX_PLATFORMS="cpu", PJRT_NPROC="1")
+    jax.config.update("jax_platforms", "cpu")
+    os.environ["PJRT_NPROC"] = "1"
 
 
 def train_and_predict(
@@ -27,7 +29,7 @@ def train_and_predict(
     (rng,) = np.random.default_rng(seed).spawn(1)
     inputs = [test.inputs for test in tests]
     if "kl_weight" in recipe:
-        network = Network(seeds=2, **recipe["network"])
+        network = LowRank(**recipe["network"])
         return low_rank.members(train, inputs, network, recipe["kl_weight"], rng)
     members = _DENSE_POSTERIORS[recipe["posterior"]]
     return members(train, inputs, Dense(**recipe["dense"]), recipe["batch"], rng)
