@@ -10,8 +10,6 @@ from deferlab.report.figures import neural, per_class
 from deferlab.report.neural_wording import EXPERIMENTS, GRADES, posterior_name
 from deferlab.report.page import Section
 from deferlab.report.per_class_page import Exhibit
-from deferlab.report.style import rendered, save
-from deferlab.report.typeset import Typeset
 from deferlab.storage import PathLike
 from deferlab.studies.neural import summaries
 from deferlab.studies.neural.summaries import over_seeds
@@ -56,16 +54,7 @@ def write_page(
     changed = f"These keys depart from the paper's protocol: {', '.join(departures)}."
     sections = [Section("What was run", _STAND_INS, warnings=[changed] if departures else [])]
     exhibits = (*_selection(tables), *_robustness(tables, published), *_verdicts(claims))
-    for name, heading, caption, content in exhibits:
-        section, folder = Section(heading, [caption]), Path(path).parent
-        if isinstance(content, Typeset):
-            content._replace(title=heading).write(
-                folder / f"tables/{name}.{x}" for x in ("md", "tex")
-            )
-            sections.append(section._replace(table=content.html()))
-        else:
-            save(content, (folder / f"figures/{name}.{x}" for x in ("pdf", "png")), footer)
-            sections.append(section.with_image(rendered(content)))
+    sections += [exhibit.publish(Path(path).parent, footer) for exhibit in exhibits]
     sections.append(Section("The data", [_CREDITS]))
     page.write_page("Uncertainty by class, on neural posteriors", sections, path, footer)
 
@@ -137,14 +126,15 @@ def _robustness(tables: Tables, published: pd.DataFrame) -> Iterator[Exhibit]:
     drawn = neural.shift(over_seeds(tables["shift"], ["score", "metric"]), published)
     yield Exhibit("shift", "Out-of-distribution detection", caption, drawn)
 
-    r_rel = summaries.r_rel(tables["noise"])
+    r_rel, absolute = (
+        over_seeds(by_seed(tables["noise"]), ["noise", "score"])
+        for by_seed in (summaries.r_rel, summaries.absolute_r_rel)
+    )
     caption = (
         "R_rel is the relative change in an epistemic score over that in the members' mean "
         "entropy. Near 0, the score ignores label noise. Each panel has its own scale."
     )
-    yield Exhibit(
-        "noise", "Label noise", caption, neural.noise(summaries.absolute(r_rel), published)
-    )
+    yield Exhibit("noise", "Label noise", caption, neural.noise(absolute, published))
     caption = "Below 0, the score falls as the noise rises."
     yield Exhibit("noise", "R_rel with its sign", caption, neural_tables.signed_noise(r_rel))
 

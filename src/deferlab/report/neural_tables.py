@@ -9,7 +9,6 @@ from deferlab.report.typeset import Cell, Part, Typeset
 from deferlab.report.wording import interval, number
 
 _METRICS = {
-    "accuracy": "Accuracy",
     "auroc": "AUROC",
     "ratio": "Ratio of means",
     "ausc": "AUSC",
@@ -86,7 +85,5 @@ def claims(table: pd.DataFrame) -> Typeset:
 
 
 def _figure_name(row: dict[str, Any]) -> str:
-    name = (NAMES | {"predicted": "Fashion-MNIST"})[row["score"]]
-    if pd.notna(row["minus"]):
-        return f"{name} minus {NAMES[row['minus']]}"
-    return f"{name}, {row['noise']:.0%} redrawn" if pd.notna(row["noise"]) else name
+    name = " minus ".join(NAMES[row[key]] for key in ("score", "minus") if pd.notna(row[key]))
+    return f"{name}, {row['noise']:.0%} redrawn" if row["noise"] else name

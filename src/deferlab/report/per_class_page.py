@@ -27,6 +27,16 @@ class Exhibit(NamedTuple):
     caption: str
     content: Figure | Typeset
 
+    def publish(self, folder: Path, footer: str) -> Section:
+        """Write its files in the folder's `figures` or `tables`, and return its part of a page."""
+        section = Section(self.title, [self.caption])
+        if isinstance(self.content, Typeset):
+            paths = (folder / f"tables/{self.name}.{x}" for x in ("md", "tex"))
+            self.content._replace(title=self.title).write(paths)
+            return section._replace(table=self.content.html())
+        save(self.content, (folder / f"figures/{self.name}.{x}" for x in ("pdf", "png")), footer)
+        return section.with_image(rendered(self.content))
+
 
 def write_page(
     title: str,
@@ -52,16 +62,8 @@ def write_page(
             warnings=[*advice.warnings, *study.worse_than_no_deferral(advice.policy)],
         )
     ]
-    for name, heading, caption, content in (*_exhibits(study, classes), *more):
-        section, folder = Section(heading, [caption]), Path(path).parent
-        if isinstance(content, Typeset):
-            content._replace(title=heading).write(
-                folder / f"tables/{name}.{x}" for x in ("md", "tex")
-            )
-            sections.append(section._replace(table=content.html()))
-        else:
-            save(content, (folder / f"figures/{name}.{x}" for x in ("pdf", "png")), footer)
-            sections.append(section.with_image(rendered(content)))
+    exhibits = (*_exhibits(study, classes), *more)
+    sections += [exhibit.publish(Path(path).parent, footer) for exhibit in exhibits]
     if notes:
         sections.append(Section("The data", notes, warnings=warnings))
     page.write_page(title, sections, path, footer)

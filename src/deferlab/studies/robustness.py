@@ -18,10 +18,14 @@ def shift_detection(scores: pd.DataFrame) -> pd.DataFrame:
             wins = stats.mannwhitneyu(shifted[score], familiar[score]).statistic
             rows.append((shift, score, "auroc", wins / len(shifted) / len(familiar)))
             rows.append((shift, score, "ratio", shifted[score].mean() / familiar[score].mean()))
-    return _over_seeds(pd.DataFrame(rows, columns=["shift", "score", "metric", "value"]))
+    return mean_over_seeds(pd.DataFrame(rows, columns=["shift", "score", "metric", "value"]))
 
 
 def noise_response(scores: pd.DataFrame) -> pd.DataFrame:
+    return mean_over_seeds(noise_response_by_seed(scores).drop(columns="seed"))
+
+
+def noise_response_by_seed(scores: pd.DataFrame) -> pd.DataFrame:
     """Each mean's relative change from clean labels, and R_rel: that over the aleatoric one."""
     means = scores.groupby(["noise", "seed"])[[*EPISTEMIC, "aleatoric"]].mean()
     change = means.drop(index=0).div(means.loc[0], level="seed") - 1
@@ -30,10 +34,11 @@ def noise_response(scores: pd.DataFrame) -> pd.DataFrame:
         {name: table.rename_axis(columns="score").stack() for name, table in metrics.items()},
         names=["metric"],
     )
-    return _over_seeds(long.rename("value").reset_index()[["noise", "score", "metric", "value"]])
+    return long.rename("value").reset_index()[["seed", "noise", "score", "metric", "value"]]
 
 
-def _over_seeds(values: pd.DataFrame) -> pd.DataFrame:
+def mean_over_seeds(values: pd.DataFrame) -> pd.DataFrame:
+    """The mean `value` and its 95% t interval, for each combination of the other columns."""
     keys = list(values.columns.drop("value"))
     table = values.groupby(keys, sort=False)["value"].agg(estimate="mean", sem="sem", seeds="size")
     half_width = table.pop("sem") * stats.t.ppf(0.975, table["seeds"] - 1)

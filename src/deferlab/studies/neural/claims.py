@@ -13,7 +13,7 @@ import pandas as pd
 from deferlab.studies.neural import summaries
 from deferlab.studies.neural.summaries import RUN, gap, over_seeds
 
-_WITHIN = {"accuracy": 0.03, "auroc": 0.03, "ausc": 0.05, "fnr_80": 0.05}
+_WITHIN = {"auroc": 0.03, "ausc": 0.05, "fnr_80": 0.05}
 _FACTOR = {"ratio": 1.25, "boundary_ratio": 1.25, "r_rel": 2.0}
 _KEYS = ["topic", "metric", "score", "noise"]
 _COLUMNS = [*_KEYS, "minus", *RUN, "paper", "estimate", "ci_low", "ci_high", "seeds"]
@@ -22,23 +22,33 @@ _COLUMNS = [*_KEYS, "minus", *RUN, "paper", "estimate", "ci_low", "ci_high", "se
 def claims(published: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """A row for each published figure, and each of our runs that stands in for it."""
     published = published.rename(columns={"value": "paper"})
-    rows = [*_figures(published, tables), *_orders(published, tables)]
+    ours = _by_seed(tables)
+    rows = [*_figures(published, ours), *_orders(published, ours)]
     table = pd.concat(rows, ignore_index=True)
     return table.reindex(columns=[*_COLUMNS, "tolerance", "verdict"])
 
 
-def _figures(published: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Iterator[pd.DataFrame]:
-    risks = over_seeds(tables["policies"].query("rule == 'argmax'"), ["policy", "metric"])
+def _by_seed(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Every network's figures, under the keys of the published ones."""
+    risks = tables["policies"].query("rule == 'argmax'").rename(columns={"policy": "score"})
     boundary = summaries.boundary_ratio(tables["confusion"])
-    graded = pd.concat(
+    ours = pd.concat(
         [
-            risks.rename(columns={"policy": "score"}),
+            tables["shift"],
+            risks,
             boundary.assign(score="cbec", metric="boundary_ratio"),
-        ]
+            summaries.absolute_r_rel(tables["noise"]),
+        ],
+        ignore_index=True,
     )
-    noise = summaries.absolute(summaries.r_rel(tables["noise"]))
-    ours = pd.concat([over_seeds(tables["shift"], ["score", "metric"]), graded, noise])
-    paired = published.merge(ours.assign(topic=_topic(ours)), on=_KEYS)
+    # With grades, the paper reports each kind of posterior apart.
+    posterior = ours["posterior"].where(~ours["posterior"].str.startswith("kl_"), "low_rank")
+    topic = posterior.where(ours["experiment"].isin(["retina", "grades"]), ours["experiment"])
+    return ours.assign(topic=topic, noise=ours["noise"].fillna(0))
+
+
+def _figures(published: pd.DataFrame, ours: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    paired = published.merge(over_seeds(ours, _KEYS), on=_KEYS)
     for metric, rows in paired.groupby("metric", sort=False):
         if metric in _WITHIN:
             near = (rows["estimate"] - rows["paper"]).abs() <= _WITHIN[metric]
@@ -49,26 +59,22 @@ def _figures(published: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Ite
         yield rows.assign(tolerance=tolerance, verdict=np.where(near, "agrees", "differs"))
 
 
-def _orders(published: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Iterator[pd.DataFrame]:
+def _orders(published: pd.DataFrame, ours: pd.DataFrame) -> Iterator[pd.DataFrame]:
     """Differences between scores, which test the paper's ranking whatever the level."""
-    aurocs = tables["shift"].query("metric == 'auroc'")
-    areas = summaries.areas(tables["policies"]).rename(columns={"policy": "score"})
-    ranked = published.query("metric in ('auroc', 'ausc')").sort_values("paper", ascending=False)
-    for (topic, metric), rows in ranked.groupby(["topic", "metric"], sort=False):
-        paper = rows.set_index("score")["paper"]
-        if metric == "auroc":
-            ours, pairs = aurocs, list(pairwise(paper.index))
-        else:
-            ours = areas[_topic(areas) == topic]
-            best = "cbec" if topic == "ensemble" else "c_crit_max"
-            # The paper finds Split MI as good as its best, which is no claim of an order.
-            pairs = [(score, best) for score in paper.index if score not in (best, "split_mi")]
-        for higher, lower in pairs:
-            gaps = gap(ours, "score", higher, lower)
+    ranked = published.query("metric in ('auroc', 'ausc', 'r_rel')")
+    for (topic, metric, noise), rows in ranked.groupby(["topic", "metric", "noise"], sort=False):
+        paper = rows.set_index("score")["paper"].sort_values(ascending=False)
+        seeds = ours.query("topic == @topic and metric == @metric and noise == @noise")
+        # A run need not have every share of noise.
+        if seeds.empty:
+            continue
+        for higher, lower in _claimed_pairs(list(paper.index), metric):
+            gaps = gap(seeds, "score", higher, lower)
             sides = [gaps["ci_low"] > 0, gaps["ci_high"] < 0]
             yield gaps.assign(
                 topic=topic,
                 metric=metric,
+                noise=noise,
                 score=higher,
                 minus=lower,
                 paper=round(paper[higher] - paper[lower], 3),
@@ -77,7 +83,10 @@ def _orders(published: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Iter
             )
 
 
-def _topic(table: pd.DataFrame) -> pd.Series:
-    """Which of the paper's results a row answers: its experiment, or with grades its posterior."""
-    posterior = table["posterior"].where(~table["posterior"].str.startswith("kl_"), "low_rank")
-    return posterior.where(table["experiment"].isin(["retina", "grades"]), table["experiment"])
+def _claimed_pairs(descending: list[str], metric: str) -> list[tuple[str, str]]:
+    """Neighbours in the paper's order, or for AUSC every policy against the paper's best."""
+    if metric != "ausc":
+        return list(pairwise(descending))
+    # The paper finds Split MI as good as its best, which is no claim of an order.
+    *others, best = (score for score in descending if score != "split_mi")
+    return [(score, best) for score in others]

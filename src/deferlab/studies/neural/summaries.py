@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 from deferlab.perclass.policies import NO_DEFERRAL
 from deferlab.studies.neural.measures import CRITICAL_GRADES
-from deferlab.studies.robustness import _over_seeds, noise_response
+from deferlab.studies.robustness import mean_over_seeds, noise_response_by_seed
 
 RUN = ["experiment", "posterior"]
 # The policies that make no use of C_k, and no deferral.
@@ -19,7 +18,7 @@ BASELINES = (
 
 def over_seeds(table: pd.DataFrame, keys: Sequence[str], value: str = "value") -> pd.DataFrame:
     """One row for each experiment, posterior and combination of the keys."""
-    return _over_seeds(table[[*RUN, *keys]].assign(value=table[value]))
+    return mean_over_seeds(table[[*RUN, *keys]].assign(value=table[value]))
 
 
 def gap(table: pd.DataFrame, column: str, first: str, second: str) -> pd.DataFrame:
@@ -34,29 +33,25 @@ def areas(policies: pd.DataFrame) -> pd.DataFrame:
 
 
 def r_rel(noise: pd.DataFrame) -> pd.DataFrame:
-    runs = {run: noise_response(rows) for run, rows in noise.groupby(RUN, sort=False)}
+    """Each seed's R_rel, with its sign."""
+    runs = {run: noise_response_by_seed(rows) for run, rows in noise.groupby(RUN, sort=False)}
     table = pd.concat(runs, names=RUN).reset_index(RUN).reset_index(drop=True)
     return table.query("metric == 'r_rel'")
 
 
-def absolute(table: pd.DataFrame) -> pd.DataFrame:
-    """The size of each estimate, with its interval folded at 0."""
-    low, high = table["ci_low"], table["ci_high"]
-    return table.assign(
-        estimate=table["estimate"].abs(),
-        ci_low=np.maximum(low, -high).clip(lower=0),
-        ci_high=np.maximum(-low, high),
-    )
+def absolute_r_rel(noise: pd.DataFrame) -> pd.DataFrame:
+    signed = r_rel(noise)
+    return signed.assign(value=signed["value"].abs())
 
 
 def boundary_ratio(confusion: pd.DataFrame) -> pd.DataFrame:
-    """The mean confusion across the safety boundary, over the mean on either side of it."""
+    """Each seed's mean confusion across the safety boundary, over that on either side of it."""
     crosses = confusion["first"].isin(CRITICAL_GRADES) != confusion["second"].isin(CRITICAL_GRADES)
     across, within = (
         confusion[pairs].groupby([*RUN, "seed"], sort=False)["value"].mean()
         for pairs in (crosses, ~crosses)
     )
-    return over_seeds((across / within).reset_index(), [])
+    return (across / within).reset_index()
 
 
 def pooled_signatures(signatures: pd.DataFrame) -> pd.DataFrame:
