@@ -109,8 +109,7 @@ def decompose(
         raise InputError(f"ddof must be 0 or 1, not {ddof}")
 
     scores = case_scores(array, chosen, ddof)
-    names = tuple(map(str, range(n_classes)))
-    predictions = decomposed(scores, n_classes, label=label, classes=names, critical=tuple(chosen))
+    predictions = decomposed(scores, n_classes, label=label, critical=tuple(chosen))
     result = Decomposition(scores)
     result.advice = advise(predictions)
     result.advice.warnings[:0] = swapped

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from deferlab.report.figures import neural as figures
 from deferlab.studies.neural import measures, summaries
 from deferlab.studies.neural.claims import claims
 
@@ -39,6 +40,20 @@ def test_confusion_is_the_papers_term_for_every_pair():
     across, within = expected[:2, 2:].mean(), (expected[0, 1] + expected[2, 3]) / 2
     ratio = summaries.boundary_ratio(table.assign(experiment="retina", posterior="kl_on", seed=0))
     assert ratio["value"].item() == pytest.approx(across / within)
+
+
+def test_confusion_is_drawn_under_the_right_classes():
+    pairs = [
+        (experiment, "kl_on", i, j, (10 * i + j) / 1000)
+        for experiment in ("retina", "grades")
+        for j in range(4)
+        for i in range(j)
+    ]
+    table = pd.DataFrame(pairs, columns=["experiment", "posterior", "first", "second", "estimate"])
+    drawn = figures.confusion(table).axes[0].collections[0].get_array().filled(0)
+    np.testing.assert_allclose(
+        drawn, [[0, 1, 2, 3], [1, 0, 12, 13], [2, 12, 0, 23], [3, 13, 23, 0]]
+    )
 
 
 def test_signatures_are_pooled_by_their_cases():
@@ -79,7 +94,7 @@ def test_verdicts_on_figures_and_on_orders():
     tables = {"shift": shift, "policies": policies, "noise": noise, "confusion": confusion}
     published = pd.DataFrame(
         [
-            *(("shift", "auroc", s, 0, v) for s, v in zip(aurocs, (0.73, 0.7, 0.6), strict=True)),
+            *(("shift", "auroc", s, 0, v) for s, v in zip(aurocs, (0.73, 0.7, 0.5), strict=True)),
             *(("low_rank", "ausc", "mi", 0, 0.4), ("low_rank", "ausc", "c_crit_max", 0, 0.3)),
             *(("end_to_end", "r_rel", "mi", x, 0.15) for x in (0.1, 0.2)),
             *(("end_to_end", "r_rel", "c_sum", x, 0.02) for x in (0.1, 0.2)),
@@ -90,7 +105,7 @@ def test_verdicts_on_figures_and_on_orders():
     found = table.fillna({"minus": ""}).set_index(["metric", "score", "minus"])
     assert found["verdict"].to_dict() == {
         ("auroc", "c_sum", ""): "agrees",
-        ("auroc", "mi", ""): "differs",
+        ("auroc", "mi", ""): "unclear",
         ("auroc", "neg_msp", ""): "differs",
         ("auroc", "c_sum", "mi"): "agrees",
         ("auroc", "mi", "neg_msp"): "unclear",

@@ -2,12 +2,10 @@
 
 from itertools import product
 
-from deferlab.report.neural_wording import neural_origin
-from deferlab.studies.neural.results import TABLES, check_stored, departures, protocol
+from deferlab.studies.neural.results import TABLES, check_stored, protocol
 
 MEASURES = f"{NETWORKS}/measures"
 STORED = ARCHIVE / "neural" if CONFIG.archive else ROOT / "resources/neural" / CONFIG.preset
-DEPARTURES = departures(protocol(NEURAL), protocol(resolve({"preset": "paper"}, ROOT).neural))
 
 
 def networks_of(experiments, files, posteriors, shares=(None,)):
@@ -97,8 +95,8 @@ rule neural_page:
     conda:
         ENVIRONMENT
     params:
-        departures=DEPARTURES,
-        footer=neural_origin(ARCHIVED, DEPARTURES),
+        papers_settings=protocol(resolve({"preset": "paper"}, ROOT).neural),
+        archived=ARCHIVED,
         template=TEMPLATE,
         code=code_of("neural_page"),
     script:

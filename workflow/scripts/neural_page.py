@@ -4,11 +4,13 @@ from deferlab.logs import logged
 from deferlab.report.neural_page import write_page
 from deferlab.storage import write_csv
 from deferlab.studies.neural.claims import claims
-from deferlab.studies.neural.results import read_tables
+from deferlab.studies.neural.results import departures, read_manifest, read_tables
 
 with logged(snakemake.log[0]):
     params, output = snakemake.params, snakemake.output
     tables, published = read_tables(snakemake.input.tables), pd.read_csv(snakemake.input.published)
     verdicts = claims(published, tables)
     write_csv(verdicts, output.claims)
-    write_page(tables, published, verdicts, output.page, params.departures, params.footer)
+    settings = read_manifest(snakemake.input.manifest)["settings"]
+    changed = departures(settings, params.papers_settings)
+    write_page(tables, published, verdicts, output.page, changed, params.archived)

@@ -31,8 +31,12 @@ def case_scores(members: NDArray[Any], critical: Sequence[int], ddof: int = 0) -
 
 
 def decomposed(scores: pd.DataFrame, n_classes: int, **fields: Any) -> Predictions:
-    """The result of `case_scores` as predictions, with any more of their fields."""
+    """The result of `case_scores` as predictions, with any more of their fields.
+
+    Unless `classes` names them, the classes are called by their numbers.
+    """
     means = scores[[f"mean_{k}" for k in range(n_classes)]]
+    fields.setdefault("classes", tuple(map(str, range(n_classes))))
     return Predictions(means.to_numpy(), scores=dict(scores.items()), **fields)
 
 

@@ -1,13 +1,13 @@
 """The page of the neural experiments."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import pandas as pd
 
 from deferlab.report import neural_tables, page
 from deferlab.report.figures import neural, per_class
-from deferlab.report.neural_wording import EXPERIMENTS, GRADES, posterior_name
+from deferlab.report.neural_wording import EXPERIMENTS, GRADES, neural_origin, posterior_name
 from deferlab.report.page import Section
 from deferlab.report.per_class_page import Exhibit
 from deferlab.storage import PathLike
@@ -31,8 +31,15 @@ _STAND_INS = (
     "Fashion-MNIST on a frozen ResNet-18 stands in for CIFAR-10 on a frozen ResNet-50. The "
     "experiment on MIMIC-III is not rerun. On a stand-in, a figure that differs from the paper's "
     "does not refute it, and the order of the scores says more than their level.",
+    "Each low-rank network is trained twice: with the KL term in its loss, as the paper describes "
+    "it, and without.",
     "Each value is a mean over seeds, with a 95% t interval. The seeds share one test set, so an "
     "interval shows the variation from training, and not that from the choice of images.",
+)
+_VERDICTS = (
+    "A figure agrees if our mean is within a tolerance of the paper's, and differs if our whole "
+    "interval is beyond it. An order agrees if the interval of the two scores' difference is above "
+    "0, and differs if it is below. The rest are unclear. The last sections list them all."
 )
 _CREDITS = (
     "Fashion-MNIST is by Zalando Research (MIT licence). KMNIST is by CODH, adapted from the "
@@ -47,13 +54,24 @@ def write_page(
     published: pd.DataFrame,
     claims: pd.DataFrame,
     path: PathLike,
-    departures: Sequence[str],
-    footer: str,
+    departures: Mapping[str, str],
+    archived: bool,
 ) -> None:
     """Write the page, and each figure and table in `figures` and `tables` beside it."""
-    changed = f"These keys depart from the paper's protocol: {', '.join(departures)}."
+    footer = neural_origin(archived, departures)
+    differences = "; ".join(f"{key} is {difference}" for key, difference in departures.items())
+    changed = f"This run departs from the preset paper: {differences}."
     sections = [Section("What was run", _STAND_INS, warnings=[changed] if departures else [])]
-    exhibits = (*_selection(tables), *_robustness(tables, published), *_verdicts(claims))
+    # The paper has no figure for a share of noise such as 0.25.
+    topics = {topic: title for topic, title in _TOPICS.items() if topic in set(claims["topic"])}
+    exhibits = (
+        Exhibit(
+            "verdicts", "The verdicts", _VERDICTS, neural_tables.verdict_counts(claims, topics)
+        ),
+        *_selection(tables),
+        *_robustness(tables, published),
+        *_beside_the_paper(claims, topics),
+    )
     sections += [exhibit.publish(Path(path).parent, footer) for exhibit in exhibits]
     sections.append(Section("The data", [_CREDITS]))
     page.write_page("Uncertainty by class, on neural posteriors", sections, path, footer)
@@ -119,9 +137,12 @@ def _one_data_set(experiment: str, tables: Tables, policies: pd.DataFrame) -> It
 
 
 def _robustness(tables: Tables, published: pd.DataFrame) -> Iterator[Exhibit]:
+    accuracy = tables["shift"].query("metric == 'accuracy'").groupby("posterior")["value"].mean()
+    accuracies = "; ".join(f"{posterior_name(name)}, {x:.3f}" for name, x in accuracy.items())
     caption = (
         "The network knows garments, and meets Japanese characters. On the left is how well each "
-        "score tells the two apart, and on the right is which classes' terms grow the most."
+        "score tells the two apart, and on the right is which classes' terms grow the most. "
+        f"Accuracy on the garments: {accuracies}."
     )
     drawn = neural.shift(over_seeds(tables["shift"], ["score", "metric"]), published)
     yield Exhibit("shift", "Out-of-distribution detection", caption, drawn)
@@ -139,15 +160,8 @@ def _robustness(tables: Tables, published: pd.DataFrame) -> Iterator[Exhibit]:
     yield Exhibit("noise", "R_rel with its sign", caption, neural_tables.signed_noise(r_rel))
 
 
-def _verdicts(claims: pd.DataFrame) -> Iterator[Exhibit]:
-    for topic, title in _TOPICS.items():
-        rows = claims[claims["topic"] == topic]
-        # The paper has no figure for a share of noise such as 0.25.
-        if rows.empty:
-            continue
-        counts = ", ".join(
-            f"{n} say “{word}”" for word, n in rows["verdict"].value_counts().items()
-        )
-        caption = f"Each heading gives what it takes to agree. Of the verdicts, {counts}."
-        heading = f"Beside the paper: {title}"
-        yield Exhibit(f"paper_{topic}", heading, caption, neural_tables.claims(rows))
+def _beside_the_paper(claims: pd.DataFrame, topics: Mapping[str, str]) -> Iterator[Exhibit]:
+    caption = "A heading gives the tolerance. An order agrees if its interval is above 0."
+    for topic, title in topics.items():
+        table = neural_tables.claims(claims[claims["topic"] == topic])
+        yield Exhibit(f"paper_{topic}", f"Beside the paper: {title}", caption, table)

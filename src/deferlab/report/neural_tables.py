@@ -1,5 +1,6 @@
 """Tables of the neural experiments."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -69,19 +70,40 @@ def signed_noise(table: pd.DataFrame) -> Typeset:
 
 def claims(table: pd.DataFrame) -> Typeset:
     """One topic's published figures, with a column for each run that stands in."""
-    table = table.assign(
-        run=table["experiment"].map(EXPERIMENTS) + ". " + table["posterior"].map(posterior_name),
-        figure=[_figure_name(row) for row in table.to_dict("records")],
-    )
+    records = table.to_dict("records")
+    table = table.assign(run=list(map(_run_name, records)), figure=list(map(_figure_name, records)))
     runs = table["run"].unique().tolist()
     lines: list[list[Cell]] = []
     for (metric, tolerance), block in table.groupby(["metric", "tolerance"], sort=False):
-        lines.append([f"{_METRICS[metric]}: {tolerance}"])
+        is_order = block["minus"].notna().any()
+        lines.append([f"{_METRICS[metric]}: {'the order' if is_order else tolerance}"])
         for (figure, paper), rows in block.groupby(["figure", "paper"], sort=False):
             found, decimals = rows.set_index("run").to_dict("index"), 2 if "ratio" in metric else 3
             ours = (f"{interval(found[r], decimals=decimals)} {found[r]['verdict']}" for r in runs)
             lines.append([figure, number(paper, decimals), *ours])
     return Typeset("", [Part(["Figure", "Paper", *runs], lines)])
+
+
+def verdict_counts(table: pd.DataFrame, topics: Mapping[str, str]) -> Typeset:
+    """How many of the paper's figures, and of its orders of two scores, each run bears out."""
+    table = table.assign(run=list(map(_run_name, table.to_dict("records"))))
+    lines: list[list[Cell]] = []
+    for topic, title in topics.items():
+        lines.append([title[0].upper() + title[1:]])
+        for run, rows in table[table["topic"] == topic].groupby("run", sort=False):
+            kinds = (rows[rows["minus"].isna()], rows[rows["minus"].notna()])
+            lines.append([run, *(_counted(kind["verdict"]) for kind in kinds)])
+    return Typeset("", [Part(["Run", "The paper's figures", "Its orders of two scores"], lines)])
+
+
+def _counted(verdicts: pd.Series) -> str:
+    words = {"agrees": "agree", "unclear": "unclear", "differs": "differ"}
+    return ", ".join(f"{(verdicts == verdict).sum()} {word}" for verdict, word in words.items())
+
+
+def _run_name(row: dict[str, Any]) -> str:
+    experiment, posterior = EXPERIMENTS[row["experiment"]], posterior_name(row["posterior"])
+    return f"{experiment}. {posterior}, {row['seeds']} seeds"
 
 
 def _figure_name(row: dict[str, Any]) -> str:

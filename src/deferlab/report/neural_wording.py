@@ -1,6 +1,6 @@
 """How the neural experiments, their posteriors and their classes are written for a reader."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 
 from deferlab.report.wording import SCORES
 
@@ -19,7 +19,7 @@ GARMENTS = (
     *("T-shirt", "Trouser", "Pullover", "Dress", "Coat"),
     *("Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot"),
 )
-NAMES = SCORES | {f"c_{k}": f"C, {name.lower()}" for k, name in enumerate(GARMENTS)}
+NAMES = SCORES | {f"c_{k}": f"C, {name}" for k, name in enumerate(GARMENTS)}
 
 
 def posterior_name(posterior: str) -> str:
@@ -31,10 +31,16 @@ def posterior_name(posterior: str) -> str:
     return dense.get(posterior, f"Low-rank, KL {posterior.removeprefix('kl_')}")
 
 
-def neural_origin(archived: bool, departures: Sequence[str]) -> str:
+def neural_origin(archived: bool, departures: Collection[str]) -> str:
     """The footer of the figures: empty only for the paper's protocol, trained here."""
+    only_seeds = all(key.endswith(".seeds") for key in departures)
+    caution = (
+        "The paper's sizes, but another number of seeds."
+        if only_seeds
+        else "Not the paper's protocol, so the verdicts are only a guide."
+    )
     sentences = [
         "From archived results; no network was trained." if archived else "",
-        "Not the paper's protocol, so the verdicts are only a guide." if departures else "",
+        caution if departures else "",
     ]
     return " ".join(filter(None, sentences))

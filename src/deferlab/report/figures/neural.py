@@ -3,6 +3,7 @@
 from itertools import cycle
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
@@ -50,7 +51,7 @@ def rho(table: pd.DataFrame) -> Figure:
         limit = axes.axvline(RELIABLE_RHO, color=GREY, linestyle="--", linewidth=0.8)
         axes.set(title=EXPERIMENTS[experiment], xlabel=r"Median $\rho_k$")
         _name_rows(axes, list(grades))
-    limit.set_label("Limit of reliability")
+    limit.set_label(f"Limit, {RELIABLE_RHO}")
     legend_below(figure, [*handles, limit])
     return figure
 
@@ -63,10 +64,12 @@ def confusion(table: pd.DataFrame) -> Figure:
     for row, (experiment, grades) in zip(grid, GRADES.items(), strict=True):
         for axes, posterior in zip(row, posteriors, strict=True):
             pairs = table[(table["experiment"] == experiment) & (table["posterior"] == posterior)]
-            half = 1000 * pairs.pivot(index="first", columns="second", values="estimate")
+            matrix = np.full((len(grades), len(grades)), np.nan)
+            i, j = pairs["first"], pairs["second"]
+            matrix[i, j] = matrix[j, i] = 1000 * pairs["estimate"]
             look = {"cmap": "Purples", "vmin": 0, "cbar": False, "annot_kws": {"size": 7}}
             names = {"xticklabels": grades, "yticklabels": grades}
-            sns.heatmap(half.combine_first(half.T), ax=axes, annot=True, fmt=".1f", **look, **names)
+            sns.heatmap(matrix, ax=axes, annot=True, fmt=".1f", **look, **names)
             for boundary in (axes.axhline, axes.axvline):
                 boundary(len(grades) / 2, color=RED, linewidth=1)
             axes.set(title=posterior_name(posterior), xlabel="", ylabel="")
@@ -83,7 +86,7 @@ def shift(table: pd.DataFrame, published: pd.DataFrame) -> Figure:
     whole = [score for score in table.query("metric == 'auroc'")["score"] if score not in by_class]
     for axes, metric, scores, label in (
         (row[0], "auroc", list(dict.fromkeys(whole)), "AUROC, KMNIST against Fashion-MNIST"),
-        (row[1], "ratio", by_class, "Mean on KMNIST over mean on Fashion-MNIST"),
+        (row[1], "ratio", by_class, "Mean on KMNIST / on Fashion-MNIST"),
     ):
         ours, paper = (
             rows[(rows["metric"] == metric) & rows["score"].isin(scores)]

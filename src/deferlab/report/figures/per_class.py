@@ -14,6 +14,7 @@ from deferlab.report.style import (
     ORANGE,
     PURPLE,
     RED,
+    SKY,
     WIDTH,
     legend_below,
     literal,
@@ -27,6 +28,7 @@ _POLICIES: dict[str, dict[str, Any]] = {
     "entropy": {"color": RED, "linestyle": ":", "linewidth": 1.8},
     "mi": {"color": BLUE, "linestyle": "--"},
     "var_crit": {"color": ORANGE, "linestyle": "-."},
+    "split_mi": {"color": SKY, "linewidth": 1.1},
     "c_crit_max": {"color": GREEN, "linewidth": 2.2},
     "cbec": {"color": PURPLE, "linewidth": 1.1},
 }
@@ -47,6 +49,9 @@ def policy_curves(table: pd.DataFrame) -> Figure:
             for policy, style in _POLICIES.items():
                 curve = table[(table["rule"] == rule) & (table["policy"] == policy)]
                 lines += axes.plot(curve["coverage"], curve[measure], label=SCORES[policy], **style)
+            # At full coverage, all policies are alike.
+            undeferred = curve[measure].iloc[-1]
+            lines.append(axes.axhline(undeferred, label=SCORES["none"], color=GREY, linewidth=0.7))
             rate_axis(axes, mark_headline=False)
             axes.set_ylim(-0.03, 1.03)
         column[0].set_title(title)

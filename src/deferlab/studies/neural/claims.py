@@ -51,12 +51,17 @@ def _figures(published: pd.DataFrame, ours: pd.DataFrame) -> Iterator[pd.DataFra
     paired = published.merge(over_seeds(ours, _KEYS), on=_KEYS)
     for metric, rows in paired.groupby("metric", sort=False):
         if metric in _WITHIN:
-            near = (rows["estimate"] - rows["paper"]).abs() <= _WITHIN[metric]
+            low, high = rows["paper"] - _WITHIN[metric], rows["paper"] + _WITHIN[metric]
             tolerance = f"within {_WITHIN[metric]}"
         else:
-            near = (rows["estimate"] / rows["paper"]).between(1 / _FACTOR[metric], _FACTOR[metric])
+            low, high = rows["paper"] / _FACTOR[metric], rows["paper"] * _FACTOR[metric]
             tolerance = f"within a factor of {_FACTOR[metric]:g}"
-        yield rows.assign(tolerance=tolerance, verdict=np.where(near, "agrees", "differs"))
+        near = rows["estimate"].between(low, high)
+        far = (rows["ci_low"] > high) | (rows["ci_high"] < low)
+        # None of these figures can be negative.
+        yield rows.assign(
+            ci_low=rows["ci_low"].clip(lower=0), tolerance=tolerance, verdict=_verdict(near, far)
+        )
 
 
 def _orders(published: pd.DataFrame, ours: pd.DataFrame) -> Iterator[pd.DataFrame]:
@@ -70,7 +75,6 @@ def _orders(published: pd.DataFrame, ours: pd.DataFrame) -> Iterator[pd.DataFram
             continue
         for higher, lower in _claimed_pairs(list(paper.index), metric):
             gaps = gap(seeds, "score", higher, lower)
-            sides = [gaps["ci_low"] > 0, gaps["ci_high"] < 0]
             yield gaps.assign(
                 topic=topic,
                 metric=metric,
@@ -79,8 +83,12 @@ def _orders(published: pd.DataFrame, ours: pd.DataFrame) -> Iterator[pd.DataFram
                 minus=lower,
                 paper=round(paper[higher] - paper[lower], 3),
                 tolerance="interval above 0",
-                verdict=np.select(sides, ["agrees", "differs"], "unclear"),
+                verdict=_verdict(gaps["ci_low"] > 0, gaps["ci_high"] < 0),
             )
+
+
+def _verdict(agrees: pd.Series, differs: pd.Series) -> np.ndarray:
+    return np.select([agrees, differs], ["agrees", "differs"], "unclear")
 
 
 def _claimed_pairs(descending: list[str], metric: str) -> list[tuple[str, str]]:

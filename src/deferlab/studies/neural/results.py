@@ -30,9 +30,15 @@ def protocol(neural: Neural) -> dict[str, Any]:
     return neural.model_dump(exclude={"data"}) | ordered | {"sources": checksums}
 
 
-def departures(settings: Mapping[str, Any], reference: Mapping[str, Any]) -> list[str]:
-    """The keys of the reference whose values the settings change."""
-    return [f"neural.{key}" for key, value in reference.items() if settings[key] != value]
+def departures(settings: Mapping[str, Any], reference: Mapping[str, Any]) -> dict[str, str]:
+    """Each config key whose value is not the reference's, and how it differs.
+
+    >>> departures({"shift": {"seeds": 3, "rank": 25}}, {"shift": {"seeds": 5, "rank": 25}})
+    {'neural.shift.seeds': '3, not 5'}
+    """
+    ours, theirs = (pd.json_normalize(dict(x)).to_dict("records")[0] for x in (settings, reference))
+    changed = [key for key in theirs if ours[key] != theirs[key]]
+    return {f"neural.{key}": f"{ours[key]}, not {theirs[key]}" for key in changed}
 
 
 def manifest(tables: Iterable[Path], settings: Mapping[str, Any], code: str) -> dict[str, Any]:
@@ -47,20 +53,26 @@ def manifest(tables: Iterable[Path], settings: Mapping[str, Any], code: str) -> 
 
 
 def check_stored(folder: Path, settings: Mapping[str, Any]) -> None:
-    """Refuse stored results that are damaged, or that other settings made."""
+    """Refuse stored results that are damaged, or that other settings made. Any seeds will do."""
     path = folder / "manifest.json"
     if not path.exists():
         raise InputError(f"{folder} holds no neural results, so they need predictions=train")
-    stored = json.loads(path.read_text(encoding="utf-8"))
-    check_format_version(stored["format_version"], path)
-    if changed := departures(settings, stored["settings"]):
-        raise InputError(
-            f"the results in {folder} were made with another {changed[0]}: "
-            "leave that key as it was, or use predictions=train"
-        )
+    stored = read_manifest(path)
+    for key, difference in departures(settings, stored["settings"]).items():
+        if not key.endswith(".seeds"):
+            raise InputError(
+                f"config key {key} is {difference} as for the results in {folder}: "
+                "leave it as it was, or use predictions=train"
+            )
     for name, digest in stored["tables"].items():
         if not (folder / name).exists() or file_digest(folder / name) != digest:
             raise InputError(f"{folder / name} is missing, or fails the checksum in its manifest")
+
+
+def read_manifest(path: str | Path) -> dict[str, Any]:
+    stored = json.loads(Path(path).read_text(encoding="utf-8"))
+    check_format_version(stored["format_version"], path)
+    return stored
 
 
 def read_tables(paths: Iterable[str | Path]) -> dict[str, pd.DataFrame]:
