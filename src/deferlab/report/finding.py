@@ -44,13 +44,25 @@ def of_the_grid(conditions: Sequence[Predictions]) -> list[str]:
 
 
 def of_the_cohorts(cohorts: Sequence[Predictions]) -> list[str]:
-    shares = []
-    for cohort in cohorts:
-        _, entropy, ccr = _means([cohort])
-        by_entropy, by_ccr = 1 - entropy["coverage_positive"], 1 - ccr["coverage_positive"]
-        shares.append(f"{by_entropy:.0%} and {by_ccr:.0%} in {cohort.name}")
-    opening = f"To defer {HEADLINE_RATE:.0%} of a real cohort, entropy and CCR defer"
-    return [f"{opening} these shares of its positives: {'; '.join(shares)}."] if shares else []
+    if not cohorts:
+        return []
+    deferred = [[1 - row["coverage_positive"] for row in _means([c])[1:]] for c in cohorts]
+    by_entropy, by_ccr = (
+        _in_a_row([f"{share:.0%}" for share in shares]) for shares in zip(*deferred, strict=True)
+    )
+    names = _in_a_row([cohort.name for cohort in cohorts])
+    return [
+        f"To defer {HEADLINE_RATE:.0%} of the cohort{'s' if cohorts[1:] else ''} {names}, entropy "
+        f"defers {by_entropy} of the positives, and CCR defers {by_ccr}."
+    ]
+
+
+def _in_a_row(words: Sequence[str]) -> str:
+    """
+    >>> _in_a_row(["a", "b", "c"]), _in_a_row(["a"])
+    ('a, b and c', 'a')
+    """
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
 def _means(datasets: Sequence[Predictions]) -> list[pd.Series]:
