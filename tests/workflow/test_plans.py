@@ -28,8 +28,8 @@ def test_the_whole_grid_is_8400_training_jobs(folder, preset):
 
 
 def test_fig3_builds_only_what_it_needs(folder):
-    half_of_the_grid = dict.fromkeys(["generate", "train_dataset", "pool"], 28)
-    expected = half_of_the_grid | {"sweep_grid": 1, "fig3": 1, "total": 86}
+    half_of_the_grid = dict.fromkeys(["generate", "train_dataset"], 28)
+    expected = half_of_the_grid | {"sweep_grid": 1, "fig3": 1, "total": 58}
     assert folder.plan("fig3", "preset=quick") == expected
 
 
@@ -54,7 +54,7 @@ def test_editing_a_kernel_retrains(plan_after_editing):
 def test_other_rates_and_resamples_retrain_nothing(copy):
     rules = copy.plan(config=f"{BATCHED} rates=[0,0.3,0.6] resamples=20").keys()
     assert {"sweep_grid", "compare_methods", "table2"} <= rules
-    assert not {"train_dataset", "pool"} & rules
+    assert "train_dataset" not in rules
 
 
 def test_a_new_prior_trains_only_its_own_condition(copy):

@@ -6,6 +6,14 @@ JOB, MEMBERS_OF_JOB = {
     "model": ("{dataset}/{model}", member_files(["{model}"])),
     "dataset": ("{dataset}", member_files()),
 }[FAN_OUT]
+# A job that trains a whole data set pools it too, since starting a job costs more than pooling.
+POOLS_ITSELF = FAN_OUT == "dataset"
+TRAINING_SCRIPT = "train_and_pool" if POOLS_ITSELF else "train"
+
+
+def pooling(wildcards):
+    is_users = wildcards.dataset in DESIGN.users_cohorts
+    return {"decimals": CONFIG.round_probabilities, "tell_untested": is_users}
 
 
 if not ARCHIVED:
@@ -16,7 +24,8 @@ if not ARCHIVED:
         input:
             DATA,
         output:
-            MEMBERS_OF_JOB,
+            members=MEMBERS_OF_JOB,
+            pooled=POOLED if POOLS_ITSELF else [],
         log:
             log_file(f"train/{JOB}"),
         conda:
@@ -27,13 +36,17 @@ if not ARCHIVED:
             members=members_of_job,
             versions=versions(*NUMERICAL),
             checkpoints=lambda wildcards: f"{RESULTS}/checkpoints/{wildcards.dataset}",
-            code=code_of("train"),
+            pooling=pooling if POOLS_ITSELF else None,
+            code=code_of(TRAINING_SCRIPT),
         script:
-            "../scripts/train.py"
+            f"../scripts/{TRAINING_SCRIPT}.py"
 
     rule train:
         input:
             expand(member_files(), dataset=DESIGN.datasets + DESIGN.multiclass_cohorts),
+
+
+if not ARCHIVED and not POOLS_ITSELF:
 
     rule pool:
         input:
@@ -47,8 +60,7 @@ if not ARCHIVED:
         conda:
             ENVIRONMENT
         params:
-            decimals=CONFIG.round_probabilities,
-            is_users=lambda wildcards: wildcards.dataset in DESIGN.users_cohorts,
+            pooling=pooling,
             code=code_of("pool"),
         script:
             "../scripts/pool.py"

@@ -1,10 +1,7 @@
 from deferlab.data.dataset import Dataset
-from deferlab.ensemble.pooling import pool, read_members
-from deferlab.logs import logged, tell
+from deferlab.ensemble.pooling import write_pooled
+from deferlab.logs import logged
 
 with logged(snakemake.log[0]):
-    dataset, members = Dataset.read(snakemake.input.data), read_members(snakemake.input.members)
-    pooled = pool(dataset, members.rows, snakemake.params.decimals)
-    pooled.write(snakemake.output[0], dataset.tau)
-    if snakemake.params.is_users and pooled.untested:
-        tell(f"{pooled.name}: {pooled.untested} rows fell in no test set, and are left out.")
+    dataset = Dataset.read(snakemake.input.data)
+    write_pooled(dataset, snakemake.input.members, snakemake.output[0], **snakemake.params.pooling)

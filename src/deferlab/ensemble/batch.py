@@ -10,10 +10,10 @@ import json
 import logging
 import time
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from joblib import Parallel, delayed, parallel_config
 
@@ -30,6 +30,8 @@ logger = logging.getLogger(__name__)
 class Task(NamedTuple):
     recipe: Recipe
     split: int
+    # The recipe's `code_digest()`, if the caller has it already.
+    code: str | None = None
 
     @property
     def name(self) -> str:
@@ -45,6 +47,14 @@ class MembersFailedError(RuntimeError):
     """Raised once every other member of the batch is safe in its checkpoint."""
 
 
+def tasks_of(
+    recipes: Iterable[tuple[Mapping[str, Any], str]], members: Iterable[tuple[str, int]]
+) -> list[Task]:
+    """From each recipe's fields and code digest, and each member's model and split."""
+    known = {fields["model"]: (Recipe(**fields), code) for fields, code in recipes}
+    return [Task(known[model][0], split, known[model][1]) for model, split in members]
+
+
 def train_batch(
     dataset: Dataset,
     tasks: Sequence[Task],
@@ -55,11 +65,11 @@ def train_batch(
     """Write each task's member to its output, training on at most `threads` processes."""
     data_digest, this_commit = dataset.digest(), commit()
     paths = [Path(checkpoints, f"{task.name}.parquet") for task in tasks]
-    recipes = {task.recipe.model: task.recipe for task in tasks}
+    recipes = {task.recipe.model: task.recipe for task in tasks if not task.code}
     code_digests = {model: recipe.code_digest() for model, recipe in recipes.items()}
     pending = []
     for task, path in sorted(zip(tasks, paths, strict=True), key=lambda pair: pair[0].split):
-        fingerprint = _fingerprint(task, data_digest, code_digests[task.recipe.model])
+        fingerprint = _fingerprint(task, data_digest, task.code or code_digests[task.recipe.model])
         if not _is_current(path, fingerprint):
             stamp = {"fingerprint": fingerprint, "commit": this_commit}
             pending.append(delayed(_train)(dataset, task, path, stamp))
@@ -98,7 +108,7 @@ def _train(
     started = time.process_time()
     with collected() as messages:
         try:
-            member = train_member(dataset, *task)
+            member = train_member(dataset, task.recipe, task.split)
         except Exception as error:
             return task.name, messages, Failure(one_line(error), traceback.format_exc())
     metadata = stamp | {

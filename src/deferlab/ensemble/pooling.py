@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from deferlab.checks import Floats, Integers
 from deferlab.data.dataset import Dataset
+from deferlab.logs import tell
 from deferlab.predictions import Predictions
 from deferlab.storage import PathLike, read_arrow
 
@@ -29,6 +30,19 @@ def read_members(paths: Iterable[PathLike]) -> Members:
     for key in ("model", "split"):
         rows[key] = np.repeat([stamp[key] for stamp in stamps], list(map(len, tables)))
     return Members(rows, list(stamps))
+
+
+def write_pooled(
+    dataset: Dataset,
+    members: Iterable[PathLike],
+    path: PathLike,
+    decimals: int | None,
+    tell_untested: bool,
+) -> None:
+    pooled = pool(dataset, read_members(members).rows, decimals)
+    pooled.write(path, dataset.tau)
+    if tell_untested and pooled.untested:
+        tell(f"{pooled.name}: {pooled.untested} rows fell in no test set, and are left out.")
 
 
 def pool(dataset: Dataset, members: pd.DataFrame, decimals: int | None = None) -> Predictions:

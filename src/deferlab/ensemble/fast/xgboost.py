@@ -1,7 +1,6 @@
 """Boosting: a compiled kernel ranks the candidates, and the members are XGBoost's own."""
 
 import numpy as np
-import xgboost
 
 from deferlab.ensemble.fast.folds import Fold, Matrix
 from deferlab.ensemble.fast.learner import FastLearner, Implemented
@@ -20,6 +19,8 @@ def compiled(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
 
 def native(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
     """The stock engine's trees, without the scikit-learn wrapper's overhead."""
+    import xgboost
+
     train = xgboost.DMatrix(fold.train, fold.label, nthread=1)
     fixed = {"objective": "binary:logistic", "tree_method": "exact", "nthread": 1, "seed": seed}
     probabilities = []

@@ -1,0 +1,10 @@
+from deferlab.data.dataset import Dataset
+from deferlab.ensemble.batch import tasks_of, train_batch
+from deferlab.ensemble.pooling import write_pooled
+from deferlab.logs import logged
+
+with logged(snakemake.log[0]):
+    params, dataset = snakemake.params, Dataset.read(snakemake.input[0])
+    tasks = tasks_of(params.recipes, params.members)
+    train_batch(dataset, tasks, snakemake.output.members, params.checkpoints, snakemake.threads)
+    write_pooled(dataset, snakemake.output.members, snakemake.output.pooled, **params.pooling)
