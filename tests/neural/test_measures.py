@@ -102,7 +102,9 @@ def test_verdicts_on_figures_and_on_orders():
         columns=["topic", "metric", "score", "noise", "value"],
     )
     table = claims(published, {name: pd.concat(parts) for name, parts in tables.items()})
-    found = table.fillna({"minus": ""}).set_index(["metric", "score", "minus"])
+    not_run = table["verdict"] == "not run"
+    assert table.loc[not_run, "noise"].tolist() == [0.2, 0.2]
+    found = table[~not_run].fillna({"minus": ""}).set_index(["metric", "score", "minus"])
     assert found["verdict"].to_dict() == {
         ("auroc", "c_sum", ""): "agrees",
         ("auroc", "mi", ""): "unclear",

@@ -66,6 +66,13 @@ def network_recipe(experiment, posterior):
     return {"posterior": posterior, "dense": NEURAL.dense.model_dump(), "batch": network.batch}
 
 
+# A rule that is made with `use rule` does not inherit `localrule`.
+localrules:
+    fashion_images,
+    kmnist_images,
+    graded_images,
+
+
 rule fashion_images:
     output:
         train=f"{IMAGES}/fashion/train.npz",
@@ -73,7 +80,6 @@ rule fashion_images:
         labels=f"{IMAGES}/fashion/labels.npy",
     log:
         log_file("neural/images/fashion"),
-    localrule: True
     conda:
         NEURAL_ENVIRONMENT
     params:

@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from deferlab.studies.neural.results import TABLES, check_stored, protocol
+from deferlab.studies.neural.results import TABLES, protocol, stored_tables
 
 MEASURES = f"{NETWORKS}/measures"
 STORED = ARCHIVE / "neural" if CONFIG.archive else ROOT / "resources/neural" / CONFIG.preset
@@ -27,17 +27,15 @@ MEASURED = {
     "noise": networks_of(["end_to_end", "frozen"], ["members.npy"], NEURAL.low_rank, NOISE_LEVELS),
     "graded": networks_of(["retina", "grades"], ["members.npy"], GRADED_POSTERIORS),
 }
-
-
-def table_files(folder):
-    return [f"{folder}/{name}.parquet" for names in TABLES.values() for name in names]
+MEASURED = {kind: networks for kind, networks in MEASURED.items() if networks}
+MEASURED_TABLES = [f"{MEASURES}/{name}.parquet" for kind in MEASURED for name in TABLES[kind]]
 
 
 def neural_results(wildcards):
     if ARCHIVED:
-        checked(check_stored, STORED, protocol(NEURAL))
-    folder = STORED if ARCHIVED else MEASURES
-    return {"tables": table_files(folder), "manifest": f"{folder}/manifest.json"}
+        tables = checked(stored_tables, STORED, protocol(NEURAL))
+        return {"tables": tables, "manifest": STORED / "manifest.json"}
+    return {"tables": MEASURED_TABLES, "manifest": f"{MEASURES}/manifest.json"}
 
 
 for kind, networks in MEASURED.items():
@@ -64,7 +62,7 @@ for kind, networks in MEASURED.items():
 
 rule neural_manifest:
     input:
-        table_files(MEASURES),
+        MEASURED_TABLES,
     output:
         f"{MEASURES}/manifest.json",
     log:
@@ -74,7 +72,6 @@ rule neural_manifest:
         NEURAL_ENVIRONMENT
     params:
         settings=protocol(NEURAL),
-        training_code=code_of("network"),
         code=code_of("neural_manifest"),
     script:
         "../scripts/neural_manifest.py"

@@ -318,7 +318,7 @@ $defs:
       batch: {minimum: 1, title: Batch, type: integer}
       epochs: {minimum: 1, title: Epochs, type: integer}
       members: {minimum: 2, title: Members, type: integer}
-      seeds: {minimum: 2, title: Seeds, type: integer}
+      seeds: {ge: 0, title: Seeds, type: integer}
     title: Network
     type: object
   Neural:

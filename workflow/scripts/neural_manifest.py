@@ -5,6 +5,5 @@ from deferlab.storage import write_json
 from deferlab.studies.neural.results import manifest
 
 with logged(snakemake.log[0]):
-    params = snakemake.params
-    record = manifest(map(Path, snakemake.input), params.settings, params.training_code)
+    record = manifest(map(Path, snakemake.input), snakemake.params.settings)
     write_json(record, snakemake.output[0])

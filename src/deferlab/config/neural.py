@@ -2,9 +2,19 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from deferlab.config.values import NUMBER, Count, Distinct, Folder, Section, Several, Share, Text
+from deferlab.config.values import (
+    NUMBER,
+    Count,
+    Distinct,
+    Folder,
+    Section,
+    Several,
+    Share,
+    Text,
+    Whole,
+)
 
 Widths = Annotated[list[Count], Field(min_length=1)]
 
@@ -38,7 +48,7 @@ class LowRank(Section):
 class Network(LowRank):
     """An experiment's low-rank network, and how many times it is trained."""
 
-    seeds: Several
+    seeds: Annotated[Whole, Field(ge=0)]
 
 
 class Dense(Section):
@@ -64,6 +74,20 @@ class Neural(Section):
     retina: Network
     grades: Network
     dense: Dense
+
+    @field_validator("shift", "retina", "grades")
+    @classmethod
+    def _has_an_interval(cls, network: Network) -> Network:
+        if network.seeds < 2:
+            raise ValueError("seeds must be at least 2, to give an interval")
+        return network
+
+    @field_validator("end_to_end", "frozen")
+    @classmethod
+    def _has_an_interval_or_is_left_out(cls, network: Network) -> Network:
+        if network.seeds == 1:
+            raise ValueError("seeds must be at least 2, or 0 to leave the experiment out")
+        return network
 
     @property
     def low_rank(self) -> dict[str, float]:

@@ -12,6 +12,7 @@ from deferlab.report.page import Section
 from deferlab.report.per_class_page import Exhibit
 from deferlab.storage import PathLike
 from deferlab.studies.neural import summaries
+from deferlab.studies.neural.claims import NOT_RUN
 from deferlab.studies.neural.summaries import over_seeds
 
 Tables = Mapping[str, pd.DataFrame]
@@ -58,18 +59,24 @@ def write_page(
     archived: bool,
 ) -> None:
     """Write the page, and each figure and table in `figures` and `tables` beside it."""
+    claims = claims[claims["verdict"] != NOT_RUN]
+    topics = {topic: title for topic, title in _TOPICS.items() if topic in set(claims["topic"])}
     footer = neural_origin(archived, departures)
     differences = "; ".join(f"{key} is {difference}" for key, difference in departures.items())
     changed = f"This run departs from the preset paper: {differences}."
-    sections = [Section("What was run", _STAND_INS, warnings=[changed] if departures else [])]
-    # The paper has no figure for a share of noise such as 0.25.
-    topics = {topic: title for topic, title in _TOPICS.items() if topic in set(claims["topic"])}
+    absent = [title for topic, title in _TOPICS.items() if topic not in topics]
+    warnings = [changed] if departures else []
+    warnings += [
+        f"The paper's figures for {title}, were not tested in this run." for title in absent
+    ]
+    sections = [Section("What was run", _STAND_INS, warnings=warnings)]
     exhibits = (
         Exhibit(
             "verdicts", "The verdicts", _VERDICTS, neural_tables.verdict_counts(claims, topics)
         ),
         *_selection(tables),
-        *_robustness(tables, published),
+        _shift(tables, published),
+        *(_noise(tables, published) if "noise" in tables else ()),
         *_beside_the_paper(claims, topics),
     )
     sections += [exhibit.publish(Path(path).parent, footer) for exhibit in exhibits]
@@ -136,7 +143,7 @@ def _one_data_set(experiment: str, tables: Tables, policies: pd.DataFrame) -> It
     )
 
 
-def _robustness(tables: Tables, published: pd.DataFrame) -> Iterator[Exhibit]:
+def _shift(tables: Tables, published: pd.DataFrame) -> Exhibit:
     accuracy = tables["shift"].query("metric == 'accuracy'").groupby("posterior")["value"].mean()
     accuracies = "; ".join(f"{posterior_name(name)}, {x:.3f}" for name, x in accuracy.items())
     caption = (
@@ -145,8 +152,10 @@ def _robustness(tables: Tables, published: pd.DataFrame) -> Iterator[Exhibit]:
         f"Accuracy on the garments: {accuracies}."
     )
     drawn = neural.shift(over_seeds(tables["shift"], ["score", "metric"]), published)
-    yield Exhibit("shift", "Out-of-distribution detection", caption, drawn)
+    return Exhibit("shift", "Out-of-distribution detection", caption, drawn)
 
+
+def _noise(tables: Tables, published: pd.DataFrame) -> Iterator[Exhibit]:
     r_rel, absolute = (
         over_seeds(by_seed(tables["noise"]), ["noise", "score"])
         for by_seed in (summaries.r_rel, summaries.absolute_r_rel)

@@ -103,7 +103,7 @@ def _counted(verdicts: pd.Series) -> str:
 
 def _run_name(row: dict[str, Any]) -> str:
     experiment, posterior = EXPERIMENTS[row["experiment"]], posterior_name(row["posterior"])
-    return f"{experiment}. {posterior}, {row['seeds']} seeds"
+    return f"{experiment}. {posterior}, {row['seeds']:.0f} seeds"
 
 
 def _figure_name(row: dict[str, Any]) -> str:

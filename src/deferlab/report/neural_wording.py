@@ -35,7 +35,7 @@ def neural_origin(archived: bool, departures: Collection[str]) -> str:
     """The footer of the figures: empty only for the paper's protocol, trained here."""
     only_seeds = all(key.endswith(".seeds") for key in departures)
     caution = (
-        "The paper's sizes, but another number of seeds."
+        "The paper's sizes, but other numbers of seeds."
         if only_seeds
         else "Not the paper's protocol, so the verdicts are only a guide."
     )

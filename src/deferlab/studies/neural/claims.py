@@ -13,6 +13,7 @@ import pandas as pd
 from deferlab.studies.neural import summaries
 from deferlab.studies.neural.summaries import RUN, gap, over_seeds
 
+NOT_RUN = "not run"
 _WITHIN = {"auroc": 0.03, "ausc": 0.05, "fnr_80": 0.05}
 _FACTOR = {"ratio": 1.25, "boundary_ratio": 1.25, "r_rel": 2.0}
 _KEYS = ["topic", "metric", "score", "noise"]
@@ -21,9 +22,11 @@ _COLUMNS = [*_KEYS, "minus", *RUN, "paper", "estimate", "ci_low", "ci_high", "se
 
 def claims(published: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """A row for each published figure, and each of our runs that stands in for it."""
-    published = published.rename(columns={"value": "paper"})
+    published = published.rename(columns={"value": "paper"}).astype({"noise": float})
     ours = _by_seed(tables)
     rows = [*_figures(published, ours), *_orders(published, ours)]
+    answered = published.merge(ours[_KEYS].drop_duplicates(), how="left", indicator=True)
+    rows.append(answered.query("_merge == 'left_only'").assign(verdict=NOT_RUN))
     table = pd.concat(rows, ignore_index=True)
     return table.reindex(columns=[*_COLUMNS, "tolerance", "verdict"])
 
@@ -32,19 +35,15 @@ def _by_seed(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """Every network's figures, under the keys of the published ones."""
     risks = tables["policies"].query("rule == 'argmax'").rename(columns={"policy": "score"})
     boundary = summaries.boundary_ratio(tables["confusion"])
-    ours = pd.concat(
-        [
-            tables["shift"],
-            risks,
-            boundary.assign(score="cbec", metric="boundary_ratio"),
-            summaries.absolute_r_rel(tables["noise"]),
-        ],
-        ignore_index=True,
-    )
+    parts = [tables["shift"], risks, boundary.assign(score="cbec", metric="boundary_ratio")]
+    parts = [part.assign(noise=0.0) for part in parts]
+    if "noise" in tables:
+        parts.append(summaries.absolute_r_rel(tables["noise"]))
+    ours = pd.concat(parts, ignore_index=True)
     # With grades, the paper reports each kind of posterior apart.
     posterior = ours["posterior"].where(~ours["posterior"].str.startswith("kl_"), "low_rank")
     topic = posterior.where(ours["experiment"].isin(["retina", "grades"]), ours["experiment"])
-    return ours.assign(topic=topic, noise=ours["noise"].fillna(0))
+    return ours.assign(topic=topic)
 
 
 def _figures(published: pd.DataFrame, ours: pd.DataFrame) -> Iterator[pd.DataFrame]:

@@ -41,19 +41,18 @@ def departures(settings: Mapping[str, Any], reference: Mapping[str, Any]) -> dic
     return {f"neural.{key}": f"{ours[key]}, not {theirs[key]}" for key in changed}
 
 
-def manifest(tables: Iterable[Path], settings: Mapping[str, Any], code: str) -> dict[str, Any]:
+def manifest(tables: Iterable[Path], settings: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "format_version": FORMAT_VERSION,
         "commit": commit(),
-        "training_code": code,
         "versions": versions(*NEURAL_LIBRARIES),
         "settings": settings,
         "tables": {path.name: file_digest(path) for path in tables},
     }
 
 
-def check_stored(folder: Path, settings: Mapping[str, Any]) -> None:
-    """Refuse stored results that are damaged, or that other settings made. Any seeds will do."""
+def stored_tables(folder: Path, settings: Mapping[str, Any]) -> list[Path]:
+    """The folder's tables, unless they are damaged or of other settings. Any seeds will do."""
     path = folder / "manifest.json"
     if not path.exists():
         raise InputError(f"{folder} holds no neural results, so they need predictions=train")
@@ -67,6 +66,7 @@ def check_stored(folder: Path, settings: Mapping[str, Any]) -> None:
     for name, digest in stored["tables"].items():
         if not (folder / name).exists() or file_digest(folder / name) != digest:
             raise InputError(f"{folder / name} is missing, or fails the checksum in its manifest")
+    return [folder / name for name in stored["tables"]]
 
 
 def read_manifest(path: str | Path) -> dict[str, Any]:
