@@ -26,7 +26,7 @@ PAGES = [WORKFLOW / "README.md", WORKFLOW / "config/README.md", *sorted(WORKFLOW
         ("classifier", "example/cohort.csv"),
         ("cohort", "results/quick/report.html"),
         ("adni", "results/quick/tables/tableA1.tex"),
-        ("per-class", "example/by_class/report.html"),
+        ("decompose", "example/by_class/report.html"),
     ],
 )
 def test_a_worked_page(page, made, tmp_path):
