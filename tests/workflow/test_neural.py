@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 import yaml
 
+from deferlab.config import WORKFLOW
+
 ONE_NETWORK = "results/smoke/neural/retina/kl_on/1/members.npy"
 
 
@@ -91,6 +93,18 @@ def test_a_missing_or_changed_file_stops_the_run_before_any_job(folder, images, 
     assert not (folder.results / "neural").exists()
 
 
-def test_without_the_extra_one_line_says_what_to_install(folder, images):
+def test_without_the_extra_only_the_shipped_results_can_be_drawn(folder, images):
     remove_extra(folder)
     assert "run `make neural`" in refusal(folder, f"neural {images}")
+
+    folder.run("neural", "preset=paper predictions=archive")
+    neural = folder.path / "results/paper-archive/neural"
+    assert "no network was trained" in (neural / "report.html").read_text()
+    drawn = {path.stem for path in neural.glob("figures/*.pdf")}
+    assert drawn >= {"shift", "rho", "confusion", "retina_curves", "retina_signatures"}
+
+    verdicts = pd.read_csv(neural / "reproduction.csv")
+    assert verdicts.query("verdict != 'not run'")["ci_high"].notna().all()
+    figures = verdicts[verdicts["minus"].isna()]
+    published = pd.read_csv(WORKFLOW / "resources/neural/published.csv")
+    assert len(figures.drop_duplicates(["topic", "metric", "score", "noise"])) == len(published)

@@ -1,0 +1,56 @@
+"""The results that ship in `resources/neural/`, and the docs' tables of them."""
+
+import pandas as pd
+import pytest
+
+from deferlab.config import WORKFLOW, resolve
+from deferlab.errors import InputError
+from deferlab.report import neural_tables
+from deferlab.studies.neural import results, summaries
+from deferlab.studies.neural.claims import claims
+
+SHIPPED = WORKFLOW / "resources/neural"
+SETTINGS = results.protocol(resolve({"preset": "paper"}, WORKFLOW).neural)
+TABLES = results.read_tables(results.stored_tables(SHIPPED / "paper", SETTINGS))
+
+
+def docs_tables():
+    verdicts = claims(pd.read_csv(SHIPPED / "published.csv"), TABLES)
+    on_retina = "experiment == 'retina' and topic == 'low_rank' and metric == 'ausc'"
+    typeset = [
+        neural_tables.claims(verdicts.query("metric == 'auroc'")),
+        neural_tables.claims(verdicts.query(on_retina)),
+        neural_tables.winners(summaries.winners(TABLES["networks"], TABLES["policies"])),
+    ]
+    return [table.markdown().strip().split("\n\n")[1] for table in typeset]
+
+
+def test_the_docs_show_the_shipped_results():
+    page = (WORKFLOW / "docs/per-class.md").read_text()
+    for table in docs_tables():
+        assert f"\n\n{table}\n\n" in page, f"docs/per-class.md should have:\n\n{table}"
+
+
+def test_they_are_small_and_have_the_seeds_that_their_manifest_says():
+    assert sum(path.stat().st_size for path in SHIPPED.rglob("*")) < 2_000_000
+    settings = results.read_manifest(SHIPPED / "paper/manifest.json")["settings"]
+    rows = pd.concat(TABLES[name] for name in ("shift", "noise", "networks") if name in TABLES)
+    for experiment in ("shift", "end_to_end", "frozen", "retina", "grades"):
+        seeds = set(rows.loc[rows["experiment"] == experiment, "seed"])
+        assert seeds == set(range(settings[experiment]["seeds"]))
+
+
+def test_other_settings_and_damaged_tables_are_refused(tmp_path):
+    with pytest.raises(InputError, match=r"neural\.test_images is 7, not 10000"):
+        results.stored_tables(SHIPPED / "paper", SETTINGS | {"test_images": 7})
+    for path in (SHIPPED / "paper").iterdir():
+        (tmp_path / path.name).write_bytes(path.read_bytes())
+    (tmp_path / "shift.parquet").write_bytes(b"other")
+    with pytest.raises(InputError, match=r"shift\.parquet is missing, or fails the checksum"):
+        results.stored_tables(tmp_path, SETTINGS)
+
+
+@pytest.mark.parametrize(("experiment", "seeds"), [("shift", 0), ("retina", 1), ("frozen", 1)])
+def test_too_few_seeds_for_an_interval_are_refused(experiment, seeds):
+    with pytest.raises(InputError, match="seeds must be at least 2"):
+        resolve({"neural": {experiment: {"seeds": seeds}}}, WORKFLOW)
