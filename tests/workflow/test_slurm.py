@@ -1,5 +1,7 @@
 """Against a real one-node SLURM, in a network namespace that reaches nothing but itself."""
 
+import hashlib
+import json
 import os
 import re
 import secrets
@@ -12,6 +14,7 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from deferlab.config import WORKFLOW
@@ -181,3 +184,16 @@ def test_the_array_script_does_the_same_job(cluster, finished):
     assert logs.count("(Rule: train_dataset)") == 2
     assert (cluster.results / "report.html").exists()
     cluster.assert_predictions_equal(finished)
+
+
+def test_a_network_is_submitted_alone(cluster):
+    arrays = {f"{part}_images": np.zeros((8, 2, 2), np.uint8) for part in ("train", "val", "test")}
+    arrays |= {name.replace("images", "labels"): np.arange(8) % 4 for name in arrays}
+    np.savez(path := cluster.path / "retina.npz", **arrays)
+    source = {"url": path.name, "sha256": hashlib.sha256(path.read_bytes()).hexdigest()}
+    config = {"neural": {"data": ".", "sources": {"retina": source}}}
+    (cluster.path / "images.yaml").write_text(json.dumps(config))
+    members = "results/smoke/neural/retina/kl_on/0/members.npy"
+    cluster.run(f"{members} {PROFILE} --configfile images.yaml")
+    assert [request(job) for job in jobs(cluster)] == [("1", "4000M", "01:00:00")]
+    assert np.load(cluster.path / members).shape == (5, 8, 4)
