@@ -64,5 +64,5 @@ def _windows(x: Maps, size: int, stride: int) -> NDArray[Any]:
     """Images x rows x columns x size x size x channels, with zeros beyond the edges."""
     margin = (size // 2, size // 2)
     padded = np.pad(x, [(0, 0), margin, margin, (0, 0)])
-    windows = sliding_window_view(padded, (size, size), axis=(1, 2))  # type: ignore[call-overload]
+    windows = sliding_window_view(padded, (size, size), axis=(1, 2))
     return np.moveaxis(windows[:, ::stride, ::stride], 3, -1)

@@ -136,7 +136,7 @@ def _dots(axes: Axes, table: pd.DataFrame, key: str, order: list[Any]) -> list[A
         zip(posteriors, looks, strict=False)
     ):
         height = rows[key].map(order.index) + 0.7 * ((place + 0.5) / len(posteriors) - 0.5)
-        look = {"fmt": marker, "color": colour, "markersize": 3, "linewidth": 0.9}
+        look: dict[str, Any] = {"fmt": marker, "color": colour, "markersize": 3, "linewidth": 0.9}
         errors, label = rows["ci_high"] - rows["estimate"], posterior_name(posterior)
         handles.append(axes.errorbar(rows["estimate"], height, xerr=errors, label=label, **look))
     for stripe in range(0, len(order), 2):
