@@ -69,7 +69,11 @@ def signed_noise(table: pd.DataFrame) -> Typeset:
 
 
 def claims(table: pd.DataFrame) -> Typeset:
-    """One topic's published figures, with a column for each run that stands in."""
+    """One topic's published figures, with a part for each data set and a column for each run."""
+    return Typeset("", [_claims(rows) for _, rows in table.groupby("experiment", sort=False)])
+
+
+def _claims(table: pd.DataFrame) -> Part:
     records = table.to_dict("records")
     table = table.assign(run=list(map(_run_name, records)), figure=list(map(_figure_name, records)))
     runs = table["run"].unique().tolist()
@@ -81,7 +85,7 @@ def claims(table: pd.DataFrame) -> Typeset:
             found, decimals = rows.set_index("run").to_dict("index"), 2 if "ratio" in metric else 3
             ours = (f"{interval(found[r], decimals=decimals)} {found[r]['verdict']}" for r in runs)
             lines.append([figure, number(paper, decimals), *ours])
-    return Typeset("", [Part(["Figure", "Paper", *runs], lines)])
+    return Part(["Figure", "Paper", *runs], lines)
 
 
 def verdict_counts(table: pd.DataFrame, topics: Mapping[str, str]) -> Typeset:
