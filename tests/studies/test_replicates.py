@@ -56,10 +56,10 @@ def test_the_spread_counts_only_defined_values():
     assert spread(summary, {"generator": "mine:draw"}, printed)["printed"].isna().all()
 
 
-def test_the_shipped_summary_is_three_replicates_of_the_grid_under_quick():
+def test_the_shipped_summary_is_ten_replicates_of_the_grid_under_quick():
     summary, settings = shipped()
     assert {key: settings[key] for key in QUICK.training()} == QUICK.training()
-    expected = conditions(QUICK.grid.n, QUICK.grid.prior, QUICK.grid.d, 3)
+    expected = conditions(QUICK.grid.n, QUICK.grid.prior, QUICK.grid.d, 10)
     assert list(summary[list(Condition._fields)].itertuples(index=False)) == expected
 
 
