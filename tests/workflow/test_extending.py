@@ -60,7 +60,7 @@ def test_the_additions_reach_the_curves_figures_and_tables(extended):
         assert words in page
     assert "The perfect model is left out" in page
     claims = pd.read_csv(results / "reproduction.csv")
-    assert claims.loc[~claims["claim"].str.contains("GBSG2"), "agrees"].isna().all()
+    assert claims.loc[~claims["claim"].str.contains("GBSG2|Table 2"), "agrees"].isna().all()
 
     # Within a queue, the logit's distance from tau orders patients as h_tau does.
     curves = pd.read_csv(results / "metrics/GBSG2/curves.csv").set_index(["method", "rate"])

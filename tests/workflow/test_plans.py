@@ -28,8 +28,8 @@ def test_the_whole_grid_is_8400_training_jobs(folder, preset):
 
 
 def test_fig3_builds_only_what_it_needs(folder):
-    half_of_the_grid = dict.fromkeys(["generate", "train_dataset"], 28)
-    expected = half_of_the_grid | {"sweep_grid": 1, "fig3": 1, "total": 58}
+    half_of_the_grid = dict.fromkeys(["generate", "train_roster", "train_dataset"], 28)
+    expected = half_of_the_grid | {"sweep_grid": 1, "fig3": 1, "total": 86}
     assert folder.plan("fig3", "preset=quick") == expected
 
 
@@ -65,6 +65,7 @@ def test_a_new_prior_trains_only_its_own_condition(copy):
     ("change", "expected"),
     [
         ("splits=3", "5 members to train, 10 from checkpoints"),
+        ("models=[logistic]", "0 members to train, 2 from checkpoints"),
         ("spaces={'svc':{'C':2}}", "2 members to train, 8 from checkpoints"),
     ],
 )

@@ -9,11 +9,30 @@ JOB, MEMBERS_OF_JOB = {
 # A job that trains a whole data set pools it too, since starting a job costs more than pooling.
 POOLS_ITSELF = FAN_OUT == "dataset"
 TRAINING_SCRIPT = "train_and_pool" if POOLS_ITSELF else "train"
+ROSTER = f"{RESULTS}/rosters/{{dataset}}.txt"
 
 
 def pooling(wildcards):
     is_users = wildcards.dataset in DESIGN.users_cohorts
     return {"decimals": CONFIG.round_probabilities, "tell_untested": is_users}
+
+
+if not ARCHIVED and POOLS_ITSELF:
+
+    # Snakemake ignores changed params if a job has gained outputs. So a new model or split would
+    # leave the pooled file stale, if it did not also change this input.
+    rule train_roster:
+        output:
+            ROSTER,
+        log:
+            log_file("train_roster/{dataset}"),
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            members=f"{CONFIG.splits} splits of {', '.join(RECIPES)}",
+        shell:
+            "echo {params.members:q} | tee {log:q} > {output:q}"
 
 
 if not ARCHIVED:
@@ -23,6 +42,7 @@ if not ARCHIVED:
             f"train_{FAN_OUT}"
         input:
             DATA,
+            ROSTER if POOLS_ITSELF else [],
         output:
             members=MEMBERS_OF_JOB,
             pooled=POOLED if POOLS_ITSELF else [],
