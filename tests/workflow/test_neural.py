@@ -80,7 +80,7 @@ def test_every_rule_runs_from_a_wheel(folder, images):
     members = (folder.path / ONE_NETWORK).read_bytes()
     assert members != (neural / "retina/kl_on/0/members.npy").read_bytes()
     (folder.path / ONE_NETWORK).unlink()
-    assert "1 of 1 steps" in folder.run(f"{ONE_NETWORK} --cores 1 {images}")
+    assert "Done: 1/1 jobs" in folder.run(f"{ONE_NETWORK} --cores 1 {images}")
     assert (folder.path / ONE_NETWORK).read_bytes() == members
 
 
