@@ -17,6 +17,7 @@ include: "workflow/rules/report.smk"
 include: "workflow/rules/beyond.smk"
 include: "workflow/rules/decisions.smk"
 include: "workflow/rules/per_class.smk"
+include: "workflow/rules/neural_common.smk"
 include: "workflow/rules/neural.smk"
 include: "workflow/rules/neural_report.smk"
 

@@ -15,10 +15,6 @@ SUMMARY_KEYS = {
 REPLICATES = f"{RESULTS}/replicates" if DESIGN.has_replicates else ROOT / "resources/replicates"
 
 
-def as_conditions(names):
-    return [list(DESIGN.conditions[name]) for name in names]
-
-
 if DESIGN.has_perfect_model:
 
     rule population:

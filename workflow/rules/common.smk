@@ -133,10 +133,28 @@ def exhibit_files(chosen):
     return [f"{RESULTS}/{file}" for exhibit in chosen for file in exhibit.files]
 
 
+def pooling(wildcards):
+    is_users = wildcards.dataset in DESIGN.users_cohorts
+    return {"decimals": CONFIG.round_probabilities, "tell_untested": is_users}
+
+
+def as_conditions(names):
+    return [list(DESIGN.conditions[name]) for name in names]
+
+
+def assessments(cohorts):
+    """Each cohort's external rows, if it has any, and then its pooled predictions."""
+    return [
+        f"{RESULTS}/decisions/{name}/{sample}/sections.json"
+        for name in cohorts
+        for sample in (["external", "pooled"] if DESIGN.entries[name].external else ["pooled"])
+    ]
+
+
 def announce_reports():
     """Name this run's reports, the study's last. The progress bar also prints their findings."""
     outputs = (path for job in workflow.dag.jobs for path in job.output)
-    reports = [Path(path) for path in outputs if path.endswith("/report.html")]
+    reports = [Path(path) for path in outputs if Path(path).name == "report.html"]
     for path in sorted(reports, key=lambda path: (-len(path.parts), path)):
         beside = path.with_name("finding.txt")
         finding = beside.read_text(encoding="utf-8") if beside.exists() else ""

@@ -5,15 +5,6 @@ EXTERNAL = f"{RESULTS}/external/{{dataset}}.parquet"
 ASSESSED = f"{RESULTS}/decisions/{{dataset}}/{{sample}}"
 
 
-def assessments(cohorts):
-    """Each cohort's external rows, if it has any, and then its pooled predictions."""
-    return [
-        f"{RESULTS}/decisions/{name}/{sample}/sections.json"
-        for name in cohorts
-        for sample in (["external", "pooled"] if DESIGN.entries[name].external else ["pooled"])
-    ]
-
-
 rule fit_model:
     input:
         DATA,

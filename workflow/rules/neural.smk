@@ -1,6 +1,5 @@
 # The second paper's own experiments: image sets, and one job for each network.
 
-from importlib.util import find_spec
 
 from deferlab.studies.neural.results import NEURAL_LIBRARIES
 
@@ -21,49 +20,6 @@ wildcard_constraints:
     regime="end_to_end|frozen",
     share=one_of(map(str, NOISE_LEVELS)),
     network_seed=r"0|[1-9]\d*",
-
-
-def neural_versions(wildcards):
-    """Snakemake asks only when a neural job is wanted, so no other target needs the extra."""
-    if absent := [module for module in EXTRA_MODULES if not find_spec(module)]:
-        sys.exit(
-            f"Error: the neural experiments need {absent[0]}: run `make neural` in a clone, or "
-            "install deferlab again with its extra, as in `pip install '.[neural]'`"
-        )
-    return versions(*NEURAL_LIBRARIES)
-
-
-def untracked(value):
-    """A param whose change reruns nothing. Snakemake keeps no record of one that reads `output`."""
-    return lambda wildcards, output: value
-
-
-def checksums(name):
-    """Of the files behind an image set."""
-    prefix = "fashion" if name == "grades" else name
-    return [source.sha256 for key, source in NEURAL.sources if key.startswith(prefix)]
-
-
-def fetch_image_files():
-    """Download and check them before any job starts. A cluster's nodes may have no network."""
-    for job in workflow.dag.needrun_jobs():
-        if image_set := job.params.get("image_set"):
-            from deferlab.data.image_sets import IMAGE_SETS
-
-            checked(IMAGE_SETS[image_set], NEURAL.sources, IMAGE_FOLDER)
-        elif job.name == "backbone_features":
-            from deferlab.data.image_files import read_backbone
-
-            checked(read_backbone, IMAGE_FOLDER)
-
-
-def network_recipe(experiment, posterior):
-    """All the settings that a network depends on. More seeds leave the earlier ones as they are."""
-    network = getattr(NEURAL, experiment)
-    if posterior in NEURAL.low_rank:
-        settings = network.model_dump(exclude={"seeds"})
-        return {"kl_weight": NEURAL.low_rank[posterior], "network": settings}
-    return {"posterior": posterior, "dense": NEURAL.dense.model_dump(), "batch": network.batch}
 
 
 # A rule that is made with `use rule` does not inherit `localrule`.
@@ -164,11 +120,6 @@ use rule shift_network as graded_network with:
         log_file("neural/{graded}/{posterior}/{network_seed}"),
     params:
         recipe=lambda wildcards: network_recipe(wildcards.graded, wildcards.posterior),
-
-
-def noise_images(wildcards):
-    folder = f"{IMAGES}/{'features' if wildcards.regime == 'frozen' else 'fashion'}"
-    return {"train": f"{folder}/train.npz", "tests": [f"{folder}/test.npz"]}
 
 
 use rule shift_network as noise_network with:

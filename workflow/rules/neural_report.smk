@@ -1,25 +1,10 @@
 # The neural experiments' result tables, and the report that is drawn from them alone.
 
-from itertools import product
 
 from deferlab.studies.neural.results import TABLES, protocol, stored_tables
 
 MEASURES = f"{NETWORKS}/measures"
 STORED = ARCHIVE / "neural" if CONFIG.archive else ROOT / "resources/neural" / CONFIG.preset
-
-
-def networks_of(experiments, files, posteriors, shares=(None,)):
-    """Each network's keys, and the files from which it is measured."""
-    networks = []
-    for experiment, posterior, share in product(experiments, posteriors, shares):
-        for seed in range(getattr(NEURAL, experiment).seeds):
-            noise = {} if share is None else {"noise": float(share)}
-            keys = {"experiment": experiment, "posterior": posterior, **noise, "seed": seed}
-            steps = [NETWORKS, experiment, posterior, *([share] if noise else []), seed]
-            members = ["/".join(map(str, [*steps, name])) for name in files]
-            labels = experiment if experiment in ("retina", "grades") else "fashion"
-            networks.append((keys, [*members, f"{IMAGES}/{labels}/labels.npy"]))
-    return networks
 
 
 MEASURED = {
@@ -29,13 +14,6 @@ MEASURED = {
 }
 MEASURED = {kind: networks for kind, networks in MEASURED.items() if networks}
 MEASURED_TABLES = [f"{MEASURES}/{name}.parquet" for kind in MEASURED for name in TABLES[kind]]
-
-
-def neural_results(wildcards):
-    if ARCHIVED:
-        tables = checked(stored_tables, STORED, protocol(NEURAL))
-        return {"tables": tables, "manifest": STORED / "manifest.json"}
-    return {"tables": MEASURED_TABLES, "manifest": f"{MEASURES}/manifest.json"}
 
 
 for kind, networks in MEASURED.items():

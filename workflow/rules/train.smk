@@ -12,11 +12,6 @@ TRAINING_SCRIPT = "train_and_pool" if POOLS_ITSELF else "train"
 ROSTER = f"{RESULTS}/rosters/{{dataset}}.txt"
 
 
-def pooling(wildcards):
-    is_users = wildcards.dataset in DESIGN.users_cohorts
-    return {"decimals": CONFIG.round_probabilities, "tell_untested": is_users}
-
-
 if not ARCHIVED and POOLS_ITSELF:
 
     # Snakemake ignores changed params if a job has gained outputs. So a new model or split would
