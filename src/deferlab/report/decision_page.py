@@ -57,8 +57,8 @@ def write_assessment(
         Section(
             "Errors against reviews",
             [
-                "More reviews leave fewer errors. The shares are of all positives and of all "
-                "negatives, deferred or not, and the grey line marks the chosen rate."
+                "These are the errors at each number of reviews. The shares are of all positives "
+                "and of all negatives, deferred or not, and the grey line marks the chosen rate."
             ],
         ).with_image(saved(figures.errors_against_reviews(assessment), folder, "errors")),
         Section(
@@ -115,7 +115,7 @@ def _headline(assessment: Assessment) -> Typeset:
         "CCR (class-conditioned rejection) defers by H_tau among the cleared and among the "
         f"flagged separately. In the cost, {verdicts.weights(assessment.cases.tau)}; lower is "
         "better. Brackets are 95% intervals for as many new patients under the same rule. A "
-        "count is fractional where equal scores tie."
+        "count is fractional where scores tie, or where it includes a reviewer's errors."
     )
     return Typeset("", [headline_rows(assessment)], note)
 
