@@ -1,13 +1,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from deferlab.checks import MAX_PREDICTIONS
 from deferlab.commands.console import check_outputs, warn
 from deferlab.commands.inputs import Source
 from deferlab.commands.lists import decide
 from deferlab.ensemble.fitted import list_columns
 from deferlab.ensemble.model_file import load_model
-from deferlab.files.reading import read_table
 from deferlab.files.writing import check_suffix, write_list
 from deferlab.selective.cutoffs_file import read_cutoffs
 
@@ -19,8 +17,7 @@ def predict(
     check_suffix(out)
     cutoffs = read_cutoffs(cutoffs_file) if cutoffs_file else None
     model = load_model(model_file, trust)
-    names = [feature.name for feature in model.schema]
-    table = read_table(source.file, names, MAX_PREDICTIONS, source.sheet, source.encoding)
+    table = source.read(*(feature.name for feature in model.schema))
 
     predictions = model.score(table)
     added = list_columns(predictions)

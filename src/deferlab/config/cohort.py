@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter, model_
 from deferlab.config.values import (
     WHOLE,
     Codes,
+    Columns,
     Flag,
     Horizons,
     Labels,
@@ -27,15 +28,6 @@ def _missing_codes(value: Any) -> Any:
 
 MissingCodes = Annotated[
     Any, PlainValidator(_missing_codes, json_schema_input_type=Codes | dict[str, Codes])
-]
-
-# One column needs no brackets.
-Columns = Annotated[
-    list[Text],
-    BeforeValidator(
-        lambda value: value if isinstance(value, list | tuple) else [value],
-        json_schema_input_type=str | list[str],
-    ),
 ]
 
 

@@ -94,11 +94,12 @@ Distinct = Annotated[list[Item], Field(min_length=1), AfterValidator(_distinct)]
 
 _Scalar = str | float | bool
 Label = Annotated[str | bool, PlainValidator(_label, json_schema_input_type=_Scalar)]
-# One label needs no brackets, and neither does one horizon.
+# One label needs no brackets, and neither does one column or one horizon.
 Codes = Annotated[
     list[Label], BeforeValidator(_as_list, json_schema_input_type=_Scalar | list[_Scalar])
 ]
 Labels = Annotated[Codes, Field(min_length=1)]
+Columns = Annotated[list[Text], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
 Horizons = Annotated[
     Distinct[Positive], BeforeValidator(_as_list, json_schema_input_type=float | list[float])
 ]

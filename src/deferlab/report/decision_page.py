@@ -170,7 +170,7 @@ def _subgroups(assessment: Assessment, folder: Path) -> Section:
 
 def _row_name(assessment: Assessment, method: str) -> str:
     name = verdicts.arm_name(assessment, method)
-    is_added = method in [added.name for added in assessment.added]
+    is_added = method in assessment.added_labels
     return name if is_added else name[0].upper() + name[1:]
 
 

@@ -26,7 +26,7 @@ def paper_sections(
         tau = assessment.cases.tau
         return pd.concat(table.assign(title=model, tau=tau) for model, table in tables.items())
 
-    added = {method.name: method.label or method.name for method in assessment.added}
+    added = assessment.added_labels
     curves = titled(assessment.curves)
     sections = [
         Section(

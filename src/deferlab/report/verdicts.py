@@ -20,8 +20,7 @@ _NAMES = {
 
 
 def arm_name(assessment: Assessment, method: str) -> str:
-    added = {method.name: method.label or method.name for method in assessment.added}
-    return (_NAMES | added)[method]
+    return (_NAMES | assessment.added_labels)[method]
 
 
 def everyone(assessment: Assessment) -> pd.DataFrame:

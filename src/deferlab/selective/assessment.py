@@ -46,6 +46,10 @@ class Assessment:
         return self.chosen_rates or [HEADLINE_RATE] * 2
 
     @property
+    def added_labels(self) -> dict[str, str]:
+        return {method.name: method.label or method.name for method in self.added}
+
+    @property
     def shown_methods(self) -> list[Method]:
         return as_methods([*SHOWN, *self.added])
 

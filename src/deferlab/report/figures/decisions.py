@@ -35,11 +35,10 @@ _GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": "--"}
 
 
 def _styles(assessment: Assessment) -> dict[str, dict[str, Any]]:
-    added = {method.name: method.label or method.name for method in assessment.added}
     labels = dict(zip(SHOWN, ("Entropy", r"$H_\tau$", "CCR"), strict=True))
     styles = {
         NO_DEFERRAL: {"label": "No deferral", "color": "0.25", "linewidth": 1.0},
-        **method_styles(SHOWN, added),
+        **method_styles(SHOWN, assessment.added_labels),
         CUTOFFS: {"label": "Cut-off rule", "color": ORANGE, "linestyle": "-."},
     }
     return {
