@@ -111,6 +111,18 @@ def test_integer_ids_come_through_unchanged(run, tmp_path):
     assert pq.read_table("list.parquet")["id"].to_pylist() == ids
 
 
+def test_only_the_workflows_own_files_are_grouped_unasked(run):
+    ward = np.arange(400) // 4
+    pooled = pd.DataFrame({"id": range(400), "label": Y, "mean": P, "variance": 0, "group": ward})
+    for table, groups in ((pooled, ward), (pooled.drop(columns="variance"), None)):
+        table.to_parquet("in.parquet")
+        options = "--outcome label --probability mean --resamples 20 --out out"
+        printed = run(f"evaluate in.parquet {options}")[1]
+        assert ("joined by the column group" in printed) == (groups is not None)
+        areas = compare_methods(Y, P, Y.mean(), 20, groups=groups)
+        pd.testing.assert_frame_equal(pd.read_csv("out/areas.csv"), areas)
+
+
 def test_too_few_groups_are_explained_on_the_terminal_and_the_page(run, tmp_path):
     pd.read_csv("in.csv").assign(site=np.arange(400) % 2).to_csv("in.csv", index=False)
     assert "too few groups: 2," in run(f"{EVALUATE} --group site")[1]

@@ -2,7 +2,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from deferlab.commands.console import check_outputs, warn
-from deferlab.commands.inputs import OutcomeColumn, Source, share
+from deferlab.commands.inputs import OutcomeColumn, Source, group_column, share
 from deferlab.files.predictions import probabilities
 from deferlab.predictions import Predictions
 from deferlab.report.cutoffs import guarantee
@@ -32,15 +32,13 @@ def cutoffs(
     check_limits(*limits)
     table = source.read(outcome.name, probability, group)
     p, (y, notes) = probabilities(table, probability), outcome.read(table)
-    # The workflow's own files have these columns, and only its pooled ones count predictions.
-    is_ours = list(table.cells.columns[:4]) == ["id", "label", "mean", "variance"]
-    if is_ours and table.has("group") and not group:
-        group, notes = "group", (*notes, "A patient's rows are joined by the column group.")
+    group, group_notes = group_column(table, group)
 
     found = find_cutoffs(y, p, *limits, table.groups(group) if group else None, tau)
+    # Of the workflow's files, only the pooled ones count predictions.
     found = replace(found, approximate=table.has("n_predictions"))
     write_cutoffs(found, f"{source.file.name}, column {table.find(probability)}", out)
-    print(*table.notes, *notes, *guarantee(found), sep="\n")
+    print(*table.notes, *notes, *group_notes, *guarantee(found), sep="\n")
     predictions = Predictions.binary(p, y.mean(), y)
     warn([*(wrong_column(predictions) or backwards(predictions)), *found.closed_exits()])
     print(f"The cut-offs are in {out}")

@@ -53,6 +53,8 @@ def evaluate(
 
     named = [*columns.probabilities, *columns.scores, *columns.by, columns.group]
     table = source.read(columns.outcome.name, *named)
+    group, group_notes = inputs.group_column(table, columns.group)
+    columns = columns._replace(group=group)
     models, notes = read_models(table, columns, tau)
     added = added_methods(table, columns, next(iter(models.values())))
     assessment = Assessment(models, rates, cutoffs, added, skill, resamples, seed)
@@ -64,6 +66,7 @@ def evaluate(
         f"{resamples} resamples of {units}, seed {seed}.",
         *table.notes,
         *notes,
+        *group_notes,
     ]
     _report(assessment, _banner(source, columns, cutoffs_file), notes, out)
 

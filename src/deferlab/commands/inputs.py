@@ -36,6 +36,15 @@ class OutcomeColumn(NamedTuple):
         return label.to_numpy(), notes
 
 
+def group_column(table: Table, given: str | None) -> tuple[str | None, tuple[str, ...]]:
+    """The column that joins a patient's rows, and a note if the user did not name it."""
+    # The workflow's own files begin with these columns, also when saved in another format.
+    is_ours = list(table.cells.columns[:4]) == ["id", "label", "mean", "variance"]
+    if not given and is_ours and table.has("group"):
+        return "group", ("A patient's rows are joined by the column group.",)
+    return given, ()
+
+
 def shares(text: str, option: str, example: str) -> list[float]:
     """
     >>> shares("0.2, 50%", "--rate", "0.3")
