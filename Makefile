@@ -60,16 +60,16 @@ help: ## List these targets
 $(INSTALLED): envs/requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 14) else "The pinned environment needs Python 3.11 to 3.13: make PYTHON=...")'
 	@echo "Installing the pinned environment in .venv (a few minutes, once)"
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --require-hashes --requirement envs/requirements.txt \
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/pip install --quiet --require-hashes --requirement envs/requirements.txt \
 		|| { echo "The pins have wheels for Linux with glibc 2.28 or newer, and for macOS on arm64."; exit 1; }
 	@$(BIN)/python -c 'import xgboost' 2>/dev/null \
 		|| { echo "XGBoost does not load. On macOS it needs OpenMP: brew install libomp"; exit 1; }
-	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	@$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
 	@touch $@
 
 $(NEURAL_INSTALLED): envs/requirements-neural.txt $(INSTALLED)
 	@echo "Adding the neural extra to .venv (once)"
-	$(BIN)/pip install --quiet --require-hashes --requirement envs/requirements.txt \
+	@$(BIN)/pip install --quiet --require-hashes --requirement envs/requirements.txt \
 		--requirement envs/requirements-neural.txt
 	@touch $@

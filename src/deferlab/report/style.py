@@ -1,6 +1,7 @@
 """One look for every figure: the paper's hues and line styles, in Okabe and Ito's shades."""
 
 import io
+import math
 import textwrap
 from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
@@ -110,9 +111,10 @@ def row_width(columns: int) -> float:
 
 
 def legend_below(figure: Figure, handles: Iterable[Any]) -> None:
-    """In as few rows as fit the figure's width."""
+    """In as few rows as fit the figure's width, filled evenly."""
     handles = list(handles)
-    for columns in range(len(handles), 0, -1):
+    for rows in range(1, len(handles) + 1):
+        columns = math.ceil(len(handles) / rows)
         legend = figure.legend(handles=handles, loc="outside lower center", ncols=columns)
         if columns == 1 or legend.get_window_extent().width <= figure.bbox.width:
             return

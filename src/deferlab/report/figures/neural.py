@@ -37,6 +37,7 @@ def areas(table: pd.DataFrame) -> Figure:
     for axes, experiment in zip(row, GRADES, strict=True):
         handles = _dots(axes, table[table["experiment"] == experiment], "policy", policies)
         axes.set(title=EXPERIMENTS[experiment], xlabel="AUSC (lower is better)", xlim=(0, None))
+        axes.locator_params(axis="x", nbins=4)
     _name_rows(row[0], [NAMES[policy] for policy in policies])
     legend_below(figure, handles)
     return figure
