@@ -76,6 +76,17 @@ def test_a_policy_is_set_against_the_best_baseline():
     assert row["estimate"] == pytest.approx(-0.2)
 
 
+def test_r_rel_loses_its_sign_before_it_is_averaged():
+    # The members' entropy doubles. MI falls by 20% and then rises by 40%.
+    means = {0: (1, 1, 1), 0.1: (2, 0.8, 1.05), 0.2: (2, 1.4, 0.85)}
+    noise = pd.concat(
+        by_seed("frozen", [0, 0], noise=share, aleatoric=entropy, mi=mi, c_sum=c_sum)
+        for share, (entropy, mi, c_sum) in means.items()
+    )
+    found = summaries.over_noise(noise).set_index("score")["estimate"].to_dict()
+    assert found == pytest.approx({"mi": 0.3, "c_sum": 0.1, "gap": 0.2})
+
+
 def test_verdicts_on_figures_and_on_orders():
     aurocs = {"c_sum": [0.74, 0.75, 0.77], "mi": [0.73, 0.74, 0.761], "neg_msp": [0.7, 0.8, 0.7]}
     shift = [by_seed("shift", v, score=score, metric="auroc") for score, v in aurocs.items()]

@@ -165,6 +165,14 @@ def _noise(tables: Tables, published: pd.DataFrame) -> Iterator[Exhibit]:
         "entropy. Near 0, the score ignores label noise. Each panel has its own scale."
     )
     yield Exhibit("noise", "Label noise", caption, neural.noise(absolute, published))
+    caption = (
+        "The absolute R_rel, averaged over the shares of noise. The sum of C follows the noise "
+        "less than MI does where the last column is above 0."
+    )
+    overall = neural_tables.overall_noise(
+        summaries.over_noise(tables["noise"]), published[published["noise"].isin(r_rel["noise"])]
+    )
+    yield Exhibit("noise_overall", "Which score follows the noise less", caption, overall)
     caption = "Below 0, the score falls as the noise rises."
     yield Exhibit("noise", "R_rel with its sign", caption, neural_tables.signed_noise(r_rel))
 

@@ -57,6 +57,20 @@ def policies(table: pd.DataFrame) -> Typeset:
     return Typeset("", [Part(["Policy", *_POLICY_COLUMNS.values()], lines)])
 
 
+def overall_noise(table: pd.DataFrame, published: pd.DataFrame) -> Typeset:
+    lines: list[list[Cell]] = []
+    for experiment, runs in table.groupby("experiment", sort=False):
+        paper = published[published["topic"] == experiment].groupby("score")["value"].mean()
+        mi, c_sum = paper["mi"], paper["c_sum"]
+        lines.append([f"{EXPERIMENTS[experiment]}, {runs['seeds'].iloc[0]} seeds"])
+        lines.append(["Paper", *(number(value, 3) for value in (mi, c_sum, mi - c_sum))])
+        for posterior, rows in runs.groupby("posterior", sort=False):
+            found = rows.set_index("score").to_dict("index")
+            ours = (interval(found[score], decimals=3) for score in ("mi", "c_sum", "gap"))
+            lines.append([posterior_name(posterior), *ours])
+    return Typeset("", [Part(["Posterior", "MI", "Sum of C", "MI minus sum of C"], lines)])
+
+
 def signed_noise(table: pd.DataFrame) -> Typeset:
     lines: list[list[Cell]] = []
     for (experiment, posterior), run in table.groupby(["experiment", "posterior"], sort=False):

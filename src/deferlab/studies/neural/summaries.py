@@ -44,6 +44,14 @@ def absolute_r_rel(noise: pd.DataFrame) -> pd.DataFrame:
     return signed.assign(value=signed["value"].abs())
 
 
+def over_noise(noise: pd.DataFrame) -> pd.DataFrame:
+    """Each score's absolute R_rel over all shares of noise, and the `gap` between the two."""
+    shares = absolute_r_rel(noise).groupby([*RUN, "seed", "score"], sort=False)
+    means = shares["value"].mean().reset_index()
+    between = gap(means, "score", "mi", "c_sum").assign(score="gap")
+    return pd.concat([over_seeds(means, ["score"]), between], ignore_index=True)
+
+
 def boundary_ratio(confusion: pd.DataFrame) -> pd.DataFrame:
     """Each seed's mean confusion across the safety boundary, over that on either side of it."""
     crosses = confusion["first"].isin(CRITICAL_GRADES) != confusion["second"].isin(CRITICAL_GRADES)
