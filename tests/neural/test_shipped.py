@@ -15,12 +15,14 @@ TABLES = results.read_tables(results.stored_tables(SHIPPED / "paper", SETTINGS))
 
 
 def docs_tables():
-    verdicts = claims(pd.read_csv(SHIPPED / "published.csv"), TABLES)
+    published = pd.read_csv(SHIPPED / "published.csv")
+    verdicts = claims(published, TABLES)
     on_retina = "experiment == 'retina' and topic == 'low_rank' and metric == 'ausc'"
     typeset = [
         neural_tables.claims(verdicts.query("metric == 'auroc'")),
         neural_tables.claims(verdicts.query(on_retina)),
         neural_tables.winners(summaries.winners(TABLES["networks"], TABLES["policies"])),
+        neural_tables.overall_noise(summaries.over_noise(TABLES["noise"]), published),
     ]
     return [table.markdown().strip().split("\n\n")[1] for table in typeset]
 
@@ -31,13 +33,13 @@ def test_the_docs_show_the_shipped_results():
         assert f"\n\n{table}\n\n" in page, f"docs/per-class.md should have:\n\n{table}"
 
 
-def test_they_are_small_and_have_the_seeds_that_their_manifest_says():
+def test_they_are_small_and_have_every_seed_of_the_preset():
     assert sum(path.stat().st_size for path in SHIPPED.rglob("*")) < 2_000_000
-    settings = results.read_manifest(SHIPPED / "paper/manifest.json")["settings"]
-    rows = pd.concat(TABLES[name] for name in ("shift", "noise", "networks") if name in TABLES)
+    assert results.read_manifest(SHIPPED / "paper/manifest.json")["settings"] == SETTINGS
+    rows = pd.concat(TABLES[name] for name in ("shift", "noise", "networks"))
     for experiment in ("shift", "end_to_end", "frozen", "retina", "grades"):
         seeds = set(rows.loc[rows["experiment"] == experiment, "seed"])
-        assert seeds == set(range(settings[experiment]["seeds"]))
+        assert seeds == set(range(SETTINGS[experiment]["seeds"]))
 
 
 def test_other_settings_and_damaged_tables_are_refused(tmp_path):

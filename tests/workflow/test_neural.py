@@ -101,10 +101,10 @@ def test_without_the_extra_only_the_shipped_results_can_be_drawn(folder, images)
     neural = folder.path / "results/paper-archive/neural"
     assert "no network was trained" in (neural / "report.html").read_text()
     drawn = {path.stem for path in neural.glob("figures/*.pdf")}
-    assert drawn >= {"shift", "rho", "confusion", "retina_curves", "retina_signatures"}
+    assert drawn >= {"shift", "rho", "confusion", "noise", "retina_curves", "retina_signatures"}
 
     verdicts = pd.read_csv(neural / "reproduction.csv")
-    assert verdicts.query("verdict != 'not run'")["ci_high"].notna().all()
+    assert verdicts["ci_high"].notna().all()
     figures = verdicts[verdicts["minus"].isna()]
     published = pd.read_csv(WORKFLOW / "resources/neural/published.csv")
     assert len(figures.drop_duplicates(["topic", "metric", "score", "noise"])) == len(published)
