@@ -162,7 +162,8 @@ def _noise(tables: Tables, published: pd.DataFrame) -> Iterator[Exhibit]:
     )
     caption = (
         "R_rel is the relative change in an epistemic score over that in the members' mean "
-        "entropy. Near 0, the score ignores label noise. Each panel has its own scale."
+        "entropy. Near 0, the score ignores label noise. The scale is logarithmic, and a band "
+        "that leaves the bottom of its panel reaches 0."
     )
     yield Exhibit("noise", "Label noise", caption, neural.noise(absolute, published))
     caption = (

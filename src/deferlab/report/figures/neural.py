@@ -107,7 +107,7 @@ def shift(table: pd.DataFrame, published: pd.DataFrame) -> Figure:
 @styled
 def noise(table: pd.DataFrame, published: pd.DataFrame) -> Figure:
     regimes, posteriors = table["experiment"].unique(), table["posterior"].unique()
-    figure, grid = panels(len(regimes), len(posteriors), (WIDTH, 5), sharex=True)
+    figure, grid = panels(len(regimes), len(posteriors), (WIDTH, 5), sharex=True, sharey=True)
     for row, regime in zip(grid, regimes, strict=True):
         for axes, posterior in zip(row, posteriors, strict=True):
             run = table[(table["experiment"] == regime) & (table["posterior"] == posterior)]
@@ -121,7 +121,7 @@ def noise(table: pd.DataFrame, published: pd.DataFrame) -> Figure:
                 handles += axes.plot(paper["noise"], paper["value"], **hollow)
                 band = ours["noise"], ours["ci_low"], ours["ci_high"]
                 axes.fill_between(*band, color=colour, alpha=0.13, linewidth=0)
-            axes.set(title=f"{EXPERIMENTS[regime]}\n{posterior_name(posterior)}", ylim=(0, None))
+            axes.set(title=f"{EXPERIMENTS[regime]}\n{posterior_name(posterior)}", yscale="log")
         row[0].set_ylabel(r"$|R_\mathrm{rel}|$")
     for axes in grid[-1]:
         axes.set(xlabel="Share of training labels redrawn", xticks=table["noise"].unique())
