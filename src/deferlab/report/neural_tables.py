@@ -75,11 +75,11 @@ def signed_noise(table: pd.DataFrame) -> Typeset:
     lines: list[list[Cell]] = []
     for (experiment, posterior), run in table.groupby(["experiment", "posterior"], sort=False):
         lines.append([f"{EXPERIMENTS[experiment]}. {posterior_name(posterior)}"])
-        for score, rows in run.groupby("score", sort=False):
-            lines.append(
-                [NAMES[score], *(interval(r, decimals=3) for r in rows.to_dict("records"))]
-            )
-    return Typeset("", [Part(["Redrawn", *(f"{x:.0%}" for x in table["noise"].unique())], lines)])
+        for share, rows in run.groupby("noise"):
+            found = rows.set_index("score").to_dict("index")
+            ours = (interval(found[score], decimals=3) for score in ("mi", "c_sum"))
+            lines.append([f"{share:.0%}", *ours])
+    return Typeset("", [Part(["Labels redrawn", "MI", "Sum of C"], lines)])
 
 
 def claims(table: pd.DataFrame) -> Typeset:
