@@ -1,6 +1,6 @@
 """Tables of the neural experiments."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -50,10 +50,7 @@ def policies(table: pd.DataFrame) -> Typeset:
     for posterior, run in table.groupby("posterior", sort=False):
         lines.append([posterior_name(posterior)])
         for policy, rows in run.groupby("policy", sort=False):
-            found = rows.set_index(["rule", "metric"]).to_dict("index")
-            lines.append(
-                [NAMES[policy], *(interval(found[c], decimals=3) for c in _POLICY_COLUMNS)]
-            )
+            lines.append([NAMES[policy], *_intervals(rows, ["rule", "metric"], _POLICY_COLUMNS)])
     return Typeset("", [Part(["Policy", *_POLICY_COLUMNS.values()], lines)])
 
 
@@ -65,8 +62,7 @@ def overall_noise(table: pd.DataFrame, published: pd.DataFrame) -> Typeset:
         lines.append([f"{EXPERIMENTS[experiment]}, {runs['seeds'].iloc[0]} seeds"])
         lines.append(["Paper", *(number(value, 3) for value in (mi, c_sum, mi - c_sum))])
         for posterior, rows in runs.groupby("posterior", sort=False):
-            found = rows.set_index("score").to_dict("index")
-            ours = (interval(found[score], decimals=3) for score in ("mi", "c_sum", "gap"))
+            ours = _intervals(rows, ["score"], ["mi", "c_sum", "gap"])
             lines.append([posterior_name(posterior), *ours])
     return Typeset("", [Part(["Posterior", "MI", "Sum of C", "MI minus sum of C"], lines)])
 
@@ -76,10 +72,14 @@ def signed_noise(table: pd.DataFrame) -> Typeset:
     for (experiment, posterior), run in table.groupby(["experiment", "posterior"], sort=False):
         lines.append([f"{EXPERIMENTS[experiment]}. {posterior_name(posterior)}"])
         for share, rows in run.groupby("noise"):
-            found = rows.set_index("score").to_dict("index")
-            ours = (interval(found[score], decimals=3) for score in ("mi", "c_sum"))
-            lines.append([f"{share:.0%}", *ours])
+            lines.append([f"{share:.0%}", *_intervals(rows, ["score"], ["mi", "c_sum"])])
     return Typeset("", [Part(["Labels redrawn", "MI", "Sum of C"], lines)])
+
+
+def _intervals(rows: pd.DataFrame, keys: list[str], wanted: Iterable[Any]) -> list[Cell]:
+    """A cell for each wanted value of the keys, from the row that has it."""
+    found = rows.set_index(keys).to_dict("index")
+    return [interval(found[value], decimals=3) for value in wanted]
 
 
 def claims(table: pd.DataFrame) -> Typeset:
