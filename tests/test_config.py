@@ -71,7 +71,7 @@ def test_a_bad_config_is_refused_naming_the_key(user, cause):
 @pytest.mark.parametrize("preset", PRESETS)
 def test_the_presets_pass_the_libraries_own_checks(preset):
     config = resolve({"preset": preset, "cohorts": []})
-    assert preflight.check(config, config.models) == []
+    assert preflight.check(config, config.models)[1] == []
 
 
 def test_numbers_written_as_text_are_numbers():

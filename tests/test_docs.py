@@ -19,6 +19,7 @@ PAGES = [WORKFLOW / "README.md", WORKFLOW / "config/README.md", *sorted(WORKFLOW
     [
         ("../README", "example/list.csv"),
         ("evaluate", "example/evaluation/report.html"),
+        ("cutoffs", "example/cutoffs.json"),
         ("triage", "example/list.csv"),
         ("example", "docs"),
         ("python", "example/curves.png"),

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from deferlab.classifier import SelectiveClassifier
     from deferlab.decomposition import decompose
-    from deferlab.ensemble.model_file import load_model
+    from deferlab.ensemble.model_file import load_cutoffs, load_model
     from deferlab.errors import InputError
     from deferlab.predictions import Predictions
     from deferlab.report.figures.curves import plot_curves
@@ -33,6 +33,7 @@ _HOMES = {
     "entropy": "selective.scores",
     "find_cutoffs": "selective.cutoffs",
     "h_tau": "selective.scores",
+    "load_cutoffs": "ensemble.model_file",
     "load_model": "ensemble.model_file",
     "plot_curves": "report.figures.curves",
     "rejection_curves": "selective.curves",
@@ -48,6 +49,7 @@ __all__ = [
     "entropy",
     "find_cutoffs",
     "h_tau",
+    "load_cutoffs",
     "load_model",
     "plot_curves",
     "rejection_curves",

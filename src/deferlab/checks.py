@@ -11,6 +11,7 @@ from deferlab.errors import InputError
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
 
 MAX_PREDICTIONS = 10_000_000
 MAX_RESAMPLES = 1_000_000

@@ -50,10 +50,10 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         Seeds the folds, when `cv` is a number.
     missed, false_alarm : float, default=None
         Limits on the share of positives cleared and of negatives flagged, as in `find_cutoffs`.
-        If either is given, they take the place of `rate`. The guarantee is approximate, since
-        the cut-offs come from cross-validated predictions.
+        If either is given, they take the place of `rate`. They are targets and no guarantee,
+        since the cut-offs come from cross-validated predictions.
     confidence : float, default=0.95
-        The probability that those limits hold.
+        Sets the margin below those targets, as it would for one fixed model.
 
     Returns
     -------

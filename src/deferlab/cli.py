@@ -32,7 +32,10 @@ Tau = Annotated[
     float | None, typer.Option(help="The decision threshold.", show_default="the prevalence")
 ]
 CutoffsFile = Annotated[
-    Path | None, typer.Option(help="A file that `deferlab cutoffs` wrote.", callback=_expanded)
+    Path | None,
+    typer.Option(
+        help="A file that `deferlab cutoffs` wrote, or a model with limits.", callback=_expanded
+    ),
 ]
 List = Annotated[
     Path, typer.Option(help="The file to write: .csv, .tsv, .xlsx or .parquet.", callback=_expanded)
@@ -111,8 +114,8 @@ def evaluate(
     encoding: Encoding = None,
 ) -> None:
     """Count the missed, the false alarms and the reviews under each method. Writes a report."""
-    from deferlab.commands.columns import Columns
-    from deferlab.commands.evaluate import evaluate
+    from deferlab.commands.evaluate.columns import Columns
+    from deferlab.commands.evaluate.command import evaluate
     from deferlab.commands.inputs import OutcomeColumn, Source
 
     labelled = OutcomeColumn(outcome, positive or [], negative or [])
@@ -221,7 +224,7 @@ def predict(
     sheet: Sheet = None,
     encoding: Encoding = None,
 ) -> None:
-    """Score new patients with a fitted model and, given cut-offs, clear, flag or defer each."""
+    """Score new patients with a fitted model and, by its cut-offs, clear, flag or defer each."""
     from deferlab.commands.inputs import Source
     from deferlab.commands.predict import predict
 

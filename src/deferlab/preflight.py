@@ -10,6 +10,8 @@ from warnings import catch_warnings
 
 import numpy as np
 
+from deferlab import checks
+from deferlab.config.cohort import Limits
 from deferlab.config.schema import Config
 from deferlab.data.cohorts import build_cohort, external_warnings
 from deferlab.data.dataset import Dataset
@@ -19,22 +21,19 @@ from deferlab.ensemble.learners import LEARNERS
 from deferlab.ensemble.recipe import Recipe
 from deferlab.errors import InputError, listing, one_line, suggestion
 from deferlab.selective.bootstrap import too_few_groups
+from deferlab.selective.cutoffs import Cutoffs
 
 POOLED_SCORES = ("variance", "c_sum", "n_predictions")
 
 
-def check(
-    config: Config, changed_spaces: Iterable[str] = (), own_cohorts: bool = True
-) -> list[str]:
-    """Raise `InputError` at the first fault. Returns the lines that the user should be told.
-
-    With `own_cohorts`, those include what was left out of each cohort, or filled in.
-    """
+def check(config: Config, changed_spaces: Iterable[str] = ()) -> tuple[list[str], list[str]]:
+    """Raise `InputError` at the first fault. Returns the notes on the cohorts, and the warnings."""
     warnings = _check_learners(config, changed_spaces)
     if config.methods:
         warnings += _check_methods(config)
     _check_grid(config)
-    return [f"Warning: {text}" for text in warnings] + _check_cohorts(config, own_cohorts)
+    notes, on_cohorts = _check_cohorts(config)
+    return notes, warnings + on_cohorts
 
 
 @contextmanager
@@ -119,23 +118,53 @@ def _check_grid(config: Config) -> None:
         _check_size(place, counts, ("negative", "positive"), "rows", config)
 
 
-def _check_cohorts(config: Config, with_notes: bool) -> list[str]:
+def _check_cohorts(config: Config) -> tuple[list[str], list[str]]:
     names = [cohort.name for cohort in config.cohorts]
     if repeated := {name for name in names if names.count(name) > 1}:
         raise InputError(f"config key cohorts: two cohorts are named {listing(repeated)}")
     places = {f"cohorts[{index}]": cohort for index, cohort in enumerate(config.cohorts)}
     if config.per_class.cohort.files:
         places["per_class.cohort"] = config.per_class.cohort
-    lines = []
+    notes, warnings = [], []
     for key, cohort in places.items():
         with _at(f"{key} ({cohort.name})"):
             dataset = build_cohort(cohort.model_copy(update={"description": ""}))
             external = external_warnings(dataset, cohort) if cohort.external else []
         _check_classes(f"config key {key} ({cohort.name})", dataset, config)
-        lines += [f"{cohort.name}: {note}" for note in dataset.notes if with_notes]
-        warnings = [*dataset.warnings, *too_few_groups(dataset.groups), *external]
-        lines += [f"Warning: {cohort.name}: {warning}" for warning in warnings]
-    return lines
+        found = [*dataset.warnings, *too_few_groups(dataset.groups), *external]
+        if cohort.limits:
+            found += _check_limits(f"config key {key}.limits", dataset, cohort.limits, config)
+        notes += [f"{cohort.name}: {note}" for note in dataset.notes]
+        warnings += [f"{cohort.name}: {warning}" for warning in found]
+    return notes, warnings
+
+
+def _check_limits(place: str, dataset: Dataset, limits: Limits, config: Config) -> list[str]:
+    """Enough patients must be left to train on. Too few held back will close an exit."""
+    patient = checks.groups(dataset.groups, len(dataset.label))
+    is_positive = np.bincount(patient, dataset.label) > 0
+    asked = Cutoffs(None, None, limits.missed, limits.false_alarm, limits.confidence)
+    folds, warnings = max(config.search.folds, config.calibration_folds), []
+    # A positive patient's other rows may be negative, and so count towards both exits.
+    has_negative_row = np.bincount(patient, 1 - dataset.label) > 0
+    for kind, fate, limit, of_kind, at_risk in (
+        ("positive", "cleared", limits.missed, is_positive, is_positive),
+        ("negative", "flagged", limits.false_alarm, ~is_positive, has_negative_row),
+    ):
+        n, held = int(of_kind.sum()), round(limits.share * at_risk.sum())
+        left = n - round(limits.share * n)
+        if not held or (n and left < folds):
+            raise InputError(
+                f"{place}: a share of {limits.share:g} holds back {n - left} of the {n} {kind} "
+                f"patients, where the cut-offs need some and training needs {folds}"
+            )
+        if limit and held < (needed := asked.patients_needed(limit)):
+            warnings.append(
+                f"No one will be {fate}: a limit of {100 * limit:g}% needs {needed:,} {kind} "
+                f"patients to be held back, and a share of {limits.share:g} gives {held:,}. Raise "
+                "`share` or the limit."
+            )
+    return warnings
 
 
 def _check_classes(place: str, dataset: Dataset, config: Config) -> None:

@@ -10,8 +10,9 @@ from importlib import metadata
 from typing import Any
 
 from deferlab.digests import PACKAGE
-from deferlab.storage import FORMAT_VERSION
 
+# Of a record, and of the manifests that extend one.
+FORMAT_VERSION = 1
 # A new version of one of these may change a member's predictions.
 NUMERICAL = ("numpy", "scipy", "scikit-learn", "xgboost", "xgboost-cpu", "numba")
 OTHERS = ("deferlab", "pandas", "matplotlib", "snakemake", "SurvSet")

@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 
 from deferlab.errors import InputError
 
+# Of our Parquet files. Every other format has its own version, beside its writer.
 FORMAT_VERSION = 1
 
 PathLike = str | os.PathLike[str]
@@ -112,9 +113,13 @@ def read_arrow(path: PathLike) -> tuple[pa.Table, dict[str, Any]]:
     """The columns and the metadata. For a small file, making a DataFrame costs five times more."""
     with Path(path).open("rb") as file:
         columns = pq.ParquetFile(file, page_checksum_verification=True).read(use_threads=False)
-    metadata = json.loads((columns.schema.metadata or {}).get(_ATTRS, "{}"))
-    check_format_version(metadata.get("format_version", FORMAT_VERSION), path)
+    metadata = stamp_of(columns)
+    check_format_version(metadata.get("format_version", FORMAT_VERSION), path, FORMAT_VERSION)
     return columns, metadata
+
+
+def stamp_of(columns: pa.Table) -> dict[str, Any]:
+    return json.loads((columns.schema.metadata or {}).get(_ATTRS, "{}"))
 
 
 def read_stacked(paths: Iterable[PathLike]) -> pd.DataFrame:
@@ -140,9 +145,9 @@ def split_notes(stored: list[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     return notes, tuple(note.removeprefix(_WARNING) for note in stored if note not in notes)
 
 
-def check_format_version(version: int, path: PathLike) -> None:
-    if version > FORMAT_VERSION:
+def check_format_version(version: int, path: PathLike, newest: int) -> None:
+    if version > newest:
         raise InputError(
             f"{path} has format version {version}, and this deferlab reads up to "
-            f"{FORMAT_VERSION}: upgrade deferlab"
+            f"{newest}: upgrade deferlab"
         )

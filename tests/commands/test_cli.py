@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 from openpyxl import load_workbook
 
-from deferlab import __version__, compare_methods, rejection_curves
+from deferlab import Predictions, __version__, compare_methods, rejection_curves
 
 RNG = np.random.default_rng(0)
 P = RNG.beta(1, 6, 400).round(5)
@@ -114,10 +114,12 @@ def test_integer_ids_come_through_unchanged(run, tmp_path):
 def test_only_the_workflows_own_files_are_grouped_unasked(run):
     ward = np.arange(400) // 4
     pooled = pd.DataFrame({"id": range(400), "label": Y, "mean": P, "variance": 0, "group": ward})
-    for table, groups in ((pooled, ward), (pooled.drop(columns="variance"), None)):
-        table.to_parquet("in.parquet")
+    pooled.to_parquet("theirs.parquet")
+    Predictions.binary(P, 0.2, Y, groups=ward).write("ours.parquet", 0.2)
+    for file, groups in (("ours.parquet", ward), ("theirs.parquet", None)):
         options = "--outcome label --probability mean --resamples 20 --out out"
-        printed = run(f"evaluate in.parquet {options}")[1]
+        printed = run(f"evaluate {file} {options}")[1]
+        assert ("name their column with --group" in printed) == (groups is None)
         assert ("joined by the column group" in printed) == (groups is not None)
         areas = compare_methods(Y, P, Y.mean(), 20, groups=groups)
         pd.testing.assert_frame_equal(pd.read_csv("out/areas.csv"), areas)

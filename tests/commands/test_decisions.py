@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from deferlab import Predictions
+
 TEN = {"y": [1] * 5 + [0] * 5, "p": [0.3, 0.5, 0.6, 0.8, 0.9, 0.1, 0.2, 0.4, 0.6, 0.7]}
 CUTOFFS = "cutoffs in.csv --outcome y --probability p --missed 50% --false-alarm 0.5 --out c.json"
 TRIAGE = "triage in.csv --probability p --out list.csv"
@@ -25,7 +27,7 @@ def test_from_cutoffs_to_a_list_and_its_evaluation(run):
     )
     assert "With 90% confidence, at most 50% of the positives are cleared" in printed
     stored = json.loads(Path("c.json").read_text())
-    assert (stored["low"], stored["high"], stored["format_version"]) == (0.3, 0.7, 1)
+    assert (stored["low"], stored["high"], stored["format_version"]) == (0.3, 0.7, 2)
 
     assert run(f"{TRIAGE} --cutoffs c.json")[0] == 0
     listed = pd.read_csv("list.csv")
@@ -43,19 +45,20 @@ def test_too_few_patients_close_an_exit(run):
     assert json.loads(Path("c.json").read_text())["low"] is None
 
 
-def test_pooled_predictions_are_approximate_and_keep_their_groups(run):
-    pooled = {"id": range(10), "label": TEN["y"], "mean": TEN["p"], "variance": 0}
-    pd.DataFrame(pooled).assign(n_predictions=5, group=list("aabcdefghh")).to_parquet("in.parquet")
+def test_pooled_predictions_give_targets_and_keep_their_groups(run):
+    scores = {"variance": np.zeros(10), "n_predictions": np.full(10, 5)}
+    pooled = Predictions.binary(TEN["p"], 0.5, TEN["y"], scores=scores, groups=list("aabcdefghh"))
+    pooled.write("in.parquet", 0.5)
     options = "--outcome label --probability mean --missed 0.5 --false-alarm 0.5 --confidence 0.6"
     printed = run(f"cutoffs in.parquet {options} --out c.json")[1]
     assert "Clear below 0.300, flag above 0.700" in printed
-    assert "The guarantee is only approximate" in printed
+    assert "They are no guarantee" in printed
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ('{"format_version": 2}', "upgrade deferlab"),
+        ('{"format_version": 3}', "upgrade deferlab"),
         ('{"low": 0.1, "high": 0.2}', "format_version: Field required"),
         ('{"format_version": 1, "low": 0.1}', "high: Field required"),
         ('{"format_version": 1, "low": 0.3, "high": 0.2}', "must be probabilities, in that order"),

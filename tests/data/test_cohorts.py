@@ -97,7 +97,7 @@ def test_critical_classes_are_named_by_their_values(entry):
 )
 def test_a_feature_that_gives_the_outcome_away_draws_a_warning(entry, leak):
     frame = patients().assign(later=lambda frame: leak(frame["died"]))
-    (warning,) = preflight.check(resolve({"cohorts": [entry(frame)]}), own_cohorts=False)
+    (warning,) = preflight.check(resolve({"cohorts": [entry(frame)]}))[1]
     assert "later alone all but determines the outcome" in warning
 
 

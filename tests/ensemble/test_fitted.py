@@ -2,6 +2,8 @@
 
 import json
 import pickle
+import subprocess
+import sys
 import zipfile
 
 import numpy as np
@@ -16,11 +18,13 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from deferlab import InputError, load_model
 from deferlab.config import resolve
 from deferlab.config.cohort import Cohort
-from deferlab.data.cohorts import build_cohort, external_cohort, external_warnings, feature_schema
+from deferlab.data.cohorts import build_cohort, external_warnings
 from deferlab.data.dataset import Dataset
-from deferlab.ensemble.fitted import fit_model
+from deferlab.ensemble.fitting import _shuffled, fit_model
 from deferlab.ensemble.model_file import save_model, types_to_trust
 from deferlab.ensemble.recipe import Recipe
+from deferlab.ensemble.splits import Sample
+from deferlab.ensemble.validation import validate
 
 RNG = np.random.default_rng(0)
 PATIENTS = pd.DataFrame(
@@ -56,8 +60,7 @@ def entry(folder, **changes):
 
 
 def fitted(cohort, recipes):
-    dataset = build_cohort(cohort)
-    return fit_model(dataset, feature_schema(dataset, cohort), recipes)
+    return fit_model(build_cohort(cohort), cohort, recipes)
 
 
 @pytest.fixture(scope="module")
@@ -73,22 +76,28 @@ def model(path):
     return load_model(path)
 
 
-def rewritten(path, target, change):
+def rewritten(path, target, change, arrays=None):
     with zipfile.ZipFile(path) as old, zipfile.ZipFile(target, "w") as new:
-        new.writestr("classifiers.skops", old.read("classifiers.skops"))
+        for name in set(old.namelist()) - {"model.json", *(arrays or ())}:
+            new.writestr(name, old.read(name))
+        for name, array in (arrays or {}).items():
+            with new.open(name, "w") as member:
+                np.save(member, array)
         new.writestr("model.json", json.dumps(json.loads(old.read("model.json")) | change))
     return target
 
 
 def test_external_rows_are_scored_as_plain_scikit_learn_would(tmp_path):
     cohort = entry(tmp_path)
-    external = fitted(cohort, [Recipe("logistic", {"C": 1})]).validate(external_cohort(cohort))
+    # The folds are drawn at random, so the reference is given the same ones.
+    order, _ = _shuffled(Sample.of(build_cohort(cohort)), None, 42)
+    external, _ = validate(fitted(cohort, [Recipe("logistic", {"C": 1})]), cohort)
     encode = make_column_transformer(
         (StandardScaler(), ["age"]), (OneHotEncoder(), ["group", "receptor", "code"])
     )
     train, y = PATIENTS[:150], PATIENTS["grade"] > 0
     reference = CalibratedClassifierCV(make_pipeline(encode, LogisticRegression())).fit(
-        train, y[:150]
+        train.iloc[order], y[order]
     )
     assert external.p == pytest.approx(reference.predict_proba(PATIENTS[150:])[:, 1], abs=1e-6)
     assert external.tau == y[:150].mean()
@@ -97,10 +106,10 @@ def test_external_rows_are_scored_as_plain_scikit_learn_would(tmp_path):
 
 
 def test_a_second_file_gives_the_same_as_rows_of_the_first(model, tmp_path):
-    expected = model.validate(external_cohort(entry(tmp_path)))
+    expected = validate(model, entry(tmp_path))[0]
     PATIENTS[150:].iloc[:, ::-1].to_excel(tmp_path / "there.xlsx", index=False)
     second = entry(tmp_path, external=str(tmp_path / "there.xlsx"))
-    assert model.validate(external_cohort(second)).p.tolist() == expected.p.tolist()
+    assert validate(model, second)[0].p.tolist() == expected.p.tolist()
 
 
 def test_a_data_set_keeps_its_subgroups_and_no_external_row(tmp_path):
@@ -162,12 +171,41 @@ def test_a_damaged_or_newer_file_is_refused(path, tmp_path):
         with pytest.raises(InputError, match="is damaged, or is not a deferlab model"):
             load_model(tmp_path / "bad")
     with pytest.raises(InputError, match="upgrade deferlab"):
-        load_model(rewritten(path, tmp_path / "bad", {"format_version": 2}))
+        load_model(rewritten(path, tmp_path / "bad", {"format_version": 3}))
     with pytest.raises(InputError, match="no longer gives the probabilities"):
         load_model(rewritten(path, tmp_path / "bad", {"probabilities": 0.5}))
 
 
-def test_a_pickle_is_never_run(tmp_path):
+@pytest.mark.parametrize(
+    ("array", "edit", "cause"),
+    [
+        ("children", lambda children: children[::-1], "a tree's indices"),
+        ("children", lambda children: children + 10**6, "a tree's indices"),
+        ("feature", lambda feature: feature - 1, "a tree's indices"),
+        ("roots", lambda roots: roots + 10**6, "a tree's indices"),
+        ("threshold", lambda threshold: threshold + 1, "does not match its ID"),
+    ],
+)
+def test_an_edited_tree_is_refused_in_a_line(path, tmp_path, array, edit, cause):
+    name = f"random_forest/0/{array}"
+    edited = rewritten(path, tmp_path / "bad", {}, {f"{name}.npy": edit(np.load(path)[name])})
+    with pytest.raises(InputError, match=f"^[^\n]*{cause}[^\n]*$"):
+        load_model(edited)
+
+
+def test_prediction_needs_none_of_the_libraries(path, model, tmp_path):
+    PATIENTS.to_csv(tmp_path / "new.csv", index=False)
+    program = (
+        "import sys; sys.modules.update(dict.fromkeys(['sklearn', 'xgboost', 'skops', 'numba']));"
+        "from deferlab.cli import main; main()"
+    )
+    arguments = ["predict", path, "new.csv", "--out", "list.csv"]
+    subprocess.run([sys.executable, "-c", program, *arguments], cwd=tmp_path, check=True)
+    listed = pd.read_csv(tmp_path / "list.csv")["probability"]
+    assert listed.tolist() == pytest.approx(model.predict(PATIENTS)["probability"].tolist())
+
+
+def test_a_pickle_is_never_run(path, tmp_path):
     class Tripwire:
         def __reduce__(self):
             return open, (str(tmp_path / "ran"), "w")
@@ -175,6 +213,8 @@ def test_a_pickle_is_never_run(tmp_path):
     (tmp_path / "bad").write_bytes(pickle.dumps(Tripwire()))
     with pytest.raises(InputError, match="not a deferlab model"):
         load_model(tmp_path / "bad")
+    with pytest.raises(InputError, match="not a deferlab model"):
+        load_model(rewritten(path, tmp_path / "bad", {}, {"svc/0/bias.npy": [Tripwire()]}))
     assert not (tmp_path / "ran").exists()
 
 

@@ -17,6 +17,7 @@ if ARCHIVED:
             ENVIRONMENT
         params:
             decimals=CONFIG.round_probabilities,
+            training=TRAINING,
             content=lambda wildcards: file_digest(ARCHIVE / f"{wildcards.dataset}.parquet"),
             code=code_of("pool_archived"),
         script:

@@ -1,5 +1,6 @@
 # The resolved config, and the names and helpers that every stage shares.
 
+import json
 import re
 import sys
 from dataclasses import asdict
@@ -43,15 +44,18 @@ FOOTER = origin(CONFIG.preset, ARCHIVED, CONFIG.generator)
 RESULTS = CONFIG.results_folder
 DATA = f"{RESULTS}/data/{{dataset}}.parquet"
 POOLED = f"{RESULTS}/pooled/{{dataset}}.parquet"
+MODEL = f"{RESULTS}/models/{{dataset}}.model"
+EXTERNAL = f"{RESULTS}/external/{{dataset}}.parquet"
 METRICS = f"{RESULTS}/metrics"
 COHORT_PAGES = [f"{RESULTS}/per_class/{name}/report.html" for name in DESIGN.multiclass_cohorts]
 REPORTS = ([f"{RESULTS}/report.html"] if DESIGN.datasets else []) + COHORT_PAGES
 
+WARNINGS = []
 if workflow.is_main_process:
     from deferlab import preflight
 
-    own_cohorts = bool(DESIGN.users_cohorts)
-    for line in checked(preflight.check, CONFIG, USER_CONFIG.get("spaces", {}), own_cohorts):
+    NOTES, WARNINGS = checked(preflight.check, CONFIG, USER_CONFIG.get("spaces", {}))
+    for line in [*(NOTES if DESIGN.users_cohorts else []), *(f"Warning: {w}" for w in WARNINGS)]:
         logger.warning(line)
     RESULTS_ON_DISK = Results(DESIGN)
     checked(RESULTS_ON_DISK.check)
@@ -63,6 +67,8 @@ if workflow.is_main_process:
 
 SPLITS = [f"{split:02}" for split in range(CONFIG.splits)]
 RECIPES = {model: Recipe.of(CONFIG.training(), model) for model in CONFIG.models}
+# With a cohort's rows, this ties a run's model to its pooled predictions.
+TRAINING = json.dumps([asdict(RECIPES[model]) for model in sorted(RECIPES)])
 RECIPE_CODE = {model: recipe.code_digest() for model, recipe in RECIPES.items()}
 
 
@@ -135,7 +141,7 @@ def exhibit_files(chosen):
 
 def pooling(wildcards):
     is_users = wildcards.dataset in DESIGN.users_cohorts
-    return {"decimals": CONFIG.round_probabilities, "tell_untested": is_users}
+    return {"decimals": CONFIG.round_probabilities, "tell_untested": is_users, "training": TRAINING}
 
 
 def as_conditions(names):

@@ -1,7 +1,5 @@
 # From a cohort to decisions: the fitted model, its external validation, and what deferral would do.
 
-MODEL = f"{RESULTS}/models/{{dataset}}.model"
-EXTERNAL = f"{RESULTS}/external/{{dataset}}.parquet"
 ASSESSED = f"{RESULTS}/decisions/{{dataset}}/{{sample}}"
 
 
@@ -19,6 +17,7 @@ rule fit_model:
     params:
         entry=definition,
         recipes=recipes,
+        training=TRAINING,
         versions=versions(*NUMERICAL),
         code=code_of("fit_model"),
     script:
@@ -52,6 +51,7 @@ rule validate_model:
 rule assess_cohort:
     input:
         f"{RESULTS}/{{sample}}/{{dataset}}.parquet",
+        model=lambda wildcards: MODEL if wildcards.sample == "external" else [],
     output:
         multiext(
             f"{ASSESSED}/", "decisions.csv", "differences.csv", "models.csv", "decision_curve.csv"

@@ -3,6 +3,9 @@
 from deferlab.digests import PACKAGE
 
 TEMPLATE = file_digest(PACKAGE / "report/templates/page.html")
+OWN_COHORTS = [name for name in DESIGN.cohorts if name in DESIGN.users_cohorts]
+VALIDATED = [name for name in OWN_COHORTS if DESIGN.entries[name].external]
+FITTED = [name for name in OWN_COHORTS if name in VALIDATED or DESIGN.entries[name].limits]
 
 
 # Written after the results, so that it describes the run that last changed them.
@@ -32,11 +35,15 @@ rule report:
         conditions=expand(POOLED, dataset=DESIGN.conditions if DESIGN.with_grid else []),
         claims=rules.reproduction.output if DESIGN.with_grid else [],
         curves=rules.curves.input,
-        assessments=lambda _: assessments(c for c in DESIGN.cohorts if c in DESIGN.users_cohorts),
+        assessments=assessments(OWN_COHORTS),
+        models=expand(MODEL, dataset=FITTED),
+        external=expand(EXTERNAL, dataset=VALIDATED),
         provenance=rules.provenance.output[0],
     output:
         page=f"{RESULTS}/report.html",
         finding=f"{RESULTS}/finding.txt",
+        # Without the grid, the report is for a hospital, and the papers' exhibits move here.
+        papers=[] if DESIGN.with_grid else f"{RESULTS}/papers.html",
     log:
         log_file("report"),
     localrule: True
@@ -47,6 +54,8 @@ rule report:
             {"name": e.name, "label": e.label, "about": e.about, "options": e.options, "n": e.n}
             for e in REPORTED_EXHIBITS
         ],
+        own_cohorts=OWN_COHORTS,
+        warnings=WARNINGS,
         left_out=left_out(DESIGN),
         banner=FOOTER,
         template=TEMPLATE,

@@ -179,6 +179,11 @@ $defs:
               type: array
           type: object
         title: Missing
+      limits:
+        anyOf:
+        - {$ref: '#/$defs/Limits'}
+        - {type: 'null'}
+        default: null
       by:
         anyOf:
         - {type: string}
@@ -304,6 +309,26 @@ $defs:
         title: D
         type: array
     title: Grid
+    type: object
+  Limits:
+    additionalProperties: false
+    description: What the fitted model's cut-offs must keep, and the share held back to set them.
+    properties:
+      missed:
+        anyOf:
+        - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+        - {type: 'null'}
+        default: null
+        title: Missed
+      false_alarm:
+        anyOf:
+        - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+        - {type: 'null'}
+        default: null
+        title: False Alarm
+      confidence: {default: 0.95, exclusiveMaximum: 1, exclusiveMinimum: 0, title: Confidence, type: number}
+      share: {default: 0.33, exclusiveMaximum: 1, exclusiveMinimum: 0, title: Share, type: number}
+    title: Limits
     type: object
   Network:
     additionalProperties: false

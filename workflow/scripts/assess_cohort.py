@@ -1,10 +1,11 @@
 from pathlib import Path
 
+from deferlab.commands.evaluate.assessment import Assessment
+from deferlab.commands.evaluate.cohort_page import cohort_sections
 from deferlab.config.cohort import Cohort
+from deferlab.ensemble.model_file import describe_model
 from deferlab.logs import logged
 from deferlab.predictions import Predictions
-from deferlab.report.cohort_page import cohort_sections
-from deferlab.selective.assessment import Assessment
 from deferlab.selective.methods import Method
 from deferlab.storage import write_json
 
@@ -12,6 +13,7 @@ with logged(snakemake.log[0]):
     params, predictions = snakemake.params, Predictions.read(snakemake.input[0])
     assessment = Assessment(
         {predictions.name: predictions},
+        cutoffs=describe_model(snakemake.input.model)[0].cutoffs if snakemake.input.model else None,
         added=[Method(**entry) for entry in params.added],
         resamples=params.resamples,
         seed=params.seed,

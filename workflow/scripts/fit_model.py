@@ -1,13 +1,22 @@
+import shutil
+
 from deferlab.config.cohort import Cohort
-from deferlab.data.cohorts import feature_schema
 from deferlab.data.dataset import Dataset
-from deferlab.ensemble.fitted import fit_model
-from deferlab.ensemble.model_file import save_model
+from deferlab.ensemble.fitting import fit_model
+from deferlab.ensemble.model_file import kept_path, save_model
 from deferlab.ensemble.recipe import Recipe
-from deferlab.logs import logged
+from deferlab.logs import logged, logger, tell
+from deferlab.storage import atomic_path
 
 with logged(snakemake.log[0]):
-    dataset = Dataset.read(snakemake.input[0])
-    schema = feature_schema(dataset, Cohort.model_validate(snakemake.params.entry))
-    recipes = [Recipe(**fields) for fields, _ in snakemake.params.recipes]
-    save_model(fit_model(dataset, schema, recipes), snakemake.output[0])
+    params, dataset, path = snakemake.params, Dataset.read(snakemake.input[0]), snakemake.output[0]
+    recipes = [Recipe(**fields) for fields, _ in params.recipes]
+    entry = Cohort.model_validate(params.entry)
+    model = fit_model(dataset, entry, recipes, dataset.run_id(params.training))
+    for warning in model.warnings:
+        logger.warning(warning)
+    save_model(model, path)
+    # Snakemake deletes a target before it makes it again, and knows nothing of this copy.
+    with atomic_path(kept := kept_path(path, model)) as scratch:
+        shutil.copyfile(path, scratch)
+    tell(f"{model.name}: the model to deploy is {kept}")

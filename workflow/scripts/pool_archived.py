@@ -11,4 +11,5 @@ with logged(snakemake.log[0]):
     pooled = pool(
         dataset, archive.members(snakemake.wildcards.dataset, dataset), snakemake.params.decimals
     )
-    pooled.write(snakemake.output[0], dataset.tau, archive_commits=archive.commits)
+    origin = {"run": dataset.run_id(snakemake.params.training), "censored": dataset.censored}
+    pooled.write(snakemake.output[0], dataset.tau, archive_commits=archive.commits, **origin)

@@ -1,3 +1,6 @@
+from pathlib import Path
+
+from deferlab.commands.evaluate.board_page import Board, CohortRun, board
 from deferlab.logs import logged
 from deferlab.predictions import Predictions
 from deferlab.report import finding, study_page
@@ -6,25 +9,31 @@ from deferlab.report.page import Section, write_page
 from deferlab.storage import write_text
 
 with logged(snakemake.log[0]):
-    files, params = snakemake.input, snakemake.params
-    cohorts = [Predictions.read(path) for path in files.cohorts]
-    conditions = [Predictions.read(path) for path in files.conditions]
+    files, params, output = snakemake.input, snakemake.params, snakemake.output
+    pooled = {Path(path).stem: Predictions.read(path) for path in files.cohorts}
+    external = {Path(path).stem: Predictions.read(path) for path in files.external}
+    models = {Path(path).stem: path for path in files.models}
+    runs = [CohortRun(pooled[c], models.get(c), external.get(c)) for c in params.own_cohorts]
+    front = board(runs, params.warnings) if runs else Board([], [])
+
+    cohorts, conditions = list(pooled.values()), list(map(Predictions.read, files.conditions))
     found = finding.of_the_grid(conditions) + finding.of_the_cohorts(cohorts)
     exhibits = {
         shown["name"]: study_page.exhibit_section(shown, caption, path)
         for shown, caption, path in zip(params.exhibits, files.captions, files.shown, strict=True)
     }
-    sections = study_page.in_order(
-        found,
-        [section for path in files.assessments for section in study_page.read_sections(path)],
-        exhibits,
-        [section for path in files.claims for section in claims_sections(path)],
-        [
-            study_page.data_section(cohorts, conditions),
-            *(Section("The perfect model", [why]) for why in params.left_out),
-            study_page.provenance_section(files.provenance),
-        ],
-    )
+    about_the_run = [
+        study_page.data_section(cohorts, conditions),
+        *(Section("The perfect model", [why]) for why in params.left_out),
+        study_page.provenance_section(files.provenance),
+    ]
     title = "Selective prediction under class imbalance"
-    write_page(title, sections, snakemake.output.page, params.banner)
-    write_text("".join(f"{line}\n" for line in found), snakemake.output.finding)
+    if output.papers:
+        exhibits, moved, link = study_page.without_the_papers(exhibits, Path(output.papers).name)
+        write_page(title, moved, output.papers, params.banner)
+        title, about_the_run = "Deferring uncertain patients", [*about_the_run, link]
+    assessed = [section for path in files.assessments for section in study_page.read_sections(path)]
+    claims = [section for path in files.claims for section in claims_sections(path)]
+    sections = study_page.in_order(found, front.details + assessed, exhibits, claims, about_the_run)
+    write_page(title, front.verdicts + sections, output.page, params.banner)
+    write_text("\n\n".join(filter(None, [*front.lines, "\n".join(found)])) + "\n", output.finding)

@@ -1,11 +1,11 @@
 from deferlab.config.cohort import Cohort
-from deferlab.data.cohorts import external_cohort
 from deferlab.ensemble.model_file import load_model, types_to_trust
+from deferlab.ensemble.validation import validate
 from deferlab.logs import logged
 
 with logged(snakemake.log[0]):
     path, params = snakemake.input[0], snakemake.params
     # This workflow wrote the file, from the learners that the user named in its config.
     model = load_model(path, types_to_trust(path) if params.has_own_learners else ())
-    external = model.validate(external_cohort(Cohort.model_validate(params.entry)))
-    external.write(snakemake.output[0], model.tau)
+    external, censored = validate(model, Cohort.model_validate(params.entry))
+    external.write(snakemake.output[0], model.tau, model=model.id, run=model.run, censored=censored)

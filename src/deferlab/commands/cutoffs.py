@@ -1,14 +1,19 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from deferlab.commands import inputs
 from deferlab.commands.console import check_outputs, warn
-from deferlab.commands.inputs import OutcomeColumn, Source, group_column, share
+from deferlab.commands.inputs import OutcomeColumn, Source, share
 from deferlab.files.predictions import probabilities
 from deferlab.predictions import Predictions
-from deferlab.report.cutoffs import guarantee
+from deferlab.rows import KnownRows
 from deferlab.selective.calibration import backwards, wrong_column
 from deferlab.selective.cutoffs import check_limits, find_cutoffs
 from deferlab.selective.cutoffs_file import write_cutoffs
+from deferlab.selective.guarantee import promise, rule_and_reviews
+from deferlab.selective.lists import origin_of
 
 
 def cutoffs(
@@ -32,13 +37,25 @@ def cutoffs(
     check_limits(*limits)
     table = source.read(outcome.name, probability, group)
     p, (y, notes) = probabilities(table, probability), outcome.read(table)
-    group, group_notes = group_column(table, group)
+    group, group_notes = inputs.group_column(table, group)
+    groups = table.groups(group) if group else None
+    origin, is_trained = origin_of(table, probability)
 
-    found = find_cutoffs(y, p, *limits, table.groups(group) if group else None, tau)
-    # Of the workflow's files, only the pooled ones count predictions.
-    found = replace(found, approximate=table.has("n_predictions"))
+    doubts = []
+    if is_trained.any():
+        doubts.append(f"the cut-offs were set on {is_trained.sum():,} rows that trained the model")
+    if cause := inputs.repeated_patients(table, outcome.name, y, group):
+        doubts.append(f"the cut-offs were set on repeated patients: {cause}")
+    found = replace(
+        find_cutoffs(y, p, *limits, groups, tau),
+        approximate=origin.is_pooled,
+        origin=origin,
+        rows=KnownRows.of(np.column_stack([y, p]), inputs.patient_ids(table, y, group), groups),
+        doubts=tuple(doubts),
+    )
     write_cutoffs(found, f"{source.file.name}, column {table.find(probability)}", out)
-    print(*table.notes, *notes, *group_notes, *guarantee(found), sep="\n")
+    promised, warnings = promise(found, origin)
+    print(*table.notes, *notes, *group_notes, rule_and_reviews(found), *promised, sep="\n")
     predictions = Predictions.binary(p, y.mean(), y)
-    warn([*(wrong_column(predictions) or backwards(predictions)), *found.closed_exits()])
+    warn([*warnings, *(wrong_column(predictions) or backwards(predictions)), *found.closed_exits()])
     print(f"The cut-offs are in {out}")

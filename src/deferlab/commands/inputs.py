@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import pandas as pd
+
 from deferlab import checks
 from deferlab.checks import Integers
 from deferlab.errors import InputError
 from deferlab.files import outcomes
+from deferlab.files.patients import id_columns, repeats
 from deferlab.files.reading import read_table
 from deferlab.files.table import Table
 
@@ -29,7 +32,7 @@ class OutcomeColumn(NamedTuple):
 
     def read(self, table: Table) -> tuple[Integers, tuple[str, ...]]:
         """Outcomes of 0 and 1, and any note on the labels."""
-        label, _, notes = outcomes.binary(table, *self)
+        label, _, notes, _ = outcomes.binary(table, *self)
         if label.min() == label.max():
             place = f"{table.source}, column {self.name!r}"
             raise InputError(f"{place}: it holds one class, and both are needed")
@@ -38,11 +41,23 @@ class OutcomeColumn(NamedTuple):
 
 def group_column(table: Table, given: str | None) -> tuple[str | None, tuple[str, ...]]:
     """The column that joins a patient's rows, and a note if the user did not name it."""
-    # The workflow's own files begin with these columns, also when saved in another format.
-    is_ours = list(table.cells.columns[:4]) == ["id", "label", "mean", "variance"]
-    if not given and is_ours and table.has("group"):
+    if not given and table.stamp and table.has("group"):
         return "group", ("A patient's rows are joined by the column group.",)
     return given, ()
+
+
+def patient_ids(table: Table, y: Integers, group: str | None) -> pd.Series | None:
+    """What names each patient, to find them again in another file."""
+    columns = [*id_columns(table, y), *filter(None, [group])]
+    return table.keys(columns[0]) if columns else None
+
+
+def repeated_patients(table: Table, outcome: str, y: Integers, group: str | None) -> str | None:
+    """Why patients seem to be repeated, if no group joins their rows."""
+    if group or table.stamp:
+        return None
+    cause = repeats(table, y, table.cells.drop(columns=table.find(outcome)))
+    return cause and f"{cause}. If a patient has several rows, name their column with --group"
 
 
 def shares(text: str, option: str, example: str) -> list[float]:

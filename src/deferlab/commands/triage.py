@@ -11,23 +11,25 @@ from deferlab.checks import Floats
 from deferlab.commands import inputs
 from deferlab.commands.console import check_outputs, warn
 from deferlab.commands.lists import decide
+from deferlab.ensemble.model_file import load_cutoffs
 from deferlab.errors import InputError
 from deferlab.files.predictions import probabilities
 from deferlab.files.table import Table
 from deferlab.files.writing import write_list
 from deferlab.predictions import Predictions
 from deferlab.selective.calibration import empty_queues, wrong_column
-from deferlab.selective.cutoffs_file import read_cutoffs
+from deferlab.selective.lists import labels, origin_of
 from deferlab.selective.methods import PROPOSED, Method, as_method
 from deferlab.selective.rejection import defer, defer_to_capacity
 
 
 def by_cutoffs(source: inputs.Source, probability: str, cutoffs_file: Path, out: Path) -> None:
     check_outputs([out], source.file, cutoffs_file)
-    cutoffs, table = read_cutoffs(cutoffs_file), source.read(probability)
-    p = probabilities(table, probability)
-    added, lines = decide(cutoffs, p)
-    _write(table, probability, added, out, lines, wrong_column(Predictions.binary(p, 0.5)))
+    cutoffs, table = load_cutoffs(cutoffs_file), source.read(probability)
+    p, (origin, is_trained) = probabilities(table, probability), origin_of(table, probability)
+    added, lines, warnings = decide(cutoffs, p, origin, is_trained)
+    warnings += wrong_column(Predictions.binary(p, 0.5))
+    _write(table, probability, added | labels(origin, cutoffs), out, lines, warnings)
 
 
 def by_quota(

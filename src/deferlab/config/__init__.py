@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from deferlab.config.cohort import Adni, Cohort
+from deferlab.config.cohort import Adni, Cohort, External, Limits
 from deferlab.config.neural import Neural, Source
 from deferlab.config.schema import AddedMethod, Config, Distribution
 from deferlab.config.values import from_text
@@ -15,6 +15,7 @@ from deferlab.digests import PACKAGE
 from deferlab.errors import InputError, suggestion
 from deferlab.storage import check_format_version
 
+FORMAT_VERSION = 1
 # The folder of the Snakefile: a wheel carries it inside the package.
 WORKFLOW = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
 
@@ -36,7 +37,7 @@ def resolve(user: Mapping[str, Any], root: Path = WORKFLOW, **defaults: Any) -> 
 
     # A newer format may have keys that are unknown here, so its version is the better message.
     if isinstance(version := from_text(values["format_version"]), int):
-        check_format_version(version, "the config")
+        check_format_version(version, "the config", FORMAT_VERSION)
     try:
         return Config.model_validate(values)
     except ValidationError as error:
@@ -86,6 +87,10 @@ def _keys_at(path: list[str | int]) -> list[str]:
             section = AddedMethod
         case [*_, "adni"]:
             section = Adni
+        case [*_, "external"]:
+            section = External
+        case [*_, "limits"]:
+            section = Limits
         case ["neural", "sources", _]:
             section = Source
         case ["neural", key]:

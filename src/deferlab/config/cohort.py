@@ -61,6 +61,21 @@ class External(Section):
         return self
 
 
+class Limits(Section):
+    """What the fitted model's cut-offs must keep, and the share held back to set them."""
+
+    missed: Share | None = None
+    false_alarm: Share | None = None
+    confidence: Share = 0.95
+    share: Share = 0.33
+
+    @model_validator(mode="after")
+    def _has_a_limit(self) -> Self:
+        if self.missed is None and self.false_alarm is None:
+            raise ValueError("give `missed`, `false_alarm`, or both")
+        return self
+
+
 def _file_or_keys(value: Any) -> Any:
     return {"file": value} if isinstance(value, str) else value
 
@@ -92,6 +107,7 @@ class Cohort(Section):
     categorical: list[Text] = Field(default_factory=list)
     missing: MissingCodes = Field(default_factory=list)
 
+    limits: Limits | None = None
     by: Columns = Field(default_factory=list)
     external: Annotated[
         External | None,
@@ -108,7 +124,7 @@ class Cohort(Section):
         if len(self.horizon) > 1 and not self.critical:
             raise ValueError("several horizons make several classes, so `critical` is needed too")
         unused = self._given("tau", "positive", "negative") if self.outcome else self._given("tau")
-        unused += self._given("by", "external")
+        unused += self._given("limits", "by", "external")
         if self.critical and unused:
             raise ValueError(f"`critical` keeps every class, so it cannot go with `{unused[0]}`")
         return self

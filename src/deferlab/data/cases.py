@@ -18,7 +18,7 @@ from deferlab.files.table import Table, folded
 
 MAX_ROWS, MAX_CLASSES = 100_000, 50
 # A file of pooled predictions has columns of these names.
-_RESERVED = ("id", "label", "mean", "variance", "n_predictions", "group")
+_RESERVED = ("id", "label", "mean", "variance", "n_predictions", "group", "c_sum", "trained_on")
 
 
 class Cases(NamedTuple):

@@ -3,8 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from deferlab.checks import Flags
 from deferlab.config.cohort import Cohort
 from deferlab.data import adni, survset
 from deferlab.data.cases import MAX_ROWS, Cases, development_cases, external_cases, missing_codes
@@ -13,6 +15,7 @@ from deferlab.data.feature_schema import Feature, read_features
 from deferlab.data.features import encoded_width, feature, feature_warnings, is_row_number
 from deferlab.errors import InputError, listing
 from deferlab.files.outcomes import Outcome
+from deferlab.files.patients import repeats
 from deferlab.files.reading import read_table
 from deferlab.files.table import Table
 
@@ -37,6 +40,8 @@ def from_table(table: Table, entry: Cohort) -> Dataset:
     cases = development_cases(table, entry)
     outcome, label = cases.outcome, cases.outcome.label
     features, notes = _features(cases.table, entry)
+    if entry.limits and not entry.group:
+        _refuse_repeats(cases, features)
     described = [entry.description.rstrip(".") + "."] if entry.description else []
     return Dataset(
         name=entry.name,
@@ -49,6 +54,7 @@ def from_table(table: Table, entry: Cohort) -> Dataset:
         warnings=tuple(feature_warnings(features, label)),
         critical=_critical(table, entry, outcome),
         subgroups=cases.subgroups,
+        censored=outcome.censored,
     )
 
 
@@ -62,23 +68,33 @@ def feature_schema(dataset: Dataset, entry: Cohort) -> list[Feature]:
     ]
 
 
-def external_cohort(entry: Cohort) -> Cases:
-    return external_cases(*_source(entry))
+def external_cohort(entry: Cohort) -> tuple[Cases, Flags]:
+    """The external cases, and which of them are surely patients of the development rows."""
+    table, entry = _source(entry)
+    external = external_cases(table, entry)
+    # A second file may number its patients afresh, so there a shared ID only draws a warning.
+    is_shared = _has_shared_id(table, external.table, entry)
+    return external, is_shared & (not entry.external_files)
 
 
 def external_warnings(dataset: Dataset, entry: Cohort) -> list[str]:
     """Read the external rows as the model will, so that a fault shows before any training."""
     table, entry = _source(entry)
     external = external_cases(table, entry).table
-    warnings = read_features(external, feature_schema(dataset, entry))[1]
-    if patient := entry.group or entry.id:
-        trained_on = development_cases(table, entry).table.keys(patient)
-        if shared := set(external.keys(patient)) & set(trained_on):
-            warnings.append(
-                f"{len(shared):,} values of {patient} are also in the development rows. If they "
-                "are the same patients, the validation is not external."
-            )
+    warnings = read_features(external, feature_schema(dataset, entry)).warnings
+    if shared := _has_shared_id(table, external, entry).sum():
+        warnings.append(
+            f"in {shared:,} of them, the {entry.group or entry.id} is also in the development "
+            "rows. If those are the same patients, the validation is not external."
+        )
     return [f"In the external rows: {warning}" for warning in warnings]
+
+
+def _has_shared_id(table: Table, external: Table, entry: Cohort) -> Flags:
+    if not (patient := entry.group or entry.id):
+        return np.zeros(len(external.cells), bool)
+    developed = development_cases(table, entry).table.keys(patient)
+    return external.keys(patient).isin(developed).to_numpy()
 
 
 def _source(entry: Cohort) -> tuple[Table, Cohort]:
@@ -126,6 +142,15 @@ def _features(table: Table, entry: Cohort) -> tuple[pd.DataFrame, list[str]]:
     if n_missing := features.isna().to_numpy().sum():
         notes.append(f"{n_missing} missing cells are filled within each fold, by median or mode.")
     return features, notes
+
+
+def _refuse_repeats(cases: Cases, features: pd.DataFrame) -> None:
+    if cause := repeats(cases.table, cases.outcome.label.to_numpy(), features):
+        raise InputError(
+            f"{cases.table.source}: {cause}. The limits would not hold if a patient both trained "
+            "the model and set its cut-offs, so remove the copies, or name the patient's column "
+            "as `group`"
+        )
 
 
 def _check_width(table: Table, width: int, allowance: int = 0) -> None:

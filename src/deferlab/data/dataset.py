@@ -37,6 +37,8 @@ class Dataset:
     critical: tuple[int, ...] = ()
     # Each case's level in the columns that results are reported by.
     subgroups: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    # With a horizon, the share of the cohort that was censored before it, and is not here.
+    censored: float | None = None
 
     def write(self, path: PathLike) -> None:
         table = self.features.assign(label=self.label).rename_axis("id")
@@ -50,6 +52,7 @@ class Dataset:
             "classes": list(self.classes),
             "notes": join_notes(self.notes, self.warnings),
             "critical": list(self.critical),
+            "censored": self.censored,
         }
         write_parquet(table, path, metadata)
 
@@ -72,7 +75,13 @@ class Dataset:
             subgroups={
                 name.removeprefix(_SUBGROUP): levels.to_numpy() for name, levels in index.items()
             },
+            censored=stored.get("censored"),
         )
+
+    def run_id(self, training: str) -> str:
+        """What a run's model shares with its pooled predictions: the rows, and the settings."""
+        rows = pd.util.hash_pandas_object(self.features.assign(label=self.label), index=False)
+        return hashlib.sha256(np.sort(rows).tobytes() + training.encode()).hexdigest()[:12]
 
     def digest(self) -> str:
         """A hash of all that training sees."""

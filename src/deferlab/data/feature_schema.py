@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from deferlab.checks import Floats
 from deferlab.errors import InputError, listing, suggestion
@@ -14,11 +15,20 @@ from deferlab.files.table import DASHES, Table
 
 # Training codes a category by its place among the levels. This code is none of them.
 UNSEEN = -1
+QUANTILES = (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
+
+
+class Reading(NamedTuple):
+    """Values as training saw them, the warnings on them, and a note for each row."""
+
+    values: Floats
+    warnings: list[str]
+    notes: NDArray[np.object_]
 
 
 @dataclass(frozen=True)
 class Feature:
-    """A column of categories has `levels`. One of numbers has their range and deviation."""
+    """A column of categories has `levels`. One of numbers has their range and spread."""
 
     name: str
     missing: Sequence[Any]
@@ -26,28 +36,47 @@ class Feature:
     low: float = 0.0
     high: float = 0.0
     deviation: float = 0.0
+    # At `QUANTILES`. A model of format version 1 has none.
+    quantiles: Sequence[float] = ()
 
     @classmethod
     def of(cls, name: str, column: pd.Series, missing: Sequence[Any]) -> Self:
         if column.dtype == "category":
             return cls(name, missing, column.cat.categories.tolist())
-        spread = (float(value) for value in (column.min(), column.max(), column.std(ddof=0)))
-        return cls(name, missing, None, *spread)
+        # Sorted, so that the order of rows cannot change a sum's last digit.
+        values = np.sort(column.dropna()) + 0.0
+        low, high, deviation = float(values[0]), float(values[-1]), float(values.std())
+        return cls(
+            name, missing, None, low, high, deviation, np.quantile(values, QUANTILES).tolist()
+        )
 
     def made_up(self, rng: np.random.Generator, n: int) -> Floats:
         if self.levels is None:
             return rng.uniform(self.low, self.high, n)
         return rng.integers(len(self.levels), size=n).astype(float)
 
-    def read(self, table: Table) -> tuple[Floats, list[str]]:
-        """The column as training saw it, and any warning. No cell depends on another."""
-        return self._numbers(table) if self.levels is None else self._codes(table, self.levels)
+    def read(self, table: Table) -> Reading:
+        """No cell's value depends on another's."""
+        if self.levels is None:
+            values, warnings = self._numbers(table)
+            is_odd, oddity = self._is_far(values), "is out of range"
+        else:
+            values, warnings = self._codes(table, self.levels)
+            is_odd, oddity = values == UNSEEN, "is unseen"
+        notes = np.full(len(values), "", object)
+        notes[is_odd], notes[np.isnan(values)] = (
+            f"{self.name} {oddity}",
+            f"{self.name} is filled in",
+        )
+        return Reading(values, warnings, notes)
+
+    def _is_far(self, values: Any) -> Any:
+        return (values < self.low - self.deviation) | (values > self.high + self.deviation)
 
     def _numbers(self, table: Table) -> tuple[Floats, list[str]]:
         text = table.text(self.name, self.missing)
         values = table.numbers(self.name, self.missing, "; the model takes a number here")
-        far = (values < self.low - self.deviation) | (values > self.high + self.deviation)
-        if not far.any():
+        if not (far := self._is_far(values)).any():
             return values.to_numpy(), []
         return values.to_numpy(), [
             f"{self.name} is far outside the training range of {self.low:g} to {self.high:g} in "
@@ -72,8 +101,8 @@ class Feature:
         ]
 
 
-def read_features(table: Table, schema: Sequence[Feature]) -> tuple[Floats, list[str]]:
-    """Rows x features in the schema's order, and the warnings. Other columns are not read."""
+def read_features(table: Table, schema: Sequence[Feature]) -> Reading:
+    """The values are rows x features, in the schema's order. Other columns are not read."""
     names = [feature.name for feature in schema]
     if absent := [name for name in names if not table.has(name)]:
         others = [header for header in table.cells.columns if header not in names]
@@ -82,13 +111,13 @@ def read_features(table: Table, schema: Sequence[Feature]) -> tuple[Floats, list
             f"{listing(absent)}{suggestion(absent[0], others)}"
         )
     read = [feature.read(table) for feature, _ in zip(schema, table.each(names), strict=True)]
-    values = np.column_stack([column for column, _ in read])
+    values = np.column_stack([column.values for column in read])
     if (is_blank := np.isnan(values).all(axis=1)).any():
         raise InputError(
             f"{table.source}, row {table.cells.index[is_blank.argmax()]}: every one of the model's "
             "columns is empty, so there is nothing to score; fill or remove the row"
         )
-    warnings = [warning for _, found in read for warning in found]
+    warnings = [warning for column in read for warning in column.warnings]
     gaps = [
         f"{name} ({n:,})" for name, n in zip(names, np.isnan(values).sum(axis=0), strict=True) if n
     ]
@@ -98,7 +127,8 @@ def read_features(table: Table, schema: Sequence[Feature]) -> tuple[Floats, list
             f"Missing cells are filled with the training median or mode: {', '.join(gaps[:12])}"
             f"{more}."
         )
-    return values, warnings
+    notes = ["; ".join(filter(None, row)) for row in zip(*(c.notes for c in read), strict=True)]
+    return Reading(values, warnings, np.array(notes, object))
 
 
 def _rows(chosen: pd.Series) -> str:

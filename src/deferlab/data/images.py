@@ -6,7 +6,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from deferlab.storage import FORMAT_VERSION, PathLike, atomic_path, check_format_version
+from deferlab.storage import PathLike, atomic_path, check_format_version
+
+FORMAT_VERSION = 1
 
 # The paper divides by this, and not by 255.
 PIXEL_SCALE = 126
@@ -33,7 +35,7 @@ class Images:
     @classmethod
     def read(cls, path: PathLike) -> Self:
         with np.load(path) as stored:
-            check_format_version(int(stored["format_version"]), path)
+            check_format_version(int(stored["format_version"]), path, FORMAT_VERSION)
             return cls(stored["values"], stored["labels"], int(stored["n_classes"]))
 
 

@@ -17,7 +17,6 @@ from deferlab.data.dataset import Dataset
 from deferlab.ensemble.pooling import Members
 from deferlab.errors import InputError, first_difference, listing
 from deferlab.storage import (
-    FORMAT_VERSION,
     PathLike,
     check_format_version,
     read_parquet,
@@ -25,6 +24,7 @@ from deferlab.storage import (
     write_parquet,
 )
 
+FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 
 
@@ -80,7 +80,7 @@ class Archive:
             raise InputError(f"there is no archive in {folder}; the shipped one needs preset=paper")
         try:
             self.manifest = json.loads(path.read_bytes())
-            check_format_version(self.manifest["format_version"], path)
+            check_format_version(self.manifest["format_version"], path, FORMAT_VERSION)
             self.settings, self.commits = self.manifest["settings"], self.manifest["commits"]
             self.checksums = {name: r["sha256"] for name, r in self.manifest["datasets"].items()}
             self.definitions = {n: r["definition"] for n, r in self.manifest["datasets"].items()}
@@ -125,10 +125,10 @@ class Archive:
 
 
 def _identity(definition: Mapping[str, Any]) -> Mapping[str, Any]:
-    """What decides a data set's rows: a cohort's keys with their defaults, less the wording."""
+    """What decides a data set's rows: the cohort's keys that members depend on, with defaults."""
     if "name" not in definition:
         return definition
-    return Cohort.model_validate(definition).model_dump(exclude={"description", "by"})
+    return Cohort.model_validate(definition).model_dump(exclude={"description", "by", "limits"})
 
 
 def _checksum(path: Path) -> str:

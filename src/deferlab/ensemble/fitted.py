@@ -1,25 +1,43 @@
-"""The ensemble fitted once on a whole cohort, to score new patients."""
+"""A cohort's fitted ensemble, which scores new patients and may hold its own cut-offs."""
 
-import warnings
+import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
+from warnings import warn
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from deferlab.checks import Floats
-from deferlab.data.cases import Cases
-from deferlab.data.dataset import Dataset
+from deferlab import checks
+from deferlab.checks import Floats, Integers
 from deferlab.data.feature_schema import Feature, read_features
-from deferlab.ensemble import members, stock
-from deferlab.ensemble.recipe import Recipe
-from deferlab.ensemble.splits import Sample
+from deferlab.ensemble.arrays import ArrayClassifier
 from deferlab.errors import InputError
 from deferlab.files.reading import from_frame
 from deferlab.files.table import Table
-from deferlab.predictions import Predictions, binary_c_sum
+from deferlab.predictions import Predictions
+from deferlab.rows import KnownRows, short_digest
+from deferlab.selective import lists
+from deferlab.selective.cutoffs import Cutoffs
+from deferlab.selective.guarantee import promise
+from deferlab.selective.origin import Origin
+
+
+class Headcount(NamedTuple):
+    """A patient with rows of both outcomes is among both the positives and the negatives."""
+
+    patients: int
+    positives: int
+    negatives: int
+
+    @classmethod
+    def of(cls, label: Integers, groups: Integers | None) -> Self:
+        patient = checks.groups(groups, len(label))
+        return cls(
+            *(len(np.unique(patient[rows])) for rows in (label >= 0, label == 1, label == 0))
+        )
 
 
 @dataclass(frozen=True)
@@ -27,46 +45,59 @@ class FittedModel:
     name: str
     tau: float
     schema: Sequence[Feature]
-    # One calibrated scikit-learn classifier for each learner.
-    classifiers: Mapping[str, Any]
+    # For each learner, its arrays, or else a calibrated scikit-learn classifier.
+    classifiers: Mapping[str, Any] = field(repr=False)
+    cutoffs: Cutoffs | None = None
+    id: str | None = None
+    # A model of format version 1 has none of the rest.
+    run: str | None = None
+    id_column: str | None = None
+    training_rows: KnownRows | None = field(default=None, repr=False)
+    trained_on: Headcount | None = None
+    warnings: Sequence[str] = ()
 
-    def predict(self, patients: pd.DataFrame) -> pd.DataFrame:
-        """Each patient's `probability`, its `variance` over the learners, and `predicted`."""
+    @property
+    def origin(self) -> Origin:
+        return Origin("probability", self.name, self.id, self.run)
+
+    def predict(self, patients: pd.DataFrame, cutoffs: Cutoffs | None = None) -> pd.DataFrame:
+        """Each patient's `probability`, its `variance` over the learners, and `predicted`.
+
+        With cut-offs, the model's own or those given, it has all the columns that `deferlab
+        predict` adds, and what they promise is in its `attrs["promise"]`.
+        """
         if not isinstance(patients, pd.DataFrame) or patients.empty:
             raise InputError("give the patients as a DataFrame with rows and named columns")
         table = from_frame("the data frame", patients)
         # Counted from 0, like the rows of every array.
-        predictions = self.score(replace(table, cells=table.cells.reset_index(drop=True)))
-        for warning in predictions.warnings:
-            warnings.warn(warning, stacklevel=2)
-        return pd.DataFrame(list_columns(predictions), patients.index)
+        scored = self.score(replace(table, cells=table.cells.reset_index(drop=True)))
+        columns, warnings = lists.scores(scored), list(scored.warnings)
+        lines: list[str] = []
+        if cutoffs := cutoffs or self.cutoffs:
+            lines, doubts = promise(cutoffs, self.origin, scored.scores[lists.TRAINED].sum())
+            columns |= lists.decisions(cutoffs, scored.p)
+            columns |= lists.labels(self.origin, cutoffs, scored)
+            warnings += doubts
+        for warning in warnings:
+            warn(warning, stacklevel=2)
+        listed = pd.DataFrame(columns, patients.index)
+        listed.attrs["promise"] = " ".join(lines)
+        return listed
 
     def score(self, table: Table) -> Predictions:
-        values, found = read_features(table, self.schema)
-        by_learner = pd.DataFrame(self.probabilities(values))
+        values, warnings, notes = read_features(table, self.schema)
+        by_learner = self.probabilities(values)
+        is_trained = np.zeros(len(values), bool)
+        if self.training_rows:
+            named = self.id_column if self.id_column and table.has(self.id_column) else None
+            is_trained = self.training_rows.among(values, table.keys(named) if named else None)
+        variance = pd.DataFrame(by_learner).var(axis=1).to_numpy()
         return Predictions.binary(
-            by_learner.mean(axis=1, skipna=False),
+            by_learner.mean(axis=1),
             self.tau,
-            scores={"variance": by_learner.var(axis=1).to_numpy()},
+            scores={"variance": variance, lists.NOTE: notes, lists.TRAINED: is_trained},
             name=self.name,
-            warnings=tuple(found),
-        )
-
-    def validate(self, cases: Cases) -> Predictions:
-        """The predictions for external cases, with their outcomes and under this model's tau."""
-        scored = self.score(cases.table)
-        variance, n_learners = (
-            scored.scores["variance"],
-            np.full(len(scored), len(self.classifiers)),
-        )
-        return replace(
-            scored,
-            scores={"variance": variance, "c_sum": binary_c_sum(scored.p, variance, n_learners)},
-            label=cases.outcome.label.to_numpy(),
-            ids=cases.ids.to_numpy(),
-            groups=cases.groups,
-            subgroups=cases.subgroups,
-            notes=(*cases.table.notes, *cases.outcome.notes),
+            warnings=tuple(warnings),
         )
 
     def probabilities(self, values: Floats) -> Floats:
@@ -77,24 +108,10 @@ class FittedModel:
             ).astype(float)
 
 
-def fit_model(
-    dataset: Dataset, schema: Sequence[Feature], recipes: Sequence[Recipe]
-) -> FittedModel:
-    """Search as a member does, and fit each winner with its own library.
-
-    The compiled forests keep no trees, and their draws depend on the rows that they predict.
-    """
-    sample, classifiers = Sample.of(dataset), {}
-    for recipe in sorted(recipes, key=lambda recipe: recipe.model):
-        winner = members.search(sample, recipe)
-        with threadpool_limits(1):
-            classifiers[recipe.model] = stock.fit(sample, recipe, winner)
-    return FittedModel(dataset.name, dataset.tau, schema, classifiers)
-
-
-def list_columns(predictions: Predictions) -> dict[str, Any]:
-    return {
-        "probability": predictions.p,
-        "variance": predictions.scores["variance"],
-        "predicted": predictions.predicted,
-    }
+def model_id(model: FittedModel, others: Sequence[Floats] = ()) -> str:
+    """A digest of all that the model predicts with. `others` stand for any objects."""
+    features = [(f.name, f.missing, list(map(Table.key, f.levels or ()))) for f in model.schema]
+    stored = [each for each in model.classifiers.values() if isinstance(each, ArrayClassifier)]
+    described = json.dumps([model.tau, features, [each.kind for each in stored]]).encode()
+    arrays = [fold[name] for each in stored for fold in each.folds for name in sorted(fold)]
+    return short_digest(described, *arrays, *others)

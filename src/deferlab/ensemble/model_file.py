@@ -1,37 +1,35 @@
-"""A fitted model's file: a zip of `model.json` and the classifiers in skops's format.
+"""A fitted model's file: a zip of `model.json` and of each learner's arrays.
 
-Unlike a pickle, skops builds only the types that the reader trusts.
+A user's own learner, and every learner of format version 1, is an object instead. Only then is
+`objects` imported, which brings in skops and scikit-learn.
 """
 
+import io
 import json
-import warnings
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import skops.io
-from sklearn.exceptions import InconsistentVersionWarning
 
 from deferlab import extensions
 from deferlab.data.feature_schema import Feature
-from deferlab.ensemble.fitted import FittedModel
+from deferlab.digests import file_digest
+from deferlab.ensemble.arrays import ArrayClassifier
+from deferlab.ensemble.fitted import FittedModel, Headcount, model_id
 from deferlab.errors import InputError, one_line
 from deferlab.provenance import NUMERICAL, versions
-from deferlab.storage import FORMAT_VERSION, PathLike, atomic_path, check_format_version
+from deferlab.rows import KnownRows, short_digest
+from deferlab.selective import cutoffs_file
+from deferlab.selective.cutoffs import Cutoffs
+from deferlab.storage import PathLike, atomic_path, check_format_version
 
-_DESCRIPTION, _CLASSIFIERS = "model.json", "classifiers.skops"
-# What the paper's five learners need, besides the types that skops trusts by itself.
-_TRUSTED = (
-    "numpy.dtype",
-    "sklearn.calibration._CalibratedClassifier",
-    "sklearn.calibration._SigmoidCalibration",
-    "sklearn.tree._tree.Tree",
-    "xgboost.core.Booster",
-    "xgboost.sklearn.XGBClassifier",
-)
+FORMAT_VERSION = 2
+
+_DESCRIPTION, _OBJECTS = "model.json", "classifiers.skops"
 # XGBoost works in single precision, whose last digit can differ between processors.
 _PROBES, _PROBE_TOLERANCE = 16, 1e-6
 
@@ -39,22 +37,46 @@ _PROBES, _PROBE_TOLERANCE = 16, 1e-6
 def save_model(model: FittedModel, path: PathLike) -> None:
     rng = np.random.default_rng(0)
     probes = np.column_stack([feature.made_up(rng, _PROBES) for feature in model.schema])
+    arrays = {k: v for k, v in model.classifiers.items() if isinstance(v, ArrayClassifier)}
+    objects = {k: v for k, v in model.classifiers.items() if k not in arrays}
+    layouts = {k: {"kind": v.kind, "folds": len(v.folds)} for k, v in arrays.items()}
     description = {
         "format_version": FORMAT_VERSION,
-        "name": model.name,
-        "tau": model.tau,
+        **{key: getattr(model, key) for key in ("name", "id", "run", "tau", "id_column")},
+        "versions": versions("deferlab", *(["skops"] if objects else []), *NUMERICAL),
+        "trained_on": model.trained_on and model.trained_on._asdict(),
+        "warnings": model.warnings,
+        "learners": {name: layouts.get(name) for name in model.classifiers},
         "features": [asdict(feature) for feature in model.schema],
-        "versions": versions("deferlab", "skops", *NUMERICAL),
         "probes": probes.tolist(),
         "probabilities": model.probabilities(probes).tolist(),
+        "cutoffs": model.cutoffs and cutoffs_file.as_record(model.cutoffs),
+        "training_rows": model.training_rows and asdict(model.training_rows),
     }
-    try:
-        classifiers = skops.io.dumps(dict(model.classifiers))
-    except Exception as error:
-        raise InputError(f"skops cannot store one of the learners: {one_line(error)}") from error
-    with atomic_path(path) as scratch, zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as file:
-        file.writestr(_DESCRIPTION, json.dumps(description, indent=1, ensure_ascii=False))
-        file.writestr(_CLASSIFIERS, classifiers)
+    with atomic_path(path) as scratch, zipfile.ZipFile(scratch, "w") as file:
+
+        def write(name: str, content: str | bytes) -> None:
+            # A `ZipInfo` has no date, so the same model gives the same bytes.
+            file.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
+
+        write(_DESCRIPTION, json.dumps(description, indent=1, ensure_ascii=False))
+        for name, classifier in arrays.items():
+            for k, fold in enumerate(classifier.folds):
+                for key, array in fold.items():
+                    np.save(content := io.BytesIO(), array, allow_pickle=False)
+                    write(f"{name}/{k}/{key}.npy", content.getvalue())
+        if objects:
+            from deferlab.ensemble.objects import dump
+
+            write(_OBJECTS, dump(objects))
+
+
+def kept_path(path: PathLike, model: FittedModel) -> Path:
+    """Where a copy is kept for good. The same model with other limits must not replace it."""
+    kept = Path(path).with_suffix(f".{model.id}.model")
+    if kept.exists() and file_digest(kept) != file_digest(str(path)):
+        return kept.with_suffix(f".{file_digest(str(path))[:6]}.model")
+    return kept
 
 
 def load_model(path: PathLike, trust: Sequence[str] = ()) -> FittedModel:
@@ -70,8 +92,9 @@ def load_model(path: PathLike, trust: Sequence[str] = ()) -> FittedModel:
     Returns
     -------
     FittedModel
-        It has `tau`, and `predict(patients)`, which takes a DataFrame with the cohort's feature
-        columns and returns each patient's `probability`, `variance` and `predicted`.
+        It has `id`, `tau`, `cutoffs`, which is None if the cohort had no `limits`, and
+        `predict(patients)`. That takes a DataFrame with the cohort's feature columns, and returns
+        each patient's `probability`, `variance` and `predicted`, and with cut-offs the `decision`.
 
     Examples
     --------
@@ -85,48 +108,127 @@ def load_model(path: PathLike, trust: Sequence[str] = ()) -> FittedModel:
     for name in trust:
         # Which also finds a user's module in the working folder.
         extensions.load(":".join(name.rsplit(".", 1)))
-    with _opened(path) as file:
-        stored = json.loads(file.read(_DESCRIPTION))
-        check_format_version(stored["format_version"], path)
-        try:
-            # The probes below test what this warning only suspects.
-            with warnings.catch_warnings(action="ignore", category=InconsistentVersionWarning):
-                classifiers = skops.io.loads(file.read(_CLASSIFIERS), [*_TRUSTED, *trust])
-        except skops.io.exceptions.UntrustedTypesFoundException as error:
-            needed = [name for name in types_to_trust(path) if name not in trust]
-            raise InputError(
-                f"{path} holds types that deferlab does not trust: {', '.join(needed)}. If they "
-                "are your own learner's, and you know who made the file, name each with --trust"
-            ) from error
-        schema = [Feature(**feature) for feature in stored["features"]]
-        model = FittedModel(stored["name"], stored["tau"], schema, classifiers)
+    with _opened(path) as (file, stored):
+        model, objects = _described(stored, path), {}
+        if _OBJECTS in file.namelist():
+            objects = _objects(content := file.read(_OBJECTS), stored, trust, path)
+            model = replace(model, id=model.id or short_digest(content))
+        classifiers = {
+            name: _arrays(file, name, **layout) if layout else objects[name]
+            for name, layout in stored.get("learners", dict.fromkeys(objects)).items()
+        }
+        model = replace(model, classifiers=classifiers)
+        if not objects and model_id(model) != model.id:
+            raise ValueError("its content does not match its ID")
         drift = np.abs(model.probabilities(np.array(stored["probes"])) - stored["probabilities"])
-        made_with = ", ".join(map(" ".join, stored["versions"].items()))
-    if not drift.max() <= _PROBE_TOLERANCE:
-        raise InputError(
-            f"{path} no longer gives the probabilities that it gave when it was fitted (they moved "
-            f"by {drift.max():.2g}). Fit it again, or install what made it: {made_with}"
-        )
+        if not drift.max() <= _PROBE_TOLERANCE:
+            raise InputError(
+                f"{path} no longer gives the probabilities that it gave when it was fitted (they "
+                f"moved by {drift.max():.2g}). {_remedy(stored)}"
+            )
     return model
 
 
+def load_cutoffs(path: PathLike) -> Cutoffs:
+    """Open the cut-offs that `deferlab cutoffs` wrote, or those that a model holds.
+
+    Parameters
+    ----------
+    path : path
+
+    Returns
+    -------
+    Cutoffs
+        It has `low`, `high` and `decide(p)`. Given to a model's `predict`, it is also checked
+        against the model that set it.
+
+    Examples
+    --------
+    >>> try:
+    ...     load_cutoffs("absent.json")
+    ... except InputError as error:
+    ...     print(error)
+    cannot read absent.json: No such file or directory
+    """
+    if not zipfile.is_zipfile(path := Path(path).expanduser()):
+        return cutoffs_file.read_cutoffs(path)
+    if cutoffs := describe_model(path)[0].cutoffs:
+        return cutoffs
+    raise InputError(f"{path} holds no cut-offs: give its cohort `limits`, and run `fit` again")
+
+
+def describe_model(path: PathLike) -> tuple[FittedModel, dict[str, str]]:
+    """The model without its learners, and the versions that made it."""
+    with _opened(path) as (_, stored):
+        return _described(stored, path), stored["versions"]
+
+
 def types_to_trust(path: PathLike) -> list[str]:
-    with _opened(path) as file:
-        found = skops.io.get_untrusted_types(data=file.read(_CLASSIFIERS))
-    return [name for name in found if name not in _TRUSTED]
+    from deferlab.ensemble.objects import untrusted
+
+    with _opened(path) as (file, _):
+        return untrusted(file.read(_OBJECTS)) if _OBJECTS in file.namelist() else []
+
+
+def _described(stored: Mapping[str, Any], path: PathLike) -> FittedModel:
+    schema = [Feature(**feature) for feature in stored["features"]]
+    model = FittedModel(stored["name"], stored["tau"], schema, {})
+    if stored["format_version"] == 1:
+        return model
+    return replace(
+        model,
+        **{key: stored[key] for key in ("id", "run", "id_column", "warnings")},
+        cutoffs=stored["cutoffs"] and cutoffs_file.from_record(stored["cutoffs"], path),
+        training_rows=KnownRows(**stored["training_rows"]),
+        trained_on=Headcount(**stored["trained_on"]),
+    )
+
+
+def _arrays(file: zipfile.ZipFile, learner: str, kind: str, folds: int) -> ArrayClassifier:
+    def fold(folder: str) -> dict[str, Any]:
+        names = [name for name in file.namelist() if name.startswith(folder)]
+        return {Path(n).stem: np.load(io.BytesIO(file.read(n)), allow_pickle=False) for n in names}
+
+    return ArrayClassifier(kind, [fold(f"{learner}/{k}/") for k in range(folds)])
+
+
+def _objects(
+    content: bytes, stored: Mapping[str, Any], trust: Sequence[str], path: PathLike
+) -> dict[str, Any]:
+    try:
+        from deferlab.ensemble.objects import load
+
+        objects = load(content, trust, path)
+        for classifier in objects.values():
+            classifier.predict_proba(np.array(stored["probes"][:1]))
+    except InputError:
+        raise
+    except Exception as error:
+        # The zip's checksum has ruled out damage, so this is another version of some library.
+        raise InputError(
+            f"the learners in {path} do not work here ({one_line(error)}). {_remedy(stored)}"
+        ) from error
+    return objects
+
+
+def _remedy(stored: Mapping[str, Any]) -> str:
+    made_with = ", ".join(map(" ".join, stored["versions"].items()))
+    return f"Fit it again, or install what made it: {made_with}"
 
 
 @contextmanager
-def _opened(path: PathLike) -> Iterator[zipfile.ZipFile]:
+def _opened(path: PathLike) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
     try:
         with zipfile.ZipFile(Path(path).expanduser()) as file:
-            yield file
+            stored = json.loads(file.read(_DESCRIPTION))
+            check_format_version(stored["format_version"], path, FORMAT_VERSION)
+            yield file, stored
     except InputError:
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except Exception as error:
-        # Damage can surface in zip, JSON, skops or any of the learners' libraries.
+        # Damage can surface in zip, in JSON, or in any array's shape.
         raise InputError(
             f"{path} is damaged, or is not a deferlab model ({one_line(error)})"
         ) from error

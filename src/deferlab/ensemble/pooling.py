@@ -38,9 +38,10 @@ def write_pooled(
     path: PathLike,
     decimals: int | None,
     tell_untested: bool,
+    training: str,
 ) -> None:
     pooled = pool(dataset, read_members(members).rows, decimals)
-    pooled.write(path, dataset.tau)
+    pooled.write(path, dataset.tau, run=dataset.run_id(training), censored=dataset.censored)
     if tell_untested and pooled.untested:
         tell(f"{pooled.name}: {pooled.untested} rows fell in no test set, and are left out.")
 

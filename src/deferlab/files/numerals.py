@@ -8,11 +8,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from deferlab.checks import Floats
-
-Flags = NDArray[np.bool_]
+from deferlab.checks import Flags, Floats
 
 _GAPS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
 # A leading zero, a sixteenth digit or a bare exponent, as in 12E4, makes a code and not a number.

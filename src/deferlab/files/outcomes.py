@@ -21,6 +21,8 @@ class Outcome(NamedTuple):
     label: pd.Series
     classes: tuple[str, ...] = ("negative", "positive")
     notes: tuple[str, ...] = ()
+    # With a horizon, the share of the rows that were censored before it.
+    censored: float | None = None
 
 
 def binary(
@@ -116,7 +118,7 @@ def by_horizon(
     note = (
         f"{censored.sum()} of {len(label)} rows were censored before {bounds[0]:g}, and excluded."
     )
-    outcome = Outcome(label[~censored], notes=(*event.notes, note))
+    outcome = Outcome(label[~censored], notes=(*event.notes, note), censored=float(censored.mean()))
     if len(bounds) == 1:
         return outcome
     spans = (f"{low:g} to {high:g}" for high, low in zip(bounds, [*bounds[1:], 0], strict=True))

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -14,7 +15,7 @@ from deferlab.files.delimited import read_delimited
 from deferlab.files.layout import HEADER_WITHIN
 from deferlab.files.table import Table
 from deferlab.files.workbooks import read_workbook
-from deferlab.storage import PathLike
+from deferlab.storage import PathLike, stamp_of
 
 MAX_UNPACKED_BYTES = 2 * 10**9
 # As floats, which a null would make them, long IDs would merge.
@@ -87,7 +88,10 @@ def _check_lines(source: str, raw: bytes, max_rows: int) -> None:
 def _read_parquet(source: str, raw: bytes, max_rows: int) -> Table:
     file = pq.ParquetFile(pa.BufferReader(raw))
     _check_size(source, file.metadata.num_rows, max_rows)
-    return from_frame(source, file.read(use_threads=False).to_pandas(types_mapper=_NULLABLE.get))
+    columns = file.read(use_threads=False)
+    table = from_frame(source, columns.to_pandas(types_mapper=_NULLABLE.get))
+    stamp = stamp_of(columns)
+    return replace(table, stamp=stamp) if {"format_version", "untested"} <= stamp.keys() else table
 
 
 def from_frame(source: str, frame: pd.DataFrame) -> Table:

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -39,6 +39,8 @@ class Table:
     cells: pd.DataFrame
     delimiter: str = ","
     notes: tuple[str, ...] = ()
+    # What the workflow stored beside the columns, if it wrote this file.
+    stamp: Mapping[str, Any] = field(default_factory=dict)
     _texts: dict[str, pd.Series] = field(default_factory=dict, init=False, repr=False)
     _numerals: dict[str, Numerals] = field(default_factory=dict, init=False, repr=False)
 
@@ -133,7 +135,10 @@ class Table:
 
     def spellings(self, name: str, key: Callable[[Any], str] | None = None) -> dict[str, str]:
         """How to show each key: as the file most often writes it, with numbers in one form."""
-        written = [" ".join(label.split()) for label in self.text(name).value_counts().index]
+        counts = (
+            self.text(name).value_counts().sort_index().sort_values(ascending=False, kind="stable")
+        )
+        written = [" ".join(label.split()) for label in counts.index]
         key = key or self.key
         return {key(w): key(w) if numerals.is_plain_number(w) else w for w in reversed(written)}
 

@@ -14,6 +14,7 @@ from deferlab.files.table import Table
 from deferlab.storage import PathLike, write_bytes, write_text
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+_PREFIX = "deferlab_"
 _EXCEL_ROWS = 1_048_575
 # A spreadsheet's numbers have 15 digits, and a leading zero or plus marks a code.
 _CODE = r"[-+]?0[0-9].*|\+.*|[0-9]{16,}|[0-9]+[eE][0-9]+"
@@ -26,9 +27,11 @@ def write_list(
 
     In a format that has types, `numeric` and any other columns of plain numbers become numbers.
     """
+    # A column that has the prefix already is ours, and replaces that of an earlier list.
+    plain = [name for name in added if not name.startswith(_PREFIX)]
     prefix, notes = "", []
-    while taken := [prefix + name for name in added if table.has(prefix + name)]:
-        prefix += "deferlab_"
+    while taken := [prefix + name for name in plain if table.has(prefix + name)]:
+        prefix += _PREFIX
         notes = [f"The file has a column {taken[0]!r}, so the added columns start with {prefix!r}."]
     cells, suffix = table.cells.copy(), Path(path).suffix.lower()
     if suffix in (".xlsx", ".parquet"):
@@ -37,7 +40,7 @@ def write_list(
                 cells[name] = _typed(table, name, name in map(table.find, numeric))
     # A program that takes semicolons expects them in its CSV files. No other does.
     delimiter = "," if suffix == ".csv" and table.delimiter != ";" else table.delimiter
-    listed = cells.assign(**{prefix + name: values for name, values in added.items()})
+    listed = cells.assign(**{prefix + k if k in plain else k: v for k, v in added.items()})
     write_table(listed, path, delimiter, "," if table.decimal_mark == "," else ".")
     return notes
 

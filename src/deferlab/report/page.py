@@ -21,6 +21,11 @@ class Section(NamedTuple):
     points: Sequence[str] = ()
     # The heading that it shares with its neighbours, in the page and in its contents.
     part: str = ""
+    # A verdict that stands above the paragraphs, and whether it is `good`, `bad` or `open`.
+    lead: str = ""
+    tone: str = ""
+    # Another page in the same folder.
+    link: str = ""
 
     def with_image(self, png: bytes) -> Self:
         return self._replace(image=base64.b64encode(png).decode())

@@ -11,7 +11,6 @@ from deferlab.predictions import Predictions
 from deferlab.report.finding import PROBLEM
 from deferlab.report.page import Section
 from deferlab.report.typeset import Typeset
-from deferlab.selective.bootstrap import too_few_groups
 from deferlab.storage import PathLike
 
 # The parts of the page, by what their exhibits are about.
@@ -21,6 +20,7 @@ _PARTS = {
     "both papers": "Both papers together",
     "method": "The method",
 }
+_FOR_A_HOSPITAL = ("fig6", "table2", "tableA1", "tableS1")
 
 
 def in_order(
@@ -46,27 +46,35 @@ def in_order(
     ]
 
 
+def without_the_papers(
+    exhibits: Mapping[str, Section], page: str
+) -> tuple[dict[str, Section], list[Section], Section]:
+    """The exhibits for a hospital's page, those for a second page, and the link to it."""
+    kept = {name: section for name, section in exhibits.items() if name in _FOR_A_HOSPITAL}
+    moved = {name: section for name, section in exhibits.items() if name not in kept}
+    text = "The other figures and tables of the two papers, made from these patients, are here:"
+    return kept, in_order([], [], moved, [], []), Section("The papers' exhibits", [text], link=page)
+
+
 def read_sections(path: PathLike) -> list[Section]:
     return [Section(**fields) for fields in json.loads(Path(path).read_bytes())]
 
 
 def data_section(cohorts: Iterable[Predictions], conditions: Iterable[Predictions]) -> Section:
     """Who is in each pooled table, and who is not."""
-    paragraphs, warnings = [], []
+    paragraphs = []
     for pooled in cohorts:
         counts = (
             f"{pooled.name}: {len(pooled)} rows evaluated, {pooled.y.sum()} of them positive; "
             f"{pooled.untested} more fell in no test set."
         )
         paragraphs.append(" ".join([counts, *pooled.notes]))
-        found = [*pooled.warnings, *too_few_groups(pooled.groups)]
-        warnings += [f"{pooled.name}: {warning}" for warning in found]
     if untested := [pooled.untested for pooled in conditions]:
         paragraphs.append(
             f"Synthetic data sets: {len(untested)}. In {sum(map(bool, untested))} of them, up to "
             f"{max(untested)} rows fell in no test set and are left out."
         )
-    return Section("The data", paragraphs, warnings=warnings)
+    return Section("The data", paragraphs)
 
 
 def exhibit_section(exhibit: Mapping[str, Any], caption: PathLike, path: PathLike) -> Section:

@@ -13,9 +13,9 @@ from tqdm import tqdm
 from deferlab import checks
 from deferlab.checks import MAX_RESAMPLES, Floats, Integers
 from deferlab.errors import InputError
+from deferlab.selective.intervals import ALPHA, effective_size
 from deferlab.selective.ranking import TIE_DECIMALS
 
-ALPHA = 0.05
 # With fewer, noise is significant too often. benchmarks/false_positives.py is the simulation.
 FEWEST_GROUPS = 50
 # With fewer, even a p of 0 may be above what Holm's correction asks of the first of five tests.
@@ -80,14 +80,14 @@ def too_few_groups(groups: ArrayLike | None) -> list[str]:
     if groups is None:
         return []
     sizes = pd.Series(groups).value_counts().to_numpy(float)
-    effective = int(sizes.sum() ** 2 / (sizes**2).sum())
+    effective = int(effective_size(sizes))
     if effective >= FEWEST_GROUPS:
         return []
     unequal = f", which by their sizes count as {effective}" if len(sizes) >= FEWEST_GROUPS else ""
     return [
-        f"Intervals and p-values are blank, because there are too few groups: {len(sizes)}"
-        f"{unequal}, where resampling needs {FEWEST_GROUPS}. A group should be one patient's rows, "
-        "not a site."
+        "Resampled intervals and p-values are blank, because there are too few groups: "
+        f"{len(sizes)}{unequal}, where resampling needs {FEWEST_GROUPS}. A group should be one "
+        "patient's rows, not a site."
     ]
 
 

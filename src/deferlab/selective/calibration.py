@@ -100,5 +100,7 @@ def _miscalibrated(predictions: Predictions) -> list[str]:
     return [
         f"The probabilities are miscalibrated: they miss the observed rate by {error:.2f} on "
         f"average (mean prediction {p.mean():.2f}, prevalence {y.mean():.2f}). Setting tau to "
-        "the prevalence assumes calibration, so recalibrate, or give your own threshold."
+        "the prevalence assumes calibration, so recalibrate, or give your own threshold. That "
+        "would not mend cut-offs: if these patients differ from those who set them, set the "
+        "cut-offs on local patients."
     ]

@@ -3,9 +3,10 @@
 This is the Neyman-Pearson umbrella (Tong, Feng and Li, arXiv:1608.03109), once for each class.
 """
 
+import json
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -16,9 +17,13 @@ from scipy.special import bdtr
 from deferlab import checks
 from deferlab.checks import Floats
 from deferlab.errors import InputError
+from deferlab.rows import KnownRows, short_digest
+from deferlab.selective.origin import Origin
 from deferlab.selective.ranking import quotas
 
 CLEAR, FLAG, REVIEW = "clear", "flag", "review"
+# A score's last digits differ alone and in a batch, or once it is saved in single precision.
+RELATIVE_TIE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -38,12 +43,32 @@ class Cutoffs:
     reviewed: float = 0.0
     # Whether the predictions were cross-validated, and so not those of one fixed model.
     approximate: bool = False
+    # The shares of those rows that they clear and flag.
+    cleared: float | None = None
+    flagged: float | None = None
+    # What they were set on, and whether a patient had several rows there.
+    origin: Origin | None = None
+    rows: KnownRows | None = field(default=None, repr=False)
+    grouped: bool = False
+    # Why they carry no guarantee, whatever they are used on.
+    doubts: tuple[str, ...] = ()
+
+    @property
+    def id(self) -> str:
+        """A digest of all that their promise rests on, which leaves out the cohort's name."""
+        origin = self.origin and replace(self.origin, cohort=None)
+        # Without the fields that are None, so that a later release can add one.
+        fields = asdict(
+            replace(self, origin=origin, rows=None),
+            dict_factory=lambda pairs: {name: value for name, value in pairs if value is not None},
+        )
+        return short_digest(json.dumps([fields, self.rows and self.rows.digest]).encode())
 
     def decide(self, p: ArrayLike) -> NDArray[np.str_]:
         """`clear`, `flag` or `review` for each probability. A tie with a cut-off is reviewed."""
         p = checks.probabilities(p)
-        low = -np.inf if self.low is None else self.low
-        high = np.inf if self.high is None else self.high
+        low = -np.inf if self.low is None else self.low * (1 - RELATIVE_TIE)
+        high = np.inf if self.high is None else self.high * (1 + RELATIVE_TIE)
         return np.select([p < low, p > high], [CLEAR, FLAG], REVIEW)
 
     def patients_needed(self, limit: float) -> int:
@@ -177,6 +202,7 @@ def _at_ranks(
     low, high = cutoff(positives, missed), cutoff(negatives, false_alarm)
     if low is not None and high is not None and low > high:
         low = high = min(max(tau, high), low)
+    decision = Cutoffs(low, high).decide(p)
     return Cutoffs(
         low,
         high,
@@ -185,5 +211,8 @@ def _at_ranks(
         positives=len(positives),
         negatives=len(negatives),
         patients=int(patient.max()) + 1,
-        reviewed=float((Cutoffs(low, high).decide(p) == REVIEW).mean()),
+        reviewed=float((decision == REVIEW).mean()),
+        cleared=float((decision == CLEAR).mean()),
+        flagged=float((decision == FLAG).mean()),
+        grouped=int(patient.max()) + 1 < len(p),
     )

@@ -61,6 +61,7 @@ class Policy(NamedTuple):
 
     kept: Floats
     flagged_if_kept: NDArray[np.bool_]
+    cutoffs: Cutoffs | None = None
 
     @classmethod
     def no_deferral(cls, predictions: Predictions) -> Self:
@@ -69,7 +70,7 @@ class Policy(NamedTuple):
     @classmethod
     def by_cutoffs(cls, cutoffs: Cutoffs, p: Floats) -> Self:
         decision = cutoffs.decide(p)
-        return cls((decision != REVIEW).astype(float), decision == FLAG)
+        return cls((decision != REVIEW).astype(float), decision == FLAG, cutoffs)
 
     @classmethod
     def by_method(cls, method: Method, predictions: Predictions, rates: Sequence[float]) -> Self:
@@ -85,6 +86,14 @@ class Policy(NamedTuple):
             return cls(np.where(flagged, positive, negative), flagged)
         reviews = quotas(rates, np.bincount(flagged, minlength=2)).trace()
         return cls(ranking.kept_share(reviews / len(predictions)), flagged)
+
+    @property
+    def exits(self) -> tuple[bool, bool, bool]:
+        """Whether it can clear, flag and review anyone."""
+        if self.cutoffs:
+            return self.cutoffs.low is not None, self.cutoffs.high is not None, True
+        kept = self.flagged_if_kept[self.kept > 0]
+        return not kept.all(), bool(kept.any()), bool((self.kept < 1).any())
 
     def by_patient(self, y: Integers) -> Counts:
         """What each patient adds to each count."""

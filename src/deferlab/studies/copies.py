@@ -11,9 +11,10 @@ from urllib.parse import quote
 
 from deferlab.digests import code_digest, file_digest
 from deferlab.errors import InputError, first_difference
-from deferlab.storage import FORMAT_VERSION, write_json
+from deferlab.storage import write_json
 from deferlab.studies.design import Design
 
+FORMAT_VERSION = 1
 # These change no result.
 _HOW_TO_RUN = {"results", "fan_out", "threads", "container", "verify"}
 

@@ -12,7 +12,7 @@ from deferlab.data.grid import Condition
 from deferlab.digests import file_digest
 from deferlab.errors import InputError
 from deferlab.predictions import Predictions
-from deferlab.provenance import record
+from deferlab.provenance import FORMAT_VERSION, record
 from deferlab.selective.asymmetry import asymmetry
 from deferlab.selective.methods import PROPOSED
 from deferlab.storage import PathLike, check_format_version, read_stacked, write_csv, write_json
@@ -63,7 +63,7 @@ def write_summary(
 def read_summary(path: PathLike, manifest_path: PathLike) -> tuple[pd.DataFrame, dict[str, Any]]:
     """A stored summary, and the settings that made it."""
     manifest = json.loads(Path(manifest_path).read_bytes())
-    check_format_version(manifest["format_version"], manifest_path)
+    check_format_version(manifest["format_version"], manifest_path, FORMAT_VERSION)
     if file_digest(Path(path)) != manifest["summary_digest"]:
         raise InputError(f"{path} is damaged: it fails the checksum in {manifest_path}")
     return read_stacked([path]), manifest["config"]

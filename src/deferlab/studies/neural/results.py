@@ -11,8 +11,9 @@ from deferlab.config.neural import Neural
 from deferlab.digests import file_digest
 from deferlab.errors import InputError
 from deferlab.provenance import commit, versions
-from deferlab.storage import FORMAT_VERSION, check_format_version, read_parquet
+from deferlab.storage import check_format_version, read_parquet
 
+FORMAT_VERSION = 1
 # Each kind of experiment, and the tables that it gives.
 TABLES = {
     "shift": ("shift",),
@@ -71,7 +72,7 @@ def stored_tables(folder: Path, settings: Mapping[str, Any]) -> list[Path]:
 
 def read_manifest(path: str | Path) -> dict[str, Any]:
     stored = json.loads(Path(path).read_text(encoding="utf-8"))
-    check_format_version(stored["format_version"], path)
+    check_format_version(stored["format_version"], path, FORMAT_VERSION)
     return stored
 
 

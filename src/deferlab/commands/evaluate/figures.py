@@ -7,6 +7,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from deferlab.commands.evaluate.assessment import CLEAR_ALL, FLAG_ALL, SHOWN, Assessment
+from deferlab.commands.evaluate.verdicts import everyone
 from deferlab.predictions import Predictions
 from deferlab.report.figures.curves import draw_methods
 from deferlab.report.style import (
@@ -20,9 +22,7 @@ from deferlab.report.style import (
     panels,
     styled,
 )
-from deferlab.report.verdicts import everyone
 from deferlab.report.wording import percent
-from deferlab.selective.assessment import CLEAR_ALL, FLAG_ALL, SHOWN, Assessment
 from deferlab.selective.calibration import calibration_bins
 from deferlab.selective.decisions import CUTOFFS, NO_DEFERRAL
 

@@ -4,10 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import minimize
+from scipy.special import expit, logit
 
+from deferlab import checks
 from deferlab.checks import Floats, Integers
 from deferlab.predictions import Predictions
-from deferlab.selective.bootstrap import Bootstrap, percentile_interval
+from deferlab.selective.bootstrap import Bootstrap, percentile_interval, too_few_groups
 from deferlab.selective.curves import ratio
 
 _MEASURES = ("auroc", "brier", "observed_over_expected")
@@ -30,7 +33,42 @@ def accuracy_table(models: Mapping[str, Predictions], bootstrap: Bootstrap) -> p
     )
     order = ("estimate", "ci_low", "ci_high", "difference", "difference_low", "difference_high")
     keys = pd.MultiIndex.from_product([list(models), _MEASURES], names=["model", "measure"])
-    return pd.DataFrame({name: columns[name].ravel() for name in order}, keys).reset_index()
+    table = pd.DataFrame({name: columns[name].ravel() for name in order}, keys).reset_index()
+    lines = pd.concat(calibration_line(each).assign(model=name) for name, each in models.items())
+    lines["difference"] = lines["estimate"] - lines.groupby("measure")["estimate"].transform(
+        "first"
+    )
+    return pd.concat([table, lines], ignore_index=True)
+
+
+def calibration_line(predictions: Predictions) -> pd.DataFrame:
+    """The slope of the outcome's log-odds on the predicted ones, and the intercept at slope 1."""
+    log_odds, ones = logit(predictions.p.clip(1e-6, 1 - 1e-6)), np.ones(len(predictions))
+    rows = [
+        ("calibration_slope", *_last_coefficient(predictions, np.c_[ones, log_odds], 0 * ones)),
+        ("calibration_intercept", *_last_coefficient(predictions, ones[:, None], log_odds)),
+    ]
+    return pd.DataFrame(rows, columns=["measure", "estimate", "ci_low", "ci_high"])
+
+
+def _last_coefficient(predictions: Predictions, terms: Floats, offset: Floats) -> Floats:
+    """Of a logistic regression, with a Wald interval that allows for a patient's repeated rows."""
+    y = predictions.y
+
+    def loss(line: Floats) -> float:
+        log_odds = terms @ line + offset
+        return (np.logaddexp(0, log_odds) - y * log_odds).mean()
+
+    line = minimize(loss, np.zeros(terms.shape[1]), tol=1e-7).x
+    fitted = expit(terms @ line + offset)
+    information = terms.T @ (terms * (fitted * (1 - fitted))[:, None])
+    # With one probability for all, or classes that separate, there is no such line.
+    if np.linalg.eigvalsh(information).min() < 1e-3:
+        return np.full(3, np.nan)
+    influence = (y - fitted) * (terms @ np.linalg.inv(information)[-1])
+    by_patient = np.bincount(checks.groups(predictions.groups, len(y)), influence)
+    margin = np.nan if too_few_groups(predictions.groups) else 1.96 * np.linalg.norm(by_patient)
+    return np.array([line[-1], line[-1] - margin, line[-1] + margin])
 
 
 class _Scored:

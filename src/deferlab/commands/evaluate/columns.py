@@ -8,11 +8,11 @@ import numpy as np
 
 from deferlab.checks import Floats
 from deferlab.commands import inputs
+from deferlab.commands.evaluate.assessment import CLEAR_ALL, FLAG_ALL
 from deferlab.errors import InputError, listing
 from deferlab.files.predictions import probabilities
 from deferlab.files.table import Table, folded
 from deferlab.predictions import Predictions, binary_c_sum
-from deferlab.selective.assessment import CLEAR_ALL, FLAG_ALL
 from deferlab.selective.decisions import CUTOFFS, NO_DEFERRAL
 from deferlab.selective.methods import METHODS, Method
 

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
+from deferlab.commands.evaluate.accuracy import accuracy_table
+from deferlab.commands.evaluate.decision_table import DecisionTables, decision_tables
 from deferlab.predictions import Predictions
-from deferlab.selective.accuracy import accuracy_table
 from deferlab.selective.bootstrap import Bootstrap
 from deferlab.selective.curves import rejection_curves
 from deferlab.selective.cutoffs import REVIEW, Cutoffs
-from deferlab.selective.decision_table import DecisionTables, decision_tables
 from deferlab.selective.decisions import CUTOFFS, NO_DEFERRAL, Counts, Policy, Reviewer
 from deferlab.selective.methods import COMPARED, HEADLINE_RATE, PROPOSED, Method, as_methods
 

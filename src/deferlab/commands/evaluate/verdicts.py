@@ -2,11 +2,10 @@
 
 import pandas as pd
 
-from deferlab.report import cutoffs
+from deferlab.commands.evaluate.assessment import SHOWN, Assessment
+from deferlab.commands.evaluate.decision_table import Arm
 from deferlab.report.wording import count, percent
-from deferlab.selective.assessment import SHOWN, Assessment
 from deferlab.selective.bootstrap import FEWEST_RESAMPLES
-from deferlab.selective.decision_table import Arm
 from deferlab.selective.decisions import CUTOFFS, NO_DEFERRAL, Reviewer
 from deferlab.selective.methods import PROPOSED
 
@@ -69,8 +68,6 @@ def findings(assessment: Assessment, model: str) -> list[str]:
     for method, versus in [*pairs, *((other, PROPOSED) for other in others)]:
         names = arm_name(assessment, method), arm_name(assessment, versus)
         lines.append(_compared(assessment, (model, method), (model, versus), names))
-    if assessment.cutoffs:
-        lines.append(_against_limits(assessment, model))
     return lines
 
 
@@ -133,23 +130,3 @@ def _more_or_fewer(share: pd.Series, total: int) -> str:
         return f"{amount} {{}}"
     low, high = sorted((low, high))
     return f"{amount} {{}} ({low:z.0f} to {high:z.0f})".replace("-", "\N{MINUS SIGN}")
-
-
-def _against_limits(assessment: Assessment, model: str) -> str:
-    limits, row = assessment.cutoffs, everyone(assessment).loc[(model, CUTOFFS)]
-    assert limits is not None
-    shares = [
-        f"{fate} {errors / total:.1%} of the {group}"
-        + ("" if limit is None else f" (the limit was {percent(limit)})")
-        for fate, errors, total, group, limit in (
-            ("clears", row["missed"], row["positives"], "positives", limits.missed),
-            (
-                "flags",
-                row["false_alarms"],
-                row["n"] - row["positives"],
-                "negatives",
-                limits.false_alarm,
-            ),
-        )
-    ]
-    return f"The cut-off rule ({cutoffs.rule(limits).lower()}) here {', and '.join(shares)}."

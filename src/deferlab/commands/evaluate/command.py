@@ -2,24 +2,40 @@ import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from deferlab import __version__, checks
 from deferlab.commands import inputs
-from deferlab.commands.columns import Columns, added_methods, read_models
 from deferlab.commands.console import check_outputs, print_table, warn
+from deferlab.commands.evaluate.assessment import Assessment
+from deferlab.commands.evaluate.columns import Columns, added_methods, read_models
+from deferlab.commands.evaluate.limits import Trial
+from deferlab.commands.evaluate.limits_page import subgroup_sections, trained_on, verdict_section
+from deferlab.ensemble.model_file import load_cutoffs
 from deferlab.errors import InputError, listing
 from deferlab.files.writing import write_table
 from deferlab.predictions import Predictions
-from deferlab.selective.assessment import Assessment
+from deferlab.report.page import Section, write_page
 from deferlab.selective.calibration import cautions
 from deferlab.selective.comparison import compare_methods
-from deferlab.selective.cutoffs_file import read_cutoffs
 from deferlab.selective.decisions import Reviewer
+from deferlab.selective.guarantee import promise, rule
+from deferlab.selective.lists import origin_of
 from deferlab.selective.methods import COMPARED, Method
+from deferlab.selective.origin import Origin
 from deferlab.storage import written_together
 
-_TABLES = ("curves", "areas", "added_areas", "decisions", "differences", "models", "decision_curve")
+_TABLES = (
+    "curves",
+    "areas",
+    "added_areas",
+    "decisions",
+    "differences",
+    "models",
+    "decision_curve",
+    "verdicts",
+)
 _FILES = (
     "report.html",
     *(f"{name}.csv" for name in _TABLES),
@@ -47,7 +63,7 @@ def evaluate(
     if cutoffs_file and len(columns.probabilities) > 1:
         raise InputError("cut-offs belong to one model, so --cutoffs takes one --probability")
     rates, skill = None if rate is None else inputs.rates(rate), _reviewer(reviewer)
-    cutoffs = read_cutoffs(cutoffs_file) if cutoffs_file else None
+    cutoffs = load_cutoffs(cutoffs_file) if cutoffs_file else None
     if tau is not None:
         checks.threshold(tau)
 
@@ -62,13 +78,38 @@ def evaluate(
     units = "rows" if cases.groups is None else f"{cases.groups.max() + 1:,} groups"
     notes = [
         f"{len(cases):,} predictions, {cases.y.sum():,} of them of positives. The threshold tau is "
-        f"{cases.tau:.4g}, {'the prevalence' if tau is None else 'as given'}. Intervals come from "
-        f"{resamples} resamples of {units}, seed {seed}.",
+        f"{cases.tau:.4g}, {'the prevalence' if tau is None else 'as given'}. Comparisons "
+        f"come from {resamples} resamples of {units}, seed {seed}.",
         *table.notes,
         *notes,
         *group_notes,
     ]
-    _report(assessment, _banner(source, columns, cutoffs_file), notes, out)
+    origin, is_trained = Origin(next(iter(models))), np.zeros(len(cases), bool)
+    if columns.probabilities:
+        origin, is_trained = origin_of(table, columns.probabilities[0])
+    found = _cautions(models)
+    if cause := inputs.repeated_patients(table, columns.outcome.name, cases.y, group):
+        found.insert(0, f"The intervals and any verdicts may be too sure, because {cause}.")
+    if is_trained.any():
+        found.insert(0, trained_on(is_trained))
+    limits = []
+    if cutoffs:
+        trial = Trial(cutoffs, cases, is_trained, inputs.patient_ids(table, cases.y, group))
+        promised, doubts = promise(cutoffs, origin, is_trained.sum())
+        limits = [
+            verdict_section(trial, "Did the limits hold?"),
+            Section(
+                "The rule", [f"{rule(cutoffs)}, and review the rest.", *promised], warnings=doubts
+            ),
+            *subgroup_sections(trial),
+        ]
+    with written_together(out, _FILES) as folder:
+        if cutoffs:
+            write_table(trial.table, folder / "verdicts.csv")
+        banner = _banner(source, columns, cutoffs_file)
+        _write_report(assessment, limits, found, notes, banner, folder)
+    _print_report(assessment, limits, found, notes)
+    print(f"\nThe report is {out / 'report.html'}")
 
 
 def _reviewer(text: str | None) -> Reviewer:
@@ -97,30 +138,44 @@ def _banner(source: inputs.Source, columns: Columns, cutoffs_file: Path | None) 
     return f"From {source.file.name}, with {'; '.join(named)}. Made by deferlab {__version__}."
 
 
-def _report(assessment: Assessment, banner: str, notes: Sequence[str], out: Path) -> None:
+def _write_report(
+    assessment: Assessment,
+    limits: Sequence[Section],
+    found: Sequence[str],
+    notes: Sequence[str],
+    banner: str,
+    folder: Path,
+) -> None:
     # Plotting takes seconds to import, which bad input should not wait for.
-    from deferlab.report import decision_page, evaluation_page, verdicts
-    from deferlab.report.page import Section, write_page
+    from deferlab.commands.evaluate import decision_page, paper_page
 
     areas = _areas(assessment, COMPARED)
     added_areas = _areas(assessment, assessment.added) if assessment.added else {}
-    found = _cautions(assessment.models)
-    with written_together(out, _FILES) as folder:
-        tables = {"curves": assessment.curves, "areas": areas, "added_areas": added_areas}
-        for name, by_model in tables.items():
-            if by_model:
-                write_table(_stacked(by_model), folder / f"{name}.csv")
-        sections = [
-            *decision_page.write_assessment(assessment, folder, found),
-            Section("The data", notes),
-            *evaluation_page.paper_sections(assessment, areas, added_areas, folder),
-        ]
-        write_page("Deferring uncertain patients", sections, folder / "report.html", banner)
+    tables = {"curves": assessment.curves, "areas": areas, "added_areas": added_areas}
+    for name, by_model in tables.items():
+        if by_model:
+            write_table(_stacked(by_model), folder / f"{name}.csv")
+    sections = [
+        *limits,
+        *decision_page.write_assessment(assessment, folder, found),
+        Section("The data", notes),
+        *paper_page.paper_sections(assessment, areas, added_areas, folder),
+    ]
+    write_page("Deferring uncertain patients", sections, folder / "report.html", banner)
+
+
+def _print_report(
+    assessment: Assessment, limits: Sequence[Section], found: Sequence[str], notes: Sequence[str]
+) -> None:
+    from deferlab.commands.evaluate import decision_page, verdicts
+
+    for section in limits:
+        if lines := [*filter(None, [section.lead]), *section.paragraphs]:
+            print(*lines, "", sep="\n")
     print(*notes, "", verdicts.setting(assessment), "", sep="\n")
     print_table(*decision_page.headline_rows(assessment))
     print("", *decision_page.findings(assessment), sep="\n")
-    warn(found)
-    print(f"\nThe report is {out / 'report.html'}")
+    warn([*(doubt for section in limits for doubt in section.warnings), *found])
 
 
 def _areas(assessment: Assessment, methods: Sequence[str | Method]) -> dict[str, pd.DataFrame]:

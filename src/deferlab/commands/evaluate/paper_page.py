@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from deferlab.report.decision_page import saved
+from deferlab.commands.evaluate.assessment import Assessment
+from deferlab.commands.evaluate.decision_page import saved
 from deferlab.report.figures import cohorts
 from deferlab.report.figures.curves import queue_filtering, trajectories
 from deferlab.report.page import Section
 from deferlab.report.tables import added_table, areas_table
 from deferlab.report.typeset import Cell, Part, Typeset
 from deferlab.report.wording import METHODS, count, number
-from deferlab.selective.assessment import Assessment
 from deferlab.selective.asymmetry import asymmetry
 from deferlab.selective.methods import HEADLINE_RATE
 

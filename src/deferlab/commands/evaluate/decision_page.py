@@ -7,20 +7,23 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
+from deferlab.commands.evaluate import figures, verdicts
+from deferlab.commands.evaluate.assessment import Assessment
+from deferlab.commands.evaluate.subgroups import hidden_levels, is_shown
 from deferlab.files.writing import write_table
-from deferlab.report import verdicts
-from deferlab.report.figures import decisions as figures
 from deferlab.report.page import Section
 from deferlab.report.style import save
 from deferlab.report.typeset import Part, Typeset
 from deferlab.report.wording import count, number
-from deferlab.selective.assessment import Assessment
 from deferlab.selective.calibration import SMALLEST_BIN
 
+ACCURACY_TITLE = "Discrimination and calibration"
 _ACCURACY = {
     "auroc": "AUROC",
     "brier": "Brier score",
     "observed_over_expected": "Observed / expected",
+    "calibration_slope": "Calibration slope",
+    "calibration_intercept": "Intercept",
 }
 
 
@@ -46,7 +49,7 @@ def write_assessment(
             if len(assessment.models) > 1
         ),
         Section(
-            "Discrimination and calibration",
+            ACCURACY_TITLE,
             [
                 "On the left is the ROC curve. On the right, each point is a group of at least ten "
                 "patients with similar predictions: a calibrated model's lie on the diagonal, and "
@@ -117,6 +120,8 @@ def _headline(assessment: Assessment) -> Typeset:
         "better. Brackets are 95% intervals for as many new patients under the same rule. A "
         "count is fractional where scores tie, or where it includes a reviewer's errors."
     )
+    if assessment.cases.groups is not None:
+        note += " These count rows, and with several for a patient the intervals are approximate."
     return Typeset("", [headline_rows(assessment)], note)
 
 
@@ -134,23 +139,24 @@ def _accuracy(assessment: Assessment) -> Typeset:
             rows.append([f"{model} less {first}", *(cell(row, *ends) for row in measures)])
     note = (
         "An AUROC of 0.5 is chance, and 1 is a perfect ranking. A lower Brier score is better. "
-        "Observed over expected positives is 1 when the mean probability is right."
+        "Observed over expected positives is 1 when the mean probability is right. A calibrated "
+        "model has a slope of 1 and an intercept of 0: a lower slope means risks that are too "
+        "extreme, and a higher intercept risks that are too low."
     )
     return Typeset("", [Part(["Model", *_ACCURACY.values()], rows)], note)
 
 
 def _subgroups(assessment: Assessment, folder: Path) -> Section:
     decisions = assessment.tables.decisions
-    of_subgroups = decisions[
-        (decisions["by"] != "") & decisions["method"].isin(assessment.shown_arms)
+    shown = decisions[
+        is_shown(decisions, assessment.cases) & decisions["method"].isin(assessment.shown_arms)
     ]
-    is_large = of_subgroups["n"] >= SMALLEST_BIN
-    shown, small = of_subgroups[is_large], of_subgroups.loc[~is_large, ["by", "level"]]
     text = ["One policy is applied to everyone, and its results are then split by subgroup."]
-    if len(small):
+    if hidden := hidden_levels(assessment.cases):
         text.append(
             f"Subgroups of fewer than {SMALLEST_BIN} patients are in decisions.csv, and not on "
-            f"this page. There are {len(small.drop_duplicates())}."
+            "this page. Nor is the next smallest, where the total less the rest would reveal "
+            f"them. There are {len(hidden)}."
         )
     if shown.empty:
         return Section("Subgroups", text)

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from scipy.stats import beta
+from scipy.stats import beta, binomtest
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from deferlab import Predictions, defer
-from deferlab.report import verdicts
-from deferlab.selective.assessment import Assessment
+from deferlab.commands.evaluate import verdicts
+from deferlab.commands.evaluate.assessment import Assessment
 from deferlab.selective.decisions import Policy, Reviewer
 from deferlab.selective.methods import METHODS
 
@@ -54,7 +54,7 @@ def test_a_subgroup_is_a_split_of_the_one_list(rates):
     assert abs(table.loc[("h_total", ""), "reviewed"] - deferred.sum()) <= (rates[0] == rates[1])
 
 
-def test_intervals_are_those_of_a_plain_bootstrap():
+def test_shares_have_exact_intervals_and_differences_a_plain_bootstraps():
     assessment = Assessment({"p": CASES}, resamples=200)
     missed = {m: (Y == 1) & (P < TAU) & ~defer(P, TAU, 0.3, m) for m in ("h_total", "h_tau_ccr")}
 
@@ -63,7 +63,8 @@ def test_intervals_are_those_of_a_plain_bootstrap():
 
     draws = resamples(200)
     row = decisions(assessment).loc[("h_total", "f"), ["missed_share_low", "missed_share_high"]]
-    assert row.tolist() == pytest.approx(np.percentile(shares("h_total", SEX == "f"), [2.5, 97.5]))
+    exact = binomtest(missed["h_total"][SEX == "f"].sum(), Y[SEX == "f"].sum()).proportion_ci()
+    assert row.tolist() == pytest.approx(list(exact))
     pair = assessment.tables.differences.query(
         "method == 'h_tau_ccr' and versus_method == 'h_total' and measure == 'missed_share'"
     )

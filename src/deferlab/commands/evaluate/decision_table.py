@@ -12,10 +12,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from deferlab import checks
-from deferlab.checks import Floats, Integers
+from deferlab.checks import Flags, Floats, Integers
 from deferlab.predictions import Predictions
-from deferlab.selective.bootstrap import ALPHA, Bootstrap, percentile_interval
+from deferlab.selective.bootstrap import Bootstrap, percentile_interval
 from deferlab.selective.decisions import Counts, Policy, Reviewer
+from deferlab.selective.intervals import effective_size, interval_of_sum, share_interval
 
 # A policy's model and method.
 Arm = tuple[str, str]
@@ -35,11 +36,8 @@ def decision_tables(
     counts = Counts(*estimate)
     measures = counts.measures(cases.tau, reviewer)
     in_resamples = Counts(*resampled).measures(cases.tau, reviewer)
-
-    intervals = {name: percentile_interval(values) for name, values in in_resamples.items()}
-    clears, flags = np.array([_exits_used(policy) for policy in policies.values()]).T
-    for name, k, is_open in (("missed_share", 1, clears), ("false_alarm_share", 0, flags)):
-        _widen_extremes(measures[name], intervals[name], tally.patients(k), is_open)
+    exits = np.array([policy.exits for policy in policies.values()]).T
+    intervals = _intervals(measures, counts, cases.tau, tally, exits)
 
     columns = {
         "n": (counts.positives + counts.negatives).astype(int),
@@ -62,7 +60,10 @@ class _Tally:
     """Patients of one outcome and the same fates are one kind, so a resample is a few counts."""
 
     def __init__(self, cases: Predictions, policies: list[Policy]) -> None:
-        fates = pd.DataFrame(np.column_stack([cases.y, *(f for p in policies for f in p)]))
+        columns = (
+            column for policy in policies for column in (policy.kept, policy.flagged_if_kept)
+        )
+        fates = pd.DataFrame(np.column_stack([cases.y, *columns]))
         kind = fates.groupby(list(fates.columns)).ngroup().to_numpy()
         first = np.unique(kind, return_index=True)[1]
         # Count x policy x kind.
@@ -73,7 +74,7 @@ class _Tally:
         self.levels: list[tuple[str, str]] = []
         self._splits: list[tuple[Integers, Integers]] = []
         for by, values in [("", np.full(len(cases), "")), *cases.subgroups.items()]:
-            level, names = _levels(values)
+            level, names = levels_of(values)
             self.levels += [(by, name) for name in names]
             self._splits.append((level, level * len(first) + kind))
 
@@ -87,13 +88,19 @@ class _Tally:
         patients = np.hstack(by_split).reshape(len(weights), len(self.levels), n_kinds)
         return np.einsum("cpk,rlk->clpr", self._added, patients)
 
-    def patients(self, outcome: int) -> Integers:
-        """How many distinct patients of each level have this outcome."""
-        patient = pd.Series(self._patient).where(self._y == outcome)
-        return np.concatenate([patient.groupby(level).nunique() for level, _ in self._splits])
+    def sizes(self, *outcomes: int) -> Floats:
+        """How many patients each level's rows of these outcomes count as, as a column."""
+        rows = np.isin(self._y, outcomes)
+        return np.array(
+            [
+                [effective_size(np.bincount(self._patient[rows & (level == k)]))]
+                for level, _ in self._splits
+                for k in range(level.max() + 1)
+            ]
+        )
 
 
-def _levels(values: NDArray[Any]) -> tuple[Integers, list[str]]:
+def levels_of(values: NDArray[Any]) -> tuple[Integers, list[str]]:
     """Each row's level, and the levels' names in numerical or else alphabetical order."""
     text = pd.Series(values).astype(str)
     names = text.drop_duplicates().sort_values(key=lambda name: name.str.casefold())
@@ -101,19 +108,34 @@ def _levels(values: NDArray[Any]) -> tuple[Integers, list[str]]:
     return pd.Index(names).get_indexer(text), names.tolist()
 
 
-def _exits_used(policy: Policy) -> tuple[bool, bool]:
-    kept = policy.flagged_if_kept[policy.kept > 0]
-    return not kept.all(), bool(kept.any())
+def _intervals(
+    measures: Mapping[str, Floats], counts: Counts, tau: float, tally: _Tally, exits: Flags
+) -> dict[str, Floats]:
+    """Each measure's two ends, by level and policy."""
+    clears, flags, reviews = exits
+    everyone = tally.sizes(0, 1)
 
+    def interval(share: Floats, n: Floats, is_open: Flags | bool) -> Floats:
+        # An exit that is closed takes no one in any sample.
+        return np.where((share == 0) & ~np.array(is_open), 0, share_interval(share, n))
 
-def _widen_extremes(
-    share: Floats, interval: Floats, patients: Integers, is_open: NDArray[np.bool_]
-) -> None:
-    """No resample can vary a share of 0 or 1, so these take the exact binomial bound."""
-    bound = np.broadcast_to((ALPHA / 2) ** (1 / patients.clip(1))[:, None], share.shape)
-    low, high = interval
-    none, every = (is_open & ~np.isnan(low) & (share == extreme) for extreme in (0, 1))
-    high[none], low[every] = 1 - bound[none], bound[every]
+    # The terms of the cost are shares of all rows, since the prevalence is random too.
+    prevalence = counts.positives / (counts.positives + counts.negatives)
+    missed = np.nan_to_num(measures["missed_share"]) * prevalence
+    alarms = np.nan_to_num(measures["false_alarm_share"]) * (1 - prevalence)
+    found, odds = prevalence - missed, tau / (1 - tau)
+    of_missed, of_alarms = interval(missed, everyone, clears), interval(alarms, everyone, flags)
+    return {
+        "missed_share": interval(measures["missed_share"], tally.sizes(1), clears),
+        "false_alarm_share": interval(measures["false_alarm_share"], tally.sizes(0), flags),
+        "reviewed_share": interval(measures["reviewed_share"], everyone, reviews),
+        "cost": interval_of_sum(
+            [missed / tau, alarms / (1 - tau)], [of_missed / tau, of_alarms / (1 - tau)]
+        ),
+        "net_benefit": interval_of_sum(
+            [found, -odds * alarms], [interval(found, everyone, True), -odds * of_alarms[::-1]]
+        ),
+    }
 
 
 def _differences(

@@ -1,0 +1,1 @@
+"""`deferlab evaluate`, and the same assessment of a cohort in the workflow."""

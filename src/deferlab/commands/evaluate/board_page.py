@@ -1,0 +1,136 @@
+"""What a hospital's board reads first: the verdict, the rule, the patients and the warnings."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from deferlab.checks import Flags
+from deferlab.commands.evaluate.limits import Trial
+from deferlab.commands.evaluate.limits_page import subgroup_sections, trained_on, verdict_section
+from deferlab.ensemble.fitted import FittedModel, Headcount
+from deferlab.ensemble.model_file import describe_model, kept_path
+from deferlab.files.table import Table
+from deferlab.predictions import Predictions
+from deferlab.report.page import Section
+from deferlab.report.typeset import Part, Typeset
+from deferlab.selective.calibration import cautions
+from deferlab.selective.guarantee import promise, rule_and_reviews
+from deferlab.selective.lists import TRAINED
+
+_FATES = (
+    "The model gives each patient a probability of the outcome. A patient below the lower cut-off "
+    "is cleared, one above the higher is flagged, and a clinician reviews the rest. A positive "
+    "patient is one who has the outcome."
+)
+
+
+class CohortRun(NamedTuple):
+    """What a run made of one of the user's cohorts."""
+
+    pooled: Predictions
+    model_file: str | None
+    external: Predictions | None
+
+
+class Board(NamedTuple):
+    verdicts: list[Section]
+    details: list[Section]
+
+    @property
+    def lines(self) -> list[str]:
+        """For the terminal."""
+        return [
+            line
+            for section in self.verdicts
+            for line in (f"{section.title} {section.lead}", *section.paragraphs)
+        ]
+
+
+def board(runs: Sequence[CohortRun], warnings: Sequence[str]) -> Board:
+    """Every cohort's verdict comes before any cohort's details."""
+    verdicts, details, warnings = [], [], list(warnings)
+    for pooled, model_file, external in runs:
+        found = [*pooled.warnings, *(f"In cross-validation: {text}" for text in cautions(pooled))]
+        sections = []
+        if model_file:
+            model, versions = describe_model(model_file)
+            trial = _trial(model, external)
+            verdicts += [_verdict(model, trial)] if model.cutoffs else []
+            sections = [
+                _rule(model),
+                *(subgroup_sections(trial) if trial else []),
+                _patients(model, external),
+                _identity(model, Path(model_file), versions),
+            ]
+            found += [f"In fitting: {text}" for text in model.warnings]
+            found += model.cutoffs.closed_exits() if model.cutoffs else []
+        if external:
+            is_trained = _is_trained(external)
+            seen = [trained_on(is_trained)] if is_trained.any() else []
+            texts = [*seen, *external.warnings, *cautions(external)]
+            found += [f"In the external rows: {text}" for text in texts]
+        details += [section._replace(part=f"{pooled.name}: the rule") for section in sections]
+        warnings += [f"{pooled.name}: {text}" for text in found]
+    listed = list(dict.fromkeys(warnings))
+    every_warning = Section("Warnings", [] if listed else ["This run gave none."], warnings=listed)
+    return Board(verdicts, [*details, every_warning._replace(part="The whole run")])
+
+
+def _is_trained(external: Predictions) -> Flags:
+    return external.scores[TRAINED].astype(bool)
+
+
+def _trial(model: FittedModel, external: Predictions | None) -> Trial | None:
+    if not model.cutoffs or not external:
+        return None
+    ids = pd.Series(external.ids).map(Table.key) if model.id_column else None
+    return Trial(model.cutoffs, external, _is_trained(external), ids)
+
+
+def _verdict(model: FittedModel, trial: Trial | None) -> Section:
+    title = f"Did the limits of {model.name} hold for the external patients?"
+    if trial:
+        return verdict_section(trial, title)
+    why = (
+        "Every patient either trained the model or set its cut-offs, so none can test the rule. "
+        "Name `external` rows in the config, or run `deferlab evaluate` on a later list once its "
+        "outcomes are known."
+    )
+    title = f"Did the limits of {model.name} hold?"
+    return Section(title, [why], lead="The limits are not yet tested.", tone="open")
+
+
+def _rule(model: FittedModel) -> Section:
+    if not model.cutoffs:
+        none = "The cohort has no `limits`, so its model holds no cut-offs and promises nothing."
+        return Section("What it promises", [none])
+    promised, doubts = promise(model.cutoffs, model.origin)
+    text = [_FATES, rule_and_reviews(model.cutoffs), *promised]
+    return Section("What it does and promises", text, warnings=doubts)
+
+
+def _patients(model: FittedModel, external: Predictions | None) -> Section:
+    cutoffs = model.cutoffs
+    roles = {
+        "Trained the model": model.trained_on,
+        "Held back, to set the cut-offs": cutoffs
+        and Headcount(cutoffs.patients, cutoffs.positives, cutoffs.negatives),
+        "External, to validate": external and Headcount.of(external.y, external.groups),
+    }
+    rows = [[role, *(f"{n:,}" for n in counts)] for role, counts in roles.items() if counts]
+    table = Typeset("", [Part(["Role", "Patients", "Positive", "Negative"], rows)])
+    return Section("The patients", table=table.html())
+
+
+def _identity(model: FittedModel, path: Path, versions: dict[str, str]) -> Section:
+    cutoffs = f", and that of its cut-offs is {model.cutoffs.id}" if model.cutoffs else ""
+    return Section(
+        "The model",
+        [
+            f"Its ID is {model.id}{cutoffs}. Every list that it makes says so, in the column "
+            f"deferlab_rule. The file to deploy is models/{kept_path(path, model).name}.",
+            f"It was made with {', '.join(map(' '.join, versions.items()))}.",
+        ],
+    )

@@ -1,0 +1,47 @@
+"""A cohort's cross-validated or external predictions, as sections of the workflow's report."""
+
+from pathlib import Path
+
+import numpy as np
+
+from deferlab import __version__
+from deferlab.commands.evaluate.assessment import Assessment
+from deferlab.commands.evaluate.decision_page import ACCURACY_TITLE, write_assessment
+from deferlab.config.cohort import Cohort
+from deferlab.errors import listing
+from deferlab.report.page import Section
+from deferlab.selective.lists import TRAINED
+
+
+def cohort_sections(
+    assessment: Assessment, entry: Cohort, folder: Path, is_external: bool
+) -> list[Section]:
+    """The model's accuracy, and then the comparison of methods."""
+    cases, sections = assessment.cases, write_assessment(assessment, folder)
+    first, *rest = sorted(sections, key=lambda section: section.title != ACCURACY_TITLE)
+    if not is_external:
+        scored = "Each patient is scored by the models that did not train on them."
+    elif is_trained := int(cases.scores.get(TRAINED, np.zeros(1)).sum()):
+        scored = f"Training saw {is_trained:,} of these rows."
+    else:
+        scored = "None of these rows is known from training."
+    notes = (*cases.notes, "The threshold is the development cohort's.") if is_external else ()
+    origin = [_origin(entry, is_external), scored, *notes, f"Made by deferlab {__version__}."]
+    part = f"{entry.name}: {'external validation' if is_external else 'cross-validation'}"
+    sections = [first._replace(paragraphs=[" ".join(origin), *first.paragraphs]), *rest]
+    return [section._replace(part=part) for section in sections]
+
+
+def _origin(entry: Cohort, is_external: bool) -> str:
+    external = entry.external
+    files = entry.external_files if is_external and entry.external_files else entry.files
+    source = ", ".join(Path(file).name for file in files) or f"SurvSet's {entry.survset}"
+    if external and external.column:
+        source += (
+            f" where {external.column} is {'' if is_external else 'not '}{listing(external.values)}"
+        )
+    if entry.time:
+        outcome = f"{entry.event!r} by a {entry.time!r} of {entry.horizon[0]:g}"
+    else:
+        outcome = repr(entry.outcome or "converted")
+    return f"From {source}, with the outcome {outcome}."

@@ -1,0 +1,111 @@
+"""The verdicts on a rule's limits, in words, with which the terminal and the page lead."""
+
+from typing import Any
+
+import pandas as pd
+
+from deferlab.checks import Flags
+from deferlab.commands.evaluate.limits import BROKEN, KEPT, NOT_SETTLED, NOT_TESTED, VERDICTS, Trial
+from deferlab.commands.evaluate.subgroups import is_shown
+from deferlab.report.page import Section
+from deferlab.report.typeset import Part, Typeset
+from deferlab.report.wording import percent
+
+_LIMITS = {"missed": "the missed", "false_alarm": "false alarms"}
+_ERRORS = {"missed": "positive patients cleared", "false_alarm": "negative patients flagged"}
+_TONES = {BROKEN: "bad", KEPT: "good"}
+_KEY = (
+    "A limit is kept if its whole 95% interval is below it, broken if the whole interval is above "
+    "it, and otherwise not settled, which more patients would change."
+)
+
+
+def verdict_section(trial: Trial, title: str) -> Section:
+    everyone = trial.table[trial.table["by"] == ""]
+    gravest = min(everyone["verdict"], key=VERDICTS.index, default=NOT_TESTED)
+    return Section(
+        title,
+        [*map(_sentence, everyone.itertuples()), *_left_out(trial), *_of_subgroups(trial)],
+        Typeset("", [], _KEY).html(),
+        lead=_headline(everyone, trial.cutoffs.approximate),
+        tone=_TONES.get(gravest, "open"),
+    )
+
+
+def subgroup_sections(trial: Trial) -> list[Section]:
+    rows: list[list[str]] = []
+    for (by, level), block in _subgroups(trial).groupby(["by", "level"], sort=False):
+        rows.append([f"{by}: {level}"])
+        rows += [
+            [_ERRORS[row.measure].capitalize(), percent(row.limit), _found(row), row.verdict]
+            for row in block.itertuples()
+        ]
+    table = Typeset("", [Part(["Subgroup", "Limit", "Found (95% interval)", "Verdict"], rows)])
+    return [Section("The limits in each subgroup", table=table.html())] if rows else []
+
+
+def trained_on(is_trained: Flags) -> str:
+    return (
+        f"The model was trained on {is_trained.sum():,} of these {len(is_trained):,} rows, so they "
+        "make it look better than it is."
+    )
+
+
+def _headline(everyone: pd.DataFrame, are_targets: bool) -> str:
+    noun, verdicts = "target" if are_targets else "limit", everyone["verdict"]
+    if len(verdicts) == 2 and verdicts.nunique() == 1:
+        return f"Both {noun}s are {verdicts.iloc[0]}."
+    rows = sorted(everyone.itertuples(), key=lambda row: VERDICTS.index(row.verdict))
+    return " ".join(f"The {noun} on {_LIMITS[row.measure]} is {row.verdict}." for row in rows)
+
+
+def _sentence(row: Any) -> str:
+    errors = _ERRORS[row.measure]
+    subject = f"Where {row.by} is {row.level}, {errors}" if row.by else errors.capitalize()
+    return f"{subject}: {_found(row)}, against at most {percent(row.limit)}: {row.verdict}."
+
+
+def _found(row: Any) -> str:
+    if not row.patients:
+        return "no new patient to count"
+    is_closed = row.share_high == 0
+    interval = (
+        "that exit is closed" if is_closed else f"{row.share_low:.1%} to {row.share_high:.1%}"
+    )
+    return f"{row.wrong:,} of {row.patients:,}, or {row.share:.1%} ({interval})"
+
+
+def _left_out(trial: Trial) -> list[str]:
+    lines = []
+    if not trial.is_new.all():
+        causes = {"trained the model": trial.is_trained, "set the cut-offs": trial.is_set_on}
+        counts = " and ".join(f"{rows.sum():,} {why}" for why, rows in causes.items() if rows.any())
+        lines.append(
+            f"Of the {len(trial.cases):,} rows, {counts}. Those patients cannot test the rule, "
+            "and no verdict counts them."
+        )
+    if trial.cutoffs.rows is None:
+        lines.append("These verdicts assume that none of these patients set the cut-offs.")
+    if trial.cases.groups is not None:
+        lines.append("A patient counts once, as wrongly decided if any of their rows is.")
+    return lines
+
+
+def _subgroups(trial: Trial) -> pd.DataFrame:
+    return trial.table[is_shown(trial.table, trial.cases)]
+
+
+def _of_subgroups(trial: Trial) -> list[str]:
+    table = _subgroups(trial)
+    if table.empty or not trial.is_new.any():
+        return []
+    counts = table["verdict"].value_counts()
+    tally = ", ".join(
+        f"{counts.get(verdict, 0)} {verdict}" for verdict in (KEPT, NOT_SETTLED, BROKEN)
+    )
+    broken = table[table["verdict"] == BROKEN].itertuples()
+    return [
+        f"Subgroups looked at: {len(table.drop_duplicates(['by', 'level']))}, with the verdicts "
+        f"{tally}. They were promised nothing, and among many, one can look broken by chance.",
+        *map(_sentence, broken),
+    ]

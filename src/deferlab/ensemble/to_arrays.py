@@ -1,0 +1,133 @@
+"""Taking the arrays out of a classifier that `stock.fit` made from one of the paper's learners."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import logit
+
+from deferlab.checks import Flags
+from deferlab.ensemble.arrays import ArrayClassifier, Arrays
+
+_LEAF = -1
+
+
+class _Tree(NamedTuple):
+    left: NDArray[Any]
+    right: NDArray[Any]
+    feature: NDArray[Any]
+    threshold: NDArray[np.float32]
+    value: NDArray[Any]
+
+
+def to_arrays(calibrated: Any, learner: str, is_categorical: Flags) -> ArrayClassifier | None:
+    """None for a user's learner, and for an XGBoost that is not plain trees on log-odds."""
+    if learner not in _MODELS:
+        return None
+    folds = []
+    for fold in calibrated.calibrated_classifiers_:
+        if (found := _MODELS[learner](fold.estimator["model"])) is None:
+            return None
+        (kind, model), (sigmoid,) = found, fold.calibrators
+        line = {"slope": np.array(-sigmoid.a_, float), "intercept": np.array(-sigmoid.b_, float)}
+        folds.append(
+            {**_encoding(fold.estimator["preprocessing"], is_categorical), **model, **line}
+        )
+    return ArrayClassifier(kind, folds)
+
+
+def _encoding(preprocessing: Any, is_categorical: Flags) -> Arrays:
+    fill = np.zeros(len(is_categorical))
+    centre, scale, levels = np.zeros(0), np.zeros(0), []
+    if not is_categorical.all():
+        imputer, scaler = preprocessing.named_transformers_["numbers"]
+        fill[~is_categorical], centre, scale = imputer.statistics_, scaler.mean_, scaler.scale_
+    if is_categorical.any():
+        imputer, encoder = preprocessing.named_transformers_["categories"]
+        fill[is_categorical], levels = imputer.statistics_, encoder.categories_
+    return {
+        "fill": fill,
+        "number_columns": np.flatnonzero(~is_categorical),
+        "centre": centre,
+        "scale": scale,
+        "level_columns": np.flatnonzero(is_categorical).repeat(list(map(len, levels))),
+        "levels": np.concatenate([[], *levels]),
+    }
+
+
+def _linear(model: Any) -> tuple[str, Arrays]:
+    return "linear", {"weights": np.array(model.coef_[0]), "bias": np.array(model.intercept_[0])}
+
+
+def _svc(model: Any) -> tuple[str, Arrays]:
+    if model.kernel == "linear":
+        return _linear(model)
+    arrays = {
+        "vectors": model.support_vectors_,
+        "weights": model.dual_coef_[0],
+        "bias": model.intercept_[0],
+        # The public `gamma` may be the word "scale".
+        "gamma": model._gamma,
+        "coef0": model.coef0,
+        "degree": model.degree,
+    }
+    return model.kernel, {name: np.array(values) for name, values in arrays.items()}
+
+
+def _forest(model: Any) -> tuple[str, Arrays]:
+    trees = []
+    for tree in (estimator.tree_ for estimator in model.estimators_):
+        # scikit-learn compares single-precision values, so rounding down changes no branch.
+        single = tree.threshold.astype(np.float32)
+        threshold = np.where(single > tree.threshold, _just_below(single), single)
+        children = tree.children_left, tree.children_right
+        trees.append(_Tree(*children, tree.feature, threshold, tree.value[:, 0, 1]))
+    return "forest", _joined(trees)
+
+
+def _xgboost(model: Any) -> tuple[str, Arrays] | None:
+    stored = json.loads(model.get_booster().save_raw("json"))["learner"]
+    booster = stored["gradient_booster"]
+    is_plain = (booster["name"], stored["objective"]["name"]) == ("gbtree", "binary:logistic")
+    if not is_plain or not np.isnan(model.missing):
+        return None
+    trees = []
+    for tree in booster["model"]["trees"]:
+        # XGBoost goes left below its condition, and keeps a leaf's value in the same field.
+        condition = np.array(tree["split_conditions"], np.float32)
+        keys = ("left_children", "right_children", "split_indices")
+        left, right, feature = (np.array(tree[key]) for key in keys)
+        trees.append(_Tree(left, right, feature, _just_below(condition), condition))
+    return "boosted", {**_joined(trees), "bias": np.array(logit(float(model.intercept_[0])))}
+
+
+def _just_below(values: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.nextafter(values, np.float32(-np.inf))
+
+
+def _joined(trees: Sequence[_Tree]) -> Arrays:
+    """All trees' nodes in one row, in which a leaf is its own child."""
+    left, right, feature, threshold, value = map(np.concatenate, zip(*trees, strict=True))
+    sizes = [len(tree.value) for tree in trees]
+    roots, is_leaf = np.cumsum([0, *sizes[:-1]]), left == _LEAF
+    children = np.where(
+        is_leaf, np.arange(len(left)), np.array([left, right]) + roots.repeat(sizes)
+    )
+    return {
+        "roots": roots,
+        "children": np.ascontiguousarray(children.T, np.int32),
+        "feature": np.where(is_leaf, 0, feature).astype(np.int16),
+        "threshold": np.where(is_leaf, 0, threshold),
+        "value": np.where(is_leaf, value, 0),
+    }
+
+
+_MODELS = {
+    "logistic": _linear,
+    "svc": _svc,
+    "random_forest": _forest,
+    "extra_trees": _forest,
+    "xgboost": _xgboost,
+}

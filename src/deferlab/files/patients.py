@@ -1,0 +1,49 @@
+"""Whether a table holds a patient more than once, where the user has named no group."""
+
+import re
+
+import pandas as pd
+
+from deferlab.checks import Integers
+from deferlab.files.table import MAX_SUBGROUPS, Table, folded
+from deferlab.rows import copied_rows
+
+_ID_NAME = re.compile(
+    r"(patient|pat|pt|subject|subj|participant|person|case|record|study|nhs)"
+    r"[ _.-]?(id|no\.?|nr|num|number|code|key)|patient|subject|participant|person"
+    r"|id|mrn|pid|rid|usubjid|\.row"
+)
+# Such as P0042.
+_CODE = r"\s*[A-Za-z]+[-_]?\d{3,}\s*"
+# With fewer values, a column is a trial's arms or the repeats of a cross-validation.
+_FEWEST_IDS = 10
+
+
+def id_columns(table: Table, label: Integers) -> list[str]:
+    """The columns that look like patients' IDs, by their name or by their values."""
+    headers = table.cells.columns.drop_duplicates(keep=False)
+    return [header for header in headers if _holds_ids(table, header, label)]
+
+
+def repeats(table: Table, label: Integers, values: pd.DataFrame) -> str | None:
+    """Why patients seem to be repeated, if they do. `values` is what a copied row would share."""
+    for header in id_columns(table, label):
+        if not (ids := table.text(header).dropna()).is_unique:
+            counts = f"{ids.nunique():,} values in {len(ids):,} rows"
+            return f"{header!r} looks like an ID, and has {counts}"
+    if copies := copied_rows(values, label):
+        return f"{copies:,} of the {len(values):,} rows are copies of others"
+    return None
+
+
+def _holds_ids(table: Table, header: str, label: Integers) -> bool:
+    column, name = table.cells[header], folded(header)
+    if _ID_NAME.fullmatch(name):
+        return table.text(header).nunique() >= _FEWEST_IDS
+    if name == "group":
+        return table.text(header).nunique() > MAX_SUBGROUPS
+    # Unlike a code for a diagnosis or a ward, a patient's goes with one outcome.
+    if column.dtype != "str" or not column.head(100).str.fullmatch(_CODE).all():
+        return False
+    outcomes = pd.Series(label).groupby(column.to_numpy()).nunique()
+    return len(outcomes) > MAX_SUBGROUPS and outcomes.max() == 1

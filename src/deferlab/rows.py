@@ -1,0 +1,137 @@
+"""Telling when rows are the same patients', and when they are alike only by chance.
+
+With a few binary features every patient has a twin, so a match alone proves nothing.
+"""
+
+import base64
+import hashlib
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import bdtrc
+
+from deferlab.checks import Flags, Floats, Integers
+
+Hashes = NDArray[np.uint64]
+
+# Of more rows than this, only one digest of them all is kept.
+MAX_KNOWN_ROWS = 100_000
+# Matches count if chance would give so many less often than this.
+_BY_CHANCE = 0.001
+
+
+def row_hashes(values: NDArray[Any] | pd.DataFrame) -> Hashes:
+    return pd.util.hash_pandas_object(pd.DataFrame(values), index=False).to_numpy()
+
+
+def short_digest(*parts: bytes | NDArray[Any]) -> str:
+    """An ID that is short enough to read out."""
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part if isinstance(part, bytes) else np.ascontiguousarray(part).data)
+    return digest.hexdigest()[:12]
+
+
+def copied_rows(features: pd.DataFrame, label: Integers) -> int:
+    """How many rows repeat an earlier one, or 0 if chance can explain them.
+
+    Different patients who look alike sometimes differ in their outcome, and copies never do.
+    """
+    looks = row_hashes(features)
+    counts = pd.DataFrame({"looks": looks, "label": label}).value_counts().to_numpy()
+    copies = len(looks) - len(counts)
+    # Every row is there twice, say, however little tells the rows apart.
+    if len(counts) >= 12 and np.gcd.reduce(counts) > 1:
+        return copies
+    expected = len(looks) * min(1, len(looks) * _chance_of_a_match(features))
+    disagreeing = len(counts) - len(np.unique(looks))
+    is_beyond_chance = copies >= max(5, 0.02 * len(looks), 2 * expected)
+    return copies if is_beyond_chance and disagreeing <= 0.05 * (counts > 1).sum() else 0
+
+
+@dataclass(frozen=True)
+class KnownRows:
+    """Digests of some rows, by which they can be found in another file."""
+
+    digest: str
+    # The chance that a new patient has the values of any of them, and of a given one.
+    chance_of_any: float
+    chance_of_one: float
+    # A hash of each row's values, and of its ID if it has one, in base 64.
+    values: str = ""
+    ids: str = ""
+
+    @classmethod
+    def of(
+        cls, values: Floats, ids: pd.Series | None = None, groups: Integers | None = None
+    ) -> Self:
+        hashes = _value_hashes(values)
+        # A patient's own repeated rows say nothing about chance.
+        patient = np.arange(len(hashes)) if groups is None else groups
+        distinct = pd.DataFrame({"row": hashes, "patient": patient}).drop_duplicates()["row"]
+        of_one = max(_chance_of_a_match(pd.DataFrame(values)), _share_of_equal_pairs(distinct))
+        of_any = max(min(1, len(hashes) * of_one), distinct.duplicated(keep=False).mean())
+        known = short_digest(np.sort(hashes)), float(of_any), float(of_one)
+        if len(hashes) > MAX_KNOWN_ROWS:
+            return cls(*known)
+        if ids is None:
+            return cls(*known, _packed(np.sort(hashes)))
+        names = row_hashes(ids.to_frame())
+        order = np.lexsort((names, hashes))
+        return cls(*known, _packed(hashes[order]), _packed(names[order]))
+
+    def among(self, values: Floats, ids: pd.Series | None = None) -> Flags:
+        """Which of these rows are known ones. Matches that chance can explain are not."""
+        hashes, known = _value_hashes(values), _unpacked(self.values)
+        if short_digest(np.sort(hashes)) == self.digest:
+            return np.ones(len(hashes), bool)
+        if ids is not None and self.ids:
+            names, known_names = row_hashes(ids.to_frame()), _unpacked(self.ids)
+            # The ID is not enough, since each month's file may number its patients from 1.
+            found = np.isin(hashes ^ names, known ^ known_names)
+            if _are_too_many(found[np.isin(names, known_names)], self.chance_of_one, len(known)):
+                return found
+        found = np.isin(hashes, known)
+        if not _are_too_many(found, self.chance_of_any, len(known)):
+            return np.zeros(len(hashes), bool)
+        # Any further rows with the same values are other patients'.
+        times_known = known.searchsorted(hashes, "right") - known.searchsorted(hashes)
+        return pd.Series(hashes).groupby(hashes).cumcount().to_numpy() < times_known
+
+
+def _value_hashes(values: Floats) -> Hashes:
+    """In single precision, with one zero and one NaN, so that saving a file changes no hash."""
+    with np.errstate(over="ignore"):
+        return row_hashes(np.where(np.isnan(values), np.nan, values + 0.0).astype(np.float32))
+
+
+def _chance_of_a_match(columns: pd.DataFrame) -> float:
+    """That two patients agree in every column, if the columns are independent."""
+    # One more pair is counted, since a tie that has not been seen is not impossible.
+    unseen = 2 / max(2, len(columns) * (len(columns) - 1))
+    chances = [min(1, _share_of_equal_pairs(column) + unseen) for _, column in columns.items()]
+    return float(np.prod(chances))
+
+
+def _share_of_equal_pairs(column: pd.Series) -> float:
+    counts, n = column.value_counts(dropna=False).to_numpy(), len(column)
+    return float((counts * (counts - 1)).sum() / max(1, n * (n - 1)))
+
+
+def _are_too_many(matches: Flags, chance: float, n_known: int) -> bool:
+    if not matches.any():
+        return False
+    # The chance is itself an estimate, and new patients may be more alike than the known ones.
+    generous = min(1, chance * (2 - chance) + 4 * np.sqrt(chance / n_known))
+    return bool(bdtrc(matches.sum() - 1, len(matches), generous) < _BY_CHANCE)
+
+
+def _packed(hashes: Hashes) -> str:
+    return base64.b64encode(hashes.astype("<u8").tobytes()).decode()
+
+
+def _unpacked(text: str) -> Hashes:
+    return np.frombuffer(base64.b64decode(text), "<u8")

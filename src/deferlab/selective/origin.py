@@ -1,0 +1,35 @@
+"""Where predictions came from, which decides what cut-offs may promise about them."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Origin:
+    """A fitted model, a run's pooled predictions, or else only a column of a user's file."""
+
+    column: str | None = None
+    cohort: str | None = None
+    # The model's ID.
+    model: str | None = None
+    # The ID of the cohort's rows and the training settings, which both a run's model and its
+    # pooled predictions have.
+    run: str | None = None
+    is_pooled: bool = False
+    # With a horizon, the share of the cohort that was censored before it, and left out.
+    censored: float | None = None
+
+    def __str__(self) -> str:
+        of_cohort = f" of {self.cohort}" if self.cohort else ""
+        of_run = f" (run {self.run})" if self.run else ""
+        if self.model:
+            return f"the model {self.model}{of_cohort}{of_run}"
+        if self.is_pooled:
+            return f"the pooled predictions{of_cohort}{of_run}"
+        return f"the column {self.column!r}"
+
+    def is_known_to_differ(self, other: "Origin") -> bool:
+        if self.model and other.model:
+            return self.model != other.model
+        if self.run and other.run:
+            return self.run != other.run
+        return bool(self.cohort and other.cohort) and self.cohort != other.cohort

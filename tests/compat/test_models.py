@@ -1,0 +1,60 @@
+"""Stored models and cut-offs of each format version still make the lists that they made then."""
+
+import pickle
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from deferlab import InputError, load_model
+
+FIRST, SECOND = Path(__file__).parent / "0.2.0", Path(__file__).parent / "format_2"
+DEFERLAB = Path(sys.executable).with_name("deferlab")
+
+
+@pytest.mark.parametrize(
+    ("folder", "options", "stored", "claim"),
+    [
+        (FIRST, "--cutoffs cutoffs.json", "list.csv", "no guarantee"),
+        (SECOND, "", "list.csv", "With 95% confidence"),
+        (SECOND, "--cutoffs cutoffs.json", "other_list.csv", "With 95% confidence"),
+    ],
+)
+def test_a_model_and_its_cutoffs(folder, options, stored, claim, tmp_path):
+    arguments = f"predict clinic.model patients.csv {options} --out".split()
+    command = [DEFERLAB, *arguments, tmp_path / "list.csv"]
+    assert claim in subprocess.check_output(
+        command, cwd=folder, stderr=subprocess.STDOUT, text=True
+    )
+    expected = pd.read_csv(folder / stored)
+    found = pd.read_csv(tmp_path / "list.csv").iloc[:, : expected.shape[1]]
+    pd.testing.assert_frame_equal(found, expected, rtol=0, atol=1e-7)
+
+
+def test_a_model_still_knows_its_training_rows():
+    cohort = pd.read_csv(FIRST.with_name("33e4afe") / "cohort.csv", dtype={"patient": str})
+    model = load_model(SECOND / "clinic.model")
+    with pytest.warns(UserWarning, match=f"trained on {model.trained_on.patients} of these rows"):
+        model.predict(cohort)
+
+
+@pytest.mark.filterwarnings("ignore:Missing cells")
+def test_a_pickled_model_and_a_classifier_with_limits():
+    model, classifier = pickle.loads((FIRST / "objects.pkl").read_bytes())
+    patients, expected = pd.read_csv(FIRST / "patients.csv"), pd.read_csv(FIRST / "objects.csv")
+    found = model.predict(patients).assign(decision=classifier.decide(patients[["age", "marker"]]))
+    pd.testing.assert_frame_equal(found, expected)
+
+
+def test_version_1_under_other_libraries_names_those_that_made_it(tmp_path):
+    with (
+        zipfile.ZipFile(FIRST / "clinic.model") as old,
+        zipfile.ZipFile(tmp_path / "m", "w") as new,
+    ):
+        new.writestr("model.json", old.read("model.json"))
+        new.writestr("classifiers.skops", b"what this skops cannot build")
+    with pytest.raises(InputError, match=r"install what made it: .*scikit-learn 1\.9"):
+        load_model(tmp_path / "m")
