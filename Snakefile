@@ -7,6 +7,7 @@ report: "workflow/report/workflow.rst"
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/start.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/archive.smk"
@@ -72,8 +73,10 @@ onstart:
 
 
 onsuccess:
+    end_run()
     announce_reports()
 
 
 onerror:
+    end_run()
     logger.error(f"Each failed job's traceback is in its log, under {RESULTS}/logs/")

@@ -4,11 +4,12 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
-from deferlab import InputError, preflight
+from deferlab import InputError
 from deferlab.config import WORKFLOW, resolve
 from deferlab.config.schema import Config, json_schema
 from deferlab.ensemble.recipe import Recipe
 from deferlab.ensemble.spaces import candidates
+from deferlab.launch import preflight
 
 PRESETS = ["paper", "as_published", "quick", "smoke"]
 ENTRY = {"name": "mine", "file": "a.csv", "outcome": "y"}

@@ -8,6 +8,17 @@
 # SBATCH_MEM_PER_NODE and DEFERLAB_CPUS replace the paper's request for each task.
 set -euo pipefail
 
+time=${SBATCH_TIMELIMIT:-72:00:00} cpus=${DEFERLAB_CPUS:-16} memory=${SBATCH_MEM_PER_NODE:-60000}
+"$(dirname "$(command -v deferlab)")/python" -m deferlab.launch.site "$time" "$cpus" "$memory"
+
+earlier=$(squeue -h --me --name=deferlab,deferlab-report -o '%F|%Z' |
+  awk -F '|' '$2 == ENVIRON["PWD"] {print $1}' | sort -u | xargs) || true
+if [[ $earlier ]]; then
+  echo "Error: jobs of an earlier run in this folder are still queued or running: wait for them," \
+    "or end them with \`scancel $earlier\`." >&2
+  exit 1
+fi
+
 mkdir -p results/slurm
 TARGETS=$(mktemp results/slurm/targets.XXXXXX)
 deferlab run list_training "$@" --quiet all >"$TARGETS"
@@ -18,18 +29,25 @@ if [[ ! -s $TARGETS ]] || grep -qvE '\.(parquet|html)$' "$TARGETS"; then
   exit 1
 fi
 
+# The array is held until the report's job is accepted too, so that it is all or nothing.
+refused() {
+  [[ ${array:-} ]] && scancel "${array%%;*}"
+  echo "Error: SLURM refused the $(wc -l <"$TARGETS") tasks or the report's job, so nothing runs." \
+    "Under a cap on submitted jobs, use Snakemake with --profile profiles/slurm-small." >&2
+  exit 1
+}
+
 # The tasks' files are disjoint, and a lock would outlive a task that is killed.
 # A site may set SBATCH_EXPORT=NONE, and the jobs need this shell's PATH and TARGETS.
 array=$(
   sbatch --parsable --job-name=deferlab --array="1-$(wc -l <"$TARGETS")" --export=ALL \
-    --cpus-per-task="${DEFERLAB_CPUS:-16}" --mem="${SBATCH_MEM_PER_NODE:-60000}" \
-    --time="${SBATCH_TIMELIMIT:-72:00:00}" --output=results/slurm/%A_%a.log \
+    --hold --cpus-per-task="$cpus" --mem="$memory" --time="$time" --output=results/slurm/%A_%a.log \
     /dev/stdin "$@" <<'TASK'
 #!/usr/bin/env bash
 deferlab run "$(sed -n "${SLURM_ARRAY_TASK_ID}p" "$TARGETS")" "$@" \
   --cores "$SLURM_CPUS_PER_TASK" --set-threads "train_dataset=$SLURM_CPUS_PER_TASK" --nolock
 TASK
-)
+) || refused
 
 figures=$(
   sbatch --parsable --job-name=deferlab-report --dependency="afterok:${array%%;*}" --export=ALL \
@@ -38,5 +56,6 @@ figures=$(
 #!/usr/bin/env bash
 deferlab run "$@" --cores "$SLURM_CPUS_PER_TASK" --set-threads train_dataset=1
 REPORT
-)
+) || refused
+scontrol release "${array%%;*}"
 echo "Submitted array $array and report job $figures. Their logs are in results/slurm/."

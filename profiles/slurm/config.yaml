@@ -17,6 +17,7 @@ set-resources:
   train_dataset: {cpus_per_task: 16, mem_mb: 60000, runtime: 4320}
   train_model: {cpus_per_task: 4, mem_mb: 8000, runtime: 720}
   train_member: {mem_mb: 2000, runtime: 120}
+  fit_model: {mem_mb: 8000, runtime: 720}
   under_shift: {mem_mb: 2000, runtime: 720}
   under_noise: {mem_mb: 2000, runtime: 720}
   verify: {mem_mb: 2000, runtime: 60}

@@ -72,7 +72,7 @@ def options(
 )
 def run(context: typer.Context) -> None:
     """Run the workflow in the current folder. All arguments go to Snakemake."""
-    from deferlab.commands.run import run
+    from deferlab.launch.run import run
 
     run(context.args)
 

@@ -36,6 +36,8 @@ def logged(path: str | PathLike[str]) -> Iterator[None]:
     gc.set_threshold(50_000)
     try:
         yield
+    except KeyboardInterrupt:
+        sys.exit(130)
     except Exception as error:
         logger.exception("The job failed")
         cause = error if isinstance(error, InputError | OSError) else one_line(error)

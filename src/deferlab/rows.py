@@ -97,7 +97,9 @@ class KnownRows:
         found = np.isin(hashes, known)
         if not _are_too_many(found, self.chance_of_any, len(known)):
             return np.zeros(len(hashes), bool)
-        # Any further rows with the same values are other patients'.
+        if self.chance_of_any < _BY_CHANCE:
+            return found
+        # Any further rows with the same values may be other patients'.
         times_known = known.searchsorted(hashes, "right") - known.searchsorted(hashes)
         return pd.Series(hashes).groupby(hashes).cumcount().to_numpy() < times_known
 

@@ -20,7 +20,9 @@ from snakemake_logger_plugin_deferlab.progress import Progress
 LINES = 10
 BAR = "{desc:<15} {percentage:3.0f}% |{bar}| {n}/{total} jobs{postfix}"
 
-WORTH_SHOWING = re.compile("Nothing to be done|Terminating processes|Will exit after")
+WORTH_SHOWING = re.compile("Nothing to be done|Will exit after")
+# Snakemake's own word of a Ctrl-C, or a job's.
+INTERRUPTED = re.compile(r"^Terminating processes|exit status 130\.|Signals\.SIGINT")
 # A job that fails has given its own cause, to which these add nothing.
 REDUNDANT = re.compile(
     r"CalledProcessError.*exit status 1\.|^Exiting because a job|At least one job did not complete",
@@ -34,11 +36,13 @@ class LogHandler(LogHandlerBase):
 
     def __post_init__(self) -> None:
         self.progress = Progress({}, 0)
-        self.bar = tqdm(disable=True)
+        self.bar, self.is_interrupted = tqdm(disable=True), False
         # tqdm reads this when it is imported, so it silences only the jobs' own bars.
         os.environ["TQDM_DISABLE"] = "1"
 
     def emit(self, record: Any) -> None:
+        if self.is_interrupted:
+            return
         match getattr(record, "event", None):
             case LogEvent.RUN_INFO:
                 jobs = {rule: count for rule, count in record.stats.items() if rule != "total"}
@@ -84,6 +88,10 @@ class LogHandler(LogHandlerBase):
             self.bar.close()
             paragraphs = map(textwrap.fill, finding.strip().split("\n\n"))
             self._print("\n" + "\n\n".join(filter(None, [*paragraphs, text])))
+        elif INTERRUPTED.search(text):
+            self.is_interrupted = True
+            self.bar.close()
+            self._print("Stopped. To resume, give the same command again: finished work is kept.")
         elif record.levelno >= logging.WARNING:
             if not REDUNDANT.search(text):
                 self._print(text)

@@ -3,13 +3,14 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from deferlab import InputError, preflight
+from deferlab import InputError
 from deferlab.config import resolve
 from deferlab.config.cohort import Cohort
 from deferlab.data import cohorts
 from deferlab.data.baseline import characteristics
 from deferlab.data.dataset import Dataset
 from deferlab.data.features import feature_warnings
+from deferlab.launch import preflight
 
 
 def build_cohort(entry):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy.stats import binom
 
-from deferlab import InputError, load_cutoffs, load_model, preflight
+from deferlab import InputError, load_cutoffs, load_model
 from deferlab.config import WORKFLOW, resolve
 from deferlab.config.cohort import Cohort
 from deferlab.data.cohorts import build_cohort
@@ -16,6 +16,7 @@ from deferlab.ensemble.fitting import fit_model
 from deferlab.ensemble.model_file import kept_path, save_model
 from deferlab.ensemble.recipe import Recipe
 from deferlab.ensemble.validation import validate
+from deferlab.launch import preflight
 
 RNG = np.random.default_rng(1)
 N = 600

@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from dataclasses import asdict
+from functools import cache
 
 from deferlab.config import resolve
 from deferlab.digests import code_digest, file_digest
@@ -52,7 +53,7 @@ REPORTS = ([f"{RESULTS}/report.html"] if DESIGN.datasets else []) + COHORT_PAGES
 
 WARNINGS = []
 if workflow.is_main_process:
-    from deferlab import preflight
+    from deferlab.launch import preflight
 
     NOTES, WARNINGS = checked(preflight.check, CONFIG, USER_CONFIG.get("spaces", {}))
     for line in [*(NOTES if DESIGN.users_cohorts else []), *(f"Warning: {w}" for w in WARNINGS)]:
@@ -69,13 +70,6 @@ SPLITS = [f"{split:02}" for split in range(CONFIG.splits)]
 RECIPES = {model: Recipe.of(CONFIG.training(), model) for model in CONFIG.models}
 # With a cohort's rows, this ties a run's model to its pooled predictions.
 TRAINING = json.dumps([asdict(RECIPES[model]) for model in sorted(RECIPES)])
-RECIPE_CODE = {model: recipe.code_digest() for model, recipe in RECIPES.items()}
-
-
-def start_run():
-    if "list_training" in (targets := workflow.dag_settings.targets) and len(targets) > 1:
-        sys.exit("Error: array.sh and list_training take no target; narrow the config instead")
-    RESULTS_ON_DISK.note_run()
 
 
 def one_of(names):
@@ -94,7 +88,18 @@ wildcard_constraints:
 
 def code_of(script, *references):
     """A hash of a script, of all that it imports, and of the code that it loads by reference."""
-    return code_digest(*filter(None, references), script=ROOT / f"workflow/scripts/{script}.py")
+    # Only when a job needs it, and then once.
+    return lambda wildcards: hash_of_code(script, *filter(None, references))
+
+
+@cache
+def hash_of_code(script, *references):
+    return code_digest(*references, script=ROOT / f"workflow/scripts/{script}.py")
+
+
+@cache
+def hashed_recipe(model):
+    return asdict(RECIPES[model]), RECIPES[model].code_digest()
 
 
 def log_file(name):
@@ -115,7 +120,7 @@ def members_of_job(wildcards):
 def recipes(wildcards):
     """The recipes that a training job runs, each with a hash of its code."""
     models = [wildcards.model] if "model" in wildcards.keys() else RECIPES
-    return [(asdict(RECIPES[model]), RECIPE_CODE[model]) for model in models]
+    return [hashed_recipe(model) for model in models]
 
 
 def per_class_members(wildcards):
@@ -155,13 +160,3 @@ def assessments(cohorts):
         for name in cohorts
         for sample in (["external", "pooled"] if DESIGN.entries[name].external else ["pooled"])
     ]
-
-
-def announce_reports():
-    """Name this run's reports, the study's last. The progress bar also prints their findings."""
-    outputs = (path for job in workflow.dag.jobs for path in job.output)
-    reports = [Path(path) for path in outputs if Path(path).name == "report.html"]
-    for path in sorted(reports, key=lambda path: (-len(path.parts), path)):
-        beside = path.with_name("finding.txt")
-        finding = beside.read_text(encoding="utf-8") if beside.exists() else ""
-        logger.info(f"The report is {path.resolve()}", extra={"finding": finding})

@@ -11,13 +11,11 @@ from deferlab.config.cohort import Adni, Cohort, External, Limits
 from deferlab.config.neural import Neural, Source
 from deferlab.config.schema import AddedMethod, Config, Distribution
 from deferlab.config.values import from_text
-from deferlab.digests import PACKAGE
 from deferlab.errors import InputError, suggestion
+from deferlab.locations import WORKFLOW
 from deferlab.storage import check_format_version
 
 FORMAT_VERSION = 1
-# The folder of the Snakefile: a wheel carries it inside the package.
-WORKFLOW = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
 
 
 def resolve(user: Mapping[str, Any], root: Path = WORKFLOW, **defaults: Any) -> Config:

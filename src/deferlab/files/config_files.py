@@ -5,10 +5,9 @@ from pathlib import Path
 import yaml
 
 from deferlab.errors import InputError
-from deferlab.storage import PathLike
 
 
-def check_config_file(path: PathLike) -> None:
+def check_config_file(path: str | Path) -> None:
     try:
         text = Path(path).read_text(encoding="utf-8")
         # JSON is YAML too, but for the tabs that may indent it.
@@ -39,7 +38,7 @@ def check_config_value(key: str, value: str) -> None:
         raise InputError(f"--config {key}={value}: {error.problem}") from error
 
 
-def _explain(path: PathLike, text: str, error: yaml.MarkedYAMLError) -> str:
+def _explain(path: str | Path, text: str, error: yaml.MarkedYAMLError) -> str:
     number = error.problem_mark.line if error.problem_mark else 0
     line = [*text.splitlines(), ""][number]
     if "\t" in line:
@@ -51,7 +50,7 @@ def _explain(path: PathLike, text: str, error: yaml.MarkedYAMLError) -> str:
     return f"{path}, line {number + 1} ({line.strip()[:60]!r}): {error.problem}; {remedy}"
 
 
-def _refuse_repeated_keys(path: PathLike, node: yaml.Node) -> None:
+def _refuse_repeated_keys(path: str | Path, node: yaml.Node) -> None:
     """YAML keeps the last value of a repeated key, so a forgotten dash would lose a cohort."""
     if isinstance(node, yaml.SequenceNode):
         for item in node.value:

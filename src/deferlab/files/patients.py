@@ -20,9 +20,10 @@ _FEWEST_IDS = 10
 
 
 def id_columns(table: Table, label: Integers) -> list[str]:
-    """The columns that look like patients' IDs, by their name or by their values."""
+    """The columns that look like patients' IDs, those with the most values first."""
     headers = table.cells.columns.drop_duplicates(keep=False)
-    return [header for header in headers if _holds_ids(table, header, label)]
+    found = [header for header in headers if _holds_ids(table, header, label)]
+    return sorted(found, key=lambda header: -table.text(header).nunique())
 
 
 def repeats(table: Table, label: Integers, values: pd.DataFrame) -> str | None:

@@ -74,7 +74,10 @@ def _unpacked(source: str) -> bytes:
 
 def _check_size(source: str, n_rows: int, max_rows: int, allowance: int = 0) -> None:
     if n_rows > max_rows + allowance:
-        raise InputError(f"{source} has about {n_rows:,} rows, and the limit is {max_rows:,}")
+        raise InputError(
+            f"{source} has about {n_rows:,} rows, and the limit is {max_rows:,}: take a random "
+            "sample of the patients or, to make a list, split the file"
+        )
 
 
 def _check_lines(source: str, raw: bytes, max_rows: int) -> None:

@@ -41,6 +41,8 @@ def search(train: Sample, recipe: Recipe) -> NDArray[np.float64]:
         fold = encode(train.take(fitted), train.values[held_out])
         with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
             responses = learner.for_search(fold, candidates, recipe.model_seed)
+        # Before the next is encoded: a fold can take gigabytes.
+        del fold
         if recipe.score == "hard":
             responses = (responses > learner.boundary).astype(np.float64)
         scores.append(average_precision(train.label[held_out], responses))
@@ -54,6 +56,7 @@ def predict(train: Sample, new: Matrix, recipe: Recipe, settings: Settings) -> M
     for fitted, held_out in splits.calibration_folds(train, recipe):
         fold = encode(train.take(fitted), np.vstack([train.values[held_out], new]))
         (response,) = learner.for_calibration(fold, [settings], recipe.model_seed)
+        del fold
         for_sigmoid, for_new = np.split(response, [len(held_out)])
         probabilities.append(platt.calibrate(for_sigmoid, train.label[held_out], for_new))
     positive = np.mean(probabilities, axis=0)

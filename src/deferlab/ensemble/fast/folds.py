@@ -1,6 +1,6 @@
 """A fold, preprocessed once for all candidates."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +28,9 @@ def encode(train: Sample, new: Matrix) -> Fold:
     values = np.vstack([train.values, new])
     blocks = [_standardise(values[:, ~train.is_categorical], n_train)]
     blocks += [_one_hot(codes, n_train) for codes in values[:, train.is_categorical].T]
-    encoded = np.ascontiguousarray(np.hstack(blocks))
+    # The levels stay boolean until they are joined, so this is the only dense copy.
+    encoded = np.empty((len(values), sum(block.shape[1] for block in blocks)))
+    np.concatenate(blocks, axis=1, out=encoded)
     return Fold(encoded[:n_train], train.label, encoded[n_train:])
 
 
@@ -44,10 +46,10 @@ def _standardise(numbers: Matrix, n_train: int) -> Matrix:
     return (numbers - mean) / np.where(is_constant, 1, spread)
 
 
-def _one_hot(codes: Matrix, n_train: int) -> Matrix:
+def _one_hot(codes: Matrix, n_train: int) -> NDArray[Any]:
     fitted = codes[:n_train]
     seen, counts = np.unique(fitted[~np.isnan(fitted)], return_counts=True)
     if not len(seen):
         seen, counts = np.zeros(1), np.ones(1, np.intp)
     filled = np.where(np.isnan(codes), seen[counts.argmax()], codes)
-    return (filled[:, None] == seen).astype(np.float64)
+    return filled[:, None] == seen

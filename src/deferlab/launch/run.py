@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from deferlab.config import WORKFLOW
 from deferlab.errors import InputError
 from deferlab.files.config_files import check_config_file, check_config_value
+from deferlab.locations import WORKFLOW
 
 
 def run(arguments: Sequence[str]) -> NoReturn:
@@ -17,6 +17,7 @@ def run(arguments: Sequence[str]) -> NoReturn:
     _check_config(given)
     # Jobs call `python`, which must be this installation's even if it is not activated.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    os.environ.setdefault("DEFERLAB_FAST_START", "1")
     # A packaged profile can be named as it would be in a clone.
     words = [
         str(WORKFLOW / word) if word.startswith("profiles/") and not Path(word).exists() else word
