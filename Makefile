@@ -12,7 +12,10 @@ QUIET := $(if $(OTHER_OPTIONS),--quiet rules host reason)
 PAPER := --config preset=paper predictions=archive
 PAPER_ARGS = $(if $(filter --config,$(ARGS)),$(subst --config ,$(PAPER) ,$(ARGS)),$(ARGS) $(PAPER))
 
-.PHONY: all paper neural install test lint schema lock help
+# The workers are the parallelism, and a library's idle threads would only spin.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --dist loadfile --no-loadscope-reorder
+
+.PHONY: all paper neural install test test-quick lint schema lock help
 
 all: $(INSTALLED) ## Train the quick study, and write its report (the default)
 	@$(BIN)/deferlab run $(ARGS) $(QUIET)
@@ -26,7 +29,10 @@ neural: $(NEURAL_INSTALLED) ## Train the second paper's networks, and write thei
 install: $(INSTALLED) ## Install the pinned environment in .venv
 
 test: $(NEURAL_INSTALLED) ## Run the tests, and report their coverage
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --cov $(ARGS)
+	$(PYTEST) --numprocesses 3 --cov $(ARGS)
+
+test-quick: $(NEURAL_INSTALLED) ## Run the tests that need no workflow
+	$(PYTEST) --numprocesses 2 -m "not slow" $(ARGS)
 
 lint: $(NEURAL_INSTALLED) ## Check the style, the types and the layers
 	$(BIN)/ruff check .
@@ -53,7 +59,7 @@ lock: ## Rewrite the pins from pyproject.toml (needs uv)
 		> envs/environment-neural.yaml
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-8s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-11s %s\n", $$1, $$2}' Makefile
 	@echo
 	@echo 'ARGS goes to Snakemake, or to pytest: make ARGS="fig3 --config preset=smoke"'
 

@@ -13,6 +13,16 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The slow tests go first, led by SLURM's, which mostly wait while others run."""
+    for item in items:
+        if item.path.parent.name == "workflow":
+            item.add_marker("slow")
+    items.sort(
+        key=lambda item: ("slurm" not in item.path.name, not item.get_closest_marker("slow"))
+    )
+
+
 @pytest.fixture
 def website(tmp_path_factory):
     """A server on loopback, which offers the files in its `folder` under its `url`."""

@@ -1,5 +1,7 @@
 import re
 
+import numpy as np
+import pandas as pd
 import pytest
 import yaml
 from jsonschema import Draft202012Validator
@@ -7,9 +9,11 @@ from jsonschema import Draft202012Validator
 from deferlab import InputError
 from deferlab.config import WORKFLOW, resolve
 from deferlab.config.schema import Config, json_schema
+from deferlab.data.dataset import Dataset
 from deferlab.ensemble.recipe import Recipe
 from deferlab.ensemble.spaces import candidates
 from deferlab.launch import preflight
+from deferlab.launch.workload import long_training
 
 PRESETS = ["paper", "as_published", "quick", "smoke"]
 ENTRY = {"name": "mine", "file": "a.csv", "outcome": "y"}
@@ -125,3 +129,11 @@ def test_the_paper_has_20_candidates_a_model_and_quick_has_one():
 def test_the_config_readme_explains_every_key():
     text = (WORKFLOW / "config/README.md").read_text()
     assert [key for key in Config.model_fields if f"`{key}" not in text] == []
+
+
+def test_days_of_training_are_announced():
+    features = pd.DataFrame(np.zeros((20_000, 30)))
+    large = Dataset("large", features, np.arange(20_000) % 2, 0.5)
+    assert not long_training(large, resolve({"preset": "quick"}))
+    (line,) = long_training(large, resolve({"preset": "paper"}))
+    assert re.match(r"Training takes roughly \d\d CPU-hours, and \d\d% of that is SVC's", line)

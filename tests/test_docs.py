@@ -14,6 +14,7 @@ from deferlab.config import WORKFLOW
 PAGES = [WORKFLOW / "README.md", WORKFLOW / "config/README.md", *sorted(WORKFLOW.glob("docs/*.md"))]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("page", "made"),
     [

@@ -35,7 +35,7 @@ class LogHandler(LogHandlerBase):
     writes_to_file = needs_rulegraph = False
 
     def __post_init__(self) -> None:
-        self.progress = Progress({}, 0)
+        self.progress = Progress(0, 0)
         self.bar, self.is_interrupted = tqdm(disable=True), False
         # tqdm reads this when it is imported, so it silences only the jobs' own bars.
         os.environ["TQDM_DISABLE"] = "1"
@@ -45,13 +45,12 @@ class LogHandler(LogHandlerBase):
             return
         match getattr(record, "event", None):
             case LogEvent.RUN_INFO:
-                jobs = {rule: count for rule, count in record.stats.items() if rule != "total"}
-                self.progress = Progress(jobs, record.created)
+                self.progress = Progress(record.stats["total"], record.created)
             case LogEvent.JOB_INFO:
-                self.progress.start(record.jobid, record.rule_name, record.created)
+                self.progress.start(record.jobid, record.rule_name)
                 self._draw(record.created)
             case LogEvent.JOB_FINISHED:
-                self.progress.finish(record.job_id, record.created)
+                self.progress.finish(record.job_id)
                 self._draw(record.created)
                 self._print_milestone(record.created)
             case LogEvent.JOB_ERROR:
@@ -74,13 +73,12 @@ class LogHandler(LogHandlerBase):
         if not self.bar.disable:
             self.bar.n = progress.done
             self.bar.set_description_str(progress.stage, refresh=False)
-            self.bar.set_postfix_str(progress.outlook(now))
+            self.bar.set_postfix_str(progress.elapsed(now))
 
     def _print_milestone(self, now: float) -> None:
         done, total = self.progress.done, self.progress.total
         if self.bar.disable and done * LINES // total > (done - 1) * LINES // total:
-            line = f"{self.progress.stage}: {done}/{total} jobs, {self.progress.outlook(now)}"
-            self._print(line.removesuffix(", "))
+            self._print(f"{self.progress.stage}: {done}/{total} jobs, {self.progress.elapsed(now)}")
 
     def _print_message(self, record: logging.LogRecord) -> None:
         text = record.getMessage()

@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+pytestmark = pytest.mark.slow
 RELEASE = Path(__file__).parent / "33e4afe"
 DEFERLAB = Path(sys.executable).with_name("deferlab")
 

@@ -18,19 +18,13 @@ from snakemake_logger_plugin_deferlab.progress import Progress
 SMALL = "models=[logistic] cohorts=[] fan_out=dataset threads=1"
 
 
-def test_the_time_left_weighs_each_rule_by_its_own_jobs():
-    progress = Progress({"generate": 10, "train_dataset": 10}, now=0)
-    progress.start(0, "generate", now=0)
-    progress.start(1, "train_dataset", now=0)
-    progress.finish(0, now=1)
-    assert progress.seconds_left(now=1) is None
-    progress.start(2, "generate", now=1)
-    assert progress.stage == "Training"
-    progress.finish(2, now=2)
-    progress.start(3, "train_dataset", now=2)
-    progress.finish(1, now=20)
-    # 8 jobs of 1 s and 9 of 20 s, less the 18 s that one of them has run, on two cores.
-    assert progress.seconds_left(now=20) == (8 + 180 - 18) / 2
+def test_the_oldest_job_names_the_stage_and_no_time_left_is_guessed():
+    progress = Progress(20, now=0)
+    progress.start(0, "generate")
+    progress.start(1, "train_dataset")
+    progress.finish(0)
+    progress.start(2, "generate")
+    assert (progress.stage, progress.elapsed(now=20)) == ("Training", "20 s so far")
 
 
 def test_the_finding_comes_before_the_reports_path(capsys, monkeypatch):
@@ -108,4 +102,4 @@ def test_what_make_runs(target, arguments, expected):
 
 def test_make_help_lists_every_target():
     targets = re.search(r"^\.PHONY: (.*)", (WORKFLOW / "Makefile").read_text(), re.M)[1].split()
-    assert re.findall(r"^make (\w+) +\w", make("help"), re.M) == targets
+    assert re.findall(r"^make ([\w-]+) +\w", make("help"), re.M) == targets

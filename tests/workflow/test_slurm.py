@@ -43,6 +43,7 @@ SlurmdParameters=config_overrides
 NodeName={host} NodeAddr=127.0.0.1 CPUs=16 RealMemory=64000
 PartitionName=short Nodes=ALL Default=YES
 PartitionName=long Nodes=ALL
+PartitionName=day Nodes=ALL MaxTime=24:00:00
 """
 # Once a member is finished, it waits for as long as the file `stall` exists.
 STALLING_LEARNER = """\
@@ -134,6 +135,38 @@ def test_the_profile_submits_one_large_job_per_data_set(cluster, finished):
     assert submitted == [(*PAPERS_REQUEST, "lab", "long")] * 2
     assert (cluster.results / "report.html").exists()
     cluster.assert_predictions_equal(finished)
+
+
+def test_what_can_never_run_is_refused_and_the_small_profile_runs(cluster):
+    on_day = f"pooled {PROFILE} --default-resources slurm_partition=day"
+    plain = ["snakemake", "-s", WORKFLOW / "Snakefile", "--profile", WORKFLOW / "profiles/slurm"]
+    for command in (
+        [*plain, "--default-resources", "slurm_partition=day", "--config", "preset=smoke"],
+        ["env", "SBATCH_PARTITION=day", WORKFLOW / "profiles/slurm/array.sh"],
+    ):
+        refusal = cluster.call(*command, succeeds=False)
+        assert "72 hours, 16 CPUs and 60 GB, and the partition day grants at most 24 h" in refusal
+        assert "profiles/slurm-small" in refusal
+    small = on_day.replace("profiles/slurm", "profiles/slurm-small")
+    assert "--configfile" in cluster.run(small, 'archive="St_Mary\'s"', succeeds=False)
+    assert not jobs(cluster)
+
+    # A stand-in for the accounting database, which gives a cap of one job.
+    answers = "*MaxSubmitPU) echo 'normal|1';; *DefaultQOS) echo '|';; *) exit 1;;"
+    (cluster.path / "sacctmgr").write_text(f"#!/bin/sh\ncase $* in {answers} esac")
+    (cluster.path / "sacctmgr").chmod(0o755)
+    cluster.environment["PATH"] = f"{cluster.path}:{cluster.environment['PATH']}"
+    assert "caps submitted jobs at 1" in cluster.run(small, "models=[logistic]")
+    first, second = jobs(cluster)
+    assert request(first) == ("4", "4000M", "01:00:00")
+    assert first["EndTime"] <= second["SubmitTime"]
+
+
+def test_jobs_that_outlived_their_snakemake_are_named(cluster):
+    cluster.results.mkdir(parents=True)
+    (cluster.results / ".submitting").touch()
+    job = cluster.call("sbatch", "--parsable", "--hold", "--comment=rule_train", "--wrap=true")
+    assert f"`scancel {job.strip()}`" in cluster.run(f"pooled {PROFILE}", succeeds=False)
 
 
 def test_members_are_submitted_with_small_requests(cluster):

@@ -20,6 +20,7 @@ from deferlab.data.synthetic import generate
 from deferlab.ensemble.learners import LEARNERS
 from deferlab.ensemble.recipe import Recipe
 from deferlab.errors import InputError, listing, one_line, suggestion
+from deferlab.launch.workload import long_training
 from deferlab.selective.bootstrap import too_few_groups
 from deferlab.selective.cutoffs import Cutoffs
 
@@ -132,6 +133,7 @@ def _check_cohorts(config: Config) -> tuple[list[str], list[str]]:
             external = external_warnings(dataset, cohort) if cohort.external else []
         _check_classes(f"config key {key} ({cohort.name})", dataset, config)
         found = [*dataset.warnings, *too_few_groups(dataset.groups), *external]
+        found += long_training(dataset, config)
         if cohort.limits:
             found += _check_limits(f"config key {key}.limits", dataset, cohort.limits, config)
         notes += [f"{cohort.name}: {note}" for note in dataset.notes]

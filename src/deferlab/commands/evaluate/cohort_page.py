@@ -24,7 +24,7 @@ def cohort_sections(
     elif is_trained := int(cases.scores.get(TRAINED, np.zeros(1)).sum()):
         scored = f"Training saw {is_trained:,} of these rows."
     else:
-        scored = "None of these rows is known from training."
+        scored = "None of these rows was found among the training rows."
     notes = (*cases.notes, "The threshold is the development cohort's.") if is_external else ()
     origin = [_origin(entry, is_external), scored, *notes, f"Made by deferlab {__version__}."]
     part = f"{entry.name}: {'external validation' if is_external else 'cross-validation'}"

@@ -14,18 +14,20 @@ from deferlab.report.wording import percent
 _LIMITS = {"missed": "the missed", "false_alarm": "false alarms"}
 _ERRORS = {"missed": "positive patients cleared", "false_alarm": "negative patients flagged"}
 _TONES = {BROKEN: "bad", KEPT: "good"}
+_IF_BROKEN = "Before using the model for patients like these, set cut-offs on some of them."
 _KEY = (
     "A limit is kept if its whole 95% interval is below it, broken if the whole interval is above "
-    "it, and otherwise not settled, which more patients would change."
+    "it, and otherwise not settled: more patients are needed to tell."
 )
 
 
 def verdict_section(trial: Trial, title: str) -> Section:
     everyone = trial.table[trial.table["by"] == ""]
     gravest = min(everyone["verdict"], key=VERDICTS.index, default=NOT_TESTED)
+    advice = [_IF_BROKEN] if gravest == BROKEN else []
     return Section(
         title,
-        [*map(_sentence, everyone.itertuples()), *_left_out(trial), *_of_subgroups(trial)],
+        [*map(_sentence, everyone.itertuples()), *advice, *_left_out(trial), *_of_subgroups(trial)],
         Typeset("", [], _KEY).html(),
         lead=_headline(everyone, trial.cutoffs.approximate),
         tone=_TONES.get(gravest, "open"),
