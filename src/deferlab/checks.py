@@ -15,6 +15,7 @@ Flags = NDArray[np.bool_]
 
 MAX_PREDICTIONS = 10_000_000
 MAX_RESAMPLES = 1_000_000
+SMALLEST_SHARE = 1e-100
 # A probability may stray this far outside [0, 1] through float32's rounding, and is then clipped.
 ROUNDING = 4 * float(np.finfo(np.float32).eps)
 # Room for half-precision outputs and for probabilities saved to three decimals.
@@ -105,6 +106,8 @@ def groups(values: ArrayLike | None, n_rows: int) -> Integers:
 def share(value: Any, name: str) -> float:
     if not isinstance(value, Real) or not 0 < float(value) < 1:
         raise InputError(f"{name} must lie strictly between 0 and 1, but is {value}")
+    if float(value) < SMALLEST_SHARE:
+        raise InputError(f"{name} is {value}, which is too small to compute with")
     return float(value)
 
 

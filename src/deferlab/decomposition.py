@@ -112,7 +112,10 @@ def decompose(
     predictions = decomposed(scores, n_classes, label=label, critical=tuple(chosen))
     result = Decomposition(scores)
     result.advice = advise(predictions)
-    result.advice.warnings[:0] = swapped
+    misordered = (
+        [] if label is None else inputs.misordered_classes(predictions.probabilities, label)
+    )
+    result.advice.warnings[:0] = swapped + misordered
     result.study = None if label is None else study(predictions, bootstrap)
     for warning in result.advice.warnings:
         warnings.warn(warning, stacklevel=2)

@@ -30,6 +30,9 @@ def code_digest(*references: str, script: Path | None = None) -> str:
         if (path := _source(module)) is None:
             found[module] = _version(module)
             continue
+        # Importing a user's module also runs each package above it.
+        if "." in module and not _is_ours(module):
+            pending.append(module.rpartition(".")[0])
         package = module if path.name == "__init__.py" else module.rpartition(".")[0]
         found[module], imports = _parse(path.read_bytes(), package)
         # Of the libraries that we import, `provenance.NUMERICAL` lists those that matter.

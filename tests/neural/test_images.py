@@ -31,6 +31,28 @@ def test_a_file_is_downloaded_once(website, tmp_path):
         (website.folder / "items.gz").unlink(missing_ok=True)
 
 
+def test_downloads_name_us_and_give_up(website, tmp_path, monkeypatch):
+    sent = {}
+
+    def refuse(url, **options):
+        sent.update(options)
+        raise OSError
+
+    monkeypatch.setattr("requests.get", refuse)
+    with pytest.raises(InputError):
+        image_files.read_npz(source(website, "a.npz", b""), tmp_path)
+    assert (sent["headers"]["User-Agent"].split("/")[0], sent["timeout"]) == ("deferlab", 60)
+
+
+def test_any_failure_of_the_hub_gets_the_same_line(tmp_path, monkeypatch):
+    def refuse(repository, name, revision):
+        raise RuntimeError(f"a proxy refused {revision}")
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
+    with pytest.raises(InputError, match="fetch it elsewhere"):
+        image_files.read_backbone(tmp_path)
+
+
 def test_a_failed_download_says_where_to_put_the_file(website, tmp_path):
     with pytest.raises(InputError, match=re.escape(f"save it as {tmp_path}/absent.npz")):
         image_files.read_npz(source(website, "absent.npz", b""), tmp_path)

@@ -5,7 +5,7 @@ import pytest
 
 from deferlab.config import WORKFLOW, resolve
 from deferlab.errors import InputError
-from deferlab.report import neural_tables
+from deferlab.report import neural_page, neural_tables
 from deferlab.studies.neural import results, summaries
 from deferlab.studies.neural.claims import claims
 
@@ -52,7 +52,21 @@ def test_other_settings_and_damaged_tables_are_refused(tmp_path):
         results.stored_tables(tmp_path, SETTINGS)
 
 
-@pytest.mark.parametrize(("experiment", "seeds"), [("shift", 0), ("retina", 1), ("frozen", 1)])
+@pytest.mark.parametrize(("experiment", "seeds"), [("shift", 1), ("retina", 0), ("frozen", 1)])
 def test_too_few_seeds_for_an_interval_are_refused(experiment, seeds):
     with pytest.raises(InputError, match="seeds must be at least 2"):
         resolve({"neural": {experiment: {"seeds": seeds}}}, WORKFLOW)
+
+
+def test_a_page_without_the_shift_and_with_a_share_of_noise_that_the_paper_lacks(
+    tmp_path, monkeypatch
+):
+    assert resolve({"neural": {"shift": {"seeds": 0}}}).neural.shift.seeds == 0
+    monkeypatch.setattr(neural_page, "_selection", lambda tables: [])
+    tables = {name: table for name, table in TABLES.items() if name != "shift"}
+    tables["noise"] = TABLES["noise"].query("noise in (0, 0.2)").replace({"noise": {0.2: 0.25}})
+    published = pd.read_csv(SHIPPED / "published.csv")
+    page = tmp_path / "report.html"
+    neural_page.write_page(tables, published, claims(published, tables), page, {}, False)
+    assert "<td>25%</td>" in page.read_text()
+    assert "out-of-distribution detection, were not tested" in page.read_text()

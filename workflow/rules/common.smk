@@ -10,7 +10,7 @@ from deferlab.config import resolve
 from deferlab.digests import code_digest, file_digest
 from deferlab.ensemble.recipe import Recipe
 from deferlab.errors import InputError
-from deferlab.files.config_files import check_config_file
+from deferlab.files.config_files import as_written, check_config_file
 from deferlab.provenance import NUMERICAL, versions
 from deferlab.report.wording import origin
 from deferlab.studies.copies import Results
@@ -34,7 +34,7 @@ for path in workflow.overwrite_configfiles:
 # A profile asks for one job per data set by setting the threads of train_dataset. Its own `config`
 # would not do, since any --config on the command line replaces it.
 BATCHED = "train_dataset" in workflow.resource_settings.overwrite_threads
-USER_CONFIG = dict(config)
+USER_CONFIG = as_written(dict(config), reversed(workflow.overwrite_configfiles))
 CONFIG = checked(resolve, USER_CONFIG, ROOT, **({"fan_out": "dataset"} if BATCHED else {}))
 DESIGN = Design(CONFIG, USER_CONFIG)
 
@@ -55,7 +55,7 @@ WARNINGS = []
 if workflow.is_main_process:
     from deferlab.launch import preflight
 
-    NOTES, WARNINGS = checked(preflight.check, CONFIG, USER_CONFIG.get("spaces", {}))
+    NOTES, WARNINGS = checked(preflight.check, CONFIG, USER_CONFIG.get("spaces", {}), DESIGN.with_grid)
     for line in [*(NOTES if DESIGN.users_cohorts else []), *(f"Warning: {w}" for w in WARNINGS)]:
         logger.warning(line)
     RESULTS_ON_DISK = Results(DESIGN)

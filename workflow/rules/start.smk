@@ -14,6 +14,8 @@ def start_run():
         checked(site.check_earlier_jobs)
     # Reading each job's params fixes its hash of the code, before any code is loaded.
     jobs = [job for job in workflow.dag.needrun_jobs() if job.params is not None]
+    if not DESIGN.with_grid and any(job.rule.name == "generate" for job in jobs):
+        checked(preflight.check_grid, CONFIG)
     submitted = [job for job in jobs if not job.is_local]
     on_slurm = submitted and workflow.executor_plugin.name == "slurm"
     room = check_site(submitted) if on_slurm else None

@@ -75,14 +75,14 @@ class Neural(Section):
     grades: Network
     dense: Dense
 
-    @field_validator("shift", "retina", "grades")
+    @field_validator("retina", "grades")
     @classmethod
     def _has_an_interval(cls, network: Network) -> Network:
         if network.seeds < 2:
             raise ValueError("seeds must be at least 2, to give an interval")
         return network
 
-    @field_validator("end_to_end", "frozen")
+    @field_validator("shift", "end_to_end", "frozen")
     @classmethod
     def _has_an_interval_or_is_left_out(cls, network: Network) -> Network:
         if network.seeds == 1:

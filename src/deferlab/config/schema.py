@@ -161,7 +161,9 @@ class Config(Section):
     @property
     def results_folder(self) -> str:
         if self.results:
-            return str(Path(self.results).expanduser())
+            # Snakemake warns of every path that starts with "./".
+            path = Path(self.results).expanduser()
+            return str(path if path.parts else path.absolute())
         return f"results/{self.preset}" + ("-archive" if self.predictions == "archive" else "")
 
     def training(self) -> dict[str, Any]:

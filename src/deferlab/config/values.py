@@ -7,11 +7,14 @@ holds a number takes one from text, while a name or a label stays text: `007` is
 import re
 from collections.abc import Sequence
 from datetime import date
+from functools import partial
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
 
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+from deferlab.checks import share
+
+_NUMBER = re.compile(r"[-+]?(\d+(_\d+)*\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _WORDS = {"true": True, "false": False, "null": None}
 
 
@@ -29,7 +32,7 @@ def from_text(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     if _NUMBER.fullmatch(value):
-        return int(value) if value.lstrip("+-").isdigit() else float(value)
+        return int(value) if value.lstrip("+-").replace("_", "").isdigit() else float(value)
     return _WORDS.get(value.lower(), value)
 
 
@@ -80,7 +83,7 @@ Several = Annotated[int, Field(ge=2), WHOLE]
 Seed = Annotated[int, Field(ge=0, lt=2**32), WHOLE]
 Number = Annotated[float, NUMBER]
 Positive = Annotated[float, Field(gt=0), NUMBER]
-Share = Annotated[float, Field(gt=0, lt=1), NUMBER]
+Share = Annotated[float, Field(gt=0, lt=1), AfterValidator(partial(share, name="it")), NUMBER]
 Flag = Annotated[bool, BeforeValidator(from_text)]
 
 Prose = Annotated[str, BeforeValidator(_text)]

@@ -33,7 +33,8 @@ class Cases(NamedTuple):
 
 def development_cases(table: Table, entry: Cohort) -> Cases:
     if not (entry.external and entry.external.column):
-        return _cases(table, entry)
+        # A listed label may be one that only the second file has.
+        return _cases(table, entry, is_part=entry.external is not None)
     # On the whole file, where every label that the entry names must occur.
     _outcome(table, entry)
     is_external = _is_external(table, entry.external.column, entry.external.values)
@@ -51,7 +52,25 @@ def external_cases(table: Table, entry: Cohort) -> Cases:
     else:
         encoding = external.encoding or entry.encoding
         other = read_table(str(external.file), entry.roles, MAX_ROWS, external.sheet, encoding)
+    _check_labels(table, other, entry)
     return _cases(other, entry, is_part=True)
+
+
+def _check_labels(cohort: Table, external: Table, entry: Cohort) -> None:
+    """Another site's word for the event would otherwise count as no event."""
+    column = str(entry.outcome or entry.event)
+    own_rows = [] if entry.external_files else external.cells.index
+    seen = set(cohort.keys(column).drop(own_rows).dropna())
+    known = seen | set(map(Table.key, [*entry.positive, *entry.negative]))
+    if known <= outcomes.TRUTH.keys():
+        known = set(outcomes.TRUTH)
+    labels = external.keys(column, missing_codes(entry, external, column)).dropna()
+    if absent := known - {*seen, *labels, *outcomes.TRUTH}:
+        raise InputError(f"neither {cohort.source} nor its external rows have {listing(absent)}")
+    if (is_new := ~labels.isin(known)).any():
+        cause = f"development has no {labels[is_new].iloc[0]!r}, only {listing(sorted(seen))}"
+        advice = "correct it, or list it under `positive` or `negative`"
+        raise external.error(is_new.idxmax(), column, f"{cause}; {advice}")
 
 
 def missing_codes(entry: Cohort, table: Table, column: str) -> list[Any]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from deferlab import checks
 from deferlab.checks import Flags
 from deferlab.config.cohort import Cohort
 from deferlab.data import adni, survset
@@ -18,6 +19,7 @@ from deferlab.files.outcomes import Outcome
 from deferlab.files.patients import repeats
 from deferlab.files.reading import read_table
 from deferlab.files.table import Table
+from deferlab.rows import copied_rows, row_hashes
 
 MAX_ENCODED_COLUMNS = 2_000
 # The stored data set has columns of these names.
@@ -39,7 +41,7 @@ def from_table(table: Table, entry: Cohort) -> Dataset:
         table.find(name)
     cases = development_cases(table, entry)
     outcome, label = cases.outcome, cases.outcome.label
-    features, notes = _features(cases.table, entry)
+    features, notes, percentages = _features(cases.table, entry)
     if entry.limits and not entry.group:
         _refuse_repeats(cases, features)
     described = [entry.description.rstrip(".") + "."] if entry.description else []
@@ -51,10 +53,11 @@ def from_table(table: Table, entry: Cohort) -> Dataset:
         classes=outcome.classes,
         groups=cases.groups,
         notes=(*described, *table.notes, *outcome.notes, *notes),
-        warnings=tuple(feature_warnings(features, label)),
+        warnings=(*feature_warnings(features, label), *_copies(cases, features)),
         critical=_critical(table, entry, outcome),
         subgroups=cases.subgroups,
         censored=outcome.censored,
+        percentages=percentages,
     )
 
 
@@ -63,8 +66,10 @@ def feature_schema(dataset: Dataset, entry: Cohort) -> list[Feature]:
     features = dataset.features.rename(columns={new: old for old, new in _RENAMED.items()})
     headers = Table(entry.name, features)
     return [
-        Feature.of(str(name), column, missing_codes(entry, headers, str(name)))
-        for name, column in features.items()
+        Feature.of(
+            name, features[name], missing_codes(entry, headers, name), name in dataset.percentages
+        )
+        for name in features
     ]
 
 
@@ -116,20 +121,21 @@ def _survset_source(table: Table, factors: list[str], entry: Cohort) -> tuple[Ta
     return table, entry.model_copy(update=changes)
 
 
-def _features(table: Table, entry: Cohort) -> tuple[pd.DataFrame, list[str]]:
+def _features(table: Table, entry: Cohort) -> tuple[pd.DataFrame, list[str], tuple[str, ...]]:
     # The column that chooses the external rows has values there that training cannot have seen.
     chooser = [entry.external.column] if entry.external and entry.external.column else []
     left_out = {h for name in entry.roles + entry.drop + chooser for h in table.find_all(name)}
     categorical = {table.find(name) for name in entry.categorical}
     names = [name for name in table.cells.columns if name not in left_out]
     row_numbers = [name for name in names if name not in categorical and is_row_number(table, name)]
-    columns, sparse = {}, []
+    columns, sparse, percentages = {}, [], []
     for name in table.each([name for name in names if name not in row_numbers]):
         codes = missing_codes(entry, table, name)
         if 2 * table.text(name, codes).count() < len(table.cells):
             sparse.append(name)
         else:
             columns[name] = feature(table, name, codes, name in categorical)
+            percentages += [name] if table.numerals_in(name).is_percent.any() else []
     if not columns:
         raise InputError(f"{table.source} has no feature columns left to train on")
     features = pd.DataFrame(columns)
@@ -141,7 +147,22 @@ def _features(table: Table, entry: Cohort) -> tuple[pd.DataFrame, list[str]]:
         notes.append(f"Left out as the row number: {', '.join(row_numbers)}.")
     if n_missing := features.isna().to_numpy().sum():
         notes.append(f"{n_missing} missing cells are filled within each fold, by median or mode.")
-    return features, notes
+    return features, notes, tuple(percentages)
+
+
+def _copies(cases: Cases, features: pd.DataFrame) -> list[str]:
+    """A group keeps a patient's own copies together, so those do not count."""
+    label, rows = cases.outcome.label, pd.Series(row_hashes(features))
+    own = pd.DataFrame(
+        {"row": rows, "patient": checks.groups(cases.groups, len(rows))}
+    ).duplicated()
+    if not (copies := copied_rows(features[~own.to_numpy()], label.to_numpy()[~own])):
+        return []
+    return [
+        f"{copies:,} of the {len(rows):,} rows are copies of others, which chance cannot explain. "
+        "A model is then tested on rows that it trained on, and looks far better than it is. "
+        "Remove them, also if they were added to balance the classes."
+    ]
 
 
 def _refuse_repeats(cases: Cases, features: pd.DataFrame) -> None:

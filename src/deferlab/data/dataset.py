@@ -39,6 +39,8 @@ class Dataset:
     subgroups: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     # With a horizon, the share of the cohort that was censored before it, and is not here.
     censored: float | None = None
+    # The features that the file wrote with a % sign, and that are shares here.
+    percentages: tuple[str, ...] = ()
 
     def write(self, path: PathLike) -> None:
         table = self.features.assign(label=self.label).rename_axis("id")
@@ -53,6 +55,7 @@ class Dataset:
             "notes": join_notes(self.notes, self.warnings),
             "critical": list(self.critical),
             "censored": self.censored,
+            "percentages": list(self.percentages),
         }
         write_parquet(table, path, metadata)
 
@@ -76,6 +79,7 @@ class Dataset:
                 name.removeprefix(_SUBGROUP): levels.to_numpy() for name, levels in index.items()
             },
             censored=stored.get("censored"),
+            percentages=tuple(stored.get("percentages", ())),
         )
 
     def run_id(self, training: str) -> str:

@@ -7,15 +7,19 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.special import bdtrc
 
 from deferlab.checks import Floats
 from deferlab.errors import InputError, listing, suggestion
 from deferlab.files import numerals
+from deferlab.files.outcomes import TRUTH
 from deferlab.files.table import DASHES, Table
 
 # Training codes a category by its place among the levels. This code is none of them.
 UNSEEN = -1
 QUANTILES = (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
+# In fewer rows, a column can hold only unseen levels by chance.
+_FEWEST_TO_JUDGE = 20
 
 
 class Reading(NamedTuple):
@@ -38,17 +42,18 @@ class Feature:
     deviation: float = 0.0
     # At `QUANTILES`. A model of format version 1 has none.
     quantiles: Sequence[float] = ()
+    # Whether the cohort's file wrote it with a % sign.
+    is_percent: bool = False
 
     @classmethod
-    def of(cls, name: str, column: pd.Series, missing: Sequence[Any]) -> Self:
+    def of(cls, name: str, column: pd.Series, missing: Sequence[Any], is_percent: bool) -> Self:
         if column.dtype == "category":
             return cls(name, missing, column.cat.categories.tolist())
         # Sorted, so that the order of rows cannot change a sum's last digit.
         values = np.sort(column.dropna()) + 0.0
         low, high, deviation = float(values[0]), float(values[-1]), float(values.std())
-        return cls(
-            name, missing, None, low, high, deviation, np.quantile(values, QUANTILES).tolist()
-        )
+        quantiles = np.quantile(values, QUANTILES).tolist()
+        return cls(name, missing, None, low, high, deviation, quantiles, is_percent)
 
     def made_up(self, rng: np.random.Generator, n: int) -> Floats:
         if self.levels is None:
@@ -75,15 +80,38 @@ class Feature:
 
     def _numbers(self, table: Table) -> tuple[Floats, list[str]]:
         text = table.text(self.name, self.missing)
+        if {self.low, *self.quantiles, self.high} == {0, 1} and (truth := _as_truth(text)):
+            return text.map(truth).to_numpy(float), []
         values = table.numbers(self.name, self.missing, "; the model takes a number here")
-        if not (far := self._is_far(values)).any():
+        span = f"{self.low:g} to {self.high:g}"
+        if self.high > 1 and not self.is_percent and (signed := text.str.endswith("%")).any():
+            cause = f"{text[signed].iloc[0]!r} has a % sign, and training had plain numbers"
+            raise table.error(signed.idxmax(), self.name, f"{cause} from {span}: remove the sign")
+        if self._has_other_unit(known := values.dropna().to_numpy()):
+            found = f"runs from {known.min():g} to {known.max():g}, and in training from {span}"
+        elif (far := self._is_far(values)).any():
+            found = (
+                f"is far outside the training range of {span} in {_rows(far)}, where it is "
+                f"{text[far].iloc[0]}"
+            )
+        else:
             return values.to_numpy(), []
-        return values.to_numpy(), [
-            f"{self.name} is far outside the training range of {self.low:g} to {self.high:g} in "
-            f"{_rows(far)}, where it is {text[far].iloc[0]}. Check its unit and its missing codes."
-        ]
+        return values.to_numpy(), [f"{self.name} {found}. Check its unit and its missing codes."]
+
+    def _has_other_unit(self, values: Floats) -> bool:
+        """Whether nearly all the values lie to one side of where training had many."""
+        if len(values) and 0 <= values.max() < self.low / 5:
+            return True
+        levels, quantiles = np.array(QUANTILES), np.array(self.quantiles)
+        if not self.quantiles:
+            levels, quantiles = levels[[0, -1]], np.array([self.low, self.high])
+        beyond = np.r_[(values[:, None] < quantiles).sum(0), (values[:, None] > quantiles).sum(0)]
+        expected = np.r_[levels, 1 - levels]
+        is_unlikely = bdtrc(beyond - 1, len(values), expected) < 1e-6
+        return bool((is_unlikely & (beyond >= 0.95 * len(values)) & (expected <= 0.75)).any())
 
     def _codes(self, table: Table, levels: Sequence[str]) -> tuple[Floats, list[str]]:
+        table.refuse_errors(self.name, self.missing)
         # Two levels such as 1.1 and 1.10 are told apart only as written.
         key = table.key if len(set(map(table.key, levels))) == len(levels) else table.code
         code_of = {key(level): code for code, level in enumerate(levels)}
@@ -91,14 +119,29 @@ class Feature:
         cells = numerals.column_as_text(table.cells[table.find(self.name)]).str.strip()
         dash = "-" if "-" in code_of else None
         text = table.text(self.name, self.missing).mask(cells.isin(DASHES), dash)
-        labels = text.dropna().unique()
-        codes = text.map({label: code_of.get(key(label), UNSEEN) for label in labels}).astype(float)
+        found = {label: code_of.get(key(label), UNSEEN) for label in text.dropna().unique()}
+        trained, given = _as_truth(pd.Series(levels)), _as_truth(text)
+        if given and sorted(trained.values()) == [0, 1]:
+            by_truth = {truth: levels.index(level) for level, truth in trained.items()}
+            found = {label: by_truth[truth] for label, truth in given.items()}
+        codes = text.map(found).astype(float)
         if not (unseen := codes == UNSEEN).any():
             return codes.to_numpy(), []
+        if len(text) >= _FEWEST_TO_JUDGE and set(found.values()) == {UNSEEN}:
+            raise InputError(
+                f"{table.source}, column {self.name!r}: it holds {listing(found)}, and training "
+                f"saw only {listing(levels)}. Recode it, or fit the model with it under `drop`"
+            )
         return codes.to_numpy(), [
             f"{self.name} holds {listing(text[unseen].unique())}, which training never saw, in "
             f"{_rows(unseen)}. The model takes that as none of {listing(levels)}."
         ]
+
+
+def _as_truth(text: pd.Series) -> dict[str, int]:
+    """Each label as 0 or 1, if every one is a word for yes or no."""
+    truth = {label: TRUTH.get(Table.key(label)) for label in text.dropna().unique()}
+    return {} if None in truth.values() else {k: int(v == "1") for k, v in truth.items()}
 
 
 def read_features(table: Table, schema: Sequence[Feature]) -> Reading:

@@ -15,7 +15,6 @@ LEAKING_AUROC = 0.98
 # What this reader, pandas and readr call a column that has no name.
 _UNNAMED = re.compile(r"column 1|Unnamed: \d+(\.\d+)?|\.\.\.1|__index_level_0__")
 _ID_NAMES = ("id", "index", "level_0", "row")
-_SPREADSHEET_ERROR = r"#[A-Z/0]+[!?]"
 
 
 def feature(table: Table, name: str, missing: Sequence[Any], is_categorical: bool) -> pd.Series:
@@ -35,11 +34,6 @@ def feature(table: Table, name: str, missing: Sequence[Any], is_categorical: boo
                 f"{table.source}, column {name!r}: its {text.nunique()} different values look like "
                 "IDs, dates or free text; list it under `id`, `drop` or `categorical`"
             )
-    if (broken := text.str.fullmatch(_SPREADSHEET_ERROR)).any():
-        cause = (
-            f"{text[broken].iloc[0]!r} is a formula's error; correct it, or list it in `missing`"
-        )
-        raise table.error(broken.idxmax(), name, cause)
     return table.categories(name, missing)
 
 

@@ -11,11 +11,13 @@ import numpy as np
 import pooch
 from numpy.typing import NDArray
 
+from deferlab import __version__
 from deferlab.config.neural import Source
 from deferlab.errors import InputError
 
 DEBIAN_FOLDER = Path("/usr/share/datasets/fashion-mnist")
 BACKBONE = "timm/resnet18.a1_in1k"
+BACKBONE_REVISION = "491b427b45c94c7fb0e78b5474cc919aff584bbf"
 BACKBONE_SHA256 = "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612"
 
 
@@ -46,8 +48,9 @@ def read_backbone(folder: Path) -> dict[str, NDArray[Any]]:
     path = folder / "model.safetensors"
     if not path.exists():
         try:
-            path = Path(hf_hub_download(BACKBONE, path.name))
-        except OSError as error:
+            path = Path(hf_hub_download(BACKBONE, path.name, revision=BACKBONE_REVISION))
+        except Exception as error:
+            # The hub's client has errors of its own, such as a proxy's refusal.
             raise _absent(f"{path.name} of {BACKBONE} on Hugging Face", path, error) from error
     _check(path, path.read_bytes(), BACKBONE_SHA256)
     return load_file(path)
@@ -60,9 +63,11 @@ def _find(source: Source, folder: Path) -> Path:
             return path
     # Or pooch would advise the user to pass it a checksum.
     pooch.get_logger().setLevel("WARNING")
+    # Zenodo refuses the default agent of `requests`.
+    download = pooch.HTTPDownloader(timeout=60, headers={"User-Agent": f"deferlab/{__version__}"})
     try:
         # The caller checks the contents, as it must for a file that was put there by hand.
-        return Path(pooch.retrieve(source.url, known_hash=None, fname=name, path=folder))
+        return Path(pooch.retrieve(source.url, None, name, folder, downloader=download))
     except (OSError, ValueError) as error:
         raise _absent(source.url, folder / name, error) from error
 

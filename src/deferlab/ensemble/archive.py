@@ -5,6 +5,7 @@ A folder holds one Parquet file per data set, and `manifest.json`. No features o
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -128,7 +129,10 @@ def _identity(definition: Mapping[str, Any]) -> Mapping[str, Any]:
     """What decides a data set's rows: the cohort's keys that members depend on, with defaults."""
     if "name" not in definition:
         return definition
-    return Cohort.model_validate(definition).model_dump(exclude={"description", "by", "limits"})
+    entry = Cohort.model_validate(definition)
+    # A config's 99.90 may be stored as 99.9. The outcomes' digest still guards the rows.
+    text = entry.model_dump_json(exclude={"description", "by", "limits"})
+    return json.loads(re.sub(r'(\.\d+?)0+"', r'\1"', text))
 
 
 def _checksum(path: Path) -> str:

@@ -1,18 +1,22 @@
 """Checks on a user's config file, for the mistakes that Snakemake's reader hides or chokes on."""
 
+import re
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import yaml
+from yaml.constructor import SafeConstructor
 
 from deferlab.errors import InputError
+
+# Numerals that lose their spelling as numbers: 07, 1.10, 1_2 and 1:30.
+_RESPELLED = re.compile(r"[-+]?(0\d[\d.]*|\d*\.\d+0|\d+([_:]\d+)+)")
 
 
 def check_config_file(path: str | Path) -> None:
     try:
-        text = Path(path).read_text(encoding="utf-8")
-        # JSON is YAML too, but for the tabs that may indent it.
-        text = text.expandtabs() if text.lstrip().startswith("{") else text
-        root = yaml.compose(text)
+        root = yaml.compose(text := _text(path))
         yaml.full_load(text)
     except OSError as error:
         raise InputError(f"cannot read the config {path}: {error.strerror}") from error
@@ -65,3 +69,34 @@ def _refuse_repeated_keys(path: str | Path, node: yaml.Node) -> None:
                 )
             lines[name] = key.start_mark.line + 1
             _refuse_repeated_keys(path, value)
+
+
+def as_written(config: Any, paths: Iterable[str | Path]) -> Any:
+    """The config, with numerals as its files have them. YAML reads 030 as 24, and 1.10 as 1.1."""
+    for path in paths:
+        config = _restored(config, yaml.compose(_text(path)))
+    return config
+
+
+def _restored(value: Any, node: yaml.Node | None) -> Any:
+    if isinstance(node, yaml.MappingNode) and isinstance(value, dict):
+        SafeConstructor().flatten_mapping(node)
+        written = {_parsed(key): (key, item) for key, item in node.value}
+        pairs = ((pair, written.get(pair[0], (None, None))) for pair in value.items())
+        return dict(tuple(map(_restored, pair, nodes)) for pair, nodes in pairs)
+    if isinstance(node, yaml.SequenceNode) and isinstance(value, list):
+        return list(map(_restored, value, node.value)) if len(value) == len(node.value) else value
+    # A value that a later file or --config replaced is no longer this node's.
+    if isinstance(node, yaml.ScalarNode) and _parsed(node) == value:
+        return node.value if _RESPELLED.fullmatch(node.value) else value
+    return value
+
+
+def _parsed(node: yaml.Node) -> Any:
+    return SafeConstructor().construct_object(node)
+
+
+def _text(path: str | Path) -> str:
+    text = Path(path).read_text(encoding="utf-8")
+    # JSON is YAML too, but for the tabs that may indent it.
+    return text.expandtabs() if text.lstrip().startswith("{") else text

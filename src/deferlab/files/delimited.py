@@ -70,5 +70,10 @@ def _parse(source: str, text: str, delimiter: str, strict: bool) -> Iterator[Row
             yield number, cells
             number = reader.line_num + 1
     except csv.Error as error:
+        if strict and "field limit" in str(error):
+            raise InputError(
+                f"{source}, row {number}: a cell is longer than the limit of "
+                f"{csv.field_size_limit():,} characters, or a quote is never closed"
+            ) from error
         if strict:
             raise InputError(f"{source}, row {number}: a quote is misplaced ({error})") from error

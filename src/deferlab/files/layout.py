@@ -10,19 +10,13 @@ import pandas as pd
 
 from deferlab.errors import InputError, listing
 from deferlab.files import numerals
+from deferlab.files.summaries import without_summaries
 from deferlab.files.table import Table, folded
 
 # A row's number in the file, counted from 1 as an editor does, and its cells.
 Row = tuple[int, list[Any]]
 
 HEADER_WITHIN = 100
-_SUMMARY = (
-    r"(grand |sub-? ?)?totals?|sum|mean|average|avg|median|overall|count|sd|std\.?( ?dev)?|stdev"
-    r"|summe|gesamt|mittelwert|moyenne|totale|totaal|promedio|合计|总计|итого"
-)
-# These are also a name and a label, so they count only beside one of the above.
-_LESSER_SUMMARY = r"min(imum)?|max(imum)?|n|range|all"
-_AFTER_SUMMARY = r"( (of |all )?(patients|cases|risk))?[ :=]*(\(.*\))?"
 
 
 class Header(NamedTuple):
@@ -89,7 +83,7 @@ def assemble(
     unnamed = [h for place, h in enumerate(header, 1) if h == f"column {place}"]
     margins = [name for name in unnamed if _is_empty(cells[name].tolist())]
     table = Table(source, cells.drop(columns=margins), notes=tuple(notes))
-    return _without_summaries(_without_footnotes(table)) if len(table.cells) else table
+    return without_summaries(_without_footnotes(table)) if len(table.cells) else table
 
 
 def _has_row_names(header: Sequence[str], body: Sequence[Row]) -> bool:
@@ -117,33 +111,6 @@ def _without_footnotes(table: Table) -> Table:
             note = f"The text from row {number} on was skipped: {listing(skipped, 3)}."
             return replace(table, cells=cells.loc[: number - 1], notes=(*table.notes, note))
     return table
-
-
-def _without_summaries(table: Table) -> Table:
-    """Skip the rows, such as a total or a mean, that sum the patients up."""
-    lead = numerals.column_as_text(table.cells.iloc[:, 0]).str.strip()
-    for place in range(1, min(3, table.cells.shape[1])):
-        if (blank := lead == "").any():
-            lead = lead.mask(blank, numerals.column_as_text(table.cells.iloc[:, place]).str.strip())
-
-    def labelled(words: str) -> pd.Series:
-        return lead.str.fullmatch(f"({words}){_AFTER_SUMMARY}", case=False)
-
-    if not (is_summary := labelled(_SUMMARY)).any():
-        return table
-    is_last = (is_summary | labelled(_LESSER_SUMMARY))[::-1].cummin()[::-1] & ~lead.duplicated(
-        False
-    )
-    # Among categories, "total" may be one of them, as of a gastrectomy.
-    is_numeric = 2 * numerals.Numerals.of(lead).is_numeral.sum() >= len(lead)
-    if 2 * lead.nunique() <= len(lead) and not is_numeric:
-        is_summary &= is_last
-    if not is_summary.any():
-        return table
-    is_summary |= is_last & (is_summary & is_last).any()
-    rows = ", ".join(f"{number} ({label!r})" for number, label in lead[is_summary].head(8).items())
-    note = f"Skipped as a summary and not a patient: row {rows}."
-    return replace(table, cells=table.cells[~is_summary], notes=(*table.notes, note))
 
 
 def _is_empty(cells: list[Any]) -> bool:

@@ -9,7 +9,7 @@ import pandas as pd
 from deferlab.errors import InputError, listing, suggestion
 from deferlab.files.table import Table
 
-_TRUTH = {
+TRUTH = {
     **dict.fromkeys(("1", "yes", "y", "true", "t", "+"), "1"),
     **dict.fromkeys(("0", "no", "n", "false", "f", "-"), "0"),
 }
@@ -43,9 +43,9 @@ def binary(
     values = sorted(keys.unique())
     place = f"{table.source}, column {table.find(column)!r}"
     # YAML turns `positive: yes` into true, so the words for truth are one label.
-    meaning = _TRUTH if _TRUTH.keys() >= set(values) else {}
+    meaning = TRUTH if TRUTH.keys() >= set(values) else {}
     if not positive and not meaning:
-        if len(odd := sorted(set(values) - _TRUTH.keys())) == 1 and len(values) > 2:
+        if len(odd := sorted(set(values) - TRUTH.keys())) == 1 and len(values) > 2:
             cause = f"{odd[0]!r} is neither yes nor no; correct it, or name the labels"
             raise table.error((keys == odd[0]).idxmax(), column, cause)
         raise InputError(f"{place} holds {listing(values)}: say which is the positive label")
@@ -54,7 +54,7 @@ def binary(
         found = []
         for label in labels:
             key = table.key(label)
-            synonyms = _TRUTH if isinstance(label, bool) else meaning
+            synonyms = TRUTH if isinstance(label, bool) else meaning
             matches = [v for v in values if synonyms.get(v, v) == synonyms.get(key, key)]
             if not matches and not is_part:
                 raise InputError(

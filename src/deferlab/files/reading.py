@@ -1,16 +1,21 @@
 """The one reader of users' files: delimited text, spreadsheets, Parquet and Stata."""
 
 import io
-from collections.abc import Sequence
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import IO
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pandas.io.common import get_handle
 
-from deferlab.errors import InputError, one_line
+from deferlab.errors import InputError, listing, one_line
 from deferlab.files.delimited import read_delimited
 from deferlab.files.layout import HEADER_WITHIN
 from deferlab.files.table import Table
@@ -20,9 +25,14 @@ from deferlab.storage import PathLike, stamp_of
 MAX_UNPACKED_BYTES = 2 * 10**9
 # As floats, which a null would make them, long IDs would merge.
 _NULLABLE = {
-    pa.int32(): pd.Int32Dtype(),
-    pa.int64(): pd.Int64Dtype(),
-    pa.uint64(): pd.UInt64Dtype(),
+    pa.type_for_alias(name.lower()): pd.api.types.pandas_dtype(name)
+    for name in ("Int8", "Int16", "Int32", "Int64", "UInt8", "UInt16", "UInt32", "UInt64")
+}
+# How the files of programs that we do not read begin.
+_FOREIGN = {
+    (b"$FL2", b"$FL3"): "an SPSS file",
+    (b"HEADER RECORD*******",): "a SAS transport file",
+    (bytes(12) + b"\xc2\xea\x81\x60",): "a SAS data set",
 }
 
 
@@ -37,17 +47,21 @@ def read_table(
     source = str(path)
     try:
         raw = _unpacked(source)
+        if kinds := [kind for starts, kind in _FOREIGN.items() if raw.startswith(starts)]:
+            raise InputError(f"{source} is {kinds[0]}: save it as CSV, Excel, Parquet or Stata")
         if raw.startswith(b"PAR1"):
             table = _read_parquet(source, raw, max_rows)
         elif raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             table = read_workbook(source, raw, expected, sheet)
         elif raw.startswith(b"<stata_dta>") or source.lower().endswith(".dta"):
-            table = from_frame(source, pd.read_stata(io.BytesIO(raw)))
+            table = from_frame(source, _read_stata(raw))
         else:
             _check_lines(source, raw, max_rows)
             table = read_delimited(source, raw, expected, encoding)
     except InputError:
         raise
+    except MemoryError as error:
+        raise InputError(f"there is not enough memory to read {source}") from error
     except OSError as error:
         raise InputError(f"cannot read {source}: {error.strerror or error}") from error
     except Exception as error:
@@ -65,11 +79,27 @@ def _unpacked(source: str) -> bytes:
     """The file's content. A suffix such as `.gz` or `.zip` says that it is compressed."""
     path = Path(source).expanduser().absolute()
     limit = max(MAX_UNPACKED_BYTES, path.stat().st_size)
-    with get_handle(path, "rb", compression="infer", is_text=False) as opened:
-        raw = opened.handle.read(limit + 1)
-    if len(raw) > limit:
-        raise InputError(f"{source} unpacks to more than the limit of {limit / 1e9:g} GB")
-    return raw
+    content = io.BytesIO()
+    with _opened(path) as file:
+        while piece := file.read(2**20):
+            if content.tell() + content.write(piece) > limit:
+                raise InputError(f"{source} unpacks to more than the limit of {limit / 1e9:g} GB")
+    return content.getvalue()
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
+    if path.suffix.lower() != ".zip":
+        with get_handle(path, "rb", compression="infer", is_text=False) as opened:
+            yield opened.handle
+        return
+    with zipfile.ZipFile(path) as archive:
+        # The Finder adds hidden files of its own.
+        names = [name for name in archive.namelist() if not re.search(r"(^|/)\.[^/]*$|/$", name)]
+        if len(names) != 1:
+            raise InputError(f"{path} must hold one file, and holds {len(names)}: {listing(names)}")
+        with archive.open(names[0]) as file:
+            yield file
 
 
 def _check_size(source: str, n_rows: int, max_rows: int, allowance: int = 0) -> None:
@@ -97,6 +127,22 @@ def _read_parquet(source: str, raw: bytes, max_rows: int) -> Table:
     return replace(table, stamp=stamp) if {"format_version", "untested"} <= stamp.keys() else table
 
 
+def _read_stata(raw: bytes) -> pd.DataFrame:
+    """A column takes its labels only if every value has one: a number may label just its 999."""
+    with pd.read_stata(io.BytesIO(raw), convert_categoricals=False, iterator=True) as reader:
+        frame, labels = reader.read(), reader.value_labels()
+        # pandas has no public name for which set of labels each column uses.
+        for name, labelling in zip(frame, reader._lbllist, strict=True):
+            if labelling in labels and frame[name].dropna().isin(list(labels[labelling])).all():
+                frame[name] = frame[name].map(labels[labelling])
+    return frame
+
+
 def from_frame(source: str, frame: pd.DataFrame) -> Table:
     cells = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
-    return Table(source, cells.rename(columns=str).set_axis(range(1, len(cells) + 1)))
+    for place in np.flatnonzero(cells.dtypes.astype(str).isin(("float32", "Float32"))):
+        # Through its shortest text, so that 99.9 is the 99.9 of a CSV, and not 99.900002.
+        text = pa.array(cells.iloc[:, place]).cast(pa.string())
+        cells.isetitem(place, text.cast(pa.float64()).to_numpy(zero_copy_only=False))
+    cells = cells.rename(columns=str).set_axis(range(1, len(cells) + 1))
+    return Table(source, cells, is_typed=True)

@@ -39,6 +39,8 @@ class Table:
     cells: pd.DataFrame
     delimiter: str = ","
     notes: tuple[str, ...] = ()
+    # Whether the format has types of its own, so that its text is meant as text.
+    is_typed: bool = False
     # What the workflow stored beside the columns, if it wrote this file.
     stamp: Mapping[str, Any] = field(default_factory=dict)
     _texts: dict[str, pd.Series] = field(default_factory=dict, init=False, repr=False)
@@ -100,6 +102,13 @@ class Table:
         cause = f"the value is missing{count}{alone}; fill or remove it"
         raise self.error(blank.idxmax(), name, cause)
 
+    def refuse_errors(self, name: str, missing: Iterable[Any] = ()) -> None:
+        """In a column of labels, a spreadsheet's error would be one more label."""
+        text = self.text(name, missing)
+        if (broken := text.str.fullmatch(r"#[A-Z/0]+[!?]")).any():
+            cause = f"{text[broken].iloc[0]!r} is a formula's error"
+            raise self.error(broken.idxmax(), name, f"{cause}; correct it, or list it in `missing`")
+
     @staticmethod
     def key(label: Any) -> str:
         """A label as it is compared, so that `Yes` is `yes` and `1.0` is `1`."""
@@ -126,6 +135,7 @@ class Table:
 
     def categories(self, name: str, missing: Iterable[Any] = ()) -> pd.Series:
         """A column of codes, each shown as the file most often writes it."""
+        self.refuse_errors(name, missing)
         key = self.key_for_codes(name)
         shown = self.spellings(name, key)
         # Ordered by key, so that the letter case of a label cannot change the model.
@@ -144,6 +154,7 @@ class Table:
 
     def groups(self, name: str) -> Integers:
         """A number for each distinct ID, in order of first appearance."""
+        self.refuse_errors(name)
         return pd.factorize(_mapped(self.required(name), self.key_for_codes(name)))[0]
 
     def subgroups(self, name: str, missing: Iterable[Any] = ()) -> NDArray[Any]:

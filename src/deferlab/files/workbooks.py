@@ -1,14 +1,24 @@
 """Spreadsheets: which sheet holds the table, and its cells."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from deferlab.errors import InputError, listing
 from deferlab.files.layout import assemble, best_header
 from deferlab.files.table import Table, folded
+
+# A formula that a program wrote, and that no spreadsheet has calculated.
+_NO_VALUE = rb"(</f>|<f [^>]*/>)(<v ?/>|<v></v>)?</c>"
+_HIDDEN_ERRORS = (
+    "a formula's error, such as #DIV/0!, cannot be told from an empty cell, and counts as missing. "
+    "To have such cells named, save the file as .xlsx."
+)
 
 
 def read_workbook(source: str, raw: bytes, expected: Sequence[str], sheet: str | None) -> Table:
@@ -28,23 +38,42 @@ def read_workbook(source: str, raw: bytes, expected: Sequence[str], sheet: str |
             f"{source}: sheets {listing(rivals)} all have these columns; name the sheet"
         )
     rows = sheets[best]
-    for row, column, text in _error_cells(raw, best):
-        rows[row - 1][column - 1] = text
-    return assemble(source, enumerate(rows, 1), expected, object)
+    xml = _sheets_xml(raw)
+    if b' t="e"' in xml:
+        for cell in _cells(raw, best, stored=True):
+            if cell.data_type == "e" and cell.value:
+                rows[cell.row - 1][cell.column - 1] = cell.value
+    if re.search(_NO_VALUE, xml):
+        _refuse_bare_formulas(source, raw, best)
+    table = assemble(source, enumerate(rows, 1), expected, object)
+    may_hide_errors = not xml or b"table:formula" in xml
+    if may_hide_errors and (table.cells == "").any(axis=None):
+        return replace(table, notes=(*table.notes, f"In {source}, {_HIDDEN_ERRORS}"))
+    return table
 
 
-def _error_cells(raw: bytes, sheet: str) -> Iterator[tuple[int, int, str]]:
-    """calamine reads `#DIV/0!` as an empty cell. openpyxl does not, but is ten times as slow."""
+def _sheets_xml(raw: bytes) -> bytes:
+    """Of .xlsx and .ods. The older formats are binary, and have none."""
     if not zipfile.is_zipfile(io.BytesIO(raw)):
-        return
+        return b""
     with zipfile.ZipFile(io.BytesIO(raw)) as parts:
-        names = [name for name in parts.namelist() if name.endswith(".xml") and "sheets/" in name]
-        if not any(b' t="e"' in parts.read(name) for name in names):
-            return
+        names = filter(re.compile(r".*sheets/.*\.xml|content\.xml").fullmatch, parts.namelist())
+        return b"".join(map(parts.read, names))
+
+
+def _cells(raw: bytes, sheet: str, stored: bool) -> Iterator[Any]:
+    """calamine reads `#DIV/0!` as an empty cell. openpyxl does not, but is ten times as slow."""
     from openpyxl import load_workbook
 
-    cells = load_workbook(io.BytesIO(raw), read_only=True, data_only=True)[sheet]
+    cells = load_workbook(io.BytesIO(raw), read_only=True, data_only=stored)[sheet]
     cells.reset_dimensions()
-    for cell in (cell for row in cells.iter_rows() for cell in row):
-        if cell.data_type == "e" and cell.value:
-            yield cell.row, cell.column, cell.value
+    return (cell for row in cells.iter_rows() for cell in row)
+
+
+def _refuse_bare_formulas(source: str, raw: bytes, sheet: str) -> None:
+    for formula, stored in zip(_cells(raw, sheet, False), _cells(raw, sheet, True), strict=True):
+        if formula.data_type == "f" and stored.value is None and stored.data_type == "n":
+            raise InputError(
+                f"{source}, cell {formula.coordinate}: its formula has no stored value. Open the "
+                "file in a spreadsheet program, and save it again"
+            )

@@ -34,7 +34,7 @@ def write_list(
         prefix += _PREFIX
         notes = [f"The file has a column {taken[0]!r}, so the added columns start with {prefix!r}."]
     cells, suffix = table.cells.copy(), Path(path).suffix.lower()
-    if suffix in (".xlsx", ".parquet"):
+    if suffix in (".xlsx", ".parquet") and not table.is_typed:
         for name in cells.columns.drop_duplicates(keep=False):
             if cells[name].dtype == "str":
                 cells[name] = _typed(table, name, name in map(table.find, numeric))
@@ -107,9 +107,13 @@ def _parquet(table: pd.DataFrame, path: PathLike) -> bytes:
     mixed = {
         name: numerals.column_as_text(column)
         for name, column in typed.items()
-        if column.dtype == object
+        if column.dtype == object and not _is_of_one_type(column)
     }
     return typed.assign(**mixed).to_parquet(index=False)
+
+
+def _is_of_one_type(column: pd.Series) -> bool:
+    return pd.api.types.infer_dtype(column) in ("boolean", "bytes", "date", "decimal", "time")
 
 
 def _workbook(table: pd.DataFrame, path: PathLike) -> bytes:

@@ -6,12 +6,13 @@ import io
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
 from warnings import catch_warnings
 
 import numpy as np
 
 from deferlab import checks
-from deferlab.config.cohort import Limits
+from deferlab.config.cohort import Cohort, Limits
 from deferlab.config.schema import Config
 from deferlab.data.cohorts import build_cohort, external_warnings
 from deferlab.data.dataset import Dataset
@@ -25,14 +26,18 @@ from deferlab.selective.bootstrap import too_few_groups
 from deferlab.selective.cutoffs import Cutoffs
 
 POOLED_SCORES = ("variance", "c_sum", "n_predictions")
+_WRITTEN_TO = ("data", "pooled", "external", "archive", "metrics", "tables", "decisions")
 
 
-def check(config: Config, changed_spaces: Iterable[str] = ()) -> tuple[list[str], list[str]]:
+def check(
+    config: Config, changed_spaces: Iterable[str] = (), with_grid: bool = True
+) -> tuple[list[str], list[str]]:
     """Raise `InputError` at the first fault. Returns the notes on the cohorts, and the warnings."""
     warnings = _check_learners(config, changed_spaces)
     if config.methods:
         warnings += _check_methods(config)
-    _check_grid(config)
+    if with_grid:
+        check_grid(config)
     notes, on_cohorts = _check_cohorts(config)
     return notes, warnings + on_cohorts
 
@@ -93,14 +98,18 @@ def _check_settings(config: Config, name: str) -> None:
 
 
 def _check_methods(config: Config) -> list[str]:
-    from deferlab.selective.methods import METHODS, check_score
+    from deferlab.selective.methods import RESERVED, check_score
 
-    names = list(METHODS)
+    names = list(RESERVED)
     for index, method in enumerate(config.methods):
         with _at(f"methods[{index}]"):
             if method.name in names:
                 raise InputError(f"there is already a method named {method.name!r}")
             check_score(method.name, method.score, POOLED_SCORES)
+            # An external row has one prediction from each learner.
+            lacking = ["n_predictions", *(["variance"] if len(config.models) == 1 else [])]
+            if method.score in lacking and any(cohort.external for cohort in config.cohorts):
+                raise InputError(f"external rows have no {method.score}, so it cannot be a score")
         names.append(method.name)
     return [
         f"{cohort.name}: the added methods are for two classes, and its study leaves them out."
@@ -109,7 +118,7 @@ def _check_methods(config: Config) -> list[str]:
     ]
 
 
-def _check_grid(config: Config) -> None:
+def check_grid(config: Config) -> None:
     for condition in conditions(config.grid.n, config.grid.prior, config.grid.d):
         counts: Sequence[int] = condition.class_counts
         if config.generator:
@@ -129,6 +138,7 @@ def _check_cohorts(config: Config) -> tuple[list[str], list[str]]:
     notes, warnings = [], []
     for key, cohort in places.items():
         with _at(f"{key} ({cohort.name})"):
+            _check_place(cohort, Path(config.results_folder))
             dataset = build_cohort(cohort.model_copy(update={"description": ""}))
             external = external_warnings(dataset, cohort) if cohort.external else []
         _check_classes(f"config key {key} ({cohort.name})", dataset, config)
@@ -139,6 +149,16 @@ def _check_cohorts(config: Config) -> tuple[list[str], list[str]]:
         notes += [f"{cohort.name}: {note}" for note in dataset.notes]
         warnings += [f"{cohort.name}: {warning}" for warning in found]
     return notes, warnings
+
+
+def _check_place(cohort: Cohort, results: Path) -> None:
+    for file in [*cohort.files, *cohort.external_files]:
+        for folder in _WRITTEN_TO:
+            if Path(file).expanduser().resolve().is_relative_to((results / folder).resolve()):
+                raise InputError(
+                    f"{file} lies where the run writes its own {folder}: move it, or set `results` "
+                    "to another folder"
+                )
 
 
 def _check_limits(place: str, dataset: Dataset, limits: Limits, config: Config) -> list[str]:
@@ -170,6 +190,9 @@ def _check_limits(place: str, dataset: Dataset, limits: Limits, config: Config) 
 
 
 def _check_classes(place: str, dataset: Dataset, config: Config) -> None:
+    if dataset.censored:
+        n = round(len(dataset.label) * dataset.censored / (1 - dataset.censored))
+        place += f", less the {n:,} rows that were censored before its horizon,"
     _check_size(place, np.bincount(dataset.label).tolist(), dataset.classes, "rows", config)
     if dataset.groups is not None:
         classes = range(len(dataset.classes))

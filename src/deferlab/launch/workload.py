@@ -41,9 +41,9 @@ def long_training(dataset: Dataset, config: Config) -> list[str]:
         return []
     costliest = max(models, key=hours.__getitem__)
     return [
-        f"Training takes roughly {total:,.0f} CPU-hours, and {hours[costliest] / total:.0%} of that "
-        f"is {label_of(costliest)}'s. To shorten it, leave {costliest} out of `models`, set fewer "
-        "`splits`, use the preset quick, or take a random sample of the patients."
+        f"Training takes roughly {total:,.0f} CPU-hours, and {hours[costliest] / total:.0%} of "
+        f"that is {label_of(costliest)}'s. To shorten it, leave {costliest} out of `models`, set "
+        "fewer `splits`, use the preset quick, or take a random sample of the patients."
     ]
 
 

@@ -75,7 +75,7 @@ def write_page(
             "verdicts", "The verdicts", _VERDICTS, neural_tables.verdict_counts(claims, topics)
         ),
         *_selection(tables),
-        _shift(tables, published),
+        *([_shift(tables, published)] if "shift" in tables else []),
         *(_noise(tables, published) if "noise" in tables else ()),
         *_beside_the_paper(claims, topics),
     )

@@ -58,9 +58,11 @@ def overall_noise(table: pd.DataFrame, published: pd.DataFrame) -> Typeset:
     lines: list[list[Cell]] = []
     for experiment, runs in table.groupby("experiment", sort=False):
         paper = published[published["topic"] == experiment].groupby("score")["value"].mean()
-        mi, c_sum = paper["mi"], paper["c_sum"]
         lines.append([f"{EXPERIMENTS[experiment]}, {runs['seeds'].iloc[0]} seeds"])
-        lines.append(["Paper", *(number(value, 3) for value in (mi, c_sum, mi - c_sum))])
+        # The paper has figures only for its own shares of noise.
+        if len(paper):
+            mi, c_sum = paper["mi"], paper["c_sum"]
+            lines.append(["Paper", *(number(value, 3) for value in (mi, c_sum, mi - c_sum))])
         for posterior, rows in runs.groupby("posterior", sort=False):
             ours = _intervals(rows, ["score"], ["mi", "c_sum", "gap"])
             lines.append([posterior_name(posterior), *ours])

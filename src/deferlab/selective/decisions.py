@@ -13,9 +13,6 @@ from deferlab.selective.cutoffs import FLAG, REVIEW, Cutoffs
 from deferlab.selective.methods import Method
 from deferlab.selective.ranking import quotas
 
-# Beside the methods' names, in tables of decisions.
-NO_DEFERRAL, CUTOFFS = "none", "cutoffs"
-
 
 class Reviewer(NamedTuple):
     """How often the clinician who takes the deferred patients is right."""

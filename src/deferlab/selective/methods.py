@@ -112,6 +112,9 @@ METHODS = {
     )
 }
 PROPOSED = "h_tau_ccr"
+# These stand beside the methods in tables of decisions, so no added method may take their names.
+NO_DEFERRAL, CUTOFFS, FLAG_ALL, CLEAR_ALL = "none", "cutoffs", "flag_all", "clear_all"
+RESERVED = (*METHODS, NO_DEFERRAL, CUTOFFS, FLAG_ALL, CLEAR_ALL)
 # margin_ccr defers the same patients as h_tau_ccr.
 COMPARED = tuple(name for name in METHODS if name != "margin_ccr")
 

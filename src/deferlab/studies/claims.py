@@ -5,8 +5,7 @@ about ten kept positives, one patient moves a sensitivity by 0.10, and a slope o
 by twice that. Specificity rests on hundreds of patients.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -75,20 +74,23 @@ def claims(
     return pd.DataFrame([*rows, *_cohort_claims(areas, curves)] if len(areas) else rows)
 
 
-def _near(claim: str, paper: float, ours: Callable[[], float], tolerance: float) -> Claim:
-    """`ours` raises KeyError if the run lacks the condition. An undefined value does not agree."""
-    try:
-        value = ours()
-    except KeyError:
+def _near(claim: str, paper: float, ours: float | None, tolerance: float) -> Claim:
+    """`ours` is None if the run lacks the condition. An undefined value does not agree."""
+    if ours is None:
         return Claim(claim, f"{paper:.2f}", tolerance=f"{tolerance:.2f}")
-    shown = "undefined" if np.isnan(value) else f"{value:z.3f}"
-    return Claim(
-        claim, f"{paper:.2f}", shown, bool(abs(value - paper) <= tolerance), f"{tolerance:.2f}"
-    )
+    shown = "undefined" if np.isnan(ours) else f"{ours:z.3f}"
+    agrees = bool(abs(ours - paper) <= tolerance)
+    return Claim(claim, f"{paper:.2f}", shown, agrees, f"{tolerance:.2f}")
+
+
+def _mean_at(values: pd.Series, *cells: tuple[object, ...]) -> float | None:
+    """None unless every one of these cells ran."""
+    ran = all(cell in values.index for cell in cells)
+    return float(values.loc[list(cells)].mean()) if ran else None
 
 
 def _all_near(
-    claim: str, paper: Sequence[float], ours: Sequence[Callable[[], float]], tolerance: float
+    claim: str, paper: Sequence[float], ours: Sequence[float | None], tolerance: float
 ) -> Claim:
     """One claim of several values, which holds only if each does."""
     each = [_near(claim, *pair, tolerance) for pair in zip(paper, ours, strict=True)]
@@ -107,25 +109,25 @@ def _grid_claims(summary: pd.DataFrame, printed: pd.DataFrame) -> Iterator[Claim
         f"Mean absolute error against Figs 3 and C1 ({errors.count()} of their {cells.size} cells; "
         f"{errors.isna().sum()} undefined here)"
     )
-    yield _near(name, 0, errors.mean, MEAN_ERROR) if len(errors) else Claim(name, "0.00")
+    yield _near(name, 0, errors.mean(), MEAN_ERROR) if len(errors) else Claim(name, "0.00")
 
     sensitivity, gain = phase["sensitivity_h_total"], phase["gain_h_tau_ccr"]
-    name = "h_total sensitivity at 30%"
-    yield _near(f"{name}, prior 0.10, d 1", 0.11, lambda: sensitivity[1000, 0.1, 1], SENSITIVITY)
-    yield _near(f"{name}, prior 0.05, d 2", 0, lambda: sensitivity[1000, 0.05, 2], SENSITIVITY)
-    yield _near("Gain of h_tau_ccr, prior 0.10, d 2", 0.99, lambda: gain[1000, 0.1, 2], SENSITIVITY)
+    for name, paper, values, cell in (
+        ("h_total sensitivity at 30%, prior 0.10, d 1", 0.11, sensitivity, (1000, 0.1, 1)),
+        ("h_total sensitivity at 30%, prior 0.05, d 2", 0, sensitivity, (1000, 0.05, 2)),
+        ("Gain of h_tau_ccr, prior 0.10, d 2", 0.99, gain, (1000, 0.1, 2)),
+    ):
+        yield _near(name, paper, _mean_at(values, cell), SENSITIVITY)
+    balanced = [(1000, 0.5, d) for d in PAPER_D]
+    largest = None if _mean_at(gain, *balanced) is None else gain.loc[balanced].abs().max()
     for wording, tolerance, kind in (("exactly", 0, RERUN), ("nearly", SPECIFICITY, OURS)):
-        yield _near(
-            f"Gain at prior 0.50 is {wording} zero (largest over d)",
-            0,
-            lambda: max(abs(gain[1000, 0.5, d]) for d in PAPER_D),
-            tolerance,
-        )._replace(kind=kind)
+        name = f"Gain at prior 0.50 is {wording} zero (largest over d)"
+        yield _near(name, 0, largest, tolerance)._replace(kind=kind)
 
     by_method = summary.set_index([*KEYS, "method"])
 
-    def over_d(measure: str, method: str, prior: float) -> Callable[[], float]:
-        return lambda: by_method.loc[[(1000, prior, d, method) for d in PAPER_D], measure].mean()
+    def over_d(measure: str, method: str, prior: float) -> float | None:
+        return _mean_at(by_method[measure], *((1000, prior, d, method) for d in PAPER_D))
 
     for method, prior, paper in (
         ("h_total", 0.1, -2.09),
@@ -139,11 +141,11 @@ def _grid_claims(summary: pd.DataFrame, printed: pd.DataFrame) -> Iterator[Claim
 
     # The claim is already a range, so it gets half the tolerance.
     claim = Claim("Slope of h_tau_ccr at every prior", "0.13 to 0.24", tolerance=f"{SLOPE / 2:.2f}")
-    try:
-        slopes = pd.Series({prior: over_d("slope", PROPOSED, prior)() for prior in PAPER_PRIORS})
-    except KeyError:
+    by_prior = {prior: over_d("slope", PROPOSED, prior) for prior in PAPER_PRIORS}
+    if None in by_prior.values():
         yield claim
     else:
+        slopes = pd.Series(by_prior)
         ours = f"{slopes.min():.3f} to {slopes.max():.3f}"
         if outside := [
             f"{prior:.2f}" for prior in slopes.index[~slopes.round(2).between(0.13, 0.24)]
@@ -211,7 +213,7 @@ def _area_claims(name: str, estimate: pd.Series) -> Iterator[Claim]:
 
     if STAND_INS[name] == "AD":
         claim = f"{place}: the informed methods' global AUGRC converge (range)"
-        spread = partial(np.ptp, overall.drop("random_ccr").to_numpy())
+        spread = np.ptp(overall.drop("random_ccr").to_numpy())
         yield _near(claim, 0, spread, 0.01)._replace(kind=TRIAL)
         return
     claim = f"{place}: global AUGRC hides the harm, and favours h_total over h_tau_ccr"
@@ -228,12 +230,12 @@ def _curve_claims(trace: pd.DataFrame) -> Iterator[Claim]:
     """What the paper reads from the MS cohort's curves."""
     place, curves = _place("TRACE"), trace.set_index(["method", "rate"]).sort_index()
 
-    def at(method: str, rate: float, column: str) -> Callable[[], float]:
-        return lambda: curves.loc[(method, rate), column]
+    def at(method: str, rate: float, column: str) -> float | None:
+        return _mean_at(curves[column], (method, rate))
 
-    def lowest(method: str, rate: float, column: str) -> Callable[[], float]:
+    def lowest(method: str, rate: float, column: str) -> float | None:
         """Up to a rate, which the run must have."""
-        return lambda: curves.loc[method, column].cummin().ffill()[rate]
+        return curves.loc[method, column].cummin().ffill().get(rate)
 
     for method, rate in (("h_total", 0.35), ("h_tau", 0.6)):
         claim = f"{place}: {method}'s lowest sensitivity up to {rate:.0%} deferred"

@@ -14,12 +14,21 @@ from deferlab.predictions import Predictions
 from deferlab.selective.bootstrap import Bootstrap
 from deferlab.selective.curves import rejection_curves
 from deferlab.selective.cutoffs import REVIEW, Cutoffs
-from deferlab.selective.decisions import CUTOFFS, NO_DEFERRAL, Counts, Policy, Reviewer
-from deferlab.selective.methods import COMPARED, HEADLINE_RATE, PROPOSED, Method, as_methods
+from deferlab.selective.decisions import Counts, Policy, Reviewer
+from deferlab.selective.methods import (
+    CLEAR_ALL,
+    COMPARED,
+    CUTOFFS,
+    FLAG_ALL,
+    HEADLINE_RATE,
+    NO_DEFERRAL,
+    PROPOSED,
+    Method,
+    as_methods,
+)
 
 # The usual score, the cheapest use of a budget of reviews, and the paper's proposal.
 SHOWN = ("h_total", "h_tau", PROPOSED)
-FLAG_ALL, CLEAR_ALL = "flag_all", "clear_all"
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,11 @@ import numpy as np
 
 from deferlab.checks import Floats
 from deferlab.commands import inputs
-from deferlab.commands.evaluate.assessment import CLEAR_ALL, FLAG_ALL
 from deferlab.errors import InputError, listing
 from deferlab.files.predictions import probabilities
 from deferlab.files.table import Table, folded
 from deferlab.predictions import Predictions, binary_c_sum
-from deferlab.selective.decisions import CUTOFFS, NO_DEFERRAL
-from deferlab.selective.methods import METHODS, Method
+from deferlab.selective.methods import RESERVED, Method
 
 
 class Columns(NamedTuple):
@@ -74,7 +72,7 @@ def _member_columns(table: Table, columns: Columns) -> list[str]:
 def added_methods(table: Table, columns: Columns, cases: Predictions) -> list[Method]:
     """The members' variance and each of the user's scores, in one queue and with CCR."""
     scores: dict[str, Floats] = {"variance": cases.scores["variance"]} if columns.members else {}
-    taken = {*METHODS, NO_DEFERRAL, CUTOFFS, FLAG_ALL, CLEAR_ALL, *scores}
+    taken = {*RESERVED, *scores}
     for header in dict.fromkeys(map(table.find, columns.scores)):
         values = table.numbers(header)
         table.refuse_missing(values, header)

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from deferlab.commands.evaluate.assessment import CLEAR_ALL, FLAG_ALL, SHOWN, Assessment
+from deferlab.commands.evaluate.assessment import SHOWN, Assessment
 from deferlab.commands.evaluate.verdicts import everyone
 from deferlab.predictions import Predictions
 from deferlab.report.figures.curves import draw_methods
@@ -24,7 +24,7 @@ from deferlab.report.style import (
 )
 from deferlab.report.wording import percent
 from deferlab.selective.calibration import calibration_bins
-from deferlab.selective.decisions import CUTOFFS, NO_DEFERRAL
+from deferlab.selective.methods import CLEAR_ALL, CUTOFFS, FLAG_ALL, NO_DEFERRAL
 
 _SHARES = {
     "missed_share": "Positives missed",

@@ -6,8 +6,8 @@ from deferlab.commands.evaluate.assessment import SHOWN, Assessment
 from deferlab.commands.evaluate.decision_table import Arm
 from deferlab.report.wording import count, percent
 from deferlab.selective.bootstrap import FEWEST_RESAMPLES
-from deferlab.selective.decisions import CUTOFFS, NO_DEFERRAL, Reviewer
-from deferlab.selective.methods import PROPOSED
+from deferlab.selective.decisions import Reviewer
+from deferlab.selective.methods import CUTOFFS, NO_DEFERRAL, PROPOSED
 
 _NAMES = {
     NO_DEFERRAL: "no deferral",

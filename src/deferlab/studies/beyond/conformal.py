@@ -15,8 +15,8 @@ from deferlab.checks import Floats, Integers
 from deferlab.data.grid import Condition
 from deferlab.predictions import Predictions
 from deferlab.selective.cutoffs import find_cutoffs
-from deferlab.selective.decisions import CUTOFFS, Policy
-from deferlab.selective.methods import HEADLINE_RATE, PROPOSED, Method
+from deferlab.selective.decisions import Policy
+from deferlab.selective.methods import CUTOFFS, HEADLINE_RATE, PROPOSED, Method
 from deferlab.selective.ranking import quotas
 from deferlab.selective.rejection import defer_to_capacity
 

@@ -35,7 +35,8 @@ def _by_seed(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """Every network's figures, under the keys of the published ones."""
     risks = tables["policies"].query("rule == 'argmax'").rename(columns={"policy": "score"})
     boundary = summaries.boundary_ratio(tables["confusion"])
-    parts = [tables["shift"], risks, boundary.assign(score="cbec", metric="boundary_ratio")]
+    shift = [tables["shift"]] if "shift" in tables else []
+    parts = [*shift, risks, boundary.assign(score="cbec", metric="boundary_ratio")]
     parts = [part.assign(noise=0.0) for part in parts]
     if "noise" in tables:
         parts.append(summaries.absolute_r_rel(tables["noise"]))
