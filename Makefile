@@ -39,7 +39,7 @@ lint: $(NEURAL_INSTALLED) ## Check the style, the types and the layers
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
-	$(BIN)/snakefmt --check Snakefile workflow/rules
+	$(BIN)/snakefmt --check Snakefile workflow/rules workflow/studies
 	$(BIN)/snakemake --lint
 
 schema: $(INSTALLED) ## Rewrite the config's schema from its types
@@ -72,6 +72,7 @@ $(INSTALLED): envs/requirements.txt pyproject.toml
 	@$(BIN)/python -c 'import xgboost' 2>/dev/null \
 		|| { echo "XGBoost does not load. On macOS it needs OpenMP: brew install libomp"; exit 1; }
 	@$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	@$(BIN)/python -m compileall -q src
 	@touch $@
 
 $(NEURAL_INSTALLED): envs/requirements-neural.txt $(INSTALLED)

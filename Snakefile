@@ -3,7 +3,7 @@ from snakemake.utils import min_version
 min_version("9.27")
 
 
-report: "workflow/report/workflow.rst"
+report: "workflow/description.rst"
 
 
 include: "workflow/rules/common.smk"
@@ -11,16 +11,19 @@ include: "workflow/rules/start.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/archive.smk"
-include: "workflow/rules/evaluate.smk"
-include: "workflow/rules/exhibits.smk"
-include: "workflow/rules/claims.smk"
-include: "workflow/rules/report.smk"
-include: "workflow/rules/beyond.smk"
 include: "workflow/rules/decisions.smk"
 include: "workflow/rules/per_class.smk"
-include: "workflow/rules/neural_common.smk"
-include: "workflow/rules/neural.smk"
-include: "workflow/rules/neural_report.smk"
+# The studies. Each lists its targets, from which the last two files make rules and pages.
+include: "workflow/studies/imbalance/rules.smk"
+include: "workflow/studies/robustness/rules.smk"
+include: "workflow/studies/images/rules.smk"
+include: "workflow/studies/perfect_model/rules.smk"
+include: "workflow/studies/replicates/rules.smk"
+include: "workflow/studies/controls/rules.smk"
+include: "workflow/studies/conformal/rules.smk"
+include: "workflow/studies/survey/rules.smk"
+include: "workflow/rules/exhibits.smk"
+include: "workflow/studies/imbalance/report.smk"
 
 
 rule all:
@@ -32,23 +35,23 @@ rule all:
 rule synthetic:
     input:
         f"{RESULTS}/metrics/synthetic_curves.csv",
-        exhibit_files(e for e in EXHIBITS if e.about == "grid"),
+        exhibit_files(e for e in TARGETS if e.about == "grid"),
 
 
 rule cohorts:
     input:
-        exhibit_files(e for e in EXHIBITS if e.about == "cohorts"),
+        exhibit_files(e for e in TARGETS if e.about == "cohorts"),
         COHORT_PAGES,
 
 
 rule figures:
     input:
-        exhibit_files(e for e in REPORTED_EXHIBITS if e.is_figure),
+        exhibit_files(e for e in REPORTED if e.is_figure),
 
 
 rule tables:
     input:
-        exhibit_files(e for e in REPORTED_EXHIBITS if not e.is_figure),
+        exhibit_files(e for e in REPORTED if not e.is_figure),
 
 
 rule beyond:
@@ -56,20 +59,9 @@ rule beyond:
         rules.beyond_page.output,
 
 
-rule per_class:
-    input:
-        COHORT_PAGES or rules.experiments_page.output,
-
-
-rule neural:
-    input:
-        rules.neural_page.output.page,
-
-
 # Snakemake keeps only the last handler of each kind, so they all stand here.
 onstart:
     start_run()
-    fetch_image_files()
 
 
 onsuccess:

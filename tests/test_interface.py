@@ -33,7 +33,7 @@ PREDICTIONS = Predictions.binary(P, 0.2, Y, scores={"mine": h_tau(P, 0.2)})
 def test_every_export_has_parameters_returns_and_an_example(name):
     text = getattr(deferlab, name).__doc__
     assert "Parameters\n" in text
-    assert "Returns\n" in text
+    assert "Returns\n" in text or isinstance(getattr(deferlab, name), type)
     assert doctest.DocTestParser().get_examples(text)
 
 

@@ -55,11 +55,6 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     confidence : float, default=0.95
         Sets the margin below those targets, as it would for one fixed model.
 
-    Returns
-    -------
-    SelectiveClassifier
-        An estimator with `fit`, `predict`, `predict_proba`, `defer` and `decide`.
-
     Attributes
     ----------
     estimator_ : classifier

@@ -85,7 +85,7 @@ def decompose(
     Returns
     -------
     DataFrame
-        One row for each case, with the columns that docs/per-class.md defines. Its `advice` names
+        One row for each case, with the columns that docs/decompose.md defines. Its `advice` names
         a policy, its `study` holds the comparison, and `write(folder)` saves them all.
 
     Examples

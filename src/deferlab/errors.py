@@ -6,17 +6,12 @@ from typing import Any
 
 
 class InputError(ValueError):
-    """Bad input. The command line shows it without a traceback.
+    """The `ValueError` for bad input. The command line shows it without a traceback.
 
     Parameters
     ----------
     message : str
         One line that names the cause.
-
-    Returns
-    -------
-    InputError
-        A `ValueError`, which every function of deferlab raises for input that it refuses.
 
     Examples
     --------

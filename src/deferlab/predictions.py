@@ -21,6 +21,7 @@ class Predictions:
 
     With two classes, `Predictions.binary` builds one from the positive class's probability.
     `Predictions.read` opens a file in the workflow's `pooled` folder. The arrays are read-only.
+    Besides its fields it has `predicted` and, with two classes, `p` and `tau`.
 
     Parameters
     ----------
@@ -47,11 +48,6 @@ class Predictions:
         How many cases of the data set have no prediction, because they fell in no test set.
     subgroups : dict of arrays, default={}
         Each case's level in the columns, such as sex, that results are reported by.
-
-    Returns
-    -------
-    Predictions
-        A frozen value. Besides its fields it has `predicted` and, with two classes, `p` and `tau`.
 
     Examples
     --------

@@ -7,9 +7,12 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
-from deferlab.digests import PACKAGE
+from deferlab.digests import PACKAGE, file_digest
+from deferlab.errors import InputError
+from deferlab.storage import PathLike, check_format_version
 
 # Of a record, and of the manifests that extend one.
 FORMAT_VERSION = 1
@@ -49,3 +52,15 @@ def record(config: Mapping[str, Any]) -> dict[str, Any]:
         "versions": {"python": platform.python_version(), **versions(*NUMERICAL, *OTHERS)},
         "config": dict(config),
     }
+
+
+def read_manifest(path: PathLike) -> tuple[dict[str, Any], list[Path]]:
+    """The settings that made some stored tables, and those tables, which must be whole."""
+    stored, folder = json.loads(Path(path).read_bytes()), Path(path).parent
+    check_format_version(stored["format_version"], path, FORMAT_VERSION)
+    # That of the replicates has one table, and other names for its keys.
+    tables = stored.get("tables") or {"summary.csv": stored["summary_digest"]}
+    for name, digest in tables.items():
+        if not (folder / name).exists() or file_digest(folder / name) != digest:
+            raise InputError(f"{folder / name} is missing, or fails the checksum in its manifest")
+    return stored.get("settings") or stored["config"], [folder / name for name in tables]

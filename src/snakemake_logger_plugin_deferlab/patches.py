@@ -63,12 +63,13 @@ def _fork_scripts(jobs: list[Any]) -> None:
         if job.exitcode:
             raise subprocess.CalledProcessError(job.exitcode, fname)
 
-    PythonScript.execute_script = execute_script  # type: ignore[method-assign]
+    PythonScript.execute_script = execute_script
 
 
 def _wanted(jobs: list[Any]) -> dict[str, Any]:
     """Only deferlab's own modules and learners, so a user's code is read afresh by each job."""
-    modules, recipes = set(), {}
+    modules: set[str] = set()
+    recipes: dict[str, Any] = {}
     for job in {job.rule.name: job for job in jobs if job.is_script and job.threads == 1}.values():
         source = Path(str(job.rule.basedir), job.rule.script).read_text(encoding="utf-8")
         modules |= set(re.findall(r"^from (deferlab\S*) import", source, re.MULTILINE))
@@ -77,8 +78,7 @@ def _wanted(jobs: list[Any]) -> dict[str, Any]:
         if re.match("train_|under_", job.rule.name) and job.threads == 1:
             recipes |= {fields["model"]: fields for fields, _ in job.params.get("recipes", [])}
     return {
-        # JAX starts threads, which a fork would lose.
-        "modules": sorted(name for name in modules if re.match(r"deferlab(?!\.neural)", name)),
+        "modules": sorted(name for name in modules if name.partition(".")[0] == "deferlab"),
         "recipes": [fields for fields in recipes.values() if not fields["classifier"]],
     }
 

@@ -82,7 +82,6 @@ def test_triage_warns_when_rounding_defers_no_one(run):
     assert "None of the predicted negatives is deferred, because 0.3 of 2 rounds down" in printed
 
 
-@pytest.mark.renders
 def test_models_members_scores_and_subgroups_in_one_page(run):
     rng = np.random.default_rng(0)
     p = rng.beta(2, 5, 200)

@@ -7,10 +7,10 @@ from deferlab import InputError
 from deferlab.config import resolve
 from deferlab.config.cohort import Cohort
 from deferlab.data import cohorts
-from deferlab.data.baseline import characteristics
 from deferlab.data.dataset import Dataset
 from deferlab.data.features import feature_warnings
 from deferlab.launch import preflight
+from deferlab.studies.imbalance.baseline import characteristics
 
 
 def build_cohort(entry):

@@ -5,7 +5,7 @@ from deferlab.config import resolve
 from deferlab.data.cohorts import build_cohort
 from deferlab.data.grid import Condition, conditions
 from deferlab.data.synthetic import generate
-from deferlab.studies.experiments import support_cohort
+from deferlab.studies.robustness.experiments import support_cohort
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 
-from deferlab.data.image_files import read_backbone
-from deferlab.data.images import Images
 from deferlab.errors import InputError
 from deferlab.neural import backbone, dense, low_rank, training
+from deferlab.neural.image_files import read_backbone
+from deferlab.neural.images import Images
 from deferlab.neural.posteriors import train_and_predict
 
 NETWORK = {"hidden": [16], "rank": 6, "batch": 32, "epochs": 100, "members": 20}

@@ -13,8 +13,12 @@ from deferlab.perclass.rejection import compare_rejection
 from deferlab.selective.bootstrap import Bootstrap
 from deferlab.selective.methods import RATES
 from deferlab.selective.scores import prior_entropy
-from deferlab.studies.experiments import redraw
-from deferlab.studies.robustness import SHIFT_SCORES, noise_response, shift_detection
+from deferlab.studies.robustness.analysis import (
+    SHIFT_SCORES,
+    noise_response,
+    redraw,
+    shift_detection,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore:C_k is")
 

@@ -11,11 +11,12 @@ from markdown_it import MarkdownIt
 
 from deferlab import compare_methods, rejection_curves
 from deferlab.config import WORKFLOW
-from deferlab.report.figures import curves, grid
+from deferlab.report.figures import curves
 from deferlab.report.style import rendered
 from deferlab.report.tables import areas_table
 from deferlab.report.typeset import Part, Typeset
-from deferlab.studies.claims import claims
+from deferlab.studies.imbalance.claims import claims
+from deferlab.studies.imbalance.figures import grid
 
 NAME = "<b>_50% $x$"
 Y, P = np.arange(40) % 2, np.linspace(0.01, 0.99, 40)

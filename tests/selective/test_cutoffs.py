@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
-from crepes import ConformalClassifier
 from scipy.special import expit, logit
 from scipy.stats import norm
 
 from deferlab import InputError, find_cutoffs
-from deferlab.selective.cutoffs import conformal_cutoffs, umbrella_rank
+from deferlab.selective.cutoffs import umbrella_rank
 
 Y = [1] * 5 + [0] * 5
 P = [0.3, 0.5, 0.6, 0.8, 0.9, 0.1, 0.2, 0.4, 0.6, 0.7]
@@ -63,22 +62,6 @@ def test_both_limits_hold_at_the_stated_confidence(step, rows):
         missed, flagged = norm.cdf(logit(found.low) - half - 1), norm.sf(logit(found.high) + half)
         held += missed <= 0.1 and flagged <= 0.25
     assert held / runs >= 0.9
-
-
-@pytest.mark.parametrize("limit", [0.07, 0.13])
-def test_conformal_sets_are_those_of_crepes(limit):
-    rng = np.random.default_rng(1)
-    y = (rng.random(400) < 0.2).astype(int)
-    p, new = expit(y + rng.normal(size=400)).round(2), np.arange(1, 100) / 100
-    oracle = ConformalClassifier().fit(np.where(y, -p, p), bins=y)
-    in_set = [
-        oracle.predict_set(
-            np.c_[score], bins=np.full(99, k), confidence=1 - limit, smoothing=False
-        )[:, 0].astype(bool)
-        for k, score in enumerate((new, -new))
-    ]
-    expected = np.select([~in_set[1], ~in_set[0]], ["clear", "flag"], "review")
-    assert conformal_cutoffs(y, p, limit, limit).decide(new).tolist() == expected.tolist()
 
 
 @pytest.mark.parametrize(

@@ -111,7 +111,7 @@ def test_no_calibration_bin_discloses_a_patient(n):
 
 def test_evaluation_loads_no_learner_and_no_plotting_library():
     code = (
-        "import sys, deferlab, deferlab.selective.asymmetry, deferlab.studies.summaries\n"
+        "import sys, deferlab, deferlab.selective.asymmetry, deferlab.studies.imbalance.summaries\n"
         "deferlab.compare_methods, deferlab.defer, deferlab.decompose\n"
         "print({'sklearn', 'xgboost', 'numba', 'matplotlib'} & set(sys.modules))"
     )

@@ -12,16 +12,17 @@ from deferlab.data.synthetic import generate
 from deferlab.ensemble.members import train_member
 from deferlab.ensemble.pooling import pool
 from deferlab.ensemble.recipe import Recipe
+from deferlab.launch.design import Design
 from deferlab.predictions import Predictions
-from deferlab.studies.beyond.replicates import read_summary, replicate_summary, spread
-from deferlab.studies.design import Design
+from deferlab.studies.replicates.analysis import read_summary, replicate_summary, spread
+from deferlab.studies.replicates.exhibits import replicates_table
 
 SHIPPED = WORKFLOW / "resources/replicates"
 QUICK = resolve({"preset": "quick"})
 
 
 def shipped(folder=SHIPPED):
-    return read_summary(folder / "summary.csv", folder / "manifest.json")
+    return read_summary(folder / "manifest.json")
 
 
 def test_replicates_add_data_sets_and_leave_the_authors_alone():
@@ -90,3 +91,11 @@ def test_a_damaged_or_newer_summary_is_refused(change, message, tmp_path):
     (tmp_path / "manifest.json").write_text(json.dumps(manifest | change))
     with pytest.raises(InputError, match=message):
         shipped(tmp_path)
+
+
+def test_the_docs_give_the_false_alarms_of_the_asymmetry_test():
+    printed = pd.read_csv(WORKFLOW / "resources/paper_phase_diagram.csv")
+    _, typeset = replicates_table(spread(*shipped(), printed))
+    text = " ".join((WORKFLOW / "docs/reproduction.md").read_text().split())
+    for size, count in typeset.parts[-1].rows:
+        assert f"{count} at {size}" in text

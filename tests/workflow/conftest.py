@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from forked import run_forked
 
 from deferlab.config import WORKFLOW
 
@@ -25,12 +26,16 @@ class Folder:
     def results(self):
         return self.path / "results/smoke"
 
-    def start(self, *command, output=subprocess.PIPE):
+    @property
+    def variables(self):
         search_path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        return os.environ | {"PATH": search_path} | self.environment
+
+    def start(self, *command, output=subprocess.PIPE):
         return subprocess.Popen(
             [*self.prefix, *map(str, command)],
             cwd=self.path,
-            env=os.environ | {"PATH": search_path} | self.environment,
+            env=self.variables,
             stdout=output,
             stderr=subprocess.STDOUT,
             text=True,
@@ -38,9 +43,13 @@ class Folder:
         )
 
     def call(self, *command, succeeds=True):
-        process = self.start(*command)
-        output = process.communicate(timeout=1500)[0]
-        assert (process.returncode == 0) == succeeds, output[-6000:]
+        # A fork would not see another installation, or another network.
+        if command[:2] == ("deferlab", "run") and not self.prefix and not self.environment:
+            status, output = run_forked(list(map(str, command)), self.path, self.variables)
+        else:
+            process = self.start(*command)
+            output, status = process.communicate(timeout=1500)[0], process.returncode
+        assert (status == 0) == succeeds, output[-6000:]
         return output
 
     @staticmethod

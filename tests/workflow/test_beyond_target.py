@@ -21,8 +21,11 @@ def beyond(tmp_path_factory, new_folder):
 def test_the_report_has_each_study_with_its_table(beyond):
     html = (beyond.results / "beyond/report.html").read_text()
     sections = html.split("<section")[2:]
-    assert [section.count("<img") for section in sections] == [1] * 6
-    for number, section in enumerate(sections, 2):
+    # Whichever studies are there: one may be added or deleted.
+    numbers = sorted(path.stem[4:] for path in beyond.results.glob("figures/figS*.png"))
+    assert {"2", "3", "5"} <= set(numbers)
+    assert [section.count("<img") for section in sections] == [1] * len(numbers)
+    for number, section in zip(numbers, sections, strict=True):
         assert f"Figure S{number}." in section
         assert (beyond.results / f"tables/tableS{number}.html").read_text() in section
     assert "over 2 data sets" in html
@@ -63,5 +66,5 @@ def test_a_cluster_gets_a_task_for_each_replicate(folder):
 def test_a_users_generator_has_no_perfect_model(folder):
     (folder.path / "mine.py").write_text("from deferlab.data.synthetic import gaussians\n")
     rules = folder.plan("all beyond", f"{SMALL} generator=mine:gaussians")
-    assert {"figS3", "figS4", "figS6"} <= rules.keys()
+    assert {"figS3", "figS4"} <= rules.keys()
     assert not {"population", "figS2", "figS5"} & rules.keys()

@@ -41,8 +41,8 @@ def test_a_second_run_does_nothing(copy):
 
 
 def test_editing_a_plot_redraws_figures_only(plan_after_editing):
-    rules = plan_after_editing("src/deferlab/report/figures/grid.py").keys()
-    assert "fig3" in rules
+    rules = plan_after_editing("src/deferlab/studies/imbalance/figures/concepts.py").keys()
+    assert "fig1" in rules
     assert {r for r in rules if not r.startswith("fig")} == {"provenance", "report", "all", "total"}
 
 

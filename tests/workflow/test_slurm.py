@@ -130,15 +130,15 @@ def request(job):
 
 
 def test_the_profile_submits_one_large_job_per_data_set(cluster, finished):
-    cluster.run(f"{PROFILE} --default-resources slurm_account=lab slurm_partition=long")
+    cluster.run(f"pooled fig3 {PROFILE} --default-resources slurm_account=lab slurm_partition=long")
     submitted = [(*request(job), job["Account"], job["Partition"]) for job in jobs(cluster)]
     assert submitted == [(*PAPERS_REQUEST, "lab", "long")] * 2
-    assert (cluster.results / "report.html").exists()
+    assert (cluster.results / "figures/fig3.pdf").exists()
     cluster.assert_predictions_equal(finished)
 
 
 def test_what_can_never_run_is_refused_and_the_small_profile_runs(cluster):
-    on_day = f"pooled {PROFILE} --default-resources slurm_partition=day"
+    on_day = f"pooled {PROFILE} --max-threads 1 --default-resources slurm_partition=day"
     plain = ["snakemake", "-s", WORKFLOW / "Snakefile", "--profile", WORKFLOW / "profiles/slurm"]
     for command in (
         [*plain, "--default-resources", "slurm_partition=day", "--config", "preset=smoke"],
@@ -182,7 +182,9 @@ def test_a_stopped_job_is_retried_from_its_checkpoints(cluster, command, state):
     (cluster.path / "stalling.py").write_text(STALLING_LEARNER)
     (cluster.path / "stall").touch()
     config = "learners={'slow':'stalling:Learner'} spaces={'slow':{'C':1}} models=[slow] cohorts=[]"
-    process = cluster.start(*cluster.smoke(f"pooled {PROFILE}", f"{config} splits=20"))
+    process = cluster.start(
+        *cluster.smoke(f"pooled {PROFILE} --max-threads 1", f"{config} splits=20")
+    )
     wait_for(lambda: any(cluster.results.glob("checkpoints/*/slow/[0-9]*")))
     cluster.call(*command.format(jobs(cluster)[0]["JobId"]).split())
     wait_for(lambda: jobs(cluster)[0]["JobState"] == state)

@@ -82,3 +82,11 @@ def test_an_archive_rebuilds_the_results_apart_from_a_trained_runs(copy):
     refusal = copy.run("per_class", archived, succeeds=False)
     assert "an archive holds no per-class study" in refusal
     assert "Traceback" not in refusal
+
+
+def test_the_main_figures_come_in_the_papers_order_and_a_key_above_its_table(finished):
+    html = (finished.results / "report.html").read_text()
+    titles = re.findall(r"<h3>(?:Figure|Table) (\w+)\.", html)
+    assert titles[:11] == [*"12134562", "A1", "B2", "C1"]
+    table = html[html.index("<h3>Table 2.") :]
+    assert table.index("A dagger") < table.index("<table")

@@ -7,14 +7,15 @@ from dataclasses import asdict
 from functools import cache
 
 from deferlab.config import resolve
-from deferlab.digests import code_digest, file_digest
+from deferlab.digests import PACKAGE, code_digest, file_digest
 from deferlab.ensemble.recipe import Recipe
 from deferlab.errors import InputError
 from deferlab.files.config_files import as_written, check_config_file
+from deferlab.launch.targets import Target
 from deferlab.provenance import NUMERICAL, versions
 from deferlab.report.wording import origin
-from deferlab.studies.copies import Results
-from deferlab.studies.design import Design
+from deferlab.launch.copies import Results
+from deferlab.launch.design import Design
 
 ROOT = Path(workflow.basedir)
 ENVIRONMENT = str(ROOT / "envs/environment.yaml")
@@ -51,11 +52,19 @@ METRICS = f"{RESULTS}/metrics"
 COHORT_PAGES = [f"{RESULTS}/per_class/{name}/report.html" for name in DESIGN.multiclass_cohorts]
 REPORTS = ([f"{RESULTS}/report.html"] if DESIGN.datasets else []) + COHORT_PAGES
 
+TEMPLATE = file_digest(PACKAGE / "report/templates/page.html")
+ADDED_SCORES = [method.score for method in CONFIG.methods if ":" in method.score]
+LARGEST = DESIGN.of_size(DESIGN.sizes[-1]) if DESIGN.with_grid else []
+# A study adds its figures and tables, why it has none, and what to call before the first job.
+TARGETS, LEFT_OUT, BEFORE_JOBS = [], [], []
+
 WARNINGS = []
 if workflow.is_main_process:
     from deferlab.launch import preflight
 
-    NOTES, WARNINGS = checked(preflight.check, CONFIG, USER_CONFIG.get("spaces", {}), DESIGN.with_grid)
+    NOTES, WARNINGS = checked(
+        preflight.check, CONFIG, USER_CONFIG.get("spaces", {}), DESIGN.with_grid
+    )
     for line in [*(NOTES if DESIGN.users_cohorts else []), *(f"Warning: {w}" for w in WARNINGS)]:
         logger.warning(line)
     RESULTS_ON_DISK = Results(DESIGN)
@@ -87,14 +96,19 @@ wildcard_constraints:
 
 
 def code_of(script, *references):
-    """A hash of a script, of all that it imports, and of the code that it loads by reference."""
+    """A hash of a script, of all that it imports, and of the code that it loads by reference.
+
+    A study's own script is named as `study/script`.
+    """
     # Only when a job needs it, and then once.
     return lambda wildcards: hash_of_code(script, *filter(None, references))
 
 
 @cache
 def hash_of_code(script, *references):
-    return code_digest(*references, script=ROOT / f"workflow/scripts/{script}.py")
+    study, _, name = script.rpartition("/")
+    folder = ROOT / "workflow/studies" / study if study else ROOT / "workflow"
+    return code_digest(*references, script=folder / f"scripts/{name}.py")
 
 
 @cache

@@ -1,5 +1,7 @@
 # From a cohort to decisions: the fitted model, its external validation, and what deferral would do.
 
+from deferlab.commands.evaluate import assessment
+
 ASSESSED = f"{RESULTS}/decisions/{{dataset}}/{{sample}}"
 
 
@@ -53,9 +55,7 @@ rule assess_cohort:
         f"{RESULTS}/{{sample}}/{{dataset}}.parquet",
         model=lambda wildcards: MODEL if wildcards.sample == "external" else [],
     output:
-        multiext(
-            f"{ASSESSED}/", "decisions.csv", "differences.csv", "models.csv", "decision_curve.csv"
-        ),
+        multiext(f"{ASSESSED}/", *assessment.TABLES),
         figures=directory(f"{ASSESSED}/figures"),
         sections=f"{ASSESSED}/sections.json",
     log:

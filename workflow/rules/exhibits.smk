@@ -1,14 +1,11 @@
-# The figures and tables. Each is a rule under its name in the paper, such as `fig3`.
+# A rule for each target that the studies have listed, and the page that the smaller ones share.
 
-from deferlab.report.exhibits import exhibits, left_out
-
-EXHIBITS = exhibits(DESIGN)
-# The grid's figures are always targets, but are in the report only if the grid runs.
-UNREPORTED = ["beyond"] if DESIGN.with_grid else ["beyond", "grid"]
-REPORTED_EXHIBITS = [e for e in EXHIBITS if e.about not in UNREPORTED]
+REPORTED = [target for target in TARGETS if "report" in target.pages]
+BEYOND = [target for target in TARGETS if "beyond" in target.pages]
+BEYOND.sort(key=lambda target: target.label.split()[-1])
 
 
-for exhibit in EXHIBITS:
+for exhibit in TARGETS:
 
     rule:
         name:
@@ -18,7 +15,7 @@ for exhibit in EXHIBITS:
         output:
             report(
                 exhibit_files([exhibit])[0],
-                caption=str(ROOT / "workflow/report" / exhibit.caption),
+                caption=str(ROOT / "workflow" / exhibit.caption),
                 category=exhibit.about.capitalize(),
                 labels={"Name": exhibit.label},
             ),
@@ -37,3 +34,24 @@ for exhibit in EXHIBITS:
             code=code_of("exhibit", exhibit.maker),
         script:
             "../scripts/exhibit.py"
+
+
+rule beyond_page:
+    input:
+        shown=[exhibit_files([target])[0] for target in BEYOND],
+        captions=[ROOT / "workflow" / target.caption for target in BEYOND],
+    output:
+        f"{RESULTS}/beyond/report.html",
+    log:
+        log_file("beyond_page"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        exhibits=[target.described for target in BEYOND],
+        left_out=LEFT_OUT,
+        origin=FOOTER,
+        template=TEMPLATE,
+        code=code_of("beyond_page"),
+    script:
+        "../scripts/beyond_page.py"

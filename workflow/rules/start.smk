@@ -22,6 +22,8 @@ def start_run():
     if not patches.apply(workflow, room) and room and room < min(workflow.nodes, len(submitted)):
         sys.exit(f"Error: the site's cap on submitted jobs leaves {room}: add --jobs {room}")
     RESULTS_ON_DISK.note_run()
+    for prepare in BEFORE_JOBS:
+        prepare()
     if on_slurm:
         SUBMITTING.touch()
 

@@ -1,9 +1,14 @@
+from pathlib import Path
+
+from deferlab.extensions import load
 from deferlab.logs import logged
-from deferlab.report.rendering import write_exhibit
+from deferlab.report.exhibit import Exhibit
 from deferlab.storage import read_stacked
 
 with logged(snakemake.log[0]):
     params, table = snakemake.params, read_stacked(snakemake.input)
     if params.titles:
         table["title"] = table["dataset"].map(params.titles)
-    write_exhibit(params.maker, table, params.options, snakemake.output, params.footer)
+    made, path = load(params.maker)(table, **params.options), Path(snakemake.output[0])
+    numbers, content = made if isinstance(made, tuple) else (None, made)
+    Exhibit(path.stem, "", "", content, numbers).write(path.parents[1], params.footer)

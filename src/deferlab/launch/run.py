@@ -1,18 +1,19 @@
 """`deferlab run`: Snakemake on the bundled workflow."""
 
 import argparse
+import gc
 import os
+import runpy
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
 
 from deferlab.errors import InputError
 from deferlab.files.config_files import check_config_file, check_config_value
 from deferlab.locations import WORKFLOW
 
 
-def run(arguments: Sequence[str]) -> NoReturn:
+def run(arguments: Sequence[str]) -> None:
     given, others = _parse(arguments)
     _check_config(given)
     # Jobs call `python`, which must be this installation's even if it is not activated.
@@ -26,7 +27,13 @@ def run(arguments: Sequence[str]) -> NoReturn:
     snakefile = f"--snakefile={WORKFLOW / 'Snakefile'}"
     # Whoever gives one of Snakemake's other options gets Snakemake's own output.
     progress = [] if any(word.startswith("-") for word in others) else ["--logger=deferlab"]
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", snakefile, *progress, *words])
+    sys.argv = ["snakemake", snakefile, *progress, *words]
+    # A fifth of the start would otherwise go on searching the imports for garbage.
+    gc.set_threshold(50_000)
+    try:
+        runpy.run_module("snakemake", run_name="__main__", alter_sys=True)
+    finally:
+        gc.freeze()
 
 
 def _parse(arguments: Sequence[str]) -> tuple[argparse.Namespace, list[str]]:

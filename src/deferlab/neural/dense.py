@@ -10,7 +10,7 @@ from jax import Array
 from numpy.typing import NDArray
 
 from deferlab.config.neural import Dense
-from deferlab.data.images import Images
+from deferlab.neural.images import Images
 from deferlab.neural.training import fit, initial_variances, new_key
 
 # Each layer's weights and bias.

@@ -11,7 +11,7 @@ from jax import Array
 from numpy.typing import NDArray
 
 from deferlab.config.neural import LowRank
-from deferlab.data.images import Images
+from deferlab.neural.images import Images
 from deferlab.neural.training import fit, initial_variances, new_key
 
 # The prior is equal parts of two Gaussians about 0.

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deferlab.config.neural import Dense, LowRank
-from deferlab.data.images import Images
 from deferlab.neural import dense, low_rank
+from deferlab.neural.images import Images
 
 _DENSE_POSTERIORS = {"dropout": dense.dropout_members, "ensemble": dense.ensemble_members}
 

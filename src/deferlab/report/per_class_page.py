@@ -2,40 +2,23 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import pandas as pd
-from matplotlib.figure import Figure
 
-from deferlab.perclass.advice import Advice
+from deferlab.perclass.advice import Advice, advise
 from deferlab.perclass.study import Study
+from deferlab.predictions import Predictions
 from deferlab.report import page
+from deferlab.report.exhibit import Exhibit
 from deferlab.report.figures import per_class as figures
 from deferlab.report.page import Section
-from deferlab.report.style import rendered, save
 from deferlab.report.typeset import Cell, Part, Typeset
 from deferlab.report.wording import MARKS, RULES, SCORES, interval, marked, method_with, number
+from deferlab.selective.bootstrap import too_few_groups
 from deferlab.storage import PathLike
 
 # More classes than this make the signatures unreadable; their CSV still holds them all.
 _MOST_DRAWN = 10
-
-
-class Exhibit(NamedTuple):
-    name: str
-    title: str
-    caption: str
-    content: Figure | Typeset
-
-    def publish(self, folder: Path, footer: str) -> Section:
-        """Write its files in the folder's `figures` or `tables`, and return its part of a page."""
-        section = Section(self.title, [self.caption])
-        if isinstance(self.content, Typeset):
-            paths = (folder / f"tables/{self.name}.{x}" for x in ("md", "tex"))
-            self.content._replace(title=self.title).write(paths)
-            return section._replace(table=self.content.html())
-        save(self.content, (folder / f"figures/{self.name}.{x}" for x in ("pdf", "png")), footer)
-        return section.with_image(rendered(self.content))
 
 
 def write_page(
@@ -63,10 +46,21 @@ def write_page(
         )
     ]
     exhibits = (*_exhibits(study, classes), *more)
-    sections += [exhibit.publish(Path(path).parent, footer) for exhibit in exhibits]
+    sections += [exhibit.write(Path(path).parent, footer) for exhibit in exhibits]
     if notes:
         sections.append(Section("The data", notes, warnings=warnings))
     page.write_page(title, sections, path, footer)
+
+
+def write_cohort_page(
+    scores: PathLike, path: PathLike, footer: str, more: Sequence[Exhibit] = ()
+) -> None:
+    """From the pooled scores of a cohort's study, beside which its tables lie."""
+    pooled, study = Predictions.read(scores), Study.read(Path(scores).parent)
+    counts = f"{len(pooled)} rows were scored, and {pooled.untested} fell in no test set."
+    notes, warnings = [*pooled.notes, counts], [*pooled.warnings, *too_few_groups(pooled.groups)]
+    title = f"Uncertainty by class: {pooled.name}"
+    write_page(title, study, advise(pooled), path, pooled.classes, notes, warnings, more, footer)
 
 
 def _lowest_areas(policies: pd.DataFrame, recommended: str) -> list[str]:
@@ -113,28 +107,6 @@ def _exhibits(study: Study, classes: Sequence[str]) -> list[Exhibit]:
     return exhibits
 
 
-def experiment_exhibits(shift: pd.DataFrame, noise: pd.DataFrame) -> list[Exhibit]:
-    seeds = f"Means over {shift['seeds'].iloc[0]} seeds, with 95% t intervals."
-    shift_caption = (
-        "Death within 180 days in SUPPORT's first phase. The ensemble knows heart failure, COPD "
-        f"and cirrhosis, and meets sepsis and coma. {seeds}"
-    )
-    noise_caption = (
-        "R_rel is the relative change in an epistemic score over that in the members' mean "
-        f"entropy; near 0, the score ignores label noise. {seeds}"
-    )
-    shift_table = _intervals(shift, "shift", {"auroc": "AUROC", "ratio": "Ratio of means"})
-    noise_table = _intervals(noise, "noise", {"change": "Relative change", "r_rel": "R_rel"})
-    return [
-        Exhibit(
-            "shift", "Out-of-distribution detection", shift_caption, figures.shift_detection(shift)
-        ),
-        Exhibit("shift", "Out-of-distribution detection, in figures", seeds, shift_table),
-        Exhibit("noise", "Label noise", noise_caption, figures.noise_response(noise)),
-        Exhibit("noise", "Label noise, in figures", seeds, noise_table),
-    ]
-
-
 def _classes(table: pd.DataFrame, classes: Sequence[str]) -> Typeset:
     header = [
         "Class",
@@ -170,7 +142,9 @@ def _policies(table: pd.DataFrame) -> Typeset:
             )
             lines.append([SCORES[policy], *risks, *kept])
     header = ["Policy", "AUSC", "FNR at 80%", "Critical kept at 80%", "Critical kept, mean"]
-    return Typeset("", [Part(header, lines)], f"The reference is the recommended policy. {MARKS}")
+    return Typeset(
+        "", [Part(header, lines)], key=f"The reference is the recommended policy. {MARKS}"
+    )
 
 
 def _areas(table: pd.DataFrame, classes: Sequence[str]) -> Typeset:
@@ -186,20 +160,5 @@ def _areas(table: pd.DataFrame, classes: Sequence[str]) -> Typeset:
             lines.append([name, *(marked(row, decimals=3) for row in rows.to_dict("records"))])
     header = ["Method", *(names[metric] for metric in table["metric"].unique())]
     return Typeset(
-        "", [Part(header, lines)], f"The reference is prior-scaled entropy + CCR. {MARKS}"
+        "", [Part(header, lines)], key=f"The reference is prior-scaled entropy + CCR. {MARKS}"
     )
-
-
-def _intervals(table: pd.DataFrame, by: str, metrics: dict[str, str]) -> Typeset:
-    lines: list[list[Cell]] = []
-    for level, scores in table.groupby(by, sort=False):
-        lines.append([f"{by.capitalize()}: {level}"])
-        for score, rows in scores.groupby("score", sort=False):
-            found = rows.set_index("metric").to_dict("index")
-            lines.append(
-                [
-                    SCORES[score],
-                    *(interval(found[m], decimals=3) if m in found else "" for m in metrics),
-                ]
-            )
-    return Typeset("", [Part(["Score", *metrics.values()], lines)])

@@ -13,8 +13,11 @@ import matplotlib as mpl
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, NullFormatter, PercentFormatter
 
+from deferlab.report import wording
+from deferlab.report.wording import cohort_title, prior_as_text
 from deferlab.selective.methods import HEADLINE_RATE
 from deferlab.storage import PathLike, write_bytes
 
@@ -24,21 +27,18 @@ RED, ORANGE, BLUE, SKY = "#D55E00", "#E69F00", "#0072B2", "#56B4E9"
 GREEN, PURPLE, GREY = "#009E73", "#7B3294", "#777777"
 # The width of a two-column page, in inches.
 WIDTH = 7.2
+GUIDE: dict[str, Any] = {"color": "0.6", "linewidth": 0.7, "zorder": 1}
 
-METHODS: dict[str, dict[str, Any]] = {
-    "h_total": {"label": r"$H_\mathrm{total}$", "color": RED, "linestyle": ":", "linewidth": 1.8},
-    "margin": {"label": "Margin", "color": ORANGE, "linestyle": "-."},
-    "h_tau": {"label": r"$H_\tau$", "color": BLUE, "linestyle": "--"},
-    "h_total_ccr": {
-        "label": r"$H_\mathrm{total}$ + CCR",
-        "color": PURPLE,
-        "linewidth": 1.0,
-        "zorder": 2.5,
-    },
-    "h_tau_ccr": {"label": r"$H_\tau$ + CCR", "color": GREEN, "linewidth": 2.4, "zorder": 1.9},
-    "random_ccr": {"label": "Random + CCR", "color": GREY, "linewidth": 1.0},
-    "margin_ccr": {"label": "Margin + CCR", "color": ORANGE, "linewidth": 1.0},
+_LOOKS: dict[str, dict[str, Any]] = {
+    "h_total": {"color": RED, "linestyle": ":", "linewidth": 1.8},
+    "margin": {"color": ORANGE, "linestyle": "-."},
+    "h_tau": {"color": BLUE, "linestyle": "--"},
+    "h_total_ccr": {"color": PURPLE, "linewidth": 1.0, "zorder": 2.5},
+    "h_tau_ccr": {"color": GREEN, "linewidth": 2.4, "zorder": 1.9},
+    "random_ccr": {"color": GREY, "linewidth": 1.0},
+    "margin_ccr": {"color": ORANGE, "linewidth": 1.0},
 }
+METHODS = {name: {"label": wording.METHODS[name].latex, **look} for name, look in _LOOKS.items()}
 # For added methods. Five colours and four markers give twenty styles before one repeats.
 _ADDED_COLOURS, _ADDED_MARKERS = ("black", "#CC79A7", SKY, "#8C510A", "#999933"), "osD^"
 
@@ -101,7 +101,7 @@ def method_styles(ours: Iterable[str], added: Mapping[str, str]) -> dict[str, di
 def by_title(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
     """Each data set's heading and rows. The `title` column holds the name that the user gave."""
     return [
-        (f"{literal(title, 26)}\n" + rf"$\tau$ = {rows['tau'].iloc[0]:.3g}", rows)
+        (f"{literal(cohort_title(title), 26)}\n" + rf"$\tau$ = {rows['tau'].iloc[0]:.3g}", rows)
         for title, rows in table.groupby("title", sort=False)
     ]
 
@@ -144,3 +144,45 @@ def rendered(figure: Figure, kind: str = "png", footer: str = "") -> bytes:
 def save(figure: Figure, paths: Iterable[PathLike], footer: str = "") -> None:
     for path in paths:
         write_bytes(rendered(figure, Path(path).suffix[1:], footer), path)
+
+
+def heat_map(axes: Axes, table: pd.DataFrame, column: str, label: str, **options: Any) -> None:
+    """A column's value for each prior and separation."""
+    # It takes a second to import, which the other figures need not wait for.
+    import seaborn as sns
+
+    cells = table.pivot(index="prior", columns="d", values=column)
+    priors = [prior_as_text(prior) for prior in cells.index]
+    sns.heatmap(
+        cells,
+        ax=axes,
+        vmax=1,
+        annot=True,
+        linewidths=0.6,
+        yticklabels=priors,
+        cbar_kws={"label": label},
+        **options,
+    )
+    axes.set(xlabel="Separation $d$", ylabel=r"Prior $\pi$")
+    axes.tick_params(length=0)
+    axes.tick_params(axis="y", rotation=0)
+
+
+def dots(label: str, marker: str, color: str, size: float, **more: Any) -> dict[str, Any]:
+    look = {"marker": marker, "color": color, "markersize": size, "linestyle": "none"}
+    return {"label": label, **look, **more}
+
+
+def legend_of_dots(figure: Figure, *styles: dict[str, Any]) -> None:
+    legend_below(figure, [Line2D([], [], **style) for style in styles])
+
+
+def plain_log_ticks(axis: Any) -> None:
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def stripes(span: Callable[..., Any], count: int) -> None:
+    """Shade every other row with `axes.axhspan`, or column with `axes.axvspan`."""
+    for place in range(0, count, 2):
+        span(place - 0.5, place + 0.5, color="0.95", linewidth=0, zorder=0)

@@ -1,4 +1,4 @@
-"""Tables of the cohorts: 2, D3 and A1. Inputs have a `title` column with each cohort's name."""
+"""The table of risk areas. Its inputs have a `title` column with each cohort's name."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from deferlab.report.typeset import Cell, Part, Typeset
-from deferlab.report.wording import MARKS, METHODS, marked, number
+from deferlab.report.wording import MARKS, cohort_title, marked, method_labels, number
 from deferlab.selective.bootstrap import FEWEST_GROUPS, p_as_text
 
 _METRICS = ("ccaugrc_positive", "ccaugrc_negative", "augrc")
@@ -48,15 +48,15 @@ def areas_table(
         return cells
 
     extra = [f"{c}: {name}" for c in ("Pos.", "Neg.") for name in ("p", "coverage", "full support")]
-    labels = {**METHODS, **added}
+    labels = method_labels(added)
     parts = [
         _by_cohort(areas, labels, _HEADER, paper),
         _by_cohort(areas, labels, ["Method", *extra], beside),
     ]
     values = "full-sample values" if point == "estimate" else "bootstrap means"
+    key = f"Lower is safer. These are {values}, and the reference is H_tau + CCR. {MARKS}"
     note = (
-        f"Lower is safer. Values are {values} with 95% intervals; the reference is H_tau + CCR. "
-        f"{MARKS} Coverage is the lowest share of the class that the area reaches: a method that "
+        "Coverage is the lowest share of the class that the area reaches: a method that "
         "seldom defers a class gets a small area however wrong it is, which the full support "
         "(every rate from 0 to 1) corrects."
     )
@@ -64,7 +64,7 @@ def areas_table(
         note += f" A cohort of fewer than {FEWEST_GROUPS} groups has no intervals or p-values."
     if skipped := areas.groupby("title")["skipped"].first().sum():
         note += f" Resamples skipped for lacking a class: {skipped}."
-    return _areas_csv(areas, support, point), Typeset(_TITLES[support], parts, note)
+    return _areas_csv(areas, support, point), Typeset(_TITLES[support], parts, note, key)
 
 
 def added_table(
@@ -82,7 +82,7 @@ def _by_cohort(
 ) -> Part:
     lines: list[list[Cell]] = []
     for title, cohort in areas.groupby("title", sort=False):
-        lines.append([f"{title} (τ = {cohort['tau'].iloc[0]:.3g})"])
+        lines.append([f"{cohort_title(title)} (τ = {cohort['tau'].iloc[0]:.3g})"])
         for method, rows in cohort.groupby("method", sort=False):
             lines.append(
                 [labels[method], *cells(rows.set_index(["support", "metric"]).to_dict("index"))]
@@ -97,33 +97,10 @@ def _areas_csv(areas: pd.DataFrame, support: str, point: str) -> pd.DataFrame:
     disparity = (by_metric[_METRICS[0]] - by_metric[_METRICS[1]]).abs().rename("disparity")
     full = areas[areas["support"] == "full"].set_index(keys)[point].rename("full_support")
     table = table.assign(reported=table[point]).join(disparity, on=keys[:2]).join(full, on=keys)
-    return _named(table)
+    return with_cohort(table)
 
 
-def characteristics_table(characteristics: pd.DataFrame) -> tuple[pd.DataFrame, Typeset]:
-    parts = []
-    for title, cohort in characteristics.groupby("title", sort=False):
-        lines: list[list[Cell]] = []
-        for row in cohort.itertuples():
-            name = (
-                row.feature
-                if pd.isna(row.level)
-                else f"\N{NO-BREAK SPACE}\N{NO-BREAK SPACE}{row.level}"
-            )
-            values = [
-                "" if pd.isna(v) else str(v)
-                for v in (row.negative, row.positive, row.total, row.missing)
-            ]
-            lines.append([name, *values, "< 0.001" if row.p < 0.001 else number(row.p, 3)])
-        parts.append(Part([title, "Negative", "Positive", "Total", "Missing", "p"], lines))
-    note = (
-        "Numbers are median (Q1, Q3), compared by the Mann-Whitney test. Categories are count "
-        "(share of those recorded), compared by the chi-squared test."
-    )
-    return _named(characteristics), Typeset("Baseline characteristics", parts, note)
-
-
-def _named(table: pd.DataFrame) -> pd.DataFrame:
+def with_cohort(table: pd.DataFrame) -> pd.DataFrame:
     named = table.drop(columns=["title", "dataset"], errors="ignore")
     named.insert(0, "cohort", table["title"])
     return named

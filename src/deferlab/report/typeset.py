@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import pandas as pd
 from pylatexenc.latexencode import unicode_to_latex
 
 from deferlab.report.wording import Markup
@@ -27,6 +28,8 @@ class Typeset(NamedTuple):
     title: str
     parts: Sequence[Part]
     note: str = ""
+    # What the marks in its cells mean, which stands above it.
+    key: str = ""
 
     def write(self, paths: Iterable[PathLike]) -> None:
         formats = {".md": self.markdown, ".tex": self.latex, ".html": self.html}
@@ -34,7 +37,7 @@ class Typeset(NamedTuple):
             write_text(formats[Path(path).suffix](), path)
 
     def markdown(self) -> str:
-        blocks = [f"**{_markdown(self.title)}**"]
+        blocks = [f"**{_markdown(self.title)}**", _markdown(self.key)]
         for header, rows in self.parts:
             lines = [list(map(_markdown, header)), ["---"] * len(header)]
             for row in rows:
@@ -48,6 +51,8 @@ class Typeset(NamedTuple):
         for index, (header, rows) in enumerate(self.parts):
             caption = r"\caption{%s}" if index == 0 else r"\emph{%s (continued)}\par"
             lines += [r"\begin{table}[htbp]", r"\centering", caption % _latex(self.title)]
+            if self.key:
+                lines.append(rf"\parbox{{\linewidth}}{{\scriptsize {_latex(self.key)}}}\par")
             lines += [r"\smallskip\scriptsize\setlength{\tabcolsep}{3pt}", _SHRINK_TO_FIT + "{%"]
             lines += [rf"\begin{{tabular}}{{{'l' * len(header)}}}", r"\toprule"]
             lines += [" & ".join(map(_latex, header)) + r" \\", r"\midrule"]
@@ -62,7 +67,7 @@ class Typeset(NamedTuple):
         return "\n".join(lines) + "\n"
 
     def html(self) -> str:
-        lines = []
+        lines = [f'<p class="note">{_html(self.key)}</p>'] if self.key else []
         for header, rows in self.parts:
             lines += ['<div class="scroll"><table>', f"<thead>{_html_row(header, 'th')}</thead>"]
             for row in rows:
@@ -71,6 +76,10 @@ class Typeset(NamedTuple):
             lines.append("</table></div>")
         note = [f'<p class="note">{_html(self.note)}</p>'] if self.note else []
         return "\n".join(['<meta charset="utf-8">', *lines, *note]) + "\n"
+
+
+# A table's numbers, and its text.
+Table = tuple[pd.DataFrame, Typeset]
 
 
 def _markdown(cell: Cell) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from deferlab.selective.bootstrap import FEWEST_RESAMPLES
+from deferlab.selective.methods import CUTOFFS, NO_DEFERRAL, PROPOSED
 
 
 class Markup(NamedTuple):
@@ -14,19 +15,32 @@ class Markup(NamedTuple):
     html: str
     latex: str
 
+    @classmethod
+    def of(cls, words: str) -> "Markup":
+        return cls(words, words, words)
+
     def plus(self, suffix: str) -> "Markup":
         return Markup(*(form + suffix for form in self))
 
 
 _H_TOTAL = Markup("H_total", "H<sub>total</sub>", r"$H_\mathrm{total}$")
 _H_TAU = Markup("H_tau", "H<sub>τ</sub>", r"$H_\tau$")
-METHODS: dict[str, Markup | str] = {
+METHODS: dict[str, Markup] = {
     "h_total": _H_TOTAL,
-    "margin": "Margin",
+    "margin": Markup.of("Margin"),
     "h_tau": _H_TAU,
-    "random_ccr": "Random + CCR",
+    "random_ccr": Markup.of("Random + CCR"),
     "h_total_ccr": _H_TOTAL.plus(" + CCR"),
     "h_tau_ccr": _H_TAU.plus(" + CCR"),
+    "margin_ccr": Markup.of("Margin + CCR"),
+}
+# The arms that a clinician is shown, as they read within a sentence.
+PLAIN_NAMES = {
+    NO_DEFERRAL: Markup.of("no deferral"),
+    "h_total": Markup.of("entropy"),
+    "h_tau": _H_TAU,
+    PROPOSED: Markup.of("CCR"),
+    CUTOFFS: Markup.of("the cut-off rule"),
 }
 SCORES = {
     "entropy": "Entropy",
@@ -36,8 +50,6 @@ SCORES = {
     "neg_msp": "Negative MSP",
     "eu_var": "EU_var",
     "c_sum": "Sum of C",
-    "c_0": "C, survival",
-    "c_1": "C, death",
     "sale_eu_crit": "Sale_EU_crit",
     "var_crit": "Var_crit",
     "ova_mi": "One-vs-all MI",
@@ -51,10 +63,11 @@ SCORES = {
 RULES = {"argmax": "Most probable class", "prior": "Most probable relative to its prior"}
 
 MARKS = (
-    "An arrow says whether the value is higher (↑) or lower (↓) than the reference's. Stars follow "
-    "the raw p of a paired bootstrap sign test, as far as the resamples can show it: *** < 0.001, "
-    "** < 0.01, * < 0.05. A dagger (†) means that Holm's correction also rejects at 0.05 and the "
-    f"difference's interval excludes 0; it needs {FEWEST_RESAMPLES} resamples."
+    "A cell gives the value, and its 95% interval in brackets. An arrow says that it is higher (↑) "
+    "or lower (↓) than the reference's. Stars say how surely, by a paired bootstrap: * for p below "
+    "0.05, ** below 0.01, *** below 0.001, and ns for none of these. A dagger (†) says that the "
+    "difference also survives Holm's correction for the number of comparisons, with an interval "
+    f"that excludes 0, which needs {FEWEST_RESAMPLES} resamples."
 )
 
 
@@ -71,6 +84,19 @@ def stars(p: float, resamples: int | None = None) -> str:
 def number(value: float, decimals: int = 4) -> str:
     """A missing value is a blank, never 0."""
     return "" if math.isnan(value) else f"{value:z.{decimals}f}"
+
+
+def two_decimals(value: float) -> str:
+    return number(value, 2) or "undefined"
+
+
+def prior_as_text(prior: float) -> str:
+    return f"{prior:.2f}" if round(prior, 2) == prior else f"{prior:g}"
+
+
+def cohort_title(name: str) -> str:
+    """SurvSet's name for the Copenhagen Stroke Study would be read as the measure."""
+    return "COST" if name == "cost" else name
 
 
 def count(value: float) -> str:
@@ -95,6 +121,10 @@ def marked(row: Mapping[str, Any], point: str = "estimate", decimals: int = 4) -
     arrow = "↑" if row["difference"] > 0 else "↓" if row["difference"] < 0 else ""
     dagger = "†" if row["survives"] and row["resamples"] >= FEWEST_RESAMPLES else ""
     return f"{interval(row, point, decimals)} {arrow}{stars(row['p'], row['resamples'])}{dagger}"
+
+
+def method_labels(added: Mapping[str, str]) -> dict[str, Markup | str]:
+    return {**METHODS, **added}
 
 
 def method_with(score: str, class_conditioned: bool) -> str:

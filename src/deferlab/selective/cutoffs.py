@@ -5,9 +5,7 @@ This is the Neyman-Pearson umbrella (Tong, Feng and Li, arXiv:1608.03109), once 
 
 import json
 import math
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -19,7 +17,6 @@ from deferlab.checks import Floats
 from deferlab.errors import InputError
 from deferlab.rows import KnownRows, short_digest
 from deferlab.selective.origin import Origin
-from deferlab.selective.ranking import quotas
 
 CLEAR, FLAG, REVIEW = "clear", "flag", "review"
 # A score's last digits differ alone and in a batch, or once it is saved in single precision.
@@ -32,7 +29,7 @@ class Cutoffs:
 
     low: float | None
     high: float | None
-    # The limits that were asked for. Conformal cut-offs have no confidence.
+    # The limits that were asked for.
     missed: float | None = None
     false_alarm: float | None = None
     confidence: float | None = None
@@ -73,9 +70,7 @@ class Cutoffs:
 
     def patients_needed(self, limit: float) -> int:
         """The fewest patients of a class that open its exit."""
-        if self.confidence is None:
-            return math.ceil(1 / limit) - 1
-        risk = _risk_per_limit(self.confidence, self.missed, self.false_alarm)
+        risk = _risk_per_limit(self.confidence or 0.95, self.missed, self.false_alarm)
         return math.ceil(math.log(risk) / math.log1p(-limit))
 
     def closed_exits(self) -> list[str]:
@@ -136,21 +131,36 @@ def find_cutoffs(
     (0.3, 0.7, ['clear', 'review', 'flag'])
     """
     check_limits(missed, false_alarm, confidence)
-    rank = partial(umbrella_rank, risk=_risk_per_limit(confidence, missed, false_alarm))
-    return replace(_at_ranks(y, p, missed, false_alarm, groups, tau, rank), confidence=confidence)
+    risk = _risk_per_limit(confidence, missed, false_alarm)
+    p = checks.predictions(p)
+    y, patient = checks.outcomes(y, len(p)), checks.groups(groups, len(p))
+    tau = float(y.mean()) if tau is None else checks.threshold(tau)
+    # Each patient counts once in a class, by the row that is most easily decided wrongly.
+    positives = np.sort(pd.Series(p[y == 1]).groupby(patient[y == 1]).min())
+    negatives = np.sort(pd.Series(p[y == 0]).groupby(patient[y == 0]).max())[::-1]
 
+    def cutoff(worst_first: Floats, limit: float | None) -> float | None:
+        k = 0 if limit is None else umbrella_rank(len(worst_first), limit, risk)
+        return float(worst_first[k - 1]) if k else None
 
-def conformal_cutoffs(
-    y: ArrayLike,
-    p: ArrayLike,
-    missed: float | None = None,
-    false_alarm: float | None = None,
-    groups: ArrayLike | None = None,
-    tau: float | None = None,
-) -> Cutoffs:
-    """Class-conditional (Mondrian) conformal prediction: the limits hold only on average."""
-    check_limits(missed, false_alarm)
-    return _at_ranks(y, p, missed, false_alarm, groups, tau, _conformal_rank)
+    low, high = cutoff(positives, missed), cutoff(negatives, false_alarm)
+    if low is not None and high is not None and low > high:
+        low = high = min(max(tau, high), low)
+    decision = Cutoffs(low, high).decide(p)
+    return Cutoffs(
+        low,
+        high,
+        missed,
+        false_alarm,
+        confidence,
+        positives=len(positives),
+        negatives=len(negatives),
+        patients=int(patient.max()) + 1,
+        reviewed=float((decision == REVIEW).mean()),
+        cleared=float((decision == CLEAR).mean()),
+        flagged=float((decision == FLAG).mean()),
+        grouped=int(patient.max()) + 1 < len(p),
+    )
 
 
 def check_limits(missed: float | None, false_alarm: float | None, confidence: float = 0.95) -> None:
@@ -171,48 +181,5 @@ def umbrella_rank(n: int, limit: float, risk: float) -> int:
     return int((bdtr(np.arange(n), n, limit) <= risk).sum())
 
 
-def _conformal_rank(n: int, limit: float) -> int:
-    return int(quotas([limit], n + 1)[0])
-
-
 def _risk_per_limit(confidence: float, *limits: float | None) -> float:
     return (1 - confidence) / sum(limit is not None for limit in limits)
-
-
-def _at_ranks(
-    y: ArrayLike,
-    p: ArrayLike,
-    missed: float | None,
-    false_alarm: float | None,
-    groups: ArrayLike | None,
-    tau: float | None,
-    rank: Callable[[int, float], int],
-) -> Cutoffs:
-    p = checks.predictions(p)
-    y, patient = checks.outcomes(y, len(p)), checks.groups(groups, len(p))
-    tau = float(y.mean()) if tau is None else checks.threshold(tau)
-    # Each patient counts once in a class, by the row that is most easily decided wrongly.
-    positives = np.sort(pd.Series(p[y == 1]).groupby(patient[y == 1]).min())
-    negatives = np.sort(pd.Series(p[y == 0]).groupby(patient[y == 0]).max())[::-1]
-
-    def cutoff(worst_first: Floats, limit: float | None) -> float | None:
-        k = 0 if limit is None else rank(len(worst_first), limit)
-        return float(worst_first[k - 1]) if k else None
-
-    low, high = cutoff(positives, missed), cutoff(negatives, false_alarm)
-    if low is not None and high is not None and low > high:
-        low = high = min(max(tau, high), low)
-    decision = Cutoffs(low, high).decide(p)
-    return Cutoffs(
-        low,
-        high,
-        missed,
-        false_alarm,
-        positives=len(positives),
-        negatives=len(negatives),
-        patients=int(patient.max()) + 1,
-        reviewed=float((decision == REVIEW).mean()),
-        cleared=float((decision == CLEAR).mean()),
-        flagged=float((decision == FLAG).mean()),
-        grouped=int(patient.max()) + 1 < len(p),
-    )

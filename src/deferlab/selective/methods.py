@@ -36,11 +36,6 @@ class Method:
     label : str, default=None
         Names the method in figures. If None, `name` does.
 
-    Returns
-    -------
-    Method
-        For the `methods` of `rejection_curves` and `compare_methods`, or the `method` of `defer`.
-
     Examples
     --------
     >>> from deferlab import defer

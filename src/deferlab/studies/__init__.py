@@ -1,1 +1,1 @@
-"""What belongs to one paper or experiment: its design, its summaries and its claims."""
+"""One folder for each study. Its rules are in the folder of the same name in workflow/studies."""

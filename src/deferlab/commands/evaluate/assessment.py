@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from scipy.special import expit, logit
 
 from deferlab.commands.evaluate.accuracy import accuracy_table
 from deferlab.commands.evaluate.decision_table import DecisionTables, decision_tables
+from deferlab.files.writing import write_table
 from deferlab.predictions import Predictions
 from deferlab.selective.bootstrap import Bootstrap
 from deferlab.selective.curves import rejection_curves
@@ -29,6 +31,7 @@ from deferlab.selective.methods import (
 
 # The usual score, the cheapest use of a budget of reviews, and the paper's proposal.
 SHOWN = ("h_total", "h_tau", PROPOSED)
+TABLES = ("decisions.csv", "differences.csv", "models.csv", "decision_curve.csv")
 
 
 @dataclass(frozen=True)
@@ -111,6 +114,11 @@ class Assessment:
                     measures = policy.counts(y).measures(threshold, self.reviewer)
                     rows.append((model, name, threshold, float(measures["net_benefit"])))
         return pd.DataFrame(rows, columns=["model", "method", "threshold", "net_benefit"])
+
+    def write_tables(self, folder: Path) -> None:
+        tables = *self.tables, self.accuracy, self.decision_curve
+        for name, table in zip(TABLES, tables, strict=True):
+            write_table(table, folder / name)
 
     @property
     def _bootstrap(self) -> Bootstrap:

@@ -8,7 +8,7 @@ import pandas as pd
 from deferlab import __version__, checks
 from deferlab.commands import inputs
 from deferlab.commands.console import check_outputs, print_table, warn
-from deferlab.commands.evaluate.assessment import Assessment
+from deferlab.commands.evaluate.assessment import TABLES, Assessment
 from deferlab.commands.evaluate.columns import Columns, added_methods, read_models
 from deferlab.commands.evaluate.limits import Trial
 from deferlab.commands.evaluate.limits_page import subgroup_sections, trained_on, verdict_section
@@ -26,19 +26,10 @@ from deferlab.selective.methods import COMPARED, Method
 from deferlab.selective.origin import Origin
 from deferlab.storage import written_together
 
-_TABLES = (
-    "curves",
-    "areas",
-    "added_areas",
-    "decisions",
-    "differences",
-    "models",
-    "decision_curve",
-    "verdicts",
-)
 _FILES = (
     "report.html",
-    *(f"{name}.csv" for name in _TABLES),
+    *TABLES,
+    *(f"{name}.csv" for name in ("curves", "areas", "added_areas", "verdicts")),
     *(f"figures/{name}.{kind}" for name in ("subgroups", "asymmetry") for kind in ("png", "pdf")),
 )
 

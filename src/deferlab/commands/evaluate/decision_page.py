@@ -5,14 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from deferlab.commands.evaluate import figures, verdicts
 from deferlab.commands.evaluate.assessment import Assessment
 from deferlab.commands.evaluate.subgroups import hidden_levels, is_shown
-from deferlab.files.writing import write_table
+from deferlab.report.exhibit import Exhibit
 from deferlab.report.page import Section
-from deferlab.report.style import save
 from deferlab.report.typeset import Part, Typeset
 from deferlab.report.wording import count, number
 from deferlab.selective.calibration import SMALLEST_BIN
@@ -25,56 +23,46 @@ _ACCURACY = {
     "calibration_slope": "Calibration slope",
     "calibration_intercept": "Intercept",
 }
+_ROC_AND_CALIBRATION = (
+    "On the left is the ROC curve. On the right, each point is a group of at least ten patients "
+    "with similar predictions: a calibrated model's lie on the diagonal, and the upright line is "
+    "the threshold."
+)
+_ERRORS = (
+    "These are the errors at each number of reviews. The shares are of all positives and of all "
+    "negatives, deferred or not, and the grey line marks the chosen rate."
+)
+_BENEFIT = (
+    "Net benefit is the positives found per patient, less the false alarms weighted by the odds "
+    "of the threshold. Higher is better. A review is not charged for, so compare a method only "
+    "with those that review as many. The grey line is the threshold in use."
+)
 
 
 def write_assessment(
     assessment: Assessment, folder: Path, warnings: Sequence[str] = ()
 ) -> list[Section]:
     """Write the tables and the figures into `folder`, and return the page's sections."""
-    write_table(assessment.tables.decisions, folder / "decisions.csv")
-    write_table(assessment.tables.differences, folder / "differences.csv")
-    write_table(assessment.accuracy, folder / "models.csv")
-    write_table(assessment.decision_curve, folder / "decision_curve.csv")
-    sections = [
-        Section(
-            "What deferral would do",
-            [verdicts.setting(assessment)],
-            _headline(assessment).html(),
-            warnings=warnings,
-            points=findings(assessment),
-        ),
+    assessment.write_tables(folder)
+    found = findings(assessment)
+    first = Section("What deferral would do", [verdicts.setting(assessment)], warnings=warnings)
+    exhibits = [
+        Exhibit("accuracy", ACCURACY_TITLE, _ROC_AND_CALIBRATION, figures.accuracy(assessment)),
+        Exhibit("errors", "Errors against reviews", _ERRORS, figures.errors(assessment)),
+        Exhibit("decision_curve", "Decision curve", _BENEFIT, figures.decision_curve(assessment)),
+    ]
+    accuracy, *curves = (exhibit.write(folder) for exhibit in exhibits)
+    return [
+        first._replace(table=_headline(assessment).html(), points=found),
         *(
             Section(f"The methods, for {model}", points=verdicts.findings(assessment, model))
             for model in assessment.models
             if len(assessment.models) > 1
         ),
-        Section(
-            ACCURACY_TITLE,
-            [
-                "On the left is the ROC curve. On the right, each point is a group of at least ten "
-                "patients with similar predictions: a calibrated model's lie on the diagonal, and "
-                "the upright line is the threshold."
-            ],
-            _accuracy(assessment).html(),
-        ).with_image(saved(figures.accuracy(assessment), folder, "accuracy")),
-        Section(
-            "Errors against reviews",
-            [
-                "These are the errors at each number of reviews. The shares are of all positives "
-                "and of all negatives, deferred or not, and the grey line marks the chosen rate."
-            ],
-        ).with_image(saved(figures.errors_against_reviews(assessment), folder, "errors")),
-        Section(
-            "Decision curve",
-            [
-                "Net benefit is the positives found per patient, less the false alarms weighted by "
-                "the odds of the threshold. Higher is better. A review is not charged for, so "
-                "compare a method only with those that review as many. The grey line is the "
-                "threshold in use."
-            ],
-        ).with_image(saved(figures.decision_curve(assessment), folder, "decision_curve")),
+        accuracy._replace(table=_accuracy(assessment).html()),
+        *curves,
+        *([_subgroups(assessment, folder)] if assessment.cases.subgroups else []),
     ]
-    return [*sections, _subgroups(assessment, folder)] if assessment.cases.subgroups else sections
 
 
 def findings(assessment: Assessment) -> list[str]:
@@ -102,13 +90,6 @@ def headline_rows(assessment: Assessment) -> Part:
     nouns = ("Missed", "False alarms", "Reviews")
     header = [f"{noun}, of {total:,}" for noun, total in zip(nouns, totals.values(), strict=True)]
     return Part(["Method", *header, "Cost"], rows)
-
-
-def saved(figure: Figure, folder: Path, name: str) -> bytes:
-    """Write a figure as PDF and PNG, and return the PNG."""
-    png = folder / "figures" / f"{name}.png"
-    save(figure, [png, png.with_suffix(".pdf")])
-    return png.read_bytes()
 
 
 def _headline(assessment: Assessment) -> Typeset:
@@ -170,8 +151,8 @@ def _subgroups(assessment: Assessment, folder: Path) -> Section:
             shares = [_share_of(row, *pair) for pair in zip(names, totals, strict=True)]
             rows.append([_row_name(assessment, method), *shares])
     table = Typeset("", [Part(["Method", "Missed", "False alarms", "Reviews"], rows)])
-    image = saved(figures.subgroups(assessment, shown), folder, "subgroups")
-    return Section("Subgroups", text, table.html()).with_image(image)
+    figure = Exhibit("subgroups", "Subgroups", " ".join(text), figures.subgroups(assessment, shown))
+    return figure.write(folder)._replace(table=table.html())
 
 
 def _row_name(assessment: Assessment, method: str) -> str:

@@ -22,7 +22,7 @@ from deferlab.report.style import (
     panels,
     styled,
 )
-from deferlab.report.wording import percent
+from deferlab.report.wording import PLAIN_NAMES, percent
 from deferlab.selective.calibration import calibration_bins
 from deferlab.selective.methods import CLEAR_ALL, CUTOFFS, FLAG_ALL, NO_DEFERRAL
 
@@ -35,16 +35,14 @@ _GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": "--"}
 
 
 def _styles(assessment: Assessment) -> dict[str, dict[str, Any]]:
-    labels = dict(zip(SHOWN, ("Entropy", r"$H_\tau$", "CCR"), strict=True))
-    styles = {
-        NO_DEFERRAL: {"label": "No deferral", "color": "0.25", "linewidth": 1.0},
+    styles: dict[str, dict[str, Any]] = {
+        NO_DEFERRAL: {"color": "0.25", "linewidth": 1.0},
         **method_styles(SHOWN, assessment.added_labels),
-        CUTOFFS: {"label": "Cut-off rule", "color": ORANGE, "linestyle": "-."},
+        CUTOFFS: {"color": ORANGE, "linestyle": "-."},
     }
-    return {
-        name: styles[name] | {"label": labels.get(name, styles[name]["label"])}
-        for name in assessment.shown_arms
-    }
+    for name, plain in PLAIN_NAMES.items():
+        styles[name] = styles[name] | {"label": plain.latex[0].upper() + plain.latex[1:]}
+    return {name: styles[name] for name in assessment.shown_arms}
 
 
 def _rows(assessment: Assessment, columns: int, width: float, **options: Any) -> tuple[Figure, Any]:
@@ -83,7 +81,7 @@ def _roc(predictions: Predictions) -> list[Any]:
 
 
 @styled
-def errors_against_reviews(assessment: Assessment) -> Figure:
+def errors(assessment: Assessment) -> Figure:
     styles, chosen = _styles(assessment), everyone(assessment)
     lines = {name: style for name, style in styles.items() if name not in (NO_DEFERRAL, CUTOFFS)}
     figure, grid = _rows(assessment, 2, WIDTH, sharex=True)

@@ -6,13 +6,13 @@ from pathlib import Path
 import pandas as pd
 
 from deferlab.commands.evaluate.assessment import Assessment
-from deferlab.commands.evaluate.decision_page import saved
-from deferlab.report.figures import cohorts
+from deferlab.report.exhibit import Exhibit
+from deferlab.report.figures import asymmetry as figures
 from deferlab.report.figures.curves import queue_filtering, trajectories
 from deferlab.report.page import Section
 from deferlab.report.tables import added_table, areas_table
 from deferlab.report.typeset import Cell, Part, Typeset
-from deferlab.report.wording import METHODS, count, number
+from deferlab.report.wording import count, method_labels, number
 from deferlab.selective.asymmetry import asymmetry
 from deferlab.selective.methods import HEADLINE_RATE
 
@@ -28,16 +28,14 @@ def paper_sections(
 
     added = assessment.added_labels
     curves = titled(assessment.curves)
+    caption = "A line ends where its method has deferred a whole class."
+    kept = Exhibit(
+        "kept", "Performance among those who are kept", caption, trajectories(curves, added)
+    )
+    caption = "A good rule defers errors (solid) sooner than correct cases (dotted)."
     sections = [
-        Section(
-            "Performance among the patients who are kept",
-            ["A line ends where its method has deferred a whole class."],
-            _kept(assessment.curves, added).html(),
-        ).with_image(saved(trajectories(curves, added), folder, "kept")),
-        Section(
-            "Who is deferred",
-            ["A good rule defers errors (solid) sooner than correct cases (dotted)."],
-        ).with_image(saved(queue_filtering(curves, added), folder, "queues")),
+        kept.write(folder)._replace(table=_kept(assessment.curves, added).html()),
+        Exhibit("queues", "Who is deferred", caption, queue_filtering(curves, added)).write(folder),
         Section("Risk areas", table=areas_table(titled(areas))[1].html()),
     ]
     if added:
@@ -45,12 +43,11 @@ def paper_sections(
         sections.append(Section("Risk areas of your scores", table=table.html()))
     if "c_sum" in assessment.cases.scores:
         profiles = titled({model: asymmetry(p) for model, p in assessment.models.items()})
-        sections.append(
-            Section(
-                "Where the members disagree",
-                ["Their variance in each predicted class, at like distances from the threshold."],
-            ).with_image(saved(cohorts.asymmetry(profiles), folder, "asymmetry"))
-        )
+        caption = "Their variance in each predicted class, at like distances from the threshold."
+        drawn = figures.asymmetry(profiles)
+        sections += [
+            Exhibit("asymmetry", "Where the members disagree", caption, drawn).write(folder)
+        ]
     return [section._replace(part="The paper's exhibits") for section in sections]
 
 
@@ -62,7 +59,7 @@ def _kept(curves: ByModel, added: Mapping[str, str]) -> Typeset:
         rows += [[model]] if len(curves) > 1 else []
         rows += [
             [
-                {**METHODS, **added}[row.method],
+                method_labels(added)[row.method],
                 *map(count, (positives - row.tp - row.fn, row.tp + row.fn, row.tp, row.fn, row.fp)),
                 *(number(value, 2) for value in (row.sensitivity, row.specificity)),
             ]

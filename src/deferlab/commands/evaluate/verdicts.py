@@ -4,22 +4,14 @@ import pandas as pd
 
 from deferlab.commands.evaluate.assessment import SHOWN, Assessment
 from deferlab.commands.evaluate.decision_table import Arm
-from deferlab.report.wording import count, percent
+from deferlab.report.wording import PLAIN_NAMES, count, percent
 from deferlab.selective.bootstrap import FEWEST_RESAMPLES
 from deferlab.selective.decisions import Reviewer
-from deferlab.selective.methods import CUTOFFS, NO_DEFERRAL, PROPOSED
-
-_NAMES = {
-    NO_DEFERRAL: "no deferral",
-    "h_total": "entropy",
-    "h_tau": "H_tau",
-    PROPOSED: "CCR",
-    CUTOFFS: "the cut-off rule",
-}
+from deferlab.selective.methods import NO_DEFERRAL, PROPOSED
 
 
 def arm_name(assessment: Assessment, method: str) -> str:
-    return (_NAMES | assessment.added_labels)[method]
+    return assessment.added_labels.get(method) or PLAIN_NAMES[method].text
 
 
 def everyone(assessment: Assessment) -> pd.DataFrame:

@@ -32,11 +32,6 @@ _POLICIES: dict[str, dict[str, Any]] = {
     "c_crit_max": {"color": GREEN, "linewidth": 2.2},
     "cbec": {"color": PURPLE, "linewidth": 1.1},
 }
-_EPISTEMIC: dict[str, dict[str, Any]] = {
-    "mi": {"color": BLUE, "marker": "o", "linestyle": "--"},
-    "c_sum": {"color": GREEN, "marker": "s"},
-    "aleatoric": {"color": GREY, "marker": "^", "linestyle": ":"},
-}
 
 
 @styled
@@ -109,63 +104,4 @@ def cbec_pairs(table: pd.DataFrame, classes: Sequence[str]) -> Figure:
     )
     axes.set(xlabel="Critical class", ylabel="Safe class", title=r"Mean CBEC term $\times 1000$")
     axes.tick_params(length=0, rotation=0)
-    return figure
-
-
-@styled
-def shift_detection(table: pd.DataFrame) -> Figure:
-    figure, (row,) = panels(1, 2, (WIDTH, 3.1), sharey=True)
-    measures = {
-        "auroc": ("AUROC, shifted against familiar", 0.5),
-        "ratio": ("Ratio of mean scores", 1),
-    }
-    styles = {"sepsis": (BLUE, "o", -0.12), "coma": (RED, "s", 0.12)}
-    for axes, (metric, (label, chance)) in zip(row, measures.items(), strict=True):
-        handles = []
-        for shift, (colour, marker, nudge) in styles.items():
-            rows = table[(table["shift"] == shift) & (table["metric"] == metric)].reset_index()
-            errors = rows["ci_high"] - rows["estimate"]
-            handles.append(
-                axes.errorbar(
-                    rows["estimate"],
-                    rows.index + nudge,
-                    xerr=errors,
-                    fmt=marker,
-                    color=colour,
-                    markersize=4,
-                    label=shift.capitalize(),
-                )
-            )
-        axes.axvline(chance, color=GREY, linewidth=0.7)
-        axes.set_xlabel(label)
-    row[0].set_yticks(rows.index, rows["score"].map(SCORES))
-    row[0].invert_yaxis()
-    legend_below(figure, handles)
-    return figure
-
-
-@styled
-def noise_response(table: pd.DataFrame) -> Figure:
-    figure, (row,) = panels(1, 2, (WIDTH, 3.1))
-    measures = {"r_rel": r"$R_\mathrm{rel}$", "change": "Relative change from clean labels"}
-    for axes, (metric, label) in zip(row[::-1], measures.items(), strict=True):
-        lines = []
-        for score, rows in table[table["metric"] == metric].groupby("score", sort=False):
-            style = _EPISTEMIC[score]
-            lines += axes.plot(
-                rows["noise"], rows["estimate"], markersize=4, label=SCORES[score], **style
-            )
-            axes.fill_between(
-                rows["noise"],
-                rows["ci_low"],
-                rows["ci_high"],
-                color=style["color"],
-                alpha=0.13,
-                linewidth=0,
-            )
-        axes.axhline(0, color=GREY, linewidth=0.7)
-        axes.set(
-            xlabel="Share of training labels redrawn", ylabel=label, xticks=table["noise"].unique()
-        )
-    legend_below(figure, lines)
     return figure

@@ -1,0 +1,48 @@
+"""A figure or a table that the workflow can make. A study's rule file lists its own."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+
+class Target(NamedTuple):
+    # It starts with `fig` or `table`, and is also the name of the rule.
+    name: str
+    # A `module:function` that returns a Figure, or a table's numbers and its `Typeset`.
+    maker: str
+    # The function gets these files of the `metrics` folder as one table, and then the options.
+    sources: Sequence[str]
+    # Within the folder `workflow`. On the page `beyond`, targets with one caption share a section.
+    caption: str
+    # Where it is shown: `report`, `beyond`, or both.
+    pages: Sequence[str] = ("report",)
+    options: Mapping[str, Any] = {}
+    # `grid` and `cohorts` put it under the targets `synthetic` and `cohorts`.
+    about: str = "beyond"
+    # The sample size, for the captions of the grid's figures.
+    n: int | None = None
+    # The data sets whose names it shows.
+    datasets: Sequence[str] = ()
+    # In place of the run's footer, where the run's predictions are not the source.
+    footer: str | None = None
+
+    @property
+    def is_figure(self) -> bool:
+        return self.name.startswith("fig")
+
+    @property
+    def label(self) -> str:
+        return (
+            self.name.replace("fig", "Figure ").replace("table", "Table ").replace("_n", ", N = ")
+        )
+
+    @property
+    def files(self) -> list[str]:
+        """Within the results folder. The first is the one that the reports show."""
+        if self.is_figure:
+            return [f"figures/{self.name}.{suffix}" for suffix in ("png", "pdf")]
+        return [f"tables/{self.name}.{suffix}" for suffix in ("html", "csv", "tex", "md")]
+
+    @property
+    def described(self) -> dict[str, Any]:
+        """What a page, and the template of its caption, may know of it."""
+        return {"name": self.name, "label": self.label, "options": self.options, "n": self.n}

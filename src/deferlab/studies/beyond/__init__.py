@@ -1,1 +1,0 @@
-"""Questions that the first paper leaves open. docs/findings.md has the answers."""

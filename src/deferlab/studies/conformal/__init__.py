@@ -1,0 +1,1 @@
+"""Conformal prediction and guaranteed cut-offs against the paper's methods."""

@@ -1,0 +1,150 @@
+"""Figures of the neural experiments. Bars and bands are 95% t intervals over seeds."""
+
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from deferlab.perclass.scores import RELIABLE_RHO
+from deferlab.report.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    RED,
+    SKY,
+    WIDTH,
+    legend_below,
+    panels,
+    stripes,
+    styled,
+)
+from deferlab.studies.images.wording import EXPERIMENTS, GARMENTS, GRADES, NAMES, posterior_name
+
+_PAPER: dict[str, Any] = {"color": "black", "marker": "x", "linestyle": "", "zorder": 3}
+_EPISTEMIC = {"mi": (BLUE, "o"), "c_sum": (GREEN, "s")}
+
+
+@styled
+def areas(table: pd.DataFrame) -> Figure:
+    """Every policy's AUSC under every posterior."""
+    figure, (row,) = panels(1, len(GRADES), (WIDTH, 4.6), sharey=True)
+    policies = table["policy"].unique().tolist()
+    for axes, experiment in zip(row, GRADES, strict=True):
+        handles = _dots(axes, table[table["experiment"] == experiment], "policy", policies)
+        axes.set(title=EXPERIMENTS[experiment], xlabel="AUSC (lower is better)", xlim=(0, None))
+        axes.locator_params(axis="x", nbins=4)
+    _name_rows(row[0], [NAMES[policy] for policy in policies])
+    legend_below(figure, handles)
+    return figure
+
+
+@styled
+def rho(table: pd.DataFrame) -> Figure:
+    figure, (row,) = panels(1, len(GRADES), (WIDTH, 2.7), sharex=True)
+    for axes, (experiment, grades) in zip(row, GRADES.items(), strict=True):
+        rows = table[table["experiment"] == experiment]
+        handles = _dots(axes, rows, "class", list(range(len(grades))))
+        limit = axes.axvline(RELIABLE_RHO, color=GREY, linestyle="--", linewidth=0.8)
+        axes.set(title=EXPERIMENTS[experiment], xlabel=r"Median $\rho_k$")
+        _name_rows(axes, list(grades))
+    limit.set_label(f"Limit, {RELIABLE_RHO}")
+    legend_below(figure, [*handles, limit])
+    return figure
+
+
+@styled
+def confusion(table: pd.DataFrame) -> Figure:
+    posteriors = table["posterior"].unique()
+    size = (max(WIDTH, 1.8 * len(posteriors)), 4.3)
+    figure, grid = panels(len(GRADES), len(posteriors), size, sharey="row")
+    for row, (experiment, grades) in zip(grid, GRADES.items(), strict=True):
+        for axes, posterior in zip(row, posteriors, strict=True):
+            pairs = table[(table["experiment"] == experiment) & (table["posterior"] == posterior)]
+            matrix = np.full((len(grades), len(grades)), np.nan)
+            i, j = pairs["first"], pairs["second"]
+            matrix[i, j] = matrix[j, i] = 1000 * pairs["estimate"]
+            look = {"cmap": "Purples", "vmin": 0, "cbar": False, "annot_kws": {"size": 7}}
+            names = {"xticklabels": grades, "yticklabels": grades}
+            sns.heatmap(matrix, ax=axes, annot=True, fmt=".1f", **look, **names)
+            for boundary in (axes.axhline, axes.axvline):
+                boundary(len(grades) / 2, color=RED, linewidth=1)
+            axes.set(title=posterior_name(posterior), xlabel="", ylabel="")
+            axes.tick_params(length=0, labelsize=7, rotation=0)
+            axes.tick_params(axis="x", rotation=45)
+        row[0].set_ylabel(EXPERIMENTS[experiment])
+    return figure
+
+
+@styled
+def shift(table: pd.DataFrame, published: pd.DataFrame) -> Figure:
+    figure, (row,) = panels(1, 2, (WIDTH, 3.4))
+    by_class = [f"c_{k}" for k in range(len(GARMENTS))]
+    whole = [score for score in table.query("metric == 'auroc'")["score"] if score not in by_class]
+    for axes, metric, scores, label in (
+        (row[0], "auroc", list(dict.fromkeys(whole)), "AUROC, KMNIST against Fashion-MNIST"),
+        (row[1], "ratio", by_class, "Mean on KMNIST / on Fashion-MNIST"),
+    ):
+        ours, paper = (
+            rows[(rows["metric"] == metric) & rows["score"].isin(scores)]
+            for rows in (table, published)
+        )
+        handles = _dots(axes, ours, "score", scores)
+        handles += axes.plot(
+            paper["value"], paper["score"].map(scores.index), label="Paper", **_PAPER
+        )
+        axes.set_xlabel(label)
+        _name_rows(axes, [NAMES[score] for score in scores])
+    row[1].set_xlim(0, None)
+    legend_below(figure, handles)
+    return figure
+
+
+@styled
+def noise(table: pd.DataFrame, published: pd.DataFrame) -> Figure:
+    regimes, posteriors = table["experiment"].unique(), table["posterior"].unique()
+    figure, grid = panels(len(regimes), len(posteriors), (WIDTH, 5), sharex=True, sharey=True)
+    for row, regime in zip(grid, regimes, strict=True):
+        for axes, posterior in zip(row, posteriors, strict=True):
+            run = table[(table["experiment"] == regime) & (table["posterior"] == posterior)]
+            handles = []
+            for score, (colour, marker) in _EPISTEMIC.items():
+                ours, name = run[run["score"] == score], NAMES[score]
+                paper = published[(published["topic"] == regime) & (published["score"] == score)]
+                look = {"color": colour, "marker": marker, "markersize": 4}
+                hollow = look | {"linestyle": ":", "fillstyle": "none", "label": f"{name}, paper"}
+                handles += axes.plot(ours["noise"], ours["estimate"], label=name, **look)
+                handles += axes.plot(paper["noise"], paper["value"], **hollow)
+                band = ours["noise"], ours["ci_low"], ours["ci_high"]
+                axes.fill_between(*band, color=colour, alpha=0.13, linewidth=0)
+            axes.set(title=f"{EXPERIMENTS[regime]}\n{posterior_name(posterior)}", yscale="log")
+        row[0].set_ylabel(r"$|R_\mathrm{rel}|$")
+    for axes in grid[-1]:
+        axes.set(xlabel="Share of training labels redrawn", xticks=table["noise"].unique())
+    legend_below(figure, handles)
+    return figure
+
+
+def _dots(axes: Axes, table: pd.DataFrame, key: str, order: list[Any]) -> list[Any]:
+    """A row for each value of the key, and in it a dot and its interval for each posterior."""
+    posteriors, handles = table.groupby("posterior", sort=False), []
+    looks = zip(cycle((BLUE, RED, ORANGE, PURPLE, SKY)), cycle("os^D"))
+    for place, ((posterior, rows), (colour, marker)) in enumerate(
+        zip(posteriors, looks, strict=False)
+    ):
+        height = rows[key].map(order.index) + 0.7 * ((place + 0.5) / len(posteriors) - 0.5)
+        look: dict[str, Any] = {"fmt": marker, "color": colour, "markersize": 3, "linewidth": 0.9}
+        errors, label = rows["ci_high"] - rows["estimate"], posterior_name(posterior)
+        handles.append(axes.errorbar(rows["estimate"], height, xerr=errors, label=label, **look))
+    stripes(axes.axhspan, len(order))
+    return handles
+
+
+def _name_rows(axes: Axes, names: list[str]) -> None:
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(len(names) - 0.5, -0.5)

@@ -1,0 +1,131 @@
+"""Tables of the neural experiments."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from deferlab.report.typeset import Cell, Part, Typeset
+from deferlab.report.wording import interval, number
+from deferlab.studies.images.wording import EXPERIMENTS, NAMES, posterior_name
+
+_METRICS = {
+    "auroc": "AUROC",
+    "ratio": "Ratio of means",
+    "ausc": "AUSC",
+    "fnr_80": "FNR at 80%",
+    "boundary_ratio": "Confusion across the boundary, over that within",
+    "r_rel": "Absolute R_rel",
+}
+_POLICY_COLUMNS = {
+    ("argmax", "ausc"): "AUSC",
+    ("argmax", "fnr_80"): "FNR at 80%",
+    ("argmax", "critical_coverage_80"): "Critical kept at 80%",
+    ("argmax", "critical_coverage_mean"): "Critical kept, mean",
+    ("prior", "ausc"): "AUSC, prior-scaled",
+}
+
+
+def winners(table: pd.DataFrame) -> Typeset:
+    header = ["Posterior", "Accuracy", "Critical rho", "No deferral", "Recommended"]
+    lines: list[list[Cell]] = []
+    for experiment, rows in table.groupby("experiment", sort=False):
+        lines.append([f"{EXPERIMENTS[experiment]}, {rows['seeds'].iloc[0]} seeds"])
+        lines += [
+            [
+                posterior_name(row["posterior"]),
+                *(number(row[key], 2) for key in ("accuracy", "critical_rho")),
+                number(row["no_deferral"], 3),
+                f"{NAMES[row['recommended']]}, {row['recommended_area']:.3f}",
+                f"{NAMES[row['baseline']]}, {row['baseline_area']:.3f}",
+                interval(row, decimals=3),
+            ]
+            for row in rows.to_dict("records")
+        ]
+    return Typeset("", [Part([*header, "Best baseline", "Baseline minus recommended"], lines)])
+
+
+def policies(table: pd.DataFrame) -> Typeset:
+    lines: list[list[Cell]] = []
+    for posterior, run in table.groupby("posterior", sort=False):
+        lines.append([posterior_name(posterior)])
+        for policy, rows in run.groupby("policy", sort=False):
+            lines.append([NAMES[policy], *_intervals(rows, ["rule", "metric"], _POLICY_COLUMNS)])
+    return Typeset("", [Part(["Policy", *_POLICY_COLUMNS.values()], lines)])
+
+
+def overall_noise(table: pd.DataFrame, published: pd.DataFrame) -> Typeset:
+    lines: list[list[Cell]] = []
+    for experiment, runs in table.groupby("experiment", sort=False):
+        paper = published[published["topic"] == experiment].groupby("score")["value"].mean()
+        lines.append([f"{EXPERIMENTS[experiment]}, {runs['seeds'].iloc[0]} seeds"])
+        # The paper has figures only for its own shares of noise.
+        if len(paper):
+            mi, c_sum = paper["mi"], paper["c_sum"]
+            lines.append(["Paper", *(number(value, 3) for value in (mi, c_sum, mi - c_sum))])
+        for posterior, rows in runs.groupby("posterior", sort=False):
+            ours = _intervals(rows, ["score"], ["mi", "c_sum", "gap"])
+            lines.append([posterior_name(posterior), *ours])
+    return Typeset("", [Part(["Posterior", "MI", "Sum of C", "MI minus sum of C"], lines)])
+
+
+def signed_noise(table: pd.DataFrame) -> Typeset:
+    lines: list[list[Cell]] = []
+    for (experiment, posterior), run in table.groupby(["experiment", "posterior"], sort=False):
+        lines.append([f"{EXPERIMENTS[experiment]}. {posterior_name(posterior)}"])
+        for share, rows in run.groupby("noise"):
+            lines.append([f"{share:.0%}", *_intervals(rows, ["score"], ["mi", "c_sum"])])
+    return Typeset("", [Part(["Labels redrawn", "MI", "Sum of C"], lines)])
+
+
+def _intervals(rows: pd.DataFrame, keys: list[str], wanted: Iterable[Any]) -> list[Cell]:
+    """A cell for each wanted value of the keys, from the row that has it."""
+    found = rows.set_index(keys).to_dict("index")
+    return [interval(found[value], decimals=3) for value in wanted]
+
+
+def claims(table: pd.DataFrame) -> Typeset:
+    """One topic's published figures, with a part for each data set and a column for each run."""
+    return Typeset("", [_claims(rows) for _, rows in table.groupby("experiment", sort=False)])
+
+
+def _claims(table: pd.DataFrame) -> Part:
+    records = table.to_dict("records")
+    table = table.assign(run=list(map(_run_name, records)), figure=list(map(_figure_name, records)))
+    runs = table["run"].unique().tolist()
+    lines: list[list[Cell]] = []
+    for (metric, tolerance), block in table.groupby(["metric", "tolerance"], sort=False):
+        is_order = block["minus"].notna().any()
+        lines.append([f"{_METRICS[metric]}: {'the order' if is_order else tolerance}"])
+        for (figure, paper), rows in block.groupby(["figure", "paper"], sort=False):
+            found, decimals = rows.set_index("run").to_dict("index"), 2 if "ratio" in metric else 3
+            ours = (f"{interval(found[r], decimals=decimals)} {found[r]['verdict']}" for r in runs)
+            lines.append([figure, number(paper, decimals), *ours])
+    return Part(["Figure", "Paper", *runs], lines)
+
+
+def verdict_counts(table: pd.DataFrame, topics: Mapping[str, str]) -> Typeset:
+    """How many of the paper's figures, and of its orders of two scores, each run bears out."""
+    table = table.assign(run=list(map(_run_name, table.to_dict("records"))))
+    lines: list[list[Cell]] = []
+    for topic, title in topics.items():
+        lines.append([title[0].upper() + title[1:]])
+        for run, rows in table[table["topic"] == topic].groupby("run", sort=False):
+            kinds = (rows[rows["minus"].isna()], rows[rows["minus"].notna()])
+            lines.append([run, *(_counted(kind["verdict"]) for kind in kinds)])
+    return Typeset("", [Part(["Run", "The paper's figures", "Its orders of two scores"], lines)])
+
+
+def _counted(verdicts: pd.Series) -> str:
+    words = {"agrees": "agree", "unclear": "unclear", "differs": "differ"}
+    return ", ".join(f"{(verdicts == verdict).sum()} {word}" for verdict, word in words.items())
+
+
+def _run_name(row: dict[str, Any]) -> str:
+    experiment, posterior = EXPERIMENTS[row["experiment"]], posterior_name(row["posterior"])
+    return f"{experiment}. {posterior}, {row['seeds']:.0f} seeds"
+
+
+def _figure_name(row: dict[str, Any]) -> str:
+    name = " minus ".join(NAMES[row[key]] for key in ("score", "minus") if pd.notna(row[key]))
+    return f"{name}, {row['noise']:.0%} redrawn" if row["noise"] else name

@@ -1,0 +1,69 @@
+"""The folder of result tables and their manifest, which is all that the report needs."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from deferlab.config.neural import Neural
+from deferlab.digests import file_digest
+from deferlab.errors import InputError
+from deferlab.provenance import FORMAT_VERSION, commit, read_manifest, versions
+from deferlab.storage import read_parquet
+
+# Each kind of experiment, and the tables that it gives.
+TABLES = {
+    "shift": ("shift",),
+    "noise": ("noise",),
+    "graded": ("networks", "classes", "policies", "policy_curves", "signatures", "confusion"),
+}
+# A new version of one of these may change a network's members.
+NEURAL_LIBRARIES = ("jax", "jaxlib", "optax", "numpy", "pillow")
+
+
+def protocol(neural: Neural) -> dict[str, Any]:
+    """The settings that decide the results. Where a file came from does not."""
+    checksums = {name: source.sha256 for name, source in neural.sources}
+    ordered = {"kl_weights": sorted(neural.kl_weights), "noise": sorted(neural.noise)}
+    return neural.model_dump(exclude={"data"}) | ordered | {"sources": checksums}
+
+
+def departures(settings: Mapping[str, Any], reference: Mapping[str, Any]) -> dict[str, str]:
+    """Each config key whose value is not the reference's, and how it differs.
+
+    >>> departures({"shift": {"seeds": 3, "rank": 25}}, {"shift": {"seeds": 5, "rank": 25}})
+    {'neural.shift.seeds': '3, not 5'}
+    """
+    ours, theirs = (pd.json_normalize(dict(x)).to_dict("records")[0] for x in (settings, reference))
+    changed = [key for key in theirs if ours[key] != theirs[key]]
+    return {f"neural.{key}": f"{ours[key]}, not {theirs[key]}" for key in changed}
+
+
+def manifest(tables: Iterable[Path], settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        "format_version": FORMAT_VERSION,
+        "commit": commit(),
+        "versions": versions(*NEURAL_LIBRARIES),
+        "settings": settings,
+        "tables": {path.name: file_digest(path) for path in tables},
+    }
+
+
+def stored_tables(folder: Path, settings: Mapping[str, Any]) -> list[Path]:
+    """The folder's tables, unless they are damaged or of other settings. Any seeds will do."""
+    path = folder / "manifest.json"
+    if not path.exists():
+        raise InputError(f"{folder} holds no neural results, so they need predictions=train")
+    stored, tables = read_manifest(path)
+    for key, difference in departures(settings, stored).items():
+        if not key.endswith(".seeds"):
+            raise InputError(
+                f"config key {key} is {difference} as for the results in {folder}: "
+                "leave it as it was, or use predictions=train"
+            )
+    return tables
+
+
+def read_tables(paths: Iterable[str | Path]) -> dict[str, pd.DataFrame]:
+    return {Path(path).stem: read_parquet(path).table for path in paths}

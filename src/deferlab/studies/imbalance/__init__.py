@@ -1,0 +1,1 @@
+"""The first paper, by Endrizzi et al.: its summaries, claims, exhibits and report."""

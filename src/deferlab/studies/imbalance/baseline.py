@@ -1,0 +1,77 @@
+"""Table A1: a cohort's features by outcome."""
+
+import numpy as np
+import pandas as pd
+from scipy.stats import chi2_contingency, mannwhitneyu
+
+from deferlab.data.dataset import Dataset
+from deferlab.report.tables import with_cohort
+from deferlab.report.typeset import Cell, Part, Typeset
+from deferlab.report.wording import cohort_title, number
+
+
+def characteristics(dataset: Dataset) -> pd.DataFrame:
+    """A row per number, as median (Q1, Q3), and per category, as count (% of those recorded)."""
+    label = dataset.label
+    subsets = {"negative": label == 0, "positive": label == 1, "total": label >= 0}
+    rows = [{"feature": "N"} | {name: str(rows.sum()) for name, rows in subsets.items()}]
+    for name, column in dataset.features.items():
+        parts = {subset: column[members].dropna() for subset, members in subsets.items()}
+        head = {"feature": name, "missing": column.isna().sum(), "p": _p_value(parts)}
+        if column.dtype != "category":
+            rows.append(head | {subset: _quartiles(part) for subset, part in parts.items()})
+            continue
+        rows.append(head)
+        for level in column.cat.categories:
+            shares = {subset: _share(part == level) for subset, part in parts.items()}
+            rows.append({"feature": name, "level": level} | shares)
+    table = pd.DataFrame(rows, columns=["feature", "level", *subsets, "missing", "p"])
+    return table.astype({"missing": "Int64"})
+
+
+def _quartiles(values: pd.Series) -> str:
+    if values.empty:
+        return ""
+    median, first, third = values.quantile([0.5, 0.25, 0.75])
+    style = ".1f" if max(abs(first), abs(third)) >= 1 or first == third == 0 else ".3g"
+    return f"{median:{style}} ({first:{style}}, {third:{style}})"
+
+
+def _share(is_level: pd.Series) -> str:
+    return f"{is_level.sum()} ({is_level.mean():.1%})" if len(is_level) else ""
+
+
+def _p_value(parts: dict[str, pd.Series]) -> float:
+    """Mann-Whitney for numbers; for categories, chi-squared (with Yates's correction if 2 x 2)."""
+    negative, positive = parts["negative"], parts["positive"]
+    if negative.empty or positive.empty or parts["total"].nunique() < 2:
+        return np.nan
+    if negative.dtype != "category":
+        return float(mannwhitneyu(negative, positive).pvalue)
+    counts = pd.concat([negative.value_counts(), positive.value_counts()], axis=1)
+    return float(chi2_contingency(counts[counts.sum(axis=1) > 0]).pvalue)
+
+
+def characteristics_table(characteristics: pd.DataFrame) -> tuple[pd.DataFrame, Typeset]:
+    parts = []
+    for title, cohort in characteristics.groupby("title", sort=False):
+        lines: list[list[Cell]] = []
+        for row in cohort.itertuples():
+            name = (
+                row.feature
+                if pd.isna(row.level)
+                else f"\N{NO-BREAK SPACE}\N{NO-BREAK SPACE}{row.level}"
+            )
+            values = [
+                "" if pd.isna(v) else str(v)
+                for v in (row.negative, row.positive, row.total, row.missing)
+            ]
+            lines.append([name, *values, "< 0.001" if row.p < 0.001 else number(row.p, 3)])
+        parts.append(
+            Part([cohort_title(title), "Negative", "Positive", "Total", "Missing", "p"], lines)
+        )
+    note = (
+        "Numbers are median (Q1, Q3), compared by the Mann-Whitney test. Categories are count "
+        "(share of those recorded), compared by the chi-squared test."
+    )
+    return with_cohort(characteristics), Typeset("Baseline characteristics", parts, note)

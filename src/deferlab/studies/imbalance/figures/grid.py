@@ -1,0 +1,114 @@
+"""Figures of the synthetic grid: Figs 3, 4, and C1 to C4.
+
+`added` maps each method that is not the paper's to its label.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from deferlab.report.figures.curves import GLOBAL_AND_PROPOSED, draw_methods
+from deferlab.report.style import (
+    GREY,
+    WIDTH,
+    heat_map,
+    legend_below,
+    method_styles,
+    panels,
+    styled,
+)
+from deferlab.report.typeset import Part
+from deferlab.report.wording import prior_as_text
+
+SENSITIVITY: dict[str, Any] = {"label": "Sensitivity", "cmap": "cividis", "vmin": 0, "fmt": ".2f"}
+GAIN: dict[str, Any] = {"label": "Gain in sensitivity", "cmap": "PRGn", "vmin": -1, "fmt": "+z.2f"}
+# The two panels of Fig. 3, for a figure and for a table.
+PANEL_LABELS = {
+    "sensitivity_h_total": r"Sensitivity, $H_\mathrm{total}$",
+    "gain_h_tau_ccr": r"Gain of $H_\tau$ + CCR",
+}
+PANEL_NAMES = {
+    "sensitivity_h_total": "Sensitivity of H_total",
+    "gain_h_tau_ccr": "Gain of H_tau + CCR",
+}
+
+
+@styled
+def phase_diagram(table: pd.DataFrame, added: Mapping[str, str] = {}) -> Figure:
+    """Entropy's sensitivity, and then a panel for each method's gain over it."""
+    styles = method_styles(["h_tau_ccr"], added)
+    rows = len(styles) // 2 + 1
+    size = (max(WIDTH, 1.2 * table["d"].nunique()), rows * (1.3 + 0.32 * table["prior"].nunique()))
+    figure, grid = panels(rows, 2, size)
+    first, *others = grid.flat
+    heat_map(first, table, "sensitivity_h_total", **SENSITIVITY)
+    first.set_title(r"A  $H_\mathrm{total}$, with 30% deferred", loc="left")
+    for place, (axes, (method, style)) in enumerate(zip(others, styles.items(), strict=False)):
+        heat_map(axes, table, f"gain_{method}", **GAIN)
+        letter = chr(ord("B") + place)
+        axes.set_title(rf"{letter}  {style['label']}, minus $H_\mathrm{{total}}$", loc="left")
+    for axes in others[len(styles) :]:
+        axes.set_axis_off()
+    return figure
+
+
+@styled
+def scaling(table: pd.DataFrame, added: Mapping[str, str] = {}) -> Figure:
+    styles = method_styles(("h_total", "h_tau", "h_tau_ccr"), added)
+    figure = Figure(figsize=(WIDTH, 5.2))
+    axes_of = figure.subplot_mosaic([["slope", "slope"], ["sensitivity", "specificity"]])
+    titles = {
+        "slope": ("A  Stability of sensitivity", "Slope over 0 to 50% deferred"),
+        "sensitivity": ("B  Sensitivity", "With 30% deferred"),
+        "specificity": ("C  Specificity", "With 30% deferred"),
+    }
+    for measure, (title, label) in titles.items():
+        axes = axes_of[measure]
+        lines = []
+        for method, style in styles.items():
+            rows = table[table["method"] == method]
+            mean, spread = rows[f"{measure}_mean"], rows[f"{measure}_std"]
+            marked: dict[str, Any] = {"marker": "o", **style, "markersize": 3.5}
+            lines += axes.plot(rows["prior"], mean, **marked)
+            colour = style["color"]
+            axes.fill_between(
+                rows["prior"], mean - spread, mean + spread, color=colour, alpha=0.13, linewidth=0
+            )
+        axes.set_title(title, loc="left")
+        axes.set(xlabel=r"Prior $\pi$", ylabel=label, xticks=table["prior"].unique())
+        if measure == "slope":
+            axes.axhline(0, color=GREY, linewidth=0.7, zorder=1)
+        else:
+            axes.set_ylim(-0.03, 1.03)
+    legend_below(figure, lines)
+    return figure
+
+
+@styled
+def sensitivity_panels(table: pd.DataFrame, added: Mapping[str, str] = {}) -> Figure:
+    styles = method_styles(GLOBAL_AND_PROPOSED, added)
+    priors, separations = sorted(table["prior"].unique()), sorted(table["d"].unique())
+    size = (max(4, 0.6 + 1.65 * len(separations)), 1.1 + 1.15 * len(priors))
+    figure, grid = panels(len(priors), len(separations), size, sharex=True, sharey=True)
+    for (prior, d), condition in table.groupby(["prior", "d"]):
+        axes = grid[priors.index(prior), separations.index(d)]
+        lines = draw_methods(axes, condition, "sensitivity", styles)
+        axes.set_ylim(-0.05, 1.05)
+        axes.locator_params(axis="x", nbins=3, steps=[3])
+    for axes, d in zip(grid[0], separations, strict=True):
+        axes.set_title(f"$d$ = {d:g}")
+    for axes, prior in zip(grid[:, 0], priors, strict=True):
+        axes.set_ylabel(rf"$\pi$ = {prior_as_text(prior)}")
+    for axes in grid[-1]:
+        axes.set_xlabel("Deferred")
+    figure.supylabel("Sensitivity among the kept")
+    legend_below(figure, lines)
+    return figure
+
+
+def prior_by_d(name: str, table: pd.DataFrame, cell: Callable[[pd.Series], str]) -> Part:
+    text = table.assign(text=table.apply(cell, axis=1)).pivot(index="prior", columns="d")["text"]
+    rows = [[f"Prior {prior_as_text(prior)}", *cells] for prior, *cells in text.itertuples()]
+    return Part([name, *(f"d = {d:g}" for d in text.columns)], rows)

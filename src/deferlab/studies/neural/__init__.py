@@ -1,1 +1,0 @@
-"""The second paper's experiments, from the members that the networks wrote. None needs JAX."""

@@ -1,0 +1,1 @@
+"""What each method would do with the true probabilities, and what it costs."""

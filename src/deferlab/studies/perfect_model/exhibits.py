@@ -1,0 +1,101 @@
+"""Figures and Tables S2 and S5."""
+
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from deferlab.report import wording
+from deferlab.report.style import METHODS, RED, WIDTH, heat_map, legend_below, panels, styled
+from deferlab.report.typeset import Cell, Part, Table, Typeset
+from deferlab.report.wording import prior_as_text, two_decimals
+from deferlab.studies.imbalance.figures.grid import (
+    GAIN,
+    PANEL_NAMES,
+    SENSITIVITY,
+    prior_by_d,
+)
+
+
+@styled
+def perfect_model(table: pd.DataFrame) -> Figure:
+    """Fig. 3's two panels, with the perfect model's beside each. Only its rows have a boundary."""
+    is_perfect = table["boundary"].notna()
+    models = {"Ensemble": table[~is_perfect], "Perfect model": table[is_perfect]}
+    size = (max(WIDTH, 1.2 * table["d"].nunique()), 2 * (1.4 + 0.24 * table["prior"].nunique()))
+    figure, grid = panels(2, 2, size)
+    for (top, bottom), letters, (name, cells) in zip(
+        grid.T, ("AC", "BD"), models.items(), strict=True
+    ):
+        heat_map(top, cells, "sensitivity_h_total", **SENSITIVITY)
+        top.set_title(rf"{letters[0]}  {name}: $H_\mathrm{{total}}$", loc="left")
+        heat_map(bottom, cells, "gain_h_tau_ccr", **GAIN)
+        bottom.set_title(rf"{letters[1]}  {name}: gain of $H_\tau$ + CCR", loc="left")
+
+    perfect = table[is_perfect]
+    cells_to_the_left = (perfect["d"] < perfect["boundary"]).groupby(perfect["prior"]).sum()
+    label = (
+        "Phase boundary: to its left, entropy drives even a perfect model's sensitivity towards 0"
+    )
+    look: dict[str, Any] = {"color": RED, "linewidth": 2.2, "clip_on": False, "zorder": 3}
+    for axes in grid.flat:
+        edge = axes.stairs(cells_to_the_left, orientation="horizontal", baseline=None, **look)
+    edge.set_label(label)
+    legend_below(figure, [edge])
+    return figure
+
+
+def perfect_model_table(table: pd.DataFrame) -> Table:
+    is_perfect = table["boundary"].notna()
+    both = table[~is_perfect].merge(table[is_perfect], on=["prior", "d"], suffixes=("", "_perfect"))
+    both = both.drop(columns=["n_perfect", "boundary"]).rename(
+        columns={"boundary_perfect": "boundary"}
+    )
+
+    def part(measure: str) -> Part:
+        def cell(row: pd.Series) -> str:
+            return f"{two_decimals(row[measure])} ({two_decimals(row[f'{measure}_perfect'])})"
+
+        return prior_by_d(PANEL_NAMES[measure], both, cell)
+
+    note = "Each cell has the ensemble's value, and the perfect model's in brackets."
+    return both, Typeset("The ensemble and the perfect model", list(map(part, PANEL_NAMES)), note)
+
+
+@styled
+def costs(table: pd.DataFrame) -> Figure:
+    """Above, what a method wastes even with true probabilities. Below, the ensemble's costs."""
+    separations = sorted(table["d"].unique())
+    figure, grid = panels(2, len(separations), (max(4.4, 1.8 * len(separations)), 4.8), sharex=True)
+    for (perfect, ensemble), (d, cells) in zip(grid.T, table.groupby("d"), strict=True):
+        lines = []
+        for method, rows in cells.groupby("method", sort=False):
+            style: dict[str, Any] = {**METHODS[method], "marker": "o", "markersize": 2.5}
+            lines += perfect.plot(rows["prior"], rows["perfect_ratio"], **style)
+            ensemble.plot(rows["prior"], rows["cost"], **style)
+        optimum = cells.groupby("prior")["optimum"].first()
+        floor = ensemble.fill_between(
+            optimum.index, optimum, color="0.85", linewidth=0, label="Below the optimum"
+        )
+        perfect.set_title(f"$d$ = {d:g}")
+        ensemble.set(xlabel=r"Prior $\pi$", ylim=(0, None))
+    grid[0, 0].set_ylabel("Perfect model:\ncost / optimum")
+    grid[1, 0].set_ylabel("Ensemble:\ncost")
+    figure.align_ylabels()
+    legend_below(figure, [*lines, floor])
+    return figure
+
+
+def costs_table(table: pd.DataFrame) -> Table:
+    rows: list[list[Cell]] = []
+    for prior, cells in table.groupby("prior"):
+        rows.append([f"Prior {prior_as_text(prior)}"])
+        for d, methods in cells.groupby("d"):
+            pairs = methods[["cost", "perfect_cost"]].to_numpy()
+            rows.append([f"{d:g}", *(f"{ours:.3f} ({perfect:.3f})" for ours, perfect in pairs)])
+    part = Part(["d", *(wording.METHODS[method] for method in table["method"].unique())], rows)
+    note = (
+        "Each cell has the ensemble's cost, and the perfect model's in brackets. The optimum is "
+        "the bracketed value under H_tau."
+    )
+    return table, Typeset("The cost of each method", [part], note)

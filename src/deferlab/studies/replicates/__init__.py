@@ -1,0 +1,1 @@
+"""How far the grid's figures move when a condition is drawn again."""

@@ -1,0 +1,1 @@
+"""The second paper's experiments on shift and label noise, on clinical tables."""

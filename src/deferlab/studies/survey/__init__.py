@@ -1,0 +1,1 @@
+"""The first paper's findings on the open cohorts of SurvSet."""

@@ -1,8 +1,0 @@
-from deferlab.logs import logged
-from deferlab.storage import read_stacked, write_csv
-from deferlab.studies.beyond.replicates import read_summary, spread
-
-with logged(snakemake.log[0]):
-    files = snakemake.input
-    summary, settings = read_summary(files.summary, files.manifest)
-    write_csv(spread(summary, settings, read_stacked([files.printed])), snakemake.output[0])

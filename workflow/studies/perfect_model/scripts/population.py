@@ -1,0 +1,8 @@
+from deferlab.logs import logged
+from deferlab.storage import write_csv
+from deferlab.studies.perfect_model.analysis import population_curves, population_phase_diagram
+
+with logged(snakemake.log[0]):
+    params, output = snakemake.params, snakemake.output
+    write_csv(population_curves(params.priors, params.separations, params.rates), output.curves)
+    write_csv(population_phase_diagram(params.priors, params.separations), output.phase_diagram)

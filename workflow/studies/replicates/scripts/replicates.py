@@ -1,0 +1,7 @@
+from deferlab.logs import logged
+from deferlab.studies.imbalance.summaries import read_grid
+from deferlab.studies.replicates.analysis import write_summary
+
+with logged(snakemake.log[0]):
+    pooled, output = read_grid(snakemake.params.conditions, snakemake.input), snakemake.output
+    write_summary(pooled, snakemake.params.settings, output.summary, output.manifest)

@@ -1,0 +1,84 @@
+# The second paper's experiments on shift and label noise, on clinical tables.
+
+EXPERIMENT = CONFIG.per_class
+SUBJECT = DESIGN.subject
+SEEDS = range(EXPERIMENT.seeds)
+
+
+rule under_shift:
+    output:
+        f"{PER_CLASS}/shift/seed{{seed}}.parquet",
+    log:
+        log_file("under_shift/seed{seed}"),
+    conda:
+        ENVIRONMENT
+    params:
+        recipes=recipes,
+        versions=versions(*NUMERICAL),
+        splits=EXPERIMENT.splits_per_seed,
+        code=code_of("robustness/under_shift"),
+    script:
+        "scripts/under_shift.py"
+
+
+rule under_noise:
+    input:
+        expand(DATA, dataset=SUBJECT),
+    output:
+        f"{PER_CLASS}/noise/{{noise}}_seed{{seed}}.parquet",
+    log:
+        log_file("under_noise/{noise}_seed{seed}"),
+    conda:
+        ENVIRONMENT
+    params:
+        recipes=recipes,
+        versions=versions(*NUMERICAL),
+        splits=EXPERIMENT.splits_per_seed,
+        code=code_of("robustness/under_noise"),
+    script:
+        "scripts/under_noise.py"
+
+
+rule robustness:
+    input:
+        shift=expand(rules.under_shift.output, seed=SEEDS),
+        noise=expand(rules.under_noise.output, noise=[0, *sorted(EXPERIMENT.noise)], seed=SEEDS),
+    output:
+        shift=f"{PER_CLASS}/shift.csv",
+        noise=f"{PER_CLASS}/noise.csv",
+    log:
+        log_file("robustness"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        code=code_of("robustness/robustness"),
+    script:
+        "scripts/robustness.py"
+
+
+rule experiments_page:
+    input:
+        scores=expand(rules.per_class_study.output.scores, dataset=SUBJECT)[0],
+        tables=expand(rules.per_class_study.output.tables, dataset=SUBJECT),
+        experiments=rules.robustness.output,
+    output:
+        f"{PER_CLASS}/report.html",
+        directory(f"{PER_CLASS}/figures"),
+        directory(f"{PER_CLASS}/tables"),
+    log:
+        log_file("experiments_page"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        footer=FOOTER,
+        template=TEMPLATE,
+        code=code_of("robustness/experiments_page"),
+    script:
+        "scripts/experiments_page.py"
+
+
+rule per_class:
+    input:
+        COHORT_PAGES or rules.experiments_page.output,
