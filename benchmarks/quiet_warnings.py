@@ -24,6 +24,7 @@ GUESSES = {
     "copied rows": "are copies",
     "no known level": "training saw only",
     "a % sign": "has a % sign",
+    "any refusal": "refused:",
 }
 
 
@@ -45,7 +46,7 @@ def messages(table: Table, keys: dict, seed: int) -> str:
         new = replace(table, cells=table.cells[is_new])
         return " ".join([*dataset.warnings, *read_features(new, feature_schema(dataset, entry))[1]])
     except InputError as error:
-        return str(error)
+        return f"refused: {error}"
 
 
 def main(files: list[str]) -> None:
