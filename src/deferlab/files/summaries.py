@@ -42,20 +42,19 @@ def without_summaries(table: Table) -> Table:
     patients, block = numbers[~is_labelled], is_labelled.shift(fill_value=False).cumsum()
     of_all, is_filled = patients.agg(_STATISTICS), (text[~is_labelled] != "").all()
     is_category = lead.duplicated(keep=False) | (2 * lead.nunique() <= len(lead))
+    # A blank where every patient has a value, or a word where every patient has a number.
+    is_odd = (((text == "") & is_filled) | (numbers.isna() & patients.notna().all())).any(axis=1)
     skipped: list[int] = []
-    for row in lead.index[is_labelled][-_MOST:] if len(patients) else ():
+    is_suspect = is_labelled & (is_odd | is_last | ~is_category) & bool(len(patients))
+    for row in lead.index[is_suspect][-_MOST:]:
         above = patients[block[~is_labelled] == block[row]]
         sums_up = _is_among(text.loc[row], numbers.loc[row], of_all, above.agg(_STATISTICS))
         is_beyond = (numbers.loc[row] > of_all.loc["max"]).any() and of_all.loc["count"].sum() >= 5
-        # A blank where every patient has a value, or a word where every patient has a number.
-        is_odd = (is_filled & (text.loc[row] == "")).any() or (
-            patients.notna().all() & numbers.loc[row].isna()
-        ).any()
         is_no_name = not is_category[row] and re.match(_NO_PATIENT, lead[row], re.IGNORECASE)
         follows_one = is_last[row] and row - 1 in skipped
-        if sums_up and (is_odd or is_no_name or follows_one or (is_beyond and is_last[row])):
+        if sums_up and (is_odd[row] or is_no_name or follows_one or (is_beyond and is_last[row])):
             skipped.append(row)
-        elif not is_category[row] and (is_no_name or (is_last[row] and (is_odd or sums_up))):
+        elif not is_category[row] and (is_no_name or (is_last[row] and (is_odd[row] or sums_up))):
             raise InputError(
                 f"{table.source}, row {row}: {lead[row]!r} may be a patient or a summary. Remove "
                 "the row if it is a summary, and otherwise make an ID the first column"
