@@ -15,6 +15,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,8 @@ SERIES = "9.27."
 SWITCH = "DEFERLAB_FAST_START"
 # Tells the warm process what to load.
 WANTED = "DEFERLAB_WARM"
+# Starting a process reads the others' statuses. Of two threads that read one, the second gets 255.
+_STATUSES = threading.Lock()
 
 
 def apply(workflow: Any, most_submitted: int | None = None) -> bool:
@@ -48,8 +51,8 @@ def _fork_scripts(jobs: list[Any]) -> None:
     from snakemake.script import PythonScript
 
     os.environ[WANTED] = json.dumps(_wanted(jobs))
-    context, in_new_process = multiprocessing.get_context("forkserver"), PythonScript.execute_script
-    context.set_forkserver_preload([f"{__package__}.warm"])
+    in_new_process = PythonScript.execute_script
+    multiprocessing.set_forkserver_preload([f"{__package__}.warm"])
 
     def execute_script(script: Any, fname: str, edit: bool = False) -> None:
         # The warm process has loaded its libraries with one thread each.
@@ -57,13 +60,21 @@ def _fork_scripts(jobs: list[Any]) -> None:
         if script.threads > 1 or any(elsewhere):
             in_new_process(script, fname, edit)
             return
-        job = context.Process(target=_run, args=(fname, script.resources.get("tmpdir")))
-        job.start()
-        job.join()
-        if job.exitcode:
-            raise subprocess.CalledProcessError(job.exitcode, fname)
+        if status := run_in_fork(fname, script.resources.get("tmpdir")):
+            raise subprocess.CalledProcessError(status, fname)
 
     PythonScript.execute_script = execute_script
+
+
+def run_in_fork(script: str, tmpdir: str | None = None) -> int | None:
+    """The script's exit status. Several threads may call this at once."""
+    job = multiprocessing.get_context("forkserver").Process(target=_run, args=(script, tmpdir))
+    with _STATUSES:
+        job.start()
+    wait([job.sentinel])
+    with _STATUSES:
+        job.join()
+        return job.exitcode
 
 
 def _wanted(jobs: list[Any]) -> dict[str, Any]:

@@ -12,6 +12,14 @@ import snakemake
 from snakemake_logger_plugin_deferlab import patches
 
 SMALL = "cohorts=[] fan_out=dataset threads=1"
+CROWD = """\
+import multiprocessing
+from concurrent.futures import ThreadPoolExecutor
+from snakemake_logger_plugin_deferlab import patches
+
+multiprocessing.set_forkserver_preload([patches.__name__, "pkgutil"])
+print(set(ThreadPoolExecutor(8).map(patches.run_in_fork, ["job.py"] * 500)))
+"""
 # It reports how its job was started, and then waits for as long as the file `stall` exists.
 LEARNER = """\
 import json, os, sys, time
@@ -96,3 +104,9 @@ def test_no_process_outlives_a_stopped_run(folder, by_keyboard):
         (folder.path / "stall").unlink()
         folder.run("pooled", OWN)
         assert folder.pooled()
+
+
+def test_jobs_that_end_as_others_start_keep_their_status(folder):
+    """Without the lock, about one in a hundred seems to fail."""
+    (folder.path / "job.py").write_text("raise SystemExit(3)")
+    assert folder.call("python", "-c", CROWD) == "{3}\n"
