@@ -39,7 +39,7 @@ lint: $(NEURAL_INSTALLED) ## Check the style, the types and the layers
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
-	$(BIN)/snakefmt --check Snakefile workflow/rules workflow/studies
+	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
 
 schema: $(INSTALLED) ## Rewrite the config's schema from its types

@@ -1,2 +1,2 @@
-# The paper's protocol in full, which is config.yaml as it stands.
+# The paper's protocol in full, which is defaults.yaml as it stands.
 {}

@@ -13,11 +13,12 @@ from deferlab.errors import InputError
 from deferlab.files.config_files import as_written, check_config_file
 from deferlab.launch.targets import Target
 from deferlab.provenance import NUMERICAL, versions
-from deferlab.report.wording import origin
+from deferlab.launch import labels
 from deferlab.launch.copies import Results
 from deferlab.launch.design import Design
 
-ROOT = Path(workflow.basedir)
+# This file's own folder, since `basedir` is that of whoever imports the workflow as a module.
+ROOT = Path(str(workflow.current_basedir)).resolve().parents[1]
 ENVIRONMENT = str(ROOT / "envs/environment.yaml")
 
 
@@ -29,7 +30,12 @@ def checked(step, *arguments, **options):
         sys.exit(f"Error: {error}")
 
 
-for path in workflow.overwrite_configfiles:
+def untracked(value):
+    """A param whose change reruns nothing. Snakemake keeps no record of one that reads `output`."""
+    return lambda wildcards, output: value
+
+
+for path in workflow.overwrite_configfiles if IS_MAIN else []:
     checked(check_config_file, path)
 
 # A profile asks for one job per data set by setting the threads of train_dataset. Its own `config`
@@ -41,7 +47,9 @@ DESIGN = Design(CONFIG, USER_CONFIG)
 
 ARCHIVED = CONFIG.predictions == "archive"
 ARCHIVE = Path(CONFIG.archive or ROOT / "resources/archive" / CONFIG.preset).expanduser()
-FOOTER = origin(CONFIG.preset, ARCHIVED, CONFIG.generator)
+FOOTER, LOOK = labels.footer(CONFIG), CONFIG.exhibits.model_dump()
+# Written into each figure and table. A key that does not affect one must not redraw it.
+SETTINGS = untracked(labels.settings_digest(CONFIG))
 
 RESULTS = CONFIG.results_folder
 DATA = f"{RESULTS}/data/{{dataset}}.parquet"
@@ -65,10 +73,13 @@ if workflow.is_main_process:
     NOTES, WARNINGS = checked(
         preflight.check, CONFIG, USER_CONFIG.get("spaces", {}), DESIGN.with_grid
     )
+    WARNINGS += labels.undone_preset(CONFIG, USER_CONFIG)
     for line in [*(NOTES if DESIGN.users_cohorts else []), *(f"Warning: {w}" for w in WARNINGS)]:
         logger.warning(line)
     RESULTS_ON_DISK = Results(DESIGN)
     checked(RESULTS_ON_DISK.check)
+    for line in RESULTS_ON_DISK.warnings():
+        logger.warning(f"Warning: {line}")
     if ARCHIVED:
         from deferlab.ensemble.archive import Archive
 

@@ -14,6 +14,7 @@ rule generate:
     params:
         condition=lambda wildcards: list(DESIGN.conditions[wildcards.dataset]),
         generator=CONFIG.generator,
+        seed=CONFIG.seed,
         code=code_of("generate", CONFIG.generator),
     script:
         "../scripts/generate.py"

@@ -70,6 +70,8 @@ rule assess_cohort:
         entry=definition,
         added=[method.model_dump() for method in CONFIG.methods],
         resamples=CONFIG.resamples,
+        look=LOOK,
+        settings=SETTINGS,
         seed=CONFIG.bootstrap_seed,
         code=code_of("assess_cohort", *ADDED_SCORES),
     script:

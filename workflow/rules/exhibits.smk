@@ -29,7 +29,9 @@ for exhibit in TARGETS:
             maker=exhibit.maker,
             options=exhibit.options,
             n=exhibit.n,
-            titles={dataset: DESIGN.title(dataset) for dataset in exhibit.datasets},
+            titles=exhibit.titles,
+            look=LOOK,
+            settings=SETTINGS,
             footer=exhibit.footer or FOOTER,
             code=code_of("exhibit", exhibit.maker),
         script:

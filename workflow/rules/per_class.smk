@@ -43,6 +43,8 @@ rule per_class_page:
         ENVIRONMENT
     params:
         footer=FOOTER,
+        look=LOOK,
+        settings=SETTINGS,
         template=TEMPLATE,
         code=code_of("per_class_page"),
     script:

@@ -247,6 +247,18 @@ $defs:
         title: Loguniform
     title: Distribution
     type: object
+  Exhibits:
+    additionalProperties: false
+    description: How figures are drawn. The width is in millimetres.
+    properties:
+      width:
+        anyOf:
+        - {maximum: 500, minimum: 50, type: number}
+        - {type: 'null'}
+        title: Width
+      footer: {title: Footer, type: boolean}
+    title: Exhibits
+    type: object
   External:
     additionalProperties: false
     description: 'Rows that no training sees: a second file, or the rows with some values in a column.'
@@ -464,6 +476,7 @@ properties:
     items: {$ref: '#/$defs/Cohort'}
     title: Cohorts
     type: array
+  seed: {exclusiveMaximum: 4294967296, minimum: 0, title: Seed, type: integer}
   splits: {maximum: 10000, minimum: 1, title: Splits, type: integer}
   learners:
     additionalProperties: {minLength: 1, type: string}
@@ -508,6 +521,7 @@ properties:
     minItems: 2
     title: Rates
     type: array
+  headline_rate: {exclusiveMaximum: 1, exclusiveMinimum: 0, title: Headline Rate, type: number}
   resamples: {maximum: 1000000, minimum: 1, title: Resamples, type: integer}
   bootstrap_seed: {exclusiveMaximum: 4294967296, minimum: 0, title: Bootstrap Seed, type: integer}
   point_estimate:
@@ -518,6 +532,7 @@ properties:
     enum: [deciles, fixed_width]
     title: Asymmetry Bins
     type: string
+  exhibits: {$ref: '#/$defs/Exhibits'}
   per_class: {$ref: '#/$defs/PerClass'}
   neural: {$ref: '#/$defs/Neural'}
   verify: {$ref: '#/$defs/Verify'}

@@ -6,10 +6,12 @@ from deferlab.config.cohort import Cohort
 from deferlab.ensemble.model_file import describe_model
 from deferlab.logs import logged
 from deferlab.predictions import Predictions
+from deferlab.report.look import LOOK
 from deferlab.selective.methods import Method
 from deferlab.storage import write_json
 
 with logged(snakemake.log[0]):
+    LOOK.use(snakemake.params.look, snakemake.params.settings)
     params, predictions = snakemake.params, Predictions.read(snakemake.input[0])
     assessment = Assessment(
         {predictions.name: predictions},

@@ -3,5 +3,5 @@ from deferlab.data.synthetic import generate
 from deferlab.logs import logged
 
 with logged(snakemake.log[0]):
-    condition = Condition(*snakemake.params.condition)
-    generate(condition, snakemake.params.generator).write(snakemake.output[0])
+    params = snakemake.params
+    generate(Condition(*params.condition), params.generator, params.seed).write(snakemake.output[0])

@@ -20,7 +20,7 @@ FORMAT_VERSION = 1
 
 def resolve(user: Mapping[str, Any], root: Path = WORKFLOW, **defaults: Any) -> Config:
     """The whole config, checked and typed. `defaults` outrank all but the user."""
-    values = _read(root / "config/config.yaml")
+    values = merge(_read(root / "config/defaults.yaml"), _read(root / "config/config.yaml"))
     presets = {path.stem: path for path in sorted((root / "config/presets").glob("*.yaml"))}
     name = str(user.get("preset", values["preset"]))
     if name not in presets:

@@ -1,4 +1,4 @@
-"""The keys of the config, and their types. The defaults are in config/config.yaml."""
+"""The keys of the config, and their types. The defaults are in config/defaults.yaml."""
 
 import math
 from pathlib import Path
@@ -108,6 +108,13 @@ class PerClass(Section):
         return cohort
 
 
+class Exhibits(Section):
+    """How figures are drawn. The width is in millimetres."""
+
+    width: Annotated[Annotated[float, Field(ge=50, le=500)] | None, NUMBER]
+    footer: Flag
+
+
 class Verify(Section):
     members: Count
     seed: Seed
@@ -131,6 +138,7 @@ class Config(Section):
     replicates: Annotated[int, Field(ge=1, le=MAX_REPLICATES), WHOLE]
     cohorts: list[Cohort]
 
+    seed: Seed
     splits: Annotated[int, Field(ge=1, le=MAX_SPLITS), WHOLE]
     learners: dict[Name, Reference]
     models: Distinct[Name]
@@ -142,10 +150,12 @@ class Config(Section):
     round_probabilities: Annotated[Count | None, NUMBER]
     methods: list[AddedMethod]
     rates: Annotated[Distinct[Annotated[float, Field(ge=0, le=1), NUMBER]], Field(min_length=2)]
+    headline_rate: Share
     resamples: Annotated[int, Field(ge=1, le=MAX_RESAMPLES), WHOLE]
     bootstrap_seed: Seed
     point_estimate: Literal["full_sample", "bootstrap_mean"]
     asymmetry_bins: Literal["deciles", "fixed_width"]
+    exhibits: Exhibits
 
     per_class: PerClass
     neural: Neural
@@ -170,6 +180,8 @@ class Config(Section):
         """The keys that decide what the members predict."""
         models = sorted(self.models)
         keys = {"engine", "splits", "calibration_folds", "model_seed", "search"}
+        # An archive or a manifest that names no seed has the default.
+        keys |= {"seed"} if self.seed else set()
         return self.model_dump(include=keys) | {
             "models": models,
             "spaces": {model: self.spaces.get(model, {}) for model in models},
@@ -180,7 +192,7 @@ class Config(Section):
 def json_schema() -> dict[str, Any]:
     """For an editor to check a user's file, which may leave out any key that has a default."""
     schema = Config.model_json_schema()
-    with_defaults = (Grid, Search, PerClass, Neural, Sources, Network, Dense, Verify)
+    with_defaults = (Grid, Search, Exhibits, PerClass, Neural, Sources, Network, Dense, Verify)
     for section in (schema, *(schema["$defs"][each.__name__] for each in with_defaults)):
         del section["required"]
     return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | schema

@@ -14,10 +14,10 @@ N_FEATURES = 20
 SIGNAL = np.exp(-0.5 * np.arange(N_FEATURES))
 
 
-def generate(condition: Condition, generator: str | None = None) -> Dataset:
+def generate(condition: Condition, generator: str | None = None, seed: int = 0) -> Dataset:
     """Draw a condition's data. `generator` refers to a function like `gaussians`."""
     n, prior, d, _ = condition
-    rng = np.random.default_rng(_seed(condition))
+    rng = np.random.default_rng([seed, *condition.name.encode()] if seed else _seed(condition))
     if generator is None:
         values, label = gaussians(n, prior, d, rng)
     else:

@@ -27,7 +27,7 @@ def train_member(dataset: Dataset, recipe: Recipe, split: int) -> pd.DataFrame:
     Two classes give the positive one's `probability`; more give `probability_0` and so on.
     """
     sample = Sample.of(dataset)
-    train_rows, test_rows = train_and_test(sample, split)
+    train_rows, test_rows = train_and_test(sample, split, recipe.study_seed)
     test_rows = np.sort(test_rows)
     probabilities, winner = fit_and_predict(
         sample.take(train_rows), sample.values[test_rows], recipe

@@ -4,10 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
+
 from deferlab.digests import code_digest
 from deferlab.ensemble.learners import LEARNERS, Learner
 
 Settings = dict[str, Any]
+
+
+def reseeded(seed: int, study_seed: int) -> int:
+    """A seed as it is under the config's `seed`, whose default of 0 changes none."""
+    if not study_seed:
+        return seed
+    return int(np.random.default_rng([study_seed, seed]).integers(2**31))
 
 
 @dataclass(frozen=True)
@@ -24,25 +33,33 @@ class Recipe:
     score: str = "continuous"
     calibration_folds: int = 5
     model_seed: int = 42
+    # The config's `seed`, which also draws the splits again.
+    study_seed: int = 0
     # For a user's learner, its `module:name`.
     classifier: str | None = None
 
     @classmethod
     def of(cls, training: Mapping[str, Any], model: str) -> Self:
         """One model's recipe, from a config's `training()` or an archive's copy of it."""
+        study = training.get("seed", 0)
         return cls(
             model=model,
             space=dict(sorted(training["spaces"][model].items())),
             engine=training["engine"],
             calibration_folds=training["calibration_folds"],
-            model_seed=training["model_seed"],
+            model_seed=reseeded(training["model_seed"], study),
+            study_seed=study,
             classifier=training["learners"].get(model),
-            **training["search"],
+            **training["search"] | {"seed": reseeded(training["search"]["seed"], study)},
         )
 
     @property
     def learner(self) -> Learner:
         return Learner(self.model, self.classifier) if self.classifier else LEARNERS[self.model]
+
+    @property
+    def searches(self) -> bool:
+        return any(isinstance(values, dict | list) for values in self.space.values())
 
     def code_digest(self) -> str:
         """A hash of the code that this recipe runs, and of no other model's."""

@@ -18,7 +18,7 @@ from sklearn.model_selection import (
 )
 
 from deferlab.data.dataset import Dataset
-from deferlab.ensemble.recipe import Recipe
+from deferlab.ensemble.recipe import Recipe, reseeded
 
 TEST_SHARE = 0.2
 PAPER_SEEDS = (
@@ -57,9 +57,10 @@ def split_seed(split: int) -> int:
     return PAPER_SEEDS[split] if split < len(PAPER_SEEDS) else 100 + split
 
 
-def train_and_test(sample: Sample, split: int) -> tuple[Rows, Rows]:
+def train_and_test(sample: Sample, split: int, study_seed: int = 0) -> tuple[Rows, Rows]:
     """The rows of `train_test_split(test_size=0.2, stratify=label)`, in its order."""
-    settings = {"n_splits": 1, "test_size": TEST_SHARE, "random_state": split_seed(split)}
+    seed = reseeded(split_seed(split), study_seed)
+    settings = {"n_splits": 1, "test_size": TEST_SHARE, "random_state": seed}
     return _divide(_Outcomes.of(sample), StratifiedShuffleSplit, **settings)[0]
 
 

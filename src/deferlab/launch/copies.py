@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from deferlab.config import resolve
 from deferlab.digests import code_digest, file_digest
 from deferlab.errors import InputError, first_difference
 from deferlab.launch.design import Design
+from deferlab.launch.labels import HOW_TO_RUN
 from deferlab.storage import write_json
 
 FORMAT_VERSION = 1
-# These change no result.
-_HOW_TO_RUN = {"results", "fan_out", "threads", "container", "verify"}
 
 
 class Results:
@@ -30,16 +30,37 @@ class Results:
     def is_copy(self) -> bool:
         return self.record.exists() and _read(self.record) != _read(self.twin)
 
+    @property
+    def changes(self) -> list[str]:
+        """The keys that differ from the last run's here. Newer keys had their defaults."""
+        if (last := _read(self.record)) is None:
+            return []
+        last = resolve({}).model_dump(mode="json") | last
+        found = (first_difference(value, last[key], key) for key, value in self.settings.items())
+        return list(filter(None, found))
+
+    def warnings(self) -> list[str]:
+        if not self.changes:
+            return []
+        return [
+            f"This run differs from the last in {self.record.parent} in {', '.join(self.changes)}, "
+            "and replaces what it makes again. To keep both, set `results` to a new folder."
+        ]
+
     def check(self) -> None:
-        if self.is_copy and (key := first_difference(self.settings, _read(self.record))):
+        if self.is_copy and self.changes:
             raise InputError(
-                f"{self.record.parent} was made with another {key}, and is here without the folder "
-                ".snakemake that says which files that affects. Restore it, or set `results` to a "
-                "new folder, or delete all in this one but `checkpoints`, which spares the training"
+                f"{self.record.parent} was made with another {self.changes[0]}, and is here "
+                "without the folder .snakemake that says which files that affects. Restore it, or "
+                "set `results` to a new folder, or delete all in this one but `checkpoints`, which "
+                "spares the training"
             )
 
     def note_run(self) -> None:
         """A copy stays a copy, since Snakemake gets records only of the files that it remakes."""
+        if self.changes:
+            # It would describe only some of the files. The report makes it again.
+            self.record.with_name("provenance.json").unlink(missing_ok=True)
         if not self.is_copy:
             write_json(self.settings, self.twin)
             write_json(self.settings, self.record)
@@ -52,7 +73,7 @@ def _settings(design: Design) -> dict[str, Any]:
         | {"content": file_digest(*cohort.files, *cohort.external_files)}
         for stem, cohort in design.entries.items()
     }
-    settings = config.model_dump(exclude=_HOW_TO_RUN, exclude_unset=True) | {
+    settings = config.model_dump(exclude=HOW_TO_RUN, exclude_unset=True) | {
         "format_version": FORMAT_VERSION,
         "cohorts": cohorts,
         "code of your modules": code_digest(*design.references),

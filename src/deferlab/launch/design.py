@@ -4,8 +4,10 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
+from deferlab.config import resolve
 from deferlab.config.cohort import Cohort
 from deferlab.config.schema import Config
 from deferlab.data.grid import NAME_PATTERN, conditions
@@ -62,7 +64,11 @@ class Design:
         if dataset in self.entries:
             return self.entries[dataset].model_dump(exclude_defaults=True)
         n, prior, d, replicate = self.conditions[dataset]
-        optional = {"replicate": replicate, "generator": self.config.generator}
+        optional = {
+            "replicate": replicate,
+            "generator": self.config.generator,
+            "seed": self.config.seed,
+        }
         return {"n": n, "prior": prior, "d": d} | {k: v for k, v in optional.items() if v}
 
     def title(self, dataset: str) -> str:
@@ -89,10 +95,12 @@ class Design:
         sizes = self.sizes if self.with_grid else []
         return [name for n in sizes for name in self.asymmetry_panels(n)]
 
-    @property
+    @cached_property
     def open_cohorts(self) -> list[str]:
-        """A user's file under the name of one of SurvSet's cohorts is not that cohort."""
-        return [name for name in self.cohorts if self.entries[name].survset == name]
+        """The paper's stand-ins. A file of that name, or another horizon, is not one."""
+        wording = {"description", "by", "limits"}
+        usual = [cohort.model_dump(exclude=wording) for cohort in resolve({}).cohorts]
+        return [c for c in self.cohorts if self.entries[c].model_dump(exclude=wording) in usual]
 
     def _stems(self, cohorts: Sequence[Cohort]) -> list[str]:
         """A stem that another cohort or a folder of ours has gets a hash of the name added."""

@@ -20,8 +20,8 @@ class Target(NamedTuple):
     about: str = "beyond"
     # The sample size, for the captions of the grid's figures.
     n: int | None = None
-    # The data sets whose names it shows.
-    datasets: Sequence[str] = ()
+    # How it names the data sets that it shows.
+    titles: Mapping[str, str] = {}
     # In place of the run's footer, where the run's predictions are not the source.
     footer: str | None = None
 
@@ -45,4 +45,5 @@ class Target(NamedTuple):
     @property
     def described(self) -> dict[str, Any]:
         """What a page, and the template of its caption, may know of it."""
-        return {"name": self.name, "label": self.label, "options": self.options, "n": self.n}
+        keys = ("name", "label", "options", "n", "sources")
+        return {key: getattr(self, key) for key in keys}

@@ -50,7 +50,7 @@ def long_training(dataset: Dataset, config: Config) -> list[str]:
 def _seconds(dataset: Dataset, recipe: Recipe) -> float:
     cost = _COSTS[recipe.model]
     seconds = cost.fixed
-    if any(isinstance(values, dict | list) for values in recipe.space.values()):
+    if recipe.searches:
         is_stock = recipe.engine == "stock" or len(dataset.classes) > 2
         fits = recipe.candidates * recipe.folds * recipe.repeats
         seconds += cost.searched * fits / _FITS * (_STOCK if is_stock else 1)

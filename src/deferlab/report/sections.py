@@ -25,9 +25,12 @@ def exhibit_section(exhibit: Mapping[str, Any], caption: PathLike, path: PathLik
     title, *paragraphs = template.render(snakemake={"params": exhibit}).split("\n\n")
     # The grid's figures come in pairs, which differ only in their sample size.
     size = f" (N = {exhibit['n']})" if exhibit["n"] and "N = " not in exhibit["label"] else ""
+    is_figure = Path(path).suffix == ".png"
+    if is_figure and exhibit["sources"]:
+        files = ", ".join(f"metrics/{source}" for source in exhibit["sources"])
+        paragraphs.append(f"Its numbers are in {files}.")
     section = Section(f"{exhibit['label']}. {title}{size}", paragraphs)
     content = Path(path).read_bytes()
-    is_figure = Path(path).suffix == ".png"
     return section.with_image(content) if is_figure else section._replace(table=content.decode())
 
 

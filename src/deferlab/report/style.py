@@ -2,6 +2,7 @@
 
 import io
 import math
+import string
 import textwrap
 from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
@@ -17,6 +18,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, NullFormatter, PercentFormatter
 
 from deferlab.report import wording
+from deferlab.report.look import LOOK
 from deferlab.report.wording import cohort_title, prior_as_text
 from deferlab.selective.methods import HEADLINE_RATE
 from deferlab.storage import PathLike, write_bytes
@@ -27,6 +29,8 @@ RED, ORANGE, BLUE, SKY = "#D55E00", "#E69F00", "#0072B2", "#56B4E9"
 GREEN, PURPLE, GREY = "#009E73", "#7B3294", "#777777"
 # The width of a two-column page, in inches.
 WIDTH = 7.2
+# What saving adds to a figure's width.
+_MARGINS = 0.15
 GUIDE: dict[str, Any] = {"color": "0.6", "linewidth": 0.7, "zorder": 1}
 
 _LOOKS: dict[str, dict[str, Any]] = {
@@ -43,7 +47,8 @@ METHODS = {name: {"label": wording.METHODS[name].latex, **look} for name, look i
 _ADDED_COLOURS, _ADDED_MARKERS = ("black", "#CC79A7", SKY, "#8C510A", "#999933"), "osD^"
 
 _RC: dict[Any, Any] = {
-    "font.size": 8.5,
+    # A subscript is then just over 6 pt.
+    "font.size": 8.6,
     "axes.titlesize": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -76,11 +81,31 @@ def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
     return wrapper
 
 
+def is_narrow() -> bool:
+    """Whether panels that usually stand side by side would be cramped."""
+    return LOOK.width is not None and LOOK.width < 160
+
+
+def new_figure(size: tuple[float, float], least: float) -> Figure:
+    """At the config's width if it has one, but at least `least` inches. Text keeps its size."""
+    width, height = size
+    if LOOK.width:
+        wanted = LOOK.width / 25.4 - _MARGINS
+        width = max(min(wanted, width * max(1, wanted / WIDTH)), min(least, width))
+    return Figure(figsize=(width, height))
+
+
 def panels(
-    rows: int, columns: int, size: tuple[float, float], **options: Any
+    rows: int, columns: int, size: tuple[float, float], least: float = 0, **options: Any
 ) -> tuple[Figure, Any]:
-    figure = Figure(figsize=size)
+    figure = new_figure(size, least or max(3, 1.5 * columns))
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
+
+
+def letter_panels(panels: Iterable[Axes]) -> None:
+    for letter, axes in zip(string.ascii_uppercase, panels, strict=False):
+        look: dict[str, Any] = {"ha": "right", "va": "bottom", "weight": "bold"}
+        axes.annotate(letter, (0, 1), (-2, 4), "axes fraction", "offset points", **look)
 
 
 def literal(text: str, width: int = 30) -> str:
@@ -121,20 +146,26 @@ def legend_below(figure: Figure, handles: Iterable[Any]) -> None:
         legend.remove()
 
 
-def rate_axis(axes: Axes, mark_headline: bool = True) -> None:
+def rate_axis(axes: Axes, mark: float | None = HEADLINE_RATE) -> None:
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.margins(x=0)
     axes.grid(axis="y", color="0.92", linewidth=0.6)
     axes.set_axisbelow(True)
-    if mark_headline:
-        axes.axvline(HEADLINE_RATE, color="0.75", linewidth=0.7, zorder=1)
+    if mark is not None:
+        axes.axvline(mark, color="0.75", linewidth=0.7, zorder=1)
 
 
 def rendered(figure: Figure, kind: str = "png", footer: str = "") -> bytes:
     content = io.BytesIO()
+    # About 19 characters fit in an inch.
+    footer = textwrap.fill(footer, int(19 * figure.get_figwidth())) if LOOK.footer else ""
     note = figure.text(0.995, -0.004, footer, ha="right", va="top", fontsize=6.5, color=GREY)
     # Without a date, the same figure is the same file.
-    metadata = {"CreationDate": None} if kind == "pdf" else None
+    metadata = (
+        {"CreationDate": None, "Subject": LOOK.stamp}
+        if kind == "pdf"
+        else {"Description": LOOK.stamp}
+    )
     with mpl.rc_context(_RC):
         figure.savefig(content, format=kind, dpi=200, bbox_inches="tight", metadata=metadata)
     note.remove()

@@ -2,19 +2,25 @@
 
 import html
 import re
-from collections.abc import Iterable, Sequence
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 from pylatexenc.latexencode import unicode_to_latex
 
+from deferlab.report.look import LOOK
 from deferlab.report.wording import Markup
 from deferlab.storage import PathLike, write_text
 
 Cell = str | Markup
 
 _SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
+# The digits across a page of `article` in \footnotesize, and the lines that fit beside a key.
+_LINE, _ROWS = 81, 42
+_BINDING_SPACE = re.compile(r"(?<=\d,) (?=-?[\d.]+[])])|(?<=^<) ")
 
 
 class Part(NamedTuple):
@@ -32,9 +38,11 @@ class Typeset(NamedTuple):
     key: str = ""
 
     def write(self, paths: Iterable[PathLike]) -> None:
-        formats = {".md": self.markdown, ".tex": self.latex, ".html": self.html}
-        for path in paths:
-            write_text(formats[Path(path).suffix](), path)
+        for path in map(Path, paths):
+            if path.suffix == ".tex":
+                write_text(self.latex(f"tab:{path.stem}"), path)
+            else:
+                write_text({".md": self.markdown, ".html": self.html}[path.suffix](), path)
 
     def markdown(self) -> str:
         blocks = [f"**{_markdown(self.title)}**", _markdown(self.key)]
@@ -46,23 +54,21 @@ class Typeset(NamedTuple):
             blocks.append("\n".join(f"| {' | '.join(line)} |" for line in lines))
         return "\n\n".join(filter(None, [*blocks, _markdown(self.note)])) + "\n"
 
-    def latex(self) -> str:
+    def latex(self, label: str = "tab:table") -> str:
+        """Floats that each fit a page of `article`, with the key, and a label of their own."""
         lines = [r"% Needs \usepackage{booktabs,graphicx}, and for some alphabets fontenc."]
-        for index, (header, rows) in enumerate(self.parts):
-            caption = r"\caption{%s}" if index == 0 else r"\emph{%s (continued)}\par"
-            lines += [r"\begin{table}[htbp]", r"\centering", caption % _latex(self.title)]
+        lines.append(f"% Made by {LOOK.stamp}")
+        floats = [body for part in self.parts for body in _tabulars(part)]
+        for index, body in enumerate(floats):
+            title = _latex(self.title) + (" (continued)" if index else "")
+            lines.append(r"\begin{table}[htbp]" + (r"\addtocounter{table}{-1}" if index else ""))
+            lines.append(rf"\caption{{{title}}}\label{{{label}{f'-{index + 1}' if index else ''}}}")
+            lines.append(r"\smallskip\footnotesize\setlength{\tabcolsep}{3pt}")
             if self.key:
-                lines.append(rf"\parbox{{\linewidth}}{{\scriptsize {_latex(self.key)}}}\par")
-            lines += [r"\smallskip\scriptsize\setlength{\tabcolsep}{3pt}", _SHRINK_TO_FIT + "{%"]
-            lines += [rf"\begin{{tabular}}{{{'l' * len(header)}}}", r"\toprule"]
-            lines += [" & ".join(map(_latex, header)) + r" \\", r"\midrule"]
-            for row in rows:
-                bold = rf"\textbf{{{_latex(row[0])}}}"
-                heading = rf"\addlinespace\multicolumn{{{len(header)}}}{{l}}{{{bold}}}"
-                lines.append((heading if len(row) == 1 else " & ".join(map(_latex, row))) + r" \\")
-            lines += [r"\bottomrule", r"\end{tabular}}"]
-            if self.note and index == len(self.parts) - 1:
-                lines.append(rf"\par\smallskip\parbox{{\linewidth}}{{{_latex(self.note)}}}")
+                lines.append(rf"{{\raggedright {_latex(self.key)}\par}}\smallskip")
+            lines += [r"{\centering" + _SHRINK_TO_FIT + "{%", *body, r"}\par}"]
+            if self.note and index == len(floats) - 1:
+                lines.append(rf"\smallskip{{\raggedright {_latex(self.note)}\par}}")
             lines.append(r"\end{table}")
         return "\n".join(lines) + "\n"
 
@@ -82,11 +88,64 @@ class Typeset(NamedTuple):
 Table = tuple[pd.DataFrame, Typeset]
 
 
+def _tabulars(part: Part) -> Iterator[list[str]]:
+    """The part's rows, a page at a time. Cells wrap if their row is too long for the page."""
+    header, *rows = ([_unbroken(cell) for cell in row] for row in (part.header, *part.rows))
+    texts = [list(map(_text, row)) for row in (header, *rows) if len(row) == len(header)]
+    widths = _column_widths(texts)
+
+    def line(row: Sequence[Cell]) -> str:
+        cells = list(map(_latex, row))
+        if len(row) == 1:
+            heading = rf"\textbf{{{cells[0]}}}"
+            heading = _box(heading, widths.sum()) if len(widths) else heading
+            return rf"\addlinespace\multicolumn{{{len(header)}}}{{l}}{{{heading}}} \\"
+        return " & ".join(map(_box, cells, widths) if len(widths) else cells) + r" \\"
+
+    heights = (
+        len(textwrap.wrap(text, round(1.15 * width), break_long_words=False))
+        for row in texts
+        for text, width in zip(row, widths, strict=False)
+    )
+    step = max(1, _ROWS // max([1, *heights]))
+    for start in range(0, max(1, len(rows)), step):
+        top = [rf"\begin{{tabular}}{{{'l' * len(header)}}}", r"\toprule", line(header), r"\midrule"]
+        yield [*top, *map(line, rows[start : start + step]), r"\bottomrule", r"\end{tabular}%"]
+
+
+def _column_widths(rows: list[list[str]]) -> np.ndarray:
+    """Each column's longest word and its share of the spare room. Empty if no cell need wrap."""
+    columns = list(zip(*rows, strict=True))
+    longest = np.array([max(map(_width, column)) for column in columns])
+    least = np.array([max(map(_width, " ".join(column).split(" "))) for column in columns])
+    room = _LINE - 1.5 * len(columns)
+    if longest.sum() <= room:
+        return np.array([])
+    return least + max(0, room - least.sum()) * (longest - least) / max(1, (longest - least).sum())
+
+
+def _width(text: str) -> float:
+    """In digits, beside which a point or a bracket is narrow."""
+    return len(text) - 0.4 * len(re.findall(r"[][.,]", text))
+
+
+def _box(latex: str, width: float) -> str:
+    return rf"\parbox[t]{{{width / _LINE:.3f}\linewidth}}{{\raggedright\strut {latex}\strut}}"
+
+
+def _unbroken(cell: Cell) -> Cell:
+    """No line breaks in an interval, or after the sign of a bound."""
+    return cell if isinstance(cell, Markup) else _BINDING_SPACE.sub("\N{NO-BREAK SPACE}", cell)
+
+
+def _text(cell: Cell) -> str:
+    return cell.text if isinstance(cell, Markup) else cell
+
+
 def _markdown(cell: Cell) -> str:
-    text = cell.text if isinstance(cell, Markup) else cell
     # An underscore inside a word, and a bracket with no link after it, are already plain text.
     special = r"[\\`*<>|$&~]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[])"
-    return re.sub(special, r"\\\g<0>", text.replace("\n", " "))
+    return re.sub(special, r"\\\g<0>", _text(cell).replace("\n", " "))
 
 
 def _latex(cell: Cell) -> str:

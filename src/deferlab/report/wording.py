@@ -129,18 +129,3 @@ def method_labels(added: Mapping[str, str]) -> dict[str, Markup | str]:
 
 def method_with(score: str, class_conditioned: bool) -> str:
     return f"{SCORES[score]} + CCR" if class_conditioned else SCORES[score]
-
-
-def origin(preset: str, archived: bool, generator: str | None) -> str:
-    """The footer of a run's figures: empty only for the paper's protocol, trained here."""
-    footers = {
-        "paper": "",
-        "as_published": "Preset as_published: with the behaviour of the authors' code.",
-        "quick": "Preset quick: fixed model settings, not the paper's search.",
-    }
-    sentences = [
-        "From archived predictions; no model was trained." if archived else "",
-        footers.get(preset, f"Preset {preset}: not the paper's protocol."),
-        f"Synthetic data from {generator}." if generator else "",
-    ]
-    return " ".join(filter(None, sentences))

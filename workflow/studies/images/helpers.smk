@@ -14,11 +14,6 @@ def neural_versions(wildcards):
     return versions(*NEURAL_LIBRARIES)
 
 
-def untracked(value):
-    """A param whose change reruns nothing. Snakemake keeps no record of one that reads `output`."""
-    return lambda wildcards, output: value
-
-
 def checksums(name):
     """Of the files behind an image set."""
     prefix = "fashion" if name == "grades" else name

@@ -72,6 +72,8 @@ rule neural_page:
     params:
         papers_settings=protocol(resolve({"preset": "paper"}, ROOT).neural),
         archived=ARCHIVED,
+        look=LOOK,
+        settings=SETTINGS,
         template=TEMPLATE,
         code=code_of("images/neural_page"),
     script:

@@ -48,6 +48,7 @@ rule report:
         ENVIRONMENT
     params:
         exhibits=[target.described for target in REPORTED],
+        rate=CONFIG.headline_rate,
         own_cohorts=OWN_COHORTS,
         warnings=WARNINGS,
         left_out=LEFT_OUT,

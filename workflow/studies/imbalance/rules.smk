@@ -28,6 +28,7 @@ rule sweep_grid:
             list(DESIGN.conditions[name]) for name in DESIGN.of_size(int(wildcards.n))
         ],
         rates=CONFIG.rates,
+        headline_rate=CONFIG.headline_rate,
         added=ADDED_METHODS,
         code=code_of("imbalance/sweep_grid", *ADDED_SCORES),
     script:
@@ -185,6 +186,7 @@ rule reproduction:
     params:
         origin=FOOTER,
         own_generator=CONFIG.generator is not None,
+        changed=lambda wildcards: labels.unlike_the_paper(CONFIG),
         code=code_of("imbalance/reproduction"),
     script:
         "scripts/reproduction.py"

@@ -1,7 +1,12 @@
 # The first paper's figures and tables, under its own names for them.
 
+from deferlab.report.wording import cohort_title
+from deferlab.studies.imbalance.claims import STAND_INS
+
 OWN, SHARED = "deferlab.studies.imbalance", "deferlab.report"
 ADDED = {"added": {method.name: method.label or method.name for method in CONFIG.methods}}
+RATE = ADDED | {"rate": CONFIG.headline_rate}
+SLOPE = RATE | {"slope_to": max(rate for rate in CONFIG.rates if rate <= 0.5)}
 POINT = {"point": CONFIG.point_estimate}
 
 
@@ -14,18 +19,24 @@ def of_the_paper(name, maker, sources, about, options={}, **fields):
 
 def by_dataset(name, maker, datasets, file, about, options={}, **fields):
     sources = [f"{dataset}/{file}" for dataset in datasets]
-    return of_the_paper(name, maker, sources, about, options, datasets=datasets, **fields)
+    titles = {dataset: DESIGN.title(dataset) for dataset in datasets}
+    if name.startswith("fig"):
+        stand_ins = [cohort for cohort in datasets if cohort in DESIGN.open_cohorts]
+        titles |= {
+            cohort: f"{cohort_title(cohort)}, for {STAND_INS[cohort]}" for cohort in stand_ins
+        }
+    return of_the_paper(name, maker, sources, about, options, titles=titles, **fields)
 
 
 def of_the_grid(n, phase, scaling, panels, asymmetry):
     figures = (
-        (phase, "phase_diagram", "phase_diagram.csv"),
-        (scaling, "scaling", "scaling.csv"),
-        (panels, "sensitivity_panels", "curves.csv"),
+        (phase, "phase_diagram", "phase_diagram.csv", RATE),
+        (scaling, "scaling", "scaling.csv", SLOPE),
+        (panels, "sensitivity_panels", "curves.csv", RATE),
     )
-    for name, maker, file in figures:
+    for name, maker, file, options in figures:
         yield of_the_paper(
-            name, f"{OWN}.figures.grid:{maker}", [f"n{n}/{file}"], "grid", ADDED, n=n
+            name, f"{OWN}.figures.grid:{maker}", [f"n{n}/{file}"], "grid", options, n=n
         )
     maker = f"{SHARED}.figures.asymmetry:asymmetry"
     yield by_dataset(asymmetry, maker, DESIGN.asymmetry_panels(n), "asymmetry.csv", "grid", n=n)
@@ -35,8 +46,8 @@ def of_the_cohorts():
     areas = f"{SHARED}.tables:areas_table"
     exhibits = [
         ("fig5", f"{SHARED}.figures.asymmetry:asymmetry", "asymmetry.csv", {}),
-        ("fig6", f"{SHARED}.figures.curves:trajectories", "curves.csv", ADDED),
-        ("figD7", f"{SHARED}.figures.curves:queue_filtering", "curves.csv", ADDED),
+        ("fig6", f"{SHARED}.figures.curves:trajectories", "curves.csv", RATE),
+        ("figD7", f"{SHARED}.figures.curves:queue_filtering", "curves.csv", RATE),
         ("table2", areas, "areas.csv", {"support": "sweep"} | POINT),
         ("tableD3", areas, "areas.csv", {"support": "common"} | POINT),
         ("tableA1", f"{OWN}.baseline:characteristics_table", "characteristics.parquet", {}),

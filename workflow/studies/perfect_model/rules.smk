@@ -57,6 +57,7 @@ if DESIGN.has_perfect_model:
             priors=CONFIG.grid.prior,
             separations=CONFIG.grid.d,
             rates=CONFIG.rates,
+            headline_rate=CONFIG.headline_rate,
             code=code_of("perfect_model/population"),
         script:
             "scripts/population.py"

@@ -73,6 +73,8 @@ rule experiments_page:
         ENVIRONMENT
     params:
         footer=FOOTER,
+        look=LOOK,
+        settings=SETTINGS,
         template=TEMPLATE,
         code=code_of("robustness/experiments_page"),
     script:

@@ -88,7 +88,7 @@ def errors(assessment: Assessment) -> Figure:
     for row, model in zip(grid, assessment.models, strict=True):
         shares = assessment.shares_by_rate(model)
         for axes, measure in zip(row, list(_SHARES)[:2], strict=True):
-            handles = draw_methods(axes, shares, measure, lines, mark_headline=False)
+            handles = draw_methods(axes, shares, measure, lines, mark=None)
             axes.axvline(chosen.loc[(model, SHOWN[0]), "reviewed_share"], color="0.75", lw=0.7)
             if assessment.cutoffs:
                 point = chosen.loc[(model, CUTOFFS), ["reviewed_share", measure]]

@@ -13,7 +13,9 @@ from deferlab.report.style import (
     RED,
     WIDTH,
     by_title,
+    is_narrow,
     legend_below,
+    letter_panels,
     panels,
     row_width,
     styled,
@@ -32,13 +34,16 @@ _PER_ROW = 3
 @styled
 def asymmetry(table: pd.DataFrame) -> Figure:
     datasets = by_title(table[table["measure"] == "variance"])
-    rows, columns = -(-len(datasets) // _PER_ROW), min(len(datasets), _PER_ROW)
-    figure, grid = panels(rows, columns, (row_width(columns), 0.5 + 2.4 * rows))
+    columns, height = (1, 1.9) if is_narrow() else (min(len(datasets), _PER_ROW), 2.4)
+    rows = -(-len(datasets) // columns)
+    figure, grid = panels(rows, columns, (row_width(columns), 0.5 + height * rows))
     for axes in grid.flat[len(datasets) :]:
         axes.set_axis_off()
     for axes, (title, profile) in zip(grid.flat, datasets, strict=False):
         _profile(axes, profile)
-        axes.set(title=title, xlabel=r"Percentile of distance from $\tau$")
+        axes.set_title(title)
+    letter_panels(grid.flat[: len(datasets)])
+    grid[-1, (len(datasets) - 1) % columns // 2].set_xlabel(r"Percentile of distance from $\tau$")
     for axes in grid[:, 0]:
         axes.set_ylabel(_MEASURES["variance"])
     _asymmetry_legend(figure)
@@ -48,11 +53,11 @@ def asymmetry(table: pd.DataFrame) -> Figure:
 @styled
 def asymmetry_by_measure(table: pd.DataFrame) -> Figure:
     datasets = by_title(table)
-    figure, grid = panels(len(datasets), 2, (WIDTH * 0.8, 0.9 + 1.4 * len(datasets)), sharex=True)
+    figure, grid = panels(len(datasets), 2, (WIDTH * 0.8, 0.9 + 1.08 * len(datasets)), sharex=True)
     for row, (title, profiles) in zip(grid, datasets, strict=True):
         for axes, measure in zip(row, _MEASURES, strict=True):
             _profile(axes, profiles[profiles["measure"] == measure])
-        row[0].set_ylabel(title, fontsize=7.5)
+        row[0].set_ylabel(title, fontsize=6.5)
     for top, bottom, name in zip(grid[0], grid[-1], _MEASURES.values(), strict=True):
         top.set_title(name)
         bottom.set_xlabel(r"Percentile of distance from $\tau$")

@@ -18,12 +18,14 @@ from deferlab.report.style import (
     WIDTH,
     by_title,
     legend_below,
+    letter_panels,
     method_styles,
     panels,
     rate_axis,
     row_width,
     styled,
 )
+from deferlab.selective.methods import HEADLINE_RATE
 
 Styles = Mapping[str, Mapping[str, Any]]
 
@@ -111,34 +113,43 @@ def _panel(axes: Axes, curves: pd.DataFrame, measure: str, styles: Styles) -> li
 
 
 def draw_methods(
-    axes: Axes, curves: pd.DataFrame, measure: str, styles: Styles, mark_headline: bool = True
+    axes: Axes,
+    curves: pd.DataFrame,
+    measure: str,
+    styles: Styles,
+    mark: float | None = HEADLINE_RATE,
 ) -> list[Line2D]:
     lines = []
     for method, style in styles.items():
         curve = curves[curves["method"] == method]
         lines += axes.plot(curve["rate"], curve[measure], **style)
-    rate_axis(axes, mark_headline)
+    rate_axis(axes, mark)
     return lines
 
 
 @styled
-def trajectories(table: pd.DataFrame, added: Mapping[str, str] = {}) -> Figure:
+def trajectories(
+    table: pd.DataFrame, added: Mapping[str, str] = {}, rate: float = HEADLINE_RATE
+) -> Figure:
     cohorts, styles = by_title(table), method_styles(GLOBAL_AND_PROPOSED, added)
     size = (WIDTH, 0.9 + 1.8 * len(cohorts))
     figure, grid = panels(len(cohorts), len(MEASURES), size, sharex=True, sharey=True)
     for row, (title, curves) in zip(grid, cohorts, strict=True):
         for axes, measure in zip(row, MEASURES, strict=True):
-            lines = draw_methods(axes, curves, measure, styles)
+            lines = draw_methods(axes, curves, measure, styles, rate)
         row[0].set(ylabel=title, ylim=(-0.03, 1.03))
     for top, bottom, name in zip(grid[0], grid[-1], MEASURES.values(), strict=True):
         top.set_title(name)
         bottom.set_xlabel("Deferred")
+    letter_panels(grid.flat)
     legend_below(figure, lines)
     return figure
 
 
 @styled
-def queue_filtering(table: pd.DataFrame, added: Mapping[str, str] = {}) -> Figure:
+def queue_filtering(
+    table: pd.DataFrame, added: Mapping[str, str] = {}, rate: float = HEADLINE_RATE
+) -> Figure:
     cohorts, styles = by_title(table), method_styles(("h_total", "h_total_ccr", "h_tau_ccr"), added)
     solid, dotted = (
         {method: style | {"linestyle": linestyle} for method, style in styles.items()}
@@ -148,13 +159,14 @@ def queue_filtering(table: pd.DataFrame, added: Mapping[str, str] = {}) -> Figur
     figure, grid = panels(2, len(cohorts), (row_width(len(cohorts)), 5), sharex=True, sharey=True)
     for row, (queue, (errors, correct)) in zip(grid, queues.items(), strict=True):
         for axes, (_, curves) in zip(row, cohorts, strict=True):
-            handles = draw_methods(axes, curves, f"deferred_{errors}", solid)
-            draw_methods(axes, curves, f"deferred_{correct}", dotted)
+            handles = draw_methods(axes, curves, f"deferred_{errors}", solid, rate)
+            draw_methods(axes, curves, f"deferred_{correct}", dotted, rate)
         row[0].set(ylabel=f"{queue}\nShare of the cell deferred", ylim=(-0.03, 1.03))
         row[0].yaxis.set_major_formatter(PercentFormatter(1))
     for top, bottom, (title, _) in zip(grid[0], grid[1], cohorts, strict=True):
         top.set_title(title)
         bottom.set_xlabel("Deferred overall")
+    letter_panels(grid.flat)
     handles.append(Line2D([], [], color="0.2", label="Errors"))
     handles.append(Line2D([], [], color="0.2", linestyle=":", label="Correct cases"))
     legend_below(figure, handles)

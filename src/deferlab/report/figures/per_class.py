@@ -47,7 +47,7 @@ def policy_curves(table: pd.DataFrame) -> Figure:
             # At full coverage, all policies are alike.
             undeferred = curve[measure].iloc[-1]
             lines.append(axes.axhline(undeferred, label=SCORES["none"], color=GREY, linewidth=0.7))
-            rate_axis(axes, mark_headline=False)
+            rate_axis(axes, mark=None)
             axes.set_ylim(-0.03, 1.03)
         column[0].set_title(title)
         column[1].set_xlabel("Share of all cases kept")

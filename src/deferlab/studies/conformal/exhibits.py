@@ -48,7 +48,9 @@ def conformal(table: pd.DataFrame) -> Figure:
         "difference": r"Cost, less $H_\tau$ + CCR's",
     }
     titles = list(table["title"].unique())
-    figure, grid = panels(2, 3, (WIDTH, 1.7 + 0.5 * len(titles)), sharex="col", sharey="row")
+    figure, grid = panels(
+        2, 3, (WIDTH, 1.7 + 0.5 * len(titles)), least=6.5, sharex="col", sharey="row"
+    )
     for letter, row, (budget, heading) in zip("AB", grid, BUDGETS.items(), strict=True):
         spent = table[table["budget"] == budget]
         for index, (method, style) in enumerate(styles.items()):

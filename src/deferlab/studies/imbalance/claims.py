@@ -5,7 +5,8 @@ about ten kept positives, one patient moves a sensitivity by 0.10, and a slope o
 by twice that. Specificity rests on hundreds of patients.
 """
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +43,14 @@ TABLE_2 = {
 }
 # The kinds of row. Only a rerun has the authors' data, and so can contradict their numbers.
 RERUN, STARRED, TRIAL, OURS = "rerun", "starred trial", "trial", "ours"
+# The claims that depend on a key of the evaluation. Every claim depends on those of the training.
+_DEPENDENTS = {
+    "headline_rate": "Mean absolute|at 30%, |Gain",
+    "rates": r"Slope|\(for \w+\):|starred",
+    "resamples": "class risk than",
+    "bootstrap_seed": "class risk than",
+    "asymmetry_bins": "Asymmetry",
+}
 NOT_PRINTED = "not in the paper"
 
 
@@ -54,6 +63,8 @@ class Claim(NamedTuple):
     agrees: bool | None = None
     tolerance: str = ""
     kind: str = RERUN
+    # Why it was not judged, if the run changed a setting that it depends on.
+    reason: str = ""
 
 
 def claims(
@@ -63,15 +74,27 @@ def claims(
     areas: pd.DataFrame,
     curves: pd.DataFrame,
     own_generator: bool = False,
+    changed: Collection[str] = (),
 ) -> pd.DataFrame:
-    """`printed` is the paper's Figs 3 and C1; `areas` and `curves` are the open cohorts'."""
+    """`printed` is the paper's Figs 3 and C1; `areas` and `curves` are the open cohorts'.
+
+    `changed` has the config keys whose values are neither the paper's nor the preset's.
+    """
     rows = list(_grid_claims(summary, printed))
     if own_generator:
         # Other data than the paper's cannot test what it says of its grid.
         rows = [row._replace(ours="", agrees=None) for row in rows]
         asymmetry = asymmetry[asymmetry["dataset"].isin(STAND_INS)]
     rows += _asymmetry_claims(asymmetry)
-    return pd.DataFrame([*rows, *_cohort_claims(areas, curves)] if len(areas) else rows)
+    rows += _cohort_claims(areas, curves) if len(areas) else []
+    return pd.DataFrame([_unless_changed(row, changed) for row in rows])
+
+
+def _unless_changed(row: Claim, changed: Collection[str]) -> Claim:
+    keys = [key for key in changed if re.search(_DEPENDENTS.get(key, ""), row.claim)]
+    if not keys:
+        return row
+    return row._replace(ours="", agrees=None, reason=f"the run changed {', '.join(keys)}")
 
 
 def _near(claim: str, paper: float, ours: float | None, tolerance: float) -> Claim:
@@ -235,7 +258,8 @@ def _curve_claims(trace: pd.DataFrame) -> Iterator[Claim]:
 
     def lowest(method: str, rate: float, column: str) -> float | None:
         """Up to a rate, which the run must have."""
-        return curves.loc[method, column].cummin().ffill().get(rate)
+        so_far = curves[column].groupby("method").cummin().groupby("method").ffill()
+        return _mean_at(so_far, (method, rate))
 
     for method, rate in (("h_total", 0.35), ("h_tau", 0.6)):
         claim = f"{place}: {method}'s lowest sensitivity up to {rate:.0%} deferred"

@@ -50,4 +50,6 @@ def claims_table(path: PathLike) -> Typeset:
         ]
         parts += [Part([name, "Paper", "Ours", "Tolerance", "Verdict"], rows)] if rows else []
     summary = Part(["Kind", "Hold", "Do not hold", "Not run"], counts)
-    return Typeset("The paper's claims", [summary, *parts])
+    reasons = claims.loc[claims["reason"] != "", "reason"].value_counts()
+    note = " ".join(f"{n} claims were not judged, because {why}." for why, n in reasons.items())
+    return Typeset("The paper's claims", [summary, *parts], note)

@@ -36,11 +36,14 @@ def grid_curves(
 
 
 def grid_summary(
-    pooled: Mapping[Condition, Predictions], curves: pd.DataFrame, methods: Sequence[str | Method]
+    pooled: Mapping[Condition, Predictions],
+    curves: pd.DataFrame,
+    methods: Sequence[str | Method],
+    rate: float = HEADLINE_RATE,
 ) -> pd.DataFrame:
     """Each condition and method at the headline rate, with its slope and its untested rows."""
     slopes = curves.groupby([*KEYS, "method"]).apply(stability_slope).rename("slope")
-    summary = grid_curves(pooled, [HEADLINE_RATE], methods).join(slopes, on=[*KEYS, "method"])
+    summary = grid_curves(pooled, [rate], methods).join(slopes, on=[*KEYS, "method"])
     untested = [pooled[Condition(*key)].untested for key in summary[KEYS].to_numpy()]
     return summary.assign(untested=untested)
 

@@ -15,7 +15,7 @@ from scipy.optimize import brentq
 from deferlab.data.synthetic import SIGNAL
 from deferlab.selective.curves import ratio
 from deferlab.selective.decisions import Counts
-from deferlab.selective.methods import COMPARED, HEADLINE_RATE, METHODS
+from deferlab.selective.methods import COMPARED, METHODS
 from deferlab.studies.imbalance.summaries import phase_diagram
 
 # From Cohen's d of the first feature to the distance between the classes over all features.
@@ -45,9 +45,11 @@ def population_curves(
     )
 
 
-def population_phase_diagram(priors: Sequence[float], separations: Sequence[float]) -> pd.DataFrame:
+def population_phase_diagram(
+    priors: Sequence[float], separations: Sequence[float], rate: float
+) -> pd.DataFrame:
     """Fig. 3 at an infinite sample size, with each prior's `boundary`."""
-    summary = population_curves(priors, separations, [HEADLINE_RATE])
+    summary = population_curves(priors, separations, [rate])
     table = phase_diagram(summary.assign(n=math.inf))
     return table.assign(boundary=table["prior"].map(boundary))
 

@@ -23,7 +23,7 @@ def perfect_model(table: pd.DataFrame) -> Figure:
     is_perfect = table["boundary"].notna()
     models = {"Ensemble": table[~is_perfect], "Perfect model": table[is_perfect]}
     size = (max(WIDTH, 1.2 * table["d"].nunique()), 2 * (1.4 + 0.24 * table["prior"].nunique()))
-    figure, grid = panels(2, 2, size)
+    figure, grid = panels(2, 2, size, least=size[0])
     for (top, bottom), letters, (name, cells) in zip(
         grid.T, ("AC", "BD"), models.items(), strict=True
     ):

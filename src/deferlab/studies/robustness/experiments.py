@@ -16,7 +16,7 @@ from deferlab.data import survset
 from deferlab.data.cohorts import from_survset
 from deferlab.data.dataset import Dataset
 from deferlab.ensemble.members import fit_and_predict
-from deferlab.ensemble.recipe import Recipe
+from deferlab.ensemble.recipe import Recipe, reseeded
 from deferlab.ensemble.splits import Sample, train_and_test
 from deferlab.perclass.scores import case_scores
 from deferlab.studies.robustness.analysis import redraw
@@ -52,7 +52,8 @@ def under_shift(recipes: Sequence[Recipe], seed: int, splits: int) -> pd.DataFra
     dataset, population = support_cohort()
     sample, is_familiar = Sample.of(dataset), (population == "familiar").to_numpy()
     familiar = np.flatnonzero(is_familiar)
-    train, test = (familiar[rows] for rows in train_and_test(sample.take(familiar), seed))
+    parts = train_and_test(sample.take(familiar), seed, recipes[0].study_seed)
+    train, test = (familiar[rows] for rows in parts)
     scored = np.r_[test, np.flatnonzero(~is_familiar)]
     scores = _ensemble_scores(sample.take(train), sample.values[scored], recipes, splits)
     return scores.assign(population=population.to_numpy()[scored], seed=seed)
@@ -63,9 +64,10 @@ def under_noise(
 ) -> pd.DataFrame:
     """Scores of a clean test set, after a share of the training labels is redrawn uniformly."""
     sample = Sample.of(dataset)
-    train_rows, test_rows = train_and_test(sample, seed)
+    train_rows, test_rows = train_and_test(sample, seed, recipes[0].study_seed)
     train = sample.take(train_rows)
-    noisy = replace(train, label=redraw(train.label, len(dataset.classes), noise, seed))
+    draw = reseeded(seed, recipes[0].study_seed)
+    noisy = replace(train, label=redraw(train.label, len(dataset.classes), noise, draw))
     scores = _ensemble_scores(noisy, sample.values[test_rows], recipes, splits)
     return scores.assign(noise=noise, seed=seed)
 

@@ -14,6 +14,7 @@ from deferlab.report.style import (
     WIDTH,
     dots,
     legend_below,
+    new_figure,
     plain_log_ticks,
     styled,
 )
@@ -27,7 +28,7 @@ def survey(table: pd.DataFrame) -> Figure:
 
     The table's last rows are no cohorts, but the points of the boundary.
     """
-    figure = Figure(figsize=(WIDTH, 5.6))
+    figure = new_figure((WIDTH, 5.6), least=WIDTH)
     axes_of = figure.subplot_mosaic("AB;CD")
     colours = {"A": {"cmap": "cividis", "vmin": 0}, "B": {"cmap": "PRGn", "vmin": -1}}
     for (letter, scale), (measure, name) in zip(colours.items(), PANEL_LABELS.items(), strict=True):

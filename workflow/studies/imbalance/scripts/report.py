@@ -18,7 +18,9 @@ with logged(snakemake.log[0]):
     front = board(runs, params.warnings) if runs else Board([], [])
 
     cohorts, conditions = list(pooled.values()), list(map(Predictions.read, files.conditions))
-    found = finding.of_the_grid(conditions) + finding.of_the_cohorts(cohorts)
+    found = finding.of_the_grid(conditions, params.rate) + finding.of_the_cohorts(
+        cohorts, params.rate
+    )
     exhibits = {
         shown["name"]: exhibit_section(shown, caption, path)
         for shown, caption, path in zip(params.exhibits, files.captions, files.shown, strict=True)

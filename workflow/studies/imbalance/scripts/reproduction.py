@@ -7,6 +7,6 @@ with logged(snakemake.log[0]):
     tables = map(
         read_stacked, ([files.printed], files.summaries, files.asymmetry, files.areas, files.curves)
     )
-    table = claims(*tables, own_generator=snakemake.params.own_generator)
+    table = claims(*tables, snakemake.params.own_generator, snakemake.params.changed)
     table.insert(table.columns.get_loc("kind"), "origin", snakemake.params.origin)
     write_csv(table, snakemake.output[0])

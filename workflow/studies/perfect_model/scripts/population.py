@@ -5,4 +5,5 @@ from deferlab.studies.perfect_model.analysis import population_curves, populatio
 with logged(snakemake.log[0]):
     params, output = snakemake.params, snakemake.output
     write_csv(population_curves(params.priors, params.separations, params.rates), output.curves)
-    write_csv(population_phase_diagram(params.priors, params.separations), output.phase_diagram)
+    diagram = population_phase_diagram(params.priors, params.separations, params.headline_rate)
+    write_csv(diagram, output.phase_diagram)

@@ -6,12 +6,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
 
-from deferlab.report.style import BLUE, GREY, METHODS, ORANGE, RED, WIDTH, panels, styled
+from deferlab.report.style import BLUE, GREY, METHODS, ORANGE, RED, WIDTH, is_narrow, panels, styled
 
 
 @styled
 def failure_modes(table: pd.DataFrame) -> Figure:
-    figure, ((mismatch, penalty, divergence),) = panels(1, 3, (WIDTH, 2.7))
+    figure, grid = panels(3, 1, (WIDTH, 6)) if is_narrow() else panels(1, 3, (WIDTH, 2.7))
+    mismatch, penalty, divergence = grid.flat
     p, tau, ceiling = table["p"], table["tau"].iloc[0], table["ceiling"].iloc[0]
     span = {"arrowstyle": "<->", "color": "0.2", "linewidth": 0.8, "shrinkA": 0, "shrinkB": 0}
 
@@ -57,7 +58,9 @@ def failure_modes(table: pd.DataFrame) -> Figure:
 
 @styled
 def pipeline(table: pd.DataFrame) -> Figure:
-    figure, ((axes,),) = panels(1, 1, (WIDTH, 1.8))
+    figure, ((axes,),) = panels(1, 1, (WIDTH, 2.6 if is_narrow() else 1.8), least=4.5)
+    # The characters that fit across a box.
+    room = round(21 * figure.get_figwidth() / WIDTH)
     axes.set(xlim=(-0.02, len(table) - 0.12), ylim=(-0.02, 1.2))
     axes.set_axis_off()
     for place, stage in enumerate(table.itertuples()):
@@ -77,8 +80,9 @@ def pipeline(table: pd.DataFrame) -> Figure:
             ha="center",
             va="center",
             weight="bold",
+            fontsize=7 if is_narrow() else None,
         )
-        lines = "\n".join(textwrap.fill(line, 21) for line in stage.detail.split("; "))
+        lines = "\n".join(textwrap.fill(line, room) for line in stage.detail.split("; "))
         axes.text(place + 0.42, 0.78, lines, ha="center", va="top", fontsize=7, linespacing=1.35)
         if place:
             axes.annotate(

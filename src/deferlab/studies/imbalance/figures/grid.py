@@ -14,13 +14,16 @@ from deferlab.report.style import (
     GREY,
     WIDTH,
     heat_map,
+    is_narrow,
     legend_below,
     method_styles,
+    new_figure,
     panels,
     styled,
 )
 from deferlab.report.typeset import Part
-from deferlab.report.wording import prior_as_text
+from deferlab.report.wording import percent, prior_as_text
+from deferlab.selective.methods import HEADLINE_RATE
 
 SENSITIVITY: dict[str, Any] = {"label": "Sensitivity", "cmap": "cividis", "vmin": 0, "fmt": ".2f"}
 GAIN: dict[str, Any] = {"label": "Gain in sensitivity", "cmap": "PRGn", "vmin": -1, "fmt": "+z.2f"}
@@ -36,15 +39,18 @@ PANEL_NAMES = {
 
 
 @styled
-def phase_diagram(table: pd.DataFrame, added: Mapping[str, str] = {}) -> Figure:
+def phase_diagram(
+    table: pd.DataFrame, added: Mapping[str, str] = {}, rate: float = HEADLINE_RATE
+) -> Figure:
     """Entropy's sensitivity, and then a panel for each method's gain over it."""
     styles = method_styles(["h_tau_ccr"], added)
-    rows = len(styles) // 2 + 1
-    size = (max(WIDTH, 1.2 * table["d"].nunique()), rows * (1.3 + 0.32 * table["prior"].nunique()))
-    figure, grid = panels(rows, 2, size)
+    columns = 1 if is_narrow() else 2
+    rows, width = len(styles) // columns + 1, max(WIDTH, 1.2 * table["d"].nunique())
+    size = (width, rows * (1.3 + 0.32 * table["prior"].nunique()))
+    figure, grid = panels(rows, columns, size, least=columns * 0.45 * width)
     first, *others = grid.flat
     heat_map(first, table, "sensitivity_h_total", **SENSITIVITY)
-    first.set_title(r"A  $H_\mathrm{total}$, with 30% deferred", loc="left")
+    first.set_title(rf"A  $H_\mathrm{{total}}$, with {percent(rate)} deferred", loc="left")
     for place, (axes, (method, style)) in enumerate(zip(others, styles.items(), strict=False)):
         heat_map(axes, table, f"gain_{method}", **GAIN)
         letter = chr(ord("B") + place)
@@ -55,14 +61,19 @@ def phase_diagram(table: pd.DataFrame, added: Mapping[str, str] = {}) -> Figure:
 
 
 @styled
-def scaling(table: pd.DataFrame, added: Mapping[str, str] = {}) -> Figure:
+def scaling(
+    table: pd.DataFrame,
+    added: Mapping[str, str] = {},
+    rate: float = HEADLINE_RATE,
+    slope_to: float = 0.5,
+) -> Figure:
     styles = method_styles(("h_total", "h_tau", "h_tau_ccr"), added)
-    figure = Figure(figsize=(WIDTH, 5.2))
+    figure = new_figure((WIDTH, 5.2), least=4.5)
     axes_of = figure.subplot_mosaic([["slope", "slope"], ["sensitivity", "specificity"]])
     titles = {
-        "slope": ("A  Stability of sensitivity", "Slope over 0 to 50% deferred"),
-        "sensitivity": ("B  Sensitivity", "With 30% deferred"),
-        "specificity": ("C  Specificity", "With 30% deferred"),
+        "slope": ("A  Stability of sensitivity", f"Slope over 0 to {percent(slope_to)} deferred"),
+        "sensitivity": ("B  Sensitivity", f"With {percent(rate)} deferred"),
+        "specificity": ("C  Specificity", f"With {percent(rate)} deferred"),
     }
     for measure, (title, label) in titles.items():
         axes = axes_of[measure]
@@ -78,6 +89,7 @@ def scaling(table: pd.DataFrame, added: Mapping[str, str] = {}) -> Figure:
             )
         axes.set_title(title, loc="left")
         axes.set(xlabel=r"Prior $\pi$", ylabel=label, xticks=table["prior"].unique())
+        axes.tick_params(axis="x", rotation=90 if is_narrow() else 0)
         if measure == "slope":
             axes.axhline(0, color=GREY, linewidth=0.7, zorder=1)
         else:
@@ -87,14 +99,18 @@ def scaling(table: pd.DataFrame, added: Mapping[str, str] = {}) -> Figure:
 
 
 @styled
-def sensitivity_panels(table: pd.DataFrame, added: Mapping[str, str] = {}) -> Figure:
-    styles = method_styles(GLOBAL_AND_PROPOSED, added)
+def sensitivity_panels(
+    table: pd.DataFrame, added: Mapping[str, str] = {}, rate: float = HEADLINE_RATE
+) -> Figure:
+    styles = method_styles([*GLOBAL_AND_PROPOSED, "h_total_ccr"], added)
     priors, separations = sorted(table["prior"].unique()), sorted(table["d"].unique())
-    size = (max(4, 0.6 + 1.65 * len(separations)), 1.1 + 1.15 * len(priors))
-    figure, grid = panels(len(priors), len(separations), size, sharex=True, sharey=True)
+    size = (max(4, 0.6 + 1.65 * len(separations)), 1.1 + 0.85 * len(priors))
+    figure, grid = panels(
+        len(priors), len(separations), size, least=0.5 + len(separations), sharex=True, sharey=True
+    )
     for (prior, d), condition in table.groupby(["prior", "d"]):
         axes = grid[priors.index(prior), separations.index(d)]
-        lines = draw_methods(axes, condition, "sensitivity", styles)
+        lines = draw_methods(axes, condition, "sensitivity", styles, rate)
         axes.set_ylim(-0.05, 1.05)
         axes.locator_params(axis="x", nbins=3, steps=[3])
     for axes, d in zip(grid[0], separations, strict=True):

@@ -1,0 +1,79 @@
+"""What a run's results must say of themselves, from its resolved config."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from deferlab.config import resolve
+from deferlab.config.schema import Config
+from deferlab.ensemble.recipe import Recipe
+from deferlab.rows import short_digest
+
+# These change no result.
+HOW_TO_RUN = {"results", "fan_out", "threads", "container", "verify"}
+_EVALUATION = {
+    *("round_probabilities", "rates", "headline_rate"),
+    *("resamples", "bootstrap_seed", "asymmetry_bins"),
+}
+
+
+def departures(config: Config, preset: str | None = None) -> list[str]:
+    """The keys of training and evaluation whose values are not a preset's, by default its own."""
+    usual = resolve({"preset": preset or config.preset})
+    ours, theirs = (c.training() | c.model_dump(include=_EVALUATION) for c in (config, usual))
+    # Leaving a model out changes no other's space.
+    theirs["spaces"] = {model: usual.spaces.get(model, {}) for model in config.models}
+    return [key for key, value in ours.items() if value != theirs.get(key)]
+
+
+def unlike_the_paper(config: Config) -> list[str]:
+    """The keys that are neither the paper's nor the preset's. Both engines run its protocol."""
+    return sorted(set(departures(config)) & set(departures(config, "paper")) - {"engine"})
+
+
+def footer(config: Config) -> str:
+    """Empty only for the paper's protocol, trained here."""
+    searches = any(Recipe.of(config.training(), model).searches for model in config.models)
+    presets = {
+        "paper": "",
+        "as_published": "Preset as_published: with the behaviour of the authors' code.",
+        "quick": "Preset quick, but with a search."
+        if searches
+        else "Preset quick: fixed model settings, not the paper's search.",
+    }
+    changes = [_change(config, key) for key in departures(config)]
+    sentences = [
+        "From archived predictions; no model was trained."
+        if config.predictions == "archive"
+        else "",
+        presets.get(config.preset, f"Preset {config.preset}: not the paper's protocol."),
+        f"Changed from the preset {config.preset}: {'; '.join(changes)}." if changes else "",
+        f"Synthetic data from {config.generator}." if config.generator else "",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def settings_digest(config: Config) -> str:
+    return short_digest(json.dumps(config.model_dump(exclude=HOW_TO_RUN), sort_keys=True).encode())
+
+
+def undone_preset(config: Config, user: Mapping[str, Any]) -> list[str]:
+    """A warning for a config that is a copy of all the defaults."""
+    preset, paper = (resolve({"preset": name}).model_dump() for name in (config.preset, "paper"))
+    ours = config.model_dump()
+    undone = [key for key in user if key != "preset" and ours[key] == paper[key] != preset[key]]
+    # One or two such keys are a choice.
+    if len(undone) < 3:
+        return []
+    return [
+        f"The config undoes the preset {config.preset}, by giving the paper's values for "
+        f"{', '.join(undone)}. That can take hours. If it is a copy of all the defaults, keep only "
+        "the keys that you changed."
+    ]
+
+
+def _change(config: Config, key: str) -> str:
+    value = getattr(config, key)
+    if key == "models":
+        return f"{', '.join(value)} only"
+    return f"{key} {value}" if isinstance(value, int | float | str) else f"other {key}"

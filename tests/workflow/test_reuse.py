@@ -1,0 +1,55 @@
+"""The study as others reuse it: changed, imported as a module, and put in a manuscript."""
+
+import re
+import shutil
+import tarfile
+
+import pandas as pd
+import pytest
+from PIL import Image
+
+from deferlab.config import WORKFLOW
+
+BATCHED = "fan_out=dataset threads=1"
+
+
+@pytest.mark.parametrize("from_wheel", [False, True])
+def test_a_project_imports_it_as_a_module(copy, from_wheel):
+    """It starts from a finished run, and makes the two exhibits again."""
+    (snakefile,) = re.findall(r"```py\n(.*?)```", (WORKFLOW / "docs/reuse.md").read_text(), re.S)
+    snakefile = snakefile.replace('"smoke"', '"smoke", "fan_out": "dataset", "threads": 1')
+    (copy.path / "Snakefile").write_text(f'configfile: "config/config.yaml"\n{snakefile}')
+    (copy.path / "config").mkdir()
+    (copy.path / "config/config.yaml").write_text("samples: [a, b]\n")
+    for name in ("figures", "tables"):
+        shutil.rmtree(copy.results / name)
+    if from_wheel:
+        copy.install_wheel()
+    copy.call("snakemake", "bundle", "--cores", "2", "--rerun-triggers", "mtime")
+    with tarfile.open(copy.path / "exhibits.tar") as bundle:
+        assert {"results/smoke/tables/table2.tex", "results/smoke/figures/fig3.pdf"} <= set(
+            bundle.getnames()
+        )
+
+
+def test_labels_follow_the_config(copy):
+    changes = "rates=[0,0.05,0.1] headline_rate=0.15 exhibits={'width':120,'footer':false}"
+    printed = copy.run("fig3 table2 reproduction", f"{BATCHED} {changes}")
+    assert "differs from the last in results/smoke in rates, headline_rate, exhibits" in printed
+    assert not (copy.results / "provenance.json").exists()
+    assert set(pd.read_csv(copy.results / "metrics/n300/summary.csv")["rate"]) == {0.15}
+
+    with Image.open(copy.results / "figures/fig3.png") as figure:
+        assert figure.width / 200 * 25.4 == pytest.approx(119, abs=1)
+        stamp = figure.info["Description"]
+    assert re.fullmatch(r"deferlab [\d.]+, commit \S+, settings \w{12}", stamp)
+    assert stamp.encode() in (copy.results / "figures/fig3.pdf").read_bytes()
+    table = (copy.results / "tables/table2.tex").read_text()
+    assert f"% Made by {stamp}" in table
+    assert "other rates; headline" in table
+    assert table.count("A dagger") == table.count(r"\label{tab:table2") == 2
+
+    claims = pd.read_csv(copy.results / "reproduction.csv").set_index("claim")
+    is_judged = claims["reason"].isna()
+    assert is_judged.tolist() == claims.index.str.startswith("Asymmetry").tolist()
+    assert claims.loc[~is_judged, "agrees"].isna().all()
