@@ -69,6 +69,7 @@ def test_the_cohort_claims():
         resamples=1000,
     )
     curves = pd.DataFrame({"rate": [0, 0.35, 0.7], "sensitivity": [0.8, 0.15, 0]})
+    curves[["specificity", "deferred_fn", "deferred_tn", "deferred_fp", "deferred_tp"]] = 1
     grid = {"n": 9, "prior": 0.1, "d": 1, "method": ["h_total", "h_tau_ccr"], "sensitivity": 1}
     table = claims(
         printed=pd.DataFrame(columns=["n", "prior", "d", "sensitivity_h_total", "gain_h_tau_ccr"]),

@@ -123,7 +123,9 @@ def check_grid(config: Config) -> None:
         counts: Sequence[int] = condition.class_counts
         if config.generator:
             with _at("generator"):
-                counts = np.bincount(generate(condition, config.generator).label).tolist()
+                counts = np.bincount(
+                    generate(condition, config.generator, config.seed).label
+                ).tolist()
         place = f"config keys grid.n and grid.prior: {condition.name}"
         _check_size(place, counts, ("negative", "positive"), "rows", config)
 
