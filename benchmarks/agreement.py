@@ -8,8 +8,7 @@ import pandas as pd
 from deferlab.config import resolve
 from deferlab.data.cohorts import build_cohort
 from deferlab.data.dataset import Dataset
-from deferlab.data.grid import Condition
-from deferlab.data.synthetic import generate
+from deferlab.data.synthetic import Condition, generate
 from deferlab.ensemble.members import train_member
 from deferlab.ensemble.recipe import Recipe
 

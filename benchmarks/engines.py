@@ -17,8 +17,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from deferlab.config import resolve
-from deferlab.data.grid import Condition
-from deferlab.data.synthetic import generate
+from deferlab.data.synthetic import Condition, generate
 from deferlab.ensemble import spaces
 from deferlab.ensemble.recipe import Recipe
 from deferlab.ensemble.splits import Sample, train_and_test

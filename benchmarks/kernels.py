@@ -8,8 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from deferlab.config import resolve
-from deferlab.data.grid import Condition
-from deferlab.data.synthetic import generate
+from deferlab.data.synthetic import Condition, generate
 from deferlab.ensemble.fast.engine import learner_of
 from deferlab.ensemble.fast.folds import Fold, encode
 from deferlab.ensemble.learners import LEARNERS

@@ -11,7 +11,7 @@ MODELS = ("xgboost", "random_forest", "extra_trees", "logistic", "svc")
 LIBRARIES = ("numba", "xgboost", "sklearn.ensemble", "sklearn.linear_model", "sklearn.svm")
 JOB = f"""
 import sys, tempfile
-from deferlab.data.grid import Condition
+from deferlab.data.synthetic import Condition
 from deferlab.data.synthetic import generate
 from deferlab.ensemble.batch import Task, train_batch
 from deferlab.ensemble.recipe import Recipe

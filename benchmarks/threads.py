@@ -8,8 +8,7 @@ from pathlib import Path
 from joblib.externals.loky import get_reusable_executor
 
 from deferlab.config import resolve
-from deferlab.data.grid import Condition
-from deferlab.data.synthetic import generate
+from deferlab.data.synthetic import Condition, generate
 from deferlab.ensemble.batch import Task, train_batch
 from deferlab.ensemble.recipe import Recipe
 

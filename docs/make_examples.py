@@ -76,8 +76,40 @@ def hospitals() -> None:
     table.round(4).to_csv(FOLDER / "models.csv", index=False)
 
 
+def wards(n: int, first: int, slip: float = 0) -> pd.DataFrame:
+    """The marker reads lower in women. After a `slip`, it reads lower in those who die."""
+    sex, died = rng.choice(["female", "male"], n), rng.random(n) < 0.15
+    marker = rng.normal(size=n) + (1.3 - slip) * died - 0.5 * (sex == "female")
+    columns = {"sex": sex, "marker": marker.round(2), "died": np.where(died, "yes", "no")}
+    return pd.DataFrame({"patient": [f"W{first + k:05}" for k in range(n)], **columns})
+
+
+def two_years() -> None:
+    wards(6000, 0).to_csv(FOLDER / "wards.csv", index=False)
+    months = []
+    for k, month in enumerate(pd.period_range("2027-01", "2028-12", freq="M")):
+        new = wards(300, 6000 + 300 * k, slip=1.1 * (month >= pd.Period("2028-04")))
+        new["seen"] = month.start_time + pd.to_timedelta(rng.integers(28, size=300), "D")
+        new.drop(columns="died").to_csv(FOLDER / f"wards_{month}.csv", index=False)
+        months.append(new)
+    # The last fortnight's outcomes have not come yet.
+    known = pd.concat(months).query("seen < '2028-12-15'")
+    known[["patient", "died"]].to_csv(FOLDER / "outcomes.csv", index=False)
+
+
+def answers() -> None:
+    grade = rng.choice(4, 2000, p=[0.55, 0.25, 0.08, 0.12])
+    logits = -0.5 * (np.arange(4) - (0.8 * grade + rng.normal(size=2000))[:, None] / 0.8) ** 2
+    p = softmax(0.64 * logits + np.log([0.55, 0.25, 0.08, 0.12]), axis=1)
+    table = pd.DataFrame(p).add_prefix("p_").round(5).assign(grade=grade)
+    table = table.assign(right=p.argmax(axis=1) == grade, sure=p.max(axis=1).round(5))
+    table.to_csv(FOLDER / "grades.csv", index=False)
+
+
 FOLDER.mkdir(exist_ok=True)
 clinic()
 posterior()
 adni()
 hospitals()
+two_years()
+answers()

@@ -7,8 +7,7 @@ import yaml
 
 from deferlab import InputError
 from deferlab.config import WORKFLOW, resolve
-from deferlab.data.grid import Condition
-from deferlab.data.synthetic import generate
+from deferlab.data.synthetic import Condition, generate
 from deferlab.ensemble.archive import Archive
 from deferlab.ensemble.members import train_member
 from deferlab.ensemble.recipe import Recipe

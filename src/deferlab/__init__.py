@@ -7,18 +7,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from deferlab.classifier import SelectiveClassifier
-    from deferlab.decomposition import decompose
-    from deferlab.ensemble.model_file import load_cutoffs, load_model
-    from deferlab.errors import InputError
-    from deferlab.predictions import Predictions
-    from deferlab.report.figures.curves import plot_curves
-    from deferlab.selective.comparison import compare_methods
-    from deferlab.selective.curves import rejection_curves
-    from deferlab.selective.cutoffs import find_cutoffs
-    from deferlab.selective.methods import Method
-    from deferlab.selective.rejection import defer
-    from deferlab.selective.scores import entropy, h_tau
+    from deferlab.classifier import SelectiveClassifier as SelectiveClassifier
+    from deferlab.decomposition import decompose as decompose
+    from deferlab.ensemble.model_file import load_cutoffs as load_cutoffs
+    from deferlab.ensemble.model_file import load_model as load_model
+    from deferlab.errors import InputError as InputError
+    from deferlab.predictions import Predictions as Predictions
+    from deferlab.report.figures.curves import plot_curves as plot_curves
+    from deferlab.selective.comparison import compare_methods as compare_methods
+    from deferlab.selective.curves import rejection_curves as rejection_curves
+    from deferlab.selective.cutoffs import find_cutoffs as find_cutoffs
+    from deferlab.selective.methods import Method as Method
+    from deferlab.selective.monitoring import monitor as monitor
+    from deferlab.selective.planning import plan as plan
+    from deferlab.selective.rejection import defer as defer
+    from deferlab.selective.scores import entropy as entropy
+    from deferlab.selective.scores import h_tau as h_tau
 
 __version__ = "0.2.0"
 
@@ -35,25 +39,12 @@ _HOMES = {
     "h_tau": "selective.scores",
     "load_cutoffs": "ensemble.model_file",
     "load_model": "ensemble.model_file",
+    "monitor": "selective.monitoring",
+    "plan": "selective.planning",
     "plot_curves": "report.figures.curves",
     "rejection_curves": "selective.curves",
 }
-__all__ = [
-    "InputError",
-    "Method",
-    "Predictions",
-    "SelectiveClassifier",
-    "compare_methods",
-    "decompose",
-    "defer",
-    "entropy",
-    "find_cutoffs",
-    "h_tau",
-    "load_cutoffs",
-    "load_model",
-    "plot_curves",
-    "rejection_curves",
-]
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

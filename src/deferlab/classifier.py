@@ -6,21 +6,17 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from sklearn import model_selection
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import (
-    StratifiedGroupKFold,
-    StratifiedKFold,
-    check_cv,
-    cross_val_predict,
-)
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, cross_val_predict
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from deferlab import checks
-from deferlab.checks import Floats
+from deferlab.checks import Flags, Floats, Integers
 from deferlab.errors import InputError
 from deferlab.predictions import Predictions
 from deferlab.selective.cutoffs import CLEAR, FLAG, REVIEW, Cutoffs, check_limits, find_cutoffs
@@ -156,7 +152,7 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         is_positive = np.where(decision == REVIEW, queue, decision == FLAG)
         return self.classes_[np.where(is_positive, self._positive, 1 - self._positive)]
 
-    def defer(self, X: ArrayLike) -> NDArray[np.bool_]:
+    def defer(self, X: ArrayLike) -> Flags:
         """Whom to send to a clinician. No patient's answer depends on the others in `X`."""
         return self.decide(X) == REVIEW
 
@@ -187,9 +183,8 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         """The folds, each of which must train on both classes."""
         unit = np.arange(len(y)) if groups is None else checks.per_case(groups, len(y), "groups")
         counts = [len(set(unit[y == label])) for label in self.classes_]
-        held = " and ".join(
-            f"{n} of class {k!r}" for k, n in zip(self.classes_.tolist(), counts, strict=True)
-        )
+        sizes = zip(self.classes_.tolist(), counts, strict=True)
+        held = " and ".join(f"{n} of class {k!r}" for k, n in sizes)
         units = "samples" if groups is None else "groups"
         cause = f"there are too few {units} to hold some out: {held}"
         splitter = self.cv
@@ -199,7 +194,7 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             n_splittable = max(counts) if groups is None else len(set(unit))
             if min(counts) < 2 or n_splittable < self.cv:
                 raise InputError(f"{cause}, for {self.cv} folds")
-        folds = list(check_cv(splitter, y, classifier=True).split(X, y, groups))
+        folds = list(model_selection.check_cv(splitter, y, classifier=True).split(X, y, groups))
         if any(len(np.unique(y[train])) < 2 for train, _ in folds):
             raise InputError(f"{cause}, and one fold would train on a single class")
         return folds
@@ -210,7 +205,7 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         queue, score = self._queue_and_score(probabilities)
         return np.select([score > self.cutoffs_[queue], queue == 1], [REVIEW, FLAG], CLEAR)
 
-    def _queue_and_score(self, probabilities: Floats) -> tuple[NDArray[np.int64], Floats]:
+    def _queue_and_score(self, probabilities: Floats) -> tuple[Integers, Floats]:
         predictions = Predictions.binary(probabilities[:, self._positive], self.tau_)
         return predictions.predicted, h_tau(predictions.p, self.tau_).round(TIE_DECIMALS)
 
@@ -218,9 +213,7 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
 def _cut(scores: Floats, rate: float) -> tuple[float, float]:
     """The cut-off that comes nearest the quota without parting equal scores, and its rate."""
     if not len(scores):
-        warnings.warn(
-            "A queue was empty in the held-out folds, so it defers everyone", stacklevel=3
-        )
+        warnings.warn("A queue was empty in the held-out folds, so it defers all", stacklevel=3)
         return -np.inf, np.nan
     values, counts = np.unique(scores, return_counts=True)
     cutoffs = np.r_[np.inf, (values[:0:-1] + values[-2::-1]) / 2, -np.inf]

@@ -2,9 +2,10 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer import Option
 
 from deferlab import __version__
 from deferlab.errors import InputError
@@ -21,34 +22,40 @@ def _expanded(path: Path | None) -> Path | None:
     return path and path.expanduser()
 
 
-File = Annotated[
-    Path, typer.Argument(help="A CSV, TSV, Excel, Parquet or Stata file.", callback=_expanded)
-]
-Outcome = Annotated[str, typer.Option(help="The column of true outcomes.")]
-Positive = Annotated[list[str] | None, typer.Option(help="A positive label. Repeatable.")]
-Negative = Annotated[list[str] | None, typer.Option(help="A negative label, if there are several.")]
-Group = Annotated[str | None, typer.Option(help="The column that joins one patient's rows.")]
-Tau = Annotated[
-    float | None, typer.Option(help="The decision threshold.", show_default="the prevalence")
-]
-CutoffsFile = Annotated[
-    Path | None,
-    typer.Option(
-        help="A file that `deferlab cutoffs` wrote, or a model with limits.", callback=_expanded
-    ),
-]
-List = Annotated[
-    Path, typer.Option(help="The file to write: .csv, .tsv, .xlsx or .parquet.", callback=_expanded)
-]
+def _path(text: str) -> Any:
+    return typer.Option(help=text, callback=_expanded)
+
+
+def _argument(text: str) -> Any:
+    return typer.Argument(help=text, callback=_expanded)
+
+
+File = Annotated[Path, _argument("A CSV, TSV, Excel, Parquet or Stata file.")]
+Folder = Annotated[Path, _path("The folder to write to.")]
+List = Annotated[Path, _path("The file to write: .csv, .tsv, .xlsx or .parquet.")]
+_CUTOFFS = "A file that `deferlab cutoffs` wrote, or a model with limits."
+CutoffsFile = Annotated[Path | None, _path(_CUTOFFS)]
+
+Text = str | None
+Texts = list[str] | None
+_OUTCOME, _PROBABILITY = "The column of true outcomes.", "The column of the positive's probability."
+Probability = Annotated[Text, Option(help=_PROBABILITY)]
+Classes = Annotated[Texts, Option(help="The columns of each class's probability, as 'p_*'.")]
+Positive = Annotated[Texts, Option(help="A positive label. Repeatable.")]
+Negative = Annotated[Texts, Option(help="A negative label, if there are several.")]
+Critical = Annotated[Text, Option(help="The classes that must not be missed, as 2,3.")]
+Group = Annotated[Text, Option(help="The column that joins one patient's rows.")]
+Sheet = Annotated[Text, Option(help="The sheet, if several have these columns.")]
+Encoding = Annotated[Text, Option(help="Of a text file that is not Unicode, as gbk or cp1250.")]
+
+Tau = Annotated[float | None, Option(help="The decision threshold.", show_default="the prevalence")]
 _RATE = "The share to defer: 0.3, or 0.2,0.5 for the negative and positive queues."
-Probability = Annotated[str, typer.Option(help="The column of the positive class's probability.")]
-Folder = Annotated[Path, typer.Option(help="The folder to write to.", callback=_expanded)]
-Resamples = Annotated[int, typer.Option(min=1, max=1_000_000, help="Bootstrap resamples.")]
-Seed = Annotated[int, typer.Option(min=0, help="Seeds every random draw.")]
-Sheet = Annotated[str | None, typer.Option(help="The sheet, if several have these columns.")]
-Encoding = Annotated[
-    str | None, typer.Option(help="Of a text file that is not Unicode, such as gbk or cp1250.")
-]
+Missed = Annotated[Text, Option(help="The largest share of positives to clear, as 0.1 or 10%.")]
+FalseAlarm = Annotated[Text, Option(help="The largest share of negatives to flag.")]
+Confidence = Annotated[str, Option(help="How surely both limits must hold.")]
+Audit = Annotated[Text, Option(help="The share of the cleared that is drawn to be followed up.")]
+Resamples = Annotated[int, Option(min=1, max=1_000_000, help="Bootstrap resamples.")]
+Seed = Annotated[int, Option(min=0, help="Seeds every random draw.")]
 
 
 def _print_version(wanted: bool) -> None:
@@ -57,12 +64,11 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
+Version = Annotated[bool, Option("--version", callback=_print_version, help="Show the version.")]
+
+
 @app.callback()
-def options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
-    ] = False,
-) -> None:
+def options(version: Version = False) -> None:
     pass
 
 
@@ -80,33 +86,23 @@ def run(context: typer.Context) -> None:
 @app.command()
 def evaluate(
     file: File,
-    outcome: Outcome,
     out: Folder,
-    probability: Annotated[
-        list[str] | None,
-        typer.Option(
-            help="The column of the positive class's probability. Repeat it to compare models."
-        ),
-    ] = None,
+    outcome: Annotated[Text, Option(help=_OUTCOME)] = None,
+    probability: Annotated[Texts, Option(help=f"{_PROBABILITY} Repeat it for more models.")] = None,
     positive: Positive = None,
     negative: Negative = None,
     tau: Tau = None,
-    rate: Annotated[str | None, typer.Option(help=_RATE, show_default="0.3")] = None,
+    rate: Annotated[Text, Option(help=_RATE, show_default="0.3")] = None,
     cutoffs: CutoffsFile = None,
-    by: Annotated[list[str] | None, typer.Option(help="A column of subgroups. Repeatable.")] = None,
-    score: Annotated[
-        list[str] | None,
-        typer.Option(help="A column whose highest values are deferred first. Repeatable."),
-    ] = None,
-    members: Annotated[
-        list[str] | None, typer.Option(help="The columns of an ensemble's members, as 'seed*'.")
-    ] = None,
-    reviewer: Annotated[
-        str | None,
-        typer.Option(
-            help="The reviewer's sensitivity and specificity, as 0.9,0.8.", show_default="1,1"
-        ),
-    ] = None,
+    by: Annotated[Texts, Option(help="A column of subgroups. Repeatable.")] = None,
+    score: Annotated[Texts, Option(help="A column whose highest go first. Repeatable.")] = None,
+    members: Annotated[Texts, Option(help="An ensemble's columns, as 'seed*'.")] = None,
+    reviewer: Annotated[Text, Option(help="Their sensitivity and specificity, as 0.9,0.8.")] = None,
+    aurc: Annotated[bool, Option("--aurc", help="Add AURC and e-AURC for two classes.")] = False,
+    classes: Classes = None,
+    critical: Critical = None,
+    correct: Annotated[Text, Option(help="The column of whether each answer was right.")] = None,
+    confidence: Annotated[Texts, Option(help="A column of confidence in it. Repeatable.")] = None,
     group: Group = None,
     resamples: Resamples = 1000,
     seed: Seed = 42,
@@ -114,37 +110,44 @@ def evaluate(
     encoding: Encoding = None,
 ) -> None:
     """Count the missed, the false alarms and the reviews under each method. Writes a report."""
+    from deferlab.commands.evaluate import answers, command
     from deferlab.commands.evaluate.columns import Columns
-    from deferlab.commands.evaluate.command import evaluate
     from deferlab.commands.inputs import OutcomeColumn, Source
 
-    labelled = OutcomeColumn(outcome, positive or [], negative or [])
-    evaluate(
-        Source(file, sheet, encoding),
-        Columns(labelled, probability or [], members or [], score or [], by or [], group),
-        out,
-        tau=tau,
-        rate=rate,
-        cutoffs_file=cutoffs,
-        reviewer=reviewer,
-        resamples=resamples,
-        seed=seed,
-    )
+    source = Source(file, sheet, encoding)
+    labelled = OutcomeColumn(outcome or correct or "", positive or [], negative or [])
+    columns = Columns(labelled, probability or [], members or [], score or [], by or [], group)
+    of_two = probability or members or tau or cutoffs or reviewer
+    of_classes, of_answers = classes or critical, correct or confidence
+    if outcome and not (of_classes or of_answers):
+        command.evaluate(source, columns, out, tau, rate, cutoffs, reviewer, aurc, resamples, seed)
+    elif not of_two and (
+        (outcome and classes and not of_answers)
+        or (correct and confidence and not (outcome or of_classes))
+    ):
+        form = answers.Form(classes or [], critical, confidence or [], rate)
+        answers.evaluate(source, columns, form, out, resamples, seed)
+    else:
+        raise InputError(
+            "give --outcome with --probability, or --outcome with --classes, or --correct with "
+            "--confidence. Only the first takes --members, --tau, --cutoffs and --reviewer"
+        )
 
 
 @app.command()
 def cutoffs(
     file: File,
-    outcome: Outcome,
-    probability: Probability,
-    out: Annotated[Path, typer.Option(help="The JSON file to write.", callback=_expanded)],
-    missed: Annotated[
-        str | None, typer.Option(help="The largest share of positives to clear, as 0.1 or 10%.")
-    ] = None,
-    false_alarm: Annotated[
-        str | None, typer.Option(help="The largest share of negatives to flag.")
-    ] = None,
-    confidence: Annotated[str, typer.Option(help="How surely both limits must hold.")] = "0.95",
+    outcome: Annotated[str, Option(help=_OUTCOME)],
+    out: Annotated[Path, _path("The JSON file to write.")],
+    probability: Probability = None,
+    missed: Missed = None,
+    false_alarm: FalseAlarm = None,
+    confidence: Confidence = "0.95",
+    by: Annotated[Text, Option(help="A column in whose every level the limits must hold.")] = None,
+    review: Annotated[Text, Option(help="In place of limits, the share to review.")] = None,
+    flag: Annotated[Text, Option(help="With --review, the share to flag, if any.")] = None,
+    classes: Classes = None,
+    each_positive: Annotated[bool, Option(help="Limit the missed of each positive label.")] = False,
     positive: Positive = None,
     negative: Negative = None,
     group: Group = None,
@@ -153,94 +156,115 @@ def cutoffs(
     encoding: Encoding = None,
 ) -> None:
     """Find where to clear and where to flag, with guaranteed limits on the errors."""
-    from deferlab.commands.cutoffs import cutoffs
-    from deferlab.commands.inputs import OutcomeColumn, Source
+    from deferlab.commands.cutoffs import Wanted, cutoffs
+    from deferlab.commands.inputs import OutcomeColumn, Source, limits, share
 
-    cutoffs(
-        Source(file, sheet, encoding),
-        OutcomeColumn(outcome, positive or [], negative or []),
-        probability,
-        out,
-        missed=missed,
-        false_alarm=false_alarm,
-        confidence=confidence,
-        group=group,
-        tau=tau,
-    )
+    budget = share(review, "--review"), share(flag, "--flag", is_strict=False)
+    wanted = Wanted(*limits(missed, false_alarm, confidence), *budget, by, each_positive, tau)
+    labelled = OutcomeColumn(outcome, positive or [], negative or [])
+    cutoffs(Source(file, sheet, encoding), labelled, probability, classes or [], group, wanted, out)
+
+
+@app.command()
+def plan(
+    prevalence: Annotated[str, Option(help="The share of patients who are positive.")],
+    missed: Missed = None,
+    false_alarm: FalseAlarm = None,
+    auroc: Annotated[float, Option(help="The AUROC that you expect of the model.")] = 0.8,
+    confidence: Confidence = "0.95",
+) -> None:
+    """Say how many patients some limits need, and how many will be reviewed. Needs no data."""
+    from deferlab.commands.inputs import limits, share
+    from deferlab.commands.plan import plan
+
+    plan(*limits(missed, false_alarm, confidence), share(prevalence, "--prevalence"), auroc)
 
 
 @app.command()
 def triage(
     file: File,
-    probability: Probability,
     out: List,
+    probability: Probability = None,
     cutoffs: CutoffsFile = None,
-    tau: Annotated[float | None, typer.Option(help="The decision threshold.")] = None,
-    rate: Annotated[str | None, typer.Option(help=_RATE)] = None,
-    capacity: Annotated[int | None, typer.Option(min=0, help="Defer exactly this many.")] = None,
-    method: Annotated[
-        str | None,
-        typer.Option(help="How to choose, such as h_tau or h_total.", show_default="h_tau_ccr"),
-    ] = None,
+    audit: Audit = None,
+    tau: Annotated[float | None, Option(help="The decision threshold.")] = None,
+    rate: Annotated[Text, Option(help=_RATE)] = None,
+    capacity: Annotated[int | None, Option(min=0, help="Defer exactly this many.")] = None,
+    method: Annotated[Text, Option(help="Such as h_tau.", show_default="h_tau_ccr")] = None,
     seed: Seed = 0,
     sheet: Sheet = None,
     encoding: Encoding = None,
 ) -> None:
     """List whom to defer. Give --cutoffs, or --tau with --rate or --capacity."""
-    from deferlab.commands.inputs import Source
+    from deferlab.commands.inputs import Source, share
     from deferlab.commands.triage import by_cutoffs, by_quota
 
     source = Source(file, sheet, encoding)
-    if cutoffs is None:
-        by_quota(
-            source,
-            probability,
-            out,
-            tau=tau,
-            rate=rate,
-            capacity=capacity,
-            method_name=method,
-            seed=seed,
-        )
-    elif (tau, rate, capacity, method) == (None, None, None, None):
-        by_cutoffs(source, probability, cutoffs, out)
+    if cutoffs and (tau, rate, capacity, method) != (None, None, None, None):
+        raise InputError("--cutoffs decides alone: drop --tau, --rate, --capacity and --method")
+    if cutoffs:
+        by_cutoffs(source, probability, cutoffs, share(audit, "--audit"), out)
+    elif probability and not audit:
+        by_quota(source, probability, out, tau, rate, capacity, method, seed)
     else:
-        raise InputError(
-            "--cutoffs decides alone: leave out --tau, --rate, --capacity and --method"
-        )
+        raise InputError("without --cutoffs, give --probability, and no --audit")
 
 
 @app.command()
 def predict(
-    model: Annotated[
-        Path, typer.Argument(help="A file that the target `fit` wrote.", callback=_expanded)
-    ],
+    model: Annotated[Path, _argument("A file that the target `fit` wrote.")],
     file: File,
     out: List,
     cutoffs: CutoffsFile = None,
-    trust: Annotated[
-        list[str] | None, typer.Option(help="A type that a learner of your own needs. Repeatable.")
-    ] = None,
+    audit: Audit = None,
+    trust: Annotated[Texts, Option(help="A type that your own learner needs. Repeatable.")] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
 ) -> None:
     """Score new patients with a fitted model and, by its cut-offs, clear, flag or defer each."""
-    from deferlab.commands.inputs import Source
+    from deferlab.commands.inputs import Source, share
     from deferlab.commands.predict import predict
 
-    predict(model, Source(file, sheet, encoding), cutoffs, trust or [], out)
+    source = Source(file, sheet, encoding)
+    predict(model, source, cutoffs, trust or [], share(audit, "--audit"), out)
+
+
+@app.command()
+def monitor(
+    lists: Annotated[list[Path], typer.Argument(help="All lists made under these cut-offs.")],
+    cutoffs: Annotated[Path, _path(_CUTOFFS)],
+    out: Folder,
+    outcome: Annotated[Text, Option(help=f"{_OUTCOME} A blank is pending.")] = None,
+    outcomes: Annotated[Path | None, _path("A second file, which has that column.")] = None,
+    id: Annotated[Text, Option(help="The column that names each patient.")] = None,
+    date: Annotated[Text, Option(help="The column of the decision's date.")] = None,
+    audit: Audit = None,
+    positive: Positive = None,
+    negative: Negative = None,
+    group: Group = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+) -> int:
+    """Watch whether the limits still hold. Exits with 3 on an alarm, and 4 on a doubtful one."""
+    from deferlab.commands.inputs import OutcomeColumn, Source, share
+    from deferlab.commands.monitor.command import monitor
+    from deferlab.commands.monitor.reading import Lists
+    from deferlab.ensemble.model_file import load_cutoffs
+
+    sources = [Source(path.expanduser(), sheet, encoding) for path in lists]
+    labelled = OutcomeColumn(outcome, positive or [], negative or []) if outcome else None
+    late = Source(outcomes, sheet, encoding) if outcomes else None
+    q = share(audit, "--audit", is_strict=False)
+    made = Lists(sources, load_cutoffs(cutoffs), labelled, late, date, id, group, q)
+    return monitor(made, cutoffs, out)
 
 
 @app.command()
 def decompose(
-    members: Annotated[
-        Path, typer.Argument(help="A .npy array: members x cases x classes.", callback=_expanded)
-    ],
+    members: Annotated[Path, _argument("A .npy array: members x cases x classes.")],
     out: Folder,
-    labels: Annotated[
-        Path | None, typer.Option(help="True classes, counted from 0.", callback=_expanded)
-    ] = None,
-    critical: Annotated[str | None, typer.Option(help="Classes not to be missed, as 2,3.")] = None,
+    labels: Annotated[Path | None, _path("True classes, counted from 0.")] = None,
+    critical: Critical = None,
     resamples: Resamples = 1000,
     seed: Seed = 42,
 ) -> None:

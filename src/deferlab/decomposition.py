@@ -12,8 +12,7 @@ from numpy.typing import ArrayLike
 from deferlab import checks
 from deferlab.errors import InputError
 from deferlab.perclass import inputs
-from deferlab.perclass.advice import Advice, advise
-from deferlab.perclass.scores import case_scores, decomposed
+from deferlab.perclass.scores import Advice, advise, case_scores, decomposed
 from deferlab.perclass.study import Study, study
 from deferlab.selective.bootstrap import Bootstrap
 from deferlab.storage import PathLike, write_csv, written_together
@@ -112,9 +111,8 @@ def decompose(
     predictions = decomposed(scores, n_classes, label=label, critical=tuple(chosen))
     result = Decomposition(scores)
     result.advice = advise(predictions)
-    misordered = (
-        [] if label is None else inputs.misordered_classes(predictions.probabilities, label)
-    )
+    mean = predictions.probabilities
+    misordered = [] if label is None else inputs.misordered_classes(mean, label)
     result.advice.warnings[:0] = swapped + misordered
     result.study = None if label is None else study(predictions, bootstrap)
     for warning in result.advice.warnings:

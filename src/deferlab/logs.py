@@ -25,9 +25,8 @@ def tell(line: str) -> None:
 @contextmanager
 def logged(path: str | PathLike[str]) -> Iterator[None]:
     """Send the block's messages, warnings and traceback to `path`; a failure exits non-zero."""
-    logging.basicConfig(
-        filename=path, filemode="w", format="%(asctime)s %(levelname)s %(message)s", force=True
-    )
+    form = "%(asctime)s %(levelname)s %(message)s"
+    logging.basicConfig(filename=path, filemode="w", format=form, force=True)
     logging.captureWarnings(True)
     # On a full disk the log cannot be written either, and its own errors would bury the cause.
     logging.raiseExceptions = False

@@ -18,6 +18,7 @@ from deferlab.storage import PathLike, check_format_version
 FORMAT_VERSION = 1
 # A new version of one of these may change a member's predictions.
 NUMERICAL = ("numpy", "scipy", "scikit-learn", "xgboost", "xgboost-cpu", "numba")
+NEURAL_LIBRARIES = ("jax", "jaxlib", "optax", "numpy", "pillow")
 OTHERS = ("deferlab", "pandas", "matplotlib", "snakemake", "SurvSet")
 
 
@@ -46,12 +47,9 @@ def commit() -> str | None:
 
 
 def record(config: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        "format_version": FORMAT_VERSION,
-        "commit": commit(),
-        "versions": {"python": platform.python_version(), **versions(*NUMERICAL, *OTHERS)},
-        "config": dict(config),
-    }
+    made_with = {"python": platform.python_version(), **versions(*NUMERICAL, *OTHERS)}
+    stamp = {"format_version": FORMAT_VERSION, "commit": commit(), "versions": made_with}
+    return stamp | {"config": dict(config)}
 
 
 def read_manifest(path: PathLike) -> tuple[dict[str, Any], list[Path]]:

@@ -7,7 +7,7 @@ import re
 
 # The first pattern that a rule's name matches gives its stage.
 STAGES = {
-    "generate|build_cohort|images": "Preparing data",
+    "generate|build_cohort|image": "Preparing data",
     "train_|under_|verify|fit_|.*network|backbone": "Training",
     "pool|pack|archive": "Pooling",
     "fig|table": "Drawing",

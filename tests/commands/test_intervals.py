@@ -7,9 +7,8 @@ from sklearn.linear_model import LogisticRegression
 
 from deferlab import Predictions
 from deferlab.commands.evaluate.accuracy import calibration_line
-from deferlab.commands.evaluate.decision_table import decision_tables
+from deferlab.commands.evaluate.decision_table import decision_tables, hidden_levels
 from deferlab.commands.evaluate.limits import Trial
-from deferlab.commands.evaluate.subgroups import hidden_levels
 from deferlab.selective.bootstrap import Bootstrap
 from deferlab.selective.cutoffs import Cutoffs
 from deferlab.selective.decisions import Policy, Reviewer
@@ -20,7 +19,7 @@ RULE = Cutoffs(0.2, 0.8, missed=0.1, false_alarm=0.25, confidence=0.95)
 
 def decided(p, y, cutoffs=RULE, groups=None):
     cases = Predictions.binary(p, 0.1, y, groups=groups)
-    policies = {("p", "cutoffs"): Policy.by_cutoffs(cutoffs, cases.p)}
+    policies = {("p", "cutoffs"): Policy.by_cutoffs(cutoffs, cases)}
     return decision_tables(cases, policies, Reviewer(), Bootstrap(1)).decisions.iloc[0]
 
 

@@ -3,8 +3,7 @@ import pytest
 
 from deferlab.config import resolve
 from deferlab.data.cohorts import build_cohort
-from deferlab.data.grid import Condition, conditions
-from deferlab.data.synthetic import generate
+from deferlab.data.synthetic import Condition, conditions, generate
 from deferlab.studies.robustness.experiments import support_cohort
 
 

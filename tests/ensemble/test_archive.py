@@ -6,8 +6,7 @@ import pytest
 
 from deferlab import InputError
 from deferlab.config import WORKFLOW, resolve
-from deferlab.data.grid import Condition
-from deferlab.data.synthetic import generate
+from deferlab.data.synthetic import Condition, generate
 from deferlab.ensemble import archive
 from deferlab.ensemble.batch import Task, train_batch
 from deferlab.ensemble.pooling import pool, read_members

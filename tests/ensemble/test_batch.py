@@ -9,8 +9,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from deferlab.data.grid import Condition
-from deferlab.data.synthetic import generate
+from deferlab.data.synthetic import Condition, generate
 from deferlab.ensemble.batch import MembersFailedError, Task, train_batch
 from deferlab.ensemble.recipe import Recipe
 
@@ -107,7 +106,7 @@ def test_a_member_imports_only_its_own_learner(model, needed):
     learners = ["numba", "xgboost", "sklearn.ensemble", "sklearn.linear_model", "sklearn.svm"]
     program = f"""
 import sys
-from deferlab.data.grid import Condition
+from deferlab.data.synthetic import Condition
 from deferlab.data.synthetic import generate
 from deferlab.ensemble.members import Recipe, train_member
 

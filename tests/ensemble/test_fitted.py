@@ -90,7 +90,7 @@ def rewritten(path, target, change, arrays=None):
 def test_external_rows_are_scored_as_plain_scikit_learn_would(tmp_path):
     cohort = entry(tmp_path)
     # The folds are drawn at random, so the reference is given the same ones.
-    order, _ = _shuffled(Sample.of(build_cohort(cohort)), None, 42)
+    order, _ = _shuffled(Sample.of(build_cohort(cohort)), None, None, 42)
     external, _ = validate(fitted(cohort, [Recipe("logistic", {"C": 1})]), cohort)
     encode = make_column_transformer(
         (StandardScaler(), ["age"]), (OneHotEncoder(), ["group", "receptor", "code"])

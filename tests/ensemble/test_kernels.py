@@ -9,8 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
 from deferlab.config import resolve
-from deferlab.data.grid import Condition
-from deferlab.data.synthetic import generate
+from deferlab.data.synthetic import Condition, generate
 from deferlab.ensemble import splits
 from deferlab.ensemble.fast import extra_trees, random_forest, svc, xgboost
 from deferlab.ensemble.fast.folds import Fold, encode

@@ -12,8 +12,7 @@ from sklearn.model_selection import train_test_split
 
 from deferlab.config import resolve
 from deferlab.data.cohorts import build_cohort
-from deferlab.data.grid import Condition
-from deferlab.data.synthetic import generate
+from deferlab.data.synthetic import Condition, generate
 from deferlab.ensemble import splits, stock
 from deferlab.ensemble.fast import engine as fast
 from deferlab.ensemble.fast.folds import encode

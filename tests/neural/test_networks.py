@@ -102,5 +102,5 @@ def test_each_posterior_learns_and_its_members_differ(recipe, n_members):
 def test_the_backbone_agrees_with_timm(tmp_path):
     """The reference is from timm 1.0.27 on PyTorch 2.13, by the script beside it."""
     with np.load(Path(__file__).parent / "timm/features.npz") as reference:
-        found = backbone.features(reference["pixels"], read_backbone(tmp_path))
+        found = backbone.feature_maker(read_backbone(tmp_path))(reference["pixels"])
         np.testing.assert_allclose(found, reference["features"], atol=1e-4)

@@ -16,7 +16,7 @@ from deferlab.selective.methods import COMPARED
 from deferlab.storage import write_csv
 from deferlab.studies.imbalance import summaries
 from deferlab.studies.imbalance.claims import claims
-from deferlab.studies.imbalance.claims_page import claims_table
+from deferlab.studies.imbalance.page import claims_table
 
 PRINTED = pd.read_csv(WORKFLOW / "resources/paper_phase_diagram.csv")
 

@@ -1,8 +1,8 @@
 import pytest
 
 from deferlab import Predictions
-from deferlab.data.grid import Condition
-from deferlab.studies.perfect_model.costs import costs
+from deferlab.data.synthetic import Condition
+from deferlab.studies.perfect_model.analysis import costs
 
 
 def test_costs_by_hand():

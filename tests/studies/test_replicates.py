@@ -7,8 +7,7 @@ import pytest
 
 from deferlab import InputError
 from deferlab.config import WORKFLOW, resolve
-from deferlab.data.grid import Condition, conditions
-from deferlab.data.synthetic import generate
+from deferlab.data.synthetic import Condition, conditions, generate
 from deferlab.ensemble.members import train_member
 from deferlab.ensemble.pooling import pool
 from deferlab.ensemble.recipe import Recipe

@@ -6,8 +6,7 @@ import pandas as pd
 import pytest
 
 from deferlab.config import resolve
-from deferlab.data.grid import Condition
-from deferlab.data.synthetic import generate
+from deferlab.data.synthetic import Condition, generate
 from deferlab.ensemble.members import train_member
 from deferlab.ensemble.recipe import Recipe
 

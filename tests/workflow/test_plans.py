@@ -14,6 +14,7 @@ BATCHED = "fan_out=dataset threads=1"
 def plan_after_editing(copy):
     def plan(pattern, addition="EDITED = True"):
         shutil.copytree(PACKAGE, copy.path / "src/deferlab")
+        (copy.path / "config").symlink_to(WORKFLOW / "config")
         for path in copy.path.glob(pattern):
             path.write_text(f"{path.read_text()}{addition}\n")
         copy.environment["PYTHONPATH"] = str(copy.path / "src")

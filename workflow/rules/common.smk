@@ -8,11 +8,12 @@ from functools import cache
 
 from deferlab.config import resolve
 from deferlab.digests import PACKAGE, code_digest, file_digest
-from deferlab.ensemble.recipe import Recipe
+from deferlab.ensemble.recipe import Recipe, reseeded
 from deferlab.errors import InputError
 from deferlab.files.config_files import as_written, check_config_file
 from deferlab.launch.targets import Target
 from deferlab.provenance import NUMERICAL, versions
+from deferlab.rows import row_hashes, short_digest
 from deferlab.launch import labels
 from deferlab.launch.copies import Results
 from deferlab.launch.design import Design
@@ -55,6 +56,7 @@ RESULTS = CONFIG.results_folder
 DATA = f"{RESULTS}/data/{{dataset}}.parquet"
 POOLED = f"{RESULTS}/pooled/{{dataset}}.parquet"
 MODEL = f"{RESULTS}/models/{{dataset}}.model"
+NETWORK = f"{RESULTS}/networks/{{dataset}}/members.npy"
 EXTERNAL = f"{RESULTS}/external/{{dataset}}.parquet"
 METRICS = f"{RESULTS}/metrics"
 COHORT_PAGES = [f"{RESULTS}/per_class/{name}/report.html" for name in DESIGN.multiclass_cohorts]
@@ -154,7 +156,17 @@ def per_class_members(wildcards):
             f"Error: an archive holds no per-class study, so {wildcards.dataset} "
             "needs predictions=train"
         )
-    return expand(member_files(), dataset=wildcards.dataset)
+    return trained(wildcards.dataset)
+
+
+def trained(name):
+    has_network = name in DESIGN.entries and DESIGN.entries[name].network
+    return expand([NETWORK] if has_network else member_files(), dataset=name)
+
+
+def page_footer(wildcards):
+    head = DESIGN.entries[wildcards.dataset].network
+    return f"A {head.posterior} network, held out over five folds." if head else FOOTER
 
 
 def definition(wildcards):

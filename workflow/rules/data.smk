@@ -27,7 +27,7 @@ rule build_cohort:
     log:
         log_file("build_cohort/{dataset}"),
     wildcard_constraints:
-        dataset=one_of(DESIGN.entries),
+        dataset=one_of(name for name, entry in DESIGN.entries.items() if not entry.images),
     localrule: True
     conda:
         ENVIRONMENT

@@ -8,6 +8,7 @@ ASSESSED = f"{RESULTS}/decisions/{{dataset}}/{{sample}}"
 rule fit_model:
     input:
         DATA,
+        refuse_fit,
     output:
         MODEL,
     log:
@@ -81,6 +82,7 @@ rule assess_cohort:
 rule fit:
     input:
         expand(MODEL, dataset=DESIGN.cohorts),
+        refuse_fit,
 
 
 rule decisions:

@@ -42,7 +42,7 @@ rule per_class_page:
     conda:
         ENVIRONMENT
     params:
-        footer=FOOTER,
+        footer=page_footer,
         look=LOOK,
         settings=SETTINGS,
         template=TEMPLATE,

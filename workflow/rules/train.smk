@@ -58,7 +58,7 @@ if not ARCHIVED:
 
     rule train:
         input:
-            expand(member_files(), dataset=DESIGN.datasets + DESIGN.multiclass_cohorts),
+            [trained(name) for name in DESIGN.datasets + DESIGN.multiclass_cohorts],
 
 
 if not ARCHIVED and not POOLS_ITSELF:

@@ -179,6 +179,16 @@ $defs:
               type: array
           type: object
         title: Missing
+      images:
+        anyOf:
+        - {$ref: '#/$defs/ImageFiles'}
+        - {type: 'null'}
+        default: null
+      network:
+        anyOf:
+        - {$ref: '#/$defs/Head'}
+        - {type: 'null'}
+        default: null
       limits:
         anyOf:
         - {$ref: '#/$defs/Limits'}
@@ -322,6 +332,34 @@ $defs:
         type: array
     title: Grid
     type: object
+  Head:
+    additionalProperties: false
+    description: A network in place of the ensemble. Its other settings are those of `neural.retina`.
+    properties:
+      posterior:
+        default: dropout
+        enum: [dropout, low_rank, ensemble]
+        title: Posterior
+        type: string
+      epochs:
+        anyOf:
+        - {minimum: 1, type: integer}
+        - {type: 'null'}
+        default: null
+        title: Epochs
+      kl_weight: {default: 1, minimum: 0, title: Kl Weight, type: number}
+    title: Head
+    type: object
+  ImageFiles:
+    additionalProperties: false
+    description: A column of file names, whose images a frozen ResNet-18 turns into the features.
+    properties:
+      column: {minLength: 1, title: Column, type: string}
+      folder: {default: ., minLength: 1, title: Folder, type: string}
+      side: {default: 128, maximum: 1024, minimum: 32, title: Side, type: integer}
+    required: [column]
+    title: ImageFiles
+    type: object
   Limits:
     additionalProperties: false
     description: What the fitted model's cut-offs must keep, and the share held back to set them.
@@ -340,6 +378,12 @@ $defs:
         title: False Alarm
       confidence: {default: 0.95, exclusiveMaximum: 1, exclusiveMinimum: 0, title: Confidence, type: number}
       share: {default: 0.33, exclusiveMaximum: 1, exclusiveMinimum: 0, title: Share, type: number}
+      by:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+        default: null
+        title: By
     title: Limits
     type: object
   Network:

@@ -1,5 +1,4 @@
-from deferlab.data.grid import Condition
-from deferlab.data.synthetic import generate
+from deferlab.data.synthetic import Condition, generate
 from deferlab.logs import logged
 
 with logged(snakemake.log[0]):

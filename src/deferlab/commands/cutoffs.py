@@ -1,61 +1,107 @@
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from deferlab.checks import Integers
 from deferlab.commands import inputs
-from deferlab.commands.console import check_outputs, warn
-from deferlab.commands.inputs import OutcomeColumn, Source, share
-from deferlab.files.predictions import probabilities
+from deferlab.commands.console import check_outputs, conclude
+from deferlab.commands.inputs import Classes, OutcomeColumn, Source
+from deferlab.errors import InputError, listing
+from deferlab.files.table import Table
 from deferlab.predictions import Predictions
 from deferlab.rows import KnownRows
 from deferlab.selective.calibration import backwards, wrong_column
 from deferlab.selective.cutoffs import check_limits, find_cutoffs
 from deferlab.selective.cutoffs_file import write_cutoffs
 from deferlab.selective.guarantee import promise, rule_and_reviews
-from deferlab.selective.lists import origin_of
+from deferlab.selective.planning import within_budget
+
+
+class Wanted(NamedTuple):
+    """Either limits, or the capacities to review and to flag."""
+
+    missed: float | None
+    false_alarm: float | None
+    confidence: float
+    review: float | None
+    flag: float | None
+    by: str | None
+    each_positive: bool
+    tau: float | None
+
+    def check(self) -> None:
+        if self.review is None and self.flag is None:
+            check_limits(self.missed, self.false_alarm, self.confidence)
+        elif not self.review or self.missed or self.false_alarm or self.by or self.each_positive:
+            raise InputError(
+                "a budget is --review, and --flag if any are to be flagged. It cannot go with "
+                "--missed, --false-alarm, --by or --each-positive"
+            )
 
 
 def cutoffs(
     source: Source,
     outcome: OutcomeColumn,
-    probability: str,
-    out: Path,
-    *,
-    missed: str | None,
-    false_alarm: str | None,
-    confidence: str,
+    probability: str | None,
+    classes: list[str],
     group: str | None,
-    tau: float | None,
+    wanted: Wanted,
+    out: Path,
 ) -> None:
     check_outputs([out], source.file)
-    limits = (
-        None if missed is None else share(missed, "--missed"),
-        None if false_alarm is None else share(false_alarm, "--false-alarm"),
-        share(confidence, "--confidence"),
-    )
-    check_limits(*limits)
-    table = source.read(outcome.name, probability, group)
-    p, (y, notes) = probabilities(table, probability), outcome.read(table)
+    wanted.check()
+    if bool(probability) == bool(classes):
+        raise InputError("name the predictions, with either --probability or --classes")
+    table = source.read(outcome.name, probability, group, wanted.by)
+    if probability:
+        (y, notes), columns = outcome.read(table), [probability]
+    else:
+        (y, columns), notes = _critical(table, outcome, classes), ()
+    p, origin, is_trained = inputs.score(table, columns)
     group, group_notes = inputs.group_column(table, group)
     groups = table.groups(group) if group else None
-    origin, is_trained = origin_of(table, probability)
 
+    if not wanted.review:
+        found = find_cutoffs(
+            *(y, p, wanted.missed, wanted.false_alarm, wanted.confidence, groups, wanted.tau),
+            by=table.subgroups(wanted.by) if wanted.by else None,
+            each_positive=table.categories(outcome.name) if wanted.each_positive else None,
+        )
+    elif group:
+        raise InputError(f"a budget needs one row for each patient, and {group!r} joins several")
+    else:
+        found = within_budget(y, p, wanted.review, wanted.flag or 0, wanted.confidence)
     doubts = []
     if is_trained.any():
         doubts.append(f"the cut-offs were set on {is_trained.sum():,} rows that trained the model")
     if cause := inputs.repeated_patients(table, outcome.name, y, group):
         doubts.append(f"the cut-offs were set on repeated patients: {cause}")
     found = replace(
-        find_cutoffs(y, p, *limits, groups, tau),
+        found,
         approximate=origin.is_pooled,
         origin=origin,
         rows=KnownRows.of(np.column_stack([y, p]), inputs.patient_ids(table, y, group), groups),
         doubts=tuple(doubts),
+        by=wanted.by and table.find(wanted.by),
+        summed=tuple(columns) if classes else None,
     )
-    write_cutoffs(found, f"{source.file.name}, column {table.find(probability)}", out)
+    write_cutoffs(found, f"{source.file.name}, column {origin.column}", out)
     promised, warnings = promise(found, origin)
-    print(*table.notes, *notes, *group_notes, rule_and_reviews(found), *promised, sep="\n")
-    predictions = Predictions.binary(p, y.mean(), y)
-    warn([*warnings, *(wrong_column(predictions) or backwards(predictions)), *found.closed_exits()])
-    print(f"The cut-offs are in {out}")
+    lines = [*table.notes, *notes, *group_notes, rule_and_reviews(found), *promised]
+    cases = Predictions.binary(p, y.mean(), y)
+    mistaken = wrong_column(cases, f"{outcome.name} {origin.column}") or backwards(cases)
+    conclude(lines, [*warnings, *mistaken, *found.closed_exits()], f"The cut-offs are in {out}")
+
+
+def _critical(table: Table, outcome: OutcomeColumn, like: list[str]) -> tuple[Integers, list[str]]:
+    """Who is of a positive class, and those classes' columns."""
+    classes = Classes.read(table, outcome.name, like)
+    if not (positive := classes.numbers(outcome.positive)):
+        raise InputError("with --classes, name each critical class with --positive")
+    if absent := [classes.names[k] for k in positive if k not in classes.label]:
+        raise InputError(f"{table.source} has no patient of the class {listing(absent)}")
+    if (y := np.isin(classes.label, positive)).all():
+        raise InputError(f"{table.source} has only positive patients")
+    return y.astype(int), [classes.headers[k] for k in positive]

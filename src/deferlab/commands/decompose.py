@@ -2,7 +2,7 @@ import warnings
 from pathlib import Path
 
 from deferlab import decomposition
-from deferlab.commands.console import check_outputs, warn
+from deferlab.commands.console import check_outputs, conclude
 from deferlab.errors import InputError
 from deferlab.files.predictions import read_array, read_labels
 from deferlab.perclass.inputs import member_array
@@ -11,9 +11,8 @@ from deferlab.perclass.inputs import member_array
 def decompose(
     members: Path, labels: Path | None, critical: str | None, resamples: int, seed: int, out: Path
 ) -> None:
-    check_outputs(
-        (out / name for name in ("scores.csv", *decomposition.STUDY_FILES)), members, labels
-    )
+    outputs = [out / name for name in ("scores.csv", *decomposition.STUDY_FILES)]
+    check_outputs(outputs, members, labels)
     try:
         chosen = [int(k) for k in critical.split(",")] if critical else []
     except ValueError as error:
@@ -27,11 +26,9 @@ def decompose(
             array, critical=chosen, labels=label, resamples=resamples, seed=seed
         )
     scores.write(out)
-    print("{} members, {:,} cases, {} classes.".format(*array.shape), *notes, sep="\n")
-    warn(scores.advice.warnings)
-    if scores.study:
-        warn(scores.study.worse_than_no_deferral(scores.advice.policy))
-    print(f"Recommended policy: {scores.advice.policy}, because {scores.advice.reason}.")
-    print(f"The scores are {out / 'scores.csv'}")
-    if labels:
-        print(f"The report is {out / 'report.html'}")
+    harms = scores.study.worse_than_no_deferral(scores.advice.policy) if scores.study else []
+    policy = scores.advice.policy if chosen else "none"
+    lines = ["{} members, {:,} cases, {} classes.".format(*array.shape), *notes]
+    lines.append(f"Recommended policy: {policy}, because {scores.advice.reason}.")
+    report = f"\nThe report is {out / 'report.html'}" if labels else ""
+    conclude(lines, scores.advice.warnings + harms, f"The scores are {out / 'scores.csv'}{report}")

@@ -1,18 +1,25 @@
 """What several commands read from their files and options."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
+import numpy as np
 import pandas as pd
 
 from deferlab import checks
-from deferlab.checks import Integers
-from deferlab.errors import InputError
+from deferlab.checks import Flags, Floats, Integers
+from deferlab.errors import InputError, listing
 from deferlab.files import outcomes
 from deferlab.files.patients import id_columns, repeats
+from deferlab.files.predictions import probabilities
 from deferlab.files.reading import read_table
-from deferlab.files.table import Table
+from deferlab.files.table import Table, folded
+from deferlab.perclass.inputs import critical_classes
+from deferlab.selective.lists import origin_of
+from deferlab.selective.origin import Origin
 
 
 class Source(NamedTuple):
@@ -46,6 +53,65 @@ def group_column(table: Table, given: str | None) -> tuple[str | None, tuple[str
     return given, ()
 
 
+def score(table: Table, columns: Sequence[str]) -> tuple[Floats, Origin, Flags]:
+    """The sum of some columns of probabilities, what made it, and which rows trained that."""
+    p = np.sum([probabilities(table, column) for column in columns], axis=0).clip(max=1)
+    origin, is_trained = origin_of(table, columns[0])
+    if len(columns) > 1:
+        origin = replace(origin, column=" + ".join(map(table.find, columns)))
+    return p, origin, is_trained
+
+
+def matching(table: Table, patterns: Sequence[str]) -> dict[str, str]:
+    """The headers that patterns such as `p_*` match, each with what the star stands for."""
+    headers, found = list(table.cells.columns), dict[str, str]()
+    for pattern in patterns:
+        matches = [h for h in headers if h == pattern or fnmatchcase(folded(h), folded(pattern))]
+        if not matches:
+            cause = f"has no column like {pattern!r}; its columns are {listing(headers)}"
+            raise InputError(f"{table.source} {cause}")
+        start, *rest = pattern.split("*")
+        found |= {h: h[len(start) : len(h) - len(rest[-1])] if rest else h for h in matches}
+    return found
+
+
+class Classes(NamedTuple):
+    """A column of probabilities for each class, and each row's true class."""
+
+    headers: list[str]
+    names: list[str]
+    probabilities: Floats
+    label: Integers
+
+    @classmethod
+    def read(cls, table: Table, outcome: str, patterns: Sequence[str]) -> Self:
+        found = matching(table, patterns)
+        found.pop(table.find(outcome), None)
+        number = {Table.key(name): k for k, name in enumerate(found.values())}
+        if not 2 <= len(number) == len(found):
+            raise InputError(f"--classes needs a column for each class, not {listing(found)}")
+        table.required(outcome)
+        if (label := table.keys(outcome).map(number)).hasnans:
+            row = label.isna().idxmax()
+            cause = f"{table.text(outcome)[row]!r} is none of the classes that the columns name"
+            raise table.error(row, outcome, f"{cause}, {listing(found.values())}")
+        values = np.column_stack([probabilities(table, h) for h in table.each(list(found))])
+        # Rounding to three decimals moves the sum of many classes further.
+        sums, room = values.sum(axis=1), max(checks.SUM_TOLERANCE, 0.0005 * len(found))
+        if (is_off := np.abs(sums - 1) > room).any():
+            raise InputError(
+                f"{table.source}, row {table.cells.index[is_off.argmax()]}: {listing(found, 4)} "
+                f"sum to {sums[is_off][0]:.4g}, and not to 1"
+            )
+        return cls(list(found), list(found.values()), values / sums[:, None], label.to_numpy(int))
+
+    def numbers(self, labels: Sequence[str]) -> list[int]:
+        keys = list(map(Table.key, self.names))
+        if unknown := [label for label in labels if Table.key(label) not in keys]:
+            raise InputError(f"{unknown[0]!r} is none of the classes, {listing(self.names)}")
+        return critical_classes([keys.index(Table.key(label)) for label in labels], len(keys))
+
+
 def patient_ids(table: Table, y: Integers, group: str | None) -> pd.Series | None:
     """What names each patient, to find them again in another file."""
     columns = [*id_columns(table, y), *filter(None, [group])]
@@ -76,11 +142,19 @@ def shares(text: str, option: str, example: str) -> list[float]:
     return values
 
 
-def share(text: str, option: str) -> float:
+def share(text: str | None, option: str, is_strict: bool = True) -> Any:
+    """None if the option was not given. Unless it `is_strict`, 0 and 1 are shares too."""
+    if text is None:
+        return None
     values = shares(text, option, "0.1 or 10%")
     if len(values) > 1:
         raise InputError(f"{option} takes one share, such as 0.1 or 10%, not {text!r}")
-    return checks.share(values[0], option)
+    return values[0] if values[0] in (0, 1) and not is_strict else checks.share(values[0], option)
+
+
+def limits(missed: str | None, false_alarm: str | None, confidence: str) -> tuple[Any, Any, float]:
+    sure = share(confidence, "--confidence")
+    return share(missed, "--missed"), share(false_alarm, "--false-alarm"), sure
 
 
 def rates(text: str) -> list[float]:

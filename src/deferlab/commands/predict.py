@@ -1,39 +1,38 @@
-from collections.abc import Sequence
 from pathlib import Path
 
-from deferlab.commands.console import check_outputs, warn
+from deferlab.commands.console import check_outputs, conclude
 from deferlab.commands.inputs import Source
-from deferlab.commands.lists import decide
 from deferlab.ensemble.model_file import load_cutoffs, load_model
+from deferlab.errors import InputError
 from deferlab.files.writing import check_suffix, write_list
 from deferlab.selective import lists
 from deferlab.selective.guarantee import check_origin
+from deferlab.selective.lists import decide
 
 
 def predict(
-    model_file: Path, source: Source, cutoffs_file: Path | None, trust: Sequence[str], out: Path
+    file: Path, source: Source, rule: Path | None, trust: list[str], audit: float | None, out: Path
 ) -> None:
-    check_outputs([out], source.file, model_file, cutoffs_file)
+    check_outputs([out], source.file, file, rule)
     check_suffix(out)
-    model = load_model(model_file, trust)
-    if cutoffs := load_cutoffs(cutoffs_file) if cutoffs_file else model.cutoffs:
+    model = load_model(file, trust)
+    if cutoffs := load_cutoffs(rule) if rule else model.cutoffs:
         check_origin(cutoffs, model.origin)
-    table = source.read(*(feature.name for feature in model.schema))
+    elif audit:
+        raise InputError("--audit draws among the cleared, and so needs cut-offs")
+    by = cutoffs.by if cutoffs else None
+    table = source.read(*(feature.name for feature in model.schema), by)
 
     scored = model.score(table)
     added, is_trained = lists.scores(scored), scored.scores[lists.TRAINED]
     summary = f"The model {model.id} of {model.name} scored {len(scored):,} patients"
     if cutoffs:
-        decided, lines, warnings = decide(cutoffs, scored.p, model.origin, is_trained)
+        decided, lines, warnings = decide(cutoffs, table, scored.p, model.origin, is_trained, audit)
         added, lines = added | decided, [f"{summary}.", *lines]
     else:
-        positive = (
-            f"{scored.predicted.sum():,} of them positive at its threshold of {model.tau:.3g}"
-        )
-        lines = [f"{summary}, and predicts {positive}."]
+        positive = f"{scored.predicted.sum():,} of them positive at its threshold of"
+        lines = [f"{summary}, and predicts {positive} {model.tau:.3g}."]
         trained = f"The model was trained on {is_trained.sum():,} of these rows, as the list notes."
         warnings = [trained] if is_trained.any() else []
     named = write_list(table, added | lists.labels(model.origin, cutoffs, scored), out)
-    print(*table.notes, *named, *lines, sep="\n")
-    warn([*scored.warnings, *warnings])
-    print(f"The list is {out}")
+    conclude([*table.notes, *named, *lines], [*scored.warnings, *warnings], f"The list is {out}")

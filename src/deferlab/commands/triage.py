@@ -1,42 +1,42 @@
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from deferlab import checks
-from deferlab.checks import Floats
+from deferlab.checks import Flags, Floats
 from deferlab.commands import inputs
-from deferlab.commands.console import check_outputs, warn
-from deferlab.commands.lists import decide
+from deferlab.commands.console import check_outputs, conclude
 from deferlab.ensemble.model_file import load_cutoffs
 from deferlab.errors import InputError
 from deferlab.files.predictions import probabilities
-from deferlab.files.table import Table
 from deferlab.files.writing import write_list
 from deferlab.predictions import Predictions
 from deferlab.selective.calibration import empty_queues, wrong_column
-from deferlab.selective.lists import labels, origin_of
+from deferlab.selective.lists import decide, labels
 from deferlab.selective.methods import PROPOSED, Method, as_method
 from deferlab.selective.rejection import defer, defer_to_capacity
 
 
-def by_cutoffs(source: inputs.Source, probability: str, cutoffs_file: Path, out: Path) -> None:
+def by_cutoffs(
+    source: inputs.Source, column: str | None, cutoffs_file: Path, audit: float | None, out: Path
+) -> None:
     check_outputs([out], source.file, cutoffs_file)
-    cutoffs, table = load_cutoffs(cutoffs_file), source.read(probability)
-    p, (origin, is_trained) = probabilities(table, probability), origin_of(table, probability)
-    added, lines, warnings = decide(cutoffs, p, origin, is_trained)
+    cutoffs = load_cutoffs(cutoffs_file)
+    if not (columns := [column] if column else cutoffs.summed):
+        raise InputError("name the column of probabilities, with --probability")
+    table = source.read(*columns, cutoffs.by)
+    p, origin, is_trained = inputs.score(table, columns)
+    added, lines, warnings = decide(cutoffs, table, p, origin, is_trained, audit)
     warnings += wrong_column(Predictions.binary(p, 0.5))
-    _write(table, probability, added | labels(origin, cutoffs), out, lines, warnings)
+    named = write_list(table, added | labels(origin, cutoffs), out, columns)
+    conclude([*table.notes, *named, *lines], warnings, f"The list is {out}")
 
 
 def by_quota(
     source: inputs.Source,
     probability: str,
     out: Path,
-    *,
     tau: float | None,
     rate: str | None,
     capacity: int | None,
@@ -56,9 +56,8 @@ def by_quota(
     warnings = wrong_column(predictions)
     warnings += empty_queues(predictions) if method.class_conditioned else []
     if capacity is None:
-        deferred = defer(
-            predictions, None, rates if rates[0] != rates[1] else rates[0], method, seed
-        )
+        asked = rates if rates[0] != rates[1] else rates[0]
+        deferred = defer(predictions, None, asked, method, seed)
         warnings += _lost_to_rounding(method, predictions, rates, deferred)
     else:
         deferred = defer_to_capacity(predictions, capacity, method, seed)
@@ -71,24 +70,11 @@ def by_quota(
     )
     added = {"predicted": predicted, "score": method.scores(predictions), "deferred": deferred}
     band = _band(predictions.p, deferred) if method.score != "random" else []
-    _write(table, probability, added, out, [counted, *band], warnings)
+    named = write_list(table, added, out, [probability])
+    conclude([*table.notes, *named, counted, *band], warnings, f"The list is {out}")
 
 
-def _write(
-    table: Table,
-    probability: str,
-    added: dict[str, Any],
-    out: Path,
-    lines: Sequence[str],
-    warnings: Sequence[str],
-) -> None:
-    named = write_list(table, added, out, numeric=[probability])
-    print(*table.notes, *named, *lines, sep="\n")
-    warn(warnings)
-    print(f"The list is {out}")
-
-
-def _band(p: Floats, deferred: NDArray[np.bool_]) -> list[str]:
+def _band(p: Floats, deferred: Flags) -> list[str]:
     """Each run of probabilities in which someone is deferred. Entropy with CCR can have two."""
     if not deferred.any():
         return []
@@ -103,13 +89,10 @@ def _band(p: Floats, deferred: NDArray[np.bool_]) -> list[str]:
 
 
 def _lost_to_rounding(
-    method: Method, predictions: Predictions, rates: Sequence[float], deferred: NDArray[np.bool_]
+    method: Method, predictions: Predictions, rates: Sequence[float], deferred: Flags
 ) -> list[str]:
-    names = (
-        ("predicted negatives", "predicted positives")
-        if method.class_conditioned
-        else ("patients",)
-    )
+    queues = ("predicted negatives", "predicted positives")
+    names = queues if method.class_conditioned else ("patients",)
     queue = method.queues(predictions)
     return [
         f"None of the {name} is deferred, because {rates[k]:g} of {(queue == k).sum():,} rounds "

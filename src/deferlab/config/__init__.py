@@ -2,15 +2,13 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import yaml
 from pydantic import ValidationError
 
-from deferlab.config.cohort import Adni, Cohort, External, Limits
-from deferlab.config.neural import Neural, Source
-from deferlab.config.schema import AddedMethod, Config, Distribution
-from deferlab.config.values import from_text
+from deferlab.config.schema import Config, Distribution
+from deferlab.config.types import from_text
 from deferlab.errors import InputError, suggestion
 from deferlab.locations import WORKFLOW
 from deferlab.storage import check_format_version
@@ -75,26 +73,11 @@ def _explain(error: ValidationError) -> str:
 
 def _keys_at(path: list[str | int]) -> list[str]:
     """The keys that the config allows at this place."""
-    section: Any
-    match path:
-        case []:
-            section = Config
-        case ["spaces", *_]:
-            section = Distribution
-        case ["methods", _]:
-            section = AddedMethod
-        case [*_, "adni"]:
-            section = Adni
-        case [*_, "external"]:
-            section = External
-        case [*_, "limits"]:
-            section = Limits
-        case ["neural", "sources", _]:
-            section = Source
-        case ["neural", key]:
-            section = Neural.model_fields[str(key)].annotation
-        case [key]:
-            section = Config.model_fields[str(key)].annotation
-        case _:
-            section = Cohort
+    if path[:1] == ["spaces"]:
+        return list(Distribution.model_fields)
+    section: Any = Config
+    for key in path:
+        if field := section.model_fields.get(key):
+            # The section within `Section | None` or `list[Section]`.
+            section = (*get_args(field.annotation), field.annotation)[0]
     return list(section.model_fields)

@@ -2,24 +2,15 @@
 
 import hashlib
 import re
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter, model_validator
 
-from deferlab.config.values import (
-    WHOLE,
-    Codes,
-    Columns,
-    Flag,
-    Horizons,
-    Labels,
-    Prose,
-    Section,
-    Share,
-    Text,
-)
+from deferlab.config import types
+from deferlab.config.types import NUMBER, WHOLE, Count, Section, Share, Text
 
-_FOR_ALL, _BY_COLUMN = TypeAdapter(Codes), TypeAdapter(dict[Text, Codes])
+HELD_BACK = 0.33
+_FOR_ALL, _BY_COLUMN = TypeAdapter(types.Codes), TypeAdapter(dict[Text, types.Codes])
 
 
 def _missing_codes(value: Any) -> Any:
@@ -27,7 +18,7 @@ def _missing_codes(value: Any) -> Any:
 
 
 MissingCodes = Annotated[
-    Any, PlainValidator(_missing_codes, json_schema_input_type=Codes | dict[str, Codes])
+    Any, PlainValidator(_missing_codes, json_schema_input_type=types.Codes | dict[str, types.Codes])
 ]
 
 
@@ -39,7 +30,7 @@ class Adni(Section):
     ptdemog: Text
     adas: Text
     follow_up: Annotated[int, Field(ge=1, le=36), WHOLE] = 36
-    keep_reverters: Flag = False
+    keep_reverters: types.Flag = False
     visit_column: Text = "VISCODE2"
 
 
@@ -50,7 +41,7 @@ class External(Section):
     sheet: Text | None = None
     encoding: Text | None = None
     column: Text | None = None
-    values: Labels = Field(default_factory=list)
+    values: types.Labels = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
@@ -67,13 +58,30 @@ class Limits(Section):
     missed: Share | None = None
     false_alarm: Share | None = None
     confidence: Share = 0.95
-    share: Share = 0.33
+    share: Share = HELD_BACK
+    by: Text | None = None
 
     @model_validator(mode="after")
     def _has_a_limit(self) -> Self:
         if self.missed is None and self.false_alarm is None:
             raise ValueError("give `missed`, `false_alarm`, or both")
         return self
+
+
+class ImageFiles(Section):
+    """A column of file names, whose images a frozen ResNet-18 turns into the features."""
+
+    column: Text
+    folder: Text = "."
+    side: Annotated[int, Field(ge=32, le=1024), WHOLE] = 128
+
+
+class Head(Section):
+    """A network in place of the ensemble. Its other settings are those of `neural.retina`."""
+
+    posterior: Literal["dropout", "low_rank", "ensemble"] = "dropout"
+    epochs: Count | None = None
+    kl_weight: Annotated[float, Field(ge=0), NUMBER] = 1
 
 
 def _file_or_keys(value: Any) -> Any:
@@ -84,7 +92,7 @@ class Cohort(Section):
     """A table of patients. docs/cohort.md explains each key."""
 
     name: Text
-    description: Prose = ""
+    description: types.Prose = ""
 
     file: Text | None = None
     sheet: Text | None = None
@@ -95,10 +103,10 @@ class Cohort(Section):
     outcome: Text | None = None
     time: Text | None = None
     event: Text | None = None
-    horizon: Horizons = Field(default_factory=list)
-    positive: Labels = Field(default_factory=list)
-    negative: Labels = Field(default_factory=list)
-    critical: Labels = Field(default_factory=list)
+    horizon: types.Horizons = Field(default_factory=list)
+    positive: types.Labels = Field(default_factory=list)
+    negative: types.Labels = Field(default_factory=list)
+    critical: types.Labels = Field(default_factory=list)
     tau: Share | None = None
 
     id: Text | None = None
@@ -107,8 +115,11 @@ class Cohort(Section):
     categorical: list[Text] = Field(default_factory=list)
     missing: MissingCodes = Field(default_factory=list)
 
+    images: ImageFiles | None = None
+    network: Head | None = None
+
     limits: Limits | None = None
-    by: Columns = Field(default_factory=list)
+    by: types.Columns = Field(default_factory=list)
     external: Annotated[
         External | None,
         BeforeValidator(_file_or_keys, json_schema_input_type=str | External | None),
@@ -127,6 +138,10 @@ class Cohort(Section):
         unused += self._given("limits", "by", "external")
         if self.critical and unused:
             raise ValueError(f"`critical` keeps every class, so it cannot go with `{unused[0]}`")
+        if self.network and not self.critical:
+            raise ValueError("`network` makes the per-class page, so `critical` is needed too")
+        if self.images and (needs_a_model := self._given("limits", "external")):
+            raise ValueError(f"`{needs_a_model[0]}` needs a fitted model, and `images` has none")
         return self
 
     @property
@@ -150,11 +165,18 @@ class Cohort(Section):
         return [self.external.file] if self.external and self.external.file else []
 
     @property
+    def subgroup_columns(self) -> list[str]:
+        limited = [self.limits.by] if self.limits and self.limits.by else []
+        return [
+            *limited,
+            *(name for name in self.by if name.lower() not in map(str.lower, limited)),
+        ]
+
+    @property
     def roles(self) -> list[str]:
         """The columns that have a role, and so are not features."""
-        return [
-            getattr(self, key) for key in self._given("outcome", "time", "event", "id", "group")
-        ]
+        keys = self._given("outcome", "time", "event", "id", "group")
+        return [getattr(self, key) for key in keys]
 
     def _given(self, *keys: str) -> list[str]:
         return [key for key in keys if getattr(self, key)]

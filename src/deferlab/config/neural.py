@@ -4,17 +4,8 @@ from typing import Annotated
 
 from pydantic import Field, field_validator
 
-from deferlab.config.values import (
-    NUMBER,
-    Count,
-    Distinct,
-    Folder,
-    Section,
-    Several,
-    Share,
-    Text,
-    Whole,
-)
+from deferlab.config import types
+from deferlab.config.types import NUMBER, Count, Distinct, Section, Share, Text
 
 Widths = Annotated[list[Count], Field(min_length=1)]
 
@@ -42,13 +33,13 @@ class LowRank(Section):
     rank: Count
     batch: Count
     epochs: Count
-    members: Several
+    members: types.Several
 
 
 class Network(LowRank):
     """An experiment's low-rank network, and how many times it is trained."""
 
-    seeds: Annotated[Whole, Field(ge=0)]
+    seeds: Annotated[types.Whole, Field(ge=0)]
 
 
 class Dense(Section):
@@ -57,12 +48,12 @@ class Dense(Section):
     hidden: Widths
     epochs: Count
     dropout: Share
-    passes: Several
-    ensemble: Several
+    passes: types.Several
+    ensemble: types.Several
 
 
 class Neural(Section):
-    data: Folder
+    data: types.Folder
     sources: Sources
     train_images: Count
     test_images: Count

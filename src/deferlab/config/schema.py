@@ -7,27 +7,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, PlainValidator, field_validator, model_validator
 
 from deferlab.checks import MAX_RESAMPLES
+from deferlab.config import types
 from deferlab.config.cohort import Cohort
 from deferlab.config.neural import Dense, Network, Neural, Sources
-from deferlab.config.values import (
-    NUMBER,
-    WHOLE,
-    Count,
-    Distinct,
-    Flag,
-    Folder,
-    Name,
-    Number,
-    Positive,
-    Reference,
-    Section,
-    Seed,
-    Several,
-    Share,
-    Text,
-    Whole,
-    from_text,
-)
+from deferlab.config.types import NUMBER, WHOLE, Count, Distinct, Section, Share, Text, from_text
 
 MAX_SPLITS, MAX_REPLICATES = 10_000, 1_000
 
@@ -40,18 +23,18 @@ class Grid(Section):
 
 class Search(Section):
     candidates: Count
-    folds: Several
+    folds: types.Several
     repeats: Count
-    seed: Seed
+    seed: types.Seed
     score: Literal["continuous", "hard"]
 
 
 class Distribution(Section):
     """What a setting is drawn from. A range stops short of its upper bound."""
 
-    range: Annotated[list[Whole], Field(min_length=2, max_length=3)] | None = None
-    uniform: Annotated[list[Number], Field(min_length=2, max_length=2)] | None = None
-    loguniform: Annotated[list[Positive], Field(min_length=2, max_length=2)] | None = None
+    range: Annotated[list[types.Whole], Field(min_length=2, max_length=3)] | None = None
+    uniform: Annotated[list[types.Number], Field(min_length=2, max_length=2)] | None = None
+    loguniform: Annotated[list[types.Positive], Field(min_length=2, max_length=2)] | None = None
 
     @model_validator(mode="after")
     def _has_values(self) -> Self:
@@ -88,15 +71,15 @@ Setting = Annotated[Any, PlainValidator(_setting, json_schema_input_type=_Settin
 class AddedMethod(Section):
     """A way to defer, besides the paper's six."""
 
-    name: Name
+    name: types.Name
     score: Text
-    class_conditioned: Flag = False
+    class_conditioned: types.Flag = False
     label: Text | None = None
 
 
 class PerClass(Section):
     cohort: Cohort
-    seeds: Several
+    seeds: types.Several
     splits_per_seed: Count
     noise: Distinct[Share]
 
@@ -105,6 +88,8 @@ class PerClass(Section):
     def _has_critical_classes(cls, cohort: Cohort) -> Cohort:
         if not cohort.critical:
             raise ValueError("it must name its `critical` classes")
+        if cohort.images or cohort.network:
+            raise ValueError("these experiments take neither `images` nor `network`")
         return cohort
 
 
@@ -112,12 +97,12 @@ class Exhibits(Section):
     """How figures are drawn. The width is in millimetres."""
 
     width: Annotated[Annotated[float, Field(ge=50, le=500)] | None, NUMBER]
-    footer: Flag
+    footer: types.Flag
 
 
 class Verify(Section):
     members: Count
-    seed: Seed
+    seed: types.Seed
 
 
 class Config(Section):
@@ -130,29 +115,29 @@ class Config(Section):
     threads: Count
     predictions: Literal["train", "archive"]
     archive: Text | None
-    results: Folder | None
+    results: types.Folder | None
     container: Text
 
     grid: Grid
-    generator: Reference | None
+    generator: types.Reference | None
     replicates: Annotated[int, Field(ge=1, le=MAX_REPLICATES), WHOLE]
     cohorts: list[Cohort]
 
-    seed: Seed
+    seed: types.Seed
     splits: Annotated[int, Field(ge=1, le=MAX_SPLITS), WHOLE]
-    learners: dict[Name, Reference]
-    models: Distinct[Name]
-    calibration_folds: Several
-    model_seed: Seed
+    learners: dict[types.Name, types.Reference]
+    models: Distinct[types.Name]
+    calibration_folds: types.Several
+    model_seed: types.Seed
     search: Search
-    spaces: dict[Name, dict[Text, Setting]]
+    spaces: dict[types.Name, dict[Text, Setting]]
 
     round_probabilities: Annotated[Count | None, NUMBER]
     methods: list[AddedMethod]
     rates: Annotated[Distinct[Annotated[float, Field(ge=0, le=1), NUMBER]], Field(min_length=2)]
     headline_rate: Share
     resamples: Annotated[int, Field(ge=1, le=MAX_RESAMPLES), WHOLE]
-    bootstrap_seed: Seed
+    bootstrap_seed: types.Seed
     point_estimate: Literal["full_sample", "bootstrap_mean"]
     asymmetry_bins: Literal["deciles", "fixed_width"]
     exhibits: Exhibits

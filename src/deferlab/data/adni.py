@@ -33,13 +33,9 @@ def conversion_table(exports: Adni, encoding: str | None = None) -> Table:
     notes: list[str] = []
     read = partial(_read, visit_column=exports.visit_column, encoding=encoding, notes=notes)
     diagnoses = read(exports.dxsum, "PTID", "VISCODE", ["DIAGNOSIS"])
-    fates = pd.Series(
-        {
-            subject: _fate(visits, exports.follow_up, exports.keep_reverters)
-            for subject, visits in diagnoses.groupby("subject")
-        },
-        dtype="str",
-    )
+    fate = partial(_fate, follow_up=exports.follow_up, keep_reverters=exports.keep_reverters)
+    by_subject = diagnoses.groupby("subject")
+    fates = pd.Series({subject: fate(visits) for subject, visits in by_subject}, dtype="str")
     scores = read(exports.export, "subject_id", "visit", [*_SCORES, "GENOTYPE"])
     strangers = pd.Index(scores["subject"].unique()).difference(fates.index)
     fates = pd.concat([fates, pd.Series("no diagnosis at month 0", strangers)])
@@ -92,9 +88,8 @@ def _read(
     code = table.text(visit).str.lower().fillna("blank")
     month = code.replace({"sc": "m0", "bl": "m0"}).str.extract(r"^m([0-9]+)$")[0].astype(float)
     if month.isna().all():
-        raise InputError(
-            f"{path}, column {visit!r}: no code is sc, bl or mNN: {listing(code.unique())}"
-        )
+        codes = listing(code.unique())
+        raise InputError(f"{path}, column {visit!r}: no code is sc, bl or mNN: {codes}")
     if month.isna().any():
         others = ", ".join(f"{c} ({n})" for c, n in code[month.isna()].value_counts().items())
         notes.append(f"Rows of {path} with other visit codes were not used: {others}.")

@@ -77,11 +77,8 @@ def missing_codes(entry: Cohort, table: Table, column: str) -> list[Any]:
     """The entry's `missing` is either a map from columns to codes, or a list for every column."""
     if not isinstance(entry.missing, Mapping):
         return list(entry.missing)
-    named = (
-        name
-        for name in entry.missing
-        if folded(name) == folded(column) and table.find(name) == table.find(column)
-    )
+    alike = (name for name in entry.missing if folded(name) == folded(column))
+    named = (name for name in alike if table.find(name) == table.find(column))
     return [code for name in named for code in entry.missing[name]]
 
 
@@ -91,9 +88,8 @@ def _is_external(table: Table, column: str, values: list[Any]) -> pd.Series:
     held = sorted(cells.unique())
     place = f"{table.source}, column {table.find(column)!r}"
     if absent := [value for value in wanted if value not in held]:
-        raise InputError(
-            f"{place} has no {absent[0]!r}{suggestion(absent[0], held)}, only {listing(held)}"
-        )
+        hint = suggestion(absent[0], held)
+        raise InputError(f"{place} has no {absent[0]!r}{hint}, only {listing(held)}")
     if cells.isin(wanted).all():
         raise InputError(f"{place}: every row is external, which leaves none to train on")
     return cells.isin(wanted)
@@ -104,16 +100,13 @@ def _cases(table: Table, entry: Cohort, is_part: bool = False) -> Cases:
     counts = np.bincount(outcome.label, minlength=len(outcome.classes))
     if len(counts) > MAX_CLASSES or len(counts) < 2 or not counts.all():
         held = listing(f"{name}: {n}" for name, n in zip(outcome.classes, counts, strict=True))
-        raise InputError(
-            f"{table.source} needs 2 to {MAX_CLASSES} classes with cases, and has {held}"
-        )
+        needs = f"needs 2 to {MAX_CLASSES} classes with cases"
+        raise InputError(f"{table.source} {needs}, and has {held}")
     included = replace(table, cells=table.cells.loc[outcome.label.index])
-    subgroups = {
-        f"{name} (subgroup)" if name in _RESERVED else name: included.subgroups(
-            name, missing_codes(entry, table, name)
-        )
-        for name in entry.by
-    }
+    subgroups = {}
+    for name in entry.subgroup_columns:
+        stored_as = f"{name} (subgroup)" if name in _RESERVED else name
+        subgroups[stored_as] = included.subgroups(name, missing_codes(entry, table, name))
     groups = included.groups(entry.group) if entry.group else None
     return Cases(included, outcome, _ids(included, entry), groups, subgroups)
 
@@ -123,9 +116,8 @@ def _outcome(table: Table, entry: Cohort, is_part: bool = False) -> Outcome:
     missing = missing_codes(entry, table, column)
     if entry.critical and not entry.time:
         return outcomes.graded(table, column, missing)
-    outcome = outcomes.binary(
-        table, column, entry.positive, entry.negative, missing, bool(entry.time), is_part
-    )
+    labels = entry.positive, entry.negative
+    outcome = outcomes.binary(table, column, *labels, missing, bool(entry.time), is_part)
     if not entry.time:
         return outcome
     missing = missing_codes(entry, table, entry.time)
@@ -137,8 +129,7 @@ def _ids(table: Table, entry: Cohort) -> pd.Index:
         return pd.Index(table.cells.index)
     ids = table.required(entry.id)
     if not entry.group and (repeated := ids.duplicated()).any():
-        cause = (
-            f"{ids[repeated].iloc[0]!r} is repeated; name `group` to keep a patient's rows together"
-        )
+        advice = "name `group` to keep a patient's rows together"
+        cause = f"{ids[repeated].iloc[0]!r} is repeated; {advice}"
         raise table.error(repeated.idxmax(), entry.id, cause)
     return pd.Index(ids)

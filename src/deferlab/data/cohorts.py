@@ -1,6 +1,7 @@
 """A cohort's config entry, built into a data set. Ours and a user's take this one route."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from deferlab.data.cases import MAX_ROWS, Cases, development_cases, external_cas
 from deferlab.data.dataset import Dataset
 from deferlab.data.feature_schema import Feature, read_features
 from deferlab.data.features import encoded_width, feature, feature_warnings, is_row_number
+from deferlab.data.pictures import find_pictures
 from deferlab.errors import InputError, listing
 from deferlab.files.outcomes import Outcome
 from deferlab.files.patients import repeats
@@ -41,7 +43,14 @@ def from_table(table: Table, entry: Cohort) -> Dataset:
         table.find(name)
     cases = development_cases(table, entry)
     outcome, label = cases.outcome, cases.outcome.label
-    features, notes, percentages = _features(cases.table, entry)
+    percentages: tuple[str, ...] = ()
+    if entry.images:
+        # The files stand in for the features, until `neural.cohorts` has read them.
+        features, warnings = find_pictures(cases.table, entry.images)
+        notes = [f"The features are a frozen ResNet-18's, of {entry.images.column} alone."]
+    else:
+        features, notes, percentages = _features(cases.table, entry)
+        warnings = [*feature_warnings(features, label), *_copies(cases, features)]
     if entry.limits and not entry.group:
         _refuse_repeats(cases, features)
     described = [entry.description.rstrip(".") + "."] if entry.description else []
@@ -53,7 +62,7 @@ def from_table(table: Table, entry: Cohort) -> Dataset:
         classes=outcome.classes,
         groups=cases.groups,
         notes=(*described, *table.notes, *outcome.notes, *notes),
-        warnings=(*feature_warnings(features, label), *_copies(cases, features)),
+        warnings=tuple(warnings),
         critical=_critical(table, entry, outcome),
         subgroups=cases.subgroups,
         censored=outcome.censored,
@@ -65,12 +74,8 @@ def feature_schema(dataset: Dataset, entry: Cohort) -> list[Feature]:
     """The data set's features, under the names that they have in the user's file."""
     features = dataset.features.rename(columns={new: old for old, new in _RENAMED.items()})
     headers = Table(entry.name, features)
-    return [
-        Feature.of(
-            name, features[name], missing_codes(entry, headers, name), name in dataset.percentages
-        )
-        for name in features
-    ]
+    codes, percentages = partial(missing_codes, entry, headers), dataset.percentages
+    return [Feature.of(name, features[name], codes(name), name in percentages) for name in features]
 
 
 def external_cohort(entry: Cohort) -> tuple[Cases, Flags]:
@@ -153,9 +158,8 @@ def _features(table: Table, entry: Cohort) -> tuple[pd.DataFrame, list[str], tup
 def _copies(cases: Cases, features: pd.DataFrame) -> list[str]:
     """A group keeps a patient's own copies together, so those do not count."""
     label, rows = cases.outcome.label, pd.Series(row_hashes(features))
-    own = pd.DataFrame(
-        {"row": rows, "patient": checks.groups(cases.groups, len(rows))}
-    ).duplicated()
+    patient = checks.groups(cases.groups, len(rows))
+    own = pd.DataFrame({"row": rows, "patient": patient}).duplicated()
     if not (copies := copied_rows(features[~own.to_numpy()], label.to_numpy()[~own])):
         return []
     return [
@@ -187,7 +191,6 @@ def _critical(table: Table, entry: Cohort, outcome: Outcome) -> tuple[int, ...]:
     names = outcome.classes if entry.outcome else tuple(map(str, range(len(outcome.classes))))
     keys = {table.key(label) for label in entry.critical}
     if not keys < set(map(table.key, names)):
-        raise InputError(
-            f"critical must be some, not all, of {listing(names)}, but is {listing(sorted(keys))}"
-        )
+        allowed = f"some, not all, of {listing(names)}"
+        raise InputError(f"critical must be {allowed}, but is {listing(sorted(keys))}")
     return tuple(k for k, name in enumerate(names) if table.key(name) in keys)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from deferlab.checks import Integers
 from deferlab.storage import PathLike, join_notes, read_parquet, split_notes, write_parquet
 
 # A subgroup column is stored in the index under this prefix, since it may be a feature too.
@@ -26,10 +27,10 @@ class Dataset:
 
     name: str
     features: pd.DataFrame
-    label: NDArray[np.int64]
+    label: Integers
     tau: float
     classes: tuple[str, ...] = ("negative", "positive")
-    groups: NDArray[np.int64] | None = None
+    groups: Integers | None = None
     # Sentences for the report: the outcome's definition, rows excluded, columns dropped.
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()

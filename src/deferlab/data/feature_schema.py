@@ -69,10 +69,8 @@ class Feature:
             values, warnings = self._codes(table, self.levels)
             is_odd, oddity = values == UNSEEN, "is unseen"
         notes = np.full(len(values), "", object)
-        notes[is_odd], notes[np.isnan(values)] = (
-            f"{self.name} {oddity}",
-            f"{self.name} is filled in",
-        )
+        notes[is_odd] = f"{self.name} {oddity}"
+        notes[np.isnan(values)] = f"{self.name} is filled in"
         return Reading(values, warnings, notes)
 
     def _is_far(self, values: Any) -> Any:
@@ -161,9 +159,8 @@ def read_features(table: Table, schema: Sequence[Feature]) -> Reading:
             "columns is empty, so there is nothing to score; fill or remove the row"
         )
     warnings = [warning for column in read for warning in column.warnings]
-    gaps = [
-        f"{name} ({n:,})" for name, n in zip(names, np.isnan(values).sum(axis=0), strict=True) if n
-    ]
+    n_missing = np.isnan(values).sum(axis=0)
+    gaps = [f"{name} ({n:,})" for name, n in zip(names, n_missing, strict=True) if n]
     if gaps:
         more = f" and {len(gaps) - 12} more columns" if gaps[12:] else ""
         warnings.append(

@@ -25,10 +25,8 @@ def feature(table: Table, name: str, missing: Sequence[Any], is_categorical: boo
         numeric = filled & table.numerals_in(name).is_numeral
         words = filled & ~numeric
         if numeric.sum() >= words.sum() or text[numeric].nunique() > text[words].nunique():
-            advice = (
-                "; correct it, or list the code under `missing` or the column under `categorical`"
-            )
-            return table.numbers(name, missing, advice)
+            advice = "list the code under `missing` or the column under `categorical`"
+            return table.numbers(name, missing, f"; correct it, or {advice}")
         if text.nunique() > max(20, filled.sum() / 2):
             raise InputError(
                 f"{table.source}, column {name!r}: its {text.nunique()} different values look like "

@@ -17,13 +17,7 @@ from deferlab.config.cohort import Cohort
 from deferlab.data.dataset import Dataset
 from deferlab.ensemble.pooling import Members
 from deferlab.errors import InputError, first_difference, listing
-from deferlab.storage import (
-    PathLike,
-    check_format_version,
-    read_parquet,
-    write_json,
-    write_parquet,
-)
+from deferlab.storage import PathLike, check_format_version, read_parquet, write_json, write_parquet
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -86,9 +80,8 @@ class Archive:
             self.checksums = {name: r["sha256"] for name, r in self.manifest["datasets"].items()}
             self.definitions = {n: r["definition"] for n, r in self.manifest["datasets"].items()}
         except (json.JSONDecodeError, UnicodeError, KeyError, TypeError, AttributeError) as error:
-            raise InputError(
-                f"the archive is damaged: {path} cannot be read ({error!r})"
-            ) from error
+            cause = f"{path} cannot be read ({error!r})"
+            raise InputError(f"the archive is damaged: {cause}") from error
 
     @property
     def training(self) -> dict[str, Any]:
@@ -100,11 +93,8 @@ class Archive:
         """Refuse unless these data sets are here, whole, and were trained with these settings."""
         if key := first_difference(training, self.training):
             raise InputError(f"config key {key} differs from the archive's: train, or restore it")
-        absent = [
-            name
-            for name, definition in definitions.items()
-            if _identity(self.definitions.get(name, {})) != _identity(definition)
-        ]
+        stored = {name: _identity(self.definitions.get(name, {})) for name in definitions}
+        absent = [name for name in definitions if stored[name] != _identity(definitions[name])]
         if absent:
             raise InputError(f"the archive does not hold {listing(absent, 3)} as the config has it")
         for name in definitions:

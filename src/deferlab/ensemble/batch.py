@@ -90,9 +90,8 @@ def train_batch(
     if causes:
         first = min(causes)
         others = f", and {len(causes) - 1} more failed" if len(causes) > 1 else ""
-        raise MembersFailedError(
-            f"member {first} failed with {causes[first]}{others}; the other members are kept"
-        )
+        cause = f"member {first} failed with {causes[first]}{others}"
+        raise MembersFailedError(f"{cause}; the other members are kept")
 
     for path, output in zip(paths, outputs, strict=True):
         write_link(path, output)
@@ -111,12 +110,9 @@ def _train(
             member = train_member(dataset, task.recipe, task.split)
         except Exception as error:
             return task.name, messages, Failure(one_line(error), traceback.format_exc())
-    metadata = stamp | {
-        "cpu_seconds": time.process_time() - started,
-        "model": task.recipe.model,
-        "split": task.split,
-        "versions": versions(*NUMERICAL),
-    }
+    seconds, made_with = time.process_time() - started, versions(*NUMERICAL)
+    which = {"model": task.recipe.model, "split": task.split}
+    metadata = stamp | {"cpu_seconds": seconds, **which, "versions": made_with}
     # A full disk stops the whole batch: no other member could be kept either.
     write_parquet(member, path, metadata)
     return task.name, messages, None

@@ -35,9 +35,8 @@ class Headcount(NamedTuple):
     @classmethod
     def of(cls, label: Integers, groups: Integers | None) -> Self:
         patient = checks.groups(groups, len(label))
-        return cls(
-            *(len(np.unique(patient[rows])) for rows in (label >= 0, label == 1, label == 0))
-        )
+        kinds = label >= 0, label == 1, label == 0
+        return cls(*(len(np.unique(patient[rows])) for rows in kinds))
 
 
 @dataclass(frozen=True)
@@ -75,9 +74,9 @@ class FittedModel:
         lines: list[str] = []
         if cutoffs := cutoffs or self.cutoffs:
             lines, doubts = promise(cutoffs, self.origin, scored.scores[lists.TRAINED].sum())
-            columns |= lists.decisions(cutoffs, scored.p)
-            columns |= lists.labels(self.origin, cutoffs, scored)
-            warnings += doubts
+            decided, unseen = lists.decisions(cutoffs, scored.p, table)
+            columns |= decided | lists.labels(self.origin, cutoffs, scored)
+            warnings += doubts + unseen
         for warning in warnings:
             warn(warning, stacklevel=2)
         listed = pd.DataFrame(columns, patients.index)
@@ -92,13 +91,9 @@ class FittedModel:
             named = self.id_column if self.id_column and table.has(self.id_column) else None
             is_trained = self.training_rows.among(values, table.keys(named) if named else None)
         variance = pd.DataFrame(by_learner).var(axis=1).to_numpy()
-        return Predictions.binary(
-            by_learner.mean(axis=1),
-            self.tau,
-            scores={"variance": variance, lists.NOTE: notes, lists.TRAINED: is_trained},
-            name=self.name,
-            warnings=tuple(warnings),
-        )
+        scores = {"variance": variance, lists.NOTE: notes, lists.TRAINED: is_trained}
+        fields = {"scores": scores, "name": self.name, "warnings": tuple(warnings)}
+        return Predictions.binary(by_learner.mean(axis=1), self.tau, None, **fields)
 
     def probabilities(self, values: Floats) -> Floats:
         """Rows x learners."""

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
 from deferlab.checks import Flags, Floats, Integers
@@ -22,7 +23,7 @@ from deferlab.ensemble.to_arrays import to_arrays
 from deferlab.files.table import Table
 from deferlab.logs import collected
 from deferlab.rows import KnownRows, row_hashes, short_digest
-from deferlab.selective.cutoffs import Cutoffs, find_cutoffs
+from deferlab.selective.cutoffs import Cutoffs, find_cutoffs, level_keys
 
 
 def fit_model(
@@ -31,7 +32,9 @@ def fit_model(
     """With `limits`, the model is fitted on the patients who are not held back, and never again."""
     whole = Sample.of(dataset)
     ids = pd.Series(dataset.features.index).map(Table.key) if entry.id else None
-    rows, patient = _shuffled(whole, ids, recipes[0].model_seed)
+    # The column of the limits' subgroups comes first.
+    level = next(iter(dataset.subgroups.values())) if entry.limits and entry.limits.by else None
+    rows, patient = _shuffled(whole, ids, level, recipes[0].model_seed)
     sample = replace(whole.take(rows), groups=None if whole.groups is None else patient)
     share = entry.limits.share if entry.limits else 0
     is_held = _held_back(sample.label, patient, share)
@@ -57,18 +60,23 @@ def fit_model(
     model = replace(model, id=model_id(model, _answers_of_objects(model, train.values)))
     if not entry.limits:
         return model
-    cutoffs = _cutoffs(model, *part(is_held), entry.limits)
+    held_level = None if level is None else pd.Series(level[rows[is_held]], name=entry.limits.by)
+    cutoffs = _cutoffs(model, *part(is_held), held_level, entry.limits)
     origin = replace(model.origin, censored=dataset.censored)
     return replace(model, cutoffs=replace(cutoffs, origin=origin))
 
 
-def _shuffled(sample: Sample, ids: pd.Series | None, seed: int) -> tuple[Rows, Integers]:
+def _shuffled(
+    sample: Sample, ids: pd.Series | None, level: ArrayLike | None, seed: int
+) -> tuple[Rows, Integers]:
     """An order of the rows that depends on their content alone, and each one's patient in it.
 
     The patients are sorted, and then permuted by a seed that all their rows make. Ordering by
     each row's own hash, or by a fixed seed, would put like patients on one side in every cohort.
     """
     content = row_hashes(np.column_stack([sample.values + 0.0, sample.label]))
+    if level is not None:
+        content = content ^ row_hashes(level_keys(level, len(content)))
     # IDs only settle the order among rows of the same content.
     names = np.zeros_like(content) if ids is None else row_hashes(ids.to_frame())
     group = np.arange(len(content)) if sample.groups is None else pd.factorize(sample.groups)[0]
@@ -85,9 +93,8 @@ def _held_back(label: Integers, patient: Integers, share: float) -> Flags:
     """The rows of the first patients of each outcome. One positive row makes a patient positive."""
     is_positive = np.bincount(patient, label) > 0
     by_outcome = np.flatnonzero(is_positive), np.flatnonzero(~is_positive)
-    return np.isin(
-        patient, np.concatenate([each[: round(share * len(each))] for each in by_outcome])
-    )
+    held = np.concatenate([each[: round(share * len(each))] for each in by_outcome])
+    return np.isin(patient, held)
 
 
 def _fit(train: Sample, recipe: Recipe) -> Any:
@@ -105,9 +112,10 @@ def _answers_of_objects(model: FittedModel, values: Floats) -> list[Floats]:
     return [each.predict_proba(values) for each in objects]
 
 
-def _cutoffs(model: FittedModel, held: Sample, ids: pd.Series | None, limits: Limits) -> Cutoffs:
+def _cutoffs(
+    model: FittedModel, held: Sample, ids: pd.Series | None, by: pd.Series | None, limits: Limits
+) -> Cutoffs:
     p = model.probabilities(held.values).mean(axis=1)
-    found = find_cutoffs(
-        held.label, p, limits.missed, limits.false_alarm, limits.confidence, held.groups, model.tau
-    )
+    asked = limits.missed, limits.false_alarm, limits.confidence
+    found = find_cutoffs(held.label, p, *asked, held.groups, model.tau, by=by)
     return replace(found, rows=KnownRows.of(np.column_stack([held.label, p]), ids, held.groups))

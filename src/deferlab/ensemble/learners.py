@@ -36,9 +36,7 @@ class Learner(NamedTuple):
         imposed = {"random_state": seed} if is_ours else {"random_state": seed, "n_jobs": 1}
         # A pipeline has its steps' settings under names such as `step__random_state`.
         settings = {key: key.rpartition("__")[2] for key in model.get_params()}
-        model.set_params(
-            **{key: imposed[name] for key, name in settings.items() if name in imposed}
-        )
+        model.set_params(**{k: imposed[name] for k, name in settings.items() if name in imposed})
         return model.set_params(**self.fixed)
 
 

@@ -8,9 +8,9 @@ from types import ModuleType
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
+from deferlab.checks import Floats
 from deferlab.data.dataset import Dataset
 from deferlab.ensemble import spaces
 from deferlab.ensemble.fast import engine as fast
@@ -29,9 +29,8 @@ def train_member(dataset: Dataset, recipe: Recipe, split: int) -> pd.DataFrame:
     sample = Sample.of(dataset)
     train_rows, test_rows = train_and_test(sample, split, recipe.study_seed)
     test_rows = np.sort(test_rows)
-    probabilities, winner = fit_and_predict(
-        sample.take(train_rows), sample.values[test_rows], recipe
-    )
+    train, new = sample.take(train_rows), sample.values[test_rows]
+    probabilities, winner = fit_and_predict(train, new, recipe)
 
     if probabilities.shape[1] == 2:
         columns = {"probability": probabilities[:, 1]}
@@ -40,9 +39,7 @@ def train_member(dataset: Dataset, recipe: Recipe, split: int) -> pd.DataFrame:
     return pd.DataFrame({"row": test_rows, **columns, "settings": json.dumps(winner)})
 
 
-def fit_and_predict(
-    train: Sample, new: NDArray[np.float64], recipe: Recipe
-) -> tuple[NDArray[np.float64], Settings]:
+def fit_and_predict(train: Sample, new: Floats, recipe: Recipe) -> tuple[Floats, Settings]:
     """The calibrated winner's probabilities for the new rows, and its settings.
 
     The work runs on one thread, so that no sum's order depends on the core count.

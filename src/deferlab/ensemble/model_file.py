@@ -205,9 +205,8 @@ def _objects(
         raise
     except Exception as error:
         # The zip's checksum has ruled out damage, so this is another version of some library.
-        raise InputError(
-            f"the learners in {path} do not work here ({one_line(error)}). {_remedy(stored)}"
-        ) from error
+        cause = f"the learners in {path} do not work here ({one_line(error)})"
+        raise InputError(f"{cause}. {_remedy(stored)}") from error
     return objects
 
 
@@ -229,6 +228,5 @@ def _opened(path: PathLike) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except Exception as error:
         # Damage can surface in zip, in JSON, or in any array's shape.
-        raise InputError(
-            f"{path} is damaged, or is not a deferlab model ({one_line(error)})"
-        ) from error
+        cause = f"is damaged, or is not a deferlab model ({one_line(error)})"
+        raise InputError(f"{path} {cause}") from error

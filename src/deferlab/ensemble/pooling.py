@@ -32,6 +32,13 @@ def read_members(paths: Iterable[PathLike]) -> Members:
     return Members(rows, list(stamps))
 
 
+def as_rows(members: Floats) -> pd.DataFrame:
+    """Members x cases x classes, as `pool` takes them."""
+    split, row = np.indices(members.shape[:2]).reshape(2, -1)
+    rows = pd.DataFrame(members.reshape(len(row), -1)).add_prefix("probability_")
+    return rows.assign(model="network", split=split, row=row)
+
+
 def write_pooled(
     dataset: Dataset,
     members: Iterable[PathLike],

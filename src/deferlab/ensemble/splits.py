@@ -10,13 +10,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.model_selection import (
-    BaseCrossValidator,
-    RepeatedStratifiedKFold,
-    StratifiedKFold,
-    StratifiedShuffleSplit,
-)
+from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedKFold, StratifiedShuffleSplit
 
+from deferlab.checks import Flags, Floats, Integers
 from deferlab.data.dataset import Dataset
 from deferlab.ensemble.recipe import Recipe, reseeded
 
@@ -33,10 +29,10 @@ Rows = NDArray[np.intp]
 class Sample:
     """Cases as the engines see them: categories are codes, and NaN is a missing value."""
 
-    values: NDArray[np.float64]
-    is_categorical: NDArray[np.bool_]
-    label: NDArray[np.int64]
-    groups: NDArray[np.int64] | None
+    values: Floats
+    is_categorical: Flags
+    label: Integers
+    groups: Integers | None
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
@@ -73,6 +69,11 @@ def calibration_folds(train: Sample, recipe: Recipe) -> list[tuple[Rows, Rows]]:
     return _divide(_Outcomes.of(train), StratifiedKFold, n_splits=recipe.calibration_folds)
 
 
+def held_out_folds(sample: Sample, seed: int) -> list[tuple[Rows, Rows]]:
+    settings = {"n_splits": round(1 / TEST_SHARE), "n_repeats": 1, "random_state": seed}
+    return _divide(_Outcomes.of(sample), RepeatedStratifiedKFold, **settings)
+
+
 class _Outcomes(NamedTuple):
     """All that a division depends on, in a form that a cache can look up."""
 
@@ -87,9 +88,7 @@ class _Outcomes(NamedTuple):
 
 # The models of one split follow one another, and share its three divisions.
 @lru_cache(maxsize=3)
-def _divide(
-    outcomes: _Outcomes, kind: type[BaseCrossValidator], **settings: float
-) -> list[tuple[Rows, Rows]]:
+def _divide(outcomes: _Outcomes, kind: type, **settings: float) -> list[tuple[Rows, Rows]]:
     label, splitter = np.array(outcomes.label), kind(**settings)
     if outcomes.groups is None:
         return list(splitter.split(label, label))
@@ -99,7 +98,7 @@ def _divide(
     return [(np.flatnonzero(~held_out), np.flatnonzero(held_out)) for held_out in sides]
 
 
-def _strata(label: NDArray[np.int64], group_of_row: Rows) -> NDArray[np.intp]:
+def _strata(label: Integers, group_of_row: Rows) -> NDArray[np.intp]:
     """Each group's rarest class, as a rank by rarity."""
     rarity = np.bincount(label).argsort(kind="stable").argsort()
     strata = np.full(group_of_row.max() + 1, rarity.max())

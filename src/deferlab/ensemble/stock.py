@@ -1,7 +1,6 @@
 """The paper's protocol in plain scikit-learn: the reference for everything faster."""
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
@@ -10,25 +9,24 @@ from sklearn.model_selection import RandomizedSearchCV
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler, label_binarize
 
+from deferlab.checks import Flags, Floats, Integers
 from deferlab.ensemble import spaces, splits
 from deferlab.ensemble.recipe import Recipe, Settings
 from deferlab.ensemble.splits import Sample
 
 
-def preprocessing(is_categorical: NDArray[np.bool_]) -> ColumnTransformer:
-    numbers = make_pipeline(
-        SimpleImputer(strategy="median", keep_empty_features=True), StandardScaler()
-    )
+def preprocessing(is_categorical: Flags) -> ColumnTransformer:
+    median = SimpleImputer(strategy="median", keep_empty_features=True)
+    numbers = make_pipeline(median, StandardScaler())
     categories = make_pipeline(
         SimpleImputer(strategy="most_frequent", keep_empty_features=True),
         OneHotEncoder(handle_unknown="ignore", sparse_output=False),
     )
-    return ColumnTransformer(
-        [("numbers", numbers, ~is_categorical), ("categories", categories, is_categorical)]
-    )
+    parts = [("numbers", numbers, ~is_categorical), ("categories", categories, is_categorical)]
+    return ColumnTransformer(parts)
 
 
-def search(train: Sample, recipe: Recipe) -> NDArray[np.float64]:
+def search(train: Sample, recipe: Recipe) -> Floats:
     """Each candidate's mean average precision over the search folds."""
     randomized_search = RandomizedSearchCV(
         _pipeline(train, recipe, {}),
@@ -43,19 +41,14 @@ def search(train: Sample, recipe: Recipe) -> NDArray[np.float64]:
     return randomized_search.fit(train.values, train.label).cv_results_["mean_test_score"]
 
 
-def predict(
-    train: Sample, new: NDArray[np.float64], recipe: Recipe, settings: Settings
-) -> NDArray[np.float64]:
+def predict(train: Sample, new: Floats, recipe: Recipe, settings: Settings) -> Floats:
     """Platt-calibrated probabilities for the `new` rows, one column per class."""
     return fit(train, recipe, settings).predict_proba(new)
 
 
 def fit(train: Sample, recipe: Recipe, settings: Settings) -> CalibratedClassifierCV:
-    calibrated = CalibratedClassifierCV(
-        _pipeline(train, recipe, settings),
-        method="sigmoid",
-        cv=splits.calibration_folds(train, recipe),
-    )
+    pipeline, folds = _pipeline(train, recipe, settings), splits.calibration_folds(train, recipe)
+    calibrated = CalibratedClassifierCV(pipeline, method="sigmoid", cv=folds)
     # A stored model has no need of the folds' row numbers.
     return calibrated.fit(train.values, train.label).set_params(cv=recipe.calibration_folds)
 
@@ -69,7 +62,7 @@ def _response(recipe: Recipe) -> str | tuple[str, str]:
     return "predict" if recipe.score == "hard" else ("decision_function", "predict_proba")
 
 
-def _average_precision(label: NDArray[np.int64], response: NDArray[np.float64]) -> float:
+def _average_precision(label: Integers, response: Floats) -> float:
     """With more than two classes, the mean of each class's against the rest."""
     if label.max() > 1 and response.ndim == 1:
         response = label_binarize(response, classes=np.unique(label))

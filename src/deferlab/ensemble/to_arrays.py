@@ -32,9 +32,8 @@ def to_arrays(calibrated: Any, learner: str, is_categorical: Flags) -> ArrayClas
             return None
         (kind, model), (sigmoid,) = found, fold.calibrators
         line = {"slope": np.array(-sigmoid.a_, float), "intercept": np.array(-sigmoid.b_, float)}
-        folds.append(
-            {**_encoding(fold.estimator["preprocessing"], is_categorical), **model, **line}
-        )
+        encoding = _encoding(fold.estimator["preprocessing"], is_categorical)
+        folds.append({**encoding, **model, **line})
     return ArrayClassifier(kind, folds)
 
 
@@ -112,9 +111,8 @@ def _joined(trees: Sequence[_Tree]) -> Arrays:
     left, right, feature, threshold, value = map(np.concatenate, zip(*trees, strict=True))
     sizes = [len(tree.value) for tree in trees]
     roots, is_leaf = np.cumsum([0, *sizes[:-1]]), left == _LEAF
-    children = np.where(
-        is_leaf, np.arange(len(left)), np.array([left, right]) + roots.repeat(sizes)
-    )
+    moved = np.array([left, right]) + roots.repeat(sizes)
+    children = np.where(is_leaf, np.arange(len(left)), moved)
     return {
         "roots": roots,
         "children": np.ascontiguousarray(children.T, np.int32),

@@ -16,11 +16,9 @@ def validate(model: FittedModel, entry: Cohort) -> tuple[Predictions, float | No
     cases, in_development = external_cohort(entry)
     scored = model.score(cases.table)
     variance, n_learners = scored.scores["variance"], np.full(len(scored), len(model.classifiers))
-    scores = {
-        "variance": variance,
-        "c_sum": binary_c_sum(scored.p, variance, n_learners),
-        TRAINED: scored.scores[TRAINED] | in_development,
-    }
+    c_sum = binary_c_sum(scored.p, variance, n_learners)
+    is_trained = scored.scores[TRAINED] | in_development
+    scores = {"variance": variance, "c_sum": c_sum, TRAINED: is_trained}
     validated = replace(
         scored,
         scores=scores,

@@ -9,8 +9,7 @@ import pandas as pd
 from deferlab.config.cohort import Cohort
 from deferlab.data.cohorts import build_cohort
 from deferlab.data.dataset import Dataset
-from deferlab.data.grid import Condition
-from deferlab.data.synthetic import generate
+from deferlab.data.synthetic import Condition, generate
 from deferlab.ensemble.archive import Archive
 from deferlab.ensemble.members import train_member
 from deferlab.ensemble.recipe import Recipe
@@ -31,9 +30,7 @@ def verify(
     training = archive.training
     generators = (definition.get("generator") for definition in archive.definitions.values())
     if foreign := {*training["learners"].values(), *generators} - {None, *trusted}:
-        raise InputError(
-            f"the archive was made with {listing(foreign)}: give the config that names it"
-        )
+        raise InputError(f"the archive was made with {listing(foreign)}: name it in the config")
 
     rng, rows = np.random.default_rng(seed), []
     for model in np.repeat(training["models"], per_model).tolist():

@@ -25,9 +25,8 @@ def check_config_file(path: str | Path) -> None:
     except yaml.MarkedYAMLError as error:
         raise InputError(_explain(path, text, error)) from error
     except (yaml.YAMLError, ValueError) as error:
-        raise InputError(
-            f"the config {path} is not YAML: {' '.join(str(error).split())}"
-        ) from error
+        cause = " ".join(str(error).split())
+        raise InputError(f"the config {path} is not YAML: {cause}") from error
     if not isinstance(root, yaml.MappingNode):
         raise InputError(f"the config {path} must hold keys and values, such as `splits: 10`")
     _refuse_repeated_keys(path, root)

@@ -55,9 +55,8 @@ def _decode(source: str, raw: bytes, encoding: str | None) -> tuple[str, list[st
                 f"If that is garbled, {_NAME_ENCODING}."
             )
     if "\0" in text:
-        raise InputError(
-            f"{source} is not text or a known format: save it as UTF-8 CSV, or {_NAME_ENCODING}"
-        )
+        advice = f"save it as UTF-8 CSV, or {_NAME_ENCODING}"
+        raise InputError(f"{source} is not text or a known format: {advice}")
     return text.removeprefix("\N{ZERO WIDTH NO-BREAK SPACE}"), notes
 
 

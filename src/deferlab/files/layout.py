@@ -34,9 +34,8 @@ def best_header(rows: Iterable[Row], expected: Sequence[str]) -> Header:
         # A row can do no better than a header with every name and at least as many cells.
         if best.n_expected < len(wanted) or best.n_filled < len(cells):
             names = [folded(cell) for cell in cells]
-            best = max(
-                best, Header(len(wanted.intersection(names)), sum(map(bool, names)), -position)
-            )
+            fit = Header(len(wanted.intersection(names)), sum(map(bool, names)), -position)
+            best = max(best, fit)
     return best
 
 

@@ -48,17 +48,15 @@ class Numerals(NamedTuple):
 
         def reading(pattern: str, grouping: str) -> Floats:
             digits = bare.where(bare.str.fullmatch(pattern))
-            digits = digits.str.replace(f"[{grouping}{_GAPS}]", "", regex=True).str.replace(
-                ",", "."
-            )
+            digits = digits.str.replace(f"[{grouping}{_GAPS}]", "", regex=True)
+            digits = digits.str.replace(",", ".")
             # Shifting the exponent reads 13% as exactly the float 0.13, which dividing does not.
             digits = digits.mask(is_percent, digits + "e-2") if is_percent.any() else digits
             return digits.astype("float64[pyarrow]").to_numpy(float, copy=True, na_value=np.nan)
 
         flags = (is_percent, bare.str.contains(",", regex=False), bare.str.endswith("0"))
-        return cls(
-            reading(_WITH_POINT, ","), reading(_WITH_COMMA, "."), *(f.to_numpy() for f in flags)
-        )
+        readings = reading(_WITH_POINT, ","), reading(_WITH_COMMA, ".")
+        return cls(*readings, *(flag.to_numpy() for flag in flags))
 
     @property
     def is_numeral(self) -> Flags:
@@ -119,15 +117,9 @@ def as_text(cell: Any) -> str:
 def column_as_text(column: pd.Series) -> pd.Series:
     if column.dtype == "str":
         return column
-    return pd.Series(
-        [
-            None if blank else as_text(cell)
-            for cell, blank in zip(column, column.isna(), strict=True)
-        ],
-        column.index,
-        "str",
-        column.name,
-    )
+    cells = zip(column, column.isna(), strict=True)
+    texts = [None if blank else as_text(cell) for cell, blank in cells]
+    return pd.Series(texts, column.index, "str", column.name)
 
 
 def is_plain_number(label: str) -> bool:

@@ -57,9 +57,8 @@ def binary(
             synonyms = TRUTH if isinstance(label, bool) else meaning
             matches = [v for v in values if synonyms.get(v, v) == synonyms.get(key, key)]
             if not matches and not is_part:
-                raise InputError(
-                    f"{place} has no {key!r}{suggestion(key, values)}, only {listing(values)}"
-                )
+                hint = suggestion(key, values)
+                raise InputError(f"{place} has no {key!r}{hint}, only {listing(values)}")
             found += matches
         return found
 
@@ -77,9 +76,8 @@ def binary(
         cause = f"{stray[0]!r} is not a known label (the column holds {listing(values)})"
         advice = "correct it, or list the positive and the negative labels"
         raise table.error((keys == stray[0]).idxmax(), column, f"{cause}; {advice}")
-    note = (
-        f"In {table.find(column)}, positive is {listing(positives)}; negative is {listing(rest)}."
-    )
+    labels = f"positive is {listing(positives)}; negative is {listing(rest)}"
+    note = f"In {table.find(column)}, {labels}."
     return Outcome(keys.isin(positives).astype(np.int64), notes=(note,) if positive else ())
 
 
@@ -115,9 +113,8 @@ def by_horizon(
             f"{table.source}: no event falls within the horizon of {bounds[0]:g}, and the first is "
             f"at {times[event.label == 1].min():g}: give the horizon in the unit of {time!r}"
         )
-    note = (
-        f"{censored.sum()} of {len(label)} rows were censored before {bounds[0]:g}, and excluded."
-    )
+    share = f"{censored.sum()} of {len(label)} rows"
+    note = f"{share} were censored before {bounds[0]:g}, and excluded."
     outcome = Outcome(label[~censored], notes=(*event.notes, note), censored=float(censored.mean()))
     if len(bounds) == 1:
         return outcome

@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from deferlab.checks import MAX_PREDICTIONS, ROUNDING
+from deferlab.checks import MAX_PREDICTIONS, ROUNDING, Floats
 from deferlab.errors import InputError
 from deferlab.files.reading import read_table
 from deferlab.files.table import Table, folded
 from deferlab.storage import PathLike
 
 
-def probabilities(table: Table, column: str) -> NDArray[np.float64]:
+def probabilities(table: Table, column: str) -> Floats:
     values = table.numbers(column)
     table.refuse_missing(values, column)
     if (outside := ~values.between(-ROUNDING, 1 + ROUNDING)).any():

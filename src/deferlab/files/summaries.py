@@ -35,9 +35,8 @@ def without_summaries(table: Table) -> Table:
         return table
     is_last = (is_labelled | labelled(_LESSER))[::-1].cummin()[::-1]
     is_labelled |= is_last & (is_labelled & is_last).any()
-    text = (
-        table.cells.set_axis(range(table.cells.shape[1]), axis=1).iloc[:, :_MOST].apply(_stripped)
-    )
+    numbered = table.cells.set_axis(range(table.cells.shape[1]), axis=1)
+    text = numbered.iloc[:, :_MOST].apply(_stripped)
     numbers = text.apply(_numbers)
     patients, block = numbers[~is_labelled], is_labelled.shift(fill_value=False).cumsum()
     of_all, is_filled = patients.agg(_STATISTICS), (text[~is_labelled] != "").all()

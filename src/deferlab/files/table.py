@@ -17,7 +17,7 @@ from deferlab.errors import InputError, listing, suggestion
 from deferlab.files import numerals
 from deferlab.files.numerals import NumeralError, Numerals
 
-MAX_SUBGROUPS = 50
+MAX_SUBGROUPS, NO_LEVEL = 50, "(missing)"
 DASHES = ("-", "\N{EN DASH}", "\N{EM DASH}", "\N{MINUS SIGN}")
 MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "?", ".", *DASHES)
 # Beside one of these, as in a receptor status or a dipstick reading, a dash is a result.
@@ -83,9 +83,7 @@ class Table:
         if (header := self.find(name)) not in self._texts:
             self._read_texts([header])
         text, codes = self._texts[header], {self.key(code) for code in missing}
-        coded = (
-            [cell for cell in text.dropna().unique() if self.key(cell) in codes] if codes else []
-        )
+        coded = [c for c in text.dropna().unique() if self.key(c) in codes] if codes else []
         return text.mask(text.isin(coded)) if coded else text
 
     def required(self, name: str, missing: Iterable[Any] = ()) -> pd.Series:
@@ -139,15 +137,13 @@ class Table:
         key = self.key_for_codes(name)
         shown = self.spellings(name, key)
         # Ordered by key, so that the letter case of a label cannot change the model.
-        return (
-            _mapped(self.text(name, missing), key).astype("category").cat.rename_categories(shown)
-        )
+        keys = _mapped(self.text(name, missing), key)
+        return keys.astype("category").cat.rename_categories(shown)
 
     def spellings(self, name: str, key: Callable[[Any], str] | None = None) -> dict[str, str]:
         """How to show each key: as the file most often writes it, with numbers in one form."""
-        counts = (
-            self.text(name).value_counts().sort_index().sort_values(ascending=False, kind="stable")
-        )
+        counts = self.text(name).value_counts().sort_index()
+        counts = counts.sort_values(ascending=False, kind="stable")
         written = [" ".join(label.split()) for label in counts.index]
         key = key or self.key
         return {key(w): key(w) if numerals.is_plain_number(w) else w for w in reversed(written)}
@@ -165,7 +161,7 @@ class Table:
                 f"{self.source}, column {self.find(name)!r} has {count:,} values, and the limit "
                 f"for subgroups is {MAX_SUBGROUPS}: report by a column of bands, such as decades"
             )
-        return levels.astype("str").fillna("(missing)").to_numpy(object)
+        return levels.astype("str").fillna(NO_LEVEL).to_numpy(object)
 
     def numerals_in(self, name: str) -> Numerals:
         if (header := self.find(name)) not in self._numerals:

@@ -34,9 +34,8 @@ def read_workbook(source: str, raw: bytes, expected: Sequence[str], sheet: str |
     fits = {name: (header.n_expected, name in visible) for name, header in headers.items()}
     best = max(names, key=lambda name: (fits[name], headers[name].n_filled))
     if len(rivals := [name for name in names if fits[name] == fits[best]]) > 1 and fits[best][0]:
-        raise InputError(
-            f"{source}: sheets {listing(rivals)} all have these columns; name the sheet"
-        )
+        cause = f"sheets {listing(rivals)} all have these columns"
+        raise InputError(f"{source}: {cause}; name the sheet")
     rows = sheets[best]
     xml = _sheets_xml(raw)
     if b' t="e"' in xml:

@@ -58,9 +58,8 @@ def write_table(
             inert = pd.concat([_inert(column) for _, column in table.items()], axis=1)
             header = _inert(pd.Series(table.columns, dtype="str")).tolist()
             separator = "\t" if suffix == ".tsv" else delimiter
-            write_text(
-                inert.to_csv(index=False, header=header, sep=separator, decimal=decimal), path
-            )
+            text = inert.to_csv(index=False, header=header, sep=separator, decimal=decimal)
+            write_text(text, path)
 
 
 def check_suffix(path: PathLike) -> str:
@@ -104,11 +103,8 @@ def _parquet(table: pd.DataFrame, path: PathLike) -> bytes:
     if table.columns.has_duplicates:
         raise InputError(f"{path}: Parquet cannot hold two columns of one name; write CSV")
     typed = table.infer_objects()
-    mixed = {
-        name: numerals.column_as_text(column)
-        for name, column in typed.items()
-        if column.dtype == object and not _is_of_one_type(column)
-    }
+    untyped = (name for name, column in typed.items() if column.dtype == object)
+    mixed = {n: numerals.column_as_text(typed[n]) for n in untyped if not _is_of_one_type(typed[n])}
     return typed.assign(**mixed).to_parquet(index=False)
 
 

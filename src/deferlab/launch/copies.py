@@ -68,11 +68,9 @@ class Results:
 
 def _settings(design: Design) -> dict[str, Any]:
     config = design.config
-    cohorts = {
-        stem: design.definition(stem)
-        | {"content": file_digest(*cohort.files, *cohort.external_files)}
-        for stem, cohort in design.entries.items()
-    }
+    cohorts = {stem: design.definition(stem) for stem in design.entries}
+    for stem, cohort in design.entries.items():
+        cohorts[stem]["content"] = file_digest(*cohort.files, *cohort.external_files)
     settings = config.model_dump(exclude=HOW_TO_RUN, exclude_unset=True) | {
         "format_version": FORMAT_VERSION,
         "cohorts": cohorts,

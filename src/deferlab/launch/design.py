@@ -1,6 +1,5 @@
 """The data sets that a config calls for, by the names under which they are stored."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -10,7 +9,8 @@ from typing import Any
 from deferlab.config import resolve
 from deferlab.config.cohort import Cohort
 from deferlab.config.schema import Config
-from deferlab.data.grid import NAME_PATTERN, conditions
+from deferlab.data.synthetic import NAME_PATTERN, conditions
+from deferlab.rows import short_digest
 
 
 class Design:
@@ -64,11 +64,8 @@ class Design:
         if dataset in self.entries:
             return self.entries[dataset].model_dump(exclude_defaults=True)
         n, prior, d, replicate = self.conditions[dataset]
-        optional = {
-            "replicate": replicate,
-            "generator": self.config.generator,
-            "seed": self.config.seed,
-        }
+        config = self.config
+        optional = {"replicate": replicate, "generator": config.generator, "seed": config.seed}
         return {"n": n, "prior": prior, "d": d} | {k: v for k, v in optional.items() if v}
 
     def title(self, dataset: str) -> str:
@@ -104,16 +101,12 @@ class Design:
 
     def _stems(self, cohorts: Sequence[Cohort]) -> list[str]:
         """A stem that another cohort or a folder of ours has gets a hash of the name added."""
-        taken = Counter(
-            [*(cohort.stem.lower() for cohort in cohorts), *(f"n{n}" for n in self.sizes)]
-        )
+        taken = Counter([*(c.stem.lower() for c in cohorts), *(f"n{n}" for n in self.sizes)])
         stems = []
         for cohort in cohorts:
             is_ours = cohort.critical and cohort.stem in ("figures", "tables", "shift", "noise")
             if is_ours or taken[cohort.stem.lower()] > 1 or re.fullmatch(NAME_PATTERN, cohort.stem):
-                stems.append(
-                    f"{cohort.stem}_{hashlib.sha256(cohort.name.encode()).hexdigest()[:6]}"
-                )
+                stems.append(f"{cohort.stem}_{short_digest(cohort.name.encode())[:6]}")
             else:
                 stems.append(cohort.stem)
         return stems

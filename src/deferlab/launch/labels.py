@@ -34,13 +34,9 @@ def unlike_the_paper(config: Config) -> list[str]:
 def footer(config: Config) -> str:
     """Empty only for the paper's protocol, trained here."""
     searches = any(Recipe.of(config.training(), model).searches for model in config.models)
-    presets = {
-        "paper": "",
-        "as_published": "Preset as_published: with the behaviour of the authors' code.",
-        "quick": "Preset quick, but with a search."
-        if searches
-        else "Preset quick: fixed model settings, not the paper's search.",
-    }
+    quick = ", but with a search" if searches else ": fixed model settings, not the paper's search"
+    published = "Preset as_published: with the behaviour of the authors' code."
+    presets = {"paper": "", "as_published": published, "quick": f"Preset quick{quick}."}
     changes = [_change(config, key) for key in departures(config)]
     sentences = [
         "From archived predictions; no model was trained."

@@ -10,20 +10,20 @@ from pathlib import Path
 from warnings import catch_warnings
 
 import numpy as np
+import pandas as pd
 
 from deferlab import checks
 from deferlab.config.cohort import Cohort, Limits
 from deferlab.config.schema import Config
 from deferlab.data.cohorts import build_cohort, external_warnings
 from deferlab.data.dataset import Dataset
-from deferlab.data.grid import conditions
-from deferlab.data.synthetic import generate
+from deferlab.data.synthetic import conditions, generate
 from deferlab.ensemble.learners import LEARNERS
 from deferlab.ensemble.recipe import Recipe
 from deferlab.errors import InputError, listing, one_line, suggestion
 from deferlab.launch.workload import long_training
 from deferlab.selective.bootstrap import too_few_groups
-from deferlab.selective.cutoffs import Cutoffs
+from deferlab.selective.cutoffs import find_cutoffs
 
 POOLED_SCORES = ("variance", "c_sum", "n_predictions")
 _WRITTEN_TO = ("data", "pooled", "external", "archive", "metrics", "tables", "decisions")
@@ -63,9 +63,7 @@ def _check_learners(config: Config, changed_spaces: Iterable[str]) -> list[str]:
     for model in dict.fromkeys([*config.learners, *changed_spaces]):
         _check_settings(config, model)
     unused = [name for name in config.learners if name not in config.models]
-    return [
-        f"The learner {name} is not trained, since `models` does not list it." for name in unused
-    ]
+    return [f"The learner {n} is not trained, since `models` does not list it." for n in unused]
 
 
 def _check_settings(config: Config, name: str) -> None:
@@ -123,9 +121,8 @@ def check_grid(config: Config) -> None:
         counts: Sequence[int] = condition.class_counts
         if config.generator:
             with _at("generator"):
-                counts = np.bincount(
-                    generate(condition, config.generator, config.seed).label
-                ).tolist()
+                drawn = generate(condition, config.generator, config.seed)
+                counts = np.bincount(drawn.label).tolist()
         place = f"config keys grid.n and grid.prior: {condition.name}"
         _check_size(place, counts, ("negative", "positive"), "rows", config)
 
@@ -143,9 +140,9 @@ def _check_cohorts(config: Config) -> tuple[list[str], list[str]]:
             _check_place(cohort, Path(config.results_folder))
             dataset = build_cohort(cohort.model_copy(update={"description": ""}))
             external = external_warnings(dataset, cohort) if cohort.external else []
-        _check_classes(f"config key {key} ({cohort.name})", dataset, config)
+        _check_classes(f"config key {key} ({cohort.name})", dataset, config, bool(cohort.network))
         found = [*dataset.warnings, *too_few_groups(dataset.groups), *external]
-        found += long_training(dataset, config)
+        found += [] if cohort.network else long_training(dataset, cohort, config)
         if cohort.limits:
             found += _check_limits(f"config key {key}.limits", dataset, cohort.limits, config)
         notes += [f"{cohort.name}: {note}" for note in dataset.notes]
@@ -167,31 +164,38 @@ def _check_limits(place: str, dataset: Dataset, limits: Limits, config: Config) 
     """Enough patients must be left to train on. Too few held back will close an exit."""
     patient = checks.groups(dataset.groups, len(dataset.label))
     is_positive = np.bincount(patient, dataset.label) > 0
-    asked = Cutoffs(None, None, limits.missed, limits.false_alarm, limits.confidence)
-    folds, warnings = max(config.search.folds, config.calibration_folds), []
-    # A positive patient's other rows may be negative, and so count towards both exits.
-    has_negative_row = np.bincount(patient, 1 - dataset.label) > 0
-    for kind, fate, limit, of_kind, at_risk in (
-        ("positive", "cleared", limits.missed, is_positive, is_positive),
-        ("negative", "flagged", limits.false_alarm, ~is_positive, has_negative_row),
-    ):
-        n, held = int(of_kind.sum()), round(limits.share * at_risk.sum())
-        left = n - round(limits.share * n)
-        if not held or (n and left < folds):
+    folds = max(config.search.folds, config.calibration_folds)
+    for kind, n in (("positive", is_positive.sum()), ("negative", (~is_positive).sum())):
+        held = round(limits.share * n)
+        if n and (not held or n - held < folds):
             raise InputError(
-                f"{place}: a share of {limits.share:g} holds back {n - left} of the {n} {kind} "
+                f"{place}: a share of {limits.share:g} holds back {held} of the {n} {kind} "
                 f"patients, where the cut-offs need some and training needs {folds}"
             )
-        if limit and held < (needed := asked.patients_needed(limit)):
-            warnings.append(
-                f"No one will be {fate}: a limit of {100 * limit:g}% needs {needed:,} {kind} "
-                f"patients to be held back, and a share of {limits.share:g} gives {held:,}. Raise "
-                "`share` or the limit."
-            )
+    # Which exits are open depends on the numbers of patients alone.
+    level = pd.Series(next(iter(dataset.subgroups.values())), name=limits.by) if limits.by else None
+    asked = limits.missed, limits.false_alarm, limits.confidence
+    with _at(place.removeprefix("config key ")):
+        whole = find_cutoffs(dataset.label, np.zeros(len(patient)), *asked, patient, 0.5, by=level)
+    warnings = []
+    for name, pair in whole.pairs.items():
+        no_one = f"Where {limits.by} is {name}, no one" if name else "No one"
+        for kind, fate, limit, n in (
+            ("positive", "cleared", limits.missed, pair.positives),
+            ("negative", "flagged", limits.false_alarm, pair.negatives),
+        ):
+            held, needed = round(limits.share * n), pair.patients_needed(limit) if limit else 0
+            if limit and held < needed:
+                warnings.append(
+                    f"{no_one} will be {fate}: a limit of {100 * limit:g}% needs {needed:,} {kind} "
+                    f"patients to be held back, and a share of {limits.share:g} gives "
+                    f"{'about ' if name else ''}{held:,}. Raise `share` or the limit."
+                )
     return warnings
 
 
-def _check_classes(place: str, dataset: Dataset, config: Config) -> None:
+def _check_classes(place: str, dataset: Dataset, config: Config, is_network: bool) -> None:
+    config = config.model_copy(update={"models": []}) if is_network else config
     if dataset.censored:
         n = round(len(dataset.label) * dataset.censored / (1 - dataset.censored))
         place += f", less the {n:,} rows that were censored before its horizon,"
@@ -205,8 +209,9 @@ def _check_classes(place: str, dataset: Dataset, config: Config) -> None:
 def _check_size(
     place: str, counts: Sequence[int], classes: Sequence[str], unit: str, config: Config
 ) -> None:
-    folds = max(config.search.folds, config.calibration_folds)
-    # A fifth goes to the test set, and every fold of the rest needs one of each class.
+    # A fifth goes to the test set, and every fold of the rest needs one of each class. A network
+    # trains no model of the ensemble, and has five parts in all.
+    folds = max(config.search.folds, config.calibration_folds) if config.models else 4
     needed = math.ceil(folds * 5 / 4)
     for name, count in zip(classes, counts, strict=True):
         if count < needed:

@@ -31,9 +31,8 @@ class Target(NamedTuple):
 
     @property
     def label(self) -> str:
-        return (
-            self.name.replace("fig", "Figure ").replace("table", "Table ").replace("_n", ", N = ")
-        )
+        spelt_out = self.name.replace("fig", "Figure ").replace("table", "Table ")
+        return spelt_out.replace("_n", ", N = ")
 
     @property
     def files(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from deferlab.config.cohort import Cohort
 from deferlab.config.schema import Config
 from deferlab.data.dataset import Dataset
 from deferlab.data.features import encoded_width
@@ -30,13 +31,12 @@ _COSTS = {
 _STOCK = 10
 
 
-def long_training(dataset: Dataset, config: Config) -> list[str]:
+def long_training(dataset: Dataset, cohort: Cohort, config: Config) -> list[str]:
     """A warning, if the paper's learners will take over an hour on this cohort."""
     models = [model for model in config.models if model in _COSTS]
-    hours = {
-        model: config.splits * _seconds(dataset, Recipe.of(config.training(), model)) / 3600
-        for model in models
-    }
+    width = 512 if cohort.images else encoded_width(dataset.features)
+    scale = config.splits * width / _COLUMNS / 3600
+    hours = {m: scale * _seconds(dataset, Recipe.of(config.training(), m)) for m in models}
     if config.predictions == "archive" or (total := sum(hours.values())) < 1:
         return []
     costliest = max(models, key=hours.__getitem__)
@@ -54,5 +54,4 @@ def _seconds(dataset: Dataset, recipe: Recipe) -> float:
         is_stock = recipe.engine == "stock" or len(dataset.classes) > 2
         fits = recipe.candidates * recipe.folds * recipe.repeats
         seconds += cost.searched * fits / _FITS * (_STOCK if is_stock else 1)
-    size = (len(dataset.label) / _ROWS) ** cost.growth
-    return seconds * size * encoded_width(dataset.features) / _COLUMNS
+    return seconds * (len(dataset.label) / _ROWS) ** cost.growth

@@ -1,6 +1,6 @@
 """The features of a frozen ResNet-18. NumPy is ten times faster than JAX on images this small."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -18,17 +18,21 @@ _IMAGES_AT_ONCE = 32
 Maps = NDArray[Any]
 
 
-def features(pixels: NDArray[np.uint8], weights: Mapping[str, NDArray[Any]]) -> NDArray[Any]:
-    """512 values for each image, from weights under the names that timm gives them."""
+def feature_maker(weights: Mapping[str, NDArray[Any]], side: int = SIDE) -> Callable[[Maps], Maps]:
+    """From images to 512 values for each, by weights under the names that timm gives them."""
     kernels = _fold_batch_norm(weights)
-    starts = range(0, len(pixels), _IMAGES_AT_ONCE)
-    batches = (_prepare(pixels[start : start + _IMAGES_AT_ONCE]) for start in starts)
-    return np.concatenate([_resnet(batch, kernels) for batch in batches])
+
+    def features(pixels: NDArray[np.uint8]) -> Maps:
+        starts = range(0, len(pixels), _IMAGES_AT_ONCE)
+        batches = (_prepare(pixels[start : start + _IMAGES_AT_ONCE], side) for start in starts)
+        return np.concatenate([_resnet(batch, kernels) for batch in batches])
+
+    return features
 
 
-def _prepare(pixels: NDArray[np.uint8]) -> Maps:
+def _prepare(pixels: NDArray[np.uint8], side: int) -> Maps:
     images = (Image.fromarray(image).convert("RGB") for image in pixels)
-    resized = [image.resize((SIDE, SIDE), Image.Resampling.BICUBIC) for image in images]
+    resized = [image.resize((side, side), Image.Resampling.BICUBIC) for image in images]
     return (np.array(resized, np.float32) / 255 - _MEAN) / _SD
 
 

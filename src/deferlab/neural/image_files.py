@@ -81,6 +81,5 @@ def _absent(origin: str, path: Path, error: Exception) -> InputError:
 
 def _check(path: Path, content: bytes, expected: str) -> None:
     if (found := hashlib.sha256(content).hexdigest()) != expected:
-        raise InputError(
-            f"{path} fails its checksum (SHA-256 {found}, not {expected}): delete it or replace it"
-        )
+        cause = f"fails its checksum (SHA-256 {found}, not {expected})"
+        raise InputError(f"{path} {cause}: delete it or replace it")

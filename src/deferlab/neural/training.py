@@ -42,9 +42,8 @@ def fit(
     def run_epoch(state: Any, x: Array, y: Array, batches: Array, key: Array, epoch: Array) -> Any:
         def step(state: Any, turn: tuple[Array, Array]) -> tuple[Any, Array]:
             (parameters, moments), (rows, key) = state, turn
-            slope, misfit = jax.grad(loss, has_aux=True)(
-                parameters, x[rows], y[rows], rows >= 0, key, epoch
-            )
+            gradient = jax.grad(loss, has_aux=True)
+            slope, misfit = gradient(parameters, x[rows], y[rows], rows >= 0, key, epoch)
             updates, moments = adam.update(slope, moments)
             return (optax.apply_updates(parameters, updates), moments), misfit
 
@@ -57,9 +56,7 @@ def fit(
         misfit = np.asarray(misfits).mean()
         logger.info("Epoch %d of %d: cross-entropy %.4f", epoch + 1, epochs, misfit)
         if not np.isfinite(misfit):
-            raise InputError(
-                f"training diverged: epoch {epoch + 1} has a cross-entropy of {misfit}"
-            )
+            raise InputError(f"training diverged: epoch {epoch + 1} has a loss of {misfit}")
     return state[0]
 
 

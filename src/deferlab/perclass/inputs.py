@@ -35,11 +35,10 @@ def checked_values(piece: Floats, first_case: int) -> Floats:
     low, high, sums = piece.min(), piece.max(), np.einsum("snk->sn", piece)
     if low >= -ROUNDING and high <= 1 + ROUNDING and np.abs(sums - 1).max() <= SUM_TOLERANCE:
         return piece if low >= 0 and high <= 1 else piece.clip(0, 1)
+    is_outside = (np.abs(piece - 0.5) > 0.5 + ROUNDING).any(axis=2)
     faults = {
         "holds NaN": np.isnan(piece).any(axis=2),
-        "is outside [0, 1]: logits need a softmax first": (
-            np.abs(piece - 0.5) > 0.5 + ROUNDING
-        ).any(axis=2),
+        "is outside [0, 1]: logits need a softmax first": is_outside,
         "does not sum to 1 over the classes (the last axis)": np.abs(sums - 1) > SUM_TOLERANCE,
     }
     cause, where = next((cause, where) for cause, where in faults.items() if where.any())

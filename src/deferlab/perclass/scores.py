@@ -1,8 +1,8 @@
-"""Each case's uncertainty scores, from members x cases x classes. Logarithms are natural."""
+"""Each case's uncertainty scores, from members x cases x classes, and which to defer by."""
 
 from collections.abc import Sequence
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,9 +24,8 @@ def case_scores(members: NDArray[Any], critical: Sequence[int], ddof: int = 0) -
     for start in range(0, n_cases, size):
         piece = np.ascontiguousarray(members[:, start : start + size], dtype=np.float64)
         pieces.append(_scores(checked_values(piece, start), list(critical), ddof))
-    columns = {
-        name: np.concatenate([piece.pop(name) for piece in pieces]) for name in list(pieces[0])
-    }
+    names = list(pieces[0])
+    columns = {name: np.concatenate([piece.pop(name) for piece in pieces]) for name in names}
     return pd.DataFrame(columns, copy=False)
 
 
@@ -101,3 +100,25 @@ def _binary_mi(p: Floats) -> Floats:
 def _share(numerator: Floats, denominator: Floats) -> Floats:
     """0 where the denominator is 0."""
     return np.divide(numerator, denominator, out=np.zeros_like(numerator), where=denominator > 0)
+
+
+class Advice(NamedTuple):
+    policy: str
+    reason: str
+    warnings: list[str]
+
+
+def advise(predictions: Predictions) -> Advice:
+    rho, critical = predictions.by_class("rho"), predictions.critical
+    warnings = [
+        f"C_k is unreliable for class {name}: its median rho is {median:.2f}, above {RELIABLE_RHO}."
+        for name, median in zip(predictions.classes, np.median(rho, axis=0), strict=True)
+        if median > RELIABLE_RHO
+    ]
+    if not critical:
+        reason = "no class was named critical, which the class-specific policies need"
+        return Advice("mi" if warnings else "c_sum", reason, warnings)
+    median = np.median(rho[:, list(critical)])
+    policy, side = ("cbec", "above") if median > RELIABLE_RHO else ("c_crit_max", "not above")
+    reason = f"the critical classes' median rho is {median:.2f}, {side} {RELIABLE_RHO}"
+    return Advice(policy, reason, warnings)

@@ -1,21 +1,23 @@
 """Everything that labels add to the scores: policies, rejection by class, error signatures."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from itertools import product
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from deferlab.checks import Floats
 from deferlab.errors import InputError
-from deferlab.perclass.advice import advise
 from deferlab.perclass.policies import NO_DEFERRAL, compare_policies
-from deferlab.perclass.rejection import compare_rejection
-from deferlab.perclass.scores import RELIABLE_RHO
+from deferlab.perclass.scores import RELIABLE_RHO, advise
 from deferlab.predictions import Predictions
 from deferlab.selective.bootstrap import Bootstrap
-from deferlab.selective.methods import RATES
+from deferlab.selective.comparison import risk_table
+from deferlab.selective.methods import METHODS, RATES, Method
 from deferlab.selective.scores import prior_entropy
 from deferlab.storage import PathLike, write_csv
 
@@ -34,6 +36,8 @@ class Study:
     cbec_pairs: pd.DataFrame
     # The rows that `policies` would have for deferring no one.
     no_deferral: pd.DataFrame
+    # Likewise for miss risk, and then every policy's false alarms.
+    miss_risk: pd.DataFrame
 
     def worse_than_no_deferral(self, policy: str) -> list[str]:
         """A warning for each decision rule under which the policy does harm."""
@@ -69,33 +73,39 @@ def study(predictions: Predictions, bootstrap: Bootstrap, rates: Sequence[float]
     if critical and not np.isin(predictions.y, critical).any():
         raise InputError("no case has a critical label, so no critical case can be missed")
     prior = np.bincount(predictions.y, minlength=predictions.n_classes) / len(predictions)
-    by_rule = {
-        "argmax": replace(predictions, thresholds=None),
-        "prior": replace(predictions, thresholds=prior),
-    }
+    thresholds = {"argmax": None, "prior": prior}
+    by_rule = {rule: replace(predictions, thresholds=each) for rule, each in thresholds.items()}
     policy = advise(predictions).policy
     compared = {name: predictions.scores[name] for name in ("entropy", policy)}
     compared["prior_entropy"] = prior_entropy(by_rule["prior"])
 
-    policies, curves, undeferred, areas, signatures = {}, {}, {}, {}, {}
+    tables: dict[str, dict[str, pd.DataFrame]] = defaultdict(dict)
     classes = _classes(predictions)
     for rule, decided in by_rule.items():
         classes[f"predicted_{rule}"] = np.bincount(decided.predicted, minlength=len(prior))
-        areas[rule] = compare_rejection(decided, compared, rates, bootstrap)
-        signatures[rule] = _signatures(decided)
+        tables["areas"][rule] = _rejection(decided, compared, rates, bootstrap)
+        tables["signatures"][rule] = _signatures(decided)
         # Without critical classes there is no miss to count.
-        policies[rule], curves[rule], undeferred[rule] = (
-            compare_policies(decided, policy, bootstrap) if critical else (pd.DataFrame(),) * 3
-        )
-    return Study(
-        classes,
-        _stacked(policies),
-        _stacked(curves),
-        _stacked(areas),
-        _stacked(signatures),
-        _cbec_pairs(predictions),
-        _stacked(undeferred),
-    )
+        for name, table in compare_policies(decided, policy, bootstrap).items() if critical else ():
+            tables[name][rule] = table
+    stacked = {f.name: _stacked(tables[f.name] or {"": pd.DataFrame()}) for f in fields(Study)}
+    return Study(**stacked | {"classes": classes, "cbec_pairs": _cbec_pairs(predictions)})
+
+
+def _rejection(
+    predictions: Predictions,
+    scores: dict[str, Floats],
+    rates: Sequence[float],
+    bootstrap: Bootstrap,
+) -> pd.DataFrame:
+    """Each score's class areas in one queue and under CCR, against the last score under CCR."""
+    methods = [
+        *(Method(name, score) for name, score in scores.items()),
+        METHODS["random_ccr"],
+        *(Method(f"{name}_ccr", score, class_conditioned=True) for name, score in scores.items()),
+    ]
+    classes = {k: str(k) for k in np.unique(predictions.y).tolist()}
+    return risk_table(predictions, methods, methods[-1].name, classes, rates, bootstrap)
 
 
 def _stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
@@ -125,9 +135,6 @@ def _signatures(predictions: Predictions) -> pd.DataFrame:
 
 def _cbec_pairs(predictions: Predictions) -> pd.DataFrame:
     safe = [k for k in range(predictions.n_classes) if k not in predictions.critical]
-    rows = [
-        (i, j, predictions.scores[f"cbec_{i}_{j}"].mean())
-        for i in safe
-        for j in predictions.critical
-    ]
+    pairs = product(safe, predictions.critical)
+    rows = [(i, j, predictions.scores[f"cbec_{i}_{j}"].mean()) for i, j in pairs]
     return pd.DataFrame(rows, columns=["safe", "critical", "mean_term"])

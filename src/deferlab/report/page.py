@@ -31,13 +31,12 @@ class Section(NamedTuple):
         return self._replace(image=base64.b64encode(png).decode())
 
 
+Sections = list[Section]
+
+
 def write_page(title: str, sections: Sequence[Section], path: PathLike, banner: str = "") -> None:
     """A long page has its contents after the first section, which should say what was found."""
-    environment = Environment(
-        loader=PackageLoader("deferlab.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-    )
+    loader, strict = PackageLoader("deferlab.report"), StrictUndefined
+    environment = Environment(loader=loader, autoescape=True, undefined=strict, trim_blocks=True)
     template = environment.get_template("page.html")
     write_text(template.render(title=title, sections=sections, banner=banner), path)

@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from deferlab.perclass.advice import Advice, advise
+from deferlab.perclass.scores import Advice, advise
 from deferlab.perclass.study import Study
 from deferlab.predictions import Predictions
 from deferlab.report import page
 from deferlab.report.exhibit import Exhibit
 from deferlab.report.figures import per_class as figures
 from deferlab.report.page import Section
+from deferlab.report.tables import metrics_table
 from deferlab.report.typeset import Cell, Part, Typeset
-from deferlab.report.wording import MARKS, RULES, SCORES, interval, marked, method_with, number
+from deferlab.report.wording import MARKS, MISS_RISK, RULES, SCORES, interval, marked, number
 from deferlab.selective.bootstrap import too_few_groups
+from deferlab.selective.calibration import auroc
 from deferlab.storage import PathLike
 
 # More classes than this make the signatures unreadable; their CSV still holds them all.
@@ -34,17 +37,13 @@ def write_page(
 ) -> None:
     """Write the page, and each figure and table in `figures` and `tables` beside it."""
     classes = classes or [str(k) for k in study.classes["class"]]
-    summary = [f"The recommended policy is {SCORES[advice.policy]}, because {advice.reason}."]
-    if not study.policy_curves.empty:
-        summary += _lowest_areas(study.policies, advice.policy)
-    sections = [
-        Section(
-            "The finding",
-            summary,
-            _classes(study.classes, classes).html(),
-            warnings=[*advice.warnings, *study.worse_than_no_deferral(advice.policy)],
-        )
-    ]
+    summary = [f"No policy is recommended, because {advice.reason}."]
+    if not study.policies.empty:
+        summary = [f"The recommended policy is {SCORES[advice.policy]}, because {advice.reason}."]
+        summary += _lowest_areas(pd.concat([study.policies, study.miss_risk]), advice.policy)
+    doubts = [*advice.warnings, *study.worse_than_no_deferral(advice.policy)]
+    by_class = _classes(study.classes, classes).html()
+    sections = [Section("The finding", summary, by_class, warnings=doubts)]
     exhibits = (*_exhibits(study, classes), *more)
     sections += [exhibit.write(Path(path).parent, footer) for exhibit in exhibits]
     if notes:
@@ -57,7 +56,12 @@ def write_cohort_page(
 ) -> None:
     """From the pooled scores of a cohort's study, beside which its tables lie."""
     pooled, study = Predictions.read(scores), Study.read(Path(scores).parent)
-    counts = f"{len(pooled)} rows were scored, and {pooled.untested} fell in no test set."
+    critical = list(pooled.critical)
+    area = auroc(1 * np.isin(pooled.y, critical), pooled.probabilities[:, critical].sum(axis=1))
+    counts = (
+        f"{len(pooled)} rows were scored, and {pooled.untested} fell in no test set. Their "
+        f"held-out AUROC, for the critical classes against the rest, is {area:.3f}."
+    )
     notes, warnings = [*pooled.notes, counts], [*pooled.warnings, *too_few_groups(pooled.groups)]
     title = f"Uncertainty by class: {pooled.name}"
     write_page(title, study, advise(pooled), path, pooled.classes, notes, warnings, more, footer)
@@ -90,12 +94,11 @@ def _exhibits(study: Study, classes: Sequence[str]) -> list[Exhibit]:
         curves = figures.policy_curves(study.policy_curves)
         exhibits.append(Exhibit("policy_curves", "Selective prediction", caption, curves))
         caption = "AUSC is the area under critical FNR, counting 0 where no critical case is kept."
-        policies = _policies(pd.concat([study.no_deferral, study.policies]))
-        exhibits.append(Exhibit("policies", "The policies", caption, policies))
+        policies = _policies(pd.concat([study.no_deferral, study.policies, study.miss_risk]))
+        exhibits.append(Exhibit("policies", "The policies", f"{caption} {MISS_RISK}", policies))
     caption = "Each true class's risk area over the full support, with one queue or with CCR."
-    exhibits.append(
-        Exhibit("areas", "Class-conditioned rejection", caption, _areas(study.areas, classes))
-    )
+    areas = _areas(study.areas, classes)
+    exhibits.append(Exhibit("areas", "Class-conditioned rejection", caption, areas))
     if len(classes) <= _MOST_DRAWN:
         caption = "Which class the members disagree about, for each kind of right or wrong answer."
         drawn = figures.signatures(study.signatures, classes)
@@ -108,25 +111,12 @@ def _exhibits(study: Study, classes: Sequence[str]) -> list[Exhibit]:
 
 
 def _classes(table: pd.DataFrame, classes: Sequence[str]) -> Typeset:
-    header = [
-        "Class",
-        "Critical",
-        "Cases",
-        "Predicted",
-        "Predicted, by prior",
-        "Median rho",
-        "rho < 0.3",
-    ]
-    rows = [
-        [
-            name,
-            "yes" if row.critical else "no",
-            *map(str, (row.cases, row.predicted_argmax, row.predicted_prior)),
-            number(row.median_rho, 2),
-            f"{row.reliable_share:.0%}",
-        ]
-        for name, row in zip(classes, table.itertuples(), strict=True)
-    ]
+    header = ["Class", "Critical", "Cases", "Predicted", "Predicted, by prior"]
+    header, rows = [*header, "Median rho", "rho < 0.3"], []
+    for name, row in zip(classes, table.itertuples(), strict=True):
+        counts = map(str, (row.cases, row.predicted_argmax, row.predicted_prior))
+        rho = number(row.median_rho, 2), f"{row.reliable_share:.0%}"
+        rows.append([name, "yes" if row.critical else "no", *counts, *rho])
     return Typeset("", [Part(header, rows)])
 
 
@@ -137,28 +127,17 @@ def _policies(table: pd.DataFrame) -> Typeset:
         for policy, rows in policies.groupby("policy", sort=False):
             by_metric = rows.set_index("metric").to_dict("index")
             risks = (marked(by_metric[metric], decimals=3) for metric in ("ausc", "fnr_80"))
-            kept = (
-                interval(by_metric[f"critical_coverage_{at}"], decimals=2) for at in ("80", "mean")
-            )
+            shares = ("critical_coverage_80", "critical_coverage_mean", "false_alarms_80")
+            kept = (interval(by_metric[metric], decimals=2) for metric in shares)
             lines.append([SCORES[policy], *risks, *kept])
     header = ["Policy", "AUSC", "FNR at 80%", "Critical kept at 80%", "Critical kept, mean"]
-    return Typeset(
-        "", [Part(header, lines)], key=f"The reference is the recommended policy. {MARKS}"
-    )
+    key = f"The reference is the recommended policy. {MARKS}"
+    return Typeset("", [Part([*header, "False alarms at 80%"], lines)], key=key)
 
 
 def _areas(table: pd.DataFrame, classes: Sequence[str]) -> Typeset:
-    table = table[table["support"] == "full"]
     names = {f"ccaugrc_{k}": name for k, name in enumerate(classes)} | {"augrc": "All"}
-    lines: list[list[Cell]] = []
-    for rule, methods in table.groupby("rule", sort=False):
-        lines.append([RULES[rule]])
-        for method, rows in methods.groupby("method", sort=False):
-            name = method_with(
-                method.removesuffix("_ccr"), class_conditioned=method.endswith("_ccr")
-            )
-            lines.append([name, *(marked(row, decimals=3) for row in rows.to_dict("records"))])
-    header = ["Method", *(names[metric] for metric in table["metric"].unique())]
-    return Typeset(
-        "", [Part(header, lines)], key=f"The reference is prior-scaled entropy + CCR. {MARKS}"
-    )
+    metrics = {metric: names[metric] for metric in table["metric"].unique()}
+    labels = SCORES | {f"{score}_ccr": f"{name} + CCR" for score, name in SCORES.items()}
+    titled = table.assign(title=table["rule"].map(RULES))
+    return metrics_table(titled, labels, metrics, "prior-scaled entropy + CCR", decimals=3)

@@ -45,9 +45,8 @@ def write_beyond_page(
     for exhibit, caption, file in exhibits:
         own = exhibit_section(exhibit, caption, file)
         first = by_caption.get(caption, own._replace(table=""))
-        by_caption[caption] = first._replace(
-            image=first.image or own.image, table=first.table + own.table
-        )
+        image, table = first.image or own.image, first.table + own.table
+        by_caption[caption] = first._replace(image=image, table=table)
     sections = [Section("How to read this", _TERMS, warnings=left_out), *by_caption.values()]
     banner = origin and f"Unless a figure's footer says otherwise: {origin}"
     write_page("Beyond the first paper", sections, path, banner)

@@ -1,12 +1,11 @@
-"""One look for every figure: the paper's hues and line styles, in Okabe and Ito's shades."""
+"""How every figure is laid out and saved."""
 
 import io
 import math
 import string
 import textwrap
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import wraps
-from itertools import cycle
 from pathlib import Path
 from typing import Any, ParamSpec
 
@@ -17,34 +16,16 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, NullFormatter, PercentFormatter
 
-from deferlab.report import wording
 from deferlab.report.look import LOOK
+from deferlab.report.palette import GREY, WIDTH, literal
 from deferlab.report.wording import cohort_title, prior_as_text
 from deferlab.selective.methods import HEADLINE_RATE
 from deferlab.storage import PathLike, write_bytes
 
 Arguments = ParamSpec("Arguments")
 
-RED, ORANGE, BLUE, SKY = "#D55E00", "#E69F00", "#0072B2", "#56B4E9"
-GREEN, PURPLE, GREY = "#009E73", "#7B3294", "#777777"
-# The width of a two-column page, in inches.
-WIDTH = 7.2
 # What saving adds to a figure's width.
 _MARGINS = 0.15
-GUIDE: dict[str, Any] = {"color": "0.6", "linewidth": 0.7, "zorder": 1}
-
-_LOOKS: dict[str, dict[str, Any]] = {
-    "h_total": {"color": RED, "linestyle": ":", "linewidth": 1.8},
-    "margin": {"color": ORANGE, "linestyle": "-."},
-    "h_tau": {"color": BLUE, "linestyle": "--"},
-    "h_total_ccr": {"color": PURPLE, "linewidth": 1.0, "zorder": 2.5},
-    "h_tau_ccr": {"color": GREEN, "linewidth": 2.4, "zorder": 1.9},
-    "random_ccr": {"color": GREY, "linewidth": 1.0},
-    "margin_ccr": {"color": ORANGE, "linewidth": 1.0},
-}
-METHODS = {name: {"label": wording.METHODS[name].latex, **look} for name, look in _LOOKS.items()}
-# For added methods. Five colours and four markers give twenty styles before one repeats.
-_ADDED_COLOURS, _ADDED_MARKERS = ("black", "#CC79A7", SKY, "#8C510A", "#999933"), "osD^"
 
 _RC: dict[Any, Any] = {
     # A subscript is then just over 6 pt.
@@ -108,31 +89,12 @@ def letter_panels(panels: Iterable[Axes]) -> None:
         axes.annotate(letter, (0, 1), (-2, 4), "axes fraction", "offset points", **look)
 
 
-def literal(text: str, width: int = 30) -> str:
-    """A user's text, wrapped, and never read as mathematics."""
-    return textwrap.fill(text, width).replace("$", r"\$")
-
-
-def method_styles(ours: Iterable[str], added: Mapping[str, str]) -> dict[str, dict[str, Any]]:
-    """How to draw some of the paper's methods, and the added ones under their labels."""
-    styles = {name: METHODS[name] for name in ours}
-    looks = zip(cycle(_ADDED_COLOURS), cycle(_ADDED_MARKERS))
-    for (name, label), (colour, marker) in zip(added.items(), looks, strict=False):
-        look = {"color": colour, "marker": marker, "markersize": 2.5, "linewidth": 0.9}
-        styles[name] = {"label": literal(label, 24), **look}
-    return styles
-
-
 def by_title(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
     """Each data set's heading and rows. The `title` column holds the name that the user gave."""
     return [
         (f"{literal(cohort_title(title), 26)}\n" + rf"$\tau$ = {rows['tau'].iloc[0]:.3g}", rows)
         for title, rows in table.groupby("title", sort=False)
     ]
-
-
-def row_width(columns: int) -> float:
-    return max(4.4, WIDTH / 3 * columns)
 
 
 def legend_below(figure: Figure, handles: Iterable[Any]) -> None:
@@ -161,11 +123,8 @@ def rendered(figure: Figure, kind: str = "png", footer: str = "") -> bytes:
     footer = textwrap.fill(footer, int(19 * figure.get_figwidth())) if LOOK.footer else ""
     note = figure.text(0.995, -0.004, footer, ha="right", va="top", fontsize=6.5, color=GREY)
     # Without a date, the same figure is the same file.
-    metadata = (
-        {"CreationDate": None, "Subject": LOOK.stamp}
-        if kind == "pdf"
-        else {"Description": LOOK.stamp}
-    )
+    of_a_pdf = {"CreationDate": None, "Subject": LOOK.stamp}
+    metadata = of_a_pdf if kind == "pdf" else {"Description": LOOK.stamp}
     with mpl.rc_context(_RC):
         figure.savefig(content, format=kind, dpi=200, bbox_inches="tight", metadata=metadata)
     note.remove()
@@ -184,24 +143,11 @@ def heat_map(axes: Axes, table: pd.DataFrame, column: str, label: str, **options
 
     cells = table.pivot(index="prior", columns="d", values=column)
     priors = [prior_as_text(prior) for prior in cells.index]
-    sns.heatmap(
-        cells,
-        ax=axes,
-        vmax=1,
-        annot=True,
-        linewidths=0.6,
-        yticklabels=priors,
-        cbar_kws={"label": label},
-        **options,
-    )
+    look = {"vmax": 1, "annot": True, "linewidths": 0.6, "cbar_kws": {"label": label}}
+    sns.heatmap(cells, ax=axes, yticklabels=priors, **look, **options)
     axes.set(xlabel="Separation $d$", ylabel=r"Prior $\pi$")
     axes.tick_params(length=0)
     axes.tick_params(axis="y", rotation=0)
-
-
-def dots(label: str, marker: str, color: str, size: float, **more: Any) -> dict[str, Any]:
-    look = {"marker": marker, "color": color, "markersize": size, "linestyle": "none"}
-    return {"label": label, **look, **more}
 
 
 def legend_of_dots(figure: Figure, *styles: dict[str, Any]) -> None:

@@ -5,12 +5,13 @@ from typing import Any
 
 import pandas as pd
 
-from deferlab.report.typeset import Cell, Part, Typeset
+from deferlab.report.typeset import Cell, Part, Table, Typeset
 from deferlab.report.wording import MARKS, cohort_title, marked, method_labels, number
 from deferlab.selective.bootstrap import FEWEST_GROUPS, p_as_text
 
 _METRICS = ("ccaugrc_positive", "ccaugrc_negative", "augrc")
 _HEADER = ["Method", "Positive ccAUGRC", "Negative ccAUGRC", "Disparity", "Global AUGRC"]
+OVERALL = {"augrc": "AUGRC", "aurc": "AURC", "eaurc": "e-AURC"}
 _TITLES = {"sweep": "Risk areas over the swept rates", "common": "Risk areas over a common support"}
 
 # One method's rows of one cohort, by support and metric.
@@ -22,7 +23,7 @@ def areas_table(
     support: str = "sweep",
     point: str = "full_sample",
     added: Mapping[str, str] = {},
-) -> tuple[pd.DataFrame, Typeset]:
+) -> Table:
     """The paper's columns, then the p-values, and what its supports can hide.
 
     `point` is the config's `point_estimate`, and `added` labels any methods but the paper's.
@@ -40,11 +41,7 @@ def areas_table(
         for metric in _METRICS[:2]:
             row = rows[support, metric]
             raw = p_as_text(row["p"], row["resamples"])
-            cells += [
-                raw,
-                number(row["lowest_coverage"], 2),
-                marked(rows["full", metric], point),
-            ]
+            cells += [raw, number(row["lowest_coverage"], 2), marked(rows["full", metric], point)]
         return cells
 
     extra = [f"{c}: {name}" for c in ("Pos.", "Neg.") for name in ("p", "coverage", "full support")]
@@ -67,9 +64,26 @@ def areas_table(
     return _areas_csv(areas, support, point), Typeset(_TITLES[support], parts, note, key)
 
 
-def added_table(
-    areas: pd.DataFrame, added: Mapping[str, str], point: str
-) -> tuple[pd.DataFrame, Typeset]:
+def metrics_table(
+    areas: pd.DataFrame,
+    labels: Mapping[str, Cell],
+    metrics: Mapping[str, str],
+    reference: str,
+    decimals: int = 4,
+) -> Typeset:
+    """A line for each method under each `title`, and a column for each of these metrics."""
+    lines: list[list[Cell]] = []
+    for title, block in areas[areas["support"] == "full"].groupby("title", sort=False):
+        lines += [[title]] if title else []
+        for method, rows in block.groupby("method", sort=False):
+            found = rows.set_index("metric").to_dict("index")
+            cells = (marked(found[metric], decimals=decimals) for metric in metrics)
+            lines.append([labels.get(method, method), *cells])
+    key = f"Lower is better, and the reference is {reference}. {MARKS}"
+    return Typeset("", [Part(["Method", *metrics.values()], lines)], key=key)
+
+
+def added_table(areas: pd.DataFrame, added: Mapping[str, str], point: str) -> Table:
     numbers, typeset = areas_table(areas, "sweep", point, added)
     return numbers, typeset._replace(title="Risk areas of the added methods")
 
@@ -84,9 +98,8 @@ def _by_cohort(
     for title, cohort in areas.groupby("title", sort=False):
         lines.append([f"{cohort_title(title)} (τ = {cohort['tau'].iloc[0]:.3g})"])
         for method, rows in cohort.groupby("method", sort=False):
-            lines.append(
-                [labels[method], *cells(rows.set_index(["support", "metric"]).to_dict("index"))]
-            )
+            found = rows.set_index(["support", "metric"]).to_dict("index")
+            lines.append([labels[method], *cells(found)])
     return Part(header, lines)
 
 

@@ -29,6 +29,13 @@ class Part(NamedTuple):
     header: Sequence[Cell]
     rows: Sequence[Sequence[Cell]]
 
+    def text(self) -> str:
+        """For the terminal."""
+        lines = [list(map(_text, row)) for row in (self.header, *self.rows)]
+        columns = zip(*(line for line in lines if len(line) > 1), strict=True)
+        widths = [max(map(len, column)) for column in columns]
+        return "\n".join("   ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
 
 class Typeset(NamedTuple):
     title: str
@@ -102,11 +109,8 @@ def _tabulars(part: Part) -> Iterator[list[str]]:
             return rf"\addlinespace\multicolumn{{{len(header)}}}{{l}}{{{heading}}} \\"
         return " & ".join(map(_box, cells, widths) if len(widths) else cells) + r" \\"
 
-    heights = (
-        len(textwrap.wrap(text, round(1.15 * width), break_long_words=False))
-        for row in texts
-        for text, width in zip(row, widths, strict=False)
-    )
+    cells = (pair for row in texts for pair in zip(row, widths, strict=False))
+    heights = (len(textwrap.wrap(t, round(1.15 * w), break_long_words=False)) for t, w in cells)
     step = max(1, _ROWS // max([1, *heights]))
     for start in range(0, max(1, len(rows)), step):
         top = [rf"\begin{{tabular}}{{{'l' * len(header)}}}", r"\toprule", line(header), r"\midrule"]
@@ -151,9 +155,8 @@ def _markdown(cell: Cell) -> str:
 def _latex(cell: Cell) -> str:
     if isinstance(cell, Markup):
         return cell.latex
-    text = unicode_to_latex(
-        cell.replace("\n", " "), unknown_char_policy="unihex", unknown_char_warning=False
-    )
+    line = cell.replace("\n", " ")
+    text = unicode_to_latex(line, unknown_char_policy="unihex", unknown_char_warning=False)
     # After a row's end, a bare bracket or star would be read as an option of \\.
     return re.sub(r"^[\[*]", r"{\g<0>}", text).replace("|", r"{\textbar}")
 

@@ -57,6 +57,7 @@ SCORES = {
     "c_crit_sum": "C_crit_sum",
     "c_crit_max": "C_crit_max",
     "cbec": "CBEC",
+    "miss_risk": "Miss risk",
     "random": "Random",
     "none": "No deferral",
 }
@@ -68,6 +69,10 @@ MARKS = (
     "0.05, ** below 0.01, *** below 0.001, and ns for none of these. A dagger (†) says that the "
     "difference also survives Holm's correction for the number of comparisons, with an interval "
     f"that excludes 0, which needs {FEWEST_RESAMPLES} resamples."
+)
+MISS_RISK = (
+    "Miss risk is a baseline that needs no posterior: it defers the cases predicted safe that are "
+    "likeliest to be critical. It ignores false alarms, the safe cases that are kept and flagged."
 )
 
 
@@ -125,7 +130,3 @@ def marked(row: Mapping[str, Any], point: str = "estimate", decimals: int = 4) -
 
 def method_labels(added: Mapping[str, str]) -> dict[str, Markup | str]:
     return {**METHODS, **added}
-
-
-def method_with(score: str, class_conditioned: bool) -> str:
-    return f"{SCORES[score]} + CCR" if class_conditioned else SCORES[score]

@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
+from scipy.special import xlogy
 
 from deferlab.checks import Floats, Integers
 from deferlab.selective.queues import WeightedQueue
@@ -13,6 +15,7 @@ from deferlab.selective.ranking import CORRECT, ERRORS, Ranking, kept_at_rates
 Spans = tuple[Integers, Integers, Integers]
 
 SUPPORTS = ("sweep", "common", "full")
+OVERALL = ("augrc", "aurc", "eaurc")
 
 
 def areas(rankings: Sequence[Ranking], rates: Sequence[float], weights: Integers) -> Floats:
@@ -26,6 +29,19 @@ def areas(rankings: Sequence[Ranking], rates: Sequence[float], weights: Integers
     coverage, risk = np.stack(sweeps, axis=1)
     reached_by_all = coverage[..., -1:].max(axis=0)
     return np.array([_area(coverage, risk, 0.0), _area(coverage, risk, reached_by_all), full])
+
+
+def overall_areas(rankings: Sequence[Ranking], weights: Integers) -> Floats:
+    """Method x `OVERALL` x resample, from rankings that count all patients as one class."""
+    found = np.empty((len(rankings), len(OVERALL), len(weights)))
+    for (k, ranking), (r, row) in product(enumerate(rankings), enumerate(weights)):
+        queues, n = ranking.weighted(row[None]), row.sum()
+        kept = np.arange(1, n + 1)
+        risk = np.sum([q.kept(q.size * (1 - kept / n)[None])[1, 0] for q in queues], axis=0) / kept
+        aurc, e = (risk.sum() + (risk[0] - risk[-1]) / 2) / n, risk[-1]
+        augrc = _full_areas(queues, np.full((1, 1), float(n)))[-1, 0]
+        found[k, :, r] = augrc, aurc, aurc - e - xlogy(1 - e, 1 - e)
+    return found
 
 
 def risk_coverage(kept: Floats) -> Floats:

@@ -37,9 +37,7 @@ class Bootstrap:
             if not isinstance(value, int | np.integer) or value < least:
                 raise InputError(f"{name} must be a whole number of at least {least}, not {value}")
         if self.resamples > MAX_RESAMPLES:
-            raise InputError(
-                f"{self.resamples:,} resamples are more than the {MAX_RESAMPLES:,} limit"
-            )
+            raise InputError(f"{self.resamples:,} resamples are over the {MAX_RESAMPLES:,} limit")
 
     def run(
         self, statistic: Callable[[Integers], Floats], label: Integers

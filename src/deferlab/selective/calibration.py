@@ -1,5 +1,7 @@
 """Whether a user's predictions can bear the analysis: their direction, calibration and minority."""
 
+import re
+
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
@@ -12,6 +14,7 @@ from deferlab.selective.bootstrap import too_few_groups
 SMALL_MINORITY = 30
 # No smaller group is shown, so that a report discloses no single patient.
 SMALLEST_BIN = 10
+_OF_ANSWERS = re.compile(r"(?<![a-z])(correct|confidence|conf|msp|max.?prob)(?![a-z])", re.I)
 
 
 def calibration_bins(predictions: Predictions) -> pd.DataFrame:
@@ -43,9 +46,10 @@ def auroc(y: Integers, p: Floats) -> float:
     return float((ranks[y == 1].mean() - (y.sum() + 1) / 2) / (y == 0).sum())
 
 
-def cautions(predictions: Predictions) -> list[str]:
+def cautions(predictions: Predictions, columns: str = "") -> list[str]:
     """The gravest first. The wrong column is no case for recalibration, so it comes alone."""
-    found = wrong_column(predictions) or backwards(predictions) or _miscalibrated(predictions)
+    found = wrong_column(predictions, columns) or backwards(predictions)
+    found = found or _miscalibrated(predictions)
     patient = checks.groups(predictions.groups, len(predictions))
     minority = min(len(np.unique(patient[predictions.y == k])) for k in (0, 1))
     if minority < SMALL_MINORITY:
@@ -57,14 +61,24 @@ def cautions(predictions: Predictions) -> list[str]:
     return found + too_few_groups(predictions.groups) + empty_queues(predictions)
 
 
-def wrong_column(predictions: Predictions) -> list[str]:
-    if len(predictions) < 5 or predictions.p.min() < 0.5:
-        return []
-    return [
-        "No probability is below 0.5, so this column is probably the confidence in the predicted "
-        "class, and these results are then wrong. Give the positive class's probability: the "
-        "confidence where the prediction is positive, and 1 minus it elsewhere."
-    ]
+def wrong_column(predictions: Predictions, columns: str = "") -> list[str]:
+    """`columns` has the names of the outcome and of the probability, if they are known."""
+    p, flags = predictions.p, "give `evaluate` the flags --correct and --confidence"
+    if len(p) >= 5 and p.min() >= 0.5:
+        return [
+            "No probability is below 0.5, so this column is probably the confidence in the "
+            "predicted class, and these results are then wrong. Give the positive class's "
+            "probability: the confidence where the prediction is positive, and 1 minus it "
+            f"elsewhere. If the outcome says whether the answer was right, {flags}."
+        ]
+    # The largest of up to five probabilities is at least a fifth.
+    has_floor = len(p) >= 100 and p.min() >= 0.2 and p.max() >= 0.99
+    if has_floor or _OF_ANSWERS.search(columns):
+        return [
+            "This column looks like a model's confidence in its answer. If the outcome says "
+            f"whether it was right, these results are not the usual risk and coverage: {flags}."
+        ]
+    return []
 
 
 def empty_queues(predictions: Predictions) -> list[str]:

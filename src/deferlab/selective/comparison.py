@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 from deferlab import checks
 from deferlab.errors import InputError
 from deferlab.predictions import Predictions, as_predictions
-from deferlab.selective.areas import SUPPORTS, areas, risk_coverage
+from deferlab.selective.areas import OVERALL, SUPPORTS, areas, overall_areas, risk_coverage
 from deferlab.selective.bootstrap import Bootstrap, summarise, too_few_groups
+from deferlab.selective.curves import ratio
 from deferlab.selective.methods import COMPARED, PROPOSED, RATES, Method, as_methods
 from deferlab.selective.ranking import kept_at_rates
 
@@ -28,6 +29,7 @@ def compare_methods(
     groups: ArrayLike | None = None,
     methods: Iterable[str | Method] = COMPARED,
     reference: str | Method = PROPOSED,
+    aurc: bool = False,
 ) -> pd.DataFrame:
     """Each method's risk areas, with bootstrap intervals and tests against a reference.
 
@@ -51,6 +53,8 @@ def compare_methods(
         They form one family for Holm's correction, and share the `common` support.
     reference : str or Method, default="h_tau_ccr"
         The method that the others are tested against. It is added if `methods` lacks it.
+    aurc : bool, default=False
+        Whether to add the metrics `aurc` and `eaurc`, which have only the full support.
 
     Returns
     -------
@@ -78,7 +82,24 @@ def compare_methods(
     table = risk_table(predictions, chosen, name, classes, rates, bootstrap)
     for reason in too_few_groups(bootstrap.groups):
         warnings.warn(reason, stacklevel=2)
-    return table
+    if not aurc:
+        return table
+    more = overall_table(predictions, chosen, name, bootstrap).query("metric != 'augrc'")
+    return pd.concat([table, more], ignore_index=True)
+
+
+def overall_table(
+    predictions: Predictions, methods: Sequence[Method], reference: str, bootstrap: Bootstrap
+) -> pd.DataFrame:
+    """AUGRC, AURC and e-AURC. They need no class, so no resample is skipped for lacking one."""
+    names, rankings = [m.name for m in methods], [m.ranking(predictions, [0]) for m in methods]
+    estimate, resampled = bootstrap.run(partial(overall_areas, rankings), 0 * predictions.y)
+    families = [
+        {"method": names, "metric": metric, "support": "full"}
+        | summarise(estimate[:, m], resampled[:, m], names.index(reference))
+        for m, metric in enumerate(OVERALL)
+    ]
+    return pd.concat(map(pd.DataFrame, families)).assign(skipped=0, lowest_coverage=0.0)
 
 
 def risk_table(
@@ -109,3 +130,21 @@ def risk_table(
             more = {"skipped": skipped, "lowest_coverage": lowest_coverage[s, :, m]}
             families.append(pd.DataFrame(keys | family | more))
     return pd.concat(families, ignore_index=True)
+
+
+def risk_curves(
+    predictions: Predictions,
+    methods: Sequence[Method],
+    classes: Mapping[int, str],
+    rates: Sequence[float],
+) -> pd.DataFrame:
+    """Each method's curve in each of these classes, and then overall, where `class` is blank."""
+    curves, names = [], [*classes.values(), ""]
+    for method in methods:
+        kept = kept_at_rates(method.ranking(predictions, sorted(classes) or [0]).weighted(), rates)
+        points = risk_coverage(kept)[:, :, 0].swapaxes(0, 1)
+        # With no classes, the one that holds everyone repeats the overall curve.
+        for name, (share, errors) in zip(names, points[-len(names) :], strict=True):
+            risks = {"coverage": share, "risk": ratio(errors, share), "generalised_risk": errors}
+            curves.append({"method": method.name, "class": name, "rate": rates, **risks})
+    return pd.concat(map(pd.DataFrame, curves), ignore_index=True)

@@ -5,7 +5,10 @@ This is the Neyman-Pearson umbrella (Tong, Feng and Li, arXiv:1608.03109), once 
 
 import json
 import math
+from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,8 +16,10 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import bdtr
 
 from deferlab import checks
-from deferlab.checks import Floats
+from deferlab.checks import Flags, Floats, Integers
 from deferlab.errors import InputError
+from deferlab.files.table import NO_LEVEL, Table
+from deferlab.predictions import Predictions
 from deferlab.rows import KnownRows, short_digest
 from deferlab.selective.origin import Origin
 
@@ -49,6 +54,14 @@ class Cutoffs:
     grouped: bool = False
     # Why they carry no guarantee, whatever they are used on.
     doubts: tuple[str, ...] = ()
+    # A column of subgroups, whose levels each have a pair in place of `low` and `high`.
+    by: str | None = None
+    levels: "dict[str, Cutoffs] | None" = None
+    # The shares to review and to flag, if those were asked for and the limits followed.
+    budget: tuple[float, float] | None = None
+    # The patients of each class for which `missed` holds, and the columns that sum to the score.
+    classes: dict[str, int] | None = None
+    summed: tuple[str, ...] | None = None
 
     @property
     def id(self) -> str:
@@ -61,30 +74,89 @@ class Cutoffs:
         )
         return short_digest(json.dumps([fields, self.rows and self.rows.digest]).encode())
 
-    def decide(self, p: ArrayLike) -> NDArray[np.str_]:
-        """`clear`, `flag` or `review` for each probability. A tie with a cut-off is reviewed."""
+    @property
+    def pairs(self) -> "dict[str, Cutoffs]":
+        """Each level's cut-offs. Without levels, the one pair has no name."""
+        return self.levels or {"": self}
+
+    @property
+    def exits(self) -> tuple[bool, bool]:
+        """Whether anyone can be cleared, and whether anyone can be flagged."""
+        pairs = self.pairs.values()
+        return any(c.low is not None for c in pairs), any(c.high is not None for c in pairs)
+
+    @property
+    def risk(self) -> float:
+        """The chance that each limit is allowed to fail."""
+        return risk_per_limit(self.confidence or 0.95, self.missed, self.false_alarm)
+
+    def decide(self, p: ArrayLike, by: ArrayLike | None = None) -> NDArray[np.str_]:
+        """`clear`, `flag` or `review` for each probability. A tie with a cut-off is reviewed.
+
+        Cut-offs by subgroup need each patient's level. A blank or unseen one is reviewed.
+        """
         p = checks.probabilities(p)
+        if self.levels:
+            decision = np.full(len(p), REVIEW)
+            for _, pair, rows in self.by_level(by, len(p)):
+                decision[rows] = pair.decide(p[rows])
+            return decision
         low = -np.inf if self.low is None else self.low * (1 - RELATIVE_TIE)
         high = np.inf if self.high is None else self.high * (1 + RELATIVE_TIE)
         return np.select([p < low, p > high], [CLEAR, FLAG], REVIEW)
 
+    def decide_cases(self, cases: Predictions) -> NDArray[np.str_]:
+        return self.decide(cases.p, cases.subgroups.get(self.column_among(cases) or ""))
+
+    def column_among(self, cases: Predictions) -> str | None:
+        """What the cases call the column `by`."""
+        names = {Table.key(name.removesuffix(" (subgroup)")): name for name in cases.subgroups}
+        return self.by and names.get(Table.key(self.by))
+
+    def by_level(self, by: ArrayLike | None, n_rows: int) -> "Iterator[tuple[str, Cutoffs, Flags]]":
+        """Each level's name, its cut-offs, and its rows."""
+        if self.levels and by is None:
+            raise InputError(f"these cut-offs differ by {self.by}: give each patient's level")
+        keys = level_keys(by if self.levels else None, n_rows)
+        return ((name, pair, keys == Table.key(name)) for name, pair in self.pairs.items())
+
     def patients_needed(self, limit: float) -> int:
         """The fewest patients of a class that open its exit."""
-        risk = _risk_per_limit(self.confidence or 0.95, self.missed, self.false_alarm)
-        return math.ceil(math.log(risk) / math.log1p(-limit))
+        return math.ceil(math.log(self.risk / len(self.pairs)) / math.log1p(-limit))
 
     def closed_exits(self) -> list[str]:
         """A sentence for each limit that there are too few patients to guarantee."""
-        exits = (
-            (self.low, self.missed, "cleared", "positive", self.positives),
-            (self.high, self.false_alarm, "flagged", "negative", self.negatives),
+        lines = []
+        for level, pair in self.pairs.items():
+            no_one = f"Where {self.by} is {level}, no one" if level else "No one"
+            positives = min((n, name) for name, n in (pair.classes or {"": pair.positives}).items())
+            for cutoff, limit, fate, kind, (n, name) in (
+                (pair.low, pair.missed, "cleared", "positive", positives),
+                (pair.high, pair.false_alarm, "flagged", "negative", (pair.negatives, "")),
+            ):
+                if cutoff is None and limit is not None:
+                    needed = f"{pair.patients_needed(limit):,} {kind} patients"
+                    lines.append(
+                        f"{no_one} is {fate}: a limit of {100 * limit:g}% needs {needed}"
+                        f"{name and f' of the class {name}'}, and there are {n:,}."
+                    )
+        return lines
+
+    def counted_on(
+        self, y: Integers, p: Floats, patient: Integers, by: ArrayLike | None = None
+    ) -> "Cutoffs":
+        """With the counts and the shares of the rows that set them."""
+        decision, patients = self.decide(p, by), len(np.unique(patient))
+        return replace(
+            self,
+            positives=len(np.unique(patient[y == 1])),
+            negatives=len(np.unique(patient[y == 0])),
+            patients=patients,
+            reviewed=float((decision == REVIEW).mean()),
+            cleared=float((decision == CLEAR).mean()),
+            flagged=float((decision == FLAG).mean()),
+            grouped=patients < len(p),
         )
-        return [
-            f"No one is {fate}: a limit of {100 * limit:g}% needs {self.patients_needed(limit):,} "
-            f"{kind} patients, and there are {patients:,}."
-            for cutoff, limit, fate, kind, patients in exits
-            if cutoff is None and limit is not None
-        ]
 
 
 def find_cutoffs(
@@ -95,6 +167,9 @@ def find_cutoffs(
     confidence: float = 0.95,
     groups: ArrayLike | None = None,
     tau: float | None = None,
+    *,
+    by: ArrayLike | None = None,
+    each_positive: ArrayLike | None = None,
 ) -> Cutoffs:
     """Cut-offs that keep the missed and the false alarms within limits, at a stated confidence.
 
@@ -116,6 +191,10 @@ def find_cutoffs(
     tau : float, default=None
         Where both limits can be met with no reviews, the cut-offs meet as near to `tau` as the
         limits allow. If None, the prevalence.
+    by : array, default=None
+        Each row's subgroup. Every level gets its own pair, and all keep the limits at once.
+    each_positive : array, default=None
+        Each row's class. The limit on the missed then holds for each class among the positives.
 
     Returns
     -------
@@ -131,36 +210,68 @@ def find_cutoffs(
     (0.3, 0.7, ['clear', 'review', 'flag'])
     """
     check_limits(missed, false_alarm, confidence)
-    risk = _risk_per_limit(confidence, missed, false_alarm)
+    asked = Cutoffs(None, None, missed, false_alarm, confidence)
     p = checks.predictions(p)
     y, patient = checks.outcomes(y, len(p)), checks.groups(groups, len(p))
     tau = float(y.mean()) if tau is None else checks.threshold(tau)
-    # Each patient counts once in a class, by the row that is most easily decided wrongly.
-    positives = np.sort(pd.Series(p[y == 1]).groupby(patient[y == 1]).min())
-    negatives = np.sort(pd.Series(p[y == 0]).groupby(patient[y == 0]).max())[::-1]
+    if by is None:
+        return _one_pair(asked, y, p, patient, tau, each_positive)
+    if each_positive is not None:
+        raise InputError("the limits can hold in each subgroup or for each class, but not both")
+    names, keys = levels_of_patients(by, patient), level_keys(by, len(p))
+    each = replace(asked, confidence=1 - (1 - confidence) / len(names))
+    levels = {}
+    for name in names:
+        rows = keys == Table.key(name)
+        levels[name] = _one_pair(each, y[rows], p[rows], patient[rows], tau)
+    column = str(getattr(by, "name", None) or "level")
+    return replace(asked, by=column, levels=levels).counted_on(y, p, patient, by)
 
-    def cutoff(worst_first: Floats, limit: float | None) -> float | None:
-        k = 0 if limit is None else umbrella_rank(len(worst_first), limit, risk)
-        return float(worst_first[k - 1]) if k else None
 
-    low, high = cutoff(positives, missed), cutoff(negatives, false_alarm)
+def _one_pair(
+    asked: Cutoffs, y: Integers, p: Floats, patient: Integers, tau: float, classes: Any = None
+) -> Cutoffs:
+    def cutoff(rows: Flags, limit: float | None, sign: int) -> float | None:
+        # Each patient counts once in a class, by the row that is most easily decided wrongly.
+        worst_first = np.sort(pd.Series(sign * p[rows]).groupby(patient[rows]).min())
+        k = 0 if limit is None else umbrella_rank(len(worst_first), limit, asked.risk)
+        return sign * float(worst_first[k - 1]) if k else None
+
+    of_class = {"": y == 1}
+    if classes is not None and y.any():
+        label = checks.per_case(classes, len(p), "each_positive").astype(str)
+        names = np.unique(label[y == 1]).tolist()
+        of_class = {name: (y == 1) & (label == name) for name in names}
+        sizes = {name: len(np.unique(patient[rows])) for name, rows in of_class.items()}
+        asked = replace(asked, classes=sizes)
+    # The classes do not divide the risk: a failure needs the worst one's own cut-off to fail.
+    lows = [cutoff(rows, asked.missed, 1) for rows in of_class.values()]
+    low = None if None in lows else min(each for each in lows if each is not None)
+    high = cutoff(y == 0, asked.false_alarm, -1)
     if low is not None and high is not None and low > high:
         low = high = min(max(tau, high), low)
-    decision = Cutoffs(low, high).decide(p)
-    return Cutoffs(
-        low,
-        high,
-        missed,
-        false_alarm,
-        confidence,
-        positives=len(positives),
-        negatives=len(negatives),
-        patients=int(patient.max()) + 1,
-        reviewed=float((decision == REVIEW).mean()),
-        cleared=float((decision == CLEAR).mean()),
-        flagged=float((decision == FLAG).mean()),
-        grouped=int(patient.max()) + 1 < len(p),
-    )
+    return replace(asked, low=low, high=high).counted_on(y, p, patient)
+
+
+def level_keys(by: ArrayLike | None, n_rows: int) -> NDArray[np.str_]:
+    """Each row's level as it is compared. A blank one is the empty text."""
+    if by is None:
+        return np.full(n_rows, "")
+    codes, names = pd.factorize(checks.per_case(np.asarray(by, object), n_rows, "by"))
+    return np.array([*("" if name == NO_LEVEL else Table.key(name) for name in names), ""])[codes]
+
+
+def levels_of_patients(by: ArrayLike, patient: Integers) -> list[str]:
+    """The levels' names, if each patient has one level."""
+    keys = level_keys(by, len(patient))
+    if mixed := (pd.Series(keys).groupby(patient).nunique() > 1).sum():
+        raise InputError(
+            f"{mixed:,} patients have rows in several subgroups, and limits by subgroup need one "
+            "level for each patient"
+        )
+    if not (keys != "").any():
+        raise InputError("the column of subgroups is blank in every row")
+    return pd.Series(np.asarray(by, str)).groupby(keys).min().drop("", errors="ignore").tolist()
 
 
 def check_limits(missed: float | None, false_alarm: float | None, confidence: float = 0.95) -> None:
@@ -178,8 +289,8 @@ def umbrella_rank(n: int, limit: float, risk: float) -> int:
     >>> [umbrella_rank(n, 0.1, 0.025) for n in (35, 36, 100)]
     [0, 1, 5]
     """
-    return int((bdtr(np.arange(n), n, limit) <= risk).sum())
+    return bisect_right(range(n), risk, key=lambda errors: bdtr(errors, n, limit))
 
 
-def _risk_per_limit(confidence: float, *limits: float | None) -> float:
-    return (1 - confidence) / sum(limit is not None for limit in limits)
+def risk_per_limit(confidence: float, *limits: float | None) -> float:
+    return (1 - confidence) / max(1, sum(limit is not None for limit in limits))

@@ -52,11 +52,11 @@ def _parse(text: str, path: PathLike) -> Cutoffs:
         fault = error.errors()[0]
         cause = ": ".join([*map(str, fault["loc"]), fault["msg"]])
         raise InputError(f"{path} is damaged, or is not a file of cut-offs ({cause})") from error
-    ends = [0, *(end for end in (cutoffs.low, cutoffs.high) if end is not None), 1]
-    if not all(lower <= upper for lower, upper in pairwise(ends)):
-        raise InputError(
-            f"{path} is damaged: `low` and `high` must be probabilities, in that order"
-        )
+    for pair in cutoffs.pairs.values():
+        ends = [0, *(end for end in (pair.low, pair.high) if end is not None), 1]
+        if not all(lower <= upper for lower, upper in pairwise(ends)):
+            cause = "`low` and `high` must be probabilities, in that order"
+            raise InputError(f"{path} is damaged: {cause}")
     if stamp.format_version == 1:
         doubt = "the cut-offs have format version 1, which does not record what set them"
     elif stamp.id != cutoffs.id:

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from deferlab.checks import Floats, Integers
+from deferlab.checks import Flags, Floats, Integers
 from deferlab.predictions import Predictions
 from deferlab.selective.curves import ratio
 from deferlab.selective.cutoffs import FLAG, REVIEW, Cutoffs
@@ -57,7 +56,7 @@ class Policy(NamedTuple):
     """Each patient's fate. `kept` is a fraction where a quota cuts a group of equal scores."""
 
     kept: Floats
-    flagged_if_kept: NDArray[np.bool_]
+    flagged_if_kept: Flags
     cutoffs: Cutoffs | None = None
 
     @classmethod
@@ -65,8 +64,8 @@ class Policy(NamedTuple):
         return cls(np.ones(len(predictions)), predictions.predicted == 1)
 
     @classmethod
-    def by_cutoffs(cls, cutoffs: Cutoffs, p: Floats) -> Self:
-        decision = cutoffs.decide(p)
+    def by_cutoffs(cls, cutoffs: Cutoffs, predictions: Predictions) -> Self:
+        decision = cutoffs.decide_cases(predictions)
         return cls((decision != REVIEW).astype(float), decision == FLAG, cutoffs)
 
     @classmethod
@@ -88,7 +87,7 @@ class Policy(NamedTuple):
     def exits(self) -> tuple[bool, bool, bool]:
         """Whether it can clear, flag and review anyone."""
         if self.cutoffs:
-            return self.cutoffs.low is not None, self.cutoffs.high is not None, True
+            return *self.cutoffs.exits, True
         kept = self.flagged_if_kept[self.kept > 0]
         return not kept.all(), bool(kept.any()), bool((self.kept < 1).any())
 

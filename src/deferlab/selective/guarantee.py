@@ -4,7 +4,7 @@ import math
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from typing import NamedTuple
 
-from deferlab.errors import InputError
+from deferlab.errors import InputError, listing
 from deferlab.selective.cutoffs import Cutoffs
 from deferlab.selective.intervals import share_interval
 from deferlab.selective.origin import Origin
@@ -27,9 +27,8 @@ def promise(cutoffs: Cutoffs, met: Origin, trained_on: int = 0) -> Promise:
     check_origin(cutoffs, met)
     origin, doubts = cutoffs.origin, list(cutoffs.doubts)
     if origin and not _is_same_source(origin, met):
-        doubts.append(
-            f"the cut-offs were set on {origin}, and nothing shows that {met} is the same"
-        )
+        unknown = f"nothing shows that {met} is the same"
+        doubts.append(f"the cut-offs were set on {origin}, and {unknown}")
     if not origin and not doubts:
         doubts.append("the cut-offs do not record which model they were set on")
     if trained_on:
@@ -62,10 +61,22 @@ def rule(cutoffs: Cutoffs) -> str:
     >>> rule(Cutoffs(0.04778, 0.17211)), rule(Cutoffs(0.00047, None))
     ('Clear below 0.047, flag above 0.173', 'Clear below 0.00047, flag no one')
     """
-    low, high = cutoffs.low, cutoffs.high
-    clear = "no one" if low is None else f"below {_rounded(low, ROUND_FLOOR)}"
-    flag = "no one" if high is None else f"above {_rounded(high, ROUND_CEILING)}"
-    return f"Clear {clear}, flag {flag}"
+    rules = []
+    for level, pair in cutoffs.pairs.items():
+        clear = "no one" if pair.low is None else f"below {_rounded(pair.low, ROUND_FLOOR)}"
+        flag = "no one" if pair.high is None else f"above {_rounded(pair.high, ROUND_CEILING)}"
+        where = f"where {cutoffs.by} is {level}, " if level else ""
+        rules.append(f"{where}clear {clear}, flag {flag}")
+    return rules[0][0].upper() + "; ".join(rules)[1:]
+
+
+def limit_as_text(limit: float) -> str:
+    """Rounded up, since a budget's limits are not round.
+
+    >>> limit_as_text(0.1), limit_as_text(0.203812)
+    ('10%', '20.39%')
+    """
+    return f"{100 * float(Context(4, ROUND_CEILING).create_decimal(str(limit))):g}%"
 
 
 def rule_and_reviews(cutoffs: Cutoffs) -> str:
@@ -88,30 +99,35 @@ def _is_same_source(origin: Origin, met: Origin) -> bool:
 
 def _limits(cutoffs: Cutoffs) -> str:
     fates = "{} patients have any row {}" if cutoffs.grouped else "{}s are {}"
+    clears, flags = cutoffs.exits
+    each_class = f" in each of the classes {listing(cutoffs.classes)}" if cutoffs.classes else ""
     limits = [
-        f"at most {100 * limit:g}% of the {fates.format(kind, fate)}"
-        for cutoff, limit, kind, fate in (
-            (cutoffs.low, cutoffs.missed, "positive", "cleared"),
-            (cutoffs.high, cutoffs.false_alarm, "negative", "flagged"),
+        f"at most {limit_as_text(limit)} of the {fates.format(kind, fate)}"
+        for is_open, limit, kind, fate in (
+            (clears, cutoffs.missed, "positive", f"cleared{each_class}"),
+            (flags, cutoffs.false_alarm, "negative", "flagged"),
         )
-        if cutoff is not None and limit is not None
+        if is_open and limit is not None
     ]
-    among = ", among patients followed to the horizon"
-    has_horizon = cutoffs.origin and cutoffs.origin.censored is not None
-    return ", and ".join(limits) + (among if limits and has_horizon else "")
+    among = f", in every level of {cutoffs.by}" if cutoffs.by else ""
+    if cutoffs.origin and cutoffs.origin.censored is not None:
+        among += ", among patients followed to the horizon"
+    return ", and ".join(limits) + (among if limits else "")
 
 
 def _conditions(cutoffs: Cutoffs, origin: Origin) -> list[str]:
-    source = (
-        "the model did not train on them"
-        if origin.model
-        else f"{origin} always comes from one fixed model that did not train on them"
-    )
+    fixed = "the model" if origin.model else f"{origin} always comes from one fixed model that"
+    source = f"{fixed} did not train on them"
+    chosen, other = "capacities" if cutoffs.budget else "limits", "other " if cutoffs.by else ""
     lines = [
         f"This rests on {cutoffs.positives:,} positive and {cutoffs.negatives:,} negative "
-        f"patients. It holds for patients like these, if {source}, and the limits were chosen "
-        "beforehand. It says nothing of another site, or of any subgroup."
+        f"patients. It holds for patients like these, if {source}, and the {chosen} were chosen "
+        f"beforehand. It says nothing of another site, or of any {other}subgroup."
     ]
+    if cutoffs.budget:
+        lines.append("The capacities are kept only on average: a list may need more reviews.")
+    if cutoffs.classes and cutoffs.false_alarm:
+        lines.append("False alarms are limited only for this mix of the other classes.")
     if origin.censored is not None:
         lines.append(
             f"Of the cohort, {origin.censored:.1%} were censored before the horizon and left out, "

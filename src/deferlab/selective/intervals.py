@@ -39,7 +39,6 @@ def interval_of_sum(terms: Sequence[Floats], intervals: Sequence[Floats]) -> Flo
     >>> interval_of_sum([0.1, 0.2], [(0.07, 0.16), (0.16, 0.28)]).round(2).tolist()
     [0.25, 0.4]
     """
-    below, above = np.sqrt(
-        sum(np.subtract(i, t) ** 2 for t, i in zip(terms, intervals, strict=True))
-    )
+    squares = (np.subtract(ends, term) ** 2 for term, ends in zip(terms, intervals, strict=True))
+    below, above = np.sqrt(sum(squares))
     return np.array([sum(terms) - below, sum(terms) + above])

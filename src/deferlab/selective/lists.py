@@ -4,15 +4,19 @@ import re
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 
 from deferlab.checks import Flags, Floats
 from deferlab.errors import InputError, listing
 from deferlab.files.table import Table
 from deferlab.predictions import Predictions
-from deferlab.selective.cutoffs import REVIEW, Cutoffs
+from deferlab.rows import row_hashes, short_digest
+from deferlab.selective.cutoffs import CLEAR, FLAG, REVIEW, Cutoffs
+from deferlab.selective.guarantee import promise, rule
 from deferlab.selective.origin import Origin
 
-NOTE, RULE = "deferlab_note", "deferlab_rule"
+NOTE, RULE, AUDIT = "deferlab_note", "deferlab_rule", "deferlab_audit"
 # Whether the model trained on a row: a column of the workflow's files, and a note in a list.
 TRAINED, _TRAINING_NOTE = "trained_on", "training row"
 
@@ -22,9 +26,34 @@ def scores(scored: Predictions) -> dict[str, Any]:
     return {"probability": scored.p, "variance": variance, "predicted": scored.predicted}
 
 
-def decisions(cutoffs: Cutoffs, p: Floats) -> dict[str, Any]:
-    decision = cutoffs.decide(p)
-    return {"decision": decision, "deferred": decision == REVIEW}
+def decisions(cutoffs: Cutoffs, p: Floats, table: Table) -> tuple[dict[str, Any], list[str]]:
+    """The columns, and a warning if some patients' subgroup has no cut-offs."""
+    level = table.text(cutoffs.by) if cutoffs.by else None
+    decision = cutoffs.decide(p, level)
+    warnings = []
+    if others := len(p) - sum(rows.sum() for *_, rows in cutoffs.by_level(level, len(p))):
+        warnings.append(
+            f"{others:,} patients go to review, because their {cutoffs.by} is blank, or is none of "
+            f"{listing(cutoffs.pairs)}."
+        )
+    return {"decision": decision, "deferred": decision == REVIEW}, warnings
+
+
+def _audit(table: Table, decision: ArrayLike, share: float) -> dict[str, Any]:
+    """Whom to follow up: each cleared patient by a draw that the list seeds, and all the rest."""
+    hashes = row_hashes(table.cells.astype(str))
+    rng = np.random.default_rng(int(short_digest(np.sort(hashes)), 16))
+    is_drawn = rng.random(len(hashes))[hashes.argsort(kind="stable").argsort()] < share
+    is_followed = is_drawn | np.not_equal(decision, CLEAR)
+    return {AUDIT: np.where(is_followed, f"follow up (q={share})", f"not drawn (q={share})")}
+
+
+def audit_of(table: Table) -> tuple[pd.Series, pd.Series]:
+    """The share that was drawn, and who is followed up."""
+    parts = table.required(AUDIT).str.extract(r"^(follow up|not drawn) \(q=([\d.e-]+)\)$")
+    if (is_odd := parts[0].isna()).any():
+        raise table.error(is_odd.idxmax(), AUDIT, "this is not as deferlab wrote it")
+    return parts[1].astype(float), parts[0] == "follow up"
 
 
 def labels(
@@ -49,7 +78,7 @@ def origin_of(table: Table, column: str) -> tuple[Origin, Flags]:
         cohort, model, run = (stamp.get(key) for key in ("name", "model", "run"))
         origin = Origin(header, cohort, model, run, is_pooled, stamp.get("censored"))
         return origin, table.cells[TRAINED].to_numpy(bool) if table.has(TRAINED) else is_trained
-    if table.has(RULE) and header == _last_added(table, "probability"):
+    if table.has(RULE) and header == last_added(table, "probability"):
         if table.has(NOTE):
             is_trained = table.text(NOTE).str.match(f"{_TRAINING_NOTE}(;|$)").to_numpy()
         return Origin(header, model=_id(table, "model"), run=_id(table, "run")), is_trained
@@ -58,7 +87,7 @@ def origin_of(table: Table, column: str) -> tuple[Origin, Flags]:
     return Origin(header, is_pooled=header == "mean" and table.has("n_predictions")), is_trained
 
 
-def _last_added(table: Table, name: str) -> str | None:
+def last_added(table: Table, name: str) -> str | None:
     """An added column takes a prefix if the file has one of that name already."""
     found = [header for header in table.cells if re.fullmatch(f"(deferlab_)*{name}", header)]
     return max(found, key=len, default=None)
@@ -72,3 +101,22 @@ def _id(table: Table, name: str) -> str | None:
             "all its patients again with one model"
         )
     return None if ids.hasnans else ids.iloc[0]
+
+
+def decide(
+    cutoffs: Cutoffs, table: Table, p: Floats, met: Origin, is_trained: Flags, audited: float | None
+) -> tuple[dict[str, Any], list[str], list[str]]:
+    """A list's columns, and the lines and the warnings that go with it."""
+    promised, doubts = promise(cutoffs, met, is_trained.sum())
+    columns, unseen = decisions(cutoffs, p, table)
+    cleared, flagged, reviewed = ((columns["decision"] == f).sum() for f in (CLEAR, FLAG, REVIEW))
+    counts = f"{cleared:,} are cleared, {flagged:,} are flagged and {reviewed:,} go to review"
+    lines = [
+        f"{rule(cutoffs)}, and review the rest.",
+        *promised,
+        f"Of {len(p):,} patients, {counts}.",
+    ]
+    if audited:
+        columns |= _audit(table, columns["decision"], audited)
+        lines.append(f"{AUDIT} marks whom to follow up: a draw of the cleared, and all others.")
+    return columns, lines, [*doubts, *cutoffs.closed_exits(), *unseen]

@@ -76,12 +76,15 @@ class Method:
         return np.zeros(len(predictions), np.int64)
 
     def ranking(self, predictions: Predictions, classes: Sequence[int] = (0, 1)) -> Ranking:
-        """The patients in order of deferral, counted by their true class's place in `classes`."""
-        place = np.searchsorted(classes, predictions.y)
+        """The patients in order of deferral, counted by their true class's place in `classes`.
+
+        With one class, all are counted together.
+        """
+        place = np.searchsorted(classes, predictions.y).clip(max=len(classes) - 1)
         is_error = predictions.predicted != predictions.y
-        return Ranking.by_outcome(
-            self.scores(predictions), self.queues(predictions), place, is_error, len(classes)
-        )
+        # Each true class has two cells, which `CORRECT` and `ERRORS` pick from the counts.
+        cell = 2 * place + is_error
+        return Ranking(self.scores(predictions), self.queues(predictions), cell, 2 * len(classes))
 
     def _unchecked(self, predictions: Predictions) -> ArrayLike:
         if callable(self.score):

@@ -38,10 +38,7 @@ class WeightedQueue:
     def __init__(self, queue: Queue, weights: Integers, n_cells: int) -> None:
         self.cells, self._n_cells = queue.cells, n_cells
         self._knots = _running_sum(weights.take(queue.rows, axis=1)).take(queue.starts, axis=1)
-        self._sums = {
-            value: _running_sum(weights.take(cell.rows, axis=1))
-            for value, cell in queue.cells.items()
-        }
+        self._sums = {k: _running_sum(weights.take(c.rows, axis=1)) for k, c in self.cells.items()}
         self.size = self._knots[:, -1]
 
     def kept(self, quota: NDArray[Any]) -> Floats:

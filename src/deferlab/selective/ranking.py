@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from deferlab.checks import Floats, Integers
 from deferlab.selective.queues import Queue, WeightedQueue
@@ -42,18 +41,6 @@ class Ranking:
         self.n_rows, self.n_cells = len(score), n_cells
         members = (np.flatnonzero(queue == value) for value in np.unique(queue))
         self.queues = [Queue(rows, tie_groups(score[rows]), cell[rows]) for rows in members]
-
-    @classmethod
-    def by_outcome(
-        cls,
-        score: Floats,
-        queue: Integers,
-        label: Integers,
-        is_error: NDArray[np.bool_],
-        n_classes: int,
-    ) -> Self:
-        """Each true class has two cells: `CORRECT` and `ERRORS` pick them from the counts."""
-        return cls(score, queue, 2 * label + is_error, 2 * n_classes)
 
     def weighted(self, weights: Integers | None = None) -> list[WeightedQueue]:
         """`weights` is resample x row. Without it, each row counts once."""

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from deferlab import checks
-from deferlab.checks import Integers
+from deferlab.checks import Flags, Integers
 from deferlab.errors import InputError
 from deferlab.predictions import Predictions, as_predictions
 from deferlab.selective.methods import PROPOSED, Method, as_method
@@ -19,7 +19,7 @@ def defer(
     rate: float | Sequence[float] | None = None,
     method: str | Method = PROPOSED,
     seed: int = 0,
-) -> NDArray[np.bool_]:
+) -> Flags:
     """Which patients to defer.
 
     Parameters
@@ -57,7 +57,7 @@ def defer(
 
 def defer_to_capacity(
     predictions: Predictions, capacity: int, method: str | Method = PROPOSED, seed: int = 0
-) -> NDArray[np.bool_]:
+) -> Flags:
     """Exactly `capacity` deferrals, shared between two queues in proportion to their sizes."""
     chosen, n = as_method(method), len(predictions)
     if not 0 <= capacity <= n:
@@ -67,9 +67,7 @@ def defer_to_capacity(
     return _highest(predictions, chosen, np.array([capacity - positives, positives]), seed)
 
 
-def _highest(
-    predictions: Predictions, method: Method, counts: Integers, seed: int
-) -> NDArray[np.bool_]:
+def _highest(predictions: Predictions, method: Method, counts: Integers, seed: int) -> Flags:
     """The `counts[k]` highest scores of each queue k."""
     lottery = np.random.default_rng(seed).permutation(len(predictions))
     order = np.lexsort((lottery, tie_groups(method.scores(predictions))))

@@ -1,17 +1,6 @@
 # The helpers of the neural rules, whose files define the names that these use.
 
-from importlib.util import find_spec
 from itertools import product
-
-
-def neural_versions(wildcards):
-    """Snakemake asks only when a neural job is wanted, so no other target needs the extra."""
-    if absent := [module for module in EXTRA_MODULES if not find_spec(module)]:
-        sys.exit(
-            f"Error: the neural experiments need {absent[0]}: run `make neural` in a clone, or "
-            "install deferlab again with its extra, as in `pip install '.[neural]'`"
-        )
-    return versions(*NEURAL_LIBRARIES)
 
 
 def checksums(name):
@@ -31,15 +20,6 @@ def fetch_image_files():
             from deferlab.neural.image_files import read_backbone
 
             checked(read_backbone, IMAGE_FOLDER)
-
-
-def network_recipe(experiment, posterior):
-    """All the settings that a network depends on. More seeds leave the earlier ones as they are."""
-    network = getattr(NEURAL, experiment)
-    if posterior in NEURAL.low_rank:
-        settings = network.model_dump(exclude={"seeds"})
-        return {"kl_weight": NEURAL.low_rank[posterior], "network": settings}
-    return {"posterior": posterior, "dense": NEURAL.dense.model_dump(), "batch": network.batch}
 
 
 def noise_images(wildcards):

@@ -4,12 +4,6 @@
 include: "helpers.smk"
 
 
-from deferlab.studies.images.results import NEURAL_LIBRARIES
-
-NEURAL = CONFIG.neural
-NEURAL_ENVIRONMENT = str(ROOT / "envs/environment-neural.yaml")
-EXTRA_MODULES = ("jax", "optax", "pooch", "safetensors", "huggingface_hub")
-IMAGE_FOLDER = Path(NEURAL.data).expanduser()
 NETWORKS = f"{RESULTS}/neural"
 IMAGES = f"{NETWORKS}/images"
 NOISE_LEVELS = [0, *sorted(NEURAL.noise)]

@@ -28,16 +28,14 @@ def accuracy_table(models: Mapping[str, Predictions], bootstrap: Bootstrap) -> p
     estimate, resampled = bootstrap.run(statistic, y)
     columns = {"estimate": estimate, "difference": estimate - estimate[0]}
     columns["ci_low"], columns["ci_high"] = percentile_interval(resampled)
-    columns["difference_low"], columns["difference_high"] = percentile_interval(
-        (resampled - resampled[0]).round(10)
-    )
+    differences = (resampled - resampled[0]).round(10)
+    columns["difference_low"], columns["difference_high"] = percentile_interval(differences)
     order = ("estimate", "ci_low", "ci_high", "difference", "difference_low", "difference_high")
     keys = pd.MultiIndex.from_product([list(models), _MEASURES], names=["model", "measure"])
     table = pd.DataFrame({name: columns[name].ravel() for name in order}, keys).reset_index()
     lines = pd.concat(calibration_line(each).assign(model=name) for name, each in models.items())
-    lines["difference"] = lines["estimate"] - lines.groupby("measure")["estimate"].transform(
-        "first"
-    )
+    of_the_first = lines.groupby("measure")["estimate"].transform("first")
+    lines["difference"] = lines["estimate"] - of_the_first
     return pd.concat([table, lines], ignore_index=True)
 
 

@@ -13,21 +13,12 @@ from deferlab.commands.evaluate.accuracy import accuracy_table
 from deferlab.commands.evaluate.decision_table import DecisionTables, decision_tables
 from deferlab.files.writing import write_table
 from deferlab.predictions import Predictions
+from deferlab.selective import methods as arms
 from deferlab.selective.bootstrap import Bootstrap
 from deferlab.selective.curves import rejection_curves
 from deferlab.selective.cutoffs import REVIEW, Cutoffs
 from deferlab.selective.decisions import Counts, Policy, Reviewer
-from deferlab.selective.methods import (
-    CLEAR_ALL,
-    COMPARED,
-    CUTOFFS,
-    FLAG_ALL,
-    HEADLINE_RATE,
-    NO_DEFERRAL,
-    PROPOSED,
-    Method,
-    as_methods,
-)
+from deferlab.selective.methods import COMPARED, HEADLINE_RATE, PROPOSED, Method, as_methods
 
 # The usual score, the cheapest use of a budget of reviews, and the paper's proposal.
 SHOWN = ("h_total", "h_tau", PROPOSED)
@@ -46,6 +37,7 @@ class Assessment:
     reviewer: Reviewer = field(default_factory=Reviewer)
     resamples: int = 1000
     seed: int = 42
+    with_aurc: bool = False
 
     @property
     def cases(self) -> Predictions:
@@ -54,7 +46,7 @@ class Assessment:
     @property
     def rates(self) -> Sequence[float]:
         if self.cutoffs:
-            return [float((self.cutoffs.decide(self.cases.p) == REVIEW).mean())] * 2
+            return [float((self.cutoffs.decide_cases(self.cases) == REVIEW).mean())] * 2
         return self.chosen_rates or [HEADLINE_RATE] * 2
 
     @property
@@ -67,8 +59,8 @@ class Assessment:
 
     @property
     def shown_arms(self) -> list[str]:
-        names = [NO_DEFERRAL, *(method.name for method in self.shown_methods)]
-        return [*names, CUTOFFS] if self.cutoffs else names
+        names = [arms.NO_DEFERRAL, *(method.name for method in self.shown_methods)]
+        return [*names, arms.CUTOFFS] if self.cutoffs else names
 
     @cached_property
     def tables(self) -> DecisionTables:
@@ -107,8 +99,8 @@ class Assessment:
             for model, predictions in self.models.items():
                 moved = replace(predictions, thresholds=np.array([1 - threshold, threshold]))
                 policies = self._policies(moved, self.shown_methods) | {
-                    FLAG_ALL: Policy(everyone, everyone == 1),
-                    CLEAR_ALL: Policy(everyone, everyone == 0),
+                    arms.FLAG_ALL: Policy(everyone, everyone == 1),
+                    arms.CLEAR_ALL: Policy(everyone, everyone == 0),
                 }
                 for name, policy in policies.items():
                     measures = policy.counts(y).measures(threshold, self.reviewer)
@@ -126,8 +118,8 @@ class Assessment:
 
     def _policies(self, predictions: Predictions, methods: Sequence[Method]) -> dict[str, Policy]:
         rates = self.rates
-        policies = {NO_DEFERRAL: Policy.no_deferral(predictions)}
+        policies = {arms.NO_DEFERRAL: Policy.no_deferral(predictions)}
         policies |= {m.name: Policy.by_method(m, predictions, rates) for m in methods}
         if self.cutoffs:
-            policies[CUTOFFS] = Policy.by_cutoffs(self.cutoffs, predictions.p)
+            policies[arms.CUTOFFS] = Policy.by_cutoffs(self.cutoffs, predictions)
         return policies

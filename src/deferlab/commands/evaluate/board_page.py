@@ -41,11 +41,8 @@ class Board(NamedTuple):
     @property
     def lines(self) -> list[str]:
         """For the terminal."""
-        return [
-            line
-            for section in self.verdicts
-            for line in (f"{section.title} {section.lead}", *section.paragraphs)
-        ]
+        texts = ((f"{each.title} {each.lead}", *each.paragraphs) for each in self.verdicts)
+        return [line for text in texts for line in text]
 
 
 def board(runs: Sequence[CohortRun], warnings: Sequence[str]) -> Board:
@@ -58,12 +55,9 @@ def board(runs: Sequence[CohortRun], warnings: Sequence[str]) -> Board:
             model, versions = describe_model(model_file)
             trial = _trial(model, external)
             verdicts += [_verdict(model, trial)] if model.cutoffs else []
-            sections = [
-                _rule(model),
-                *(subgroup_sections(trial) if trial else []),
-                _patients(model, external),
-                _identity(model, Path(model_file), versions),
-            ]
+            by_subgroup = subgroup_sections(trial) if trial else []
+            identity = _identity(model, Path(model_file), versions)
+            sections = [_rule(model), *by_subgroup, _patients(model, external), identity]
             found += [f"In fitting: {text}" for text in model.warnings]
             found += model.cutoffs.closed_exits() if model.cutoffs else []
         if external:
@@ -126,11 +120,9 @@ def _patients(model: FittedModel, external: Predictions | None) -> Section:
 
 def _identity(model: FittedModel, path: Path, versions: dict[str, str]) -> Section:
     cutoffs = f", and that of its cut-offs is {model.cutoffs.id}" if model.cutoffs else ""
-    return Section(
-        "The model",
-        [
-            f"Its ID is {model.id}{cutoffs}. Every list that it makes says so, in the column "
-            f"deferlab_rule. The file to deploy is models/{kept_path(path, model).name}.",
-            f"It was made with {', '.join(map(' '.join, versions.items()))}.",
-        ],
+    ids = (
+        f"Its ID is {model.id}{cutoffs}. Every list that it makes says so, in the column "
+        f"deferlab_rule. The file to deploy is models/{kept_path(path, model).name}."
     )
+    made_with = ", ".join(map(" ".join, versions.items()))
+    return Section("The model", [ids, f"It was made with {made_with}."])

@@ -37,9 +37,8 @@ def _origin(entry: Cohort, is_external: bool) -> str:
     files = entry.external_files if is_external and entry.external_files else entry.files
     source = ", ".join(Path(file).name for file in files) or f"SurvSet's {entry.survset}"
     if external and external.column:
-        source += (
-            f" where {external.column} is {'' if is_external else 'not '}{listing(external.values)}"
-        )
+        verb = "is" if is_external else "is not"
+        source += f" where {external.column} {verb} {listing(external.values)}"
     if entry.time:
         outcome = f"{entry.event!r} by a {entry.time!r} of {entry.horizon[0]:g}"
     else:

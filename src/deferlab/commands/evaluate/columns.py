@@ -1,8 +1,7 @@
 """The columns that `evaluate` is given, as models and added methods."""
 
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from deferlab.checks import Floats
 from deferlab.commands import inputs
 from deferlab.errors import InputError, listing
 from deferlab.files.predictions import probabilities
-from deferlab.files.table import Table, folded
+from deferlab.files.table import Table
 from deferlab.predictions import Predictions, binary_c_sum
 from deferlab.selective.methods import RESERVED, Method
 
@@ -39,28 +38,27 @@ def read_models(
         scores = {"variance": variance, "c_sum": c_sum}
         by_model = by_model or {"mean": mean}
         notes = (*notes, f"The {len(headers)} members are {listing(headers)}.")
-    fields = {
-        "scores": scores,
-        "groups": table.groups(columns.group) if columns.group else None,
-        "subgroups": {table.find(name): table.subgroups(name) for name in columns.by},
-    }
+    fields = {"scores": scores, **patients_in(table, columns)}
     tau = y.mean() if tau is None else tau
     return {name: Predictions.binary(p, tau, y, **fields) for name, p in by_model.items()}, notes
 
 
+def patients_in(table: Table, columns: Columns) -> dict[str, Any]:
+    return {
+        "groups": table.groups(columns.group) if columns.group else None,
+        "subgroups": {table.find(name): table.subgroups(name) for name in columns.by},
+    }
+
+
+def numbers_in(table: Table, names: Sequence[str]) -> dict[str, Floats]:
+    found = {header: table.numbers(header) for header in map(table.find, names)}
+    for header, values in found.items():
+        table.refuse_missing(values, header)
+    return {header: values.to_numpy() for header, values in found.items()}
+
+
 def _member_columns(table: Table, columns: Columns) -> list[str]:
-    headers, found = list(table.cells.columns), []
-    for pattern in columns.members:
-        matches = [
-            header
-            for header in headers
-            if header == pattern or fnmatchcase(folded(header), folded(pattern))
-        ]
-        if not matches:
-            raise InputError(
-                f"{table.source} has no column like {pattern!r}; its columns are {listing(headers)}"
-            )
-        found += [header for header in matches if header not in found]
+    found = list(inputs.matching(table, columns.members))
     roles = [columns.outcome.name, *columns.scores, *columns.by, *filter(None, [columns.group])]
     if taken := [header for header in found if header in map(table.find, roles)]:
         raise InputError(f"--members also matches {listing(taken)}: narrow the pattern")
@@ -73,11 +71,9 @@ def added_methods(table: Table, columns: Columns, cases: Predictions) -> list[Me
     """The members' variance and each of the user's scores, in one queue and with CCR."""
     scores: dict[str, Floats] = {"variance": cases.scores["variance"]} if columns.members else {}
     taken = {*RESERVED, *scores}
-    for header in dict.fromkeys(map(table.find, columns.scores)):
-        values = table.numbers(header)
-        table.refuse_missing(values, header)
+    for header, values in numbers_in(table, columns.scores).items():
         is_taken = {header, f"{header}_ccr"} & taken
-        scores[f"{header} (column)" if is_taken else header] = values.to_numpy()
+        scores[f"{header} (column)" if is_taken else header] = values
         taken |= {header, f"{header}_ccr"}
     return [
         method

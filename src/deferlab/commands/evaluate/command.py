@@ -1,13 +1,14 @@
-import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
+from warnings import catch_warnings
 
 import numpy as np
 import pandas as pd
 
 from deferlab import __version__, checks
 from deferlab.commands import inputs
-from deferlab.commands.console import check_outputs, print_table, warn
+from deferlab.commands.console import check_outputs, conclude
 from deferlab.commands.evaluate.assessment import TABLES, Assessment
 from deferlab.commands.evaluate.columns import Columns, added_methods, read_models
 from deferlab.commands.evaluate.limits import Trial
@@ -16,7 +17,7 @@ from deferlab.ensemble.model_file import load_cutoffs
 from deferlab.errors import InputError, listing
 from deferlab.files.writing import write_table
 from deferlab.predictions import Predictions
-from deferlab.report.page import Section, write_page
+from deferlab.report.page import Section, Sections, write_page
 from deferlab.selective.calibration import cautions
 from deferlab.selective.comparison import compare_methods
 from deferlab.selective.decisions import Reviewer
@@ -38,11 +39,11 @@ def evaluate(
     source: inputs.Source,
     columns: Columns,
     out: Path,
-    *,
     tau: float | None,
     rate: str | None,
     cutoffs_file: Path | None,
     reviewer: str | None,
+    aurc: bool,
     resamples: int,
     seed: int,
 ) -> None:
@@ -58,27 +59,27 @@ def evaluate(
     if tau is not None:
         checks.threshold(tau)
 
+    if cutoffs and cutoffs.by:
+        columns = columns._replace(by=[cutoffs.by, *columns.by])
     named = [*columns.probabilities, *columns.scores, *columns.by, columns.group]
     table = source.read(columns.outcome.name, *named)
     group, group_notes = inputs.group_column(table, columns.group)
     columns = columns._replace(group=group)
     models, notes = read_models(table, columns, tau)
     added = added_methods(table, columns, next(iter(models.values())))
-    assessment = Assessment(models, rates, cutoffs, added, skill, resamples, seed)
+    assessment = Assessment(models, rates, cutoffs, added, skill, resamples, seed, aurc)
     cases = assessment.cases
     units = "rows" if cases.groups is None else f"{cases.groups.max() + 1:,} groups"
-    notes = [
+    counted = (
         f"{len(cases):,} predictions, {cases.y.sum():,} of them of positives. The threshold tau is "
         f"{cases.tau:.4g}, {'the prevalence' if tau is None else 'as given'}. Comparisons "
-        f"come from {resamples} resamples of {units}, seed {seed}.",
-        *table.notes,
-        *notes,
-        *group_notes,
-    ]
+        f"come from {resamples} resamples of {units}, seed {seed}."
+    )
+    notes = [counted, *table.notes, *notes, *group_notes]
     origin, is_trained = Origin(next(iter(models))), np.zeros(len(cases), bool)
     if columns.probabilities:
         origin, is_trained = origin_of(table, columns.probabilities[0])
-    found = _cautions(models)
+    found = _cautions(models, columns.outcome.name)
     if cause := inputs.repeated_patients(table, columns.outcome.name, cases.y, group):
         found.insert(0, f"The intervals and any verdicts may be too sure, because {cause}.")
     if is_trained.any():
@@ -87,20 +88,17 @@ def evaluate(
     if cutoffs:
         trial = Trial(cutoffs, cases, is_trained, inputs.patient_ids(table, cases.y, group))
         promised, doubts = promise(cutoffs, origin, is_trained.sum())
-        limits = [
-            verdict_section(trial, "Did the limits hold?"),
-            Section(
-                "The rule", [f"{rule(cutoffs)}, and review the rest.", *promised], warnings=doubts
-            ),
-            *subgroup_sections(trial),
-        ]
+        text = [f"{rule(cutoffs)}, and review the rest.", *promised]
+        verdict = verdict_section(trial, "Did the limits hold?")
+        limits = [verdict, Section("The rule", text, warnings=doubts), *subgroup_sections(trial)]
     with written_together(out, _FILES) as folder:
         if cutoffs:
             write_table(trial.table, folder / "verdicts.csv")
+        sections = [*limits, *_sections(assessment, found, notes, folder)]
         banner = _banner(source, columns, cutoffs_file)
-        _write_report(assessment, limits, found, notes, banner, folder)
-    _print_report(assessment, limits, found, notes)
-    print(f"\nThe report is {out / 'report.html'}")
+        write_page("Deferring uncertain patients", sections, folder / "report.html", banner)
+    warnings = [*(doubt for section in limits for doubt in section.warnings), *found]
+    conclude(_lines(assessment, limits, notes), warnings, f"\nThe report is {out / 'report.html'}")
 
 
 def _reviewer(text: str | None) -> Reviewer:
@@ -108,9 +106,7 @@ def _reviewer(text: str | None) -> Reviewer:
         return Reviewer()
     values = inputs.shares(text, "--reviewer", "0.9,0.8")
     if len(values) != 2 or not all(0 <= value <= 1 for value in values):
-        raise InputError(
-            f"--reviewer takes a sensitivity and a specificity, as 0.9,0.8, not {text!r}"
-        )
+        raise InputError(f"--reviewer takes a sensitivity and a specificity, not {text!r}")
     return Reviewer(*values)
 
 
@@ -129,14 +125,7 @@ def _banner(source: inputs.Source, columns: Columns, cutoffs_file: Path | None) 
     return f"From {source.file.name}, with {'; '.join(named)}. Made by deferlab {__version__}."
 
 
-def _write_report(
-    assessment: Assessment,
-    limits: Sequence[Section],
-    found: Sequence[str],
-    notes: Sequence[str],
-    banner: str,
-    folder: Path,
-) -> None:
+def _sections(assessment: Assessment, found: list[str], notes: list[str], folder: Path) -> Sections:
     # Plotting takes seconds to import, which bad input should not wait for.
     from deferlab.commands.evaluate import decision_page, paper_page
 
@@ -146,43 +135,36 @@ def _write_report(
     for name, by_model in tables.items():
         if by_model:
             write_table(_stacked(by_model), folder / f"{name}.csv")
-    sections = [
-        *limits,
-        *decision_page.write_assessment(assessment, folder, found),
-        Section("The data", notes),
-        *paper_page.paper_sections(assessment, areas, added_areas, folder),
-    ]
-    write_page("Deferring uncertain patients", sections, folder / "report.html", banner)
+    first = decision_page.write_assessment(assessment, folder, found)
+    last = paper_page.paper_sections(assessment, areas, added_areas, folder)
+    return [*first, Section("The data", notes), *last]
 
 
-def _print_report(
-    assessment: Assessment, limits: Sequence[Section], found: Sequence[str], notes: Sequence[str]
-) -> None:
+def _lines(assessment: Assessment, limits: Sections, notes: list[str]) -> Iterator[str]:
     from deferlab.commands.evaluate import decision_page, verdicts
 
     for section in limits:
         if lines := [*filter(None, [section.lead]), *section.paragraphs]:
-            print(*lines, "", sep="\n")
-    print(*notes, "", verdicts.setting(assessment), "", sep="\n")
-    print_table(*decision_page.headline_rows(assessment))
-    print("", *decision_page.findings(assessment), sep="\n")
-    warn([*(doubt for section in limits for doubt in section.warnings), *found])
+            yield from (*lines, "")
+    yield from (*notes, "", verdicts.setting(assessment), "")
+    yield from (
+        decision_page.headline_rows(assessment).text(),
+        "",
+        *decision_page.findings(assessment),
+    )
 
 
 def _areas(assessment: Assessment, methods: Sequence[str | Method]) -> dict[str, pd.DataFrame]:
     # The cautions carry the same warning, without Python's file and line.
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        return {
-            model: compare_methods(
-                predictions, resamples=assessment.resamples, seed=assessment.seed, methods=methods
-            )
-            for model, predictions in assessment.models.items()
-        }
+    with catch_warnings(action="ignore", category=UserWarning):
+        compare = partial(compare_methods, resamples=assessment.resamples, seed=assessment.seed)
+        compare = partial(compare, methods=methods, aurc=assessment.with_aurc)
+        return {model: compare(predictions) for model, predictions in assessment.models.items()}
 
 
-def _cautions(models: Mapping[str, Predictions]) -> list[str]:
+def _cautions(models: Mapping[str, Predictions], outcome: str) -> list[str]:
     """A caution that is not about every model names its own."""
-    found = {model: cautions(predictions) for model, predictions in models.items()}
+    found = {model: cautions(each, f"{outcome} {model}") for model, each in models.items()}
     named = (
         text if all(text in others for others in found.values()) else f"{model}: {text}"
         for model, texts in found.items()

@@ -8,7 +8,7 @@ import pandas as pd
 
 from deferlab.commands.evaluate import figures, verdicts
 from deferlab.commands.evaluate.assessment import Assessment
-from deferlab.commands.evaluate.subgroups import hidden_levels, is_shown
+from deferlab.commands.evaluate.decision_table import hidden_levels, is_shown
 from deferlab.report.exhibit import Exhibit
 from deferlab.report.page import Section
 from deferlab.report.typeset import Part, Typeset
@@ -52,17 +52,15 @@ def write_assessment(
         Exhibit("decision_curve", "Decision curve", _BENEFIT, figures.decision_curve(assessment)),
     ]
     accuracy, *curves = (exhibit.write(folder) for exhibit in exhibits)
-    return [
-        first._replace(table=_headline(assessment).html(), points=found),
-        *(
-            Section(f"The methods, for {model}", points=verdicts.findings(assessment, model))
-            for model in assessment.models
-            if len(assessment.models) > 1
-        ),
-        accuracy._replace(table=_accuracy(assessment).html()),
-        *curves,
-        *([_subgroups(assessment, folder)] if assessment.cases.subgroups else []),
+    several = assessment.models if len(assessment.models) > 1 else ()
+    of_each = [
+        Section(f"The methods, for {model}", points=verdicts.findings(assessment, model))
+        for model in several
     ]
+    first = first._replace(table=_headline(assessment).html(), points=found)
+    accuracy = accuracy._replace(table=_accuracy(assessment).html())
+    by_subgroup = [_subgroups(assessment, folder)] if assessment.cases.subgroups else []
+    return [first, *of_each, accuracy, *curves, *by_subgroup]
 
 
 def findings(assessment: Assessment) -> list[str]:
@@ -129,9 +127,8 @@ def _accuracy(assessment: Assessment) -> Typeset:
 
 def _subgroups(assessment: Assessment, folder: Path) -> Section:
     decisions = assessment.tables.decisions
-    shown = decisions[
-        is_shown(decisions, assessment.cases) & decisions["method"].isin(assessment.shown_arms)
-    ]
+    is_shown_arm = decisions["method"].isin(assessment.shown_arms)
+    shown = decisions[is_shown(decisions, assessment.cases) & is_shown_arm]
     text = ["One policy is applied to everyone, and its results are then split by subgroup."]
     if hidden := hidden_levels(assessment.cases):
         text.append(

@@ -15,6 +15,7 @@ from deferlab import checks
 from deferlab.checks import Flags, Floats, Integers
 from deferlab.predictions import Predictions
 from deferlab.selective.bootstrap import Bootstrap, percentile_interval
+from deferlab.selective.calibration import SMALLEST_BIN
 from deferlab.selective.decisions import Counts, Policy, Reviewer
 from deferlab.selective.intervals import effective_size, interval_of_sum, share_interval
 
@@ -60,16 +61,13 @@ class _Tally:
     """Patients of one outcome and the same fates are one kind, so a resample is a few counts."""
 
     def __init__(self, cases: Predictions, policies: list[Policy]) -> None:
-        columns = (
-            column for policy in policies for column in (policy.kept, policy.flagged_if_kept)
-        )
+        columns = (each for policy in policies for each in (policy.kept, policy.flagged_if_kept))
         fates = pd.DataFrame(np.column_stack([cases.y, *columns]))
         kind = fates.groupby(list(fates.columns)).ngroup().to_numpy()
         first = np.unique(kind, return_index=True)[1]
         # Count x policy x kind.
-        self._added = np.stack(
-            [np.array(policy.by_patient(cases.y))[:, first] for policy in policies], axis=1
-        )
+        added = [np.array(policy.by_patient(cases.y))[:, first] for policy in policies]
+        self._added = np.stack(added, axis=1)
         self._y, self._patient = cases.y, checks.groups(cases.groups, len(cases))
         self.levels: list[tuple[str, str]] = []
         self._splits: list[tuple[Integers, Integers]] = []
@@ -91,13 +89,9 @@ class _Tally:
     def sizes(self, *outcomes: int) -> Floats:
         """How many patients each level's rows of these outcomes count as, as a column."""
         rows = np.isin(self._y, outcomes)
-        return np.array(
-            [
-                [effective_size(np.bincount(self._patient[rows & (level == k)]))]
-                for level, _ in self._splits
-                for k in range(level.max() + 1)
-            ]
-        )
+        levels = (level == k for level, _ in self._splits for k in range(level.max() + 1))
+        patients = (self._patient[rows & of_level] for of_level in levels)
+        return np.array([[effective_size(np.bincount(each))] for each in patients])
 
 
 def levels_of(values: NDArray[Any]) -> tuple[Integers, list[str]]:
@@ -152,3 +146,22 @@ def _differences(
             rows.append((*later, *earlier, name, difference, *percentile_interval(resampled)))
     keys = ["model", "method", "versus_model", "versus_method", "measure"]
     return pd.DataFrame(rows, columns=[*keys, "difference", "difference_low", "difference_high"])
+
+
+def hidden_levels(cases: Predictions) -> list[tuple[str, str]]:
+    """Each column's small levels. The total less the rest reveals their sum, so the next smallest
+    levels join them until that sum is not small."""
+    patient, hidden = pd.Series(checks.groups(cases.groups, len(cases))), []
+    for by, values in cases.subgroups.items():
+        level = pd.Series(values).astype(str)
+        sizes = patient.groupby(level).nunique().sort_values(kind="stable")
+        n = int((sizes < SMALLEST_BIN).sum())
+        while 0 < n < len(sizes) and patient[level.isin(sizes.index[:n])].nunique() < SMALLEST_BIN:
+            n += 1
+        hidden += [(by, name) for name in sizes.index[:n]]
+    return hidden
+
+
+def is_shown(table: pd.DataFrame, cases: Predictions) -> pd.Series:
+    """For a table with the columns `by` and `level`, the rows of subgroups that are not hidden."""
+    return (table["by"] != "") & ~table.set_index(["by", "level"]).index.isin(hidden_levels(cases))

@@ -11,17 +11,8 @@ from deferlab.commands.evaluate.assessment import SHOWN, Assessment
 from deferlab.commands.evaluate.verdicts import everyone
 from deferlab.predictions import Predictions
 from deferlab.report.figures.curves import draw_methods
-from deferlab.report.style import (
-    BLUE,
-    GREY,
-    ORANGE,
-    WIDTH,
-    legend_below,
-    literal,
-    method_styles,
-    panels,
-    styled,
-)
+from deferlab.report.palette import BLUE, GREY, ORANGE, WIDTH, literal, method_styles
+from deferlab.report.style import legend_below, panels, styled
 from deferlab.report.wording import PLAIN_NAMES, percent
 from deferlab.selective.calibration import calibration_bins
 from deferlab.selective.methods import CLEAR_ALL, CUTOFFS, FLAG_ALL, NO_DEFERRAL
@@ -114,9 +105,8 @@ def decision_curve(assessment: Assessment) -> Figure:
             curve = of_model[of_model["method"] == name]
             handles += axes.plot(curve["threshold"], curve["net_benefit"], **style)
         axes.axvline(assessment.cases.tau, color="0.75", linewidth=0.7)
-        axes.set(
-            xlabel="Threshold", ylabel="Net benefit", ylim=(-0.1 * prevalence, 1.05 * prevalence)
-        )
+        axes.set(xlabel="Threshold", ylabel="Net benefit")
+        axes.set_ylim(-0.1 * prevalence, 1.05 * prevalence)
         axes.margins(x=0)
     legend_below(figure, handles)
     return figure

@@ -9,6 +9,7 @@ import pandas as pd
 from deferlab import checks
 from deferlab.checks import Flags, Integers
 from deferlab.commands.evaluate.decision_table import levels_of
+from deferlab.files.table import Table
 from deferlab.predictions import Predictions
 from deferlab.selective.cutoffs import CLEAR, FLAG, Cutoffs
 from deferlab.selective.intervals import share_interval
@@ -41,19 +42,22 @@ class Trial:
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each limit, among everyone and then in each subgroup."""
-        decision, y = self.cutoffs.decide(self.cases.p), self.cases.y
-        exits = {
-            "missed": (self.cutoffs.missed, self.cutoffs.low, y == 1, decision == CLEAR),
-            "false_alarm": (self.cutoffs.false_alarm, self.cutoffs.high, y == 0, decision == FLAG),
+        cutoffs, y = self.cutoffs, self.cases.y
+        decision, split = cutoffs.decide_cases(self.cases), cutoffs.column_among(self.cases)
+        limits = {
+            "missed": (cutoffs.missed, y == 1, decision == CLEAR),
+            "false_alarm": (cutoffs.false_alarm, y == 0, decision == FLAG),
         }
-        rows = []
+        own, rows = {Table.key(name): pair.exits for name, pair in cutoffs.pairs.items()}, []
         for by, values in [("", np.full(len(y), "")), *self.cases.subgroups.items()]:
             level, names = levels_of(values)
             for k, name in enumerate(names):
-                for measure, (limit, cutoff, at_risk, is_wrong) in exits.items():
+                exits = own.get(Table.key(name), (False, False)) if by == split else cutoffs.exits
+                for is_open, measure in zip(exits, limits, strict=True):
+                    limit, at_risk, is_wrong = limits[measure]
                     counted = self.is_new & (level == k) & at_risk
                     if limit is not None:
-                        judged = self._judged(counted, is_wrong, limit, cutoff is not None)
+                        judged = self._judged(counted, is_wrong, limit, is_open)
                         rows.append((by, name, measure, limit, *judged))
         counts = ["patients", "wrong", "share", "share_low", "share_high", "verdict"]
         return pd.DataFrame(rows, columns=["by", "level", "measure", "limit", *counts])

@@ -5,11 +5,11 @@ from typing import Any
 import pandas as pd
 
 from deferlab.checks import Flags
+from deferlab.commands.evaluate.decision_table import is_shown
 from deferlab.commands.evaluate.limits import BROKEN, KEPT, NOT_SETTLED, NOT_TESTED, VERDICTS, Trial
-from deferlab.commands.evaluate.subgroups import is_shown
 from deferlab.report.page import Section
 from deferlab.report.typeset import Part, Typeset
-from deferlab.report.wording import percent
+from deferlab.selective.guarantee import limit_as_text
 
 _LIMITS = {"missed": "the missed", "false_alarm": "false alarms"}
 _ERRORS = {"missed": "positive patients cleared", "false_alarm": "negative patients flagged"}
@@ -23,15 +23,15 @@ _KEY = (
 
 def verdict_section(trial: Trial, title: str) -> Section:
     everyone = trial.table[trial.table["by"] == ""]
-    gravest = min(everyone["verdict"], key=VERDICTS.index, default=NOT_TESTED)
+    subgroups = _subgroups(trial)
+    is_promised = subgroups["by"] == trial.cutoffs.column_among(trial.cases)
+    promised = pd.concat([everyone, subgroups[is_promised & (subgroups["patients"] > 0)]])
+    gravest = min(promised["verdict"], key=VERDICTS.index, default=NOT_TESTED)
+    others = _of_subgroups(subgroups[~is_promised]) if trial.is_new.any() else []
     advice = [_IF_BROKEN] if gravest == BROKEN else []
-    return Section(
-        title,
-        [*map(_sentence, everyone.itertuples()), *advice, *_left_out(trial), *_of_subgroups(trial)],
-        Typeset("", [], _KEY).html(),
-        lead=_headline(everyone, trial.cutoffs.approximate),
-        tone=_TONES.get(gravest, "open"),
-    )
+    text = [*map(_sentence, promised.itertuples()), *advice, *_left_out(trial), *others]
+    lead, key = _headline(promised, trial.cutoffs.approximate), Typeset("", [], _KEY).html()
+    return Section(title, text, key, lead=lead, tone=_TONES.get(gravest, "open"))
 
 
 def subgroup_sections(trial: Trial) -> list[Section]:
@@ -39,7 +39,7 @@ def subgroup_sections(trial: Trial) -> list[Section]:
     for (by, level), block in _subgroups(trial).groupby(["by", "level"], sort=False):
         rows.append([f"{by}: {level}"])
         rows += [
-            [_ERRORS[row.measure].capitalize(), percent(row.limit), _found(row), row.verdict]
+            [_ERRORS[row.measure].capitalize(), limit_as_text(row.limit), _found(row), row.verdict]
             for row in block.itertuples()
         ]
     table = Typeset("", [Part(["Subgroup", "Limit", "Found (95% interval)", "Verdict"], rows)])
@@ -53,27 +53,30 @@ def trained_on(is_trained: Flags) -> str:
     )
 
 
-def _headline(everyone: pd.DataFrame, are_targets: bool) -> str:
-    noun, verdicts = "target" if are_targets else "limit", everyone["verdict"]
-    if len(verdicts) == 2 and verdicts.nunique() == 1:
-        return f"Both {noun}s are {verdicts.iloc[0]}."
-    rows = sorted(everyone.itertuples(), key=lambda row: VERDICTS.index(row.verdict))
-    return " ".join(f"The {noun} on {_LIMITS[row.measure]} is {row.verdict}." for row in rows)
+def _headline(promised: pd.DataFrame, are_targets: bool) -> str:
+    """Each limit's gravest verdict, among everyone and in the subgroups that were promised it."""
+    gravest_first = promised.iloc[promised["verdict"].map(VERDICTS.index).argsort(kind="stable")]
+    rows, noun = gravest_first.drop_duplicates("measure"), "target" if are_targets else "limit"
+    if len(rows) == 2 and rows["verdict"].nunique() == 1 and not rows["by"].any():
+        return f"Both {noun}s are {rows['verdict'].iloc[0]}."
+    return " ".join(
+        f"The {noun} on {_LIMITS[row.measure]} is {row.verdict}"
+        f"{row.by and f' where {row.by} is {row.level}'}."
+        for row in rows.itertuples()
+    )
 
 
 def _sentence(row: Any) -> str:
     errors = _ERRORS[row.measure]
     subject = f"Where {row.by} is {row.level}, {errors}" if row.by else errors.capitalize()
-    return f"{subject}: {_found(row)}, against at most {percent(row.limit)}: {row.verdict}."
+    return f"{subject}: {_found(row)}, against at most {limit_as_text(row.limit)}: {row.verdict}."
 
 
 def _found(row: Any) -> str:
     if not row.patients:
         return "no new patient to count"
-    is_closed = row.share_high == 0
-    interval = (
-        "that exit is closed" if is_closed else f"{row.share_low:.1%} to {row.share_high:.1%}"
-    )
+    is_closed, ends = row.share_high == 0, f"{row.share_low:.1%} to {row.share_high:.1%}"
+    interval = "that exit is closed" if is_closed else ends
     return f"{row.wrong:,} of {row.patients:,}, or {row.share:.1%} ({interval})"
 
 
@@ -97,14 +100,11 @@ def _subgroups(trial: Trial) -> pd.DataFrame:
     return trial.table[is_shown(trial.table, trial.cases)]
 
 
-def _of_subgroups(trial: Trial) -> list[str]:
-    table = _subgroups(trial)
-    if table.empty or not trial.is_new.any():
+def _of_subgroups(table: pd.DataFrame) -> list[str]:
+    if table.empty:
         return []
     counts = table["verdict"].value_counts()
-    tally = ", ".join(
-        f"{counts.get(verdict, 0)} {verdict}" for verdict in (KEPT, NOT_SETTLED, BROKEN)
-    )
+    tally = ", ".join(f"{counts.get(name, 0)} {name}" for name in (KEPT, NOT_SETTLED, BROKEN))
     broken = table[table["verdict"] == BROKEN].itertuples()
     return [
         f"Subgroups looked at: {len(table.drop_duplicates(['by', 'level']))}, with the verdicts "

@@ -10,9 +10,9 @@ from deferlab.report.exhibit import Exhibit
 from deferlab.report.figures import asymmetry as figures
 from deferlab.report.figures.curves import queue_filtering, trajectories
 from deferlab.report.page import Section
-from deferlab.report.tables import added_table, areas_table
+from deferlab.report.tables import OVERALL, added_table, areas_table, metrics_table
 from deferlab.report.typeset import Cell, Part, Typeset
-from deferlab.report.wording import count, method_labels, number
+from deferlab.report.wording import METHODS, count, method_labels, number
 from deferlab.selective.asymmetry import asymmetry
 from deferlab.selective.methods import HEADLINE_RATE
 
@@ -29,15 +29,19 @@ def paper_sections(
     added = assessment.added_labels
     curves = titled(assessment.curves)
     caption = "A line ends where its method has deferred a whole class."
-    kept = Exhibit(
-        "kept", "Performance among those who are kept", caption, trajectories(curves, added)
-    )
+    title = "Performance among those who are kept"
+    kept = Exhibit("kept", title, caption, trajectories(curves, added))
     caption = "A good rule defers errors (solid) sooner than correct cases (dotted)."
     sections = [
         kept.write(folder)._replace(table=_kept(assessment.curves, added).html()),
         Exhibit("queues", "Who is deferred", caption, queue_filtering(curves, added)).write(folder),
         Section("Risk areas", table=areas_table(titled(areas))[1].html()),
     ]
+    if assessment.with_aurc:
+        metrics = {"ccaugrc_positive": "Positive ccAUGRC", "ccaugrc_negative": "Negative ccAUGRC"}
+        table = metrics_table(titled(areas), METHODS, metrics | OVERALL, "H_tau + CCR")
+        why = "AURC counts all errors alike, so it can favour a method that fails the rare class."
+        sections.append(Section("AURC, beside the class areas", [why], table.html()))
     if added:
         table = added_table(titled(added_areas), added, "full_sample")[1]
         sections.append(Section("Risk areas of your scores", table=table.html()))
@@ -45,9 +49,8 @@ def paper_sections(
         profiles = titled({model: asymmetry(p) for model, p in assessment.models.items()})
         caption = "Their variance in each predicted class, at like distances from the threshold."
         drawn = figures.asymmetry(profiles)
-        sections += [
-            Exhibit("asymmetry", "Where the members disagree", caption, drawn).write(folder)
-        ]
+        exhibit = Exhibit("asymmetry", "Where the members disagree", caption, drawn)
+        sections.append(exhibit.write(folder))
     return [section._replace(part="The paper's exhibits") for section in sections]
 
 
@@ -57,13 +60,10 @@ def _kept(curves: ByModel, added: Mapping[str, str]) -> Typeset:
     for model, table in curves.items():
         positives = table["tp"].iloc[0] + table["fn"].iloc[0]
         rows += [[model]] if len(curves) > 1 else []
-        rows += [
-            [
-                method_labels(added)[row.method],
-                *map(count, (positives - row.tp - row.fn, row.tp + row.fn, row.tp, row.fn, row.fp)),
-                *(number(value, 2) for value in (row.sensitivity, row.specificity)),
-            ]
-            for row in table[table["rate"] == HEADLINE_RATE].itertuples()
-        ]
+        for row in table[table["rate"] == HEADLINE_RATE].itertuples():
+            kept = row.tp + row.fn
+            counts = map(count, (positives - kept, kept, row.tp, row.fn, row.fp))
+            shares = (number(value, 2) for value in (row.sensitivity, row.specificity))
+            rows.append([method_labels(added)[row.method], *counts, *shares])
     note = "Sensitivity and specificity are among the kept, so they can rest on very few patients."
     return Typeset("", [Part([*header, "False alarms", "Sensitivity", "Specificity"], rows)], note)

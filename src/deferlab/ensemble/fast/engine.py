@@ -2,13 +2,11 @@
 
 import numpy as np
 import sklearn
-from numpy.typing import NDArray
 
+from deferlab.checks import Floats
 from deferlab.ensemble import spaces, splits
-from deferlab.ensemble.fast import platt
-from deferlab.ensemble.fast.folds import Matrix, encode
-from deferlab.ensemble.fast.learner import FastLearner
-from deferlab.ensemble.fast.scoring import average_precision
+from deferlab.ensemble.fast.folds import FastLearner, Matrix, encode
+from deferlab.ensemble.fast.scoring import average_precision, calibrate
 from deferlab.ensemble.recipe import Recipe, Settings
 from deferlab.ensemble.splits import Sample
 from deferlab.extensions import load
@@ -33,7 +31,7 @@ def obstacle(train: Sample, recipe: Recipe, candidates: list[Settings]) -> str |
     return None
 
 
-def search(train: Sample, recipe: Recipe) -> NDArray[np.float64]:
+def search(train: Sample, recipe: Recipe) -> Floats:
     """Each candidate's mean average precision over the search folds."""
     learner, candidates = learner_of(recipe), spaces.candidates(recipe)
     scores = []
@@ -58,6 +56,6 @@ def predict(train: Sample, new: Matrix, recipe: Recipe, settings: Settings) -> M
         (response,) = learner.for_calibration(fold, [settings], recipe.model_seed)
         del fold
         for_sigmoid, for_new = np.split(response, [len(held_out)])
-        probabilities.append(platt.calibrate(for_sigmoid, train.label[held_out], for_new))
+        probabilities.append(calibrate(for_sigmoid, train.label[held_out], for_new))
     positive = np.mean(probabilities, axis=0)
     return np.column_stack([1 - positive, positive])

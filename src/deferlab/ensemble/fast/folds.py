@@ -1,10 +1,13 @@
-"""A fold, preprocessed once for all candidates."""
+"""A fold, preprocessed once for all candidates, and what a learner must do with it."""
 
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from deferlab.checks import Integers
+from deferlab.ensemble.recipe import Settings
 from deferlab.ensemble.splits import Sample
 
 Matrix = NDArray[np.float64]
@@ -14,7 +17,7 @@ class Fold(NamedTuple):
     """Encoded rows to fit on, their labels, and encoded rows to predict."""
 
     train: Matrix
-    label: NDArray[np.int64]
+    label: Integers
     new: Matrix
 
     def balanced_weights(self) -> Matrix:
@@ -53,3 +56,18 @@ def _one_hot(codes: Matrix, n_train: int) -> NDArray[Any]:
         seen, counts = np.zeros(1), np.ones(1, np.intp)
     filled = np.where(np.isnan(codes), seen[counts.argmax()], codes)
     return filled[:, None] == seen
+
+
+# From a fold, candidates and a seed to one row of responses per candidate, for the new cases.
+Responder = Callable[[Fold, list[Settings], int], Matrix]
+# Each implemented setting, with a test of its value.
+Implemented = Mapping[str, Callable[[Any], bool]]
+
+
+class FastLearner(NamedTuple):
+    for_search: Responder
+    for_calibration: Responder
+    # A response above this predicts the positive class.
+    boundary: float
+    # None if the library does the fitting, and so takes every setting.
+    implemented: Implemented | None

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from deferlab.ensemble.fast.folds import Fold, Matrix
-from deferlab.ensemble.fast.learner import Implemented
+from deferlab.ensemble.fast.folds import Fold, Implemented, Matrix
 from deferlab.ensemble.kernels.tree import MAX_PRUNINGS, Pruning
 from deferlab.ensemble.recipe import Settings
 

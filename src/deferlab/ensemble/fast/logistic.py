@@ -3,8 +3,7 @@
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from deferlab.ensemble.fast.folds import Fold, Matrix
-from deferlab.ensemble.fast.learner import FastLearner
+from deferlab.ensemble.fast.folds import FastLearner, Fold, Matrix
 from deferlab.ensemble.recipe import Settings
 
 

@@ -3,8 +3,7 @@
 from typing import Any
 
 from deferlab.ensemble.fast import forests
-from deferlab.ensemble.fast.folds import Fold, Matrix
-from deferlab.ensemble.fast.learner import FastLearner
+from deferlab.ensemble.fast.folds import FastLearner, Fold, Matrix
 from deferlab.ensemble.kernels import random_forest
 from deferlab.ensemble.recipe import Settings
 

@@ -1,12 +1,14 @@
-"""The search's score, for all candidates at once."""
+"""From responses to the search's score, and to calibrated probabilities."""
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from deferlab.checks import Integers
 
 
-def average_precision(
-    label: NDArray[np.int64], responses: NDArray[np.float64]
-) -> NDArray[np.float64]:
+def average_precision(label: Integers, responses: NDArray[np.float64]) -> NDArray[np.float64]:
     """scikit-learn's `average_precision_score` for each row of `responses`.
 
     That is the mean, over the positives, of the precision among cases that score at least as high.
@@ -18,3 +20,27 @@ def average_precision(
         found = len(positives) - np.searchsorted(positives, positives)
         scores[index] = np.mean(found / flagged)
     return scores
+
+
+Vector = NDArray[np.float64]
+
+
+def calibrate(held_out: Vector, label: Integers, new: Vector) -> Vector:
+    """Probabilities for the `new` responses, from Platt's sigmoid, fitted to the held-out ones."""
+    n_negative, n_positive = np.bincount(label, minlength=2)
+    # Platt's smoothed targets keep the slope finite when the classes separate.
+    target = np.where(label == 1, (n_positive + 1) / (n_positive + 2), 1 / (n_negative + 2))
+    largest = np.abs(held_out).max()
+    scale = largest if largest >= 30 else 1.0
+    response = held_out / scale
+
+    def loss(line: Vector) -> tuple[float, Vector]:
+        logit = line[0] * response + line[1]
+        residual = expit(logit) - target
+        value = np.logaddexp(0, logit).sum() - target @ logit
+        return value, np.array([residual @ response, residual.sum()])
+
+    start = [0.0, np.log((n_positive + 1) / (n_negative + 1))]
+    tolerances = {"gtol": 1e-6, "ftol": 64 * np.finfo(float).eps}
+    slope, intercept = minimize(loss, start, jac=True, method="L-BFGS-B", options=tolerances).x
+    return expit(slope * new / scale + intercept)

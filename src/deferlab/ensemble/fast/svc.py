@@ -5,8 +5,7 @@ import math
 import numpy as np
 from sklearn.svm import SVC
 
-from deferlab.ensemble.fast.folds import Fold, Matrix
-from deferlab.ensemble.fast.learner import FastLearner, Implemented
+from deferlab.ensemble.fast.folds import FastLearner, Fold, Implemented, Matrix
 from deferlab.ensemble.kernels import linear_svc
 from deferlab.ensemble.learners import SVC_MAX_ITER
 from deferlab.ensemble.recipe import Settings

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from deferlab.ensemble.fast.folds import Fold, Matrix
-from deferlab.ensemble.fast.learner import FastLearner, Implemented
+from deferlab.ensemble.fast.folds import FastLearner, Fold, Implemented, Matrix
 from deferlab.ensemble.kernels import boosting
 from deferlab.ensemble.recipe import Settings
 

@@ -18,8 +18,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from deferlab.checks import Floats, Integers
 from deferlab.ensemble.kernels import lanes, rng
-from deferlab.ensemble.kernels.compile import kernel, step
+from deferlab.ensemble.kernels.compile import Rows, Singles, kernel, step
 from deferlab.ensemble.kernels.lanes import WIDTH, repeat
 
 # XGBoost's defaults for reg_lambda and min_child_weight, and its smallest useful gain.
@@ -46,16 +47,16 @@ class Booster(NamedTuple):
 
 
 class Work(NamedTuple):
-    columns: NDArray[np.float32]  # feature x row: the training rows, and then the new rows
-    label: NDArray[np.int64]
-    descending: NDArray[np.uint32]  # feature x place
-    sampled: NDArray[np.uint32]  # two buffers of feature x place
-    riders: NDArray[np.uint32]  # two buffers of place
+    columns: Singles  # feature x row: the training rows, and then the new rows
+    label: Integers
+    descending: Rows  # feature x place
+    sampled: Rows  # two buffers of feature x place
+    riders: Rows  # two buffers of place
     chosen: NDArray[np.uint8]  # row: is it in the sample, or does it go left?
-    derivatives: NDArray[np.float32]  # row x (gradient, hessian)
-    ceilings: NDArray[np.float32]  # block x lane: the most that each feature can score
+    derivatives: Singles  # row x (gradient, hessian)
+    ceilings: Singles  # block x lane: the most that each feature can score
     nodes: NDArray[np.void]  # parents before children; a right child follows its left sibling
-    margins: NDArray[np.float32]
+    margins: Singles
     exact: bool
 
 
@@ -71,13 +72,13 @@ class Split(NamedTuple):
 
 
 def predict(
-    train: NDArray[np.float64],
-    label: NDArray[np.int64],
-    new: NDArray[np.float64],
+    train: Floats,
+    label: Integers,
+    new: Floats,
     boosters: list[Booster],
     seed: int,
     exact: bool = False,
-) -> NDArray[np.float64]:
+) -> Floats:
     """The positive class's probability for each booster and new row.
 
     `exact` gives XGBoost's to the last bit, where `subsample` and `scale_pos_weight` are 1.
@@ -107,7 +108,7 @@ def predict(
     return np.array(probabilities, dtype=np.float64)
 
 
-def _first_margin(label: NDArray[np.int64], scale_pos_weight: float, exact: bool) -> float:
+def _first_margin(label: Integers, scale_pos_weight: float, exact: bool) -> float:
     """XGBoost starts from the log odds, or with weights from one Newton step towards them."""
     negative, positive = np.bincount(label) * np.array([1, scale_pos_weight])
     if scale_pos_weight == 1 and exact:
@@ -283,11 +284,7 @@ def _branch(work: Work, node: np.void, split: Split, left: int, booster: Booster
 
 @step
 def _partition(
-    rows: NDArray[np.uint32],
-    target: NDArray[np.uint32],
-    start: int,
-    middle: int,
-    goes_left: NDArray[np.uint8],
+    rows: Rows, target: Rows, start: int, middle: int, goes_left: NDArray[np.uint8]
 ) -> None:
     """Copy the rows to `target` in order, from `start` if they go left and else from `middle`."""
     left, right, one = np.uint64(start), np.uint64(middle), np.uint64(1)
@@ -308,10 +305,8 @@ def _prune(nodes: NDArray[np.void], gamma: float) -> None:
             below, above = nodes[left], nodes[left + 1]
             if not below["left"] and not above["left"]:
                 nodes[index]["left"] = 0
-                below["rider_stop"], above["rider_stop"] = (
-                    below["rider_start"],
-                    above["rider_start"],
-                )
+                below["rider_stop"] = below["rider_start"]
+                above["rider_stop"] = above["rider_start"]
 
 
 @step

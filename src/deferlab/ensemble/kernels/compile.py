@@ -14,11 +14,15 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from llvmlite import binding
+from numpy.typing import NDArray
 
 from deferlab.digests import file_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Rows = NDArray[np.uint32]
+Singles = NDArray[np.float32]
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 

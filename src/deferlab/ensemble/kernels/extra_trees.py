@@ -11,10 +11,10 @@ that node's number. A block is cut when the node first draws one of its features
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from deferlab.checks import Floats, Integers
 from deferlab.ensemble.kernels import lanes, rng, tree
-from deferlab.ensemble.kernels.compile import kernel, step
+from deferlab.ensemble.kernels.compile import Rows, Singles, kernel, step
 from deferlab.ensemble.kernels.lanes import WIDTH, Lanes, repeat
 from deferlab.ensemble.kernels.tree import NO_FEATURE, TIE, Forest, Node, Pruning, Split
 
@@ -22,21 +22,21 @@ THRESHOLD, LEFT, LEFT_POSITIVE, MERIT = range(4)
 
 
 class Blocks(NamedTuple):
-    values: NDArray[np.float32]  # block x row x lane
-    label: NDArray[np.float32]
-    cuts: NDArray[np.float32]  # block x (THRESHOLD ... MERIT) x lane
-    cut_at: NDArray[np.int64]
+    values: Singles  # block x row x lane
+    label: Singles
+    cuts: Singles  # block x (THRESHOLD ... MERIT) x lane
+    cut_at: Integers
 
 
 def predict(
-    train: NDArray[np.float64],
-    label: NDArray[np.int64],
-    new: NDArray[np.float64],
+    train: Floats,
+    label: Integers,
+    new: Floats,
     prunings: list[Pruning],
     max_features: int,
     balanced: bool,
     seed: int,
-) -> NDArray[np.float64]:
+) -> Floats:
     """The positive class's probability for each pruning and new row."""
     n_train, n_features = train.shape
     forest = tree.prepare(train, new, prunings)
@@ -60,7 +60,7 @@ def _grow(
     forest: Forest,
     blocks: Blocks,
     n_positive: int,
-    features: NDArray[np.uint32],
+    features: Rows,
     max_features: int,
     state: rng.State,
 ) -> None:
@@ -82,7 +82,7 @@ def _best_split(
     node: Node,
     node_number: int,
     blocks: Blocks,
-    features: NDArray[np.uint32],
+    features: Rows,
     max_features: int,
     state: rng.State,
 ) -> Split:
@@ -114,12 +114,7 @@ def _place(feature: int) -> tuple[np.uint64, np.uint64]:
 
 @step
 def _cut(
-    forest: Forest,
-    node: Node,
-    values: NDArray[np.float32],
-    label: NDArray[np.float32],
-    cuts: NDArray[np.float32],
-    state: rng.State,
+    forest: Forest, node: Node, values: Singles, label: Singles, cuts: Singles, state: rng.State
 ) -> None:
     """Draw a threshold within each feature's range, and count the rows at or below it."""
     rows = forest.rows[node.depth & 1][node.start : node.stop]
@@ -152,10 +147,8 @@ def _merit(
     `negative` and `positive` count the rows on the left.
     """
     n_negative, n_positive = repeat(node.n_negative), repeat(node.n_positive)
-    negative_weight, positive_weight = (
-        repeat(forest.class_weights[0]),
-        repeat(forest.class_weights[1]),
-    )
+    negative_weight = repeat(forest.class_weights[0])
+    positive_weight = repeat(forest.class_weights[1])
     left = negative_weight * negative + positive_weight * positive
     right = negative_weight * (n_negative - negative) + positive_weight * (n_positive - positive)
     contrast = positive * n_negative - negative * n_positive

@@ -47,10 +47,8 @@ def _broadcast(builder: Any, vector_type: Any, value: Any) -> Any:
 
 
 def _addresses(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
-    matrix, row = (
-        context.make_array(signature.args[0])(context, builder, arguments[0]),
-        arguments[1],
-    )
+    matrix = context.make_array(signature.args[0])(context, builder, arguments[0])
+    row = arguments[1]
     first = builder.gep(matrix.data, [builder.mul(row, row.type(WIDTH))])
     first = builder.bitcast(first, _FLOATS.as_pointer())
     return [builder.gep(first, [_INT(register)]) for register in range(_REGISTERS)]

@@ -18,6 +18,8 @@ from numpy.typing import NDArray
 from scipy.linalg.lapack import dgetrf, dgetrs
 from sklearn.exceptions import ConvergenceWarning
 
+from deferlab.checks import Integers
+
 Array = NDArray[np.float64]
 
 TOLERANCE = 1e-8
@@ -26,7 +28,7 @@ MAX_STEPS = 200
 MAX_SECOND_ORDER_STEPS = 60
 
 
-def fit(train: Array, label: NDArray[np.int64], cost: Array) -> tuple[Array, float]:
+def fit(train: Array, label: Integers, cost: Array) -> tuple[Array, float]:
     """The weights and the intercept. `cost` is C times each row's class weight."""
     sign = 2.0 * label - 1
     signed = sign[:, None] * np.column_stack([train, np.ones(len(train))])

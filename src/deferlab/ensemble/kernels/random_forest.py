@@ -12,39 +12,40 @@ import numpy as np
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from deferlab.checks import Floats, Integers
 from deferlab.ensemble.kernels import lanes, rng, tree
-from deferlab.ensemble.kernels.compile import kernel, step
+from deferlab.ensemble.kernels.compile import Rows, Singles, kernel, step
 from deferlab.ensemble.kernels.tree import NO_FEATURE, TIE, Forest, Node, Pruning, Split
 
 
 class Ranks(NamedTuple):
-    of_row: NDArray[np.uint32]  # feature x row
+    of_row: Rows  # feature x row
     marks: NDArray[np.uint64]  # one bit per rank
     before: NDArray[np.uint64]  # word of marks: how many are set in earlier words
-    few: NDArray[np.float32]  # lanes, for a small node's ranks
-    ordered: NDArray[np.uint32]  # the node's rows, in one feature's order
+    few: Singles  # lanes, for a small node's ranks
+    ordered: Rows  # the node's rows, in one feature's order
 
 
 class Bootstrap(NamedTuple):
-    label: NDArray[np.int64]
-    by_class: NDArray[np.uint32]  # the negative rows, and then the positive ones
+    label: Integers
+    by_class: Rows  # the negative rows, and then the positive ones
     n_negative: int
     resample: bool
     positive_chance: float
     balance_each_tree: bool
-    draws: NDArray[np.float64]  # row x class: how often the tree drew it
+    draws: Floats  # row x class: how often the tree drew it
 
 
 def predict(
-    train: NDArray[np.float64],
-    label: NDArray[np.int64],
-    new: NDArray[np.float64],
+    train: Floats,
+    label: Integers,
+    new: Floats,
     prunings: list[Pruning],
     max_features: int,
     class_weight: str | None,
     resample: bool,
     seed: int,
-) -> NDArray[np.float64]:
+) -> Floats:
     """The positive class's probability for each pruning and new row."""
     n_train, n_features = train.shape
     forest = tree.prepare(train, new, prunings)
@@ -80,7 +81,7 @@ def _grow(
     forest: Forest,
     ranks: Ranks,
     bootstrap: Bootstrap,
-    features: NDArray[np.uint32],
+    features: Rows,
     max_features: int,
     state: rng.State,
 ) -> None:
@@ -128,7 +129,7 @@ def _draw_rows(forest: Forest, bootstrap: Bootstrap, state: rng.State) -> tuple[
 
 
 @step
-def _order(ranks: Ranks, rows: NDArray[np.uint32], feature: int) -> None:
+def _order(ranks: Ranks, rows: Rows, feature: int) -> None:
     """Write the rows to `ranks.ordered`, by ascending value of the feature."""
     rank_of = ranks.of_row[feature]
     if len(rows) <= lanes.WIDTH:
@@ -138,7 +139,7 @@ def _order(ranks: Ranks, rows: NDArray[np.uint32], feature: int) -> None:
 
 
 @step
-def _order_by_counting(ranks: Ranks, rows: NDArray[np.uint32], rank_of: NDArray[np.uint32]) -> None:
+def _order_by_counting(ranks: Ranks, rows: Rows, rank_of: Rows) -> None:
     """A row's place is the number of ranks below its own, counted for all rows at once."""
     for lane in range(len(rows)):
         ranks.few[0, lane] = rank_of[rows[lane]]
@@ -151,7 +152,7 @@ def _order_by_counting(ranks: Ranks, rows: NDArray[np.uint32], rank_of: NDArray[
 
 
 @step
-def _order_by_marking(ranks: Ranks, rows: NDArray[np.uint32], rank_of: NDArray[np.uint32]) -> None:
+def _order_by_marking(ranks: Ranks, rows: Rows, rank_of: Rows) -> None:
     """Set a bit for each rank; a row's place is then the number of bits set below its own."""
     one, word_size = np.uint64(1), np.uint64(64)
     for row in rows:
@@ -178,7 +179,7 @@ def _scan(
     forest: Forest,
     node: Node,
     bootstrap: Bootstrap,
-    rows: NDArray[np.uint32],
+    rows: Rows,
     feature: int,
     best: Split,
     best_gain: float,

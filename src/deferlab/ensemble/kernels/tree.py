@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numpy.typing import NDArray
 
-from deferlab.ensemble.kernels.compile import step
+from deferlab.checks import Floats, Integers
+from deferlab.ensemble.kernels.compile import Rows, Singles, step
 
 MAX_PRUNINGS = 63
 # scikit-learn takes values this close to be equal.
@@ -51,20 +51,18 @@ class Split(NamedTuple):
 
 
 class Forest(NamedTuple):
-    columns: NDArray[np.float32]  # feature x row: the training rows, and then the new rows
-    class_weights: NDArray[np.float64]
-    rows: NDArray[np.uint32]  # two buffers: a split copies its node from one into the other
-    pending: NDArray[np.int64]  # a stack of nodes to split
+    columns: Singles  # feature x row: the training rows, and then the new rows
+    class_weights: Floats
+    rows: Rows  # two buffers: a split copies its node from one into the other
+    pending: Integers  # a stack of nodes to split
     # The prunings that use a tree, that split at a depth, and that split a node of a size.
-    using_tree: NDArray[np.int64]
-    splitting_depth: NDArray[np.int64]
-    splitting_size: NDArray[np.int64]
-    votes: NDArray[np.float64]  # pruning x row
+    using_tree: Integers
+    splitting_depth: Integers
+    splitting_size: Integers
+    votes: Floats  # pruning x row
 
 
-def prepare(
-    train: NDArray[np.float64], new: NDArray[np.float64], prunings: list[Pruning]
-) -> Forest:
+def prepare(train: Floats, new: Floats, prunings: list[Pruning]) -> Forest:
     n_rows = len(train) + len(new)
     n_trees, max_depth, min_size = np.array(prunings).T
     bits = 1 << np.arange(len(prunings))
@@ -81,7 +79,7 @@ def prepare(
     )
 
 
-def mean_votes(forest: Forest, n_train: int, prunings: list[Pruning]) -> NDArray[np.float64]:
+def mean_votes(forest: Forest, n_train: int, prunings: list[Pruning]) -> Floats:
     return forest.votes[:, n_train:] / np.array([[pruning.n_trees] for pruning in prunings])
 
 
@@ -91,9 +89,8 @@ def plant(forest: Forest, tree: int, n_train: int, size: int, n_positive: int) -
     n_rows = forest.rows.shape[1]
     for row in range(n_train, n_rows):
         forest.rows[0, row] = row
-    root = Node(
-        0, size, n_train, n_rows, 0, forest.using_tree[tree], n_train - n_positive, n_positive
-    )
+    prunings = forest.using_tree[tree]
+    root = Node(0, size, n_train, n_rows, 0, prunings, n_train - n_positive, n_positive)
     return _settle(forest, 0, root)
 
 

@@ -8,18 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from deferlab.report.style import (
-    BLUE,
-    RED,
-    WIDTH,
-    by_title,
-    is_narrow,
-    legend_below,
-    letter_panels,
-    panels,
-    row_width,
-    styled,
-)
+from deferlab.report.palette import BLUE, RED, WIDTH, row_width
+from deferlab.report.style import by_title, is_narrow, legend_below, letter_panels, panels, styled
 from deferlab.report.wording import stars
 
 _MEASURES = {"variance": "Ensemble variance", "c_sum": "Sum of $C_k$"}

@@ -13,18 +13,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from deferlab.errors import InputError, listing
-from deferlab.report.style import (
-    METHODS,
-    WIDTH,
-    by_title,
-    legend_below,
-    letter_panels,
-    method_styles,
-    panels,
-    rate_axis,
-    row_width,
-    styled,
-)
+from deferlab.report.palette import METHODS, WIDTH, method_styles, row_width
+from deferlab.report.style import by_title, legend_below, letter_panels, panels, rate_axis, styled
 from deferlab.selective.methods import HEADLINE_RATE
 
 Styles = Mapping[str, Mapping[str, Any]]
@@ -89,9 +79,7 @@ def _styles_in(curves: pd.DataFrame, methods: Sequence[str] | None) -> Styles:
     if absent := [name for name in names if name not in present]:
         raise InputError(f"the curves have no method {listing(absent)}, only {listing(present)}")
     labels = curves.groupby("method")["label"].first().dropna() if "label" in curves else {}
-    added = {
-        name: labels.get(name, name) for name in names if name not in METHODS or name in labels
-    }
+    added = {n: labels.get(n, n) for n in names if n not in METHODS or n in labels}
     return method_styles([name for name in names if name not in added], added)
 
 

@@ -7,23 +7,11 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
-from deferlab.report.style import (
-    BLUE,
-    GREEN,
-    GREY,
-    ORANGE,
-    PURPLE,
-    RED,
-    SKY,
-    WIDTH,
-    legend_below,
-    literal,
-    panels,
-    rate_axis,
-    styled,
-)
+from deferlab.report.palette import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, WIDTH, literal
+from deferlab.report.style import legend_below, panels, rate_axis, styled
 from deferlab.report.wording import RULES, SCORES
 
+_CELLS = {"vmin": 0, "annot": True, "cbar": False, "linewidths": 0.5}
 _POLICIES: dict[str, dict[str, Any]] = {
     "entropy": {"color": RED, "linestyle": ":", "linewidth": 1.8},
     "mi": {"color": BLUE, "linestyle": "--"},
@@ -70,20 +58,8 @@ def signatures(table: pd.DataFrame, classes: Sequence[str]) -> Figure:
         ]
         values = 1000 * cells.filter(regex=r"^c_\d+$")
         largest = 1000 * table.filter(regex=r"^c_\d+$").max(axis=None)
-        sns.heatmap(
-            values,
-            ax=axes,
-            cmap="Blues",
-            vmin=0,
-            vmax=largest,
-            annot=True,
-            fmt=".1f",
-            annot_kws={"size": 7},
-            cbar=False,
-            linewidths=0.5,
-            xticklabels=names,
-            yticklabels=labels,
-        )
+        look = {"cmap": "Blues", "vmax": largest, "fmt": ".1f", "annot_kws": {"size": 7}}
+        sns.heatmap(values, ax=axes, xticklabels=names, yticklabels=labels, **look, **_CELLS)
         axes.set(title=title, xlabel=r"Mean $C_k \times 1000$ for class $k$")
         axes.tick_params(length=0, labelsize=7)
         axes.tick_params(axis="x", rotation=45 if max(map(len, classes)) > 4 else 0)
@@ -95,13 +71,10 @@ def signatures(table: pd.DataFrame, classes: Sequence[str]) -> Figure:
 @styled
 def cbec_pairs(table: pd.DataFrame, classes: Sequence[str]) -> Figure:
     cells = 1000 * table.pivot(index="safe", columns="critical", values="mean_term")
-    cells = cells.rename(
-        index=lambda k: literal(classes[k], 14), columns=lambda k: literal(classes[k], 14)
-    )
+    names = {k: literal(name, 14) for k, name in enumerate(classes)}
+    cells = cells.rename(index=names, columns=names)
     figure, ((axes,),) = panels(1, 1, (2.2 + 0.9 * cells.shape[1], 1.1 + 0.5 * len(cells)))
-    sns.heatmap(
-        cells, ax=axes, cmap="Purples", vmin=0, annot=True, fmt=".2f", cbar=False, linewidths=0.5
-    )
+    sns.heatmap(cells, ax=axes, cmap="Purples", fmt=".2f", **_CELLS)
     axes.set(xlabel="Critical class", ylabel="Safe class", title=r"Mean CBEC term $\times 1000$")
     axes.tick_params(length=0, rotation=0)
     return figure

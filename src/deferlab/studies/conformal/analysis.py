@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from deferlab.checks import Floats, Integers
-from deferlab.data.grid import Condition
+from deferlab.checks import Flags, Floats, Integers
+from deferlab.data.synthetic import Condition
 from deferlab.predictions import Predictions
 from deferlab.selective.cutoffs import find_cutoffs
 from deferlab.selective.decisions import Policy
@@ -88,9 +88,7 @@ def mondrian(y: Integers, p: Floats, test: Predictions, reviews: int, seed: int 
     return Policy(_kept(test, reviews, method, seed), as_positive >= as_negative)
 
 
-def first_half(
-    y: Integers, groups: NDArray[np.generic], rng: np.random.Generator
-) -> NDArray[np.bool_]:
+def first_half(y: Integers, groups: NDArray[np.generic], rng: np.random.Generator) -> Flags:
     """The rows of half of the patients with a positive row, and of half of the others."""
     patient = pd.factorize(groups)[0]
     has_positive = np.bincount(patient, y) > 0
@@ -102,7 +100,7 @@ def _policies(
     y: Integers, p: Floats, groups: NDArray[np.generic], test: Predictions, seed: int
 ) -> Iterator[tuple[str, str, Policy]]:
     cutoffs = find_cutoffs(y, p, MISSED, FALSE_ALARM, CONFIDENCE, groups, test.tau)
-    guaranteed = Policy.by_cutoffs(cutoffs, test.p)
+    guaranteed = Policy.by_cutoffs(cutoffs, test)
     budgets = {RATE: quotas([HEADLINE_RATE], len(test))[0], CUTOFFS: (guaranteed.kept == 0).sum()}
     for budget, reviews in budgets.items():
         yield budget, "mondrian", mondrian(y, p, test, int(reviews), seed)

@@ -6,20 +6,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from deferlab.report import wording
-from deferlab.report.style import (
-    BLUE,
-    GREEN,
-    GUIDE,
-    METHODS,
-    RED,
-    WIDTH,
-    dots,
-    legend_of_dots,
-    literal,
-    panels,
-    stripes,
-    styled,
-)
+from deferlab.report.palette import BLUE, GREEN, GUIDE, METHODS, RED, WIDTH, dots, literal
+from deferlab.report.style import legend_of_dots, panels, stripes, styled
 from deferlab.report.typeset import Cell, Part, Table, Typeset
 from deferlab.report.wording import cohort_title, number
 from deferlab.selective.methods import PROPOSED
@@ -48,9 +36,8 @@ def conformal(table: pd.DataFrame) -> Figure:
         "difference": r"Cost, less $H_\tau$ + CCR's",
     }
     titles = list(table["title"].unique())
-    figure, grid = panels(
-        2, 3, (WIDTH, 1.7 + 0.5 * len(titles)), least=6.5, sharex="col", sharey="row"
-    )
+    size = WIDTH, 1.7 + 0.5 * len(titles)
+    figure, grid = panels(2, 3, size, least=6.5, sharex="col", sharey="row")
     for letter, row, (budget, heading) in zip("AB", grid, BUDGETS.items(), strict=True):
         spent = table[table["budget"] == budget]
         for index, (method, style) in enumerate(styles.items()):
@@ -61,9 +48,7 @@ def conformal(table: pd.DataFrame) -> Figure:
             low, high = rows["difference_low"], rows["difference_high"]
             row[-1].hlines(place, low, high, color=style["color"], linewidth=0.7)
         reviewed = spent.groupby("title", sort=False)["reviewed_share"].first()
-        labels = [
-            f"{literal(cohort_title(title), 24)} ({share:.0%})" for title, share in reviewed.items()
-        ]
+        labels = [f"{literal(cohort_title(name), 24)} ({x:.0%})" for name, x in reviewed.items()]
         row[0].set_yticks(range(len(titles)), labels)
         row[0].set_ylim(len(titles) - 0.5, -0.5)
         row[0].set_title(f"{letter}  {heading}", loc="left")
@@ -92,7 +77,6 @@ def conformal_table(table: pd.DataFrame) -> Table:
 
 def _policy_row(method: str, row: dict[str, Any]) -> list[Cell]:
     shares = (number(row[key], 3) for key in ("missed_share", "false_alarm_share", "cost"))
-    difference = "{difference:+z.3f} [{difference_low:+z.3f}, {difference_high:+z.3f}]".format(
-        **row
-    )
+    form = "{difference:+z.3f} [{difference_low:+z.3f}, {difference_high:+z.3f}]"
+    difference = form.format(**row)
     return [POLICIES[method], *shares, "" if method == PROPOSED else difference]

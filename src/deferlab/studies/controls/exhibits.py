@@ -3,17 +3,8 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from deferlab.report.style import (
-    GUIDE,
-    RED,
-    SKY,
-    WIDTH,
-    dots,
-    legend_of_dots,
-    panels,
-    plain_log_ticks,
-    styled,
-)
+from deferlab.report.palette import GUIDE, RED, SKY, WIDTH, dots
+from deferlab.report.style import legend_of_dots, panels, plain_log_ticks, styled
 from deferlab.report.typeset import Part, Table, Typeset
 from deferlab.report.wording import cohort_title, two_decimals
 

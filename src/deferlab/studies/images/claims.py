@@ -28,7 +28,7 @@ def claims(published: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> pd.Da
     answered = published.merge(ours[_KEYS].drop_duplicates(), how="left", indicator=True)
     rows.append(answered.query("_merge == 'left_only'").assign(verdict=NOT_RUN))
     table = pd.concat(rows, ignore_index=True)
-    return table.reindex(columns=[*_COLUMNS, "tolerance", "verdict"])
+    return table.reindex(columns=[*_COLUMNS, "tolerance", "verdict", "wholly"])
 
 
 def _by_seed(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
@@ -59,9 +59,9 @@ def _figures(published: pd.DataFrame, ours: pd.DataFrame) -> Iterator[pd.DataFra
         near = rows["estimate"].between(low, high)
         far = (rows["ci_low"] > high) | (rows["ci_high"] < low)
         # None of these figures can be negative.
-        yield rows.assign(
-            ci_low=rows["ci_low"].clip(lower=0), tolerance=tolerance, verdict=_verdict(near, far)
-        )
+        rows = rows.assign(ci_low=rows["ci_low"].clip(lower=0), tolerance=tolerance)
+        wholly = (rows["ci_low"] >= low) & (rows["ci_high"] <= high)
+        yield rows.assign(verdict=_verdict(near, far), wholly=wholly)
 
 
 def _orders(published: pd.DataFrame, ours: pd.DataFrame) -> Iterator[pd.DataFrame]:
@@ -75,16 +75,11 @@ def _orders(published: pd.DataFrame, ours: pd.DataFrame) -> Iterator[pd.DataFram
             continue
         for higher, lower in _claimed_pairs(list(paper.index), metric):
             gaps = gap(seeds, "score", higher, lower)
-            yield gaps.assign(
-                topic=topic,
-                metric=metric,
-                noise=noise,
-                score=higher,
-                minus=lower,
-                paper=round(paper[higher] - paper[lower], 3),
-                tolerance="interval above 0",
-                verdict=_verdict(gaps["ci_low"] > 0, gaps["ci_high"] < 0),
-            )
+            keys = {"topic": topic, "metric": metric, "noise": noise, "score": higher}
+            gaps = gaps.assign(**keys, minus=lower, paper=round(paper[higher] - paper[lower], 3))
+            above, below = gaps["ci_low"] > 0, gaps["ci_high"] < 0
+            verdict = _verdict(above, below)
+            yield gaps.assign(tolerance="interval above 0", verdict=verdict, wholly=above)
 
 
 def _verdict(agrees: pd.Series, differs: pd.Series) -> np.ndarray:

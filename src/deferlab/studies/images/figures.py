@@ -10,20 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from deferlab.perclass.scores import RELIABLE_RHO
-from deferlab.report.style import (
-    BLUE,
-    GREEN,
-    GREY,
-    ORANGE,
-    PURPLE,
-    RED,
-    SKY,
-    WIDTH,
-    legend_below,
-    panels,
-    stripes,
-    styled,
-)
+from deferlab.report.palette import BAND, BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, WIDTH
+from deferlab.report.style import legend_below, panels, stripes, styled
 from deferlab.studies.images.wording import EXPERIMENTS, GARMENTS, GRADES, NAMES, posterior_name
 
 _PAPER: dict[str, Any] = {"color": "black", "marker": "x", "linestyle": "", "zorder": 3}
@@ -90,14 +78,11 @@ def shift(table: pd.DataFrame, published: pd.DataFrame) -> Figure:
         (row[0], "auroc", list(dict.fromkeys(whole)), "AUROC, KMNIST against Fashion-MNIST"),
         (row[1], "ratio", by_class, "Mean on KMNIST / on Fashion-MNIST"),
     ):
-        ours, paper = (
-            rows[(rows["metric"] == metric) & rows["score"].isin(scores)]
-            for rows in (table, published)
-        )
+        chosen = f"metric == {metric!r} and score in {scores}"
+        ours, paper = table.query(chosen), published.query(chosen)
         handles = _dots(axes, ours, "score", scores)
-        handles += axes.plot(
-            paper["value"], paper["score"].map(scores.index), label="Paper", **_PAPER
-        )
+        place = paper["score"].map(scores.index)
+        handles += axes.plot(paper["value"], place, label="Paper", **_PAPER)
         axes.set_xlabel(label)
         _name_rows(axes, [NAMES[score] for score in scores])
     row[1].set_xlim(0, None)
@@ -121,7 +106,7 @@ def noise(table: pd.DataFrame, published: pd.DataFrame) -> Figure:
                 handles += axes.plot(ours["noise"], ours["estimate"], label=name, **look)
                 handles += axes.plot(paper["noise"], paper["value"], **hollow)
                 band = ours["noise"], ours["ci_low"], ours["ci_high"]
-                axes.fill_between(*band, color=colour, alpha=0.13, linewidth=0)
+                axes.fill_between(*band, color=colour, **BAND)
             axes.set(title=f"{EXPERIMENTS[regime]}\n{posterior_name(posterior)}", yscale="log")
         row[0].set_ylabel(r"$|R_\mathrm{rel}|$")
     for axes in grid[-1]:
@@ -134,9 +119,8 @@ def _dots(axes: Axes, table: pd.DataFrame, key: str, order: list[Any]) -> list[A
     """A row for each value of the key, and in it a dot and its interval for each posterior."""
     posteriors, handles = table.groupby("posterior", sort=False), []
     looks = zip(cycle((BLUE, RED, ORANGE, PURPLE, SKY)), cycle("os^D"))
-    for place, ((posterior, rows), (colour, marker)) in enumerate(
-        zip(posteriors, looks, strict=False)
-    ):
+    for place, (posterior, rows) in enumerate(posteriors):
+        colour, marker = next(looks)
         height = rows[key].map(order.index) + 0.7 * ((place + 0.5) / len(posteriors) - 0.5)
         look: dict[str, Any] = {"fmt": marker, "color": colour, "markersize": 3, "linewidth": 0.9}
         errors, label = rows["ci_high"] - rows["estimate"], posterior_name(posterior)

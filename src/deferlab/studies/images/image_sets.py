@@ -65,7 +65,6 @@ IMAGE_SETS: dict[str, Callable[[Sources, Path], dict[str, Images]]] = {
 
 def first(images: Images, count: int, part: str) -> Images:
     if count > len(images.values):
-        raise InputError(
-            f"config key neural.{part}_images: the set has only {len(images.values):,} images"
-        )
+        cause = f"the set has only {len(images.values):,} images"
+        raise InputError(f"config key neural.{part}_images: {cause}")
     return Images(images.values[:count], images.labels[:count], images.n_classes)

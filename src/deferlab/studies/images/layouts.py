@@ -22,6 +22,7 @@ _POLICY_COLUMNS = {
     ("argmax", "fnr_80"): "FNR at 80%",
     ("argmax", "critical_coverage_80"): "Critical kept at 80%",
     ("argmax", "critical_coverage_mean"): "Critical kept, mean",
+    ("argmax", "false_alarms_80"): "False alarms at 80%",
     ("prior", "ausc"): "AUSC, prior-scaled",
 }
 
@@ -31,27 +32,23 @@ def winners(table: pd.DataFrame) -> Typeset:
     lines: list[list[Cell]] = []
     for experiment, rows in table.groupby("experiment", sort=False):
         lines.append([f"{EXPERIMENTS[experiment]}, {rows['seeds'].iloc[0]} seeds"])
-        lines += [
-            [
-                posterior_name(row["posterior"]),
-                *(number(row[key], 2) for key in ("accuracy", "critical_rho")),
-                number(row["no_deferral"], 3),
-                f"{NAMES[row['recommended']]}, {row['recommended_area']:.3f}",
-                f"{NAMES[row['baseline']]}, {row['baseline_area']:.3f}",
-                interval(row, decimals=3),
-            ]
-            for row in rows.to_dict("records")
-        ]
+        for row in rows.to_dict("records"):
+            fit = (number(row[key], 2) for key in ("accuracy", "critical_rho"))
+            best = (f"{NAMES[row[k]]}, {row[f'{k}_area']:.3f}" for k in ("recommended", "baseline"))
+            areas = number(row["no_deferral"], 3), *best, interval(row, decimals=3)
+            lines.append([posterior_name(row["posterior"]), *fit, *areas])
     return Typeset("", [Part([*header, "Best baseline", "Baseline minus recommended"], lines)])
 
 
 def policies(table: pd.DataFrame) -> Typeset:
+    # Results that were stored without the networks' predictions may lack the false alarms.
+    columns = {key: name for key, name in _POLICY_COLUMNS.items() if key[1] in set(table["metric"])}
     lines: list[list[Cell]] = []
     for posterior, run in table.groupby("posterior", sort=False):
         lines.append([posterior_name(posterior)])
         for policy, rows in run.groupby("policy", sort=False):
-            lines.append([NAMES[policy], *_intervals(rows, ["rule", "metric"], _POLICY_COLUMNS)])
-    return Typeset("", [Part(["Policy", *_POLICY_COLUMNS.values()], lines)])
+            lines.append([NAMES[policy], *_intervals(rows, ["rule", "metric"], columns)])
+    return Typeset("", [Part(["Policy", *columns.values()], lines)])
 
 
 def overall_noise(table: pd.DataFrame, published: pd.DataFrame) -> Typeset:
@@ -112,13 +109,14 @@ def verdict_counts(table: pd.DataFrame, topics: Mapping[str, str]) -> Typeset:
         lines.append([title[0].upper() + title[1:]])
         for run, rows in table[table["topic"] == topic].groupby("run", sort=False):
             kinds = (rows[rows["minus"].isna()], rows[rows["minus"].notna()])
-            lines.append([run, *(_counted(kind["verdict"]) for kind in kinds)])
+            lines.append([run, *map(_counted, kinds)])
     return Typeset("", [Part(["Run", "The paper's figures", "Its orders of two scores"], lines)])
 
 
-def _counted(verdicts: pd.Series) -> str:
-    words = {"agrees": "agree", "unclear": "unclear", "differs": "differ"}
-    return ", ".join(f"{(verdicts == verdict).sum()} {word}" for verdict, word in words.items())
+def _counted(rows: pd.DataFrame) -> str:
+    whole = f"agree ({rows['wholly'].sum()} wholly)"
+    words = {"agrees": whole, "unclear": "unclear", "differs": "differ"}
+    return ", ".join(f"{(rows['verdict'] == v).sum()} {word}" for v, word in words.items())
 
 
 def _run_name(row: dict[str, Any]) -> str:

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from deferlab.perclass.advice import advise
-from deferlab.perclass.scores import case_scores, decomposed
+from deferlab.perclass.scores import advise, case_scores, decomposed
 from deferlab.perclass.study import study
 from deferlab.selective.bootstrap import Bootstrap
 from deferlab.studies.robustness.analysis import detection
@@ -39,9 +38,7 @@ def with_grades(members: NDArray[Any], labels: NDArray[Any]) -> Tables:
     predictions = decomposed(scores, members.shape[2], label=labels, critical=CRITICAL_GRADES)
     # The intervals are over seeds, so the bootstrap is left at its least.
     tables = study(predictions, Bootstrap(resamples=1))
-    policies = pd.concat([tables.no_deferral, tables.policies]).rename(
-        columns={"estimate": "value"}
-    )
+    policies = pd.concat([tables.no_deferral, tables.policies, tables.miss_risk])
     network = {
         "accuracy": (predictions.predicted == labels).mean(),
         "critical_rho": np.median(predictions.by_class("rho")[:, list(CRITICAL_GRADES)]),
@@ -50,7 +47,7 @@ def with_grades(members: NDArray[Any], labels: NDArray[Any]) -> Tables:
     return {
         "networks": pd.DataFrame([network]),
         "classes": tables.classes,
-        "policies": policies[["rule", "policy", "metric", "value"]],
+        "policies": policies[["rule", "policy", "metric"]].assign(value=policies["estimate"]),
         "policy_curves": tables.policy_curves,
         "signatures": tables.signatures,
         "confusion": confusion(members),

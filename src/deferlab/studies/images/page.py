@@ -9,6 +9,7 @@ from deferlab.report import page
 from deferlab.report.exhibit import Exhibit
 from deferlab.report.figures import per_class
 from deferlab.report.page import Section
+from deferlab.report.wording import MISS_RISK
 from deferlab.storage import PathLike
 from deferlab.studies.images import figures, layouts, summaries
 from deferlab.studies.images.claims import NOT_RUN
@@ -33,14 +34,16 @@ _STAND_INS = (
     "experiment on MIMIC-III is not rerun. On a stand-in, a figure that differs from the paper's "
     "does not refute it, and the order of the scores says more than their level.",
     "Each low-rank network is trained twice: with the KL term in its loss, as the paper describes "
-    "it, and without.",
+    "it, and without. The paper's figures for the shift match ours without it, very likely because "
+    "the authors' notebook sets the term's weight in a way that Keras keeps at 0.",
     "Each value is a mean over seeds, with a 95% t interval. The seeds share one test set, so an "
     "interval shows the variation from training, and not that from the choice of images.",
 )
 _VERDICTS = (
-    "A figure agrees if our mean is within a tolerance of the paper's, and differs if our whole "
-    "interval is beyond it. An order agrees if the interval of the two scores' difference is above "
-    "0, and differs if it is below. The rest are unclear. The last sections list them all."
+    "A figure agrees if our mean alone is within a tolerance of the paper's, but differs only if "
+    "our whole interval is beyond it. So brackets count those that agree by their whole interval. "
+    "An order agrees if the interval of the two scores' difference is above 0, and differs if it "
+    "is below. The rest are unclear. The last sections list them all."
 )
 _CREDITS = (
     "Fashion-MNIST is by Zalando Research (MIT licence). KMNIST is by CODH, adapted from the "
@@ -66,9 +69,7 @@ def write_page(
     changed = f"This run departs from the preset paper: {differences}."
     absent = [title for topic, title in _TOPICS.items() if topic not in topics]
     warnings = [changed] if departures else []
-    warnings += [
-        f"The paper's figures for {title}, were not tested in this run." for title in absent
-    ]
+    warnings += [f"The paper's figures for {name}, were not tested in this run." for name in absent]
     sections = [Section("What was run", _STAND_INS, warnings=warnings)]
     exhibits = (
         Exhibit("verdicts", "The verdicts", _VERDICTS, layouts.verdict_counts(claims, topics)),
@@ -129,7 +130,8 @@ def _one_data_set(experiment: str, tables: Tables, policies: pd.DataFrame) -> It
         f"{experiment}_policies",
         f"{title}: the policies",
         "AUSC counts 0 where no critical case is kept. In the last column, a case is given the "
-        "class that is most probable relative to its share of the test labels.",
+        "class that is most probable relative to its share of the test labels. "
+        + (MISS_RISK if "miss_risk" in set(policies["policy"]) else ""),
         layouts.policies(policies[policies["experiment"] == experiment]),
     )
     yield Exhibit(
@@ -168,9 +170,8 @@ def _noise(tables: Tables, published: pd.DataFrame) -> Iterator[Exhibit]:
         "The absolute R_rel, averaged over the shares of noise. The sum of C follows the noise "
         "less than MI does where the last column is above 0."
     )
-    overall = layouts.overall_noise(
-        summaries.over_noise(tables["noise"]), published[published["noise"].isin(r_rel["noise"])]
-    )
+    comparable = published[published["noise"].isin(r_rel["noise"])]
+    overall = layouts.overall_noise(summaries.over_noise(tables["noise"]), comparable)
     yield Exhibit("noise_overall", "Which score follows the noise less", caption, overall)
     caption = "Below 0, the score falls as the noise rises."
     yield Exhibit("noise", "R_rel with its sign", caption, layouts.signed_noise(r_rel))

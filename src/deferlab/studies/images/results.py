@@ -9,7 +9,7 @@ import pandas as pd
 from deferlab.config.neural import Neural
 from deferlab.digests import file_digest
 from deferlab.errors import InputError
-from deferlab.provenance import FORMAT_VERSION, commit, read_manifest, versions
+from deferlab.provenance import FORMAT_VERSION, NEURAL_LIBRARIES, commit, read_manifest, versions
 from deferlab.storage import read_parquet
 
 # Each kind of experiment, and the tables that it gives.
@@ -18,8 +18,6 @@ TABLES = {
     "noise": ("noise",),
     "graded": ("networks", "classes", "policies", "policy_curves", "signatures", "confusion"),
 }
-# A new version of one of these may change a network's members.
-NEURAL_LIBRARIES = ("jax", "jaxlib", "optax", "numpy", "pillow")
 
 
 def protocol(neural: Neural) -> dict[str, Any]:

@@ -34,11 +34,9 @@ def posterior_name(posterior: str) -> str:
 def neural_origin(archived: bool, departures: Collection[str]) -> str:
     """The footer of the figures: empty only for the paper's protocol, trained here."""
     only_seeds = all(key.endswith(".seeds") for key in departures)
-    caution = (
-        "The paper's sizes, but other numbers of seeds."
-        if only_seeds
-        else "Not the paper's protocol, so the verdicts are only a guide."
-    )
+    caution = "The paper's sizes, but other numbers of seeds."
+    if not only_seeds:
+        caution = "Not the paper's protocol, so the verdicts are only a guide."
     sentences = [
         "From archived results; no network was trained." if archived else "",
         caution if departures else "",

@@ -6,7 +6,7 @@ from scipy.stats import chi2_contingency, mannwhitneyu
 
 from deferlab.data.dataset import Dataset
 from deferlab.report.tables import with_cohort
-from deferlab.report.typeset import Cell, Part, Typeset
+from deferlab.report.typeset import Cell, Part, Table, Typeset
 from deferlab.report.wording import cohort_title, number
 
 
@@ -52,24 +52,17 @@ def _p_value(parts: dict[str, pd.Series]) -> float:
     return float(chi2_contingency(counts[counts.sum(axis=1) > 0]).pvalue)
 
 
-def characteristics_table(characteristics: pd.DataFrame) -> tuple[pd.DataFrame, Typeset]:
+def characteristics_table(characteristics: pd.DataFrame) -> Table:
     parts = []
     for title, cohort in characteristics.groupby("title", sort=False):
         lines: list[list[Cell]] = []
         for row in cohort.itertuples():
-            name = (
-                row.feature
-                if pd.isna(row.level)
-                else f"\N{NO-BREAK SPACE}\N{NO-BREAK SPACE}{row.level}"
-            )
-            values = [
-                "" if pd.isna(v) else str(v)
-                for v in (row.negative, row.positive, row.total, row.missing)
-            ]
+            name = row.feature if pd.isna(row.level) else 2 * "\N{NO-BREAK SPACE}" + str(row.level)
+            counts = row.negative, row.positive, row.total, row.missing
+            values = ["" if pd.isna(value) else str(value) for value in counts]
             lines.append([name, *values, "< 0.001" if row.p < 0.001 else number(row.p, 3)])
-        parts.append(
-            Part([cohort_title(title), "Negative", "Positive", "Total", "Missing", "p"], lines)
-        )
+        header = [cohort_title(title), "Negative", "Positive", "Total", "Missing", "p"]
+        parts.append(Part(header, lines))
     note = (
         "Numbers are median (Q1, Q3), compared by the Mann-Whitney test. Categories are count "
         "(share of those recorded), compared by the chi-squared test."

@@ -43,6 +43,12 @@ TABLE_2 = {
 }
 # The kinds of row. Only a rerun has the authors' data, and so can contradict their numbers.
 RERUN, STARRED, TRIAL, OURS = "rerun", "starred trial", "trial", "ours"
+KINDS = {
+    RERUN: "Reruns of the authors' synthetic data",
+    STARRED: "Table 2's starred comparisons, on other cohorts",
+    TRIAL: "Other claims about its cohorts, on other cohorts",
+    OURS: "Our own questions",
+}
 # The claims that depend on a key of the evaluation. Every claim depends on those of the training.
 _DEPENDENTS = {
     "headline_rate": "Mean absolute|at 30%, |Gain",
@@ -52,10 +58,13 @@ _DEPENDENTS = {
     "asymmetry_bins": "Asymmetry",
 }
 NOT_PRINTED = "not in the paper"
+VERDICTS = HOLDS, UNCLEAR, FAILS, NOT_RUN = "holds", "unclear", "does not hold", "not run"
+# One of some hundred positives moves their area by more than this.
+NEAR_TIE = 0.001
 
 
 class Claim(NamedTuple):
-    """`agrees` is None where the run lacks what the claim is about."""
+    """`agrees` is None if `ours` settles nothing, or is blank because the run lacks it."""
 
     claim: str
     paper: str
@@ -87,7 +96,10 @@ def claims(
         asymmetry = asymmetry[asymmetry["dataset"].isin(STAND_INS)]
     rows += _asymmetry_claims(asymmetry)
     rows += _cohort_claims(areas, curves) if len(areas) else []
-    return pd.DataFrame([_unless_changed(row, changed) for row in rows])
+    table = pd.DataFrame([_unless_changed(row, changed) for row in rows])
+    unsettled = np.where(table["ours"] == "", NOT_RUN, UNCLEAR)
+    settled = table["agrees"].map({True: HOLDS, False: FAILS})
+    return table.assign(verdict=np.where(settled.isna(), unsettled, settled))
 
 
 def _unless_changed(row: Claim, changed: Collection[str]) -> Claim:
@@ -152,11 +164,8 @@ def _grid_claims(summary: pd.DataFrame, printed: pd.DataFrame) -> Iterator[Claim
     def over_d(measure: str, method: str, prior: float) -> float | None:
         return _mean_at(by_method[measure], *((1000, prior, d, method) for d in PAPER_D))
 
-    for method, prior, paper in (
-        ("h_total", 0.1, -2.09),
-        ("h_total", 0.5, 0.13),
-        ("h_tau", 0.1, -0.26),
-    ):
+    printed_slopes = ("h_total", 0.1, -2.09), ("h_total", 0.5, 0.13), ("h_tau", 0.1, -0.26)
+    for method, prior, paper in printed_slopes:
         name = f"Slope of {method}, mean over d, prior {prior:.2f}"
         yield _near(name, paper, over_d("slope", method, prior), SLOPE)
     name = "h_total specificity at 30%, mean over d, prior 0.10"
@@ -170,9 +179,7 @@ def _grid_claims(summary: pd.DataFrame, printed: pd.DataFrame) -> Iterator[Claim
     else:
         slopes = pd.Series(by_prior)
         ours = f"{slopes.min():.3f} to {slopes.max():.3f}"
-        if outside := [
-            f"{prior:.2f}" for prior in slopes.index[~slopes.round(2).between(0.13, 0.24)]
-        ]:
+        if outside := [f"{p:.2f}" for p in slopes.index[~slopes.round(2).between(0.13, 0.24)]]:
             ours += f"; outside at prior {', '.join(outside)}"
         agrees = bool(slopes.between(0.13 - SLOPE / 2, 0.24 + SLOPE / 2).all())
         yield claim._replace(ours=ours, agrees=agrees)
@@ -204,18 +211,16 @@ def _cohort_claims(areas: pd.DataFrame, curves: pd.DataFrame) -> Iterator[Claim]
         for side, method, direction in _starred(STAND_INS[name]):
             row = table.loc["sweep", f"ccaugrc_{side}", method]
             signs.append(np.sign(row["difference"]) == {"more": 1, "less": -1}[direction])
-            yield Claim(
-                f"{_place(name)}: {method} has {direction} {side}-class risk than h_tau_ccr",
-                f"{direction}, significant",
-                f"{row['difference']:+.4f}, p {p_as_text(row['p'], row['resamples'])}",
-                bool(signs[-1] and row["survives"]),
-                "Holm at 0.05",
-                STARRED,
-            )
+            claim = f"{_place(name)}: {method} has {direction} {side}-class risk than h_tau_ccr"
+            ours = f"{row['difference']:+.4f}, p {p_as_text(row['p'], row['resamples'])}"
+            agrees = bool(signs[-1]) if row["survives"] else None
+            yield Claim(claim, f"{direction}, significant", ours, agrees, "Holm at 0.05", STARRED)
         yield from _area_claims(name, table["estimate"])
     if signs:
         claim = "Significant or not, Table 2's starred comparisons have the paper's sign"
         yield Claim(claim, NOT_PRINTED, f"{sum(signs)} of {len(signs)}", all(signs), "none", OURS)
+    for name, own in curves.query("dataset in ('TRACE', 'GBSG2')").groupby("dataset", sort=False):
+        yield from _directions(name, own.set_index(["method", "rate"]))
     if len(trace := curves[curves["dataset"] == "TRACE"]):
         yield from (claim._replace(kind=TRIAL) for claim in _curve_claims(trace))
 
@@ -232,7 +237,9 @@ def _area_claims(name: str, estimate: pd.Series) -> Iterator[Claim]:
     rank = int(disparity.rank(method="min")[PROPOSED])
     claim = f"{place}: h_tau_ccr has the least class disparity"
     paper, ours = "least (second in its Table 2)", f"rank {rank} of {len(disparity)}"
-    yield Claim(claim, paper, f"{ours}, at {disparity[PROPOSED]:.4f}", rank == 1, "none", TRIAL)
+    # The paper claims this only under severe imbalance.
+    if STAND_INS[name] == "MS":
+        yield Claim(claim, paper, f"{ours}, at {disparity[PROPOSED]:.4f}", rank == 1, "none", TRIAL)
 
     if STAND_INS[name] == "AD":
         claim = f"{place}: the informed methods' global AUGRC converge (range)"
@@ -243,10 +250,30 @@ def _area_claims(name: str, estimate: pd.Series) -> Iterator[Claim]:
     ours = f"{overall['h_total']:.4f} against {overall[PROPOSED]:.4f}"
     yield Claim(claim, "lower", ours, bool(overall["h_total"] < overall[PROPOSED]), "none", TRIAL)
     for support, paper, kind in (("common", "same", TRIAL), ("full", NOT_PRINTED, OURS)):
-        moved = int((estimate[support, "ccaugrc_positive"].rank() != positive.rank()).sum())
+        other = estimate[support, "ccaugrc_positive"]
+        moved = other[other.rank() != positive.rank()]
+        pairs = ((a, b) for a in moved.index for b in moved.index if positive[a] <= positive[b])
+        gaps = (min(other[a] - other[b], positive[b] - positive[a]) for a, b in pairs)
+        gap = max(gaps, default=0)
         claim = f"{place}: the order by positive-class risk is the same on the {support} support"
-        ours = f"{moved} methods move" if moved else "same"
-        yield Claim(claim, paper, ours, not moved, "none", kind)
+        ours = f"{len(moved)} methods move, on a gap of {gap:.4f}" if len(moved) else "same"
+        agrees = None if len(moved) and gap < NEAR_TIE else moved.empty
+        yield Claim(claim, paper, ours, agrees, f"unclear below {NEAR_TIE}", kind)
+
+
+def _directions(name: str, curves: pd.DataFrame) -> Iterator[Claim]:
+    """Which of two values is higher, in Figs 6 and D7, under imbalance."""
+    auprc = [_mean_at(curves["auprc"], (PROPOSED, rate)) for rate in (0.3, 0)]
+    flagged = [_mean_at(curves[f"deferred_{cell}"], ("h_total_ccr", 0.3)) for cell in ("tp", "fp")]
+    for words, (higher, lower) in (
+        ("AUPRC is higher once h_tau_ccr has deferred 30%", auprc),
+        ("h_total_ccr defers a higher share of the TP than of the FP at 30%", flagged),
+    ):
+        claim = Claim(f"{_place(name)}: {words}", "higher", tolerance="none", kind=TRIAL)
+        if higher is None or lower is None:
+            yield claim
+        else:
+            yield claim._replace(ours=f"{higher:.3f} against {lower:.3f}", agrees=higher > lower)
 
 
 def _curve_claims(trace: pd.DataFrame) -> Iterator[Claim]:

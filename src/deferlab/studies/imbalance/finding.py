@@ -48,9 +48,8 @@ def of_the_cohorts(cohorts: Sequence[Predictions], rate: float) -> list[str]:
     if not cohorts:
         return []
     deferred = [[1 - row["coverage_positive"] for row in _means([c], rate)[1:]] for c in cohorts]
-    by_entropy, by_ccr = (
-        _in_a_row([f"{share:.0%}" for share in shares]) for shares in zip(*deferred, strict=True)
-    )
+    columns = zip(*deferred, strict=True)
+    by_entropy, by_ccr = (_in_a_row([f"{share:.0%}" for share in each]) for each in columns)
     names = _in_a_row([cohort_title(cohort.name) for cohort in cohorts])
     return [
         f"To defer {percent(rate)} of the cohort{'s' if cohorts[1:] else ''} {names}, entropy "

@@ -5,10 +5,14 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+import pandas as pd
+
 from deferlab.predictions import Predictions
 from deferlab.report.page import Section
-from deferlab.report.wording import cohort_title
+from deferlab.report.typeset import Part, Typeset
+from deferlab.report.wording import Markup, cohort_title
 from deferlab.storage import PathLike
+from deferlab.studies.imbalance.claims import FAILS, KINDS, NOT_RUN, VERDICTS
 
 _MAIN_TEXT = ("fig1", "fig2", "table1", "fig3", "fig4", "fig5", "fig6", "table2")
 _FOR_A_HOSPITAL = ("fig6", "table2", "tableA1", "tableS1")
@@ -66,3 +70,35 @@ def provenance_section(path: PathLike) -> Section:
     if commits := record.get("archive_commits"):
         run += f" The archived predictions were made at {', '.join(commits)}."
     return Section("Provenance", [run, f"{versions}.", "provenance.json holds the whole config."])
+
+
+_BOLD = {FAILS: Markup(FAILS, f"<strong>{FAILS}</strong>", rf"\textbf{{{FAILS}}}")}
+_APART = (
+    "The kinds are counted apart. Only a rerun can contradict the paper. Its MS, PD and AD cohorts "
+    "are private, so its claims about them are tried on open cohorts of similar priors, where a "
+    "failure shows only the limit of a claim's reach. One that is not significant is unclear."
+)
+
+
+def claims_sections(path: PathLike) -> list[Section]:
+    return [Section("The paper's claims", [_APART], claims_table(path).html())]
+
+
+def claims_table(path: PathLike) -> Typeset:
+    """The counts, and then a part for each kind that the run could test."""
+    claims = pd.read_csv(path, dtype="str", keep_default_na=False)
+    counts, parts = [], []
+    for kind, name in KINDS.items():
+        found = claims[claims["kind"] == kind]
+        verdicts = found["verdict"].tolist()
+        counts.append([name, *(str(verdicts.count(v)) for v in VERDICTS)])
+        rows = []
+        for row in found[found["verdict"] != NOT_RUN].itertuples():
+            claim = re.sub(r"\w+(?= \(for)", lambda name: cohort_title(name[0]), row.claim)
+            verdict = _BOLD.get(row.verdict, row.verdict)
+            rows.append([claim, row.paper, row.ours, row.tolerance, verdict])
+        parts += [Part([name, "Paper", "Ours", "Tolerance", "Verdict"], rows)] if rows else []
+    summary = Part(["Kind", "Hold", "Unclear", "Do not hold", "Not run"], counts)
+    reasons = claims.loc[claims["reason"] != "", "reason"].value_counts()
+    note = " ".join(f"{n} claims were not judged, because {why}." for why, n in reasons.items())
+    return Typeset("The paper's claims", [summary, *parts], note)

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from deferlab.ensemble.learners import label_of
-from deferlab.report.typeset import Cell, Part, Typeset
+from deferlab.report.typeset import Cell, Part, Table, Typeset
 from deferlab.report.wording import METHODS
 from deferlab.selective.methods import COMPARED, Method, as_methods
 
@@ -20,9 +20,7 @@ _SIGNALS = {
 }
 
 
-def methods_table(
-    _: pd.DataFrame, added: Sequence[Mapping[str, Any]] = ()
-) -> tuple[pd.DataFrame, Typeset]:
+def methods_table(_: pd.DataFrame, added: Sequence[Mapping[str, Any]] = ()) -> Table:
     """`added` holds the config's `methods`."""
     rows, lines = [], []
     for method in as_methods([*COMPARED, *(Method(**entry) for entry in added)]):
@@ -35,12 +33,8 @@ def methods_table(
     return pd.DataFrame(rows, columns=["method", "score", "queues"]), typeset
 
 
-def spaces_table(
-    _: pd.DataFrame, spaces: Mapping[str, Mapping[str, Any]]
-) -> tuple[pd.DataFrame, Typeset]:
-    rows = [
-        (m, name, _values(values)) for m, space in spaces.items() for name, values in space.items()
-    ]
+def spaces_table(_: pd.DataFrame, spaces: Mapping[str, Mapping[str, Any]]) -> Table:
+    rows = [(m, name, _values(each)) for m in spaces for name, each in spaces[m].items()]
     table = pd.DataFrame(rows, columns=["model", "setting", "values"])
     lines: list[list[Cell]] = []
     for model, space in spaces.items():
@@ -53,9 +47,7 @@ def spaces_table(
 def pipeline_table(settings: Mapping[str, Any]) -> pd.DataFrame:
     """`settings` holds the config's training keys."""
     search, spaces = settings["search"], settings["spaces"].values()
-    searching = any(
-        isinstance(values, list | dict) for space in spaces for values in space.values()
-    )
+    searching = any(isinstance(each, list | dict) for space in spaces for each in space.values())
     tuning = (
         f"{search['candidates']} random candidates a model; {search['repeats']} x "
         f"{search['folds']}-fold cross-validation; best average precision"

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from deferlab.data.grid import Condition
+from deferlab.data.synthetic import Condition
 from deferlab.predictions import Predictions
 from deferlab.selective.curves import rejection_curves, stability_slope
 from deferlab.selective.methods import COMPARED, HEADLINE_RATE, PROPOSED, Method
@@ -69,14 +69,8 @@ def formulas(tau: float = 0.15, ceiling: float = 0.65) -> pd.DataFrame:
     """The curves of Fig. 1. The two `sketch` columns are an illustration, not data."""
     p = np.arange(401) / 400
     stretched = np.clip((p - tau) / (ceiling - tau), 0, 1)
-    columns = {
-        "p": p,
-        "entropy": entropy(p),
-        "h_tau": h_tau(p, tau),
-        "margin": np.abs(p - tau),
-        "sketch_negative": np.where(p <= tau, 0.25 * p / tau, np.nan),
-        "sketch_positive": np.where(
-            (p >= tau) & (p <= ceiling), 0.25 + 0.6 * stretched**0.7, np.nan
-        ),
-    }
+    scores = {"p": p, "entropy": entropy(p), "h_tau": h_tau(p, tau), "margin": np.abs(p - tau)}
+    negative = np.where(p <= tau, 0.25 * p / tau, np.nan)
+    positive = np.where((p >= tau) & (p <= ceiling), 0.25 + 0.6 * stretched**0.7, np.nan)
+    columns = scores | {"sketch_negative": negative, "sketch_positive": positive}
     return pd.DataFrame(columns).assign(tau=tau, ceiling=ceiling)

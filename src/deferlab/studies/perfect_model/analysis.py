@@ -5,18 +5,19 @@ a matter of one root and a few normal areas, with no training and no sampling.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
 import pandas as pd
 from scipy.optimize import brentq
 
-from deferlab.data.synthetic import SIGNAL
+from deferlab.data.synthetic import SIGNAL, Condition
+from deferlab.predictions import Predictions
 from deferlab.selective.curves import ratio
-from deferlab.selective.decisions import Counts
-from deferlab.selective.methods import COMPARED, METHODS
-from deferlab.studies.imbalance.summaries import phase_diagram
+from deferlab.selective.decisions import Counts, Policy
+from deferlab.selective.methods import COMPARED, HEADLINE_RATE, METHODS
+from deferlab.studies.imbalance.summaries import KEYS, phase_diagram
 
 # From Cohen's d of the first feature to the distance between the classes over all features.
 DISTANCE_PER_D = math.hypot(*SIGNAL)
@@ -36,13 +37,8 @@ def population_curves(
     tn, fp, fn, tp = pd.DataFrame([kept_shares(*key) for key in keys]).to_numpy().T
     prior = table["prior"].to_numpy()
     counts = Counts(prior, 1 - prior, missed=prior * fn, false_alarms=(1 - prior) * fp)
-    return table.assign(
-        missed=fn,
-        false_alarm=fp,
-        sensitivity=ratio(tp, tp + fn),
-        specificity=ratio(tn, tn + fp),
-        cost=counts.measures(tau=prior)["cost"],
-    )
+    kept = {"sensitivity": ratio(tp, tp + fn), "specificity": ratio(tn, tn + fp)}
+    return table.assign(missed=fn, false_alarm=fp, **kept, cost=counts.measures(tau=prior)["cost"])
 
 
 def population_phase_diagram(
@@ -151,3 +147,29 @@ class _Population:
 
 def _log_odds(log_p: float) -> float:
     return log_p - math.log(-math.expm1(log_p))
+
+
+# With true probabilities, it reviews the patients whose expected cost is highest.
+OPTIMAL = "h_tau"
+
+
+def costs(pooled: Mapping[Condition, Predictions]) -> pd.DataFrame:
+    """At the headline rate: the ensemble's cost, the perfect model's, and the optimum."""
+    rows = [
+        (n, prior, d, method, *shares_and_cost(predictions, method))
+        for (n, prior, d, _), predictions in pooled.items()
+        for method in COMPARED
+    ]
+    table = pd.DataFrame(rows, columns=[*KEYS, "method", "missed", "false_alarm", "cost"])
+    cells = table["prior"].unique(), table["d"].unique()
+    perfect = population_curves(*cells, [HEADLINE_RATE]).set_index(["method", "prior", "d"])["cost"]
+    table = table.join(perfect.rename("perfect_cost"), on=["method", "prior", "d"])
+    table = table.join(perfect[OPTIMAL].rename("optimum"), on=["prior", "d"])
+    return table.assign(perfect_ratio=ratio(table["perfect_cost"], table["optimum"]))
+
+
+def shares_and_cost(predictions: Predictions, method: str) -> tuple[float, float, float]:
+    """The missed share, the false-alarm share and the cost, at the headline rate."""
+    policy = Policy.by_method(METHODS[method], predictions, [HEADLINE_RATE] * 2)
+    found = policy.counts(predictions.y).measures(predictions.tau)
+    return float(found["missed_share"]), float(found["false_alarm_share"]), float(found["cost"])

@@ -6,15 +6,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from deferlab.report import wording
-from deferlab.report.style import METHODS, RED, WIDTH, heat_map, legend_below, panels, styled
+from deferlab.report.palette import METHODS, RED, WIDTH
+from deferlab.report.style import heat_map, legend_below, panels, styled
 from deferlab.report.typeset import Cell, Part, Table, Typeset
 from deferlab.report.wording import prior_as_text, two_decimals
-from deferlab.studies.imbalance.figures.grid import (
-    GAIN,
-    PANEL_NAMES,
-    SENSITIVITY,
-    prior_by_d,
-)
+from deferlab.studies.imbalance.figures.grid import GAIN, PANEL_NAMES, SENSITIVITY, prior_by_d
 
 
 @styled
@@ -24,9 +20,8 @@ def perfect_model(table: pd.DataFrame) -> Figure:
     models = {"Ensemble": table[~is_perfect], "Perfect model": table[is_perfect]}
     size = (max(WIDTH, 1.2 * table["d"].nunique()), 2 * (1.4 + 0.24 * table["prior"].nunique()))
     figure, grid = panels(2, 2, size, least=size[0])
-    for (top, bottom), letters, (name, cells) in zip(
-        grid.T, ("AC", "BD"), models.items(), strict=True
-    ):
+    for (top, bottom), letters, name in zip(grid.T, ("AC", "BD"), models, strict=True):
+        cells = models[name]
         heat_map(top, cells, "sensitivity_h_total", **SENSITIVITY)
         top.set_title(rf"{letters[0]}  {name}: $H_\mathrm{{total}}$", loc="left")
         heat_map(bottom, cells, "gain_h_tau_ccr", **GAIN)
@@ -34,9 +29,7 @@ def perfect_model(table: pd.DataFrame) -> Figure:
 
     perfect = table[is_perfect]
     cells_to_the_left = (perfect["d"] < perfect["boundary"]).groupby(perfect["prior"]).sum()
-    label = (
-        "Phase boundary: to its left, entropy drives even a perfect model's sensitivity towards 0"
-    )
+    label = "Phase boundary: to its left, the median positive has a true probability below 1/2"
     look: dict[str, Any] = {"color": RED, "linewidth": 2.2, "clip_on": False, "zorder": 3}
     for axes in grid.flat:
         edge = axes.stairs(cells_to_the_left, orientation="horizontal", baseline=None, **look)
@@ -48,9 +41,8 @@ def perfect_model(table: pd.DataFrame) -> Figure:
 def perfect_model_table(table: pd.DataFrame) -> Table:
     is_perfect = table["boundary"].notna()
     both = table[~is_perfect].merge(table[is_perfect], on=["prior", "d"], suffixes=("", "_perfect"))
-    both = both.drop(columns=["n_perfect", "boundary"]).rename(
-        columns={"boundary_perfect": "boundary"}
-    )
+    both = both.drop(columns=["n_perfect", "boundary"])
+    both = both.rename(columns={"boundary_perfect": "boundary"})
 
     def part(measure: str) -> Part:
         def cell(row: pd.Series) -> str:
@@ -74,9 +66,8 @@ def costs(table: pd.DataFrame) -> Figure:
             lines += perfect.plot(rows["prior"], rows["perfect_ratio"], **style)
             ensemble.plot(rows["prior"], rows["cost"], **style)
         optimum = cells.groupby("prior")["optimum"].first()
-        floor = ensemble.fill_between(
-            optimum.index, optimum, color="0.85", linewidth=0, label="Below the optimum"
-        )
+        floor = ensemble.fill_between(optimum.index, optimum, color="0.85", linewidth=0)
+        floor.set_label("Below the optimum")
         perfect.set_title(f"$d$ = {d:g}")
         ensemble.set(xlabel=r"Prior $\pi$", ylim=(0, None))
     grid[0, 0].set_ylabel("Perfect model:\ncost / optimum")

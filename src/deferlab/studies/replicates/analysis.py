@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from deferlab.data.grid import Condition
+from deferlab.data.synthetic import Condition
 from deferlab.digests import file_digest
 from deferlab.predictions import Predictions
 from deferlab.provenance import read_manifest, record

@@ -3,15 +3,8 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from deferlab.report.style import (
-    RED,
-    SKY,
-    dots,
-    legend_of_dots,
-    panels,
-    stripes,
-    styled,
-)
+from deferlab.report.palette import RED, SKY, dots
+from deferlab.report.style import legend_of_dots, panels, stripes, styled
 from deferlab.report.typeset import Part, Table, Typeset
 from deferlab.report.wording import prior_as_text, two_decimals
 from deferlab.studies.imbalance.figures.grid import PANEL_LABELS, PANEL_NAMES, prior_by_d
@@ -49,9 +42,8 @@ def replicates(table: pd.DataFrame) -> Figure:
 
 def replicates_table(table: pd.DataFrame) -> Table:
     first = table[table["replicate"] == 0]
-    cells = first.rename(columns={"value": "authors_seed"}).drop(
-        columns=["replicate", "asymmetry_p"]
-    )
+    cells = first.drop(columns=["replicate", "asymmetry_p"])
+    cells = cells.rename(columns={"value": "authors_seed"})
 
     def cell(row: pd.Series) -> str:
         printed = "" if pd.isna(row["printed"]) else f" ({row['printed']:z.1f})"

@@ -24,9 +24,8 @@ def detection(
 
 def shift_detection(scores: pd.DataFrame) -> pd.DataFrame:
     rows = []
-    for (seed, shift), shifted in scores.query("population != 'familiar'").groupby(
-        ["seed", "population"]
-    ):
+    unfamiliar = scores.query("population != 'familiar'")
+    for (seed, shift), shifted in unfamiliar.groupby(["seed", "population"]):
         familiar = scores[(scores["seed"] == seed) & (scores["population"] == "familiar")]
         rows += [(shift, *row) for row in detection(familiar, shifted, SHIFT_SCORES)]
     return mean_over_seeds(pd.DataFrame(rows, columns=["shift", "score", "metric", "value"]))
@@ -52,11 +51,8 @@ def mean_over_seeds(values: pd.DataFrame) -> pd.DataFrame:
     """The mean `value` and its 95% t interval, for each combination of the other columns."""
     keys = list(values.columns.drop("value"))
     table = values.groupby(keys, sort=False)["value"].agg(estimate="mean", sem="sem", seeds="size")
-    half_width = table.pop("sem") * stats.t.ppf(0.975, table["seeds"] - 1)
-    intervals = {
-        "ci_low": table["estimate"] - half_width,
-        "ci_high": table["estimate"] + half_width,
-    }
+    half = table.pop("sem") * stats.t.ppf(0.975, table["seeds"] - 1)
+    intervals = {"ci_low": table["estimate"] - half, "ci_high": table["estimate"] + half}
     return table.assign(**intervals).reset_index()
 
 

@@ -6,7 +6,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from deferlab.report.exhibit import Exhibit
-from deferlab.report.style import BLUE, GREEN, GREY, RED, WIDTH, legend_below, panels, styled
+from deferlab.report.palette import BAND, BLUE, GREEN, GREY, RED, WIDTH
+from deferlab.report.style import legend_below, panels, styled
 from deferlab.report.typeset import Cell, Part, Typeset
 from deferlab.report.wording import SCORES, interval
 
@@ -44,12 +45,8 @@ def _intervals(table: pd.DataFrame, by: str, metrics: dict[str, str]) -> Typeset
         lines.append([f"{by.capitalize()}: {level}"])
         for score, rows in scores.groupby("score", sort=False):
             found = rows.set_index("metric").to_dict("index")
-            lines.append(
-                [
-                    NAMES[score],
-                    *(interval(found[m], decimals=3) if m in found else "" for m in metrics),
-                ]
-            )
+            cells = (interval(found[m], decimals=3) if m in found else "" for m in metrics)
+            lines.append([NAMES[score], *cells])
     return Typeset("", [Part(["Score", *metrics.values()], lines)])
 
 
@@ -66,17 +63,8 @@ def shift_detection(table: pd.DataFrame) -> Figure:
         for shift, (colour, marker, nudge) in styles.items():
             rows = table[(table["shift"] == shift) & (table["metric"] == metric)].reset_index()
             errors = rows["ci_high"] - rows["estimate"]
-            handles.append(
-                axes.errorbar(
-                    rows["estimate"],
-                    rows.index + nudge,
-                    xerr=errors,
-                    fmt=marker,
-                    color=colour,
-                    markersize=4,
-                    label=shift.capitalize(),
-                )
-            )
+            look = {"fmt": marker, "color": colour, "markersize": 4, "label": shift.capitalize()}
+            handles.append(axes.errorbar(rows["estimate"], rows.index + nudge, xerr=errors, **look))
         axes.axvline(chance, color=GREY, linewidth=0.7)
         axes.set_xlabel(label)
     row[0].set_yticks(rows.index, rows["score"].map(NAMES))
@@ -93,20 +81,11 @@ def noise_response(table: pd.DataFrame) -> Figure:
         lines = []
         for score, rows in table[table["metric"] == metric].groupby("score", sort=False):
             style = _EPISTEMIC[score]
-            lines += axes.plot(
-                rows["noise"], rows["estimate"], markersize=4, label=NAMES[score], **style
-            )
-            axes.fill_between(
-                rows["noise"],
-                rows["ci_low"],
-                rows["ci_high"],
-                color=style["color"],
-                alpha=0.13,
-                linewidth=0,
-            )
+            noise = rows["noise"]
+            lines += axes.plot(noise, rows["estimate"], markersize=4, label=NAMES[score], **style)
+            axes.fill_between(noise, rows["ci_low"], rows["ci_high"], color=style["color"], **BAND)
         axes.axhline(0, color=GREY, linewidth=0.7)
-        axes.set(
-            xlabel="Share of training labels redrawn", ylabel=label, xticks=table["noise"].unique()
-        )
+        axes.set(xlabel="Share of training labels redrawn", ylabel=label)
+        axes.set_xticks(table["noise"].unique())
     legend_below(figure, lines)
     return figure

@@ -75,9 +75,7 @@ def under_noise(
 def _ensemble_scores(
     train: Sample, new: Floats, recipes: Sequence[Recipe], splits: int
 ) -> pd.DataFrame:
-    parts = [
-        train.take(train_and_test(train, split, recipes[0].study_seed)[0])
-        for split in range(splits)
-    ]
+    seed = recipes[0].study_seed
+    parts = [train.take(train_and_test(train, split, seed)[0]) for split in range(splits)]
     members = [fit_and_predict(part, new, recipe)[0] for part in parts for recipe in recipes]
     return case_scores(np.array(members), critical=[])

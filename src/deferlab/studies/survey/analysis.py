@@ -18,14 +18,14 @@ from deferlab.predictions import Predictions
 from deferlab.selective.areas import SUPPORTS, areas
 from deferlab.selective.curves import rejection_curves
 from deferlab.selective.methods import HEADLINE_RATE, METHODS, PROPOSED, RATES
-from deferlab.studies.perfect_model.analysis import DISTANCE_PER_D, boundary, kept_shares
-from deferlab.studies.perfect_model.costs import shares_and_cost
+from deferlab.studies.perfect_model import analysis as perfect
+from deferlab.studies.perfect_model.analysis import boundary, kept_shares, shares_and_cost
 from deferlab.studies.survey.cohorts import Cell
 
 FOLDS, SEED = 5, 0
 RARE, NEAR_PARITY = 0.225, 0.45
 # The perfect model's AUROC is the normal distribution function at this multiple of d.
-_PROBIT_PER_D = DISTANCE_PER_D / np.sqrt(2)
+_PROBIT_PER_D = perfect.DISTANCE_PER_D / np.sqrt(2)
 
 
 def measured(cells: Iterable[Cell]) -> pd.DataFrame:

@@ -6,18 +6,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from deferlab.report.style import (
-    GREY,
-    GUIDE,
-    METHODS,
-    RED,
-    WIDTH,
-    dots,
-    legend_below,
-    new_figure,
-    plain_log_ticks,
-    styled,
-)
+from deferlab.report.palette import GREY, GUIDE, METHODS, RED, WIDTH, dots
+from deferlab.report.style import legend_below, new_figure, plain_log_ticks, styled
 from deferlab.report.typeset import Part, Table, Typeset
 from deferlab.studies.imbalance.figures.grid import PANEL_LABELS
 
@@ -55,7 +45,7 @@ def _phase_dots(axes: Axes, table: pd.DataFrame, measure: str, scale: dict[str, 
     look = {"s": 22, "edgecolors": "0.4", "linewidths": 0.3, "vmax": 1, **scale}
     dots = axes.scatter(table["prior"], table["logistic_auroc"], c=table[measure], **look)
     axes.figure.colorbar(dots, ax=axes)
-    label = "Phase boundary: below it, entropy drives even a perfect model's sensitivity towards 0"
+    label = "Phase boundary: below it, the median positive has a true probability below 1/2"
     axes.plot(table["prior"], table["boundary_auroc"], color=RED, linewidth=1.2, label=label)
     axes.set(xlabel=r"Prior $\pi$", ylabel="AUROC", xscale="log", xticks=[0.05, 0.1, 0.2, 0.3, 0.5])
     plain_log_ticks(axes.xaxis)
@@ -64,8 +54,5 @@ def _phase_dots(axes: Axes, table: pd.DataFrame, measure: str, scale: dict[str, 
 def survey_table(table: pd.DataFrame) -> Table:
     rows = [[row.question, row.answer] for row in table.itertuples()]
     note = "Rare is a prior of at most 0.225, and near parity one of at least 0.45."
-    return table, Typeset(
-        "The paper's findings on real cohorts",
-        [Part(["Hypothesis or measure", "Found"], rows)],
-        note,
-    )
+    part = Part(["Hypothesis or measure", "Found"], rows)
+    return table, Typeset("The paper's findings on real cohorts", [part], note)

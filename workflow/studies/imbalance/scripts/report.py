@@ -7,7 +7,7 @@ from deferlab.report.page import Section, write_page
 from deferlab.report.sections import exhibit_section
 from deferlab.storage import write_text
 from deferlab.studies.imbalance import finding, page
-from deferlab.studies.imbalance.claims_page import claims_sections
+from deferlab.studies.imbalance.page import claims_sections
 
 with logged(snakemake.log[0]):
     files, params, output = snakemake.input, snakemake.params, snakemake.output

@@ -6,7 +6,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
 
-from deferlab.report.style import BLUE, GREY, METHODS, ORANGE, RED, WIDTH, is_narrow, panels, styled
+from deferlab.report.palette import BLUE, GREY, METHODS, ORANGE, RED, WIDTH
+from deferlab.report.style import is_narrow, panels, styled
 
 
 @styled
@@ -27,13 +28,9 @@ def failure_modes(table: pd.DataFrame) -> Figure:
         penalty.fill_between(p[side], table["margin"][side], color=colour, alpha=0.15, linewidth=0)
     penalty.plot(p, table["margin"], color=ORANGE, linestyle="-.")
     penalty.axhline(tau, color=GREY, linewidth=0.7)
-    penalty.annotate(
-        "a cut above this line\ndefers every\npredicted negative",
-        (0.24, tau),
-        (0.19, 0.72),
-        fontsize=7.5,
-        arrowprops=span | {"arrowstyle": "->", "relpos": (0.08, 0), "shrinkA": 2},
-    )
+    arrow = span | {"arrowstyle": "->", "relpos": (0.08, 0), "shrinkA": 2}
+    remark = "a cut above this line\ndefers every\npredicted negative"
+    penalty.annotate(remark, (0.24, tau), (0.19, 0.72), fontsize=7.5, arrowprops=arrow)
     penalty.set(ylabel=r"Margin $|p - \tau|$", ylim=(0, 1))
 
     divergence.plot(p, table["sketch_negative"], color=BLUE, linewidth=2, label="Majority")
@@ -64,33 +61,16 @@ def pipeline(table: pd.DataFrame) -> Figure:
     axes.set(xlim=(-0.02, len(table) - 0.12), ylim=(-0.02, 1.2))
     axes.set_axis_off()
     for place, stage in enumerate(table.itertuples()):
-        box = FancyBboxPatch(
-            (place, 0),
-            0.84,
-            1,
-            "round,pad=0,rounding_size=0.04",
-            facecolor="#EAF3F9",
-            edgecolor=BLUE,
-        )
+        shape = "round,pad=0,rounding_size=0.04"
+        box = FancyBboxPatch((place, 0), 0.84, 1, shape, facecolor="#EAF3F9", edgecolor=BLUE)
         axes.add_patch(box)
-        axes.text(
-            place + 0.42,
-            0.9,
-            f"{place + 1}  {stage.stage}",
-            ha="center",
-            va="center",
-            weight="bold",
-            fontsize=7 if is_narrow() else None,
-        )
+        title, size = f"{place + 1}  {stage.stage}", 7 if is_narrow() else None
+        axes.text(place + 0.42, 0.9, title, ha="center", va="center", weight="bold", fontsize=size)
         lines = "\n".join(textwrap.fill(line, room) for line in stage.detail.split("; "))
         axes.text(place + 0.42, 0.78, lines, ha="center", va="top", fontsize=7, linespacing=1.35)
         if place:
-            axes.annotate(
-                "",
-                (place, 0.5),
-                (place - 0.16, 0.5),
-                arrowprops={"arrowstyle": "-|>", "color": "0.2", "shrinkA": 0, "shrinkB": 0},
-            )
+            arrow = {"arrowstyle": "-|>", "color": "0.2", "shrinkA": 0, "shrinkB": 0}
+            axes.annotate("", (place, 0.5), (place - 0.16, 0.5), arrowprops=arrow)
     end = table["per_split"].sum() - 0.16
     axes.plot([0, 0, end, end], [1.03, 1.07, 1.07, 1.03], color=GREY, linewidth=0.8)
     axes.text(end / 2, 1.1, f"for each of {table['splits'].iloc[0]} splits", ha="center")

@@ -10,17 +10,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from deferlab.report.figures.curves import GLOBAL_AND_PROPOSED, draw_methods
-from deferlab.report.style import (
-    GREY,
-    WIDTH,
-    heat_map,
-    is_narrow,
-    legend_below,
-    method_styles,
-    new_figure,
-    panels,
-    styled,
-)
+from deferlab.report.palette import BAND, GREY, WIDTH, method_styles
+from deferlab.report.style import heat_map, is_narrow, legend_below, new_figure, panels, styled
 from deferlab.report.typeset import Part
 from deferlab.report.wording import percent, prior_as_text
 from deferlab.selective.methods import HEADLINE_RATE
@@ -84,9 +75,7 @@ def scaling(
             marked: dict[str, Any] = {"marker": "o", **style, "markersize": 3.5}
             lines += axes.plot(rows["prior"], mean, **marked)
             colour = style["color"]
-            axes.fill_between(
-                rows["prior"], mean - spread, mean + spread, color=colour, alpha=0.13, linewidth=0
-            )
+            axes.fill_between(rows["prior"], mean - spread, mean + spread, color=colour, **BAND)
         axes.set_title(title, loc="left")
         axes.set(xlabel=r"Prior $\pi$", ylabel=label, xticks=table["prior"].unique())
         axes.tick_params(axis="x", rotation=90 if is_narrow() else 0)
@@ -105,9 +94,8 @@ def sensitivity_panels(
     styles = method_styles([*GLOBAL_AND_PROPOSED, "h_total_ccr"], added)
     priors, separations = sorted(table["prior"].unique()), sorted(table["d"].unique())
     size = (max(4, 0.6 + 1.65 * len(separations)), 1.1 + 0.85 * len(priors))
-    figure, grid = panels(
-        len(priors), len(separations), size, least=0.5 + len(separations), sharex=True, sharey=True
-    )
+    shape, least = (len(priors), len(separations)), 0.5 + len(separations)
+    figure, grid = panels(*shape, size, least, sharex=True, sharey=True)
     for (prior, d), condition in table.groupby(["prior", "d"]):
         axes = grid[priors.index(prior), separations.index(d)]
         lines = draw_methods(axes, condition, "sensitivity", styles, rate)

@@ -1,0 +1,1 @@
+"""`deferlab monitor`: whether the lists of some months kept their limits."""

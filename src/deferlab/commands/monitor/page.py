@@ -1,0 +1,128 @@
+"""The monitor's verdict in words, and its page, which holds no patient's row."""
+
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from deferlab.commands.monitor.reading import Lists
+from deferlab.report.exhibit import Exhibit
+from deferlab.report.page import Section, write_page
+from deferlab.report.palette import BLUE, GREEN, ORANGE, PURPLE, RED, SKY, WIDTH, literal
+from deferlab.report.style import legend_below, panels, plain_log_ticks, styled
+from deferlab.report.typeset import Part, Typeset
+from deferlab.report.wording import percent
+from deferlab.selective.calibration import SMALLEST_BIN
+from deferlab.selective.guarantee import limit_as_text, rule
+from deferlab.selective.monitoring import BROKEN_UNLESS, CHANGED, QUIET, Monitored
+
+_MOST_BLANK = 0.05
+_LIMITS = {"missed": "the missed", "false_alarm": "false alarms"}
+_SHARES = {"missed": "Positives cleared", "false_alarm": "Negatives flagged"}
+_QUIET = "There is no alarm so far."
+_NO_PROOF = (
+    "No alarm is not proof of safety: a limit can be broken for months before the evidence is "
+    "enough. Treatment that prevents the outcome also changes who counts as positive."
+)
+_NO_OUTCOMES = (
+    "With no outcomes, only the shares cleared and flagged are watched. A harmless change of "
+    "prevalence moves them too, and outcomes can change while they do not."
+)
+_CAPTION = (
+    "On the left is each share over all patients so far, once there are ten, against its dotted "
+    "limit. On the right is the evidence that it is above that limit. Reaching the dotted line "
+    "raises the alarm. Where outcomes are blank, a thin line leaves those patients out."
+)
+
+
+def verdict_section(found: Monitored, lists: Lists, n_rows: int) -> Section:
+    cutoffs, summary = lists.cutoffs, found.summary
+    has_outcomes = summary["measure"].isin(_LIMITS).any()
+    doubts = [*cutoffs.doubts, *lists.doubts]
+    if not has_outcomes and (cutoffs.grouped or (cutoffs.origin and cutoffs.origin.censored)):
+        doubts.append("the stored shares count repeated rows, or leave out the censored")
+    risk, levels = f"{1 - (cutoffs.confidence or 0.95):.1%}", summary.drop_duplicates("level")
+    blank = f"Of {levels['followed'].sum():,} to follow up, {levels['blank'].sum():,} are blank."
+    text = [f"There are {n_rows:,} patients. {blank if has_outcomes else _NO_OUTCOMES}", _NO_PROOF]
+    if not doubts:
+        holds = "the limits hold" if has_outcomes else "the patients do not change"
+        text.append(f"While {holds}, the chance of ever raising an alarm is at most {risk}.")
+    warnings = [f"An alarm may be false more often than {risk}, because {why}." for why in doubts]
+    lead, table = _lead(found, lists, has_outcomes), Typeset("", [shares(found, lists)]).html()
+    tone = "good" if lead == _QUIET else "open" if found.verdict in (QUIET, CHANGED) else "bad"
+    return Section("The verdict", text, table, warnings=warnings, lead=lead, tone=tone)
+
+
+def _lead(found: Monitored, lists: Lists, has_outcomes: bool) -> str:
+    summary, suffix = found.summary, "_without_blanks" if found.verdict == BROKEN_UNLESS else ""
+    first = summary.sort_values(f"alarm_row{suffix}").iloc[0]
+    where = f" where {lists.cutoffs.by} is {first.level}" if first.level else ""
+    when = f"The alarm was raised {_when(first[f'alarm_batch{suffix}'], lists)}."
+    if found.verdict == CHANGED:
+        return f"The patients have changed{where}: more are {_name(first.measure).lower()}. {when}"
+    if found.verdict != QUIET:
+        unless = ", unless the patients with no outcome differ from the rest" if suffix else ""
+        return f"The limit on {_LIMITS[first.measure]}{where} is broken{unless}. {when}"
+    if not has_outcomes:
+        return "No change in the patients has shown. With no outcomes, the limits are untested."
+    if (blank := (summary["blank"] / summary["followed"]).max()) > _MOST_BLANK:
+        return f"No alarm so far says little, since up to {blank:.0%} of the outcomes are blank."
+    return _QUIET
+
+
+def _when(batch: Any, lists: Lists) -> str:
+    if pd.isna(batch):
+        return "none"
+    return f"on {batch:%Y-%m-%d}" if lists.date else f"at {lists.sources[int(batch) - 1].file.name}"
+
+
+def _name(measure: str) -> str:
+    return _SHARES.get(measure) or measure.replace("_", " ").capitalize()
+
+
+def shares(found: Monitored, lists: Lists) -> Part:
+    rows = []
+    for row in found.summary.itertuples():
+        name = _name(row.measure) + (row.level and f", {lists.cutoffs.by} {row.level}")
+        counts = f"{row.counted:,} of {row.watched:,}", f"{row.share:.1%}" if row.watched else ""
+        evidence = f"{row.evidence:.3g} of {row.alarm_at:.0f}", _when(row.alarm_batch, lists)
+        rows.append([name, *counts, limit_as_text(row.limit), *evidence])
+    return Part(["Watched", "Count", "Share", "Limit", "Evidence", "Alarm"], rows)
+
+
+def write(found: Monitored, lists: Lists, verdict: Section, folder: Path) -> None:
+    drawn = Exhibit("history", "Over time", _CAPTION, _history(found.history, lists))
+    about = f"{rule(lists.cutoffs)}, and review the rest. The cut-offs' ID is {lists.cutoffs.id}."
+    sections = [verdict, drawn.write(folder), Section("The lists", [about, *lists.notes])]
+    write_page("Do the limits still hold?", sections, folder / "report.html")
+
+
+@styled
+def _history(history: pd.DataFrame, lists: Lists) -> Figure:
+    measures, handles = history.groupby("measure", sort=False), {}
+    figure, grid = panels(len(measures), 2, (WIDTH, 0.6 + 2 * len(measures)), sharex=True)
+    colours = dict(zip(history["level"].unique(), cycle((BLUE, RED, GREEN, PURPLE, ORANGE, SKY))))
+    for (left, right), (measure, of_measure) in zip(grid, measures, strict=True):
+        for level, rows in of_measure.groupby("level", sort=False):
+            when, colour, marker = rows["batch"], colours[level], "." if len(rows) < 40 else ""
+            share = rows["share"].where(rows["watched"] >= SMALLEST_BIN)
+            (handles[level],) = left.plot(when, share, marker=marker, color=colour)
+            handles[level].set_label(literal(f"{lists.cutoffs.by}: {level}"))
+            left.axhline(rows["limit"].iloc[0], color=colour, linestyle=":")
+            # More would only flatten the rest.
+            evidence = rows.filter(like="evidence").clip(upper=1e12)
+            right.plot(when, evidence["evidence"], marker=marker, color=colour)
+            right.plot(when, evidence["evidence_without_blanks"], color=colour, linewidth=0.6)
+        right.axhline(of_measure["alarm_at"].iloc[0], color="black", linestyle=":")
+        right.set(ylabel="Evidence", yscale="log")
+        plain_log_ticks(right.yaxis)
+        left.set(ylabel=_name(str(measure)), ylim=(0, 1.1 * left.get_ylim()[1]))
+        left.yaxis.set_major_formatter(lambda share, _: percent(share))
+    for axes in grid[-1]:
+        axes.set_xlabel("Date of the decision" if lists.date else "List")
+        axes.tick_params(axis="x", rotation=30 if lists.date else 0)
+    if lists.cutoffs.by:
+        legend_below(figure, handles.values())
+    return figure

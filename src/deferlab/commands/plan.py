@@ -1,0 +1,25 @@
+from deferlab.config.cohort import HELD_BACK
+from deferlab.report.typeset import Part
+from deferlab.report.wording import percent
+from deferlab.selective import planning
+
+
+def plan(
+    missed: float | None, false_alarm: float | None, sure: float, prevalence: float, auroc: float
+) -> None:
+    patients, reviews = planning.plan(missed, false_alarm, prevalence, auroc, sure)
+    print(f"The fewest patients who set the cut-offs, at {percent(sure)} confidence:\n")
+    header = ["Errors allowed among them", *map(str.capitalize, patients.columns[1:])]
+    print(Part(header, patients.map("{:,}".format).to_numpy().tolist()).text())
+    print(f"\nWhat they will review, if {percent(prevalence)} of the patients are positive:\n")
+    rows = [
+        [*(f"{n:,}" for n in sizes), f"{mean:.1%}", f"{low:.1%} to {high:.1%}"]
+        for *sizes, mean, low, high in reviews.itertuples(index=False)
+    ]
+    header = ["Positives", "Negatives", "Cohort", "Reviewed", "10th to 90th percentile"]
+    print(Part(header, rows).text())
+    print(
+        f"\nThe reviews assume normal scores of equal spread, with an AUROC of {auroc:g}. The "
+        f"positives and negatives are held back from training, and are {percent(HELD_BACK)} of the "
+        "cohort."
+    )

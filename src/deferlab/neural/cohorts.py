@@ -1,0 +1,51 @@
+"""A user's cohort: the features of its images, and a network's held-out predictions."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from deferlab.data.dataset import Dataset
+from deferlab.data.pictures import read_picture
+from deferlab.ensemble.splits import Sample, held_out_folds
+from deferlab.ensemble.stock import preprocessing
+from deferlab.neural.backbone import feature_maker
+from deferlab.neural.images import Images, write_array
+
+
+def with_image_features(
+    dataset: Dataset, side: int, weights: Mapping[str, Any], cache: Path
+) -> Dataset:
+    """Each image is read once, and alone, so that its features do not depend on the others."""
+    features, rows = feature_maker(weights, side), []
+    for path, digest in dataset.features.itertuples(index=False):
+        if not (kept := cache / f"{digest}.npy").exists():
+            write_array(features(read_picture(path, side)[None])[0], kept)
+        rows.append(np.load(kept))
+    values = pd.DataFrame(np.array(rows, float), dataset.features.index)
+    return replace(dataset, features=values.add_prefix("resnet_"))
+
+
+def held_out_members(
+    dataset: Dataset, recipe: Mapping[str, Any], seed: int
+) -> tuple[NDArray[Any], pd.DataFrame]:
+    """Members x cases x classes, and each case's ID, class and fold."""
+    # Features need no JAX.
+    from deferlab.neural.posteriors import train_and_predict, use_one_core
+
+    use_one_core()
+    sample, pieces = Sample.of(dataset), []
+    fold = np.empty(len(sample.label), int)
+    for k, (train, test) in enumerate(held_out_folds(sample, seed)):
+        encoder = preprocessing(sample.is_categorical).fit(sample.values[train])
+        values, label = encoder.transform(sample.values).astype(np.float32), sample.label
+        known, new = (Images(values[r], label[r], len(dataset.classes)) for r in (train, test))
+        pieces += train_and_predict(known, [new], recipe, seed + k)
+        fold[test] = k
+    members = np.concatenate(pieces, axis=1)[:, fold.argsort(kind="stable").argsort()]
+    cases = {"id": dataset.features.index, "label": sample.label, "fold": fold}
+    return members, pd.DataFrame(cases)

@@ -1,0 +1,52 @@
+"""How methods and labels look: the paper's hues and line styles, in Okabe and Ito's shades."""
+
+import textwrap
+from collections.abc import Iterable, Mapping
+from itertools import cycle
+from typing import Any
+
+from deferlab.report import wording
+
+RED, ORANGE, BLUE, SKY = "#D55E00", "#E69F00", "#0072B2", "#56B4E9"
+GREEN, PURPLE, GREY = "#009E73", "#7B3294", "#777777"
+# The width of a two-column page, in inches.
+WIDTH = 7.2
+BAND: dict[str, Any] = {"alpha": 0.13, "linewidth": 0}
+GUIDE: dict[str, Any] = {"color": "0.6", "linewidth": 0.7, "zorder": 1}
+
+_LOOKS: dict[str, dict[str, Any]] = {
+    "h_total": {"color": RED, "linestyle": ":", "linewidth": 1.8},
+    "margin": {"color": ORANGE, "linestyle": "-."},
+    "h_tau": {"color": BLUE, "linestyle": "--"},
+    "h_total_ccr": {"color": PURPLE, "linewidth": 1.0, "zorder": 2.5},
+    "h_tau_ccr": {"color": GREEN, "linewidth": 2.4, "zorder": 1.9},
+    "random_ccr": {"color": GREY, "linewidth": 1.0},
+    "margin_ccr": {"color": ORANGE, "linewidth": 1.0},
+}
+METHODS = {name: {"label": wording.METHODS[name].latex, **look} for name, look in _LOOKS.items()}
+# For added methods. Five colours and four markers give twenty styles before one repeats.
+_ADDED_COLOURS, _ADDED_MARKERS = ("black", "#CC79A7", SKY, "#8C510A", "#999933"), "osD^"
+
+
+def literal(text: str, width: int = 30) -> str:
+    """A user's text, wrapped, and never read as mathematics."""
+    return textwrap.fill(text, width).replace("$", r"\$")
+
+
+def method_styles(ours: Iterable[str], added: Mapping[str, str]) -> dict[str, dict[str, Any]]:
+    """How to draw some of the paper's methods, and the added ones under their labels."""
+    styles = {name: METHODS[name] for name in ours}
+    looks = zip(cycle(_ADDED_COLOURS), cycle(_ADDED_MARKERS))
+    for (name, label), (colour, marker) in zip(added.items(), looks, strict=False):
+        look = {"color": colour, "marker": marker, "markersize": 2.5, "linewidth": 0.9}
+        styles[name] = {"label": literal(label, 24), **look}
+    return styles
+
+
+def dots(label: str, marker: str, color: str, size: float, **more: Any) -> dict[str, Any]:
+    look = {"marker": marker, "color": color, "markersize": size, "linestyle": "none"}
+    return {"label": label, **look, **more}
+
+
+def row_width(columns: int) -> float:
+    return max(4.4, WIDTH / 3 * columns)

@@ -1,0 +1,171 @@
+"""The monitor, subgroups, budgets and the planner on arrays: hand values, and their promises."""
+
+import runpy
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from deferlab import InputError, find_cutoffs, monitor, plan
+from deferlab.config import WORKFLOW
+from deferlab.selective.cutoffs import Cutoffs
+from deferlab.selective.planning import within_budget
+
+SIMULATE = runpy.run_path(WORKFLOW / "benchmarks/monitoring.py")
+LIMITS = Cutoffs(0.1, 0.5, missed=0.1, false_alarm=0.25, confidence=0.95)
+
+
+def missed(n, batch, **options):
+    return monitor(LIMITS, ["clear"] * n, [1] * n, batch, **options).summary.iloc[0]
+
+
+def test_the_hand_values():
+    assert missed(8, range(8))["evidence"] == pytest.approx(23.5138, abs=1e-4)
+    assert pd.isna(missed(8, range(8))["alarm_row"])
+    assert missed(12, range(12))["alarm_row"] == 9
+    assert missed(12, range(12), audit=0.2, drawn=[True] * 12)["alarm_row"] == 7
+    assert missed(8, None)["evidence"] == pytest.approx(134.3227, abs=1e-4)
+    assert missed(2000, None)["evidence"] == pytest.approx(1e300)
+
+
+def by_the_definition(fate, y, batch, drawn, q, wrong, label, a):
+    """Row by row, with none of the library's arrays."""
+    wealth, seen = [0.0] * 4, 0
+    for day in sorted(set(batch)):
+        rows = [k for k in range(len(y)) if batch[k] == day]
+        stake = 1000 / (seen + 1000) - 1000 / (seen + len(rows) + 1000)
+        seen += len(rows)
+        for j, r in enumerate((1.5, 2, 3, 6)):
+            wealth[j] += stake
+            o, u = (q * a / (1 - a), 1) if label else (a / (q * (1 - a)), q)
+            for k in (k for k in rows if fate[k] != "clear" or drawn[k]):
+                c = q if fate[k] == "clear" else 1
+                factor = 1 + (1 - (1 + o) / (1 + r * o)) * ((fate[k] == wrong) - a) * u / (a * c)
+                wealth[j] *= min(factor, 1) if np.isnan(y[k]) else factor if y[k] == label else 1
+    return np.mean(wealth) + 1000 / (seen + 1000)
+
+
+@pytest.mark.parametrize("q", [1, 0.3])
+def test_the_evidence_is_as_defined_in_any_order_and_rises_as_blanks_fill(q):
+    rng = np.random.default_rng(0)
+    fate, known = rng.choice(["clear", "flag", "review"], 90), rng.integers(2, size=90)
+    y, batch = np.where(rng.random(90) < 0.2, np.nan, known), rng.integers(9, size=90)
+    drawn, order = rng.random(90) < q, rng.permutation(90)
+    found = monitor(LIMITS, fate[order], y[order], batch[order], audit=q, drawn=drawn[order])
+    limits = [("clear", 1, 0.1), ("flag", 0, 0.25)]
+    expected = [by_the_definition(fate, y, batch, drawn, q, *limit) for limit in limits]
+    assert found.summary["evidence"].tolist() == pytest.approx(expected)
+    filled = monitor(LIMITS, fate, known, batch, audit=q, drawn=drawn)
+    assert (filled.summary["evidence"] >= found.summary["evidence"]).all()
+
+
+def test_an_audits_shares_are_weighted():
+    fate, drawn = ["clear", "clear", "flag", "flag"], [True, False, False, False]
+    found = monitor(LIMITS, fate, [1] * 4, audit=0.2, drawn=drawn)
+    assert found.summary["share"][0] == pytest.approx(5 / 7)
+
+
+def test_with_no_outcomes_the_19th_cleared_patient_is_a_change():
+    stored = Cutoffs(0.1, 0.5, 0.1, 0.25, 0.95, patients=1000, cleared=0.35, flagged=0.25)
+    found = monitor(stored, ["clear"] * 30, batch=range(30))
+    assert (found.verdict, found.summary["alarm_row"].min()) == ("changed", 19)
+    with pytest.raises(InputError, match="only exact cut-offs"):
+        monitor(LIMITS, ["clear"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "cause"),
+    [
+        ((["cleared"], [1]), {}, "`clear`, `flag` or `review`"),
+        ((["clear"], [2]), {}, "0 or 1"),
+        ((["clear"], [1], ["1/2/2027"]), {}, "not text"),
+        ((["clear"], [1]), {"audit": 0.2}, "who was `drawn`"),
+    ],
+)
+def test_bad_arrays(arguments, options, cause):
+    with pytest.raises(InputError, match=cause):
+        monitor(LIMITS, *arguments, **options)
+
+
+def at_most(count, runs, chance):
+    return stats.binomtest(int(count), runs, chance, "greater").pvalue > 0.01
+
+
+@pytest.mark.parametrize("case", [case for case in SIMULATE["YEARS"] if "at both limits" in case])
+def test_false_alarms_stay_within_the_risk(case):
+    alarms = [SIMULATE["months_to_alarm"](case, seed, 24)["any"] for seed in range(60)]
+    assert at_most(np.isfinite(alarms).sum(), 60, 0.05)
+
+
+def test_with_a_fifth_of_the_outcomes_lost_it_still_speaks_up():
+    runs = [SIMULATE["months_to_alarm"]("0.20, a fifth lost for good", k, 24) for k in range(20)]
+    assert np.median([run["unless"] for run in runs]) <= 12
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("by_level", ()),
+        ("by_budget", ()),
+        ("by_budget", (0.25,)),
+        ("by_class", ()),
+        ("by_class", (0.1,)),
+    ],
+)
+def test_all_limits_hold_at_once(name, arguments):
+    failures = sum(not SIMULATE[name](seed, *arguments)["held"] for seed in range(200))
+    assert at_most(failures, 200, 0.05)
+
+
+def test_each_level_has_its_own_pair_and_a_small_or_unseen_one_is_reviewed():
+    # At a risk of 0.0125, 42 positives allow no error, and 41 are too few.
+    p = np.r_[np.linspace(0.3, 0.7, 42), np.linspace(0.5, 0.9, 41), 0.01, np.full(40, 0.95)]
+    y, by = np.r_[[1] * 84, [0] * 40], ["F"] * 42 + ["m"] * 41 + [None] + ["f", "m"] * 20
+    found = find_cutoffs(y, p, 0.1, 0.25, by=pd.Series(by, name="sex"))
+    assert [(name, pair.low) for name, pair in found.levels.items()] == [("F", 0.3), ("m", None)]
+    assert found.closed_exits() == [
+        "Where sex is m, no one is cleared: a limit of 10% needs 42 positive patients, and there "
+        "are 41."
+    ]
+    assert found.decide([0.1] * 4, ["f ", "m", "x", None]).tolist() == ["clear", *["review"] * 3]
+    with pytest.raises(InputError, match="differ by sex"):
+        found.decide([0.1])
+    with pytest.raises(InputError, match="one level for each patient"):
+        find_cutoffs(y, p, 0.1, by=by, groups=np.arange(124) // 2)
+
+
+def test_a_small_levels_misses_do_not_hide_in_the_total():
+    found = find_cutoffs([0, 1] * 100, [0.2, 0.7] * 100, 0.1, 0.25, by=["a", "a", "b", "b"] * 50)
+    by, fate = ["a"] * 500 + ["b"] * 20, ["flag"] * 500 + ["clear"] * 20
+    summary = monitor(found, fate, [1] * 520, by=by).summary.query("measure == 'missed'")
+    assert summary["alarm_at"].tolist() == pytest.approx([80, 80])
+    assert summary["alarm_row"].fillna(0).tolist() == [0, 520]
+    assert monitor(LIMITS, fate, [1] * 520).verdict == "quiet"
+
+
+def test_a_budget_by_hand():
+    # Five are cleared and two flagged. In the tie at the fifth place, the positive comes first.
+    p = np.array([0.1, 0.2, 0.3, 0.4, 0.5, 0.5, 0.6, 0.7, 0.8, 0.9])
+    y = np.array([0, 1, 0, 0, 0, 1, 0, 1, 0, 1])
+    found = within_budget(y, p, 0.35, 0.25, 0.95)
+    assert (found.low, found.high, found.reviewed) == (0.5, 0.7, 0.4)
+    assert found.missed == pytest.approx(stats.beta.ppf(0.975, 3, 2))
+    assert found.false_alarm == pytest.approx(stats.beta.ppf(0.975, 2, 5))
+    alone = within_budget(y, p, 0.5, 0, 0.95)
+    assert (alone.high, alone.missed) == (None, pytest.approx(stats.beta.ppf(0.95, 3, 2)))
+    assert within_budget(y, p[::-1], 0.1, 0, 0.95).missed == 1
+    for review, flag in ((0.05, 0.2), (0.6, 0.6)):
+        with pytest.raises(InputError, match="is no budget"):
+            within_budget(y, p, review, flag, 0.95)
+
+
+def test_the_plan():
+    reviews = plan(0.1, 0.25, prevalence=0.1, auroc=0.8).reviews
+    assert reviews["positives"].tolist() == [36, 100, 300, 1000]
+    assert reviews["reviewed"].tolist() == pytest.approx([0.569, 0.447, 0.378, 0.329], abs=1e-3)
+    assert reviews["cohort"][1] == 3031
+    # One limit has all of the risk: 0.9 to the 29th is the first power below 0.05.
+    assert plan(0.1, None, 0.1).patients["positives"][0] == 29
+    with pytest.raises(InputError, match="more than 10,000,000"):
+        plan(1e-9, 0.25, 0.1)
