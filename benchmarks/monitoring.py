@@ -15,6 +15,8 @@ import pandas as pd
 from scipy.special import expit, logit, ndtr, ndtri
 
 from deferlab import find_cutoffs, monitor
+from deferlab.commands.inputs import OutcomeColumn, Source
+from deferlab.commands.monitor.reading import Lists
 from deferlab.selective.cutoffs import Cutoffs
 from deferlab.selective.cutoffs_file import write_cutoffs
 from deferlab.selective.planning import within_budget
@@ -48,6 +50,23 @@ def months_to_alarm(case: str, seed: int, months: int = MONTHS) -> dict[str, flo
     alarms = found.set_index("measure").filter(like="alarm_batch").astype(float).fillna(np.inf)
     missed = alarms.loc["missed"] - (24 if before != after else 0)
     return {"any": alarms.iloc[:, 0].min(), "missed": missed.iloc[0], "unless": missed.iloc[1]}
+
+
+def with_visits(seed: int) -> dict[str, float]:
+    """At both limits for two years, through a list in which each patient has up to five visits."""
+    rng, n = np.random.default_rng(seed), 24 * A_MONTH
+    y = 1 * (rng.random(n) < 0.1)
+    score, first = rng.normal(size=n) + APART * y, rng.integers(730, size=n)
+    fate = np.select([score < APART + ndtri(0.1), score > ndtri(0.75)], ["clear", "flag"], "review")
+    # Those who are wrongly cleared come back the most.
+    patient = np.arange(n).repeat(np.where((fate == "clear") & (y == 1), 5, rng.integers(1, 3, n)))
+    day = np.datetime64("2027-01-01") + first[patient] + rng.integers(9, size=len(patient))
+    table = pd.DataFrame({"who": patient, "seen": day, "decision": fate[patient], "y": y[patient]})
+    with tempfile.TemporaryDirectory() as folder:
+        table.to_parquet(path := Path(folder, "list.parquet"))
+        sources, outcome = [Source(path, None, None)], OutcomeColumn("y", [], [])
+        rows = Lists(sources, LIMITS, outcome, None, "seen", None, "who", None).read()
+    return {"alarm": monitor(LIMITS, rows["decision"], rows["y"], rows["batch"]).verdict != "quiet"}
 
 
 def true_shares(cutoffs: Cutoffs, centre: float, positive: float = APART) -> tuple[float, float]:
@@ -135,6 +154,7 @@ def main(runs: int = 1000) -> None:
         alarms, medians = np.isfinite(found).mean().round(3), found.median()
         print(f"{case}: alarms {alarms.to_dict()}, median months {medians.to_dict()}")
     for name, found in {
+        "repeated visits": simulated(with_visits),
         "two levels": simulated(by_level),
         "a budget": simulated(by_budget),
         "a budget, with ties": simulated(by_budget, 0.25),

@@ -1,3 +1,4 @@
+import gc
 import os
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -8,6 +9,8 @@ import pytest
 from hypothesis import settings
 
 os.environ.setdefault("MPLBACKEND", "Agg")
+# As the command line does.
+gc.set_threshold(200_000)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

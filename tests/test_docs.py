@@ -21,6 +21,8 @@ PAGES = [WORKFLOW / "README.md", WORKFLOW / "config/README.md", *sorted(WORKFLOW
         ("../README", "example/list.csv"),
         ("evaluate", "example/evaluation/report.html"),
         ("cutoffs", "example/list.csv"),
+        ("classes", "example/answers/report.html"),
+        ("monitor", "watch/monitor.json"),
         ("example", "docs"),
         ("python", "example/curves.png"),
         ("decisions", "list.csv"),

@@ -20,6 +20,8 @@ set-resources:
   under_shift: *single
   under_noise: *single
   verify: *single
+  image_features: *single
+  cohort_network: *single
   backbone_features: *single
   shift_network: *single
   graded_network: *single

@@ -21,6 +21,8 @@ set-resources:
   under_shift: {mem_mb: 2000, runtime: 720}
   under_noise: {mem_mb: 2000, runtime: 720}
   verify: {mem_mb: 2000, runtime: 60}
+  image_features: {mem_mb: 4000, runtime: 720}
+  cohort_network: {mem_mb: 8000, runtime: 720}
   backbone_features: {mem_mb: 4000, runtime: 60}
   shift_network: {mem_mb: 4000, runtime: 60}
   graded_network: {mem_mb: 4000, runtime: 60}

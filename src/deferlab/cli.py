@@ -1,5 +1,6 @@
 """The `deferlab` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -275,6 +276,8 @@ def decompose(
 
 
 def main() -> None:
+    # A fifth of the time would otherwise go on searching imports and rows for garbage.
+    gc.set_threshold(200_000)
     try:
         sys.exit(app(args=sys.argv[1:] or ["--help"], standalone_mode=False))
     except (InputError, OSError, typer.TyperException) as error:

@@ -4,12 +4,12 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
-from deferlab.perclass.rejection import compare_rejection
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
 from deferlab import InputError, Method, Predictions, compare_methods, decompose, defer
+from deferlab.perclass.study import compare_rejection
 from deferlab.selective.bootstrap import Bootstrap
 from deferlab.selective.methods import RATES
 from deferlab.selective.scores import prior_entropy

@@ -98,6 +98,10 @@ def test_false_alarms_stay_within_the_risk(case):
     assert at_most(np.isfinite(alarms).sum(), 60, 0.05)
 
 
+def test_repeated_visits_raise_no_more_false_alarms():
+    assert at_most(sum(SIMULATE["with_visits"](seed)["alarm"] for seed in range(20)), 20, 0.05)
+
+
 def test_with_a_fifth_of_the_outcomes_lost_it_still_speaks_up():
     runs = [SIMULATE["months_to_alarm"]("0.20, a fifth lost for good", k, 24) for k in range(20)]
     assert np.median([run["unless"] for run in runs]) <= 12

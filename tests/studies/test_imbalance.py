@@ -68,8 +68,15 @@ def test_the_cohort_claims():
         p=0.01,
         resamples=1000,
     )
+    swapped = (
+        areas["method"]
+        .map({"h_tau": 0.005, "h_total_ccr": 0.003})
+        .where(areas["support"] == "common")
+    )
+    areas["estimate"] = swapped.fillna(areas["estimate"])
     curves = pd.DataFrame({"rate": [0, 0.35, 0.7], "sensitivity": [0.8, 0.15, 0]})
     curves[["specificity", "deferred_fn", "deferred_tn", "deferred_fp", "deferred_tp"]] = 1
+    curves["auprc"] = 1
     grid = {"n": 9, "prior": 0.1, "d": 1, "method": ["h_total", "h_tau_ccr"], "sensitivity": 1}
     table = claims(
         printed=pd.DataFrame(columns=["n", "prior", "d", "sensitivity_h_total", "gain_h_tau_ccr"]),
@@ -85,10 +92,10 @@ def test_the_cohort_claims():
 
     assert verdict("MS): h_total has more") == ("+0.1000, p 0.010", True)
     assert verdict("MS): h_tau has more") == ("-0.1000, p 0.010", False)
-    assert verdict("MS): margin has more negative") == ("+0.1000, p 0.010", False)
+    assert verdict("MS): margin has more negative") == ("+0.1000, p 0.010", None)
     assert verdict("hides the harm") == ("0.0010 against 0.0060", True)
-    assert verdict("on the common support") == ("same", True)
-    assert verdict("on the full support") == ("2 methods move", False)
+    assert verdict("on the common support") == ("2 methods move, on a gap of 0.0020", False)
+    assert verdict("on the full support") == ("2 methods move, on a gap of 0.0005", None)
     assert verdict("converge") == ("0.005", True)
     assert verdict("h_total's lowest sensitivity") == ("0.150", False)
     assert verdict("h_tau's lowest sensitivity") == ("", None)
@@ -97,5 +104,7 @@ def test_the_cohort_claims():
     # Wrong in sign: h_tau and margin on the positives and h_total on the negatives of TRACE, and
     # h_total on the positives of cost.
     assert verdict("the paper's sign") == ("10 of 14", False)
+    assert set(table.query("ours != '' and agrees.isna()")["verdict"]) == {"unclear"}
+    assert set(table.query("ours == ''")["verdict"]) == {"not run"}
     kinds = table.groupby("kind").size().to_dict()
-    assert kinds == {"rerun": 16, "starred trial": 14, "trial": 12, "ours": 3}
+    assert kinds == {"rerun": 16, "starred trial": 14, "trial": 13, "ours": 3}

@@ -221,14 +221,24 @@ def test_the_array_script_does_the_same_job(cluster, finished):
     cluster.assert_predictions_equal(finished)
 
 
-def test_a_network_is_submitted_alone(cluster):
+def test_each_network_is_submitted_alone(cluster):
     arrays = {f"{part}_images": np.zeros((8, 2, 2), np.uint8) for part in ("train", "val", "test")}
     arrays |= {name.replace("images", "labels"): np.arange(8) % 4 for name in arrays}
     np.savez(path := cluster.path / "retina.npz", **arrays)
     source = {"url": path.name, "sha256": hashlib.sha256(path.read_bytes()).hexdigest()}
     config = {"neural": {"data": ".", "sources": {"retina": source}}}
+    # A user's table, with a category and a gap.
+    rows = [f"{k or ''},{'ab'[k % 2]},{k % 3}" for k in range(30)]
+    (cluster.path / "own.csv").write_text("\n".join(["x,arm,y", *rows]))
+    entry = {"file": "own.csv", "outcome": "y", "critical": [2], "network": {"epochs": 1}}
+    config["cohorts"] = [{"name": "Own", **entry}]
     (cluster.path / "images.yaml").write_text(json.dumps(config))
     members = "results/smoke/neural/retina/kl_on/0/members.npy"
-    cluster.run(f"{members} {PROFILE} --configfile images.yaml")
-    assert [request(job) for job in jobs(cluster)] == [("1", "4000M", "01:00:00")]
+    own = "results/smoke/networks/Own/members.npy"
+    cluster.run(f"{members} {own} {PROFILE} --configfile images.yaml")
+    assert sorted(map(request, jobs(cluster))) == [
+        ("1", "4000M", "01:00:00"),
+        ("1", "8000M", "12:00:00"),
+    ]
+    assert np.load(cluster.path / own).shape == (5, 30, 3)
     assert np.load(cluster.path / members).shape == (5, 8, 4)

@@ -15,7 +15,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from joblib import Parallel, delayed, parallel_config
+from joblib import Parallel, cpu_count, delayed, parallel_config
 
 from deferlab.data.dataset import Dataset
 from deferlab.ensemble.recipe import Recipe
@@ -77,7 +77,7 @@ def train_batch(
 
     causes = {}
     with parallel_config("loky", inner_max_num_threads=1):
-        workers = max(1, min(threads, len(pending)))
+        workers = max(1, min(threads, len(pending), cpu_count()))
         run = Parallel(workers, batch_size=1, return_as="generator_unordered", max_nbytes=None)
         for name, messages, failure in run(pending):
             for level, message in messages:

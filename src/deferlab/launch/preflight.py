@@ -142,7 +142,7 @@ def _check_cohorts(config: Config) -> tuple[list[str], list[str]]:
             external = external_warnings(dataset, cohort) if cohort.external else []
         _check_classes(f"config key {key} ({cohort.name})", dataset, config, bool(cohort.network))
         found = [*dataset.warnings, *too_few_groups(dataset.groups), *external]
-        found += [] if cohort.network else long_training(dataset, cohort, config)
+        found += [] if cohort.network else long_training(dataset, config, bool(cohort.images))
         if cohort.limits:
             found += _check_limits(f"config key {key}.limits", dataset, cohort.limits, config)
         notes += [f"{cohort.name}: {note}" for note in dataset.notes]

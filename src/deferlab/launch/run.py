@@ -28,8 +28,6 @@ def run(arguments: Sequence[str]) -> None:
     # Whoever gives one of Snakemake's other options gets Snakemake's own output.
     progress = [] if any(word.startswith("-") for word in others) else ["--logger=deferlab"]
     sys.argv = ["snakemake", snakefile, *progress, *words]
-    # A fifth of the start would otherwise go on searching the imports for garbage.
-    gc.set_threshold(50_000)
     try:
         runpy.run_module("snakemake", run_name="__main__", alter_sys=True)
     finally:

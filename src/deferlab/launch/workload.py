@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from deferlab.config.cohort import Cohort
 from deferlab.config.schema import Config
 from deferlab.data.dataset import Dataset
 from deferlab.data.features import encoded_width
@@ -31,10 +30,10 @@ _COSTS = {
 _STOCK = 10
 
 
-def long_training(dataset: Dataset, cohort: Cohort, config: Config) -> list[str]:
+def long_training(dataset: Dataset, config: Config, has_images: bool = False) -> list[str]:
     """A warning, if the paper's learners will take over an hour on this cohort."""
     models = [model for model in config.models if model in _COSTS]
-    width = 512 if cohort.images else encoded_width(dataset.features)
+    width = 512 if has_images else encoded_width(dataset.features)
     scale = config.splits * width / _COLUMNS / 3600
     hours = {m: scale * _seconds(dataset, Recipe.of(config.training(), m)) for m in models}
     if config.predictions == "archive" or (total := sum(hours.values())) < 1:

@@ -83,7 +83,7 @@ def study(predictions: Predictions, bootstrap: Bootstrap, rates: Sequence[float]
     classes = _classes(predictions)
     for rule, decided in by_rule.items():
         classes[f"predicted_{rule}"] = np.bincount(decided.predicted, minlength=len(prior))
-        tables["areas"][rule] = _rejection(decided, compared, rates, bootstrap)
+        tables["areas"][rule] = compare_rejection(decided, compared, rates, bootstrap)
         tables["signatures"][rule] = _signatures(decided)
         # Without critical classes there is no miss to count.
         for name, table in compare_policies(decided, policy, bootstrap).items() if critical else ():
@@ -92,7 +92,7 @@ def study(predictions: Predictions, bootstrap: Bootstrap, rates: Sequence[float]
     return Study(**stacked | {"classes": classes, "cbec_pairs": _cbec_pairs(predictions)})
 
 
-def _rejection(
+def compare_rejection(
     predictions: Predictions,
     scores: dict[str, Floats],
     rates: Sequence[float],

@@ -11,7 +11,7 @@ from deferlab.commands.monitor.reading import Lists
 from deferlab.report.exhibit import Exhibit
 from deferlab.report.page import Section, write_page
 from deferlab.report.palette import BLUE, GREEN, ORANGE, PURPLE, RED, SKY, WIDTH, literal
-from deferlab.report.style import legend_below, panels, plain_log_ticks, styled
+from deferlab.report.style import legend_below, panels, styled
 from deferlab.report.typeset import Part, Typeset
 from deferlab.report.wording import percent
 from deferlab.selective.calibration import SMALLEST_BIN
@@ -44,7 +44,7 @@ def verdict_section(found: Monitored, lists: Lists, n_rows: int) -> Section:
     if not has_outcomes and (cutoffs.grouped or (cutoffs.origin and cutoffs.origin.censored)):
         doubts.append("the stored shares count repeated rows, or leave out the censored")
     risk, levels = f"{1 - (cutoffs.confidence or 0.95):.1%}", summary.drop_duplicates("level")
-    blank = f"Of {levels['followed'].sum():,} to follow up, {levels['blank'].sum():,} are blank."
+    blank = f"{levels['blank'].sum():,} of {levels['followed'].sum():,} outcomes are still blank."
     text = [f"There are {n_rows:,} patients. {blank if has_outcomes else _NO_OUTCOMES}", _NO_PROOF]
     if not doubts:
         holds = "the limits hold" if has_outcomes else "the patients do not change"
@@ -87,9 +87,10 @@ def shares(found: Monitored, lists: Lists) -> Part:
     for row in found.summary.itertuples():
         name = _name(row.measure) + (row.level and f", {lists.cutoffs.by} {row.level}")
         counts = f"{row.counted:,} of {row.watched:,}", f"{row.share:.1%}" if row.watched else ""
-        evidence = f"{row.evidence:.3g} of {row.alarm_at:.0f}", _when(row.alarm_batch, lists)
-        rows.append([name, *counts, limit_as_text(row.limit), *evidence])
-    return Part(["Watched", "Count", "Share", "Limit", "Evidence", "Alarm"], rows)
+        evidence = f"{row.evidence:,.2f}" if row.evidence < 1e6 else "over a million"
+        alarm = f"{row.alarm_at:.0f}", _when(row.alarm_batch, lists)
+        rows.append([name, *counts, limit_as_text(row.limit), evidence, *alarm])
+    return Part(["Watched", "Count", "Share", "Limit", "Evidence", "Alarm at", "Alarm"], rows)
 
 
 def write(found: Monitored, lists: Lists, verdict: Section, folder: Path) -> None:
@@ -110,14 +111,14 @@ def _history(history: pd.DataFrame, lists: Lists) -> Figure:
             share = rows["share"].where(rows["watched"] >= SMALLEST_BIN)
             (handles[level],) = left.plot(when, share, marker=marker, color=colour)
             handles[level].set_label(literal(f"{lists.cutoffs.by}: {level}"))
-            left.axhline(rows["limit"].iloc[0], color=colour, linestyle=":")
+            own = colour if of_measure["limit"].nunique() > 1 else "black"
+            left.axhline(rows["limit"].iloc[0], color=own, linestyle=":")
             # More would only flatten the rest.
             evidence = rows.filter(like="evidence").clip(upper=1e12)
             right.plot(when, evidence["evidence"], marker=marker, color=colour)
             right.plot(when, evidence["evidence_without_blanks"], color=colour, linewidth=0.6)
         right.axhline(of_measure["alarm_at"].iloc[0], color="black", linestyle=":")
         right.set(ylabel="Evidence", yscale="log")
-        plain_log_ticks(right.yaxis)
         left.set(ylabel=_name(str(measure)), ylim=(0, 1.1 * left.get_ylim()[1]))
         left.yaxis.set_major_formatter(lambda share, _: percent(share))
     for axes in grid[-1]:

@@ -45,6 +45,7 @@ _VERDICTS = (
     "An order agrees if the interval of the two scores' difference is above 0, and differs if it "
     "is below. The rest are unclear. The last sections list them all."
 )
+_NO_MISS_RISK = "Miss risk needs the networks' predictions, which these stored results lack."
 _CREDITS = (
     "Fashion-MNIST is by Zalando Research (MIT licence). KMNIST is by CODH, adapted from the "
     "Kuzushiji Dataset of NIJL and others (CC BY-SA 4.0). RetinaMNIST is from MedMNIST v2 (Yang et "
@@ -131,7 +132,7 @@ def _one_data_set(experiment: str, tables: Tables, policies: pd.DataFrame) -> It
         f"{title}: the policies",
         "AUSC counts 0 where no critical case is kept. In the last column, a case is given the "
         "class that is most probable relative to its share of the test labels. "
-        + (MISS_RISK if "miss_risk" in set(policies["policy"]) else ""),
+        + (MISS_RISK if "miss_risk" in set(policies["policy"]) else _NO_MISS_RISK),
         layouts.policies(policies[policies["experiment"] == experiment]),
     )
     yield Exhibit(
