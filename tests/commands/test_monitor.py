@@ -65,6 +65,11 @@ def test_a_slip_in_one_subgroup_raises_the_alarm_and_breaks_its_limit(run, lists
     edit("new.csv", lambda table: table.assign(sex="x"))
     triage = "triage new.csv --probability risk --cutoffs c.json --out x.csv"
     assert "300 patients go to review, because their sex" in run(triage)[1]
+    assert (
+        "x.csv: 300 of a blank or unseen sex are not watched" in run(WATCH.replace("2.", "x."))[1]
+    )
+    edit("x.csv", lambda table: table.assign(decision="clear").rename(columns=str.upper))
+    assert "column 'SEX': no cut-offs decide a patient" in run(WATCH.replace("2.", "x."))[0]
     edit("new.csv", lambda table: table.drop(columns="sex"))
     assert "has no column 'sex'" in run(triage)[0]
 

@@ -26,7 +26,9 @@ def test_from_a_folder_of_images_to_the_per_class_page(folder):
     rng, grade = np.random.default_rng(0), np.arange(60) // 2 % 3
     (folder.path / "scans").mkdir()
     for k in range(60):
-        pixels = rng.integers(20 + 110 * grade[k], size=(32, 32), dtype=np.uint8)
+        # Plain, or striped one way or the other.
+        stripes = np.indices((32, 32))[grade[k] - 1] // 4 % 2 * (grade[k] > 0)
+        pixels = np.uint8(200 * stripes + rng.integers(30, size=(32, 32)))
         Image.fromarray(pixels).save(folder.path / f"scans/{k}.png")
     table = pd.DataFrame({"file": [f"{k}.png" for k in range(60)], "grade": grade})
     table.assign(patient=np.arange(60) // 2).to_csv(folder.path / "labels.csv", index=False)

@@ -13,13 +13,14 @@ _TIME = r"[ T]\d\d?:\d\d.*$"
 
 def read_dates(tables: Sequence[Table], column: str) -> tuple[list[pd.Series], list[str]]:
     """Each table's days, and a note if one order of day and month was taken for them all."""
-    texts = [table.required(column).str.replace(_TIME, "", regex=True) for table in tables]
+    texts = [table.required(column) for table in tables]
     written = pd.Index(pd.concat(texts).unique())
-    plain = pd.Series(written.str.replace(r"[-./, ]+", "/", regex=True), written)
+    days = written.str.replace(_TIME, "", regex=True)
+    plain = pd.Series(days.str.replace(r"[-./, ]+", "/", regex=True), written)
 
     def read(*formats: str) -> pd.Series:
-        days = {form: pd.to_datetime(plain, format=form, errors="coerce") for form in formats}
-        return pd.DataFrame(days).bfill(axis=1).iloc[:, 0]
+        tried = {form: pd.to_datetime(plain, format=form, errors="coerce") for form in formats}
+        return pd.DataFrame(tried).bfill(axis=1).iloc[:, 0]
 
     def refuse(is_faulty: pd.Series, cause: str) -> None:
         for table, text in zip(tables, texts, strict=True):

@@ -61,7 +61,9 @@ def _decode(source: str, raw: bytes, encoding: str | None) -> tuple[str, list[st
 
 
 def _parse(source: str, text: str, delimiter: str, strict: bool) -> Iterator[Row]:
-    lines = (line.rstrip(" \r\n") + "\n" for line in io.StringIO(text, newline=""))
+    # `StringIO` would take four bytes for each character.
+    file = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+    lines = (line.rstrip(" \r\n") + "\n" for line in file)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     number = 1
     try:

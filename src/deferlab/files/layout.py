@@ -72,7 +72,7 @@ def assemble(
         notes.append(f"The header is row {number}; the text above it was skipped.")
     body, pieces, n_empty = chain(top[position + 1 :], rows), [], 0
     # In pieces, since a Python string for each of many million cells takes gigabytes.
-    while piece := list(islice(body, 50_000)):
+    while piece := list(islice(body, 1 + 250_000 // width)):
         filled = {n: _fitted(source, n, cells, width) for n, cells in piece if not _is_empty(cells)}
         n_empty += len(piece) - len(filled)
         pieces.append(pd.DataFrame(filled.values(), list(filled), header, dtype=dtype))

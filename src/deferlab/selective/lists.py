@@ -89,7 +89,7 @@ def origin_of(table: Table, column: str) -> tuple[Origin, Flags]:
 
 def last_added(table: Table, name: str) -> str | None:
     """An added column takes a prefix if the file has one of that name already."""
-    found = [header for header in table.cells if re.fullmatch(f"(deferlab_)*{name}", header)]
+    found = [h for h in table.cells if re.fullmatch(f"(deferlab_)*{name}", h, re.IGNORECASE)]
     return max(found, key=len, default=None)
 
 

@@ -1,6 +1,6 @@
 """Whether cut-offs still keep their limits, by a test that may be repeated at any time.
 
-It is an e-detector (Shin, Ramdas and Rinaldo, arXiv:2203.03532). docs/monitor.md has the method.
+It is an e-detector (Shin, Ramdas and Rinaldo). docs/monitor.md has the method.
 """
 
 import math

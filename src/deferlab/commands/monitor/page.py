@@ -119,6 +119,7 @@ def _history(history: pd.DataFrame, lists: Lists) -> Figure:
             right.plot(when, evidence["evidence_without_blanks"], color=colour, linewidth=0.6)
         right.axhline(of_measure["alarm_at"].iloc[0], color="black", linestyle=":")
         right.set(ylabel="Evidence", yscale="log")
+        right.minorticks_off()
         left.set(ylabel=_name(str(measure)), ylim=(0, 1.1 * left.get_ylim()[1]))
         left.yaxis.set_major_formatter(lambda share, _: percent(share))
     for axes in grid[-1]:

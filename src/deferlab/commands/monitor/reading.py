@@ -78,12 +78,21 @@ class Lists:
         if self.audit and table.has(lists.AUDIT) and np.any(audit != self.audit):
             raise InputError(f"{table.source} was drawn at another share: leave out --audit")
         columns = {
-            "by": table.text(self.cutoffs.by) if self.cutoffs.by else None,
+            "by": self._levels(table, self.cutoffs.by, decision) if self.cutoffs.by else None,
             "id": _ids(table, self.id) if self.id else None,
             "group": _ids(table, self.group) if self.group else None,
         }
         rows = pd.DataFrame({"decision": decision, "audit": audit, "drawn": drawn, **columns})
         return rows.astype({"drawn": "boolean"})
+
+    def _levels(self, table: Table, by: str, decision: pd.Series) -> pd.Series:
+        levels = self.cutoffs.by_level(level := table.text(by), len(level))
+        is_unseen = ~np.any([rows for *_, rows in levels], axis=0)
+        if (is_changed := (decision != REVIEW) & is_unseen).any():
+            raise table.error(is_changed.idxmax(), by, "no cut-offs decide a patient of this level")
+        if n := is_unseen.sum():
+            self.notes.append(f"{table.source}: {n:,} of a blank or unseen {by} are not watched.")
+        return level
 
     def _joined(self, ids: pd.Series, source: Source, outcome: OutcomeColumn) -> pd.Series:
         table = source.read(outcome.name, self.id)
@@ -121,7 +130,7 @@ class Lists:
 
 def _ids(table: Table, column: str) -> pd.Series:
     table.refuse_errors(column)
-    return table.required(column).str.casefold().str.replace(r"^(\d+)\.0$", r"\1", regex=True)
+    return table.required(column).str.lower().str.replace(r"^(\d+)\.0$", r"\1", regex=True)
 
 
 def _outcomes(tables: Sequence[Table], outcome: OutcomeColumn) -> list[pd.Series]:
