@@ -179,6 +179,8 @@ def test_a_budget_reports_the_limits_that_it_keeps(run, lists):
     assert 0 <= shown - 100 * stored["missed"] < 0.01
     assert "review 30 in 100" in printed
     assert "kept only on average" in printed
+    assert "flag no one" in run(f"{SET} --positive dead --review 0.3")[1]
+    assert "With 95%" in run("triage new.csv --probability risk --cutoffs c.json --out x.csv")[1]
     for flags in ("--flag 0.2", "--review 0.3 --missed 0.1", "--review 0.3 --group mrn"):
         assert "a budget" in run(f"{SET} --positive dead {flags}")[0]
 

@@ -72,6 +72,10 @@ def fitted(keys):
             {"id": "patient"},
         ),
         (VISITS, {"group": "patient"}),
+        (
+            PATIENTS.assign(age=PATIENTS["age"] > 60, marker=PATIENTS["marker"] > 0),
+            {"drop": ["patient", "sex"], "limits": {"missed": 0.3, "by": "sex"}},
+        ),
     ],
 )
 def test_any_order_of_rows_gives_the_same_file(keys, table, changes, tmp_path):
@@ -141,6 +145,21 @@ def test_too_few_held_back_is_said_before_training(keys):
     )
     with pytest.raises(InputError, match="holds back 148 of the 150 positive"):
         check(0.99)
+
+
+def test_limits_by_a_column_that_is_no_feature(keys):
+    entry = keys(drop=["patient", "sex"], limits={"missed": 0.15, "by": "SEX"})
+    (warning,) = preflight.check(resolve({"cohorts": [entry]}))[1]
+    # 0.85 to the 23rd is the first power below 0.025, and a third of 50 women is held back.
+    assert "Where SEX is female, no one will be cleared: a limit of 15% needs 23" in warning
+    new = pd.DataFrame({"age": 50, "marker": -2, "site": "west", "sex": ["MALE", "female", None]})
+    with pytest.warns(UserWarning, match="1 patients go to review"):
+        assert fitted(entry).predict(new)["decision"].tolist() == ["clear", "review", "review"]
+    mixed = keys(
+        VISITS.assign(sex=np.arange(len(VISITS)) % 2), group="patient", limits=entry["limits"]
+    )
+    with pytest.raises(InputError, match="one level for each patient"):
+        preflight.check(resolve({"cohorts": [mixed]}))
 
 
 def test_a_horizon_narrows_the_promise(keys):

@@ -72,7 +72,7 @@ def cutoffs(
     elif group:
         raise InputError(f"a budget needs one row for each patient, and {group!r} joins several")
     else:
-        found = within_budget(y, p, wanted.review, wanted.flag or 0, wanted.confidence)
+        found = within_budget(y, p, wanted.review, wanted.flag or 0.0, wanted.confidence)
     doubts = []
     if is_trained.any():
         doubts.append(f"the cut-offs were set on {is_trained.sum():,} rows that trained the model")
