@@ -15,7 +15,7 @@ PAPER_ARGS = $(if $(filter --config,$(ARGS)),$(subst --config ,$(PAPER) ,$(ARGS)
 # The workers are the parallelism, and a library's idle threads would only spin.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --dist loadfile --no-loadscope-reorder
 
-.PHONY: all paper neural install test test-quick lint schema lock help
+.PHONY: all paper neural install install-neural test test-quick lint schema lock help
 
 all: $(INSTALLED) ## Train the quick study, and write its report (the default)
 	@$(BIN)/deferlab run $(ARGS) $(QUIET)
@@ -27,6 +27,8 @@ neural: $(NEURAL_INSTALLED) ## Train the second paper's networks, and write thei
 	@$(BIN)/deferlab run neural $(ARGS) $(QUIET)
 
 install: $(INSTALLED) ## Install the pinned environment in .venv
+
+install-neural: $(NEURAL_INSTALLED) ## Add what images and networks need
 
 test: $(NEURAL_INSTALLED) ## Run the tests, and report their coverage
 	$(PYTEST) --numprocesses 3 --cov $(ARGS)
@@ -59,7 +61,7 @@ lock: ## Rewrite the pins from pyproject.toml (needs uv)
 		> envs/environment-neural.yaml
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-11s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-15s %s\n", $$1, $$2}' Makefile
 	@echo
 	@echo 'ARGS goes to Snakemake, or to pytest: make ARGS="fig3 --config preset=smoke"'
 

@@ -98,7 +98,7 @@ def test_a_missing_or_changed_file_stops_the_run_before_any_job(folder, images, 
 
 def test_without_the_extra_only_the_shipped_results_can_be_drawn(folder, images):
     remove_extra(folder)
-    assert "run `make neural`" in refusal(folder, f"neural {images}")
+    assert "run `make install-neural`" in refusal(folder, f"neural {images}")
 
     folder.run("neural", "preset=paper predictions=archive")
     neural = folder.path / "results/paper-archive/neural"

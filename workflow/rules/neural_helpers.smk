@@ -14,8 +14,8 @@ def neural_versions(wildcards):
     """Snakemake asks only when a neural job is wanted, so no other target needs the extra."""
     if absent := [module for module in EXTRA_MODULES if not find_spec(module)]:
         sys.exit(
-            f"Error: images and networks need {absent[0]}: run `make neural` in a clone, or "
-            "install deferlab again with its extra, as in `pip install '.[neural]'`"
+            f"Error: images and networks need {absent[0]}: run `make install-neural` in a clone, "
+            "or install deferlab again with its extra, as in `pip install '.[neural]'`"
         )
     return versions(*NEURAL_LIBRARIES)
 

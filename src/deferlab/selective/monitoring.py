@@ -84,8 +84,8 @@ def monitor(
     -------
     Monitored
         Its `verdict` is `quiet`, `broken`, `broken unless` (the pending differ from the rest) or
-        `changed`. `summary` has a row for each level and measure, and `history` one for each batch
-        of those. docs/monitor.md lists their columns.
+        `changed`. `summary` has each `level` and `measure`, with its `share`, `evidence` and any
+        `alarm_row` and `alarm_batch`. `history` has the share and the evidence after each batch.
 
     Examples
     --------
@@ -182,7 +182,7 @@ def _history(watch: _Watch, patients: _Patients) -> pd.DataFrame:
     for r in _ODDS_RATIOS:
         log_factor = np.log1p((1 - (1 + odds) / (1 + r * odds)) * surprise)
         known = np.bincount(place, log_factor * watch.is_watched)
-        # A blank takes the worse of its two outcomes, so filling it can only raise the evidence.
+        # A blank takes the smaller of its two factors, so filling it can only raise the evidence.
         pending = np.bincount(place, log_factor.clip(max=0) * watch.is_blank)
         hopeful.append(_wealth(known, -np.diff(unspent)))
         safe.append(_wealth(known + pending, -np.diff(unspent)) if pending.any() else hopeful[-1])
