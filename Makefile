@@ -65,20 +65,25 @@ help: ## List these targets
 	@echo
 	@echo 'ARGS goes to Snakemake, or to pytest: make ARGS="fig3 --config preset=smoke"'
 
+# The pins are complete. Left to resolve them, an older pip takes coverage[toml] for an unpinned
+# package, and fails once a newer one is out.
+PINNED := $(BIN)/pip install --quiet --require-hashes --no-deps
+
 $(INSTALLED): envs/requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 14) else "The pinned environment needs Python 3.11 to 3.13: make PYTHON=...")'
 	@echo "Installing the pinned environment in .venv (a few minutes, once)"
 	@$(PYTHON) -m venv .venv
-	@$(BIN)/pip install --quiet --require-hashes --requirement envs/requirements.txt \
+	@$(PINNED) --requirement envs/requirements.txt \
 		|| { echo "The pins have wheels for Linux with glibc 2.28 or newer, and for macOS on arm64."; exit 1; }
 	@$(BIN)/python -c 'import xgboost' 2>/dev/null \
 		|| { echo "XGBoost does not load. On macOS it needs OpenMP: brew install libomp"; exit 1; }
 	@$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	@$(BIN)/pip check
 	@$(BIN)/python -m compileall -q src
 	@touch $@
 
 $(NEURAL_INSTALLED): envs/requirements-neural.txt $(INSTALLED)
 	@echo "Adding the neural extra to .venv (once)"
-	@$(BIN)/pip install --quiet --require-hashes --requirement envs/requirements.txt \
-		--requirement envs/requirements-neural.txt
+	@$(PINNED) --requirement envs/requirements-neural.txt
+	@$(BIN)/pip check
 	@touch $@

@@ -32,7 +32,7 @@ def test_conda_and_apptainer_hold_the_locks_pins():
     image = (WORKFLOW / "envs/deferlab.def").read_text()
     assert "envs/requirements.txt /opt/requirements.txt" in image
     assert re.findall(r"pip install .*", image) == [
-        "pip install --no-cache-dir --require-hashes --requirement /opt/requirements.txt"
+        "pip install --no-cache-dir --require-hashes --requirement /opt/requirements.txt --no-deps"
     ]
 
 
