@@ -213,7 +213,9 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
 def _cut(scores: Floats, rate: float) -> tuple[float, float]:
     """The cut-off that comes nearest the quota without parting equal scores, and its rate."""
     if not len(scores):
-        warnings.warn("A queue was empty in the held-out folds, so it defers all", stacklevel=3)
+        warnings.warn(
+            "A queue was empty in the held-out folds, so it defers everyone", stacklevel=3
+        )
         return -np.inf, np.nan
     values, counts = np.unique(scores, return_counts=True)
     cutoffs = np.r_[np.inf, (values[:0:-1] + values[-2::-1]) / 2, -np.inf]

@@ -39,7 +39,8 @@ CutoffsFile = Annotated[Path | None, _path(_CUTOFFS)]
 
 Text = str | None
 Texts = list[str] | None
-_OUTCOME, _PROBABILITY = "The column of true outcomes.", "The column of the positive's probability."
+_OUTCOME = "The column of true outcomes."
+_PROBABILITY = "The column of the positive class's probability."
 Probability = Annotated[Text, Option(help=_PROBABILITY)]
 Classes = Annotated[Texts, Option(help="The columns of each class's probability, as 'p_*'.")]
 Positive = Annotated[Texts, Option(help="A positive label. Repeatable.")]
@@ -51,6 +52,9 @@ Encoding = Annotated[Text, Option(help="Of a text file that is not Unicode, as g
 
 Tau = Annotated[float | None, Option(help="The decision threshold.", show_default="the prevalence")]
 _RATE = "The share to defer: 0.3, or 0.2,0.5 for the negative and positive queues."
+_REVIEWER = "The reviewer's sensitivity and specificity, as 0.9,0.8."
+_SCORE = "A column whose highest values are deferred first. Repeatable."
+_METHOD = "How to choose, such as h_tau or h_total."
 Missed = Annotated[Text, Option(help="The largest share of positives to clear, as 0.1 or 10%.")]
 FalseAlarm = Annotated[Text, Option(help="The largest share of negatives to flag.")]
 Confidence = Annotated[str, Option(help="How surely both limits must hold.")]
@@ -96,9 +100,9 @@ def evaluate(
     rate: Annotated[Text, Option(help=_RATE, show_default="0.3")] = None,
     cutoffs: CutoffsFile = None,
     by: Annotated[Texts, Option(help="A column of subgroups. Repeatable.")] = None,
-    score: Annotated[Texts, Option(help="A column whose highest go first. Repeatable.")] = None,
+    score: Annotated[Texts, Option(help=_SCORE)] = None,
     members: Annotated[Texts, Option(help="An ensemble's columns, as 'seed*'.")] = None,
-    reviewer: Annotated[Text, Option(help="Their sensitivity and specificity, as 0.9,0.8.")] = None,
+    reviewer: Annotated[Text, Option(help=_REVIEWER, show_default="1,1")] = None,
     aurc: Annotated[bool, Option("--aurc", help="Add AURC and e-AURC for two classes.")] = False,
     classes: Classes = None,
     critical: Critical = None,
@@ -191,7 +195,7 @@ def triage(
     tau: Annotated[float | None, Option(help="The decision threshold.")] = None,
     rate: Annotated[Text, Option(help=_RATE)] = None,
     capacity: Annotated[int | None, Option(min=0, help="Defer exactly this many.")] = None,
-    method: Annotated[Text, Option(help="Such as h_tau.", show_default="h_tau_ccr")] = None,
+    method: Annotated[Text, Option(help=_METHOD, show_default="h_tau_ccr")] = None,
     seed: Seed = 0,
     sheet: Sheet = None,
     encoding: Encoding = None,

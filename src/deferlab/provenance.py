@@ -18,6 +18,7 @@ from deferlab.storage import PathLike, check_format_version
 FORMAT_VERSION = 1
 # A new version of one of these may change a member's predictions.
 NUMERICAL = ("numpy", "scipy", "scikit-learn", "xgboost", "xgboost-cpu", "numba")
+# A new version of one of these may change a network's members.
 NEURAL_LIBRARIES = ("jax", "jaxlib", "optax", "numpy", "pillow")
 OTHERS = ("deferlab", "pandas", "matplotlib", "snakemake", "SurvSet")
 

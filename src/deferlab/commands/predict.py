@@ -30,8 +30,10 @@ def predict(
         decided, lines, warnings = decide(cutoffs, table, scored.p, model.origin, is_trained, audit)
         added, lines = added | decided, [f"{summary}.", *lines]
     else:
-        positive = f"{scored.predicted.sum():,} of them positive at its threshold of"
-        lines = [f"{summary}, and predicts {positive} {model.tau:.3g}."]
+        lines = [
+            f"{summary}, and predicts {scored.predicted.sum():,} of them positive at its "
+            f"threshold of {model.tau:.3g}."
+        ]
         trained = f"The model was trained on {is_trained.sum():,} of these rows, as the list notes."
         warnings = [trained] if is_trained.any() else []
     named = write_list(table, added | lists.labels(model.origin, cutoffs, scored), out)

@@ -30,7 +30,9 @@ def verify(
     training = archive.training
     generators = (definition.get("generator") for definition in archive.definitions.values())
     if foreign := {*training["learners"].values(), *generators} - {None, *trusted}:
-        raise InputError(f"the archive was made with {listing(foreign)}: name it in the config")
+        raise InputError(
+            f"the archive was made with {listing(foreign)}: give the config that names it"
+        )
 
     rng, rows = np.random.default_rng(seed), []
     for model in np.repeat(training["models"], per_model).tolist():

@@ -56,7 +56,9 @@ def fit(
         misfit = np.asarray(misfits).mean()
         logger.info("Epoch %d of %d: cross-entropy %.4f", epoch + 1, epochs, misfit)
         if not np.isfinite(misfit):
-            raise InputError(f"training diverged: epoch {epoch + 1} has a loss of {misfit}")
+            raise InputError(
+                f"training diverged: epoch {epoch + 1} has a cross-entropy of {misfit}"
+            )
     return state[0]
 
 

@@ -61,7 +61,8 @@ def compare_policies(
         columns = {"coverage": COVERAGES, "critical_fnr": np.where(kept > 0, fnr, np.nan)}
         curves.append(pd.DataFrame({"policy": name, **columns, "critical_coverage": kept}))
     # Each baseline is tested on its own, and so is no part of the policies' Holm family.
-    none, by_risk = (table([name, reference])[::2] for name in (NO_DEFERRAL, MISS_RISK))
+    pairs = (table([name, reference]) for name in (NO_DEFERRAL, MISS_RISK))
+    none, by_risk = (pair[pair["policy"] != reference] for pair in pairs)
     return {
         "policies": table(POLICIES),
         "policy_curves": pd.concat(curves, ignore_index=True),

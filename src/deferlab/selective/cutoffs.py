@@ -90,6 +90,10 @@ class Cutoffs:
         """The chance that each limit is allowed to fail."""
         return risk_per_limit(self.confidence or 0.95, self.missed, self.false_alarm)
 
+    def is_unseen(self, by: ArrayLike | None, n_rows: int) -> Flags:
+        """Which rows are of a level that has no cut-offs."""
+        return ~np.any([rows for *_, rows in self.by_level(by, n_rows)], axis=0)
+
     def decide(self, p: ArrayLike, by: ArrayLike | None = None) -> NDArray[np.str_]:
         """`clear`, `flag` or `review` for each probability. A tie with a cut-off is reviewed.
 

@@ -31,7 +31,7 @@ def decisions(cutoffs: Cutoffs, p: Floats, table: Table) -> tuple[dict[str, Any]
     level = table.text(cutoffs.by) if cutoffs.by else None
     decision = cutoffs.decide(p, level)
     warnings = []
-    if others := len(p) - sum(rows.sum() for *_, rows in cutoffs.by_level(level, len(p))):
+    if others := cutoffs.is_unseen(level, len(p)).sum():
         warnings.append(
             f"{others:,} patients go to review, because their {cutoffs.by} is blank, or is none of "
             f"{listing(cutoffs.pairs)}."

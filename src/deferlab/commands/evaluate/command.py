@@ -106,7 +106,9 @@ def _reviewer(text: str | None) -> Reviewer:
         return Reviewer()
     values = inputs.shares(text, "--reviewer", "0.9,0.8")
     if len(values) != 2 or not all(0 <= value <= 1 for value in values):
-        raise InputError(f"--reviewer takes a sensitivity and a specificity, not {text!r}")
+        raise InputError(
+            f"--reviewer takes a sensitivity and a specificity, as 0.9,0.8, not {text!r}"
+        )
     return Reviewer(*values)
 
 

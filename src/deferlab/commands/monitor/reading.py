@@ -86,8 +86,8 @@ class Lists:
         return rows.astype({"drawn": "boolean"})
 
     def _levels(self, table: Table, by: str, decision: pd.Series) -> pd.Series:
-        levels = self.cutoffs.by_level(level := table.text(by), len(level))
-        is_unseen = ~np.any([rows for *_, rows in levels], axis=0)
+        level = table.text(by)
+        is_unseen = self.cutoffs.is_unseen(level, len(level))
         if (is_changed := (decision != REVIEW) & is_unseen).any():
             raise table.error(is_changed.idxmax(), by, "no cut-offs decide a patient of this level")
         if n := is_unseen.sum():

@@ -1,14 +1,13 @@
 """From responses to the search's score, and to calibrated probabilities."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from deferlab.checks import Integers
+from deferlab.checks import Floats, Integers
 
 
-def average_precision(label: Integers, responses: NDArray[np.float64]) -> NDArray[np.float64]:
+def average_precision(label: Integers, responses: Floats) -> Floats:
     """scikit-learn's `average_precision_score` for each row of `responses`.
 
     That is the mean, over the positives, of the precision among cases that score at least as high.
@@ -22,10 +21,7 @@ def average_precision(label: Integers, responses: NDArray[np.float64]) -> NDArra
     return scores
 
 
-Vector = NDArray[np.float64]
-
-
-def calibrate(held_out: Vector, label: Integers, new: Vector) -> Vector:
+def calibrate(held_out: Floats, label: Integers, new: Floats) -> Floats:
     """Probabilities for the `new` responses, from Platt's sigmoid, fitted to the held-out ones."""
     n_negative, n_positive = np.bincount(label, minlength=2)
     # Platt's smoothed targets keep the slope finite when the classes separate.
@@ -34,7 +30,7 @@ def calibrate(held_out: Vector, label: Integers, new: Vector) -> Vector:
     scale = largest if largest >= 30 else 1.0
     response = held_out / scale
 
-    def loss(line: Vector) -> tuple[float, Vector]:
+    def loss(line: Floats) -> tuple[float, Floats]:
         logit = line[0] * response + line[1]
         residual = expit(logit) - target
         value = np.logaddexp(0, logit).sum() - target @ logit

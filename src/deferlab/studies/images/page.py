@@ -34,8 +34,8 @@ _STAND_INS = (
     "experiment on MIMIC-III is not rerun. On a stand-in, a figure that differs from the paper's "
     "does not refute it, and the order of the scores says more than their level.",
     "Each low-rank network is trained twice: with the KL term in its loss, as the paper describes "
-    "it, and without. The paper's figures for the shift match ours without it, very likely because "
-    "the authors' notebook sets the term's weight in a way that Keras keeps at 0.",
+    "it, and without. At the paper's sizes, its figures for the shift match ours without the term, "
+    "very likely because the authors' notebook sets its weight in a way that Keras keeps at 0.",
     "Each value is a mean over seeds, with a 95% t interval. The seeds share one test set, so an "
     "interval shows the variation from training, and not that from the choice of images.",
 )
