@@ -13,7 +13,8 @@ PAPER := --config preset=paper predictions=archive
 PAPER_ARGS = $(if $(filter --config,$(ARGS)),$(subst --config ,$(PAPER) ,$(ARGS)),$(ARGS) $(PAPER))
 
 # The workers are the parallelism, and a library's idle threads would only spin.
-PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --dist loadfile --no-loadscope-reorder
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python
+PYTEST := -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 .PHONY: all paper neural install install-neural test test-quick lint schema lock help
 
@@ -31,10 +32,10 @@ install: $(INSTALLED) ## Install the pinned environment in .venv
 install-neural: $(NEURAL_INSTALLED) ## Add what images and networks need
 
 test: $(NEURAL_INSTALLED) ## Run the tests, and report their coverage
-	$(PYTEST) --numprocesses 3 --cov $(ARGS)
+	$(ONE_THREAD) -m slipcover $(PYTEST) $(ARGS)
 
 test-quick: $(NEURAL_INSTALLED) ## Run the tests that need no workflow
-	$(PYTEST) --numprocesses 2 -m "not slow" $(ARGS)
+	$(ONE_THREAD) $(PYTEST) -m "not slow" $(ARGS)
 
 lint: $(NEURAL_INSTALLED) ## Check the style, the types and the layers
 	$(BIN)/ruff check .
@@ -65,8 +66,8 @@ help: ## List these targets
 	@echo
 	@echo 'ARGS goes to Snakemake, or to pytest: make ARGS="fig3 --config preset=smoke"'
 
-# The pins are complete. Left to resolve them, an older pip takes coverage[toml] for an unpinned
-# package, and fails once a newer one is out.
+# The pins are complete. Left to resolve them, an older pip takes a package with an extra for an
+# unpinned one, and fails once a newer release is out.
 PINNED := $(BIN)/pip install --quiet --require-hashes --no-deps
 
 $(INSTALLED): envs/requirements.txt pyproject.toml

@@ -94,8 +94,16 @@ def _source(module: str) -> Path | None:
     folder = _folder_of(module.partition(".")[0], Path.cwd())
     if folder is None:
         return None
+    return (_our_file if _is_ours(module) else _file)(folder, module)
+
+
+def _file(folder: Path, module: str) -> Path | None:
     stem = folder.joinpath(*module.split("."))
     return next((p for p in (stem / "__init__.py", stem.with_suffix(".py")) if p.is_file()), None)
+
+
+# A run looks for each of these dozens of times. A user's files may come and go.
+_our_file = cache(_file)
 
 
 @cache

@@ -16,7 +16,9 @@ DEFERLAB = Path(sys.executable).with_name("deferlab")
 
 
 @pytest.fixture
-def folder(tmp_path):
+def folder(tmp_path, warm, monkeypatch):
+    for name, value in warm.items():
+        monkeypatch.setenv(name, value)
     return shutil.copytree(RELEASE, tmp_path / "copy")
 
 

@@ -5,11 +5,11 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from forked import run_forked
 
 from deferlab.config import WORKFLOW
 
@@ -19,6 +19,8 @@ class Folder:
     """A user's working folder, in which `deferlab run` is called."""
 
     path: Path
+    # The variables under which `call` starts Python as a fork. Without them it starts cold.
+    warm: dict
     environment: dict = field(default_factory=dict)
     prefix: list = field(default_factory=list)
 
@@ -31,11 +33,12 @@ class Folder:
         search_path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
         return os.environ | {"PATH": search_path} | self.environment
 
-    def start(self, *command, output=subprocess.PIPE):
+    def start(self, *command, output=subprocess.PIPE, variables=None):
+        """A process of its own, which a test can signal."""
         return subprocess.Popen(
             [*self.prefix, *map(str, command)],
             cwd=self.path,
-            env=self.variables,
+            env=variables or self.variables,
             stdout=output,
             stderr=subprocess.STDOUT,
             text=True,
@@ -43,13 +46,11 @@ class Folder:
         )
 
     def call(self, *command, succeeds=True):
-        # A fork would not see another installation, or another network.
-        if command[:2] == ("deferlab", "run") and not self.prefix and not self.environment:
-            status, output = run_forked(list(map(str, command)), self.path, self.variables)
-        else:
-            process = self.start(*command)
-            output, status = process.communicate(timeout=1500)[0], process.returncode
-        assert (status == 0) == succeeds, output[-6000:]
+        paths = [each["PYTHONPATH"] for each in (self.variables, self.warm) if "PYTHONPATH" in each]
+        variables = self.variables | self.warm | {"PYTHONPATH": os.pathsep.join(paths)}
+        process = self.start(*command, variables=variables)
+        output = process.communicate(timeout=1500)[0]
+        assert (process.returncode == 0) == succeeds, output[-6000:]
         return output
 
     @staticmethod
@@ -83,17 +84,17 @@ class Folder:
 
 
 @pytest.fixture(scope="session")
-def new_folder():
-    return Folder
+def new_folder(warm):
+    return partial(Folder, warm=warm)
 
 
 @pytest.fixture
-def folder(tmp_path):
-    return Folder(tmp_path)
+def folder(tmp_path, new_folder):
+    return new_folder(tmp_path)
 
 
 @pytest.fixture(scope="session")
-def finished(tmp_path_factory, worker_id):
+def finished(tmp_path_factory, worker_id, new_folder):
     """A whole smoke run, made once for all of pytest's workers. Tests must not change it."""
     shared = tmp_path_factory.getbasetemp()
     path = (shared if worker_id == "master" else shared.parent) / "finished"
@@ -101,13 +102,13 @@ def finished(tmp_path_factory, worker_id):
     with (path.parent / "finished.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (path / "output.txt").exists():
-            output = Folder(path).run("all per_class --cores 2", "fan_out=dataset threads=1")
+            output = new_folder(path).run("all per_class --cores 2", "fan_out=dataset threads=1")
             (path / "output.txt").write_text(output)
-    return Folder(path)
+    return new_folder(path)
 
 
 @pytest.fixture
-def copy(finished, tmp_path):
+def copy(finished, tmp_path, new_folder):
     """The finished run, with its times and Snakemake's records, for a test to change."""
     shutil.copytree(finished.path, tmp_path / "copy", symlinks=True)
-    return Folder(tmp_path / "copy")
+    return new_folder(tmp_path / "copy")

@@ -30,7 +30,7 @@ def extended(tmp_path_factory, new_folder):
 @pytest.fixture
 def edited(extended, tmp_path, new_folder):
     def edited(old, new):
-        folder = new_folder(tmp_path / "copy", extended.environment)
+        folder = new_folder(tmp_path / "copy", environment=extended.environment)
         shutil.copytree(extended.path, folder.path, ignore=shutil.ignore_patterns("site", "*.pyc"))
         assert old in MODULE
         (folder.path / "my_study.py").write_text(MODULE.replace(old, new))

@@ -45,6 +45,12 @@ class Learner(DummyClassifier):
 OWN = f"{SMALL} models=[mine] learners={{'mine':'mine:Learner'}} splits=1"
 
 
+@pytest.fixture
+def folder(tmp_path, new_folder):
+    """Here the only forks are the workflow's own."""
+    return new_folder(tmp_path, warm={})
+
+
 def seen(folder):
     return json.loads((folder.path / "seen.json").read_text())
 

@@ -59,9 +59,6 @@ def refusal(folder, arguments, config=""):
 
 def test_every_rule_runs_from_a_wheel(folder, images):
     folder.install_wheel()
-    # Networks of one shape then compile once.
-    cache = {"COMPILATION_CACHE_DIR": "jax", "PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0"}
-    folder.environment |= {f"JAX_{name}": value for name, value in cache.items()}
     output = folder.run(f"neural --cores 2 {images}")
     neural = folder.results / "neural"
     assert f"The report is {neural / 'report.html'}" in output

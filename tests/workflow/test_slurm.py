@@ -23,6 +23,7 @@ PROFILE = (
     "--profile profiles/slurm "
     "--slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2"
 )
+SEARCH_PATH = f"{Path(sys.executable).parent}:{os.environ['PATH']}:/usr/sbin"
 PAPERS_REQUEST = ("16", "60000M", "3-00:00:00")
 SETTINGS = """\
 ClusterName=deferlab
@@ -69,17 +70,35 @@ def wait_for(condition, seconds=300):
     return result
 
 
-@pytest.fixture
-def cluster(folder):
-    """The working folder, with its commands sent to a new cluster."""
-    search_path = f"{Path(sys.executable).parent}:{os.environ['PATH']}:/usr/sbin"
+@pytest.fixture(scope="module")
+def network(start_warm):
+    """The prefix that runs a command in a new namespace, and the variables of a fork there."""
     missing = [
-        p for p in ("slurmctld", "slurmd", "munged", "ip") if not shutil.which(p, path=search_path)
+        p for p in ("slurmctld", "slurmd", "munged", "ip") if not shutil.which(p, path=SEARCH_PATH)
     ]
     if missing or os.geteuid():
         reason = f"SLURM is absent: no {', '.join(missing)}" if missing else "SLURM needs root"
         (pytest.fail if os.environ.get("DEFERLAB_REQUIRE_SLURM") else pytest.skip)(reason)
 
+    def ip(words):
+        subprocess.run([shutil.which("ip", path=SEARCH_PATH), *words.split()], check=True)
+
+    name = f"deferlab-{os.getpid()}"
+    ip(f"netns add {name}")
+    try:
+        ip(f"-netns {name} link set lo up")
+        # Name lookup gives up on a machine whose only address is 127.0.0.1.
+        ip(f"-netns {name} address add 127.0.0.2/8 dev lo")
+        prefix = ["nsenter", f"--net=/run/netns/{name}"]
+        yield prefix, start_warm(*prefix)
+    finally:
+        ip(f"netns delete {name}")
+
+
+@pytest.fixture
+def cluster(folder, network):
+    """The working folder, with its commands sent to a new cluster."""
+    folder.prefix, folder.warm = network
     with ExitStack() as stack:
         # munged refuses pytest's private folders.
         home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -93,14 +112,7 @@ def cluster(folder):
             f'#!/bin/sh\nexport SLURM_CONF={settings}\nexec {shutil.which("srun")} "$@"\n'
         )
         (home / "srun").chmod(0o755)
-        folder.environment = {"SLURM_CONF": str(settings), "PATH": f"{home}:{search_path}"}
-
-        folder.call("ip", "netns", "add", home.name)
-        stack.callback(subprocess.run, ["ip", "netns", "delete", home.name], check=True)
-        folder.prefix = ["nsenter", f"--net=/run/netns/{home.name}"]
-        folder.call("ip", "link", "set", "lo", "up")
-        # Name lookup gives up on a machine whose only address is 127.0.0.1.
-        folder.call("ip", "address", "add", "127.0.0.2/8", "dev", "lo")
+        folder.environment = {"SLURM_CONF": str(settings), "PATH": f"{home}:{SEARCH_PATH}"}
 
         def serve(*command):
             log = stack.enter_context((folder.path / f"{command[0]}.log").open("w"))
@@ -130,10 +142,10 @@ def request(job):
 
 
 def test_the_profile_submits_one_large_job_per_data_set(cluster, finished):
-    cluster.run(f"pooled fig3 {PROFILE} --default-resources slurm_account=lab slurm_partition=long")
+    cluster.run(f"{PROFILE} --default-resources slurm_account=lab slurm_partition=long")
     submitted = [(*request(job), job["Account"], job["Partition"]) for job in jobs(cluster)]
     assert submitted == [(*PAPERS_REQUEST, "lab", "long")] * 2
-    assert (cluster.results / "figures/fig3.pdf").exists()
+    assert (cluster.results / "report.html").exists()
     cluster.assert_predictions_equal(finished)
 
 

@@ -1,6 +1,8 @@
 """The workflow's config: the defaults, then a preset, then the user's own values."""
 
 from collections.abc import Mapping
+from copy import deepcopy
+from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
@@ -14,6 +16,9 @@ from deferlab.locations import WORKFLOW
 from deferlab.storage import check_format_version
 
 FORMAT_VERSION = 1
+
+# A run resolves several configs from the same few files.
+_parsed = cache(yaml.safe_load)
 
 
 def resolve(user: Mapping[str, Any], root: Path = WORKFLOW, **defaults: Any) -> Config:
@@ -50,7 +55,7 @@ def merge(base: Mapping[str, Any], override: Mapping[str, Any], depth: int = 3) 
 
 
 def _read(path: Path) -> dict[str, Any]:
-    return yaml.safe_load(path.read_text(encoding="utf-8"))
+    return deepcopy(_parsed(path.read_text(encoding="utf-8")))
 
 
 def _explain(error: ValidationError) -> str:
