@@ -57,6 +57,25 @@ def test_roles_codes_and_ids_survive_the_data_file(entry, tmp_path):
     assert "Dropped as more than half missing: rare." in dataset.notes
 
 
+def test_stored_numbers_are_read_as_the_same_numbers_in_text(entry, tmp_path):
+    frame = patients().assign(
+        half=[1.5, None] * 30,
+        under_half=[1.5] * 29 + [None] * 31,
+        coded=[-9, 200, 210] * 20,
+        stage=[1, 2, 3] * 20,
+        count=pd.array([1, 2, None] * 20, "Int64"),
+    )
+    frame.to_parquet(file := str(tmp_path / "cohort.parquet"))
+    keys = entry(frame, missing={"coded": -9}, categorical=["stage"])
+    stored, written = build_cohort(keys | {"file": file}), build_cohort(keys)
+    assert list(stored.features) == ["age", "sex", "half", "coded", "stage", "count"]
+    pd.testing.assert_frame_equal(*(d.features.reset_index(drop=True) for d in (stored, written)))
+    assert "Dropped as more than half missing: under_half." in stored.notes
+    frame.assign(half=[np.inf, *range(59)]).to_parquet(file)
+    with pytest.raises(InputError, match="column 'half'"):
+        build_cohort(keys | {"file": file})
+
+
 def test_categories_keep_their_usual_spelling_and_an_order_that_ignores_case(entry, tmp_path):
     frame = patients().assign(stage=["iib", "IIb", "IIb", "ia", "III", "NA"] * 10)
     build_cohort(entry(frame)).write(tmp_path / "data.parquet")

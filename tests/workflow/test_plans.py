@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from deferlab.config import WORKFLOW
+from deferlab.config import WORKFLOW, resolve
 from deferlab.digests import PACKAGE
 
 BATCHED = "fan_out=dataset threads=1"
@@ -23,9 +23,12 @@ def plan_after_editing(copy):
     return plan
 
 
-@pytest.mark.parametrize("preset", ["paper", "as_published"])
-def test_the_whole_grid_is_8400_training_jobs(folder, preset):
-    assert folder.plan("synthetic", f"preset={preset}")["train_member"] == 8400
+def test_the_whole_grid_is_8400_training_jobs(folder):
+    assert folder.plan("synthetic", "preset=paper")["train_member"] == 8400
+    # Planning them is slow, and these keys alone decide their number.
+    keys = {"grid", "replicates", "models", "splits", "fan_out"}
+    paper, published = (resolve({"preset": name}) for name in ("paper", "as_published"))
+    assert published.model_dump(include=keys) == paper.model_dump(include=keys)
 
 
 def test_fig3_builds_only_what_it_needs(folder):

@@ -133,19 +133,21 @@ def _features(table: Table, entry: Cohort) -> tuple[pd.DataFrame, list[str], tup
     categorical = {table.find(name) for name in entry.categorical}
     names = [name for name in table.cells.columns if name not in left_out]
     row_numbers = [name for name in names if name not in categorical and is_row_number(table, name)]
-    columns, sparse, percentages = {}, [], []
-    for name in table.each([name for name in names if name not in row_numbers]):
-        codes = missing_codes(entry, table, name)
-        if 2 * table.text(name, codes).count() < len(table.cells):
-            sparse.append(name)
-        else:
-            columns[name] = feature(table, name, codes, name in categorical)
+    codes = {name: missing_codes(entry, table, name) for name in names if name not in row_numbers}
+    # These need not be written as text and read again, which would take most of the time.
+    plain = {n for n in codes if table.stores_numbers(n) and not codes[n]} - categorical
+    half, percentages = len(table.cells) / 2, []
+    columns = {name: table.numbers(name) for name in plain if table.cells[name].count() >= half}
+    for name in table.each([name for name in codes if name not in plain]):
+        if table.text(name, codes[name]).count() >= half:
+            columns[name] = feature(table, name, codes[name], name in categorical)
             percentages += [name] if table.numerals_in(name).is_percent.any() else []
     if not columns:
         raise InputError(f"{table.source} has no feature columns left to train on")
-    features = pd.DataFrame(columns)
+    features = pd.DataFrame({name: columns[name] for name in codes if name in columns})
     _check_width(table, encoded_width(features))
 
+    sparse = [name for name in codes if name not in columns]
     notes = [f"Dropped as more than half missing: {', '.join(sparse)}."] if sparse else []
     notes += [f"{name} chooses the external rows, and so is not a feature." for name in chooser]
     if row_numbers:

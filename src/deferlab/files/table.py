@@ -168,10 +168,15 @@ class Table:
             self._read_numerals([header])
         return self._numerals[header]
 
+    def stores_numbers(self, name: str) -> bool:
+        """Whether the format itself holds the column as finite numbers and blanks."""
+        column = self.cells[self.find(name)]
+        return column.dtype.kind in "fiu" and not np.isinf(column).any()
+
     def numbers(self, name: str, missing: Sequence[Any] = (), advice: str = "") -> pd.Series:
         """Floats, with NaN for a missing value. Any other cell is an error."""
         column = self.cells[self.find(name)]
-        if column.dtype.kind in "fiu" and not missing and not np.isinf(column).any():
+        if self.stores_numbers(name) and not missing:
             return column.astype(float)
         text = self.text(name, missing)
         values, unread = np.full(len(text), np.nan), text.notna().to_numpy(copy=True)
