@@ -92,6 +92,13 @@ def test_classes_agree_with_answers_and_with_the_library_in_any_order(run):
         )
 
 
+def test_subgroups_come_in_numerical_order(run):
+    table = grades(60, ["none", "mild", "bad"])
+    table.assign(ward=np.resize([10, 9, 100], 60)).to_csv("grades.csv", index=False)
+    assert run(f"{CLASSES} --by ward")[0] == 0
+    assert pd.read_csv("out/areas.csv")["level"].dropna().unique().tolist() == [9, 10, 100]
+
+
 def test_many_classes_leave_ccr_out_and_a_rare_one_skips_no_overall_resample(run):
     grades(40, [str(k) for k in range(12)]).to_csv("grades.csv", index=False)
     assert "CCR is left out" in run(CLASSES)[1]

@@ -213,11 +213,11 @@ def _check_size(
     # trains no model of the ensemble, and has five parts in all.
     folds = max(config.search.folds, config.calibration_folds) if config.models else 4
     needed = math.ceil(folds * 5 / 4)
+    parts = f"a test set and {folds} folds" if config.models else "a network's five folds"
     for name, count in zip(classes, counts, strict=True):
         if count < needed:
             raise InputError(
-                f"{place} has {count} {unit} of class {name!r}, and a test set and {folds} folds "
-                f"need at least {needed}"
+                f"{place} has {count} {unit} of class {name!r}, and {parts} need at least {needed}"
             )
     for model, learner in LEARNERS.items():
         if model in config.models and learner.max_rows and sum(counts) > learner.max_rows:

@@ -12,6 +12,7 @@ from scipy.special import entr
 from deferlab.commands import inputs
 from deferlab.commands.console import check_outputs, conclude
 from deferlab.commands.evaluate.columns import Columns, numbers_in, patients_in
+from deferlab.commands.evaluate.decision_table import levels_of
 from deferlab.errors import InputError
 from deferlab.files.table import Table
 from deferlab.files.writing import write_table
@@ -98,7 +99,7 @@ def _areas(
         by_class = risk_table(cases, methods, first, classes, [0, 1], bootstrap).assign(**everyone)
         tables.append(by_class.query("support == 'full' and metric != 'augrc'"))
     for by, levels in cases.subgroups.items():
-        for level in sorted(set(levels)):
+        for level in levels_of(levels)[1]:
             rows = levels == level
             part = Predictions(cases.probabilities[rows], label=cases.y[rows])
             own = [replace(method, score=method.scores(cases)[rows]) for method in methods]
