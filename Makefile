@@ -32,7 +32,7 @@ install: $(INSTALLED) ## Install the pinned environment in .venv
 install-neural: $(NEURAL_INSTALLED) ## Add what images and networks need
 
 test: $(NEURAL_INSTALLED) ## Run the tests, and report their coverage
-	$(ONE_THREAD) -m slipcover $(PYTEST) $(ARGS)
+	$(ONE_THREAD) $$(test -e $(BIN)/slipcover && echo -m slipcover) $(PYTEST) $(ARGS)
 
 test-quick: $(NEURAL_INSTALLED) ## Run the tests that need no workflow
 	$(ONE_THREAD) $(PYTEST) -m "not slow" $(ARGS)

@@ -95,7 +95,7 @@ dependencies:
       - shellingham==1.5.4
       - shfmt-py==4.2.0
       - skops==0.16.0
-      - slipcover==1.1.0
+      - slipcover==1.1.0 ; python_full_version >= '3.12' or platform_machine == 'x86_64'
       - smart-open==7.7.1
       - smmap==5.0.3
       - snakefmt==2.1.0

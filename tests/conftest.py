@@ -1,3 +1,4 @@
+import fcntl
 import gc
 import os
 import socket
@@ -5,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import ExitStack
+from dataclasses import asdict
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
@@ -24,6 +26,36 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    if sys.platform == "linux" and not hasattr(config, "workerinput"):
+        stack = ExitStack()
+        config.add_cleanup(stack.close)
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        stack.enter_context(start_warm_server(folder))
+
+
+def start_warm_server(folder):
+    """One for all workers. It ends when its input is closed."""
+    os.environ["WARM_PYTHON"] = f"{folder}/socket"
+    variables = {
+        "OMP_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+        # Networks of one shape then compile once.
+        "JAX_COMPILATION_CACHE_DIR": f"{folder}/jax",
+        "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
+    }
+    with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener:
+        listener.bind(os.environ["WARM_PYTHON"])
+        listener.listen()
+        return subprocess.Popen(
+            [sys.executable, WARM / "server.py", str(listener.fileno())],
+            env=os.environ | variables,
+            stdin=subprocess.PIPE,
+            pass_fds=[listener.fileno()],
+            start_new_session=True,
+        )
+
+
 def pytest_collection_modifyitems(items):
     """The slow tests go first, led by SLURM's, which mostly wait while others run."""
     for item in items:
@@ -35,38 +67,32 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session")
-def start_warm(tmp_path_factory):
-    """Starts `warm/server.py`, and returns the variables under which Python runs as its fork."""
-    # Networks of one shape then compile once.
-    jax = {
-        "JAX_COMPILATION_CACHE_DIR": str(tmp_path_factory.mktemp("jax")),
-        "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
-    }
-
-    def start_warm(*prefix):
-        if sys.platform != "linux":
-            return {}
-        address = f"{stack.enter_context(tempfile.TemporaryDirectory())}/socket"
-        with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener:
-            listener.bind(address)
-            listener.listen()
-            server = subprocess.Popen(
-                [*prefix, sys.executable, WARM / "server.py", str(listener.fileno())],
-                env=os.environ | jax | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
-                stdin=subprocess.PIPE,
-                pass_fds=[listener.fileno()],
-                start_new_session=True,
-            )
-        stack.enter_context(server)
-        return {"PYTHONPATH": str(WARM), "WARM_PYTHON": address}
-
-    with ExitStack() as stack:
-        yield start_warm
+def shared(tmp_path_factory, worker_id):
+    """A folder that all of pytest's workers see."""
+    own = tmp_path_factory.getbasetemp()
+    return own if worker_id == "master" else own.parent
 
 
 @pytest.fixture(scope="session")
-def warm(start_warm):
-    return start_warm()
+def warm(shared):
+    """The variables under which a Python program runs as a fork of `warm/server.py`."""
+    from deferlab.config import resolve
+    from deferlab.ensemble.recipe import Recipe
+    from deferlab.ensemble.rehearsal import rehearse
+
+    # On a new machine, every worker's first run would otherwise compile the kernels.
+    training = resolve({"preset": "smoke"}).training()
+    with (shared / "kernels.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        for model in training["spaces"]:
+            rehearse(asdict(Recipe.of(training, model)))
+    return {"PYTHONPATH": str(WARM)} if sys.platform == "linux" else {}
+
+
+@pytest.fixture(scope="session")
+def blank():
+    """A variable for forks whose figures another test renders, which is most of a report's time."""
+    return {"BLANK_FIGURES": "1"}
 
 
 @pytest.fixture

@@ -16,8 +16,8 @@ DEFERLAB = Path(sys.executable).with_name("deferlab")
 
 
 @pytest.fixture
-def folder(tmp_path, warm, monkeypatch):
-    for name, value in warm.items():
+def folder(tmp_path, warm, blank, monkeypatch):
+    for name, value in (warm | blank).items():
         monkeypatch.setenv(name, value)
     return shutil.copytree(RELEASE, tmp_path / "copy")
 

@@ -1,26 +1,29 @@
 """Runs each Python program of a test as a fork of this process, which has loaded the libraries.
 
 The tests start hundreds of programs, and each would spend seconds on the same imports. A fork takes
-its caller's arguments, folder, variables and open files, and imports deferlab itself afresh. But
+its caller's arguments, folder, variables, open files and network, and imports deferlab afresh. But
 signals do not reach it, and its libraries have read their variables, so tests of those start cold.
 """
 
 import atexit
+import ctypes
 import fcntl
 import gc
 import io
 import json
 import os
 import runpy
+import select
 import signal
 import socket
 import sys
 import threading
+from contextlib import suppress
 from importlib import import_module, invalidate_caches
 from pathlib import Path
 
 LIBRARIES = """
-    SurvSet.data huggingface_hub jax nbformat numba openpyxl optax pooch pyarrow.dataset
+    SurvSet.data huggingface_hub jax nbformat openpyxl optax pooch pyarrow.dataset
     pyarrow.parquet pydantic pylatexenc.latexencode seaborn sklearn.calibration sklearn.compose
     sklearn.ensemble sklearn.impute skops.io smart_open snakemake.cli snakemake.report.html_reporter
     typer xgboost
@@ -28,12 +31,18 @@ LIBRARIES = """
 
 
 def warm_up():
+    import matplotlib as mpl
+    import numba
+    from matplotlib.figure import Figure
+
     for name in LIBRARIES.split():
-        import_module(name)
+        # The neural extra may be absent.
+        with suppress(ModuleNotFoundError):
+            import_module(name)
     # These two load much of themselves on first use.
-    import_module("numba").njit(lambda: 0)()
-    with import_module("matplotlib").rc_context({"pdf.fonttype": 42}):
-        figure = import_module("matplotlib.figure").Figure()
+    numba.njit(lambda: 0)()
+    with mpl.rc_context({"pdf.fonttype": 42}):
+        figure = Figure()
         figure.subplots().set_title(r"$\tau$")
         figure.savefig(io.BytesIO(), format="pdf")
     assert "deferlab" not in sys.modules
@@ -75,14 +84,30 @@ def take_files(received, numbers):
         os.close(copy)
 
 
-def take_place(folder, variables):
-    os.chdir(folder)
+def take_place(caller, variables):
+    os.chdir(f"/proc/{caller}/cwd")
+    if not (network := Path(f"/proc/{caller}/ns/net")).samefile("/proc/self/ns/net"):
+        with network.open() as namespace:
+            assert ctypes.CDLL(None).setns(namespace.fileno(), 0) == 0
     os.environ.clear()
     os.environ.update(variables)
     sys.path[:1] = variables["PYTHONPATH"].split(os.pathsep)
     invalidate_caches()
     # Or an unseeded draw would be the same in every fork, and pass for a seeded one.
     import_module("numpy.random").seed()
+
+
+def leave_figures_blank():
+    """They are still built and laid out. deferlab renders into memory, and users save to a path."""
+    from matplotlib.figure import Figure
+
+    savefig = Figure.savefig
+
+    def to_a_path_only(figure, target, **options):
+        if not isinstance(target, io.BytesIO):
+            savefig(figure, target, **options)
+
+    Figure.savefig = to_a_path_only
 
 
 def run(arguments):
@@ -110,14 +135,18 @@ def leave():
 
 if __name__ == "__main__":
     status = 1
-    # The first to be registered runs last.
+    # Before any library is imported, since the first to be registered runs last.
     atexit.register(leave)
     threading.Thread(target=end_with_pytest, daemon=True).start()
+    listener = socket.socket(fileno=int(sys.argv[1]))
+    # Not before the first caller, since many runs of pytest have none.
+    select.select([listener], [], [])
     warm_up()
-    request, received = serve(socket.socket(fileno=int(sys.argv[1])))
-    arguments, folder, variables, numbers = request
+    (caller, arguments, variables, numbers), received = serve(listener)
     take_files(received, numbers)
-    take_place(folder, variables)
+    take_place(caller, variables)
+    if "BLANK_FIGURES" in variables:
+        leave_figures_blank()
     try:
         run(arguments)
         status = 0

@@ -94,12 +94,11 @@ def folder(tmp_path, new_folder):
 
 
 @pytest.fixture(scope="session")
-def finished(tmp_path_factory, worker_id, new_folder):
+def finished(shared, new_folder):
     """A whole smoke run, made once for all of pytest's workers. Tests must not change it."""
-    shared = tmp_path_factory.getbasetemp()
-    path = (shared if worker_id == "master" else shared.parent) / "finished"
+    path = shared / "finished"
     path.mkdir(exist_ok=True)
-    with (path.parent / "finished.lock").open("w") as lock:
+    with (shared / "finished.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (path / "output.txt").exists():
             output = new_folder(path).run("all per_class --cores 2", "fan_out=dataset threads=1")

@@ -18,7 +18,8 @@ cohorts:
 """
 
 
-def test_a_site_that_breaks_a_limit_leads_the_page_and_the_terminal(folder):
+def test_a_site_that_breaks_a_limit_leads_the_page_and_the_terminal(folder, blank):
+    folder.environment |= blank
     rng, died = np.random.default_rng(0), np.arange(600) % 3 == 0
     site = np.repeat(["east", "west"], [450, 150])
     # The western assay reads far lower.

@@ -18,8 +18,8 @@ WITH_CONFIG = "--configfile my_study.yaml"
 
 
 @pytest.fixture(scope="module")
-def extended(tmp_path_factory, new_folder):
-    folder = new_folder(tmp_path_factory.mktemp("extended"))
+def extended(tmp_path_factory, new_folder, blank):
+    folder = new_folder(tmp_path_factory.mktemp("extended"), environment=dict(blank))
     folder.install_wheel()
     (folder.path / "my_study.py").write_text(MODULE)
     (folder.path / "my_study.yaml").write_text(CONFIG)

@@ -46,9 +46,9 @@ OWN = f"{SMALL} models=[mine] learners={{'mine':'mine:Learner'}} splits=1"
 
 
 @pytest.fixture
-def folder(tmp_path, new_folder):
-    """Here the only forks are the workflow's own."""
-    return new_folder(tmp_path, warm={})
+def cold(folder, new_folder):
+    """The same folder, where the only forks are the workflow's own."""
+    return new_folder(folder.path, warm={})
 
 
 def seen(folder):
@@ -60,23 +60,24 @@ def test_the_patches_apply_to_the_pinned_snakemake():
     assert snakemake.__version__.startswith(patches.SERIES)
 
 
-def test_results_are_the_same_to_the_byte_without_it(finished, folder):
-    folder.environment["DEFERLAB_FAST_START"] = "0"
-    folder.run("fig3 --cores 2", "fan_out=dataset threads=1")
+def test_results_are_the_same_to_the_byte_without_it(finished, cold):
+    cold.environment["DEFERLAB_FAST_START"] = "0"
+    cold.run("fig3 --cores 2", "fan_out=dataset threads=1")
     made = [
         path
         for kind in ("pooled", "metrics/*", "figures")
-        for path in folder.results.glob(f"{kind}/*")
+        for path in cold.results.glob(f"{kind}/*")
     ]
     assert len(made) == 7
     for path in made:
-        twin = finished.results / path.relative_to(folder.results)
+        twin = finished.results / path.relative_to(cold.results)
         assert path.read_bytes() == twin.read_bytes(), path
 
 
-def test_an_edited_plug_in_takes_effect_and_a_job_keeps_its_own_threads(folder):
+def test_an_edited_plug_in_takes_effect_and_a_job_keeps_its_own_threads(folder, cold):
     (folder.path / "mine.py").write_text(LEARNER)
-    folder.run("pooled", OWN)
+    cold.environment |= {"OMP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "2"}
+    cold.run("pooled", OWN)
     assert seen(folder) == [1, True, "1", [1]]
     (folder.path / "mine.py").write_text(LEARNER.replace("VERSION = 1", "VERSION = 22"))
     folder.run("pooled", OWN)
@@ -112,7 +113,7 @@ def test_no_process_outlives_a_stopped_run(folder, by_keyboard):
         assert folder.pooled()
 
 
-def test_jobs_that_end_as_others_start_keep_their_status(folder):
+def test_jobs_that_end_as_others_start_keep_their_status(cold):
     """Without the lock, about one in a hundred seems to fail."""
-    (folder.path / "job.py").write_text("raise SystemExit(3)")
-    assert folder.call("python", "-c", CROWD) == "{3}\n"
+    (cold.path / "job.py").write_text("raise SystemExit(3)")
+    assert cold.call("python", "-c", CROWD) == "{3}\n"

@@ -57,7 +57,8 @@ def refusal(folder, arguments, config=""):
     return line
 
 
-def test_every_rule_runs_from_a_wheel(folder, images):
+def test_every_rule_runs_from_a_wheel(folder, images, blank):
+    folder.environment |= blank
     folder.install_wheel()
     output = folder.run(f"neural --cores 2 {images}")
     neural = folder.results / "neural"

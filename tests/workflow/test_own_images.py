@@ -22,7 +22,8 @@ cohorts:
 """
 
 
-def test_from_a_folder_of_images_to_the_per_class_page(folder):
+def test_from_a_folder_of_images_to_the_per_class_page(folder, blank):
+    folder.environment |= blank
     rng, grade = np.random.default_rng(0), np.arange(60) // 2 % 3
     (folder.path / "scans").mkdir()
     for k in range(60):

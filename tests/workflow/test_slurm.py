@@ -23,7 +23,6 @@ PROFILE = (
     "--profile profiles/slurm "
     "--slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2"
 )
-SEARCH_PATH = f"{Path(sys.executable).parent}:{os.environ['PATH']}:/usr/sbin"
 PAPERS_REQUEST = ("16", "60000M", "3-00:00:00")
 SETTINGS = """\
 ClusterName=deferlab
@@ -46,7 +45,7 @@ PartitionName=short Nodes=ALL Default=YES
 PartitionName=long Nodes=ALL
 PartitionName=day Nodes=ALL MaxTime=24:00:00
 """
-# Once a member is finished, it waits for as long as the file `stall` exists.
+# It waits whenever as many members are finished as the file `allowed` says.
 STALLING_LEARNER = """\
 import time
 from pathlib import Path
@@ -56,7 +55,8 @@ from sklearn.linear_model import LogisticRegression
 
 class Learner(LogisticRegression):
     def fit(self, X, y):
-        while Path("stall").exists() and any(Path().glob("results/*/checkpoints/*/*/[0-9]*")):
+        finished = len(list(Path().glob("results/*/checkpoints/*/*/[0-9]*")))
+        while finished >= int(Path("allowed").read_text() or 0):
             time.sleep(0.2)
         return super().fit(X, y)
 """
@@ -70,35 +70,17 @@ def wait_for(condition, seconds=300):
     return result
 
 
-@pytest.fixture(scope="module")
-def network(start_warm):
-    """The prefix that runs a command in a new namespace, and the variables of a fork there."""
+@pytest.fixture
+def cluster(folder):
+    """The working folder, with its commands sent to a new cluster."""
+    search_path = f"{Path(sys.executable).parent}:{os.environ['PATH']}:/usr/sbin"
     missing = [
-        p for p in ("slurmctld", "slurmd", "munged", "ip") if not shutil.which(p, path=SEARCH_PATH)
+        p for p in ("slurmctld", "slurmd", "munged", "ip") if not shutil.which(p, path=search_path)
     ]
     if missing or os.geteuid():
         reason = f"SLURM is absent: no {', '.join(missing)}" if missing else "SLURM needs root"
         (pytest.fail if os.environ.get("DEFERLAB_REQUIRE_SLURM") else pytest.skip)(reason)
 
-    def ip(words):
-        subprocess.run([shutil.which("ip", path=SEARCH_PATH), *words.split()], check=True)
-
-    name = f"deferlab-{os.getpid()}"
-    ip(f"netns add {name}")
-    try:
-        ip(f"-netns {name} link set lo up")
-        # Name lookup gives up on a machine whose only address is 127.0.0.1.
-        ip(f"-netns {name} address add 127.0.0.2/8 dev lo")
-        prefix = ["nsenter", f"--net=/run/netns/{name}"]
-        yield prefix, start_warm(*prefix)
-    finally:
-        ip(f"netns delete {name}")
-
-
-@pytest.fixture
-def cluster(folder, network):
-    """The working folder, with its commands sent to a new cluster."""
-    folder.prefix, folder.warm = network
     with ExitStack() as stack:
         # munged refuses pytest's private folders.
         home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -112,7 +94,14 @@ def cluster(folder, network):
             f'#!/bin/sh\nexport SLURM_CONF={settings}\nexec {shutil.which("srun")} "$@"\n'
         )
         (home / "srun").chmod(0o755)
-        folder.environment = {"SLURM_CONF": str(settings), "PATH": f"{home}:{SEARCH_PATH}"}
+        folder.environment = {"SLURM_CONF": str(settings), "PATH": f"{home}:{search_path}"}
+
+        folder.call("ip", "netns", "add", home.name)
+        stack.callback(subprocess.run, ["ip", "netns", "delete", home.name], check=True)
+        folder.prefix = ["nsenter", f"--net=/run/netns/{home.name}"]
+        folder.call("ip", "link", "set", "lo", "up")
+        # Name lookup gives up on a machine whose only address is 127.0.0.1.
+        folder.call("ip", "address", "add", "127.0.0.2/8", "dev", "lo")
 
         def serve(*command):
             log = stack.enter_context((folder.path / f"{command[0]}.log").open("w"))
@@ -141,7 +130,8 @@ def request(job):
     return job["CPUs/Task"], job["MinMemoryNode"], job["TimeLimit"]
 
 
-def test_the_profile_submits_one_large_job_per_data_set(cluster, finished):
+def test_the_profile_submits_one_large_job_per_data_set(cluster, finished, blank):
+    cluster.environment |= blank
     cluster.run(f"{PROFILE} --default-resources slurm_account=lab slurm_partition=long")
     submitted = [(*request(job), job["Account"], job["Partition"]) for job in jobs(cluster)]
     assert submitted == [(*PAPERS_REQUEST, "lab", "long")] * 2
@@ -186,34 +176,38 @@ def test_members_are_submitted_with_small_requests(cluster):
     assert [request(job) for job in jobs(cluster)] == [("1", "2000M", "02:00:00")] * 2
 
 
-@pytest.mark.parametrize(
-    ("command", "state"),
-    [("scancel {}", "CANCELLED"), ("scontrol update JobId={} TimeLimit=1", "TIMEOUT")],
-)
-def test_a_stopped_job_is_retried_from_its_checkpoints(cluster, command, state):
+def test_a_cancelled_and_then_timed_out_job_is_retried_from_its_checkpoints(cluster):
+    def kept():
+        return len(list(cluster.results.glob("checkpoints/*/slow/[0-9]*")))
+
+    def stop(attempt, command, state):
+        cluster.call(*command.format(jobs(cluster)[attempt]["JobId"]).split())
+        wait_for(lambda: jobs(cluster)[attempt]["JobState"] == state)
+
     (cluster.path / "stalling.py").write_text(STALLING_LEARNER)
-    (cluster.path / "stall").touch()
+    allowed, log = cluster.path / "allowed", cluster.results / "logs/train/n300_p0.15_d1.0.log"
+    allowed.write_text("1")
     config = "learners={'slow':'stalling:Learner'} spaces={'slow':{'C':1}} models=[slow] cohorts=[]"
     process = cluster.start(
         *cluster.smoke(f"pooled {PROFILE} --max-threads 1", f"{config} splits=20")
     )
-    wait_for(lambda: any(cluster.results.glob("checkpoints/*/slow/[0-9]*")))
-    cluster.call(*command.format(jobs(cluster)[0]["JobId"]).split())
-    wait_for(lambda: jobs(cluster)[0]["JobState"] == state)
-    kept = len(list(cluster.results.glob("checkpoints/*/slow/[0-9]*")))
-    (cluster.path / "stall").unlink()
+    wait_for(lambda: kept() == 1)
+    stop(0, "scancel {}", "CANCELLED")
+    allowed.write_text("2")
+    wait_for(lambda: kept() == 2)
+    assert "19 members to train, 1 from checkpoints" in log.read_text()
+    stop(1, "scontrol update JobId={} TimeLimit=1", "TIMEOUT")
+    allowed.write_text("20")
 
     output = process.communicate(timeout=300)[0]
     assert process.returncode == 0, output
-    assert len(jobs(cluster)) == 2
-    (log,) = cluster.results.glob("logs/train/*.log")
-    assert 0 < kept < 20
-    assert f"{20 - kept} members to train, {kept} from checkpoints" in log.read_text()
+    assert [job["JobState"] for job in jobs(cluster)] == ["CANCELLED", "TIMEOUT", "COMPLETED"]
+    assert "18 members to train, 2 from checkpoints" in log.read_text()
     assert cluster.pooled()["n300_p0.15_d1.0"]["n_predictions"].sum() == 20 * 60
 
 
-def test_the_array_script_does_the_same_job(cluster, finished):
-    cluster.environment |= {"SBATCH_ACCOUNT": "lab", "SBATCH_PARTITION": "long"}
+def test_the_array_script_does_the_same_job(cluster, finished, blank):
+    cluster.environment |= blank | {"SBATCH_ACCOUNT": "lab", "SBATCH_PARTITION": "long"}
     cluster.environment |= {"SBATCH_EXPORT": "NONE", "SBATCH_TIMELIMIT": "30"}
     script = WORKFLOW / "profiles/slurm/array.sh"
     for word, cause in (("fig3", "take no target"), ("-n", "nothing was submitted")):
