@@ -67,7 +67,7 @@ class Folder:
         output = self.run(f"{arguments} --dry-run --quiet rules", config)
         return {rule: int(n) for rule, n in re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE)}
 
-    def install_wheel(self, source=WORKFLOW):
+    def install_wheel(self, source):
         """From now on, use a deferlab that was built as a wheel and installed in this folder."""
         offline = ["--no-deps", "--no-build-isolation", "--no-index"]
         self.call(sys.executable, "-m", "pip", "install", *offline, "--target", "site", source)
@@ -91,6 +91,14 @@ def new_folder(warm):
 @pytest.fixture
 def folder(tmp_path, new_folder):
     return new_folder(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def wheel(tmp_path_factory, new_folder):
+    """The variable under which deferlab comes from a wheel, and not from the checkout."""
+    folder = new_folder(tmp_path_factory.mktemp("wheel"))
+    folder.install_wheel(WORKFLOW)
+    return folder.environment
 
 
 @pytest.fixture(scope="session")

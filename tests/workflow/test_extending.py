@@ -18,9 +18,8 @@ WITH_CONFIG = "--configfile my_study.yaml"
 
 
 @pytest.fixture(scope="module")
-def extended(tmp_path_factory, new_folder, blank):
-    folder = new_folder(tmp_path_factory.mktemp("extended"), environment=dict(blank))
-    folder.install_wheel()
+def extended(tmp_path_factory, new_folder, wheel, blank):
+    folder = new_folder(tmp_path_factory.mktemp("extended"), environment=wheel | blank)
     (folder.path / "my_study.py").write_text(MODULE)
     (folder.path / "my_study.yaml").write_text(CONFIG)
     folder.call(*COMMAND.split())
@@ -31,7 +30,7 @@ def extended(tmp_path_factory, new_folder, blank):
 def edited(extended, tmp_path, new_folder):
     def edited(old, new):
         folder = new_folder(tmp_path / "copy", environment=extended.environment)
-        shutil.copytree(extended.path, folder.path, ignore=shutil.ignore_patterns("site", "*.pyc"))
+        shutil.copytree(extended.path, folder.path, ignore=shutil.ignore_patterns("*.pyc"))
         assert old in MODULE
         (folder.path / "my_study.py").write_text(MODULE.replace(old, new))
         return folder

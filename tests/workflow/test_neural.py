@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import os
 import re
 
 import numpy as np
@@ -44,10 +45,10 @@ def images(folder, website):
     return "--configfile images.yaml"
 
 
-def remove_extra(folder):
-    folder.install_wheel()
+def remove_extra(folder, wheel):
     hide = "import sys; sys.modules.update(jax=None, optax=None, pooch=None, huggingface_hub=None)"
-    (folder.path / "site/sitecustomize.py").write_text(hide)
+    (folder.path / "sitecustomize.py").write_text(hide)
+    folder.environment["PYTHONPATH"] = f"{folder.path}{os.pathsep}{wheel['PYTHONPATH']}"
 
 
 def refusal(folder, arguments, config=""):
@@ -57,9 +58,8 @@ def refusal(folder, arguments, config=""):
     return line
 
 
-def test_every_rule_runs_from_a_wheel(folder, images, blank):
-    folder.environment |= blank
-    folder.install_wheel()
+def test_every_rule_runs_from_a_wheel(folder, images, wheel, blank):
+    folder.environment |= wheel | blank
     output = folder.run(f"neural --cores 2 {images}")
     neural = folder.results / "neural"
     assert f"The report is {neural / 'report.html'}" in output
@@ -94,8 +94,8 @@ def test_a_missing_or_changed_file_stops_the_run_before_any_job(folder, images, 
     assert not (folder.results / "neural").exists()
 
 
-def test_without_the_extra_only_the_shipped_results_can_be_drawn(folder, images):
-    remove_extra(folder)
+def test_without_the_extra_only_the_shipped_results_can_be_drawn(folder, images, wheel):
+    remove_extra(folder, wheel)
     assert "run `make install-neural`" in refusal(folder, f"neural {images}")
 
     folder.run("neural", "preset=paper predictions=archive")

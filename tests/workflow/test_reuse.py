@@ -14,7 +14,7 @@ BATCHED = "fan_out=dataset threads=1"
 
 
 @pytest.mark.parametrize("from_wheel", [False, True])
-def test_a_project_imports_it_as_a_module(copy, from_wheel):
+def test_a_project_imports_it_as_a_module(copy, wheel, from_wheel):
     """It starts from a finished run, and makes the two exhibits again."""
     (snakefile,) = re.findall(r"```py\n(.*?)```", (WORKFLOW / "docs/reuse.md").read_text(), re.S)
     snakefile = snakefile.replace('"smoke"', '"smoke", "fan_out": "dataset", "threads": 1')
@@ -24,7 +24,7 @@ def test_a_project_imports_it_as_a_module(copy, from_wheel):
     for name in ("figures", "tables"):
         shutil.rmtree(copy.results / name)
     if from_wheel:
-        copy.install_wheel()
+        copy.environment |= wheel
     copy.call("snakemake", "bundle", "--cores", "2", "--rerun-triggers", "mtime")
     with tarfile.open(copy.path / "exhibits.tar") as bundle:
         assert {"results/smoke/tables/table2.tex", "results/smoke/figures/fig3.pdf"} <= set(

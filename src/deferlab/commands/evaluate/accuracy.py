@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
+import scipy
 from scipy.special import expit, logit
 
 from deferlab import checks
@@ -57,7 +57,7 @@ def _last_coefficient(predictions: Predictions, terms: Floats, offset: Floats) -
         log_odds = terms @ line + offset
         return (np.logaddexp(0, log_odds) - y * log_odds).mean()
 
-    line = minimize(loss, np.zeros(terms.shape[1]), tol=1e-7).x
+    line = scipy.optimize.minimize(loss, np.zeros(terms.shape[1]), tol=1e-7).x
     fitted = expit(terms @ line + offset)
     information = terms.T @ (terms * (fitted * (1 - fitted))[:, None])
     # With one probability for all, or classes that separate, there is no such line.
