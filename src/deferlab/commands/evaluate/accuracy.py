@@ -57,6 +57,7 @@ def _last_coefficient(predictions: Predictions, terms: Floats, offset: Floats) -
         log_odds = terms @ line + offset
         return (np.logaddexp(0, log_odds) - y * log_odds).mean()
 
+    # Loaded on first use, since every launch of the workflow imports this module.
     line = scipy.optimize.minimize(loss, np.zeros(terms.shape[1]), tol=1e-7).x
     fitted = expit(terms @ line + offset)
     information = terms.T @ (terms * (fitted * (1 - fitted))[:, None])
