@@ -34,7 +34,7 @@ install-neural: $(NEURAL_INSTALLED) ## Add what images and networks need
 test: $(NEURAL_INSTALLED) ## Run the tests, and report their coverage
 	$(ONE_THREAD) $$(test -e $(BIN)/slipcover && echo -m slipcover) $(PYTEST) $(ARGS)
 
-test-quick: $(NEURAL_INSTALLED) ## Run the tests that need no workflow
+test-quick: $(NEURAL_INSTALLED) ## Run the tests that need no workflow or long simulation
 	$(ONE_THREAD) $(PYTEST) -m "not slow" $(ARGS)
 
 lint: $(NEURAL_INSTALLED) ## Check the style, the types and the layers

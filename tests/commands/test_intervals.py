@@ -51,6 +51,7 @@ def test_a_shares_interval_covers_every_true_share(n):
 
 
 @pytest.mark.parametrize(("positives", "missed"), [(10, 0.1), (20, 0.3), (40, 0.05)])
+@pytest.mark.slow
 def test_the_costs_interval_covers_with_few_positives(positives, missed):
     rng, covered = np.random.default_rng(0), []
     for _ in range(200):

@@ -110,6 +110,7 @@ def test_a_share_of_each_outcome_is_held_back_and_sets_the_cutoffs(keys, table, 
 
 
 @pytest.mark.parametrize("kind", ["sorted", "binary", "grouped"])
+@pytest.mark.slow
 def test_both_limits_hold_for_new_patients(kind):
     """A true rate of 95% gives fewer than 44 of 50 about once in a hundred."""
     simulate = runpy.run_path(WORKFLOW / "benchmarks/guarantee.py")["simulate"]

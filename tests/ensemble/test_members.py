@@ -63,6 +63,7 @@ def test_no_group_is_parted_by_any_split_or_fold(split, size):
 @pytest.mark.parametrize("model", SMOKE.models)
 @settings(max_examples=2)
 @given(split=st.integers(0, 29))
+@pytest.mark.slow
 def test_no_test_row_reaches_preprocessing_search_or_calibration(cohort, model, engine, split):
     """If one did, wrecking half of the test rows would move the predictions for the other half."""
     recipe = replace(Recipe.of(SMOKE.training(), model), engine=engine, candidates=2)
@@ -115,6 +116,7 @@ def test_where_no_draw_is_involved_the_engines_agree(cohort, model, space, score
 
 
 @pytest.mark.parametrize("model", ["random_forest", "extra_trees"])
+@pytest.mark.slow
 def test_forest_members_on_a_cohort_differ_as_two_stock_seeds_do(cohort, model):
     recipe = Recipe(model, {"n_estimators": 40, "class_weight": "balanced"}, calibration_folds=3)
 

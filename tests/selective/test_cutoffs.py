@@ -50,6 +50,7 @@ def test_cutoffs_that_cross_meet_nearest_to_tau(tau, expected):
 
 
 @pytest.mark.parametrize(("step", "rows"), [(None, 1), (0.5, 1), (None, 4)])
+@pytest.mark.slow
 def test_both_limits_hold_at_the_stated_confidence(step, rows):
     """Log-odds are normal, so each sample's true shares are known. `step` rounds them into ties."""
     rng, runs, held = np.random.default_rng(0), 1000, 0

@@ -93,11 +93,13 @@ def at_most(count, runs, chance):
 
 
 @pytest.mark.parametrize("case", [case for case in SIMULATE["YEARS"] if "at both limits" in case])
+@pytest.mark.slow
 def test_false_alarms_stay_within_the_risk(case):
     alarms = [SIMULATE["months_to_alarm"](case, seed, 24)["any"] for seed in range(60)]
     assert at_most(np.isfinite(alarms).sum(), 60, 0.05)
 
 
+@pytest.mark.slow
 def test_repeated_visits_raise_no_more_false_alarms():
     assert at_most(sum(SIMULATE["with_visits"](seed)["alarm"] for seed in range(20)), 20, 0.05)
 
@@ -117,6 +119,7 @@ def test_with_a_fifth_of_the_outcomes_lost_it_still_speaks_up():
         ("by_class", (0.1,)),
     ],
 )
+@pytest.mark.slow
 def test_all_limits_hold_at_once(name, arguments):
     failures = sum(not SIMULATE[name](seed, *arguments)["held"] for seed in range(200))
     assert at_most(failures, 200, 0.05)

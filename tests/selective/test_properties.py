@@ -58,6 +58,7 @@ def test_margin_ccr_is_h_tau_ccr(cohort, tau, percent):
 
 
 @given(patients(), taus, st.integers(0, 1000))
+@pytest.mark.slow
 def test_no_estimate_depends_on_row_order(cohort, tau, seed):
     y, p = cohort
     order = np.random.default_rng(seed).permutation(len(y))
