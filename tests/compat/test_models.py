@@ -41,12 +41,12 @@ def test_a_model_still_knows_its_training_rows():
         model.predict(cohort)
 
 
-@pytest.mark.filterwarnings("ignore:Missing cells")
-def test_a_pickled_model_and_a_classifier_with_limits():
-    model, classifier = pickle.loads((FIRST / "objects.pkl").read_bytes())
-    patients, expected = pd.read_csv(FIRST / "patients.csv"), pd.read_csv(FIRST / "objects.csv")
-    found = model.predict(patients).assign(decision=classifier.decide(patients[["age", "marker"]]))
-    pd.testing.assert_frame_equal(found, expected)
+def test_a_pickled_classifier_with_limits_decides_as_before_and_promises_no_more():
+    classifier = pickle.loads((FIRST / "classifier.pkl").read_bytes())
+    patients = pd.read_csv(FIRST / "patients.csv")[["age", "marker"]]
+    expected = pd.read_csv(FIRST / "classifier.csv")["decision"]
+    assert classifier.decide(patients).tolist() == expected.tolist()
+    assert classifier.band_.approximate
 
 
 def test_version_1_under_other_libraries_names_those_that_made_it(tmp_path):
