@@ -18,8 +18,8 @@ from deferlab import find_cutoffs, monitor
 from deferlab.commands.inputs import OutcomeColumn, Source
 from deferlab.commands.monitor.reading import Lists
 from deferlab.selective.cutoffs import Cutoffs
-from deferlab.selective.cutoffs_file import write_cutoffs
-from deferlab.selective.planning import within_budget
+from deferlab.triage.cutoffs_file import write_cutoffs
+from deferlab.triage.planning import within_budget
 
 APART, MONTHS, A_MONTH = 2**0.5 * ndtri(0.8), 60, 200
 LIMITS = Cutoffs(0.1, 0.5, missed=0.1, false_alarm=0.25, confidence=0.95)

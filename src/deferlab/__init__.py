@@ -18,11 +18,11 @@ if TYPE_CHECKING:
     from deferlab.selective.curves import rejection_curves as rejection_curves
     from deferlab.selective.cutoffs import find_cutoffs as find_cutoffs
     from deferlab.selective.methods import Method as Method
-    from deferlab.selective.monitoring import monitor as monitor
-    from deferlab.selective.planning import plan as plan
     from deferlab.selective.rejection import defer as defer
     from deferlab.selective.scores import entropy as entropy
     from deferlab.selective.scores import h_tau as h_tau
+    from deferlab.triage.monitoring import monitor as monitor
+    from deferlab.triage.planning import plan as plan
 
 __version__ = "0.2.0"
 
@@ -39,8 +39,8 @@ _HOMES = {
     "h_tau": "selective.scores",
     "load_cutoffs": "ensemble.model_file",
     "load_model": "ensemble.model_file",
-    "monitor": "selective.monitoring",
-    "plan": "selective.planning",
+    "monitor": "triage.monitoring",
+    "plan": "triage.planning",
     "plot_curves": "report.figures.curves",
     "rejection_curves": "selective.curves",
 }

@@ -14,9 +14,9 @@ from deferlab.predictions import Predictions
 from deferlab.rows import KnownRows
 from deferlab.selective.calibration import backwards, wrong_column
 from deferlab.selective.cutoffs import check_limits, find_cutoffs
-from deferlab.selective.cutoffs_file import write_cutoffs
-from deferlab.selective.guarantee import promise, rule_and_reviews
-from deferlab.selective.planning import within_budget
+from deferlab.triage.cutoffs_file import write_cutoffs
+from deferlab.triage.planning import within_budget
+from deferlab.triage.promise import promise, rule_and_reviews
 
 
 class Wanted(NamedTuple):

@@ -18,8 +18,8 @@ from deferlab.files.predictions import probabilities
 from deferlab.files.reading import read_table
 from deferlab.files.table import Table, folded
 from deferlab.perclass.inputs import critical_classes
-from deferlab.selective.lists import origin_of
 from deferlab.selective.origin import Origin
+from deferlab.triage.lists import origin_of
 
 
 class Source(NamedTuple):

@@ -1,7 +1,7 @@
 from deferlab.config.cohort import HELD_BACK
 from deferlab.report.typeset import Part
 from deferlab.report.wording import percent
-from deferlab.selective import planning
+from deferlab.triage import planning
 
 
 def plan(

@@ -5,9 +5,9 @@ from deferlab.commands.inputs import Source
 from deferlab.ensemble.model_file import load_cutoffs, load_model
 from deferlab.errors import InputError
 from deferlab.files.writing import check_suffix, write_list
-from deferlab.selective import lists
-from deferlab.selective.guarantee import check_origin
-from deferlab.selective.lists import decide
+from deferlab.triage import lists
+from deferlab.triage.lists import decide
+from deferlab.triage.promise import check_origin
 
 
 def predict(

@@ -13,9 +13,9 @@ from deferlab.files.predictions import probabilities
 from deferlab.files.writing import write_list
 from deferlab.predictions import Predictions
 from deferlab.selective.calibration import empty_queues, wrong_column
-from deferlab.selective.lists import decide, labels
 from deferlab.selective.methods import PROPOSED, Method, as_method
 from deferlab.selective.rejection import defer, defer_to_capacity
+from deferlab.triage.lists import decide, labels
 
 
 def by_cutoffs(

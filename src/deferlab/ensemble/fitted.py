@@ -19,10 +19,10 @@ from deferlab.files.reading import from_frame
 from deferlab.files.table import Table
 from deferlab.predictions import Predictions
 from deferlab.rows import KnownRows, short_digest
-from deferlab.selective import lists
 from deferlab.selective.cutoffs import Cutoffs
-from deferlab.selective.guarantee import promise
 from deferlab.selective.origin import Origin
+from deferlab.triage import lists
+from deferlab.triage.promise import promise
 
 
 class Headcount(NamedTuple):

@@ -23,9 +23,9 @@ from deferlab.ensemble.fitted import FittedModel, Headcount, model_id
 from deferlab.errors import InputError, one_line
 from deferlab.provenance import NUMERICAL, versions
 from deferlab.rows import KnownRows, short_digest
-from deferlab.selective import cutoffs_file
 from deferlab.selective.cutoffs import Cutoffs
 from deferlab.storage import PathLike, atomic_path, check_format_version
+from deferlab.triage import cutoffs_file
 
 FORMAT_VERSION = 2
 

@@ -8,7 +8,7 @@ from deferlab.config.cohort import Cohort
 from deferlab.data.cohorts import external_cohort
 from deferlab.ensemble.fitted import FittedModel
 from deferlab.predictions import Predictions, binary_c_sum
-from deferlab.selective.lists import TRAINED
+from deferlab.triage.lists import TRAINED
 
 
 def validate(model: FittedModel, entry: Cohort) -> tuple[Predictions, float | None]:

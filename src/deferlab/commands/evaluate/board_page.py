@@ -16,8 +16,8 @@ from deferlab.predictions import Predictions
 from deferlab.report.page import Section
 from deferlab.report.typeset import Part, Typeset
 from deferlab.selective.calibration import cautions
-from deferlab.selective.guarantee import promise, rule_and_reviews
-from deferlab.selective.lists import TRAINED
+from deferlab.triage.lists import TRAINED
+from deferlab.triage.promise import promise, rule_and_reviews
 
 _FATES = (
     "The model gives each patient a probability of the outcome. A patient below the lower cut-off "

@@ -10,7 +10,7 @@ from deferlab.commands.evaluate.decision_page import ACCURACY_TITLE, write_asses
 from deferlab.config.cohort import Cohort
 from deferlab.errors import listing
 from deferlab.report.page import Section
-from deferlab.selective.lists import TRAINED
+from deferlab.triage.lists import TRAINED
 
 
 def cohort_sections(

@@ -21,11 +21,11 @@ from deferlab.report.page import Section, Sections, write_page
 from deferlab.selective.calibration import cautions
 from deferlab.selective.comparison import compare_methods
 from deferlab.selective.decisions import Reviewer
-from deferlab.selective.guarantee import promise, rule
-from deferlab.selective.lists import origin_of
 from deferlab.selective.methods import COMPARED, Method
 from deferlab.selective.origin import Origin
 from deferlab.storage import written_together
+from deferlab.triage.lists import origin_of
+from deferlab.triage.promise import promise, rule
 
 _FILES = (
     "report.html",

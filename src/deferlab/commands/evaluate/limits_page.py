@@ -9,7 +9,7 @@ from deferlab.commands.evaluate.decision_table import is_shown
 from deferlab.commands.evaluate.limits import BROKEN, KEPT, NOT_SETTLED, NOT_TESTED, VERDICTS, Trial
 from deferlab.report.page import Section
 from deferlab.report.typeset import Part, Typeset
-from deferlab.selective.guarantee import limit_as_text
+from deferlab.triage.promise import limit_as_text
 
 _LIMITS = {"missed": "the missed", "false_alarm": "false alarms"}
 _ERRORS = {"missed": "positive patients cleared", "false_alarm": "negative patients flagged"}

@@ -5,9 +5,9 @@ from typing import Any
 from deferlab.commands.console import check_outputs, conclude
 from deferlab.commands.monitor.reading import Lists
 from deferlab.errors import InputError
-from deferlab.selective import monitoring
-from deferlab.selective.monitoring import BROKEN, BROKEN_UNLESS, CHANGED, QUIET
 from deferlab.storage import write_json, written_together
+from deferlab.triage import monitoring
+from deferlab.triage.monitoring import BROKEN, BROKEN_UNLESS, CHANGED, QUIET
 
 FORMAT_VERSION = 1
 _STATUS = {QUIET: 0, BROKEN: 3, CHANGED: 3, BROKEN_UNLESS: 4}

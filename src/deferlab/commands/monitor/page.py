@@ -15,8 +15,8 @@ from deferlab.report.style import legend_below, panels, styled
 from deferlab.report.typeset import Part, Typeset
 from deferlab.report.wording import percent
 from deferlab.selective.calibration import SMALLEST_BIN
-from deferlab.selective.guarantee import limit_as_text, rule
-from deferlab.selective.monitoring import BROKEN_UNLESS, CHANGED, QUIET, Monitored
+from deferlab.triage.monitoring import BROKEN_UNLESS, CHANGED, QUIET, Monitored
+from deferlab.triage.promise import limit_as_text, rule
 
 _MOST_BLANK = 0.05
 _LIMITS = {"missed": "the missed", "false_alarm": "false alarms"}

@@ -13,8 +13,8 @@ from deferlab.files.dates import read_dates
 from deferlab.files.patients import repeats
 from deferlab.files.table import Table
 from deferlab.rows import row_hashes
-from deferlab.selective import lists
 from deferlab.selective.cutoffs import CLEAR, FLAG, REVIEW, Cutoffs
+from deferlab.triage import lists
 
 
 @dataclass

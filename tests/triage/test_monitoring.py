@@ -10,7 +10,7 @@ from scipy import stats
 from deferlab import InputError, find_cutoffs, monitor, plan
 from deferlab.config import WORKFLOW
 from deferlab.selective.cutoffs import Cutoffs
-from deferlab.selective.planning import within_budget
+from deferlab.triage.planning import within_budget
 
 SIMULATE = runpy.run_path(WORKFLOW / "benchmarks/monitoring.py")
 LIMITS = Cutoffs(0.1, 0.5, missed=0.1, false_alarm=0.25, confidence=0.95)

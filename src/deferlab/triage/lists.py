@@ -13,8 +13,8 @@ from deferlab.files.table import Table
 from deferlab.predictions import Predictions
 from deferlab.rows import row_hashes, short_digest
 from deferlab.selective.cutoffs import CLEAR, FLAG, REVIEW, Cutoffs
-from deferlab.selective.guarantee import promise, rule
 from deferlab.selective.origin import Origin
+from deferlab.triage.promise import promise, rule
 
 NOTE, RULE, AUDIT = "deferlab_note", "deferlab_rule", "deferlab_audit"
 # Whether the model trained on a row: a column of the workflow's files, and a note in a list.
