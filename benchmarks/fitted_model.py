@@ -15,7 +15,7 @@ from deferlab.data.cohorts import build_cohort
 # Each checkout opens the model that its own workflow fitted, and saves it again.
 SAVE = """
 import sys, time
-from deferlab.ensemble.model_file import load_model, save_model
+from deferlab.model.model_file import load_model, save_model
 model, started = load_model(sys.argv[1]), time.process_time()
 save_model(model, "again.model")
 print(time.process_time() - started)

@@ -12,8 +12,8 @@ import pandas as pd
 from deferlab.config import resolve
 from deferlab.config.cohort import Cohort
 from deferlab.data.dataset import Dataset
-from deferlab.ensemble.fitting import fit_model
 from deferlab.ensemble.recipe import Recipe
+from deferlab.model.training import fit_model
 
 MISSED, FALSE_ALARM, SEPARATION, FEATURES, NEW = 0.10, 0.25, 0.5, 4, 10_000
 KINDS = ("sorted", "binary", "grouped")

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from deferlab.classifier import SelectiveClassifier as SelectiveClassifier
     from deferlab.decomposition import decompose as decompose
-    from deferlab.ensemble.model_file import load_cutoffs as load_cutoffs
-    from deferlab.ensemble.model_file import load_model as load_model
     from deferlab.errors import InputError as InputError
+    from deferlab.model.model_file import load_cutoffs as load_cutoffs
+    from deferlab.model.model_file import load_model as load_model
     from deferlab.predictions import Predictions as Predictions
     from deferlab.report.figures.curves import plot_curves as plot_curves
     from deferlab.selective.comparison import compare_methods as compare_methods
@@ -37,8 +37,8 @@ _HOMES = {
     "entropy": "selective.scores",
     "find_cutoffs": "selective.cutoffs",
     "h_tau": "selective.scores",
-    "load_cutoffs": "ensemble.model_file",
-    "load_model": "ensemble.model_file",
+    "load_cutoffs": "model.model_file",
+    "load_model": "model.model_file",
     "monitor": "triage.monitoring",
     "plan": "triage.planning",
     "plot_curves": "report.figures.curves",

@@ -254,7 +254,7 @@ def monitor(
     from deferlab.commands.inputs import OutcomeColumn, Source, share
     from deferlab.commands.monitor.command import monitor
     from deferlab.commands.monitor.reading import Lists
-    from deferlab.ensemble.model_file import load_cutoffs
+    from deferlab.model.model_file import load_cutoffs
 
     sources = [Source(path.expanduser(), sheet, encoding) for path in lists]
     labelled = OutcomeColumn(outcome, positive or [], negative or []) if outcome else None

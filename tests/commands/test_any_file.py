@@ -10,10 +10,10 @@ import pytest
 from deferlab import InputError, load_model
 from deferlab.config.cohort import Cohort
 from deferlab.data.cohorts import build_cohort
-from deferlab.ensemble.fitting import fit_model
-from deferlab.ensemble.model_file import save_model
 from deferlab.ensemble.recipe import Recipe
 from deferlab.files.reading import read_table
+from deferlab.model.model_file import save_model
+from deferlab.model.training import fit_model
 
 FORMATS = ["csv", "semicolons", "tsv", "bars", "utf-16", "csv.gz", "zip", "xlsx", "parquet", "dta"]
 TRUTHS = [("no", "yes"), ("N", "Y"), ("FALSE", "TRUE"), (0, 1), (False, True)]

@@ -12,11 +12,11 @@ from scipy.special import expit
 from deferlab import InputError, load_cutoffs, load_model
 from deferlab.config.cohort import Cohort
 from deferlab.data.cohorts import build_cohort
-from deferlab.ensemble.fitting import fit_model
 from deferlab.ensemble.members import train_member
-from deferlab.ensemble.model_file import save_model
 from deferlab.ensemble.pooling import pool
 from deferlab.ensemble.recipe import Recipe
+from deferlab.model.model_file import save_model
+from deferlab.model.training import fit_model
 
 GUARANTEE, NONE, TARGETS = "With 95% confidence", "There is no guarantee", "The targets are"
 LIMITS = "--missed 0.1 --false-alarm 0.25 --out c.json"

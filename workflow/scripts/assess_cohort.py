@@ -3,8 +3,8 @@ from pathlib import Path
 from deferlab.commands.evaluate.assessment import Assessment
 from deferlab.commands.evaluate.cohort_page import cohort_sections
 from deferlab.config.cohort import Cohort
-from deferlab.ensemble.model_file import describe_model
 from deferlab.logs import logged
+from deferlab.model.model_file import describe_model
 from deferlab.predictions import Predictions
 from deferlab.report.look import LOOK
 from deferlab.selective.methods import Method

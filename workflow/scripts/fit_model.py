@@ -2,10 +2,10 @@ import shutil
 
 from deferlab.config.cohort import Cohort
 from deferlab.data.dataset import Dataset
-from deferlab.ensemble.fitting import fit_model
-from deferlab.ensemble.model_file import kept_path, save_model
 from deferlab.ensemble.recipe import Recipe
 from deferlab.logs import logged, logger, tell
+from deferlab.model.model_file import kept_path, save_model
+from deferlab.model.training import fit_model
 from deferlab.storage import atomic_path
 
 with logged(snakemake.log[0]):

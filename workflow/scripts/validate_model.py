@@ -1,7 +1,7 @@
 from deferlab.config.cohort import Cohort
-from deferlab.ensemble.model_file import load_model, types_to_trust
-from deferlab.ensemble.validation import validate
 from deferlab.logs import logged
+from deferlab.model.external_rows import validate
+from deferlab.model.model_file import load_model, types_to_trust
 
 with logged(snakemake.log[0]):
     path, params = snakemake.input[0], snakemake.params

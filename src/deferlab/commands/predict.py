@@ -2,9 +2,9 @@ from pathlib import Path
 
 from deferlab.commands.console import check_outputs, conclude
 from deferlab.commands.inputs import Source
-from deferlab.ensemble.model_file import load_cutoffs, load_model
 from deferlab.errors import InputError
 from deferlab.files.writing import check_suffix, write_list
+from deferlab.model.model_file import load_cutoffs, load_model
 from deferlab.triage import lists
 from deferlab.triage.lists import decide
 from deferlab.triage.promise import check_origin

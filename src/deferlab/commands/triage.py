@@ -7,10 +7,10 @@ from deferlab import checks
 from deferlab.checks import Flags, Floats
 from deferlab.commands import inputs
 from deferlab.commands.console import check_outputs, conclude
-from deferlab.ensemble.model_file import load_cutoffs
 from deferlab.errors import InputError
 from deferlab.files.predictions import probabilities
 from deferlab.files.writing import write_list
+from deferlab.model.model_file import load_cutoffs
 from deferlab.predictions import Predictions
 from deferlab.selective.calibration import empty_queues, wrong_column
 from deferlab.selective.methods import PROPOSED, Method, as_method

@@ -9,9 +9,9 @@ import pandas as pd
 from deferlab.checks import Flags
 from deferlab.commands.evaluate.limits import Trial
 from deferlab.commands.evaluate.limits_page import subgroup_sections, trained_on, verdict_section
-from deferlab.ensemble.fitted import FittedModel, Headcount
-from deferlab.ensemble.model_file import describe_model, kept_path
 from deferlab.files.table import Table
+from deferlab.model.fitted_model import FittedModel, Headcount
+from deferlab.model.model_file import describe_model, kept_path
 from deferlab.predictions import Predictions
 from deferlab.report.page import Section
 from deferlab.report.typeset import Part, Typeset

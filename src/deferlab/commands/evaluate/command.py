@@ -13,9 +13,9 @@ from deferlab.commands.evaluate.assessment import TABLES, Assessment
 from deferlab.commands.evaluate.columns import Columns, added_methods, read_models
 from deferlab.commands.evaluate.limits import Trial
 from deferlab.commands.evaluate.limits_page import subgroup_sections, trained_on, verdict_section
-from deferlab.ensemble.model_file import load_cutoffs
 from deferlab.errors import InputError, listing
 from deferlab.files.writing import write_table
+from deferlab.model.model_file import load_cutoffs
 from deferlab.predictions import Predictions
 from deferlab.report.page import Section, Sections, write_page
 from deferlab.selective.calibration import cautions

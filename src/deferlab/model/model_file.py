@@ -18,9 +18,9 @@ import numpy as np
 from deferlab import extensions
 from deferlab.data.feature_schema import Feature
 from deferlab.digests import file_digest
-from deferlab.ensemble.arrays import ArrayClassifier
-from deferlab.ensemble.fitted import FittedModel, Headcount, model_id
 from deferlab.errors import InputError, one_line
+from deferlab.model.arrays import ArrayClassifier
+from deferlab.model.fitted_model import FittedModel, Headcount, model_id
 from deferlab.provenance import NUMERICAL, versions
 from deferlab.rows import KnownRows, short_digest
 from deferlab.selective.cutoffs import Cutoffs
@@ -66,7 +66,7 @@ def save_model(model: FittedModel, path: PathLike) -> None:
                     np.save(content := io.BytesIO(), array, allow_pickle=False)
                     write(f"{name}/{k}/{key}.npy", content.getvalue())
         if objects:
-            from deferlab.ensemble.objects import dump
+            from deferlab.model.objects import dump
 
             write(_OBJECTS, dump(objects))
 
@@ -164,7 +164,7 @@ def describe_model(path: PathLike) -> tuple[FittedModel, dict[str, str]]:
 
 
 def types_to_trust(path: PathLike) -> list[str]:
-    from deferlab.ensemble.objects import untrusted
+    from deferlab.model.objects import untrusted
 
     with _opened(path) as (file, _):
         return untrusted(file.read(_OBJECTS)) if _OBJECTS in file.namelist() else []
@@ -196,7 +196,7 @@ def _objects(
     content: bytes, stored: Mapping[str, Any], trust: Sequence[str], path: PathLike
 ) -> dict[str, Any]:
     try:
-        from deferlab.ensemble.objects import load
+        from deferlab.model.objects import load
 
         objects = load(content, trust, path)
         for classifier in objects.values():

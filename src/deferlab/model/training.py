@@ -15,13 +15,13 @@ from deferlab.config.cohort import Cohort, Limits
 from deferlab.data.cohorts import feature_schema
 from deferlab.data.dataset import Dataset
 from deferlab.ensemble import members, stock
-from deferlab.ensemble.arrays import ArrayClassifier
-from deferlab.ensemble.fitted import FittedModel, Headcount, model_id
 from deferlab.ensemble.recipe import Recipe
 from deferlab.ensemble.splits import Rows, Sample
-from deferlab.ensemble.to_arrays import to_arrays
 from deferlab.files.table import Table
 from deferlab.logs import collected
+from deferlab.model.arrays import ArrayClassifier
+from deferlab.model.fitted_model import FittedModel, Headcount, model_id
+from deferlab.model.to_arrays import to_arrays
 from deferlab.rows import KnownRows, row_hashes, short_digest
 from deferlab.selective.cutoffs import Cutoffs, find_cutoffs, level_keys
 

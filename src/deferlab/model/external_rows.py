@@ -6,7 +6,7 @@ import numpy as np
 
 from deferlab.config.cohort import Cohort
 from deferlab.data.cohorts import external_cohort
-from deferlab.ensemble.fitted import FittedModel
+from deferlab.model.fitted_model import FittedModel
 from deferlab.predictions import Predictions, binary_c_sum
 from deferlab.triage.lists import TRAINED
 

@@ -20,11 +20,11 @@ from deferlab.config import resolve
 from deferlab.config.cohort import Cohort
 from deferlab.data.cohorts import build_cohort, external_warnings
 from deferlab.data.dataset import Dataset
-from deferlab.ensemble.fitting import _shuffled, fit_model
-from deferlab.ensemble.model_file import save_model, types_to_trust
 from deferlab.ensemble.recipe import Recipe
 from deferlab.ensemble.splits import Sample
-from deferlab.ensemble.validation import validate
+from deferlab.model.external_rows import validate
+from deferlab.model.model_file import save_model, types_to_trust
+from deferlab.model.training import _shuffled, fit_model
 
 RNG = np.random.default_rng(0)
 PATIENTS = pd.DataFrame(

@@ -13,10 +13,10 @@ from threadpoolctl import threadpool_limits
 from deferlab import checks
 from deferlab.checks import Floats, Integers
 from deferlab.data.feature_schema import Feature, read_features
-from deferlab.ensemble.arrays import ArrayClassifier
 from deferlab.errors import InputError
 from deferlab.files.reading import from_frame
 from deferlab.files.table import Table
+from deferlab.model.arrays import ArrayClassifier
 from deferlab.predictions import Predictions
 from deferlab.rows import KnownRows, short_digest
 from deferlab.selective.cutoffs import Cutoffs

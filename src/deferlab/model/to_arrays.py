@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import logit
 
 from deferlab.checks import Flags
-from deferlab.ensemble.arrays import ArrayClassifier, Arrays
+from deferlab.model.arrays import ArrayClassifier, Arrays
 
 _LEAF = -1
 

@@ -12,11 +12,11 @@ from deferlab.config import WORKFLOW, resolve
 from deferlab.config.cohort import Cohort
 from deferlab.data.cohorts import build_cohort
 from deferlab.ensemble.archive import Archive
-from deferlab.ensemble.fitting import fit_model
-from deferlab.ensemble.model_file import kept_path, save_model
 from deferlab.ensemble.recipe import Recipe
-from deferlab.ensemble.validation import validate
 from deferlab.launch import preflight
+from deferlab.model.external_rows import validate
+from deferlab.model.model_file import kept_path, save_model
+from deferlab.model.training import fit_model
 
 RNG = np.random.default_rng(1)
 N = 600

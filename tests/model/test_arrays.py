@@ -6,7 +6,7 @@ import pytest
 from deferlab.ensemble import stock
 from deferlab.ensemble.recipe import Recipe
 from deferlab.ensemble.splits import Sample
-from deferlab.ensemble.to_arrays import to_arrays
+from deferlab.model.to_arrays import to_arrays
 
 RNG = np.random.default_rng(0)
 NUMBERS = np.c_[RNG.normal(size=(1400, 2)), RNG.integers(0, 9, 1400) / 10, np.ones(1400)]

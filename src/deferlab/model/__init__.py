@@ -1,0 +1,1 @@
+"""The model to deploy: fitting it, its arrays, and its file."""
