@@ -4,8 +4,8 @@ from scipy.stats import beta, binomtest
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from deferlab import Predictions, defer
-from deferlab.commands.evaluate import verdicts
-from deferlab.commands.evaluate.assessment import Assessment
+from deferlab.assessment.assessment import Assessment
+from deferlab.report.assessment import verdicts
 from deferlab.selective.decisions import Policy, Reviewer
 from deferlab.selective.methods import METHODS
 

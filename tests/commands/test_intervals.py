@@ -6,9 +6,9 @@ from scipy.stats import binom, binomtest
 from sklearn.linear_model import LogisticRegression
 
 from deferlab import Predictions
-from deferlab.commands.evaluate.accuracy import calibration_line
-from deferlab.commands.evaluate.decision_table import decision_tables, hidden_levels
-from deferlab.commands.evaluate.limits import Trial
+from deferlab.assessment.accuracy import calibration_line
+from deferlab.assessment.decision_table import decision_tables, hidden_levels
+from deferlab.assessment.limits import Trial
 from deferlab.selective.bootstrap import Bootstrap
 from deferlab.selective.cutoffs import Cutoffs
 from deferlab.selective.decisions import Policy, Reviewer

@@ -1,6 +1,6 @@
 # From a cohort to decisions: the fitted model, its external validation, and what deferral would do.
 
-from deferlab.commands.evaluate import assessment
+from deferlab.assessment import assessment
 
 ASSESSED = f"{RESULTS}/decisions/{{dataset}}/{{sample}}"
 

@@ -1,11 +1,11 @@
 from pathlib import Path
 
-from deferlab.commands.evaluate.assessment import Assessment
-from deferlab.commands.evaluate.cohort_page import cohort_sections
+from deferlab.assessment.assessment import Assessment
 from deferlab.config.cohort import Cohort
 from deferlab.logs import logged
 from deferlab.model.model_file import describe_model
 from deferlab.predictions import Predictions
+from deferlab.report.assessment.cohort_page import cohort_sections
 from deferlab.report.look import LOOK
 from deferlab.selective.methods import Method
 from deferlab.storage import write_json

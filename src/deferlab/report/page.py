@@ -1,7 +1,9 @@
 """One self-contained HTML page."""
 
 import base64
+import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple, Self
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -32,6 +34,11 @@ class Section(NamedTuple):
 
 
 Sections = list[Section]
+
+
+def read_sections(path: PathLike) -> list[Section]:
+    """Read the sections that another job stored as JSON."""
+    return [Section(**fields) for fields in json.loads(Path(path).read_bytes())]
 
 
 def write_page(title: str, sections: Sequence[Section], path: PathLike, banner: str = "") -> None:

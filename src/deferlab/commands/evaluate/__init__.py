@@ -1,1 +1,1 @@
-"""`deferlab evaluate`, and the same assessment of a cohort in the workflow."""
+"""`deferlab evaluate`: its columns, its options, and the files that it writes."""

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
+from deferlab.assessment.decision_table import levels_of
 from deferlab.commands import inputs
 from deferlab.commands.console import check_outputs, conclude
 from deferlab.commands.evaluate.columns import Columns, numbers_in, patients_in
-from deferlab.commands.evaluate.decision_table import levels_of
 from deferlab.errors import InputError
 from deferlab.files.table import Table
 from deferlab.files.writing import write_table
@@ -56,7 +56,7 @@ def evaluate(
         warnings.append(f"The intervals may be too sure, because {cause}.")
 
     # Plotting takes seconds to import, which bad input should not wait for.
-    from deferlab.commands.evaluate.answers_page import AnswersPage
+    from deferlab.report.assessment.answers_page import AnswersPage
 
     page = AnswersPage(cases, methods, areas, curves, rate)
     with written_together(out, _FILES) as folder:

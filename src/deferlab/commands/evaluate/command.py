@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 
 from deferlab import __version__, checks
+from deferlab.assessment.assessment import TABLES, Assessment
+from deferlab.assessment.limits import Trial
 from deferlab.commands import inputs
 from deferlab.commands.console import check_outputs, conclude
-from deferlab.commands.evaluate.assessment import TABLES, Assessment
 from deferlab.commands.evaluate.columns import Columns, added_methods, read_models
-from deferlab.commands.evaluate.limits import Trial
-from deferlab.commands.evaluate.limits_page import subgroup_sections, trained_on, verdict_section
 from deferlab.errors import InputError, listing
 from deferlab.files.writing import write_table
 from deferlab.model.model_file import load_cutoffs
 from deferlab.predictions import Predictions
+from deferlab.report.assessment.limits_page import subgroup_sections, trained_on, verdict_section
 from deferlab.report.page import Section, Sections, write_page
 from deferlab.selective.calibration import cautions
 from deferlab.selective.comparison import compare_methods
@@ -129,7 +129,7 @@ def _banner(source: inputs.Source, columns: Columns, cutoffs_file: Path | None) 
 
 def _sections(assessment: Assessment, found: list[str], notes: list[str], folder: Path) -> Sections:
     # Plotting takes seconds to import, which bad input should not wait for.
-    from deferlab.commands.evaluate import decision_page, paper_page
+    from deferlab.report.assessment import decision_page, paper_page
 
     areas = _areas(assessment, COMPARED)
     added_areas = _areas(assessment, assessment.added) if assessment.added else {}
@@ -143,7 +143,7 @@ def _sections(assessment: Assessment, found: list[str], notes: list[str], folder
 
 
 def _lines(assessment: Assessment, limits: Sections, notes: list[str]) -> Iterator[str]:
-    from deferlab.commands.evaluate import decision_page, verdicts
+    from deferlab.report.assessment import decision_page, verdicts
 
     for section in limits:
         if lines := [*filter(None, [section.lead]), *section.paragraphs]:

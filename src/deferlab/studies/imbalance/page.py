@@ -15,7 +15,6 @@ from deferlab.storage import PathLike
 from deferlab.studies.imbalance.claims import FAILS, KINDS, NOT_RUN, VERDICTS
 
 _MAIN_TEXT = ("fig1", "fig2", "table1", "fig3", "fig4", "fig5", "fig6", "table2")
-_FOR_A_HOSPITAL = ("fig6", "table2", "tableA1", "tableS1")
 
 
 def in_order(exhibits: Mapping[str, Section]) -> list[Section]:
@@ -28,20 +27,6 @@ def in_order(exhibits: Mapping[str, Section]) -> list[Section]:
         "Beyond the paper": [name for name in rest if "S" in name],
     }
     return [exhibits[name]._replace(part=part) for part, names in parts.items() for name in names]
-
-
-def without_the_papers(
-    exhibits: Mapping[str, Section], page: str
-) -> tuple[dict[str, Section], list[Section], Section]:
-    """The exhibits for a hospital's page, those for a second page, and the link to it."""
-    kept = {name: section for name, section in exhibits.items() if name in _FOR_A_HOSPITAL}
-    moved = {name: section for name, section in exhibits.items() if name not in kept}
-    text = "The other figures and tables of the two papers, made from these patients, are here:"
-    return kept, in_order(moved), Section("The papers' exhibits", [text], link=page)
-
-
-def read_sections(path: PathLike) -> list[Section]:
-    return [Section(**fields) for fields in json.loads(Path(path).read_bytes())]
 
 
 def data_section(cohorts: Iterable[Predictions], conditions: Iterable[Predictions]) -> Section:

@@ -1,9 +1,15 @@
 from pathlib import Path
 
-from deferlab.commands.evaluate.board_page import Board, CohortRun, board
 from deferlab.logs import logged
 from deferlab.predictions import Predictions
-from deferlab.report.page import Section, write_page
+from deferlab.report.assessment.board_page import (
+    Board,
+    CohortRun,
+    board,
+    divide_exhibits,
+    link_to_exhibits,
+)
+from deferlab.report.page import Section, read_sections, write_page
 from deferlab.report.sections import exhibit_section
 from deferlab.storage import write_text
 from deferlab.studies.imbalance import finding, page
@@ -32,10 +38,11 @@ with logged(snakemake.log[0]):
     ]
     title = "Selective prediction under class imbalance"
     if output.papers:
-        exhibits, moved, link = page.without_the_papers(exhibits, Path(output.papers).name)
-        write_page(title, moved, output.papers, params.banner)
+        exhibits, moved = divide_exhibits(exhibits)
+        link = link_to_exhibits(Path(output.papers).name)
+        write_page(title, page.in_order(moved), output.papers, params.banner)
         title, about_the_run = "Deferring uncertain patients", [*about_the_run, link]
-    assessed = [section for path in files.assessments for section in page.read_sections(path)]
+    assessed = [section for path in files.assessments for section in read_sections(path)]
     claims = [section for path in files.claims for section in claims_sections(path)]
     opening = [Section("What was found", [finding.PROBLEM, " ".join(found)])] if conditions else []
     sections = [

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from deferlab.commands.evaluate.decision_table import is_shown
+from deferlab.assessment.decision_table import is_shown
 from deferlab.predictions import Predictions
 from deferlab.report.exhibit import Exhibit
 from deferlab.report.page import Section, write_page

@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
+from deferlab.assessment.decision_table import is_shown
+from deferlab.assessment.limits import BROKEN, KEPT, NOT_SETTLED, NOT_TESTED, VERDICTS, Trial
 from deferlab.checks import Flags
-from deferlab.commands.evaluate.decision_table import is_shown
-from deferlab.commands.evaluate.limits import BROKEN, KEPT, NOT_SETTLED, NOT_TESTED, VERDICTS, Trial
 from deferlab.report.page import Section
 from deferlab.report.typeset import Part, Typeset
 from deferlab.triage.promise import limit_as_text

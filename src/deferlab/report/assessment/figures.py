@@ -7,9 +7,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from deferlab.commands.evaluate.assessment import SHOWN, Assessment
-from deferlab.commands.evaluate.verdicts import everyone
+from deferlab.assessment.assessment import SHOWN, Assessment
 from deferlab.predictions import Predictions
+from deferlab.report.assessment.verdicts import everyone
 from deferlab.report.figures.curves import draw_methods
 from deferlab.report.palette import BLUE, GREY, ORANGE, WIDTH, literal, method_styles
 from deferlab.report.style import legend_below, panels, styled

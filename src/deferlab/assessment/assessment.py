@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from deferlab.commands.evaluate.accuracy import accuracy_table
-from deferlab.commands.evaluate.decision_table import DecisionTables, decision_tables
+from deferlab.assessment.accuracy import accuracy_table
+from deferlab.assessment.decision_table import DecisionTables, decision_tables
 from deferlab.files.writing import write_table
 from deferlab.predictions import Predictions
 from deferlab.selective import methods as arms

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from deferlab.commands.evaluate.assessment import SHOWN, Assessment
-from deferlab.commands.evaluate.decision_table import Arm
+from deferlab.assessment.assessment import SHOWN, Assessment
+from deferlab.assessment.decision_table import Arm
 from deferlab.report.wording import PLAIN_NAMES, count, percent
 from deferlab.selective.bootstrap import FEWEST_RESAMPLES
 from deferlab.selective.decisions import Reviewer

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from deferlab.commands.evaluate.assessment import Assessment
+from deferlab.assessment.assessment import Assessment
 from deferlab.report.exhibit import Exhibit
 from deferlab.report.figures import asymmetry as figures
 from deferlab.report.figures.curves import queue_filtering, trajectories

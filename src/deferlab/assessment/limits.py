@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from deferlab import checks
+from deferlab.assessment.decision_table import levels_of
 from deferlab.checks import Flags, Integers
-from deferlab.commands.evaluate.decision_table import levels_of
 from deferlab.files.table import Table
 from deferlab.predictions import Predictions
 from deferlab.selective.cutoffs import CLEAR, FLAG, Cutoffs

@@ -1,24 +1,26 @@
 """What a hospital's board reads first: the verdict, the rule, the patients and the warnings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
+from deferlab.assessment.limits import Trial
 from deferlab.checks import Flags
-from deferlab.commands.evaluate.limits import Trial
-from deferlab.commands.evaluate.limits_page import subgroup_sections, trained_on, verdict_section
 from deferlab.files.table import Table
 from deferlab.model.fitted_model import FittedModel, Headcount
 from deferlab.model.model_file import describe_model, kept_path
 from deferlab.predictions import Predictions
+from deferlab.report.assessment.limits_page import subgroup_sections, trained_on, verdict_section
 from deferlab.report.page import Section
 from deferlab.report.typeset import Part, Typeset
 from deferlab.selective.calibration import cautions
 from deferlab.triage.lists import TRAINED
 from deferlab.triage.promise import promise, rule_and_reviews
 
+# Of the papers' exhibits, those that stay on the board's page.
+_FOR_A_BOARD = ("fig6", "table2", "tableA1", "tableS1")
 _FATES = (
     "The model gives each patient a probability of the outcome. A patient below the lower cut-off "
     "is cleared, one above the higher is flagged, and a clinician reviews the rest. A positive "
@@ -70,6 +72,21 @@ def board(runs: Sequence[CohortRun], warnings: Sequence[str]) -> Board:
     listed = list(dict.fromkeys(warnings))
     every_warning = Section("Warnings", [] if listed else ["This run gave none."], warnings=listed)
     return Board(verdicts, [*details, every_warning._replace(part="The whole run")])
+
+
+def divide_exhibits(
+    exhibits: Mapping[str, Section],
+) -> tuple[dict[str, Section], dict[str, Section]]:
+    """Divide the papers' exhibits into those for the board's page and those for a second."""
+    kept = {name: each for name, each in exhibits.items() if name in _FOR_A_BOARD}
+    moved = {name: each for name, each in exhibits.items() if name not in kept}
+    return kept, moved
+
+
+def link_to_exhibits(page: str) -> Section:
+    """Make the section that links to the second page."""
+    text = "The other figures and tables of the two papers, made from these patients, are here:"
+    return Section("The papers' exhibits", [text], link=page)
 
 
 def _is_trained(external: Predictions) -> Flags:

@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from deferlab.commands.evaluate import figures, verdicts
-from deferlab.commands.evaluate.assessment import Assessment
-from deferlab.commands.evaluate.decision_table import hidden_levels, is_shown
+from deferlab.assessment.assessment import Assessment
+from deferlab.assessment.decision_table import hidden_levels, is_shown
+from deferlab.report.assessment import figures, verdicts
 from deferlab.report.exhibit import Exhibit
 from deferlab.report.page import Section
 from deferlab.report.typeset import Part, Typeset

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from deferlab import __version__
-from deferlab.commands.evaluate.assessment import Assessment
-from deferlab.commands.evaluate.decision_page import ACCURACY_TITLE, write_assessment
+from deferlab.assessment.assessment import Assessment
 from deferlab.config.cohort import Cohort
 from deferlab.errors import listing
+from deferlab.report.assessment.decision_page import ACCURACY_TITLE, write_assessment
 from deferlab.report.page import Section
 from deferlab.triage.lists import TRAINED
 

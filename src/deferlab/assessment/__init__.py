@@ -1,0 +1,1 @@
+"""How well a model or a rule did: accuracy, the table of decisions, and verdicts on limits."""
