@@ -15,10 +15,11 @@ import pandas as pd
 from scipy.special import expit, logit, ndtr, ndtri
 
 from deferlab import find_cutoffs, monitor
-from deferlab.commands.inputs import OutcomeColumn, Source
-from deferlab.commands.monitor.reading import Lists
+from deferlab.files.outcomes import OutcomeColumn
+from deferlab.files.reading import Source
 from deferlab.selective.cutoffs import Cutoffs
 from deferlab.triage.cutoffs_file import write_cutoffs
+from deferlab.triage.list_history import Lists
 from deferlab.triage.planning import within_budget
 
 APART, MONTHS, A_MONTH = 2**0.5 * ndtri(0.8), 60, 200

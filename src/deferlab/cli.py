@@ -117,7 +117,8 @@ def evaluate(
     """Count the missed, the false alarms and the reviews under each method. Writes a report."""
     from deferlab.commands.evaluate import answers, command
     from deferlab.commands.evaluate.columns import Columns
-    from deferlab.commands.inputs import OutcomeColumn, Source
+    from deferlab.files.outcomes import OutcomeColumn
+    from deferlab.files.reading import Source
 
     source = Source(file, sheet, encoding)
     labelled = OutcomeColumn(outcome or correct or "", positive or [], negative or [])
@@ -162,7 +163,9 @@ def cutoffs(
 ) -> None:
     """Find where to clear and where to flag, with guaranteed limits on the errors."""
     from deferlab.commands.cutoffs import Wanted, cutoffs
-    from deferlab.commands.inputs import OutcomeColumn, Source, limits, share
+    from deferlab.commands.inputs import limits, share
+    from deferlab.files.outcomes import OutcomeColumn
+    from deferlab.files.reading import Source
 
     budget = share(review, "--review"), share(flag, "--flag", is_strict=False)
     wanted = Wanted(*limits(missed, false_alarm, confidence), *budget, by, each_positive, tau)
@@ -201,8 +204,9 @@ def triage(
     encoding: Encoding = None,
 ) -> None:
     """List whom to defer. Give --cutoffs, or --tau with --rate or --capacity."""
-    from deferlab.commands.inputs import Source, share
+    from deferlab.commands.inputs import share
     from deferlab.commands.triage import by_cutoffs, by_quota
+    from deferlab.files.reading import Source
 
     source = Source(file, sheet, encoding)
     if cutoffs and (tau, rate, capacity, method) != (None, None, None, None):
@@ -227,8 +231,9 @@ def predict(
     encoding: Encoding = None,
 ) -> None:
     """Score new patients with a fitted model and, by its cut-offs, clear, flag or defer each."""
-    from deferlab.commands.inputs import Source, share
+    from deferlab.commands.inputs import share
     from deferlab.commands.predict import predict
+    from deferlab.files.reading import Source
 
     source = Source(file, sheet, encoding)
     predict(model, source, cutoffs, trust or [], share(audit, "--audit"), out)
@@ -251,10 +256,12 @@ def monitor(
     encoding: Encoding = None,
 ) -> int:
     """Watch whether the limits still hold. Exits with 3 on an alarm, and 4 on a doubtful one."""
-    from deferlab.commands.inputs import OutcomeColumn, Source, share
-    from deferlab.commands.monitor.command import monitor
-    from deferlab.commands.monitor.reading import Lists
+    from deferlab.commands.inputs import share
+    from deferlab.commands.monitor import monitor
+    from deferlab.files.outcomes import OutcomeColumn
+    from deferlab.files.reading import Source
     from deferlab.model.model_file import load_cutoffs
+    from deferlab.triage.list_history import Lists
 
     sources = [Source(path.expanduser(), sheet, encoding) for path in lists]
     labelled = OutcomeColumn(outcome, positive or [], negative or []) if outcome else None

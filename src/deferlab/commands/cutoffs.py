@@ -7,8 +7,10 @@ import numpy as np
 from deferlab.checks import Integers
 from deferlab.commands import inputs
 from deferlab.commands.console import check_outputs, conclude
-from deferlab.commands.inputs import Classes, OutcomeColumn, Source
+from deferlab.commands.inputs import Classes
 from deferlab.errors import InputError, listing
+from deferlab.files.outcomes import OutcomeColumn
+from deferlab.files.reading import Source
 from deferlab.files.table import Table
 from deferlab.predictions import Predictions
 from deferlab.rows import KnownRows

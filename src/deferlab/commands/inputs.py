@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,38 +11,12 @@ import pandas as pd
 from deferlab import checks
 from deferlab.checks import Flags, Floats, Integers
 from deferlab.errors import InputError, listing
-from deferlab.files import outcomes
 from deferlab.files.patients import id_columns, repeats
 from deferlab.files.predictions import probabilities
-from deferlab.files.reading import read_table
 from deferlab.files.table import Table, folded
 from deferlab.perclass.inputs import critical_classes
 from deferlab.selective.origin import Origin
 from deferlab.triage.lists import origin_of
-
-
-class Source(NamedTuple):
-    file: Path
-    sheet: str | None
-    encoding: str | None
-
-    def read(self, *columns: str | None) -> Table:
-        expected = [column for column in columns if column]
-        return read_table(self.file, expected, checks.MAX_PREDICTIONS, self.sheet, self.encoding)
-
-
-class OutcomeColumn(NamedTuple):
-    name: str
-    positive: Sequence[str]
-    negative: Sequence[str]
-
-    def read(self, table: Table) -> tuple[Integers, tuple[str, ...]]:
-        """Outcomes of 0 and 1, and any note on the labels."""
-        label, _, notes, _ = outcomes.binary(table, *self)
-        if label.min() == label.max():
-            place = f"{table.source}, column {self.name!r}"
-            raise InputError(f"{place}: it holds one class, and both are needed")
-        return label.to_numpy(), notes
 
 
 def group_column(table: Table, given: str | None) -> tuple[str | None, tuple[str, ...]]:

@@ -1,8 +1,8 @@
 from pathlib import Path
 
 from deferlab.commands.console import check_outputs, conclude
-from deferlab.commands.inputs import Source
 from deferlab.errors import InputError
+from deferlab.files.reading import Source
 from deferlab.files.writing import check_suffix, write_list
 from deferlab.model.model_file import load_cutoffs, load_model
 from deferlab.triage import lists

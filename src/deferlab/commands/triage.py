@@ -9,6 +9,7 @@ from deferlab.commands import inputs
 from deferlab.commands.console import check_outputs, conclude
 from deferlab.errors import InputError
 from deferlab.files.predictions import probabilities
+from deferlab.files.reading import Source
 from deferlab.files.writing import write_list
 from deferlab.model.model_file import load_cutoffs
 from deferlab.predictions import Predictions
@@ -19,7 +20,7 @@ from deferlab.triage.lists import decide, labels
 
 
 def by_cutoffs(
-    source: inputs.Source, column: str | None, cutoffs_file: Path, audit: float | None, out: Path
+    source: Source, column: str | None, cutoffs_file: Path, audit: float | None, out: Path
 ) -> None:
     check_outputs([out], source.file, cutoffs_file)
     cutoffs = load_cutoffs(cutoffs_file)
@@ -34,7 +35,7 @@ def by_cutoffs(
 
 
 def by_quota(
-    source: inputs.Source,
+    source: Source,
     probability: str,
     out: Path,
     tau: float | None,

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from deferlab.checks import Integers
 from deferlab.errors import InputError, listing, suggestion
 from deferlab.files.table import Table
 
@@ -23,6 +24,20 @@ class Outcome(NamedTuple):
     notes: tuple[str, ...] = ()
     # With a horizon, the share of the rows that were censored before it.
     censored: float | None = None
+
+
+class OutcomeColumn(NamedTuple):
+    name: str
+    positive: Sequence[str]
+    negative: Sequence[str]
+
+    def read(self, table: Table) -> tuple[Integers, tuple[str, ...]]:
+        """Outcomes of 0 and 1, and any note on the labels."""
+        label, _, notes, _ = binary(table, *self)
+        if label.min() == label.max():
+            place = f"{table.source}, column {self.name!r}"
+            raise InputError(f"{place}: it holds one class, and both are needed")
+        return label.to_numpy(), notes
 
 
 def binary(

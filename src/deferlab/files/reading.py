@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pandas.io.common import get_handle
 
+from deferlab.checks import MAX_PREDICTIONS
 from deferlab.errors import InputError, listing, one_line
 from deferlab.files.delimited import read_delimited
 from deferlab.files.layout import HEADER_WITHIN
@@ -34,6 +35,18 @@ _FOREIGN = {
     (b"HEADER RECORD*******",): "a SAS transport file",
     (bytes(12) + b"\xc2\xea\x81\x60",): "a SAS data set",
 }
+
+
+class Source(NamedTuple):
+    """A file that a command was given, with the options that say how to read it."""
+
+    file: Path
+    sheet: str | None
+    encoding: str | None
+
+    def read(self, *columns: str | None) -> Table:
+        expected = [column for column in columns if column]
+        return read_table(self.file, expected, MAX_PREDICTIONS, self.sheet, self.encoding)
 
 
 def read_table(

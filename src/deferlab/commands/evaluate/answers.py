@@ -14,6 +14,7 @@ from deferlab.commands import inputs
 from deferlab.commands.console import check_outputs, conclude
 from deferlab.commands.evaluate.columns import Columns, numbers_in, patients_in
 from deferlab.errors import InputError
+from deferlab.files.reading import Source
 from deferlab.files.table import Table
 from deferlab.files.writing import write_table
 from deferlab.perclass.policies import miss_risk
@@ -38,7 +39,7 @@ class Form(NamedTuple):
 
 
 def evaluate(
-    source: inputs.Source, columns: Columns, form: Form, out: Path, resamples: int, seed: int
+    source: Source, columns: Columns, form: Form, out: Path, resamples: int, seed: int
 ) -> None:
     check_outputs([out / name for name in _FILES], source.file)
     rate = inputs.share(form.rate, "--rate") or HEADLINE_RATE

@@ -8,6 +8,7 @@ import numpy as np
 from deferlab.checks import Floats
 from deferlab.commands import inputs
 from deferlab.errors import InputError, listing
+from deferlab.files.outcomes import OutcomeColumn
 from deferlab.files.predictions import probabilities
 from deferlab.files.table import Table
 from deferlab.predictions import Predictions, binary_c_sum
@@ -15,7 +16,7 @@ from deferlab.selective.methods import RESERVED, Method
 
 
 class Columns(NamedTuple):
-    outcome: inputs.OutcomeColumn
+    outcome: OutcomeColumn
     probabilities: Sequence[str]
     # Patterns, such as `seed*`.
     members: Sequence[str]

@@ -13,6 +13,7 @@ from deferlab.commands import inputs
 from deferlab.commands.console import check_outputs, conclude
 from deferlab.commands.evaluate.columns import Columns, added_methods, read_models
 from deferlab.errors import InputError, listing
+from deferlab.files.reading import Source
 from deferlab.files.writing import write_table
 from deferlab.model.model_file import load_cutoffs
 from deferlab.predictions import Predictions
@@ -36,7 +37,7 @@ _FILES = (
 
 
 def evaluate(
-    source: inputs.Source,
+    source: Source,
     columns: Columns,
     out: Path,
     tau: float | None,
@@ -112,7 +113,7 @@ def _reviewer(text: str | None) -> Reviewer:
     return Reviewer(*values)
 
 
-def _banner(source: inputs.Source, columns: Columns, cutoffs_file: Path | None) -> str:
+def _banner(source: Source, columns: Columns, cutoffs_file: Path | None) -> str:
     roles: dict[str, Sequence[object]] = {
         "sheet": [source.sheet],
         "outcome": [columns.outcome.name],

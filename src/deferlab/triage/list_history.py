@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from deferlab.commands.inputs import OutcomeColumn, Source
 from deferlab.errors import InputError, listing
 from deferlab.files import outcomes
 from deferlab.files.dates import read_dates
+from deferlab.files.outcomes import OutcomeColumn
 from deferlab.files.patients import repeats
+from deferlab.files.reading import Source
 from deferlab.files.table import Table
 from deferlab.rows import row_hashes
 from deferlab.selective.cutoffs import CLEAR, FLAG, REVIEW, Cutoffs

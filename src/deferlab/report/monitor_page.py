@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from deferlab.commands.monitor.reading import Lists
 from deferlab.report.exhibit import Exhibit
 from deferlab.report.page import Section, write_page
 from deferlab.report.palette import BLUE, GREEN, ORANGE, PURPLE, RED, SKY, WIDTH, literal
@@ -15,6 +14,7 @@ from deferlab.report.style import legend_below, panels, styled
 from deferlab.report.typeset import Part, Typeset
 from deferlab.report.wording import percent
 from deferlab.selective.calibration import SMALLEST_BIN
+from deferlab.triage.list_history import Lists
 from deferlab.triage.monitoring import BROKEN_UNLESS, CHANGED, QUIET, Monitored
 from deferlab.triage.promise import limit_as_text, rule
 

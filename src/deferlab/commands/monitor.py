@@ -1,12 +1,14 @@
+"""`deferlab monitor`: whether the lists of some months kept their limits."""
+
 import json
 from pathlib import Path
 from typing import Any
 
 from deferlab.commands.console import check_outputs, conclude
-from deferlab.commands.monitor.reading import Lists
 from deferlab.errors import InputError
 from deferlab.storage import write_json, written_together
 from deferlab.triage import monitoring
+from deferlab.triage.list_history import Lists
 from deferlab.triage.monitoring import BROKEN, BROKEN_UNLESS, CHANGED, QUIET
 
 FORMAT_VERSION = 1
@@ -27,13 +29,13 @@ def monitor(lists: Lists, cutoffs_file: Path, out: Path) -> int:
     found = monitoring.monitor(lists.cutoffs, **{name: rows[name] for name in _ARGUMENTS})
 
     # Plotting takes seconds to import, which bad input should not wait for.
-    from deferlab.commands.monitor import page
+    from deferlab.report import monitor_page
 
-    verdict = page.verdict_section(found, lists, len(rows))
+    verdict = monitor_page.verdict_section(found, lists, len(rows))
     with written_together(out, _FILES) as folder:
-        page.write(found, lists, verdict, folder)
+        monitor_page.write(found, lists, verdict, folder)
         write_json(_record(found, lists.cutoffs.id), folder / "monitor.json")
-    lines = [verdict.lead, "", page.shares(found, lists).text(), "", *verdict.paragraphs]
+    lines = [verdict.lead, "", monitor_page.shares(found, lists).text(), "", *verdict.paragraphs]
     conclude(lines + lists.notes, verdict.warnings, f"The report is {out / 'report.html'}")
     return _STATUS[found.verdict]
 

@@ -1,1 +1,0 @@
-"""`deferlab monitor`: whether the lists of some months kept their limits."""
