@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from deferlab import InputError, load_model
+from deferlab import InputError, load_cutoffs, load_model
 
 FIRST, SECOND = Path(__file__).parent / "0.2.0", Path(__file__).parent / "format_2"
 DEFERLAB = Path(sys.executable).with_name("deferlab")
@@ -32,6 +32,18 @@ def test_a_model_and_its_cutoffs(folder, options, stored, claim, tmp_path):
     expected = pd.read_csv(folder / stored)
     found = pd.read_csv(tmp_path / "list.csv").iloc[:, : expected.shape[1]]
     pd.testing.assert_frame_equal(found, expected, rtol=0, atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("path", "known_as"),
+    [
+        (FIRST / "cutoffs.json", "2cf8d8ff2cf5"),
+        (SECOND / "cutoffs.json", "5203cb541e58"),
+        (SECOND / "by_sex.json", "01cc129c2095"),
+    ],
+)
+def test_stored_cutoffs_keep_the_id_that_their_lists_carry(path, known_as):
+    assert load_cutoffs(path).id == known_as
 
 
 def test_a_model_still_knows_its_training_rows():

@@ -3,11 +3,10 @@
 This is the Neyman-Pearson umbrella (Tong, Feng and Li, arXiv:1608.03109), once for each class.
 """
 
-import json
 import math
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,8 @@ from deferlab.checks import Flags, Floats, Integers
 from deferlab.errors import InputError
 from deferlab.files.table import NO_LEVEL, Table
 from deferlab.predictions import Predictions
-from deferlab.rows import KnownRows, short_digest
+from deferlab.rows import KnownRows
+from deferlab.selective.cutoffs_record import cutoffs_id
 from deferlab.selective.origin import Origin
 
 CLEAR, FLAG, REVIEW = "clear", "flag", "review"
@@ -66,13 +66,7 @@ class Cutoffs:
     @property
     def id(self) -> str:
         """A digest of all that their promise rests on, which leaves out the cohort's name."""
-        origin = self.origin and replace(self.origin, cohort=None)
-        # Without the fields that are None, so that a later release can add one.
-        fields = asdict(
-            replace(self, origin=origin, rows=None),
-            dict_factory=lambda pairs: {name: value for name, value in pairs if value is not None},
-        )
-        return short_digest(json.dumps([fields, self.rows and self.rows.digest]).encode())
+        return cutoffs_id(self)
 
     @property
     def pairs(self) -> "dict[str, Cutoffs]":

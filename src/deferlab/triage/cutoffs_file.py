@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from deferlab.errors import InputError
+from deferlab.selective import cutoffs_record
 from deferlab.selective.cutoffs import Cutoffs
 from deferlab.storage import PathLike, check_format_version, write_json
 
@@ -22,10 +23,12 @@ class _Stamp(BaseModel):
 
 
 def as_record(cutoffs: Cutoffs) -> dict[str, Any]:
-    fields = asdict(cutoffs)
-    # The digests of the rows are long, and so come last.
-    rows = {"rows": fields.pop("rows")}
-    return {"format_version": FORMAT_VERSION, "id": cutoffs.id, **fields, **rows}
+    return {
+        "format_version": FORMAT_VERSION,
+        "id": cutoffs.id,
+        **cutoffs_record.as_record(cutoffs),
+        "rows": cutoffs.rows and asdict(cutoffs.rows),
+    }
 
 
 def from_record(record: Mapping[str, Any], path: PathLike) -> Cutoffs:
