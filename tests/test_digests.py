@@ -53,6 +53,9 @@ def test_an_installed_learner_counts_by_its_version(monkeypatch):
         ("ensemble/fast/svc.py", {"svc"}),
         ("ensemble/splits.py", set(LEARNERS)),
         ("config/schema.py", set()),
+        ("checks.py", set()),
+        ("errors.py", set()),
+        ("storage.py", set()),
         ("selective/methods.py", set()),
     ],
 )

@@ -7,7 +7,7 @@ taken over the syntax tree, so comments, docstrings and layout do not count.
 import ast
 import hashlib
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from importlib import metadata
 from importlib.machinery import PathFinder
@@ -17,15 +17,20 @@ from pathlib import Path
 PACKAGE = Path(__file__).parent
 
 
-def code_digest(*references: str, script: Path | None = None) -> str:
-    """A hash of the code behind some modules, `module:name` references, and a script."""
+def code_digest(
+    *references: str, script: Path | None = None, ignoring: Collection[str] = ()
+) -> str:
+    """Hash the code behind some modules, `module:name` references, and a script.
+
+    The modules in `ignoring` do not count, and neither does what only they import.
+    """
     found: dict[str, str] = {}
     pending = [reference.partition(":")[0] for reference in references]
     if script:
         found["the script"], imports = _parse(script.read_bytes(), package="")
         pending += filter(_is_ours, _modules(imports))
     while pending:
-        if (module := pending.pop()) in found:
+        if (module := pending.pop()) in found or module in ignoring:
             continue
         if (path := _source(module)) is None:
             found[module] = _version(module)

@@ -11,6 +11,16 @@ from deferlab.ensemble.learners import LEARNERS, Learner
 
 Settings = dict[str, Any]
 
+# Training imports these for types, messages and files, so no edit to them changes a
+# prediction. A checkpoint has its own digest of the data set's values.
+_BYSTANDERS = (
+    "deferlab.checks",
+    "deferlab.data.dataset",
+    "deferlab.digests",
+    "deferlab.errors",
+    "deferlab.extensions",
+)
+
 
 def reseeded(seed: int, study_seed: int) -> int:
     """A seed as it is under the config's `seed`, whose default of 0 changes none."""
@@ -64,4 +74,5 @@ class Recipe:
     def code_digest(self) -> str:
         """A hash of the code that this recipe runs, and of no other model's."""
         own = self.classifier or (self.learner.fast if self.engine == "fast" else None)
-        return code_digest("deferlab.ensemble.members", *([own] if own else []))
+        references = ["deferlab.ensemble.members", *([own] if own else [])]
+        return code_digest(*references, ignoring=_BYSTANDERS)
