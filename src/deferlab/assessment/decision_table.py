@@ -5,19 +5,18 @@ A policy is set once, on all patients. A resample or a subgroup only counts its 
 
 from collections.abc import Mapping
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from deferlab import checks
 from deferlab.checks import Flags, Floats, Integers
 from deferlab.predictions import Predictions
 from deferlab.selective.bootstrap import Bootstrap, percentile_interval
-from deferlab.selective.calibration import SMALLEST_BIN
 from deferlab.selective.decisions import Counts, Policy, Reviewer
 from deferlab.selective.intervals import effective_size, interval_of_sum, share_interval
+from deferlab.selective.levels import levels_of, levels_to_hide
 
 # A policy's model and method.
 Arm = tuple[str, str]
@@ -94,14 +93,6 @@ class _Tally:
         return np.array([[effective_size(np.bincount(each))] for each in patients])
 
 
-def levels_of(values: NDArray[Any]) -> tuple[Integers, list[str]]:
-    """Each row's level, and the levels' names in numerical or else alphabetical order."""
-    text = pd.Series(values).astype(str)
-    names = text.drop_duplicates().sort_values(key=lambda name: name.str.casefold())
-    names = names.sort_values(key=lambda name: pd.to_numeric(name, errors="coerce"), kind="stable")
-    return pd.Index(names).get_indexer(text), names.tolist()
-
-
 def _intervals(
     measures: Mapping[str, Floats], counts: Counts, tau: float, tally: _Tally, exits: Flags
 ) -> dict[str, Floats]:
@@ -149,19 +140,20 @@ def _differences(
 
 
 def hidden_levels(cases: Predictions) -> list[tuple[str, str]]:
-    """Each column's small levels. The total less the rest reveals their sum, so the next smallest
-    levels join them until that sum is not small."""
-    patient, hidden = pd.Series(checks.groups(cases.groups, len(cases))), []
-    for by, values in cases.subgroups.items():
-        level = pd.Series(values).astype(str)
-        sizes = patient.groupby(level).nunique().sort_values(kind="stable")
-        n = int((sizes < SMALLEST_BIN).sum())
-        while 0 < n < len(sizes) and patient[level.isin(sizes.index[:n])].nunique() < SMALLEST_BIN:
-            n += 1
-        hidden += [(by, name) for name in sizes.index[:n]]
-    return hidden
+    """List each column and level that is too small to show, or would reveal one that is."""
+    patient = checks.groups(cases.groups, len(cases))
+    return [
+        (by, name)
+        for by, values in cases.subgroups.items()
+        for name in levels_to_hide(values, patient)
+    ]
 
 
-def is_shown(table: pd.DataFrame, cases: Predictions) -> pd.Series:
-    """For a table with the columns `by` and `level`, the rows of subgroups that are not hidden."""
-    return (table["by"] != "") & ~table.set_index(["by", "level"]).index.isin(hidden_levels(cases))
+def without_hidden(table: pd.DataFrame, cases: Predictions) -> pd.DataFrame:
+    """Drop the hidden levels from a table with the columns `by` and `level`."""
+    return table[~table.set_index(["by", "level"]).index.isin(hidden_levels(cases))]
+
+
+def shown_subgroups(table: pd.DataFrame, cases: Predictions) -> pd.DataFrame:
+    """Keep the rows of such a table that are of a subgroup, and are not hidden."""
+    return without_hidden(table[table["by"] != ""], cases)

@@ -1,22 +1,55 @@
 """Whether cut-offs kept their limits, on patients who neither trained the model nor set them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from deferlab import checks
-from deferlab.assessment.decision_table import levels_of
 from deferlab.checks import Flags, Integers
-from deferlab.files.table import Table
 from deferlab.predictions import Predictions
 from deferlab.selective.cutoffs import CLEAR, FLAG, Cutoffs
 from deferlab.selective.intervals import share_interval
+from deferlab.selective.levels import levels_of
 
-BROKEN, NOT_SETTLED, NOT_TESTED, KEPT = "broken", "not settled", "not yet tested", "kept"
-# The gravest first.
-VERDICTS = (BROKEN, NOT_SETTLED, NOT_TESTED, KEPT)
+
+class Verdict(StrEnum):
+    """What some patients show of one limit. The gravest comes first."""
+
+    BROKEN = "broken"
+    NOT_SETTLED = "not settled"
+    NOT_TESTED = "not yet tested"
+    KEPT = "kept"
+
+
+def judge_limit(n_wrong: int, n_patients: int, *, limit: float, exit_is_open: bool) -> Verdict:
+    """Compare an observed error rate with its limit, by the rate's 95% interval."""
+    if n_patients == 0:
+        return Verdict.NOT_TESTED
+    if not exit_is_open:
+        # A rule that can clear no one misses no one.
+        return Verdict.KEPT
+    low, high = share_interval(n_wrong / n_patients, n_patients)
+    if low > limit:
+        return Verdict.BROKEN
+    if high < limit:
+        return Verdict.KEPT
+    return Verdict.NOT_SETTLED
+
+
+class _Limit(NamedTuple):
+    """One limit, and what it means for each row."""
+
+    measure: str
+    limit: float
+    is_at_risk: Flags
+    is_wrong: Flags
+    # Whether the row's own pair of cut-offs can decide anyone that way.
+    exit_is_open: Flags
 
 
 @dataclass(frozen=True)
@@ -30,49 +63,79 @@ class Trial:
 
     @cached_property
     def is_set_on(self) -> Flags:
+        """Which rows are known to have set the cut-offs."""
         if self.cutoffs.rows is None:
             return np.zeros(len(self.cases), bool)
         return self.cutoffs.rows.among(np.column_stack([self.cases.y, self.cases.p]), self.ids)
 
     @cached_property
     def is_new(self) -> Flags:
-        """A patient with one such row is new in none."""
+        """Which rows are of patients who neither trained the model nor set the cut-offs."""
         return ~np.isin(self._patient, self._patient[self.is_trained | self.is_set_on])
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """A row for each limit, among everyone and then in each subgroup."""
-        cutoffs, y = self.cutoffs, self.cases.y
-        decision, split = cutoffs.decide_cases(self.cases), cutoffs.column_among(self.cases)
-        limits = {
-            "missed": (cutoffs.missed, y == 1, decision == CLEAR),
-            "false_alarm": (cutoffs.false_alarm, y == 0, decision == FLAG),
-        }
-        own, rows = {Table.key(name): pair.exits for name, pair in cutoffs.pairs.items()}, []
-        for by, values in [("", np.full(len(y), "")), *self.cases.subgroups.items()]:
-            level, names = levels_of(values)
-            for k, name in enumerate(names):
-                exits = own.get(Table.key(name), (False, False)) if by == split else cutoffs.exits
-                for is_open, measure in zip(exits, limits, strict=True):
-                    limit, at_risk, is_wrong = limits[measure]
-                    counted = self.is_new & (level == k) & at_risk
-                    if limit is not None:
-                        judged = self._judged(counted, is_wrong, limit, is_open)
-                        rows.append((by, name, measure, limit, *judged))
-        counts = ["patients", "wrong", "share", "share_low", "share_high", "verdict"]
-        return pd.DataFrame(rows, columns=["by", "level", "measure", "limit", *counts])
+        """A row for each limit, among everyone and then in each subgroup, however small."""
+        limits = list(self._limits())
+        rows = [
+            {"by": by, "level": level} | self._judged(limit, is_member)
+            for by, level, is_member in self._subgroups()
+            for limit in limits
+        ]
+        return pd.DataFrame(rows)
 
-    @property
+    @cached_property
+    def promised(self) -> pd.DataFrame:
+        """The rows of `table` that the rule made a promise about, the gravest first."""
+        table = self.table
+        is_own_level = table["by"] == self.cutoffs.column_among(self.cases)
+        rows = table[(table["by"] == "") | (is_own_level & (table["patients"] > 0))]
+        gravity = rows["verdict"].map(list(Verdict).index)
+        return rows.iloc[gravity.argsort(kind="stable")]
+
+    @cached_property
     def _patient(self) -> Integers:
         return checks.groups(self.cases.groups, len(self.cases))
 
-    def _judged(
-        self, rows: Flags, is_wrong: Flags, limit: float, is_open: bool
-    ) -> tuple[int, int, float, float, float, str]:
-        """The promise is about patients with any row wrongly decided, so those are counted."""
-        patients, wrong = (len(np.unique(self._patient[each])) for each in (rows, rows & is_wrong))
-        if not patients:
-            return 0, 0, np.nan, np.nan, np.nan, NOT_TESTED
-        low, high = share_interval(wrong / patients, patients) if is_open else (0, 0)
-        verdict = BROKEN if low > limit else KEPT if high < limit else NOT_SETTLED
-        return patients, wrong, wrong / patients, low, high, verdict
+    def _subgroups(self) -> Iterator[tuple[str, str, Flags]]:
+        yield "", "", np.ones(len(self.cases), bool)
+        for by, values in self.cases.subgroups.items():
+            level, names = levels_of(values)
+            for place, name in enumerate(names):
+                yield by, name, level == place
+
+    def _limits(self) -> Iterator[_Limit]:
+        cutoffs = self.cutoffs
+        y = self.cases.y
+        decision = cutoffs.decide_cases(self.cases)
+        can_clear = np.zeros(len(y), bool)
+        can_flag = np.zeros(len(y), bool)
+        for _, pair, rows in cutoffs.by_level(cutoffs.levels_among(self.cases), len(y)):
+            can_clear[rows] = pair.low is not None
+            can_flag[rows] = pair.high is not None
+        if cutoffs.missed is not None:
+            yield _Limit("missed", cutoffs.missed, y == 1, decision == CLEAR, can_clear)
+        if cutoffs.false_alarm is not None:
+            yield _Limit("false_alarm", cutoffs.false_alarm, y == 0, decision == FLAG, can_flag)
+
+    def _judged(self, limit: _Limit, is_member: Flags) -> dict[str, Any]:
+        # The promise is about patients with any row wrongly decided, so those are counted.
+        is_counted = self.is_new & is_member & limit.is_at_risk
+        n_patients = len(np.unique(self._patient[is_counted]))
+        n_wrong = len(np.unique(self._patient[is_counted & limit.is_wrong]))
+        exit_is_open = bool(limit.exit_is_open[is_member].any())
+        share = low = high = np.nan
+        if n_patients:
+            share = n_wrong / n_patients
+            low, high = share_interval(share, n_patients) if exit_is_open else (0, 0)
+        verdict = judge_limit(n_wrong, n_patients, limit=limit.limit, exit_is_open=exit_is_open)
+        return {
+            "measure": limit.measure,
+            "limit": limit.limit,
+            "patients": n_patients,
+            "wrong": n_wrong,
+            "share": share,
+            "share_low": low,
+            "share_high": high,
+            "verdict": verdict.value,
+        }

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -124,12 +124,18 @@ class Table:
     def keys(self, name: str, missing: Iterable[Any] = ()) -> pd.Series:
         return _mapped(self.text(name, missing), self.key)
 
-    def key_for_codes(self, name: str) -> Callable[[Any], str]:
-        """How to compare a column of IDs or codes: by `code`, if `key` would merge dotted ones."""
-        labels = self.text(name).dropna().unique().tolist()
-        keys = set(map(self.key, labels))
+    @staticmethod
+    def key_among(labels: Collection[Any]) -> Callable[[Any], str]:
+        """Choose how to compare some IDs or codes: by `code`, if `key` would merge dotted ones."""
+        keys = set(map(Table.key, labels))
         is_dotted = any("." in key and numerals.is_plain_number(key) for key in keys)
-        return self.code if is_dotted and len(set(map(self.code, labels))) > len(keys) else self.key
+        if is_dotted and len(set(map(Table.code, labels))) > len(keys):
+            return Table.code
+        return Table.key
+
+    def key_for_codes(self, name: str) -> Callable[[Any], str]:
+        """Choose how to compare a column of IDs or codes."""
+        return self.key_among(self.text(name).dropna().unique().tolist())
 
     def categories(self, name: str, missing: Iterable[Any] = ()) -> pd.Series:
         """A column of codes, each shown as the file most often writes it."""

@@ -23,7 +23,8 @@ from deferlab.model.arrays import ArrayClassifier
 from deferlab.model.fitted_model import FittedModel, Headcount, model_id
 from deferlab.model.to_arrays import to_arrays
 from deferlab.rows import KnownRows, row_hashes, short_digest
-from deferlab.selective.cutoffs import Cutoffs, find_cutoffs, level_keys
+from deferlab.selective.cutoffs import Cutoffs, find_cutoffs
+from deferlab.selective.levels import level_keys
 
 
 def fit_model(

@@ -13,7 +13,7 @@ from deferlab.report.palette import BLUE, GREEN, ORANGE, PURPLE, RED, SKY, WIDTH
 from deferlab.report.style import legend_below, panels, styled
 from deferlab.report.typeset import Part, Typeset
 from deferlab.report.wording import percent
-from deferlab.selective.calibration import SMALLEST_BIN
+from deferlab.selective.levels import SMALLEST_SHOWN
 from deferlab.triage.list_history import Lists
 from deferlab.triage.monitoring import BROKEN_UNLESS, CHANGED, QUIET, Monitored
 from deferlab.triage.promise import limit_as_text, rule
@@ -108,7 +108,7 @@ def _history(history: pd.DataFrame, lists: Lists) -> Figure:
     for (left, right), (measure, of_measure) in zip(grid, measures, strict=True):
         for level, rows in of_measure.groupby("level", sort=False):
             when, colour, marker = rows["batch"], colours[level], "." if len(rows) < 40 else ""
-            share = rows["share"].where(rows["watched"] >= SMALLEST_BIN)
+            share = rows["share"].where(rows["watched"] >= SMALLEST_SHOWN)
             (handles[level],) = left.plot(when, share, marker=marker, color=colour)
             handles[level].set_label(literal(f"{lists.cutoffs.by}: {level}"))
             own = colour if of_measure["limit"].nunique() > 1 else "black"

@@ -10,10 +10,9 @@ from deferlab import checks
 from deferlab.checks import Floats, Integers
 from deferlab.predictions import Predictions
 from deferlab.selective.bootstrap import too_few_groups
+from deferlab.selective.levels import SMALLEST_SHOWN
 
 SMALL_MINORITY = 30
-# No smaller group is shown, so that a report discloses no single patient.
-SMALLEST_BIN = 10
 _OF_ANSWERS = re.compile(r"(?<![a-z])(correct|confidence|conf|msp|max.?prob)(?![a-z])", re.I)
 
 
@@ -26,7 +25,7 @@ def calibration_bins(predictions: Predictions) -> pd.DataFrame:
     weight = 1 / np.bincount(patient)[patient]
     level = np.unique(predictions.p, return_inverse=True)[1]
     ends = np.bincount(level, weight).cumsum().round(6)
-    least, starts = max(SMALLEST_BIN, ends[-1] // 10), [0]
+    least, starts = max(SMALLEST_SHOWN, ends[-1] // 10), [0]
     while starts[-1] + least <= ends[-1]:
         starts.append(ends[np.searchsorted(ends, starts[-1] + least)])
     # What is left after the last full group joins it.

@@ -16,11 +16,12 @@ from scipy.special import bdtr
 
 from deferlab import checks
 from deferlab.checks import Flags, Floats, Integers
-from deferlab.errors import InputError
-from deferlab.files.table import NO_LEVEL, Table
+from deferlab.errors import InputError, listing
+from deferlab.files.table import Table
 from deferlab.predictions import Predictions
 from deferlab.rows import KnownRows
 from deferlab.selective.cutoffs_record import cutoffs_id
+from deferlab.selective.levels import key_for_levels, level_keys, levels_of_patients
 from deferlab.selective.origin import Origin
 
 CLEAR, FLAG, REVIEW = "clear", "flag", "review"
@@ -104,7 +105,11 @@ class Cutoffs:
         return np.select([p < low, p > high], [CLEAR, FLAG], REVIEW)
 
     def decide_cases(self, cases: Predictions) -> NDArray[np.str_]:
-        return self.decide(cases.p, cases.subgroups.get(self.column_among(cases) or ""))
+        return self.decide(cases.p, self.levels_among(cases))
+
+    def levels_among(self, cases: Predictions) -> NDArray[Any] | None:
+        """Give each case's level in the column `by`, if the cases have it."""
+        return cases.subgroups.get(self.column_among(cases) or "")
 
     def column_among(self, cases: Predictions) -> str | None:
         """What the cases call the column `by`."""
@@ -112,11 +117,21 @@ class Cutoffs:
         return self.by and names.get(Table.key(self.by))
 
     def by_level(self, by: ArrayLike | None, n_rows: int) -> "Iterator[tuple[str, Cutoffs, Flags]]":
-        """Each level's name, its cut-offs, and its rows."""
-        if self.levels and by is None:
+        """Give each level's name, its cut-offs, and its rows."""
+        if not self.levels:
+            return iter([("", self, np.ones(n_rows, bool))])
+        if by is None:
             raise InputError(f"these cut-offs differ by {self.by}: give each patient's level")
-        keys = level_keys(by if self.levels else None, n_rows)
-        return ((name, pair, keys == Table.key(name)) for name, pair in self.pairs.items())
+        key = key_for_levels(list(self.levels))
+        if key is Table.key:
+            key = key_for_levels(by)
+        elif np.asarray(by).dtype.kind == "f":
+            raise InputError(
+                f"{self.by} is stored as numbers, which cannot tell apart its levels "
+                f"{listing(self.levels)}: give it as text"
+            )
+        keys = level_keys(by, n_rows, key)
+        return ((name, pair, keys == key(name)) for name, pair in self.levels.items())
 
     def patients_needed(self, limit: float) -> int:
         """The fewest patients of a class that open its exit."""
@@ -216,12 +231,12 @@ def find_cutoffs(
         return _one_pair(asked, y, p, patient, tau, each_positive)
     if each_positive is not None:
         raise InputError("the limits can hold in each subgroup or for each class, but not both")
-    names, keys = levels_of_patients(by, patient), level_keys(by, len(p))
-    each = replace(asked, confidence=1 - (1 - confidence) / len(names))
-    levels = {}
-    for name in names:
-        rows = keys == Table.key(name)
-        levels[name] = _one_pair(each, y[rows], p[rows], patient[rows], tau)
+    rows_by_level = levels_of_patients(by, patient)
+    each = replace(asked, confidence=1 - (1 - confidence) / len(rows_by_level))
+    levels = {
+        name: _one_pair(each, y[rows], p[rows], patient[rows], tau)
+        for name, rows in rows_by_level.items()
+    }
     column = str(getattr(by, "name", None) or "level")
     return replace(asked, by=column, levels=levels).counted_on(y, p, patient, by)
 
@@ -249,27 +264,6 @@ def _one_pair(
     if low is not None and high is not None and low > high:
         low = high = min(max(tau, high), low)
     return replace(asked, low=low, high=high).counted_on(y, p, patient)
-
-
-def level_keys(by: ArrayLike | None, n_rows: int) -> NDArray[np.str_]:
-    """Each row's level as it is compared. A blank one is the empty text."""
-    if by is None:
-        return np.full(n_rows, "")
-    codes, names = pd.factorize(checks.per_case(np.asarray(by, object), n_rows, "by"))
-    return np.array([*("" if name == NO_LEVEL else Table.key(name) for name in names), ""])[codes]
-
-
-def levels_of_patients(by: ArrayLike, patient: Integers) -> list[str]:
-    """The levels' names, if each patient has one level."""
-    keys = level_keys(by, len(patient))
-    if mixed := (pd.Series(keys).groupby(patient).nunique() > 1).sum():
-        raise InputError(
-            f"{mixed:,} patients have rows in several subgroups, and limits by subgroup need one "
-            "level for each patient"
-        )
-    if not (keys != "").any():
-        raise InputError("the column of subgroups is blank in every row")
-    return pd.Series(np.asarray(by, str)).groupby(keys).min().drop("", errors="ignore").tolist()
 
 
 def check_limits(missed: float | None, false_alarm: float | None, confidence: float = 0.95) -> None:

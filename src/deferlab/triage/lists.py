@@ -26,9 +26,18 @@ def scores(scored: Predictions) -> dict[str, Any]:
     return {"probability": scored.p, "variance": variance, "predicted": scored.predicted}
 
 
+def levels_in(table: Table, cutoffs: Cutoffs) -> pd.Series | None:
+    """Read each patient's level, if the cut-offs differ by subgroup."""
+    if not cutoffs.by:
+        return None
+    if table.stores_numbers(cutoffs.by):
+        return table.numbers(cutoffs.by)
+    return table.text(cutoffs.by)
+
+
 def decisions(cutoffs: Cutoffs, p: Floats, table: Table) -> tuple[dict[str, Any], list[str]]:
     """The columns, and a warning if some patients' subgroup has no cut-offs."""
-    level = table.text(cutoffs.by) if cutoffs.by else None
+    level = levels_in(table, cutoffs)
     decision = cutoffs.decide(p, level)
     warnings = []
     if others := cutoffs.is_unseen(level, len(p)).sum():

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
-from deferlab.assessment.decision_table import levels_of
 from deferlab.commands import inputs
 from deferlab.commands.console import check_outputs, conclude
 from deferlab.commands.evaluate.columns import Columns, numbers_in, patients_in
@@ -21,6 +20,7 @@ from deferlab.perclass.policies import miss_risk
 from deferlab.predictions import Predictions
 from deferlab.selective.bootstrap import Bootstrap, too_few_groups
 from deferlab.selective.comparison import overall_table, risk_curves, risk_table
+from deferlab.selective.levels import levels_of
 from deferlab.selective.methods import HEADLINE_RATE, Method
 from deferlab.storage import written_together
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from deferlab.assessment.decision_table import is_shown
+from deferlab.assessment.decision_table import without_hidden
 from deferlab.predictions import Predictions
 from deferlab.report.exhibit import Exhibit
 from deferlab.report.page import Section, write_page
@@ -37,7 +37,7 @@ class AnswersPage(NamedTuple):
 
     @property
     def overall(self) -> Typeset:
-        shown = self.areas[(self.areas["by"] == "") | is_shown(self.areas, self.cases)]
+        shown = without_hidden(self.areas, self.cases)
         title = (shown["by"] + ": " + shown["level"]).where(shown["by"] != "", "")
         return metrics_table(shown.assign(title=title), {}, OVERALL, self.methods[0].name)
 

@@ -7,13 +7,13 @@ from typing import Any
 import pandas as pd
 
 from deferlab.assessment.assessment import Assessment
-from deferlab.assessment.decision_table import hidden_levels, is_shown
+from deferlab.assessment.decision_table import hidden_levels, shown_subgroups
 from deferlab.report.assessment import figures, verdicts
 from deferlab.report.exhibit import Exhibit
 from deferlab.report.page import Section
 from deferlab.report.typeset import Part, Typeset
 from deferlab.report.wording import count, number
-from deferlab.selective.calibration import SMALLEST_BIN
+from deferlab.selective.levels import SMALLEST_SHOWN
 
 ACCURACY_TITLE = "Discrimination and calibration"
 _ACCURACY = {
@@ -128,11 +128,11 @@ def _accuracy(assessment: Assessment) -> Typeset:
 def _subgroups(assessment: Assessment, folder: Path) -> Section:
     decisions = assessment.tables.decisions
     is_shown_arm = decisions["method"].isin(assessment.shown_arms)
-    shown = decisions[is_shown(decisions, assessment.cases) & is_shown_arm]
+    shown = shown_subgroups(decisions[is_shown_arm], assessment.cases)
     text = ["One policy is applied to everyone, and its results are then split by subgroup."]
     if hidden := hidden_levels(assessment.cases):
         text.append(
-            f"Subgroups of fewer than {SMALLEST_BIN} patients are in decisions.csv, and not on "
+            f"Subgroups of fewer than {SMALLEST_SHOWN} patients are in decisions.csv, and not on "
             "this page. Nor is the next smallest, where the total less the rest would reveal "
             f"them. There are {len(hidden)}."
         )

@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from deferlab.assessment.decision_table import is_shown
-from deferlab.assessment.limits import BROKEN, KEPT, NOT_SETTLED, NOT_TESTED, VERDICTS, Trial
+from deferlab.assessment.decision_table import hidden_levels, shown_subgroups, without_hidden
+from deferlab.assessment.limits import Trial, Verdict
 from deferlab.checks import Flags
 from deferlab.report.page import Section
 from deferlab.report.typeset import Part, Typeset
@@ -13,7 +13,7 @@ from deferlab.triage.promise import limit_as_text
 
 _LIMITS = {"missed": "the missed", "false_alarm": "false alarms"}
 _ERRORS = {"missed": "positive patients cleared", "false_alarm": "negative patients flagged"}
-_TONES = {BROKEN: "bad", KEPT: "good"}
+_TONES = {Verdict.BROKEN: "bad", Verdict.KEPT: "good"}
 _IF_BROKEN = "Before using the model for patients like these, set cut-offs on some of them."
 _KEY = (
     "A limit is kept if its whole 95% interval is below it, broken if the whole interval is above "
@@ -22,16 +22,19 @@ _KEY = (
 
 
 def verdict_section(trial: Trial, title: str) -> Section:
-    everyone = trial.table[trial.table["by"] == ""]
-    subgroups = _subgroups(trial)
-    is_promised = subgroups["by"] == trial.cutoffs.column_among(trial.cases)
-    promised = pd.concat([everyone, subgroups[is_promised & (subgroups["patients"] > 0)]])
-    gravest = min(promised["verdict"], key=VERDICTS.index, default=NOT_TESTED)
-    others = _of_subgroups(subgroups[~is_promised]) if trial.is_new.any() else []
-    advice = [_IF_BROKEN] if gravest == BROKEN else []
-    text = [*map(_sentence, promised.itertuples()), *advice, *_left_out(trial), *others]
-    lead, key = _headline(promised, trial.cutoffs.approximate), Typeset("", [], _KEY).html()
-    return Section(title, text, key, lead=lead, tone=_TONES.get(gravest, "open"))
+    """Say whether each limit held, and give the counts behind that."""
+    gravest = Verdict(trial.promised["verdict"].iloc[0])
+    shown = without_hidden(trial.promised, trial.cases).sort_index()
+    text = [_sentence(row) for row in shown.itertuples()]
+    if gravest is Verdict.BROKEN:
+        text.append(_IF_BROKEN)
+    text += _left_out(trial)
+    if trial.is_new.any():
+        subgroups = _subgroups(trial)
+        is_promised = subgroups["by"] == trial.cutoffs.column_among(trial.cases)
+        text += _of_subgroups(subgroups[~is_promised])
+    key = Typeset("", [], _KEY).html()
+    return Section(title, text, key, lead=_headline(trial), tone=_TONES.get(gravest, "open"))
 
 
 def subgroup_sections(trial: Trial) -> list[Section]:
@@ -53,17 +56,20 @@ def trained_on(is_trained: Flags) -> str:
     )
 
 
-def _headline(promised: pd.DataFrame, are_targets: bool) -> str:
-    """Each limit's gravest verdict, among everyone and in the subgroups that were promised it."""
-    gravest_first = promised.iloc[promised["verdict"].map(VERDICTS.index).argsort(kind="stable")]
-    rows, noun = gravest_first.drop_duplicates("measure"), "target" if are_targets else "limit"
-    if len(rows) == 2 and rows["verdict"].nunique() == 1 and not rows["by"].any():
-        return f"Both {noun}s are {rows['verdict'].iloc[0]}."
-    return " ".join(
-        f"The {noun} on {_LIMITS[row.measure]} is {row.verdict}"
-        f"{row.by and f' where {row.by} is {row.level}'}."
-        for row in rows.itertuples()
-    )
+def _headline(trial: Trial) -> str:
+    """Give each limit's gravest verdict, among everyone and in the levels promised it."""
+    gravest = trial.promised.drop_duplicates("measure")
+    noun = "target" if trial.cutoffs.approximate else "limit"
+    if len(gravest) == 2 and gravest["verdict"].nunique() == 1 and not gravest["by"].any():
+        return f"Both {noun}s are {gravest['verdict'].iloc[0]}."
+    hidden = hidden_levels(trial.cases)
+    sentences = []
+    for row in gravest.itertuples():
+        where = f" where {row.by} is {row.level}" if row.by else ""
+        if (row.by, row.level) in hidden:
+            where = f" in a level of {row.by} that is not shown"
+        sentences.append(f"The {noun} on {_LIMITS[row.measure]} is {row.verdict}{where}.")
+    return " ".join(sentences)
 
 
 def _sentence(row: Any) -> str:
@@ -97,15 +103,16 @@ def _left_out(trial: Trial) -> list[str]:
 
 
 def _subgroups(trial: Trial) -> pd.DataFrame:
-    return trial.table[is_shown(trial.table, trial.cases)]
+    return shown_subgroups(trial.table, trial.cases)
 
 
 def _of_subgroups(table: pd.DataFrame) -> list[str]:
     if table.empty:
         return []
     counts = table["verdict"].value_counts()
-    tally = ", ".join(f"{counts.get(name, 0)} {name}" for name in (KEPT, NOT_SETTLED, BROKEN))
-    broken = table[table["verdict"] == BROKEN].itertuples()
+    tallied = (Verdict.KEPT, Verdict.NOT_SETTLED, Verdict.BROKEN)
+    tally = ", ".join(f"{counts.get(verdict, 0)} {verdict}" for verdict in tallied)
+    broken = table[table["verdict"] == Verdict.BROKEN].itertuples()
     return [
         f"Subgroups looked at: {len(table.drop_duplicates(['by', 'level']))}, with the verdicts "
         f"{tally}. They were promised nothing, and among many, one can look broken by chance.",
