@@ -140,9 +140,7 @@ def test_too_few_held_back_is_said_before_training(keys):
         return preflight.check(resolve({"cohorts": [keys(limits=LIMITS | {"share": share})]}))[1]
 
     assert not check(0.24)
-    assert (
-        "needs 36 positive patients to be held back, and a share of 0.2 gives 30" in check(0.2)[0]
-    )
+    assert "needs 36 positive patients, and there are 30" in check(0.2)[0]
     with pytest.raises(InputError, match="holds back 148 of the 150 positive"):
         check(0.99)
 
@@ -151,7 +149,7 @@ def test_limits_by_a_column_that_is_no_feature(keys):
     entry = keys(drop=["patient", "sex"], limits={"missed": 0.15, "by": "SEX"})
     (warning,) = preflight.check(resolve({"cohorts": [entry]}))[1]
     # 0.85 to the 23rd is the first power below 0.025, and a third of 50 women is held back.
-    assert "Where SEX is female, no one will be cleared: a limit of 15% needs 23" in warning
+    assert "Where SEX is female, no one is cleared: a limit of 15% needs 23" in warning
     new = pd.DataFrame({"age": 50, "marker": -2, "site": "west", "sex": ["MALE", "female", None]})
     with pytest.warns(UserWarning, match="1 patients go to review"):
         assert fitted(entry).predict(new)["decision"].tolist() == ["clear", "review", "review"]
@@ -160,6 +158,16 @@ def test_limits_by_a_column_that_is_no_feature(keys):
     )
     with pytest.raises(InputError, match="one level for each patient"):
         preflight.check(resolve({"cohorts": [mixed]}))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_each_level_and_outcome_gives_its_share(keys, seed):
+    rng = np.random.default_rng(seed)
+    table = PATIENTS.assign(marker=rng.normal(size=N))
+    model = fitted(keys(table, limits=LIMITS | {"by": "sex"}))
+    # Of 50 and 150 women, and of 100 and 300 men, 0.33 rounded to even.
+    counts = {name: (pair.positives, pair.negatives) for name, pair in model.cutoffs.levels.items()}
+    assert counts == {"female": (16, 50), "Male": (33, 99)}
 
 
 def test_a_horizon_narrows_the_promise(keys):

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import expit, logit
 from scipy.stats import norm
@@ -77,3 +78,24 @@ def test_both_limits_hold_at_the_stated_confidence(step, rows):
 def test_bad_input_is_named(options, cause):
     with pytest.raises(InputError, match=cause):
         find_cutoffs(Y, P, **options)
+
+
+def test_levels_that_differ_in_a_closing_zero_have_their_own_pairs():
+    ward = np.repeat(["1.1", "1.10"], 42)
+    p = np.r_[np.linspace(0.6, 0.9, 42), np.linspace(0.2, 0.5, 42)]
+    found = find_cutoffs(np.ones(84), p, missed=0.1, tau=0.5, by=ward)
+    assert {name: pair.low for name, pair in found.levels.items()} == {"1.1": 0.6, "1.10": 0.2}
+    assert found.decide([0.4], ["1.1"]).tolist() == ["clear"]
+    assert found.decide([0.4], ["1.10"]).tolist() == ["review"]
+    with pytest.raises(InputError, match="stored as numbers"):
+        found.decide([0.4], [1.10])
+
+
+def test_a_level_of_under_ten_patients_leaves_no_trace_and_is_reviewed():
+    y = np.r_[np.ones(50), np.zeros(50), 1]
+    origin = pd.Series(["common"] * 100 + ["rare"], name="origin")
+    found = find_cutoffs(y, 0.2 + y / 2, missed=0.1, by=origin)
+    assert "rare" not in repr(found)
+    assert (found.positives, found.patients) == (50, 100)
+    assert found.decide([0.1, 0.1], ["common", "rare"]).tolist() == ["clear", "review"]
+    assert "In 1 of the levels of origin, no one is cleared" in found.closed_exits()[0]

@@ -19,4 +19,6 @@ with logged(snakemake.log[0]):
     # Snakemake deletes a target before it makes it again, and knows nothing of this copy.
     with atomic_path(kept := kept_path(path, model)) as scratch:
         shutil.copyfile(path, scratch)
+    for line in model.cutoffs.closed_exits() if model.cutoffs else []:
+        tell(f"Warning: {model.name}: {line}")
     tell(f"{model.name}: the model to deploy is {kept}")

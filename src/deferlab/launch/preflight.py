@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from deferlab import checks
+from deferlab.checks import Integers
 from deferlab.config.cohort import Cohort, Limits
 from deferlab.config.schema import Config
 from deferlab.data.cohorts import build_cohort, external_warnings
@@ -24,6 +25,8 @@ from deferlab.errors import InputError, listing, one_line, suggestion
 from deferlab.launch.workload import long_training
 from deferlab.selective.bootstrap import too_few_groups
 from deferlab.selective.cutoffs import find_cutoffs
+from deferlab.selective.holding_back import held_back
+from deferlab.selective.levels import levels_of_patients
 
 POOLED_SCORES = ("variance", "c_sum", "n_predictions")
 _WRITTEN_TO = ("data", "pooled", "external", "archive", "metrics", "tables", "decisions")
@@ -172,26 +175,31 @@ def _check_limits(place: str, dataset: Dataset, limits: Limits, config: Config) 
                 f"{place}: a share of {limits.share:g} holds back {held} of the {n} {kind} "
                 f"patients, where the cut-offs need some and training needs {folds}"
             )
-    # Which exits are open depends on the numbers of patients alone.
-    level = pd.Series(next(iter(dataset.subgroups.values())), name=limits.by) if limits.by else None
-    asked = limits.missed, limits.false_alarm, limits.confidence
     with _at(place.removeprefix("config key ")):
-        whole = find_cutoffs(dataset.label, np.zeros(len(patient)), *asked, patient, 0.5, by=level)
-    warnings = []
-    for name, pair in whole.pairs.items():
-        no_one = f"Where {limits.by} is {name}, no one" if name else "No one"
-        for kind, fate, limit, n in (
-            ("positive", "cleared", limits.missed, pair.positives),
-            ("negative", "flagged", limits.false_alarm, pair.negatives),
-        ):
-            held, needed = round(limits.share * n), pair.patients_needed(limit) if limit else 0
-            if limit and held < needed:
-                warnings.append(
-                    f"{no_one} will be {fate}: a limit of {100 * limit:g}% needs {needed:,} {kind} "
-                    f"patients to be held back, and a share of {limits.share:g} gives "
-                    f"{'about ' if name else ''}{held:,}. Raise `share` or the limit."
-                )
-    return warnings
+        closed = _closed_exits(dataset, patient, limits)
+    remedy = f"Those are the share of {limits.share:g} held back: raise `share` or the limit."
+    return [f"{line} {remedy}" for line in closed]
+
+
+def _closed_exits(dataset: Dataset, patient: Integers, limits: Limits) -> list[str]:
+    """Say which exits `fit` will find closed, which depends on the head counts alone."""
+    level = None
+    if limits.by:
+        level = pd.Series(next(iter(dataset.subgroups.values())), name=limits.by)
+        # The whole cohort, since a patient with two levels may not be among the held back.
+        levels_of_patients(level, patient)
+    is_held = held_back(dataset.label, patient, share=limits.share, level=level)
+    found = find_cutoffs(
+        dataset.label[is_held],
+        np.zeros(is_held.sum()),
+        missed=limits.missed,
+        false_alarm=limits.false_alarm,
+        confidence=limits.confidence,
+        groups=patient[is_held],
+        tau=0.5,
+        by=None if level is None else level[is_held],
+    )
+    return found.closed_exits()
 
 
 def _check_classes(place: str, dataset: Dataset, config: Config, is_network: bool) -> None:

@@ -24,6 +24,7 @@ from deferlab.model.fitted_model import FittedModel, Headcount, model_id
 from deferlab.model.to_arrays import to_arrays
 from deferlab.rows import KnownRows, row_hashes, short_digest
 from deferlab.selective.cutoffs import Cutoffs, find_cutoffs
+from deferlab.selective.holding_back import held_back
 from deferlab.selective.levels import level_keys
 
 
@@ -38,7 +39,9 @@ def fit_model(
     rows, patient = _shuffled(whole, ids, level, recipes[0].model_seed)
     sample = replace(whole.take(rows), groups=None if whole.groups is None else patient)
     share = entry.limits.share if entry.limits else 0
-    is_held = _held_back(sample.label, patient, share)
+    is_held = held_back(
+        sample.label, patient, share=share, level=None if level is None else level[rows]
+    )
 
     def part(chosen: Flags) -> tuple[Sample, pd.Series | None]:
         return sample.take(np.flatnonzero(chosen)), None if ids is None else ids[rows[chosen]]
@@ -88,14 +91,6 @@ def _shuffled(
     patient = rng.permutation(by_content).argsort()[group]
     rows = np.lexsort((names, content, patient))
     return rows, patient[rows]
-
-
-def _held_back(label: Integers, patient: Integers, share: float) -> Flags:
-    """The rows of the first patients of each outcome. One positive row makes a patient positive."""
-    is_positive = np.bincount(patient, label) > 0
-    by_outcome = np.flatnonzero(is_positive), np.flatnonzero(~is_positive)
-    held = np.concatenate([each[: round(share * len(each))] for each in by_outcome])
-    return np.isin(patient, held)
 
 
 def _fit(train: Sample, recipe: Recipe) -> Any:

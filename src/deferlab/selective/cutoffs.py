@@ -21,7 +21,7 @@ from deferlab.files.table import Table
 from deferlab.predictions import Predictions
 from deferlab.rows import KnownRows
 from deferlab.selective.cutoffs_record import cutoffs_id
-from deferlab.selective.levels import key_for_levels, level_keys, levels_of_patients
+from deferlab.selective.levels import SMALLEST_SHOWN, key_for_levels, level_keys, levels_of_patients
 from deferlab.selective.origin import Origin
 
 CLEAR, FLAG, REVIEW = "clear", "flag", "review"
@@ -63,6 +63,8 @@ class Cutoffs:
     # The patients of each class for which `missed` holds, and the columns that sum to the score.
     classes: dict[str, int] | None = None
     summed: tuple[str, ...] | None = None
+    # How many levels had too few patients to get a pair.
+    small_levels: int | None = None
 
     @property
     def id(self) -> str:
@@ -135,7 +137,8 @@ class Cutoffs:
 
     def patients_needed(self, limit: float) -> int:
         """The fewest patients of a class that open its exit."""
-        return math.ceil(math.log(self.risk / len(self.pairs)) / math.log1p(-limit))
+        n_levels = len(self.pairs) + (self.small_levels or 0)
+        return math.ceil(math.log(self.risk / n_levels) / math.log1p(-limit))
 
     def closed_exits(self) -> list[str]:
         """A sentence for each limit that there are too few patients to guarantee."""
@@ -153,6 +156,11 @@ class Cutoffs:
                         f"{no_one} is {fate}: a limit of {100 * limit:g}% needs {needed}"
                         f"{name and f' of the class {name}'}, and there are {n:,}."
                     )
+        if self.small_levels:
+            lines.append(
+                f"In {self.small_levels} of the levels of {self.by}, no one is cleared or flagged: "
+                f"fewer than {SMALLEST_SHOWN} patients are too few to set cut-offs."
+            )
         return lines
 
     def counted_on(
@@ -233,12 +241,24 @@ def find_cutoffs(
         raise InputError("the limits can hold in each subgroup or for each class, but not both")
     rows_by_level = levels_of_patients(by, patient)
     each = replace(asked, confidence=1 - (1 - confidence) / len(rows_by_level))
-    levels = {
-        name: _one_pair(each, y[rows], p[rows], patient[rows], tau)
-        for name, rows in rows_by_level.items()
-    }
+    levels = {}
+    is_counted = np.ones(len(p), bool)
+    for name, rows in rows_by_level.items():
+        if len(np.unique(patient[rows])) >= SMALLEST_SHOWN:
+            levels[name] = _one_pair(each, y[rows], p[rows], patient[rows], tau)
+        else:
+            # Its counts would disclose its patients, and so would totals that include them.
+            is_counted &= ~rows
     column = str(getattr(by, "name", None) or "level")
-    return replace(asked, by=column, levels=levels).counted_on(y, p, patient, by)
+    if not levels:
+        raise InputError(
+            f"every level of {column} has fewer than {SMALLEST_SHOWN} patients to set its "
+            "cut-offs: merge its levels, or set one pair for everyone"
+        )
+    small_levels = len(rows_by_level) - len(levels)
+    found = replace(asked, by=column, levels=levels, small_levels=small_levels or None)
+    counted_levels = np.asarray(by, object)[is_counted]
+    return found.counted_on(y[is_counted], p[is_counted], patient[is_counted], counted_levels)
 
 
 def _one_pair(

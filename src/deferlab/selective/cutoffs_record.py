@@ -41,6 +41,7 @@ def as_record(cutoffs: "Cutoffs") -> dict[str, Any]:
         "budget": cutoffs.budget,
         "classes": cutoffs.classes,
         "summed": cutoffs.summed,
+        "small_levels": cutoffs.small_levels,
     }
 
 
