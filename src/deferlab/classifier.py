@@ -1,25 +1,29 @@
 """Class-conditioned rejection as a scikit-learn estimator, for patients who come one at a time."""
 
 import warnings
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import issparse
 from sklearn import model_selection
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, cross_val_predict
-from sklearn.utils import Tags, get_tags
+from sklearn.utils import Tags, _safe_indexing, check_random_state, get_tags, indexable
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from deferlab import checks
 from deferlab.checks import Flags, Floats, Integers
+from deferlab.config.cohort import HELD_BACK
 from deferlab.errors import InputError
 from deferlab.predictions import Predictions
+from deferlab.rows import copied_rows
 from deferlab.selective.cutoffs import CLEAR, FLAG, REVIEW, Cutoffs, check_limits, find_cutoffs
+from deferlab.selective.holding_back import held_back
 from deferlab.selective.ranking import TIE_DECIMALS, quotas
 from deferlab.selective.scores import h_tau
 
@@ -39,22 +43,22 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     tau : float, default=None
         The decision threshold. If None, the prevalence of the positive class.
     cv : int or splitter, default=5
-        How the held-out predictions that set the cut-offs are made.
+        How the held-out predictions that meet `rate` are made. Limits do not use it.
     pos_label : default=None
         The positive class. If None, `classes_[1]`.
     random_state : int, default=0
-        Seeds the folds, when `cv` is a number.
+        Seeds the folds, when `cv` is a number, and the choice of who is held back.
     missed, false_alarm : float, default=None
         Limits on the share of positives cleared and of negatives flagged, as in `find_cutoffs`.
-        If either is given, they take the place of `rate`. They are targets and no guarantee,
-        since the cut-offs come from cross-validated predictions.
+        If either is given, they take the place of `rate`. A third of the patients of each class
+        are then held back from training, and set the cut-offs.
     confidence : float, default=0.95
-        Sets the margin below those targets, as it would for one fixed model.
+        The probability, over samples like this one, that both limits hold for new patients.
 
     Attributes
     ----------
     estimator_ : classifier
-        Fitted on all the data.
+        Fitted on all the data or, with limits, on the patients who were not held back.
     tau_ : float
     cutoffs_ : ndarray of shape (2,)
         For the negative and the positive queue, the `h_tau` above which a patient is deferred.
@@ -101,7 +105,11 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         self.confidence = confidence
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Rows of one group are held out together."""
+        """Train the estimator, and find where deferral starts.
+
+        `groups` names each row's patient, whose rows then stay together. With limits and
+        without `groups`, rows that are copies of others are refused.
+        """
         # X is the wrapped estimator's to check: it may want a data frame, text or NaN.
         validate_data(self, X, y, skip_check_array=True)
         y = column_or_1d(y, warn=True)
@@ -109,32 +117,16 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         self.classes_, counts = np.unique(y, return_counts=True)
         self._check_classes()
         rates = checks.rate_per_queue(self.rate)
-        limits = self.missed, self.false_alarm, self.confidence
-        if has_limits := limits[:2] != (None, None):
-            check_limits(*limits)
         prevalence = counts[self._positive] / counts.sum()
         self.tau_ = checks.threshold(prevalence if self.tau is None else self.tau)
-
-        estimator = self._estimator()
-        if not hasattr(estimator, "predict_proba"):
-            estimator = CalibratedClassifierCV(estimator)
-        folds = self._folds(X, y, groups)
-        try:
-            self.estimator_ = clone(estimator).fit(X, y)
-        except ValueError:
-            # Some estimators, such as XGBoost's, take no labels but 0 and 1.
-            if self.classes_.tolist() == [0, 1]:
-                raise
-            self.estimator_ = clone(estimator).fit(X, np.searchsorted(self.classes_, y))
-        held_out = cross_val_predict(estimator, X, y, cv=folds, method="predict_proba")
         self.band_: Cutoffs | None = None
-        if has_limits:
-            is_positive, p = y == self.classes_[self._positive], held_out[:, self._positive]
-            found = find_cutoffs(is_positive, p, *limits, groups, self.tau_)
-            self.band_ = replace(found, approximate=True)
-            for reason in found.closed_exits():
-                warnings.warn(reason, stacklevel=2)
+        if self.missed is not None or self.false_alarm is not None:
+            self._fit_to_limits(X, y, groups)
             return self
+
+        folds = self._folds(X, y, groups)
+        self._fit_estimator(X, y)
+        held_out = cross_val_predict(self._calibrated(), X, y, cv=folds, method="predict_proba")
         queue, score = self._queue_and_score(held_out)
         cuts = [_cut(score[queue == k], rate) for k, rate in enumerate(rates)]
         self.cutoffs_, self.held_out_rates_ = np.array(cuts).T
@@ -173,6 +165,51 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     def _estimator(self) -> BaseEstimator:
         return LogisticRegression() if self.estimator is None else self.estimator
 
+    def _calibrated(self) -> BaseEstimator:
+        estimator = self._estimator()
+        if hasattr(estimator, "predict_proba"):
+            return estimator
+        return CalibratedClassifierCV(estimator)
+
+    def _fit_estimator(self, X: ArrayLike, y: Any) -> None:
+        try:
+            self.estimator_ = clone(self._calibrated()).fit(X, y)
+        except ValueError:
+            # Some estimators, such as XGBoost's, take no labels but 0 and 1.
+            if self.classes_.tolist() == [0, 1]:
+                raise
+            self.estimator_ = clone(self._calibrated()).fit(X, np.searchsorted(self.classes_, y))
+
+    def _fit_to_limits(self, X: ArrayLike, y: Any, groups: ArrayLike | None) -> None:
+        """Train on some of the patients, and set the cut-offs on the others."""
+        check_limits(self.missed, self.false_alarm, self.confidence)
+        X, y = indexable(X, y)
+        label = (y == self.classes_[self._positive]).astype(np.int64)
+        if groups is None and (copies := copied_rows(_as_table(X), label)):
+            raise InputError(
+                f"{copies:,} of the {len(y):,} rows are copies of others, so the limits would not "
+                "hold: remove the copies, or pass each row's patient to `fit` as `groups`"
+            )
+        patient = checks.groups(groups, len(y))
+        patient = check_random_state(self.random_state).permutation(patient.max() + 1)[patient]
+        is_held = held_back(label, patient, share=HELD_BACK)
+        if len(set(label[is_held])) < 2 or len(set(label[~is_held])) < 2:
+            raise InputError("limits need at least two patients of each class, to hold some back")
+
+        self._fit_estimator(_safe_indexing(X, np.flatnonzero(~is_held)), y[~is_held])
+        held = self.estimator_.predict_proba(_safe_indexing(X, np.flatnonzero(is_held)))
+        self.band_ = find_cutoffs(
+            label[is_held],
+            held[:, self._positive],
+            missed=self.missed,
+            false_alarm=self.false_alarm,
+            confidence=self.confidence,
+            groups=patient[is_held],
+            tau=self.tau_,
+        )
+        for reason in self.band_.closed_exits():
+            warnings.warn(reason, stacklevel=3)
+
     def _check_classes(self) -> None:
         if (count := len(self.classes_)) != 2:
             raise InputError(f"Only binary classification is supported. y has {count} class(es).")
@@ -208,6 +245,16 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     def _queue_and_score(self, probabilities: Floats) -> tuple[Integers, Floats]:
         predictions = Predictions.binary(probabilities[:, self._positive], self.tau_)
         return predictions.predicted, h_tau(predictions.p, self.tau_).round(TIE_DECIMALS)
+
+
+def _as_table(X: Any) -> pd.DataFrame:
+    """Give whatever the estimator takes as a table, in which equal rows are equal."""
+    if issparse(X):
+        rows = X.tolil()
+        return pd.DataFrame({"columns": rows.rows, "values": rows.data}).map(str)
+    if not isinstance(X, pd.DataFrame):
+        X = pd.DataFrame(np.asarray(X).reshape(len(X), -1))
+    return X.apply(lambda column: column.map(str) if column.dtype == object else column)
 
 
 def _cut(scores: Floats, rate: float) -> tuple[float, float]:

@@ -97,6 +97,11 @@ class Cutoffs:
         Cut-offs by subgroup need each patient's level. A blank or unseen one is reviewed.
         """
         p = checks.probabilities(p)
+        if p.ndim > 1 and p.size != len(p):
+            raise InputError(
+                f"p has shape {p.shape}: give only the positive class's probability, such as "
+                "predict_proba(X)[:, 1]"
+            )
         if self.levels:
             decision = np.full(len(p), REVIEW)
             for _, pair, rows in self.by_level(by, len(p)):
