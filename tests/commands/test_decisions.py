@@ -93,7 +93,7 @@ def test_models_members_scores_and_subgroups_in_one_page(run):
     assert run(f"evaluate in.csv --outcome y {options} --resamples 20 --out out")[0] == 0
 
     decisions = pd.read_csv("out/decisions.csv", keep_default_na=False)
-    assert set(decisions["level"]) == {"", "'=1+1", "<b>$x", "(missing)", "one_patient"}
+    assert set(decisions["level"]) == {"", "'=1+1", "<b>$x"}
     everyone = decisions[decisions["by"] == ""].set_index(["model", "method"])
     kept = sd.argsort()[:140]
     for model, probability in (("a", p), ("b", p**2)):

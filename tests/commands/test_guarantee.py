@@ -198,6 +198,18 @@ def test_the_rows_that_set_the_cutoffs_do_not_test_them(run):
     assert verdicts()["patients"].tolist() == [100, 300]
 
 
+def test_no_file_of_an_evaluation_names_a_small_subgroup(run):
+    run(SET)
+    ward = ["tiny"] + ["second"] * 99 + ["large"] * 300
+    NEXT.assign(ward=ward, right=NEXT["died"]).to_csv("next.csv", index=False)
+    run(f"evaluate next.csv {EVALUATE} --by ward")
+    run("evaluate next.csv --correct right --confidence risk --by ward --resamples 5 --out answers")
+    for name in ("out/decisions.csv", "out/verdicts.csv", "answers/areas.csv"):
+        assert set(pd.read_csv(name)["level"].dropna()) == {"large"}
+    assert "tiny" not in Path("out/report.html").read_text()
+    assert pd.read_csv("out/decisions.csv")["n"].max() == 400
+
+
 def test_a_broken_limit_leads_the_terminal_and_the_page(run):
     run(SET)
     ward = np.where(NEXT.index < 200, "east", "west")

@@ -182,6 +182,16 @@ def test_table_a1(entry):
     assert table.loc[("sex", np.nan), "p"] == pytest.approx(crossed.pvalue)
 
 
+def test_table_a1_shows_no_small_level_and_leaves_none_to_be_worked_out(entry):
+    frame = patients().assign(origin=["rare"] + ["few"] * 14 + ["many"] * 45)
+    table = characteristics(build_cohort(entry(frame))).query("feature == 'origin'")
+    assert table.dropna(subset="level")[["level", "total"]].to_numpy().tolist() == [
+        ["many", "45 (75.0%)"],
+        ["(levels not shown)", "15 (25.0%)"],
+    ]
+    assert table["p"].isna().all()
+
+
 def test_categories_that_look_alike_draw_a_warning():
     features = pd.DataFrame({"sex": pd.Categorical(["male", "male.", "female"] * 4)})
     (warning,) = feature_warnings(features, pd.Series([0, 1] * 6))

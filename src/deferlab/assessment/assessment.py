@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from deferlab.assessment.accuracy import accuracy_table
-from deferlab.assessment.decision_table import DecisionTables, decision_tables
+from deferlab.assessment.decision_table import DecisionTables, decision_tables, without_hidden
 from deferlab.files.writing import write_table
 from deferlab.predictions import Predictions
 from deferlab.selective import methods as arms
@@ -108,7 +108,9 @@ class Assessment:
         return pd.DataFrame(rows, columns=["model", "method", "threshold", "net_benefit"])
 
     def write_tables(self, folder: Path) -> None:
-        tables = *self.tables, self.accuracy, self.decision_curve
+        """Write the tables as CSV, without the subgroups that are too small to show."""
+        decisions = without_hidden(self.tables.decisions, self.cases)
+        tables = decisions, self.tables.differences, self.accuracy, self.decision_curve
         for name, table in zip(TABLES, tables, strict=True):
             write_table(table, folder / name)
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
+from deferlab.assessment.decision_table import without_hidden
 from deferlab.commands import inputs
 from deferlab.commands.console import check_outputs, conclude
 from deferlab.commands.evaluate.columns import Columns, numbers_in, patients_in
@@ -47,6 +48,7 @@ def evaluate(
     cases, methods = _read(table, columns, form)
     classes = {k: cases.classes[k] for k in np.unique(cases.y).tolist() if cases.classes}
     areas = _areas(cases, methods, classes, Bootstrap(resamples, seed, cases.groups))
+    areas = without_hidden(areas, cases)
     curves = risk_curves(cases, methods, classes, sorted({rate, *np.arange(100) / 100}))
     wrong = f"Of {len(cases):,} answers, {(cases.predicted != cases.y).mean():.1%} are wrong."
     notes = [f"{wrong} Intervals are from {resamples} resamples, seed {seed}.", *table.notes]

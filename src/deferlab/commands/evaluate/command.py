@@ -8,6 +8,7 @@ import pandas as pd
 
 from deferlab import __version__, checks
 from deferlab.assessment.assessment import TABLES, Assessment
+from deferlab.assessment.decision_table import without_hidden
 from deferlab.assessment.limits import Trial
 from deferlab.commands import inputs
 from deferlab.commands.console import check_outputs, conclude
@@ -94,7 +95,7 @@ def evaluate(
         limits = [verdict, Section("The rule", text, warnings=doubts), *subgroup_sections(trial)]
     with written_together(out, _FILES) as folder:
         if cutoffs:
-            write_table(trial.table, folder / "verdicts.csv")
+            write_table(without_hidden(trial.table, cases), folder / "verdicts.csv")
         sections = [*limits, *_sections(assessment, found, notes, folder)]
         banner = _banner(source, columns, cutoffs_file)
         write_page("Deferring uncertain patients", sections, folder / "report.html", banner)

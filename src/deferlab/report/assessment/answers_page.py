@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from deferlab.assessment.decision_table import without_hidden
 from deferlab.predictions import Predictions
 from deferlab.report.exhibit import Exhibit
 from deferlab.report.page import Section, write_page
@@ -37,9 +36,9 @@ class AnswersPage(NamedTuple):
 
     @property
     def overall(self) -> Typeset:
-        shown = without_hidden(self.areas, self.cases)
-        title = (shown["by"] + ": " + shown["level"]).where(shown["by"] != "", "")
-        return metrics_table(shown.assign(title=title), {}, OVERALL, self.methods[0].name)
+        areas = self.areas
+        title = (areas["by"] + ": " + areas["level"]).where(areas["by"] != "", "")
+        return metrics_table(areas.assign(title=title), {}, OVERALL, self.methods[0].name)
 
     def write(self, notes: Sequence[str], warnings: Sequence[str], folder: Path) -> None:
         drawn = Exhibit("risk_coverage", "Risk against coverage", _TERMS, _figure(self.curves))

@@ -132,9 +132,9 @@ def _subgroups(assessment: Assessment, folder: Path) -> Section:
     text = ["One policy is applied to everyone, and its results are then split by subgroup."]
     if hidden := hidden_levels(assessment.cases):
         text.append(
-            f"Subgroups of fewer than {SMALLEST_SHOWN} patients are in decisions.csv, and not on "
-            "this page. Nor is the next smallest, where the total less the rest would reveal "
-            f"them. There are {len(hidden)}."
+            f"Subgroups of fewer than {SMALLEST_SHOWN} patients are left out, here and in the CSV "
+            "files. So is the next smallest, where the total less the rest would reveal them. "
+            f"That leaves out {len(hidden)}."
         )
     if shown.empty:
         return Section("Subgroups", text)

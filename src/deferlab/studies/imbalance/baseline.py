@@ -4,15 +4,23 @@ import numpy as np
 import pandas as pd
 from scipy.stats import chi2_contingency, mannwhitneyu
 
+from deferlab import checks
 from deferlab.data.dataset import Dataset
 from deferlab.report.tables import with_cohort
 from deferlab.report.typeset import Cell, Part, Table, Typeset
 from deferlab.report.wording import cohort_title, number
+from deferlab.selective.levels import SMALLEST_SHOWN, levels_to_hide
+
+_HIDDEN = "(levels not shown)"
 
 
 def characteristics(dataset: Dataset) -> pd.DataFrame:
-    """A row per number, as median (Q1, Q3), and per category, as count (% of those recorded)."""
+    """Describe each number as median (Q1, Q3), and each category as count (% of those recorded).
+
+    Levels that are too small to show are counted together, and their column gets no test.
+    """
     label = dataset.label
+    patient = checks.groups(dataset.groups, len(label))
     subsets = {"negative": label == 0, "positive": label == 1, "total": label >= 0}
     rows = [{"feature": "N"} | {name: str(rows.sum()) for name, rows in subsets.items()}]
     for name, column in dataset.features.items():
@@ -21,9 +29,15 @@ def characteristics(dataset: Dataset) -> pd.DataFrame:
         if column.dtype != "category":
             rows.append(head | {subset: _quartiles(part) for subset, part in parts.items()})
             continue
+        hidden = levels_to_hide(column.dropna(), patient[column.notna()])
+        shown = {level: [level] for level in column.cat.categories if level not in hidden}
+        if hidden:
+            # With the totals, the p-value would give the hidden counts back.
+            head["p"] = np.nan
+            shown[_HIDDEN] = hidden
         rows.append(head)
-        for level in column.cat.categories:
-            shares = {subset: _share(part == level) for subset, part in parts.items()}
+        for level, members in shown.items():
+            shares = {subset: _share(part.isin(members)) for subset, part in parts.items()}
             rows.append({"feature": name, "level": level} | shares)
     table = pd.DataFrame(rows, columns=["feature", "level", *subsets, "missing", "p"])
     return table.astype({"missing": "Int64"})
@@ -67,4 +81,9 @@ def characteristics_table(characteristics: pd.DataFrame) -> Table:
         "Numbers are median (Q1, Q3), compared by the Mann-Whitney test. Categories are count "
         "(share of those recorded), compared by the chi-squared test."
     )
+    if (characteristics["level"] == _HIDDEN).any():
+        note += (
+            f" A level with fewer than {SMALLEST_SHOWN} patients is not shown, and neither is the "
+            "next smallest where subtraction would reveal it."
+        )
     return with_cohort(characteristics), Typeset("Baseline characteristics", parts, note)
