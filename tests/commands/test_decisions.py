@@ -27,7 +27,7 @@ def test_from_cutoffs_to_a_list_and_its_evaluation(run):
     )
     assert "With 90% confidence, at most 50% of the positives are cleared" in printed
     stored = json.loads(Path("c.json").read_text())
-    assert (stored["low"], stored["high"], stored["format_version"]) == (0.3, 0.7, 2)
+    assert (stored["low"], stored["high"], stored["format_version"]) == (0.3, 0.7, 3)
 
     assert run(f"{TRIAGE} --cutoffs c.json")[0] == 0
     listed = pd.read_csv("list.csv")
@@ -58,7 +58,7 @@ def test_pooled_predictions_give_targets_and_keep_their_groups(run):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ('{"format_version": 3}', "upgrade deferlab"),
+        ('{"format_version": 4}', "upgrade deferlab"),
         ('{"low": 0.1, "high": 0.2}', "format_version: Field required"),
         ('{"format_version": 1, "low": 0.1}', "high: Field required"),
         ('{"format_version": 1, "low": 0.3, "high": 0.2}', "must be probabilities, in that order"),

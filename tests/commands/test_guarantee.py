@@ -118,19 +118,24 @@ def test_pooled_predictions_give_targets_to_their_own_run_alone(run):
         assert "set on the pooled predictions of Clinic (run" in run(f"{other} {use}")[0]
 
 
-@pytest.mark.parametrize(
-    ("change", "cause"),
-    [
-        ({"low": 0.11}, "was edited"),
-        ({"missed": 0.01}, "was edited"),
-        ({"id": None}, "was edited"),
-        ({"format_version": 1}, "format version 1"),
-    ],
-)
-def test_an_edited_or_old_file_makes_its_list_and_no_promise(run, change, cause):
-    run(SET)
+def edit_cutoffs(change):
     Path("c.json").write_text(json.dumps(json.loads(Path("c.json").read_text()) | change))
-    assert_says(run(TRIAGE), NONE, cause)
+
+
+@pytest.mark.parametrize(
+    "change", [{"low": 0.11}, {"missed": 0.01}, {"id": None}, {"low": 0.11, "format_version": 1}]
+)
+def test_edited_cutoffs_are_refused(run, change):
+    run(SET)
+    edit_cutoffs(change)
+    assert "were edited after they were set" in run(TRIAGE)[0]
+    assert not Path("list.csv").exists()
+
+
+def test_cutoffs_of_version_1_make_their_list_and_no_promise(run):
+    run(SET)
+    edit_cutoffs({"format_version": 1})
+    assert_says(run(TRIAGE), NONE, "format version 1")
     assert len(pd.read_csv("list.csv")) == 400
 
 

@@ -11,6 +11,8 @@ import pytest
 
 from deferlab import InputError, load_cutoffs, load_model
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*has an earlier format")
+
 FIRST, SECOND = Path(__file__).parent / "0.2.0", Path(__file__).parent / "format_2"
 DEFERLAB = Path(sys.executable).with_name("deferlab")
 
@@ -44,6 +46,15 @@ def test_a_model_and_its_cutoffs(folder, options, stored, claim, tmp_path):
 )
 def test_stored_cutoffs_keep_the_id_that_their_lists_carry(path, known_as):
     assert load_cutoffs(path).id == known_as
+
+
+@pytest.mark.parametrize(
+    ("load", "name", "remedy"),
+    [(load_model, "clinic.model", "fit the model again"), (load_cutoffs, "cutoffs.json", "again")],
+)
+def test_a_file_that_holds_its_patients_says_so(load, name, remedy):
+    with pytest.warns(UserWarning, match=f"treat it as patient data.*{remedy}"):
+        load(SECOND / name)
 
 
 def test_a_model_still_knows_its_training_rows():

@@ -6,7 +6,8 @@ import pytest
 from deferlab.ensemble import stock
 from deferlab.ensemble.recipe import Recipe
 from deferlab.ensemble.splits import Sample
-from deferlab.model.to_arrays import to_arrays
+from deferlab.model.arrays import ArrayClassifier
+from deferlab.model.to_arrays import _encoding, to_arrays
 
 RNG = np.random.default_rng(0)
 NUMBERS = np.c_[RNG.normal(size=(1400, 2)), RNG.integers(0, 9, 1400) / 10, np.ones(1400)]
@@ -21,7 +22,29 @@ IS_CATEGORICAL = np.array([True, False, False, False, False, True])
 def both(learner, settings, columns=slice(None)):
     train = Sample(VALUES[:300, columns], IS_CATEGORICAL[columns], LABEL[:300], None)
     library = stock.fit(train, Recipe(learner, {}, calibration_folds=3), settings)
+    if learner == "svc" and settings["kernel"] != "linear":
+        return library, as_version_2_stored_it(library, train.is_categorical)
     return library, to_arrays(library, learner, train.is_categorical)
+
+
+def as_version_2_stored_it(calibrated, is_categorical):
+    """No new model holds a kernel SVC, and the stored ones must keep their probabilities."""
+    assert to_arrays(calibrated, "svc", is_categorical) is None
+    folds = []
+    for fold in calibrated.calibrated_classifiers_:
+        svc = fold.estimator["model"]
+        arrays = {
+            "vectors": svc.support_vectors_,
+            "weights": svc.dual_coef_[0],
+            "bias": svc.intercept_[0],
+            "gamma": svc._gamma,
+            "coef0": svc.coef0,
+            "degree": svc.degree,
+            "slope": -fold.calibrators[0].a_,
+            "intercept": -fold.calibrators[0].b_,
+        }
+        folds.append(arrays | _encoding(fold.estimator["preprocessing"], is_categorical))
+    return ArrayClassifier(svc.kernel, folds)
 
 
 @pytest.mark.parametrize("columns", [slice(None), slice(1, 5), [0, 5]], ids=str)

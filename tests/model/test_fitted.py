@@ -171,7 +171,7 @@ def test_a_damaged_or_newer_file_is_refused(path, tmp_path):
         with pytest.raises(InputError, match="is damaged, or is not a deferlab model"):
             load_model(tmp_path / "bad")
     with pytest.raises(InputError, match="upgrade deferlab"):
-        load_model(rewritten(path, tmp_path / "bad", {"format_version": 3}))
+        load_model(rewritten(path, tmp_path / "bad", {"format_version": 4}))
     with pytest.raises(InputError, match="no longer gives the probabilities"):
         load_model(rewritten(path, tmp_path / "bad", {"probabilities": 0.5}))
 
@@ -214,7 +214,7 @@ def test_a_pickle_is_never_run(path, tmp_path):
     with pytest.raises(InputError, match="not a deferlab model"):
         load_model(tmp_path / "bad")
     with pytest.raises(InputError, match="not a deferlab model"):
-        load_model(rewritten(path, tmp_path / "bad", {}, {"svc/0/bias.npy": [Tripwire()]}))
+        load_model(rewritten(path, tmp_path / "bad", {}, {"logistic/0/bias.npy": [Tripwire()]}))
     assert not (tmp_path / "ran").exists()
 
 

@@ -15,7 +15,8 @@ from deferlab.ensemble.archive import Archive
 from deferlab.ensemble.recipe import Recipe
 from deferlab.launch import preflight
 from deferlab.model.external_rows import validate
-from deferlab.model.model_file import kept_path, save_model
+from deferlab.model.kept_copies import save_and_keep
+from deferlab.model.model_file import save_model
 from deferlab.model.training import fit_model
 
 RNG = np.random.default_rng(1)
@@ -195,12 +196,21 @@ def test_patients_who_are_alike_by_chance_are_not_marked(keys):
 def test_other_limits_do_not_replace_a_kept_model(keys, tmp_path):
     path, kept = tmp_path / "c.model", []
     for missed in (0.1, 0.2, 0.1):
-        save_model(model := fitted(keys(limits={"missed": missed})), path)
-        kept.append(kept_path(path, model))
-        kept[-1].write_bytes(path.read_bytes())
+        model = fitted(keys(limits={"missed": missed}))
+        kept.append(save_and_keep(model, path))
     assert kept[0] == kept[2] == tmp_path / f"c.{model.id}.model"
     assert [load_cutoffs(each).missed for each in kept] == [0.1, 0.2, 0.1]
-    assert load_model(path).cutoffs == model.cutoffs
+    assert load_model(path).cutoffs == load_model(kept[0]).cutoffs == model.cutoffs
+
+
+@pytest.mark.parametrize(
+    "earlier", ["0.2.0/clinic.model", "format_2/clinic.model", "0.2.0/list.csv"]
+)
+def test_whatever_a_new_model_would_replace_is_kept_first(keys, earlier, tmp_path):
+    content = (WORKFLOW / "tests/compat" / earlier).read_bytes()
+    (tmp_path / "c.model").write_bytes(content)
+    save_and_keep(fitted(keys()), tmp_path / "c.model")
+    assert content in [path.read_bytes() for path in tmp_path.glob("c.*.model")]
 
 
 def test_an_archive_ignores_limits():

@@ -10,7 +10,8 @@ rule fit_model:
         DATA,
         refuse_fit,
     output:
-        MODEL,
+        # Snakemake would otherwise delete an earlier model before the job could keep it.
+        update(MODEL),
     log:
         log_file("fit_model/{dataset}"),
     wildcard_constraints:

@@ -1,10 +1,13 @@
 """What every command checks and says."""
 
 import sys
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from deferlab.errors import InputError
+from deferlab.triage.patients_file import PatientsInFileWarning
 
 
 def check_outputs(outputs: Iterable[Path], *inputs: Path | None) -> None:
@@ -19,8 +22,22 @@ def check_outputs(outputs: Iterable[Path], *inputs: Path | None) -> None:
             raise InputError(f"{parent} is a file, where a folder is needed")
 
 
+@contextmanager
+def printed_warnings() -> Iterator[None]:
+    """Print the block's warnings as the commands print their own, without a file and a line."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", PatientsInFileWarning)
+        yield
+    _print_warnings(dict.fromkeys(str(each.message) for each in caught))
+
+
 def conclude(lines: Iterable[str], warnings: Iterable[str], where: str) -> None:
+    """Print what a command found, its warnings, and last where it wrote."""
     print(*lines, sep="\n")
-    for warning in warnings:
-        print(f"Warning: {warning}", file=sys.stderr)
+    _print_warnings(warnings)
     print(where)
+
+
+def _print_warnings(texts: Iterable[str]) -> None:
+    for text in texts:
+        print(f"Warning: {text}", file=sys.stderr)

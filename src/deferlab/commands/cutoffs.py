@@ -17,6 +17,7 @@ from deferlab.rows import KnownRows
 from deferlab.selective.calibration import backwards, wrong_column
 from deferlab.selective.cutoffs import check_limits, find_cutoffs
 from deferlab.triage.cutoffs_file import write_cutoffs
+from deferlab.triage.patients_file import patients_path, what_may_leave
 from deferlab.triage.planning import within_budget
 from deferlab.triage.promise import promise, rule_and_reviews
 
@@ -52,7 +53,9 @@ def cutoffs(
     wanted: Wanted,
     out: Path,
 ) -> None:
-    check_outputs([out], source.file)
+    if out == patients_path(out):
+        raise InputError(f"{out} is the name of the private file of patients: end --out in .json")
+    check_outputs([out, patients_path(out)], source.file)
     wanted.check()
     if bool(probability) == bool(classes):
         raise InputError("name the predictions, with either --probability or --classes")
@@ -94,7 +97,8 @@ def cutoffs(
     lines = [*table.notes, *notes, *group_notes, rule_and_reviews(found), *promised]
     cases = Predictions.binary(p, y.mean(), y)
     mistaken = wrong_column(cases, f"{outcome.name} {origin.column}") or backwards(cases)
-    conclude(lines, [*warnings, *mistaken, *found.closed_exits()], f"The cut-offs are in {out}")
+    where = f"{what_may_leave(out)}\nThe cut-offs are in {out}"
+    conclude(lines, [*warnings, *mistaken, *found.closed_exits()], where)
 
 
 def _critical(table: Table, outcome: OutcomeColumn, like: list[str]) -> tuple[Integers, list[str]]:

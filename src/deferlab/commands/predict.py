@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from deferlab.commands.console import check_outputs, conclude
+from deferlab.commands.console import check_outputs, conclude, printed_warnings
 from deferlab.errors import InputError
 from deferlab.files.reading import Source
 from deferlab.files.writing import check_suffix, write_list
@@ -15,8 +15,10 @@ def predict(
 ) -> None:
     check_outputs([out], source.file, file, rule)
     check_suffix(out)
-    model = load_model(file, trust)
-    if cutoffs := load_cutoffs(rule) if rule else model.cutoffs:
+    with printed_warnings():
+        model = load_model(file, trust)
+        cutoffs = load_cutoffs(rule) if rule else model.cutoffs
+    if cutoffs:
         check_origin(cutoffs, model.origin)
     elif audit:
         raise InputError("--audit draws among the cleared, and so needs cut-offs")

@@ -6,7 +6,7 @@ import pandas as pd
 from deferlab import checks
 from deferlab.checks import Flags, Floats
 from deferlab.commands import inputs
-from deferlab.commands.console import check_outputs, conclude
+from deferlab.commands.console import check_outputs, conclude, printed_warnings
 from deferlab.errors import InputError
 from deferlab.files.predictions import probabilities
 from deferlab.files.reading import Source
@@ -23,7 +23,8 @@ def by_cutoffs(
     source: Source, column: str | None, cutoffs_file: Path, audit: float | None, out: Path
 ) -> None:
     check_outputs([out], source.file, cutoffs_file)
-    cutoffs = load_cutoffs(cutoffs_file)
+    with printed_warnings():
+        cutoffs = load_cutoffs(cutoffs_file)
     if not (columns := [column] if column else cutoffs.summed):
         raise InputError("name the column of probabilities, with --probability")
     table = source.read(*columns, cutoffs.by)

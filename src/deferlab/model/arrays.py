@@ -132,6 +132,7 @@ def _check_trees(fold: Arrays) -> None:
 
 _RESPONSES: dict[str, Callable[[Arrays, Floats], Floats]] = {
     "linear": _linear,
+    # Only files of format version 2 hold an SVC with one of these three kernels.
     "poly": _polynomial,
     "sigmoid": _sigmoid,
     "rbf": _radial,

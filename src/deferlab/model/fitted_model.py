@@ -54,6 +54,8 @@ class FittedModel:
     training_rows: KnownRows | None = field(default=None, repr=False)
     trained_on: Headcount | None = None
     warnings: Sequence[str] = ()
+    # The learners that were asked for, and would have stored patients' rows.
+    left_out: Sequence[str] = ()
 
     @property
     def origin(self) -> Origin:

@@ -17,7 +17,6 @@ import numpy as np
 
 from deferlab import extensions
 from deferlab.data.feature_schema import Feature
-from deferlab.digests import file_digest
 from deferlab.errors import InputError, one_line
 from deferlab.model.arrays import ArrayClassifier
 from deferlab.model.fitted_model import FittedModel, Headcount, model_id
@@ -25,9 +24,9 @@ from deferlab.provenance import NUMERICAL, versions
 from deferlab.rows import KnownRows, short_digest
 from deferlab.selective.cutoffs import Cutoffs
 from deferlab.storage import PathLike, atomic_path, check_format_version
-from deferlab.triage import cutoffs_file
+from deferlab.triage import cutoffs_file, patients_file
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _DESCRIPTION, _OBJECTS = "model.json", "classifiers.skops"
 # XGBoost works in single precision, whose last digit can differ between processors.
@@ -35,6 +34,7 @@ _PROBES, _PROBE_TOLERANCE = 16, 1e-6
 
 
 def save_model(model: FittedModel, path: PathLike) -> None:
+    """Write the model, and beside it the private file that recognises its patients."""
     rng = np.random.default_rng(0)
     probes = np.column_stack([feature.made_up(rng, _PROBES) for feature in model.schema])
     arrays = {k: v for k, v in model.classifiers.items() if isinstance(v, ArrayClassifier)}
@@ -46,13 +46,16 @@ def save_model(model: FittedModel, path: PathLike) -> None:
         "versions": versions("deferlab", *(["skops"] if objects else []), *NUMERICAL),
         "trained_on": model.trained_on and model.trained_on._asdict(),
         "warnings": model.warnings,
+        "left_out": model.left_out,
         "learners": {name: layouts.get(name) for name in model.classifiers},
         "features": [asdict(feature) for feature in model.schema],
         "probes": probes.tolist(),
         "probabilities": model.probabilities(probes).tolist(),
         "cutoffs": model.cutoffs and cutoffs_file.as_record(model.cutoffs),
-        "training_rows": model.training_rows and asdict(model.training_rows),
+        "training_rows": patients_file.public_record(model.training_rows),
     }
+    held_back = model.cutoffs.rows if model.cutoffs else None
+    patients_file.write_patients(path, [model.training_rows, held_back])
     with atomic_path(path) as scratch, zipfile.ZipFile(scratch, "w") as file:
 
         def write(name: str, content: str | bytes) -> None:
@@ -69,14 +72,6 @@ def save_model(model: FittedModel, path: PathLike) -> None:
             from deferlab.model.objects import dump
 
             write(_OBJECTS, dump(objects))
-
-
-def kept_path(path: PathLike, model: FittedModel) -> Path:
-    """Where a copy is kept for good. The same model with other limits must not replace it."""
-    kept = Path(path).with_suffix(f".{model.id}.model")
-    if kept.exists() and file_digest(kept) != file_digest(str(path)):
-        return kept.with_suffix(f".{file_digest(str(path))[:6]}.model")
-    return kept
 
 
 def load_model(path: PathLike, trust: Sequence[str] = ()) -> FittedModel:
@@ -170,7 +165,16 @@ def types_to_trust(path: PathLike) -> list[str]:
         return untrusted(file.read(_OBJECTS)) if _OBJECTS in file.namelist() else []
 
 
+def stored_id(path: PathLike) -> str | None:
+    """Read a model's ID, which a file of format version 1 lacks."""
+    with _opened(path) as (_, stored):
+        return stored.get("id")
+
+
 def _described(stored: Mapping[str, Any], path: PathLike) -> FittedModel:
+    # Version 2 has a digest of each row, and by default both have an SVC's support vectors.
+    if stored["format_version"] < 3:
+        patients_file.warn_of_patients(path, "fit the model again")
     schema = [Feature(**feature) for feature in stored["features"]]
     model = FittedModel(stored["name"], stored["tau"], schema, {})
     if stored["format_version"] == 1:
@@ -179,7 +183,8 @@ def _described(stored: Mapping[str, Any], path: PathLike) -> FittedModel:
         model,
         **{key: stored[key] for key in ("id", "run", "id_column", "warnings")},
         cutoffs=stored["cutoffs"] and cutoffs_file.from_record(stored["cutoffs"], path),
-        training_rows=KnownRows(**stored["training_rows"]),
+        training_rows=patients_file.with_patients(KnownRows(**stored["training_rows"]), path),
+        left_out=stored.get("left_out", ()),
         trained_on=Headcount(**stored["trained_on"]),
     )
 

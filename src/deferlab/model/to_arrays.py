@@ -60,19 +60,9 @@ def _linear(model: Any) -> tuple[str, Arrays]:
     return "linear", {"weights": np.array(model.coef_[0]), "bias": np.array(model.intercept_[0])}
 
 
-def _svc(model: Any) -> tuple[str, Arrays]:
-    if model.kernel == "linear":
-        return _linear(model)
-    arrays = {
-        "vectors": model.support_vectors_,
-        "weights": model.dual_coef_[0],
-        "bias": model.intercept_[0],
-        # The public `gamma` may be the word "scale".
-        "gamma": model._gamma,
-        "coef0": model.coef0,
-        "degree": model.degree,
-    }
-    return model.kernel, {name: np.array(values) for name, values in arrays.items()}
+def _svc(model: Any) -> tuple[str, Arrays] | None:
+    # Any other kernel needs the support vectors, which are patients.
+    return _linear(model) if model.kernel == "linear" else None
 
 
 def _forest(model: Any) -> tuple[str, Arrays]:

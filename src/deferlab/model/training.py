@@ -3,24 +3,26 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
-from deferlab.checks import Flags, Floats, Integers
+from deferlab.checks import Floats, Integers
 from deferlab.config.cohort import Cohort, Limits
 from deferlab.data.cohorts import feature_schema
 from deferlab.data.dataset import Dataset
-from deferlab.ensemble import members, stock
+from deferlab.ensemble import members, splits, stock
 from deferlab.ensemble.recipe import Recipe
 from deferlab.ensemble.splits import Rows, Sample
+from deferlab.errors import InputError, listing
 from deferlab.files.table import Table
 from deferlab.logs import collected
 from deferlab.model.arrays import ArrayClassifier
 from deferlab.model.fitted_model import FittedModel, Headcount, model_id
+from deferlab.model.stored_rows import is_kernel_svc, stores_rows
 from deferlab.model.to_arrays import to_arrays
 from deferlab.rows import KnownRows, row_hashes, short_digest
 from deferlab.selective.cutoffs import Cutoffs, find_cutoffs
@@ -28,46 +30,67 @@ from deferlab.selective.holding_back import held_back
 from deferlab.selective.levels import level_keys
 
 
+class _Part(NamedTuple):
+    """Some of a cohort's rows, with their IDs and their levels if the cohort has those."""
+
+    sample: Sample
+    ids: pd.Series | None
+    level: pd.Series | None
+
+    def take(self, rows: Rows) -> "_Part":
+        return _Part(
+            self.sample.take(rows),
+            ids=None if self.ids is None else self.ids.iloc[rows],
+            level=None if self.level is None else self.level.iloc[rows],
+        )
+
+
 def fit_model(
     dataset: Dataset, entry: Cohort, recipes: Sequence[Recipe], run: str | None = None
 ) -> FittedModel:
-    """With `limits`, the model is fitted on the patients who are not held back, and never again."""
-    whole = Sample.of(dataset)
-    ids = pd.Series(dataset.features.index).map(Table.key) if entry.id else None
-    # The column of the limits' subgroups comes first.
-    level = next(iter(dataset.subgroups.values())) if entry.limits and entry.limits.by else None
-    rows, patient = _shuffled(whole, ids, level, recipes[0].model_seed)
-    sample = replace(whole.take(rows), groups=None if whole.groups is None else patient)
-    share = entry.limits.share if entry.limits else 0
-    is_held = held_back(
-        sample.label, patient, share=share, level=None if level is None else level[rows]
-    )
+    """Fit the model to deploy and, if the cohort has `limits`, set its cut-offs.
 
-    def part(chosen: Flags) -> tuple[Sample, pd.Series | None]:
-        return sample.take(np.flatnonzero(chosen)), None if ids is None else ids[rows[chosen]]
-
-    train, train_ids = part(~is_held)
+    The model is then fitted on the patients who are not held back, and never again.
+    A learner that stores rows is left out, and if no other is left the fit is refused.
+    """
+    train, held = _divide(dataset, entry, recipes[0].model_seed)
     with collected() as messages, threadpool_limits(1):
-        by_name = sorted(recipes, key=lambda recipe: recipe.model)
-        classifiers = {recipe.model: _fit(train, recipe) for recipe in by_name}
+        classifiers = _fit_learners(train.sample, recipes)
     model = FittedModel(
         dataset.name,
         dataset.tau,
-        feature_schema(dataset, entry),
-        classifiers,
+        schema=feature_schema(dataset, entry),
+        classifiers=classifiers,
         run=run,
         id_column=entry.id,
-        training_rows=KnownRows.of(train.values, train_ids, train.groups),
-        trained_on=Headcount.of(train.label, train.groups),
+        training_rows=KnownRows.of(train.sample.values, train.ids, train.sample.groups),
+        trained_on=Headcount.of(train.sample.label, train.sample.groups),
         warnings=[text for level, text in messages if level >= logging.WARNING],
+        left_out=sorted({recipe.model for recipe in recipes} - classifiers.keys()),
     )
-    model = replace(model, id=model_id(model, _answers_of_objects(model, train.values)))
+    model = replace(model, id=model_id(model, _answers_of_objects(model, train.sample.values)))
     if not entry.limits:
         return model
-    held_level = None if level is None else pd.Series(level[rows[is_held]], name=entry.limits.by)
-    cutoffs = _cutoffs(model, *part(is_held), held_level, entry.limits)
     origin = replace(model.origin, censored=dataset.censored)
-    return replace(model, cutoffs=replace(cutoffs, origin=origin))
+    cutoffs = replace(_cutoffs(model, held, entry.limits), origin=origin)
+    return replace(model, cutoffs=cutoffs)
+
+
+def _divide(dataset: Dataset, entry: Cohort, seed: int) -> tuple[_Part, _Part]:
+    """Shuffle the patients, and give those who train the model and those who are held back."""
+    sample = Sample.of(dataset)
+    ids = pd.Series(dataset.features.index).map(Table.key) if entry.id else None
+    level = None
+    if entry.limits and entry.limits.by:
+        # The column of the limits' subgroups comes first.
+        level = pd.Series(next(iter(dataset.subgroups.values())), name=entry.limits.by)
+    rows, patient = _shuffled(sample, ids, level, seed)
+    whole = _Part(sample, ids, level).take(rows)
+    if sample.groups is not None:
+        whole = whole._replace(sample=replace(whole.sample, groups=patient))
+    share = entry.limits.share if entry.limits else 0
+    is_held = held_back(whole.sample.label, patient, share=share, level=whole.level)
+    return whole.take(np.flatnonzero(~is_held)), whole.take(np.flatnonzero(is_held))
 
 
 def _shuffled(
@@ -93,13 +116,32 @@ def _shuffled(
     return rows, patient[rows]
 
 
-def _fit(train: Sample, recipe: Recipe) -> Any:
-    """Search as a member does, and fit the winner with its own library.
+def _fit_learners(train: Sample, recipes: Sequence[Recipe]) -> dict[str, Any]:
+    """Fit each learner that keeps no patient's row, in the order of their names."""
+    classifiers = {}
+    for recipe in sorted(recipes, key=lambda recipe: recipe.model):
+        if not is_kernel_svc(recipe) and (classifier := _fit(train, recipe)) is not None:
+            classifiers[recipe.model] = classifier
+    if not classifiers:
+        raise InputError(
+            f"a model of {listing(recipe.model for recipe in recipes)} would hold patients' rows, "
+            "and so could not be deployed: add a learner such as logistic to `models`"
+        )
+    return classifiers
 
-    The compiled forests keep no trees, and their draws depend on the rows that they predict.
+
+def _fit(train: Sample, recipe: Recipe) -> Any:
+    """Search as a member does, and fit the winner. Gives None if it keeps training rows.
+
+    The winner is fitted with its own library, since the compiled forests keep no trees,
+    and their draws depend on the rows that they predict.
     """
     calibrated = stock.fit(train, recipe, members.search(train, recipe))
-    return to_arrays(calibrated, recipe.model, train.is_categorical) or calibrated
+    if arrays := to_arrays(calibrated, recipe.model, train.is_categorical):
+        return arrays
+    fitted_on, _ = splits.calibration_folds(train, recipe)[0]
+    learner = calibrated.calibrated_classifiers_[0].estimator["model"]
+    return None if stores_rows(learner, len(fitted_on)) else calibrated
 
 
 def _answers_of_objects(model: FittedModel, values: Floats) -> list[Floats]:
@@ -108,10 +150,18 @@ def _answers_of_objects(model: FittedModel, values: Floats) -> list[Floats]:
     return [each.predict_proba(values) for each in objects]
 
 
-def _cutoffs(
-    model: FittedModel, held: Sample, ids: pd.Series | None, by: pd.Series | None, limits: Limits
-) -> Cutoffs:
-    p = model.probabilities(held.values).mean(axis=1)
-    asked = limits.missed, limits.false_alarm, limits.confidence
-    found = find_cutoffs(held.label, p, *asked, held.groups, model.tau, by=by)
-    return replace(found, rows=KnownRows.of(np.column_stack([held.label, p]), ids, held.groups))
+def _cutoffs(model: FittedModel, held: _Part, limits: Limits) -> Cutoffs:
+    sample = held.sample
+    p = model.probabilities(sample.values).mean(axis=1)
+    found = find_cutoffs(
+        sample.label,
+        p,
+        missed=limits.missed,
+        false_alarm=limits.false_alarm,
+        confidence=limits.confidence,
+        groups=sample.groups,
+        tau=model.tau,
+        by=held.level,
+    )
+    rows = KnownRows.of(np.column_stack([sample.label, p]), held.ids, sample.groups)
+    return replace(found, rows=rows)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -13,43 +13,57 @@ from deferlab.errors import InputError
 from deferlab.selective import cutoffs_record
 from deferlab.selective.cutoffs import Cutoffs
 from deferlab.storage import PathLike, check_format_version, write_json
+from deferlab.triage import patients_file
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
-class _Stamp(BaseModel):
+class _Header(BaseModel):
     format_version: int
     id: str | None = None
 
 
 def as_record(cutoffs: Cutoffs) -> dict[str, Any]:
+    """Give the cut-offs as they are stored, with nothing for each patient."""
     return {
         "format_version": FORMAT_VERSION,
         "id": cutoffs.id,
         **cutoffs_record.as_record(cutoffs),
-        "rows": cutoffs.rows and asdict(cutoffs.rows),
+        "rows": patients_file.public_record(cutoffs.rows),
     }
 
 
 def from_record(record: Mapping[str, Any], path: PathLike) -> Cutoffs:
-    return _parse(json.dumps(record), path)
+    """Read the cut-offs that the model at `path` holds."""
+    return _with_patients(_parse(json.dumps(record), path), path)
 
 
 def write_cutoffs(cutoffs: Cutoffs, source: str, path: PathLike) -> None:
+    """Write the cut-offs, and beside them the private file that recognises their rows."""
+    patients_file.write_patients(path, [cutoffs.rows])
     write_json({"source": source, **as_record(cutoffs)}, path)
 
 
 def read_cutoffs(path: PathLike) -> Cutoffs:
+    """Read a file of cut-offs. One that is damaged, or was edited, is refused."""
     try:
-        return _parse(Path(path).read_text(encoding="utf-8-sig", errors="replace"), path)
+        text = Path(path).read_text(encoding="utf-8-sig", errors="replace")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
+    cutoffs = _parse(text, path)
+    if cutoffs.rows and cutoffs.rows.values:
+        patients_file.warn_of_patients(path, "run `deferlab cutoffs` again")
+    return _with_patients(cutoffs, path)
+
+
+def _with_patients(cutoffs: Cutoffs, path: PathLike) -> Cutoffs:
+    return replace(cutoffs, rows=patients_file.with_patients(cutoffs.rows, path))
 
 
 def _parse(text: str, path: PathLike) -> Cutoffs:
     try:
-        stamp = _Stamp.model_validate_json(text)
-        check_format_version(stamp.format_version, path, FORMAT_VERSION)
+        header = _Header.model_validate_json(text)
+        check_format_version(header.format_version, path, FORMAT_VERSION)
         cutoffs = TypeAdapter(Cutoffs).validate_json(text, strict=True)
     except ValidationError as error:
         fault = error.errors()[0]
@@ -60,10 +74,13 @@ def _parse(text: str, path: PathLike) -> Cutoffs:
         if not all(lower <= upper for lower, upper in pairwise(ends)):
             cause = "`low` and `high` must be probabilities, in that order"
             raise InputError(f"{path} is damaged: {cause}")
-    if stamp.format_version == 1:
+    # Version 1 stored no ID, so an edit to such a file cannot be seen.
+    if (header.format_version > 1 or header.id) and header.id != cutoffs.id:
+        raise InputError(
+            f"the cut-offs in {path} were edited after they were set, so no limit is known to "
+            "hold: restore the file, or set them again with the limits that you want"
+        )
+    if header.format_version == 1:
         doubt = "the cut-offs have format version 1, which does not record what set them"
-    elif stamp.id != cutoffs.id:
-        doubt = "the file of cut-offs was edited after they were set"
-    else:
-        return cutoffs
-    return replace(cutoffs, doubts=(doubt, *cutoffs.doubts))
+        return replace(cutoffs, doubts=(doubt, *cutoffs.doubts))
+    return cutoffs

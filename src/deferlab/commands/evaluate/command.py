@@ -11,7 +11,7 @@ from deferlab.assessment.assessment import TABLES, Assessment
 from deferlab.assessment.decision_table import without_hidden
 from deferlab.assessment.limits import Trial
 from deferlab.commands import inputs
-from deferlab.commands.console import check_outputs, conclude
+from deferlab.commands.console import check_outputs, conclude, printed_warnings
 from deferlab.commands.evaluate.columns import Columns, added_methods, read_models
 from deferlab.errors import InputError, listing
 from deferlab.files.reading import Source
@@ -57,7 +57,8 @@ def evaluate(
     if cutoffs_file and len(columns.probabilities) > 1:
         raise InputError("cut-offs belong to one model, so --cutoffs takes one --probability")
     rates, skill = None if rate is None else inputs.rates(rate), _reviewer(reviewer)
-    cutoffs = load_cutoffs(cutoffs_file) if cutoffs_file else None
+    with printed_warnings():
+        cutoffs = load_cutoffs(cutoffs_file) if cutoffs_file else None
     if tau is not None:
         checks.threshold(tau)
 

@@ -10,7 +10,8 @@ from deferlab.assessment.limits import Trial
 from deferlab.checks import Flags
 from deferlab.files.table import Table
 from deferlab.model.fitted_model import FittedModel, Headcount
-from deferlab.model.model_file import describe_model, kept_path
+from deferlab.model.kept_copies import kept_path
+from deferlab.model.model_file import describe_model
 from deferlab.predictions import Predictions
 from deferlab.report.assessment.limits_page import subgroup_sections, trained_on, verdict_section
 from deferlab.report.page import Section
@@ -139,7 +140,7 @@ def _identity(model: FittedModel, path: Path, versions: dict[str, str]) -> Secti
     cutoffs = f", and that of its cut-offs is {model.cutoffs.id}" if model.cutoffs else ""
     ids = (
         f"Its ID is {model.id}{cutoffs}. Every list that it makes says so, in the column "
-        f"deferlab_rule. The file to deploy is models/{kept_path(path, model).name}."
+        f"deferlab_rule. The file to deploy is models/{kept_path(path).name}."
     )
     made_with = ", ".join(map(" ".join, versions.items()))
     return Section("The model", [ids, f"It was made with {made_with}."])

@@ -95,8 +95,11 @@ def _left_out(trial: Trial) -> list[str]:
             f"Of the {len(trial.cases):,} rows, {counts}. Those patients cannot test the rule, "
             "and no verdict counts them."
         )
-    if trial.cutoffs.rows is None:
-        lines.append("These verdicts assume that none of these patients set the cut-offs.")
+    if trial.is_new.any() and not (trial.cutoffs.rows and trial.cutoffs.rows.values):
+        lines.append(
+            "These verdicts assume that none of these patients set the cut-offs, since no file of "
+            "patients is at hand to check that."
+        )
     if trial.cases.groups is not None:
         lines.append("A patient counts once, as wrongly decided if any of their rows is.")
     return lines

@@ -1,0 +1,22 @@
+"""What the terminal says of a model that was just fitted."""
+
+from pathlib import Path
+
+from deferlab.errors import listing
+from deferlab.model.fitted_model import FittedModel
+from deferlab.triage.patients_file import what_may_leave
+
+
+def summary_of_fit(model: FittedModel, path: Path) -> list[str]:
+    """Say what the model lacks, and which file to deploy."""
+    lines = [f"{model.name}: {line}" for line in left_out(model)]
+    if model.cutoffs:
+        lines += [f"Warning: {model.name}: {line}" for line in model.cutoffs.closed_exits()]
+    return [*lines, f"{model.name}: the model to deploy is {path}", what_may_leave(path)]
+
+
+def left_out(model: FittedModel) -> list[str]:
+    """Name the learners that the model does without, if there are any."""
+    if not model.left_out:
+        return []
+    return [f"The model leaves out {listing(model.left_out)}, which would store patients' rows."]
