@@ -54,6 +54,7 @@ Tau = Annotated[float | None, Option(help="The decision threshold.", show_defaul
 _RATE = "The share to defer: 0.3, or 0.2,0.5 for the negative and positive queues."
 _REVIEWER = "The reviewer's sensitivity and specificity, as 0.9,0.8."
 _SCORE = "A column whose highest values are deferred first. Repeatable."
+_ACCEPT = "A column that may be unlike the cohort's. The list then has no guarantee. Repeatable."
 _METHOD = "How to choose, such as h_tau or h_total."
 Missed = Annotated[Text, Option(help="The largest share of positives to clear, as 0.1 or 10%.")]
 FalseAlarm = Annotated[Text, Option(help="The largest share of negatives to flag.")]
@@ -226,6 +227,7 @@ def predict(
     out: List,
     cutoffs: CutoffsFile = None,
     audit: Audit = None,
+    accept: Annotated[Texts, Option(help=_ACCEPT)] = None,
     trust: Annotated[Texts, Option(help="A type that your own learner needs. Repeatable.")] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
@@ -236,7 +238,15 @@ def predict(
     from deferlab.files.reading import Source
 
     source = Source(file, sheet, encoding)
-    predict(model, source, cutoffs, trust or [], share(audit, "--audit"), out)
+    predict(
+        model,
+        source,
+        rule=cutoffs,
+        trust=trust or [],
+        accept=accept or [],
+        audit=share(audit, "--audit"),
+        out=out,
+    )
 
 
 @app.command()

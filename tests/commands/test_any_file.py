@@ -111,13 +111,12 @@ NEW = spelt(patients(50, 9), TRUTHS[0]).dropna()
     ("column", "values", "rows"),
     [
         ("bilirubin", NEW["bilirubin"] / 17.1, 50),
-        ("bilirubin", 0.05, 1),
         ("ejection", NEW["ejection"] / 100, 50),
         ("ejection", 0, 20),
     ],
 )
-def test_another_unit_is_named_with_both_ranges(stored, column, values, rows):
-    with pytest.warns(UserWarning, match=rf"{column} runs from .* and in training from [\d.]+ to"):
+def test_another_unit_is_refused_with_both_ranges(stored, column, values, rows):
+    with pytest.raises(InputError, match=rf"{column}.* runs from .* in the cohort from [\d.]+ to"):
         load_model(stored).predict(NEW.assign(**{column: values})[:rows])
 
 
@@ -125,7 +124,7 @@ def test_another_unit_is_named_with_both_ranges(stored, column, values, rows):
     ("change", "cause"),
     [
         ({"ejection": "55 %"}, "'55 %' has a % sign, and training had plain numbers from 0 to 79"),
-        ({"operation": "lobectomy"}, "it holds 'lobectomy', and training saw only"),
+        ({"operation": "lobectomy"}, "It holds 'lobectomy', and training saw only"),
         ({"operation": "#REF!"}, "is a formula's error"),
     ],
 )
@@ -135,7 +134,7 @@ def test_what_cannot_be_read_as_the_cohort_was_is_refused(stored, change, cause)
 
 
 def test_codes_of_1_and_2_are_not_taken_for_yes_and_no(stored):
-    with pytest.raises(InputError, match="'diabetes': it holds"):
+    with pytest.raises(InputError, match=r"'diabetes' is unlike.* It holds"):
         load_model(stored).predict(NEW.assign(diabetes=np.resize([1, 2], len(NEW))))
 
 

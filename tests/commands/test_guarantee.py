@@ -74,7 +74,7 @@ def test_a_model_decides_by_its_own_cutoffs(run):
     assert_says((status, printed), GUARANTEE, "This rests on 50 positive and 148 negative")
     assert "predicts" not in printed
     listed, model = pd.read_csv("list.csv"), load_model("a.model")
-    assert list(listed)[-3:] == ["deferlab_deferred", "deferlab_note", "deferlab_rule"]
+    assert list(listed)[-4:-1] == ["deferlab_deferred", "deferlab_note", "deferlab_rule"]
     assert listed["deferlab_note"].dropna().tolist() == ["marker is filled in; age is out of range"]
     assert set(listed["deferlab_rule"]) == {
         f"model={model.id} run={model.run} cutoffs={model.cutoffs.id}"
@@ -87,7 +87,9 @@ def test_a_model_decides_by_its_own_cutoffs(run):
 def test_a_column_keeps_its_guarantee_and_another_has_none(run):
     assert_says(run(SET), GUARANTEE)
     assert_says(run(TRIAGE), GUARANTEE, "the column 'risk' always comes from one fixed model")
+    assert "guarantee" not in Path("list.csv").read_text()
     assert_says(run(TRIAGE.replace("risk", "old")), NONE, "set on the column 'risk'")
+    assert pd.read_csv("list.csv")["deferlab_rule"].str.endswith("(no guarantee)").all()
     assert_says(run("predict a.model next.csv --cutoffs c.json --out list.csv"), NONE)
     assert_says(run(TRIAGE.replace("c.json", "a.model")), NONE, "nothing shows that the column")
     with pytest.warns(UserWarning, match=NONE):
@@ -173,6 +175,7 @@ def test_repeated_patients_get_no_guarantee_without_a_group(run, table, cause):
 def test_a_group_restores_it(run):
     pd.concat([PAST] * 3).to_csv("past.csv", index=False)
     assert_says(run(f"{SET} --group mrn"), GUARANTEE, "rests on 150 positive and 450 negative")
+    assert "10% of the positive patients have a positive row cleared" in run(TRIAGE)[1]
 
 
 def test_a_users_columns_are_not_taken_for_the_workflows(run):

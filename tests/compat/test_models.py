@@ -57,6 +57,20 @@ def test_a_file_that_holds_its_patients_says_so(load, name, remedy):
         load(SECOND / name)
 
 
+@pytest.mark.parametrize("folder", [FIRST, SECOND])
+def test_an_earlier_model_clears_no_one_with_a_blank_or_a_far_number(folder):
+    model = load_model(folder / "clinic.model")
+    cutoffs = load_cutoffs(folder / "cutoffs.json")
+    listed = pd.read_csv(folder / "list.csv").dropna(subset=["age", "marker", "stage"])
+    low = listed.nsmallest(1, "probability")[["age", "marker", "stage"]]
+    patients = pd.concat([low, low.assign(age=None), low.assign(age=0)], ignore_index=True)
+    with pytest.warns(UserWarning, match="does not know|Missing|guarantee|earlier") as said:
+        found = model.predict(patients, cutoffs)
+    assert (found["probability"] < cutoffs.low).all()
+    assert found["decision"].tolist() == ["clear", "review", "review"]
+    assert any("Fitting it again lets the usual blanks through" in str(w.message) for w in said)
+
+
 def test_a_model_still_knows_its_training_rows():
     cohort = pd.read_csv(FIRST.with_name("33e4afe") / "cohort.csv", dtype={"patient": str})
     model = load_model(SECOND / "clinic.model")

@@ -149,7 +149,7 @@ def test_a_probability_does_not_depend_on_the_batch(model):
     ("change", "warning"),
     [
         ({"group": "d"}, "group holds 'd', which training never saw, in row 0"),
-        ({"age": 730}, "age is far outside the training range"),
+        ({"age": 730}, "age is out of range"),
         ({"age": 999}, r"filled with the training median or mode: age \(1\)"),
     ],
 )

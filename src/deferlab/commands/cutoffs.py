@@ -17,6 +17,7 @@ from deferlab.rows import KnownRows
 from deferlab.selective.calibration import backwards, wrong_column
 from deferlab.selective.cutoffs import check_limits, find_cutoffs
 from deferlab.triage.cutoffs_file import write_cutoffs
+from deferlab.triage.list_reading import read_risks
 from deferlab.triage.patients_file import patients_path, what_may_leave
 from deferlab.triage.planning import within_budget
 from deferlab.triage.promise import promise, rule_and_reviews
@@ -64,23 +65,33 @@ def cutoffs(
         (y, notes), columns = outcome.read(table), [probability]
     else:
         (y, columns), notes = _critical(table, outcome, classes), ()
-    p, origin, is_trained = inputs.score(table, columns)
+    risks = read_risks(table, columns)
+    p = risks.p
+    origin = risks.origin
+    level = table.subgroups(wanted.by) if wanted.by else None
     group, group_notes = inputs.group_column(table, group)
     groups = table.groups(group) if group else None
 
     if not wanted.review:
         found = find_cutoffs(
-            *(y, p, wanted.missed, wanted.false_alarm, wanted.confidence, groups, wanted.tau),
-            by=table.subgroups(wanted.by) if wanted.by else None,
+            y,
+            p,
+            missed=wanted.missed,
+            false_alarm=wanted.false_alarm,
+            confidence=wanted.confidence,
+            groups=groups,
+            tau=wanted.tau,
+            by=level,
             each_positive=table.categories(outcome.name) if wanted.each_positive else None,
         )
     elif group:
         raise InputError(f"a budget needs one row for each patient, and {group!r} joins several")
     else:
         found = within_budget(y, p, wanted.review, wanted.flag or 0.0, wanted.confidence)
+    found = found.with_shares(p, level, is_unfamiliar=risks.is_unfamiliar)
     doubts = []
-    if is_trained.any():
-        doubts.append(f"the cut-offs were set on {is_trained.sum():,} rows that trained the model")
+    if n_trained := risks.is_trained.sum():
+        doubts.append(f"the cut-offs were set on {n_trained:,} rows that trained the model")
     if cause := inputs.repeated_patients(table, outcome.name, y, group):
         doubts.append(f"the cut-offs were set on repeated patients: {cause}")
     found = replace(
@@ -93,12 +104,12 @@ def cutoffs(
         summed=tuple(columns) if classes else None,
     )
     write_cutoffs(found, f"{source.file.name}, column {origin.column}", out)
-    promised, warnings = promise(found, origin)
-    lines = [*table.notes, *notes, *group_notes, rule_and_reviews(found), *promised]
+    promised = promise(found, origin)
+    lines = [*table.notes, *notes, *group_notes, rule_and_reviews(found), *promised.lines]
     cases = Predictions.binary(p, y.mean(), y)
     mistaken = wrong_column(cases, f"{outcome.name} {origin.column}") or backwards(cases)
     where = f"{what_may_leave(out)}\nThe cut-offs are in {out}"
-    conclude(lines, [*warnings, *mistaken, *found.closed_exits()], where)
+    conclude(lines, [*promised.warnings, *mistaken, *found.closed_exits()], where)
 
 
 def _critical(table: Table, outcome: OutcomeColumn, like: list[str]) -> tuple[Integers, list[str]]:

@@ -1,7 +1,6 @@
 """What several commands read from their files and options."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple, Self
 
@@ -9,14 +8,12 @@ import numpy as np
 import pandas as pd
 
 from deferlab import checks
-from deferlab.checks import Flags, Floats, Integers
+from deferlab.checks import Floats, Integers
 from deferlab.errors import InputError, listing
 from deferlab.files.patients import id_columns, repeats
 from deferlab.files.predictions import probabilities
 from deferlab.files.table import Table, folded
 from deferlab.perclass.inputs import critical_classes
-from deferlab.selective.origin import Origin
-from deferlab.triage.lists import origin_of
 
 
 def group_column(table: Table, given: str | None) -> tuple[str | None, tuple[str, ...]]:
@@ -24,15 +21,6 @@ def group_column(table: Table, given: str | None) -> tuple[str | None, tuple[str
     if not given and table.stamp and table.has("group"):
         return "group", ("A patient's rows are joined by the column group.",)
     return given, ()
-
-
-def score(table: Table, columns: Sequence[str]) -> tuple[Floats, Origin, Flags]:
-    """The sum of some columns of probabilities, what made it, and which rows trained that."""
-    p = np.sum([probabilities(table, column) for column in columns], axis=0).clip(max=1)
-    origin, is_trained = origin_of(table, columns[0])
-    if len(columns) > 1:
-        origin = replace(origin, column=" + ".join(map(table.find, columns)))
-    return p, origin, is_trained
 
 
 def matching(table: Table, patterns: Sequence[str]) -> dict[str, str]:

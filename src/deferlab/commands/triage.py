@@ -1,7 +1,9 @@
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from deferlab import checks
 from deferlab.checks import Flags, Floats
@@ -10,13 +12,15 @@ from deferlab.commands.console import check_outputs, conclude, printed_warnings
 from deferlab.errors import InputError
 from deferlab.files.predictions import probabilities
 from deferlab.files.reading import Source
+from deferlab.files.table import Table
 from deferlab.files.writing import write_list
 from deferlab.model.model_file import load_cutoffs
 from deferlab.predictions import Predictions
 from deferlab.selective.calibration import empty_queues, wrong_column
 from deferlab.selective.methods import PROPOSED, Method, as_method
 from deferlab.selective.rejection import defer, defer_to_capacity
-from deferlab.triage.lists import decide, labels
+from deferlab.triage import lists
+from deferlab.triage.list_reading import last_added, read_risks, unfamiliar_rows
 
 
 def by_cutoffs(
@@ -28,11 +32,23 @@ def by_cutoffs(
     if not (columns := [column] if column else cutoffs.summed):
         raise InputError("name the column of probabilities, with --probability")
     table = source.read(*columns, cutoffs.by)
-    p, origin, is_trained = inputs.score(table, columns)
-    added, lines, warnings = decide(cutoffs, table, p, origin, is_trained, audit)
-    warnings += wrong_column(Predictions.binary(p, 0.5))
-    named = write_list(table, added | labels(origin, cutoffs), out, columns)
-    conclude([*table.notes, *named, *lines], warnings, f"The list is {out}")
+    risks = read_risks(table, columns)
+    decided = lists.decide(cutoffs, table, risks, audit)
+    rule = lists.rule_label(risks, cutoffs, is_guaranteed=decided.promise.is_guarantee)
+    if risks.origin.model:
+        table = _with_predicted(table, decided.columns["decision"])
+    named = write_list(table, decided.columns | {lists.RULE: rule}, out, columns)
+    warnings = [*decided.warnings, *wrong_column(Predictions.binary(risks.p, 0.5))]
+    conclude([*table.notes, *named, *decided.lines], warnings, f"The list is {out}")
+
+
+def _with_predicted(table: Table, decision: ArrayLike) -> Table:
+    """Bring a model's own column `predicted` in line with the first decisions made from it."""
+    column = last_added(table, "predicted")
+    if not column or table.has(column.removesuffix("predicted") + "decision"):
+        return table
+    predicted = lists.predicted_class(decision, table.numbers(column))
+    return replace(table, cells=table.cells.assign(**{column: pd.array(predicted, "Int64")}))
 
 
 def by_quota(
@@ -70,10 +86,20 @@ def by_quota(
         f"{negatives.sum():,} of {len(negatives):,} predicted negative, and "
         f"{positives.sum():,} of {len(positives):,} predicted positive."
     )
-    added = {"predicted": predicted, "score": method.scores(predictions), "deferred": deferred}
-    band = _band(predictions.p, deferred) if method.score != "random" else []
+    lines = [counted, *(_band(predictions.p, deferred) if method.score != "random" else [])]
+    is_guarded = unfamiliar_rows(table) & (predicted == 0) & ~deferred
+    if is_guarded.any():
+        lines.append(
+            f"Another {is_guarded.sum():,} predicted negative are deferred beyond the quota, "
+            "because the model does not know them."
+        )
+    added = {
+        "predicted": predicted,
+        "score": method.scores(predictions),
+        "deferred": deferred | is_guarded,
+    }
     named = write_list(table, added, out, [probability])
-    conclude([*table.notes, *named, counted, *band], warnings, f"The list is {out}")
+    conclude([*table.notes, *named, *lines], warnings, f"The list is {out}")
 
 
 def _band(p: Floats, deferred: Flags) -> list[str]:

@@ -24,6 +24,7 @@ from deferlab.files.table import Table
 from deferlab.rows import copied_rows, row_hashes
 
 MAX_ENCODED_COLUMNS = 2_000
+_SURVSET_PATIENT = "pid"
 # The stored data set has columns of these names.
 _RENAMED = {name: f"{name} (feature)" for name in ("label", "id", "group")}
 
@@ -78,6 +79,11 @@ def feature_schema(dataset: Dataset, entry: Cohort) -> list[Feature]:
     return [Feature.of(name, features[name], codes(name), name in percentages) for name in features]
 
 
+def group_column(dataset: Dataset, entry: Cohort) -> str | None:
+    """Name the column that joins a patient's rows, which SurvSet's cohorts imply."""
+    return None if dataset.groups is None else entry.group or _SURVSET_PATIENT
+
+
 def external_cohort(entry: Cohort) -> tuple[Cases, Flags]:
     """The external cases, and which of them are surely patients of the development rows."""
     table, entry = _source(entry)
@@ -91,13 +97,13 @@ def external_warnings(dataset: Dataset, entry: Cohort) -> list[str]:
     """Read the external rows as the model will, so that a fault shows before any training."""
     table, entry = _source(entry)
     external = external_cases(table, entry).table
-    warnings = read_features(external, feature_schema(dataset, entry)).warnings
+    read_features(external, feature_schema(dataset, entry))
     if shared := _has_shared_id(table, external, entry).sum():
-        warnings.append(
-            f"in {shared:,} of them, the {entry.group or entry.id} is also in the development "
-            "rows. If those are the same patients, the validation is not external."
-        )
-    return [f"In the external rows: {warning}" for warning in warnings]
+        return [
+            f"In {shared:,} of the external rows, the {entry.group or entry.id} is also in the "
+            "development rows. If those are the same patients, the validation is not external."
+        ]
+    return []
 
 
 def _has_shared_id(table: Table, external: Table, entry: Cohort) -> Flags:
@@ -119,8 +125,9 @@ def _source(entry: Cohort) -> tuple[Table, Cohort]:
 
 def _survset_source(table: Table, factors: list[str], entry: Cohort) -> tuple[Table, Cohort]:
     changes: dict[str, Any] = {"categorical": factors + entry.categorical}
-    if table.has("pid"):
-        changes |= {"group": entry.group or "pid", "drop": [*entry.drop, "pid"]}
+    if table.has(_SURVSET_PATIENT):
+        changes["group"] = entry.group or _SURVSET_PATIENT
+        changes["drop"] = [*entry.drop, _SURVSET_PATIENT]
         note = f"A patient has several rows, which are kept together by {changes['group']}."
         table = replace(table, notes=(note,))
     return table, entry.model_copy(update=changes)

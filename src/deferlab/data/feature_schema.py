@@ -7,9 +7,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import bdtrc
 
-from deferlab.checks import Floats
+from deferlab.checks import Flags, Floats
 from deferlab.errors import InputError, listing, suggestion
 from deferlab.files import numerals
 from deferlab.files.outcomes import TRUTH
@@ -18,15 +17,14 @@ from deferlab.files.table import DASHES, Table
 # Training codes a category by its place among the levels. This code is none of them.
 UNSEEN = -1
 QUANTILES = (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
-# In fewer rows, a column can hold only unseen levels by chance.
-_FEWEST_TO_JUDGE = 20
+# Saving a file in single precision moves a number by less than this share of its size.
+_SINGLE_PRECISION = 1e-6
 
 
 class Reading(NamedTuple):
-    """Values as training saw them, the warnings on them, and a note for each row."""
+    """A file's features as training saw them, and a note for each row."""
 
     values: Floats
-    warnings: list[str]
     notes: NDArray[np.object_]
 
 
@@ -44,71 +42,90 @@ class Feature:
     quantiles: Sequence[float] = ()
     # Whether the cohort's file wrote it with a % sign.
     is_percent: bool = False
+    # How many of the cohort's rows left it blank. Format versions 1 and 2 do not say.
+    blanks: int | None = None
 
     @classmethod
     def of(cls, name: str, column: pd.Series, missing: Sequence[Any], is_percent: bool) -> Self:
+        """Describe one of the cohort's columns."""
+        blanks = int(column.isna().sum())
         if column.dtype == "category":
-            return cls(name, missing, column.cat.categories.tolist())
+            return cls(name, missing, levels=column.cat.categories.tolist(), blanks=blanks)
         # Sorted, so that the order of rows cannot change a sum's last digit.
         values = np.sort(column.dropna()) + 0.0
-        low, high, deviation = float(values[0]), float(values[-1]), float(values.std())
-        quantiles = np.quantile(values, QUANTILES).tolist()
-        return cls(name, missing, None, low, high, deviation, quantiles, is_percent)
+        return cls(
+            name,
+            missing,
+            low=float(values[0]),
+            high=float(values[-1]),
+            deviation=float(values.std()),
+            quantiles=np.quantile(values, QUANTILES).tolist(),
+            is_percent=is_percent,
+            blanks=blanks,
+        )
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether the cohort had one value in it, so that the model cannot go by it."""
+        return self.low == self.high if self.levels is None else len(self.levels) == 1
+
+    @property
+    def quartiles(self) -> Sequence[float]:
+        """The lower and the upper quartile, if the model stores them."""
+        return [self.quantiles[QUANTILES.index(share)] for share in (0.25, 0.75) if self.quantiles]
 
     def made_up(self, rng: np.random.Generator, n: int) -> Floats:
+        """Draw values that are in range, and are no patient's."""
         if self.levels is None:
             return rng.uniform(self.low, self.high, n)
         return rng.integers(len(self.levels), size=n).astype(float)
 
-    def read(self, table: Table) -> Reading:
-        """No cell's value depends on another's."""
-        if self.levels is None:
-            values, warnings = self._numbers(table)
-            is_odd, oddity = self._is_far(values), "is out of range"
-        else:
-            values, warnings = self._codes(table, self.levels)
-            is_odd, oddity = values == UNSEEN, "is unseen"
+    def read(self, table: Table) -> Floats:
+        """Read the column as numbers or as codes of levels. No cell depends on another."""
+        return self._numbers(table) if self.levels is None else self._codes(table, self.levels)
+
+    def is_unseen(self, values: Floats) -> Flags:
+        """Mark the categories that the cohort did not have."""
+        return (values == UNSEEN) & (self.levels is not None)
+
+    def is_far(self, values: Floats) -> Flags:
+        """Mark the numbers that are a deviation outside the range, or under half its least."""
+        if self.levels is not None or self.is_constant:
+            return np.zeros(len(values), bool)
+        lowest = self.low - self.deviation
+        if self.low > 0:
+            # A skewed laboratory value has a deviation that reaches far below 0.
+            lowest = max(lowest, self.low / 2)
+        highest = self.high + self.deviation
+        is_below = values < lowest - _SINGLE_PRECISION * abs(lowest)
+        is_above = values > highest + _SINGLE_PRECISION * abs(highest)
+        return is_below | is_above
+
+    def count_beyond(self, values: Floats, low: float, high: float) -> tuple[int, int]:
+        """Count the numbers below `low` and those above `high`, allowing for single precision."""
+        room = _SINGLE_PRECISION * max(abs(self.low), abs(self.high))
+        return int((values < low - room).sum()), int((values > high + room).sum())
+
+    def notes(self, values: Floats) -> NDArray[np.object_]:
+        """Say, for each row, what is unusual about its value."""
         notes = np.full(len(values), "", object)
-        notes[is_odd] = f"{self.name} {oddity}"
+        notes[self.is_far(values)] = f"{self.name} is out of range"
+        notes[self.is_unseen(values)] = f"{self.name} is unseen"
         notes[np.isnan(values)] = f"{self.name} is filled in"
-        return Reading(values, warnings, notes)
+        return notes
 
-    def _is_far(self, values: Any) -> Any:
-        return (values < self.low - self.deviation) | (values > self.high + self.deviation)
-
-    def _numbers(self, table: Table) -> tuple[Floats, list[str]]:
+    def _numbers(self, table: Table) -> Floats:
         text = table.text(self.name, self.missing)
         if {self.low, *self.quantiles, self.high} == {0, 1} and (truth := _as_truth(text)):
-            return text.map(truth).to_numpy(float), []
+            return text.map(truth).to_numpy(float)
         values = table.numbers(self.name, self.missing, "; the model takes a number here")
-        span = f"{self.low:g} to {self.high:g}"
         if self.high > 1 and not self.is_percent and (signed := text.str.endswith("%")).any():
+            span = f"{self.low:g} to {self.high:g}"
             cause = f"{text[signed].iloc[0]!r} has a % sign, and training had plain numbers"
             raise table.error(signed.idxmax(), self.name, f"{cause} from {span}: remove the sign")
-        if self._has_other_unit(known := values.dropna().to_numpy()):
-            found = f"runs from {known.min():g} to {known.max():g}, and in training from {span}"
-        elif (far := self._is_far(values)).any():
-            found = (
-                f"is far outside the training range of {span} in {_rows(far)}, where it is "
-                f"{text[far].iloc[0]}"
-            )
-        else:
-            return values.to_numpy(), []
-        return values.to_numpy(), [f"{self.name} {found}. Check its unit and its missing codes."]
+        return values.to_numpy()
 
-    def _has_other_unit(self, values: Floats) -> bool:
-        """Whether nearly all the values lie to one side of where training had many."""
-        if len(values) and 0 <= values.max() < self.low / 5:
-            return True
-        levels, quantiles = np.array(QUANTILES), np.array(self.quantiles)
-        if not self.quantiles:
-            levels, quantiles = levels[[0, -1]], np.array([self.low, self.high])
-        beyond = np.r_[(values[:, None] < quantiles).sum(0), (values[:, None] > quantiles).sum(0)]
-        expected = np.r_[levels, 1 - levels]
-        is_unlikely = bdtrc(beyond - 1, len(values), expected) < 1e-6
-        return bool((is_unlikely & (beyond >= 0.95 * len(values)) & (expected <= 0.75)).any())
-
-    def _codes(self, table: Table, levels: Sequence[str]) -> tuple[Floats, list[str]]:
+    def _codes(self, table: Table, levels: Sequence[str]) -> Floats:
         table.refuse_errors(self.name, self.missing)
         # Two levels such as 1.1 and 1.10 are told apart only as written.
         key = table.key if len(set(map(table.key, levels))) == len(levels) else table.code
@@ -122,18 +139,7 @@ class Feature:
         if given and sorted(trained.values()) == [0, 1]:
             by_truth = {truth: levels.index(level) for level, truth in trained.items()}
             found = {label: by_truth[truth] for label, truth in given.items()}
-        codes = text.map(found).astype(float)
-        if not (unseen := codes == UNSEEN).any():
-            return codes.to_numpy(), []
-        if len(text) >= _FEWEST_TO_JUDGE and set(found.values()) == {UNSEEN}:
-            raise InputError(
-                f"{table.source}, column {self.name!r}: it holds {listing(found)}, and training "
-                f"saw only {listing(levels)}. Recode it, or fit the model with it under `drop`"
-            )
-        return codes.to_numpy(), [
-            f"{self.name} holds {listing(text[unseen].unique())}, which training never saw, in "
-            f"{_rows(unseen)}. The model takes that as none of {listing(levels)}."
-        ]
+        return text.map(found).to_numpy(float)
 
 
 def _as_truth(text: pd.Series) -> dict[str, int]:
@@ -143,7 +149,10 @@ def _as_truth(text: pd.Series) -> dict[str, int]:
 
 
 def read_features(table: Table, schema: Sequence[Feature]) -> Reading:
-    """The values are rows x features, in the schema's order. Other columns are not read."""
+    """Read a file's features, in the schema's order. Other columns are not read.
+
+    An absent column is refused, and so is a row in which every feature is blank.
+    """
     names = [feature.name for feature in schema]
     if absent := [name for name in names if not table.has(name)]:
         others = [header for header in table.cells.columns if header not in names]
@@ -151,26 +160,41 @@ def read_features(table: Table, schema: Sequence[Feature]) -> Reading:
             f"{table.source} lacks the model's column{'s' if absent[1:] else ''} "
             f"{listing(absent)}{suggestion(absent[0], others)}"
         )
-    read = [feature.read(table) for feature, _ in zip(schema, table.each(names), strict=True)]
-    values = np.column_stack([column.values for column in read])
+    columns = [feature.read(table) for feature, _ in zip(schema, table.each(names), strict=True)]
+    values = np.column_stack(columns)
     if (is_blank := np.isnan(values).all(axis=1)).any():
         raise InputError(
             f"{table.source}, row {table.cells.index[is_blank.argmax()]}: every one of the model's "
             "columns is empty, so there is nothing to score; fill or remove the row"
         )
-    warnings = [warning for column in read for warning in column.warnings]
-    n_missing = np.isnan(values).sum(axis=0)
-    gaps = [f"{name} ({n:,})" for name, n in zip(names, n_missing, strict=True) if n]
-    if gaps:
-        more = f" and {len(gaps) - 12} more columns" if gaps[12:] else ""
-        warnings.append(
-            f"Missing cells are filled with the training median or mode: {', '.join(gaps[:12])}"
-            f"{more}."
+    by_feature = [feature.notes(column) for feature, column in zip(schema, columns, strict=True)]
+    notes = ["; ".join(filter(None, row)) for row in zip(*by_feature, strict=True)]
+    return Reading(values, np.array(notes, object))
+
+
+def describe_blanks(values: Floats, schema: Sequence[Feature]) -> list[str]:
+    """Count each column's blanks, in one sentence, if there are any."""
+    n_blank = np.isnan(values).sum(axis=0)
+    gaps = [f"{feature.name} ({n:,})" for feature, n in zip(schema, n_blank, strict=True) if n]
+    if not gaps:
+        return []
+    more = f" and {len(gaps) - 12} more columns" if gaps[12:] else ""
+    named = ", ".join(gaps[:12])
+    return [f"Missing cells are filled with the training median or mode: {named}{more}."]
+
+
+def describe_unseen(table: Table, values: Floats, schema: Sequence[Feature]) -> list[str]:
+    """Name the categories that training never saw, in a sentence for each column."""
+    sentences = []
+    for feature, column in zip(schema, values.T, strict=True):
+        if feature.is_constant or not (is_unseen := feature.is_unseen(column)).any():
+            continue
+        unseen = table.text(feature.name)[is_unseen]
+        rows = f"row {unseen.index[0]}"
+        if len(unseen) > 1:
+            rows = f"{len(unseen):,} rows, first in {rows}"
+        sentences.append(
+            f"{feature.name} holds {listing(unseen.unique())}, which training never saw, in "
+            f"{rows}. It saw {listing(feature.levels or ())}."
         )
-    notes = ["; ".join(filter(None, row)) for row in zip(*(c.notes for c in read), strict=True)]
-    return Reading(values, warnings, np.array(notes, object))
-
-
-def _rows(chosen: pd.Series) -> str:
-    first = f"row {chosen.idxmax()}"
-    return first if chosen.sum() == 1 else f"{chosen.sum():,} rows, first in {first}"
+    return sentences

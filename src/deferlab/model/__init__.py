@@ -1,1 +1,1 @@
-"""The model to deploy: fitting it, its arrays, and its file."""
+"""The model to deploy: fitting it, its arrays, its guard, and its file."""

@@ -6,22 +6,39 @@ import numpy as np
 
 from deferlab.config.cohort import Cohort
 from deferlab.data.cohorts import external_cohort
+from deferlab.data.feature_schema import read_features
 from deferlab.model.fitted_model import FittedModel
+from deferlab.model.odd_columns import find_odd_columns
 from deferlab.predictions import Predictions, binary_c_sum
+from deferlab.selective.cutoffs import UNFAMILIAR
 from deferlab.triage.lists import TRAINED
 
 
 def validate(model: FittedModel, entry: Cohort) -> tuple[Predictions, float | None]:
-    """The predictions, under the model's tau, and the share of the rows that were censored."""
+    """Predict for the external rows, and give the share of them that were censored.
+
+    A column that is unlike the cohort's is named and not refused, since these rows are
+    there to test the model. Its unfamiliar patients are marked as in any list.
+    """
     cases, in_development = external_cohort(entry)
-    scored = model.score(cases.table)
-    variance, n_learners = scored.scores["variance"], np.full(len(scored), len(model.classifiers))
-    c_sum = binary_c_sum(scored.p, variance, n_learners)
-    is_trained = scored.scores[TRAINED] | in_development
-    scores = {"variance": variance, "c_sum": c_sum, TRAINED: is_trained}
+    values = read_features(cases.table, model.schema).values
+    scored = model.score(cases.table, values)
+    variance = scored.scores["variance"]
+    scores = {
+        "variance": variance,
+        "c_sum": binary_c_sum(scored.p, variance, np.full(len(scored), len(model.classifiers))),
+        TRAINED: scored.scores[TRAINED] | in_development,
+        UNFAMILIAR: scored.scores[UNFAMILIAR],
+    }
+    odd = [
+        f"{column.name} is unlike the cohort's: {column.finding}. A list of such patients would "
+        "be refused."
+        for column in find_odd_columns(cases.table, values, model.schema, model.cohort)
+    ]
     validated = replace(
         scored,
         scores=scores,
+        warnings=(*odd, *scored.warnings),
         label=cases.outcome.label.to_numpy(),
         ids=cases.ids.to_numpy(),
         groups=cases.groups,

@@ -12,17 +12,20 @@ from threadpoolctl import threadpool_limits
 
 from deferlab import checks
 from deferlab.checks import Floats, Integers
-from deferlab.data.feature_schema import Feature, read_features
+from deferlab.data.feature_schema import Feature, describe_blanks, describe_unseen, read_features
 from deferlab.errors import InputError
 from deferlab.files.reading import from_frame
 from deferlab.files.table import Table
 from deferlab.model.arrays import ArrayClassifier
+from deferlab.model.guard import CohortFacts, describe_unfamiliar, find_unfamiliar
+from deferlab.model.odd_columns import refuse_odd_columns
 from deferlab.predictions import Predictions
 from deferlab.rows import KnownRows, short_digest
-from deferlab.selective.cutoffs import Cutoffs
+from deferlab.selective.cutoffs import UNFAMILIAR, Cutoffs
 from deferlab.selective.origin import Origin
 from deferlab.triage import lists
-from deferlab.triage.promise import promise
+from deferlab.triage.lists import Decided, Risks
+from deferlab.triage.promise import Promise
 
 
 class Headcount(NamedTuple):
@@ -41,9 +44,12 @@ class Headcount(NamedTuple):
 
 @dataclass(frozen=True)
 class FittedModel:
+    """The model to deploy, which `load_model` gives."""
+
     name: str
     tau: float
     schema: Sequence[Feature]
+    cohort: CohortFacts
     # For each learner, its arrays, or else a calibrated scikit-learn classifier.
     classifiers: Mapping[str, Any] = field(repr=False)
     cutoffs: Cutoffs | None = None
@@ -61,41 +67,92 @@ class FittedModel:
     def origin(self) -> Origin:
         return Origin("probability", self.name, self.id, self.run)
 
-    def predict(self, patients: pd.DataFrame, cutoffs: Cutoffs | None = None) -> pd.DataFrame:
-        """Each patient's `probability`, its `variance` over the learners, and `predicted`.
+    def predict(
+        self, patients: pd.DataFrame, cutoffs: Cutoffs | None = None, *, accept: Sequence[str] = ()
+    ) -> pd.DataFrame:
+        """Give each patient's `probability`, its `variance` over the learners, and `predicted`.
 
-        With cut-offs, the model's own or those given, it has all the columns that `deferlab
-        predict` adds, and what they promise is in its `attrs["promise"]`.
+        With cut-offs, the model's own or those given, the result has all the columns that
+        `deferlab predict` adds, and what they promise is in its `attrs["promise"]`.
+        Patients whom the model does not know are not cleared. A column that is unlike the
+        cohort's is refused, unless `accept` names it, and then nothing is promised.
         """
         if not isinstance(patients, pd.DataFrame) or patients.empty:
             raise InputError("give the patients as a DataFrame with rows and named columns")
         table = from_frame("the data frame", patients)
         # Counted from 0, like the rows of every array.
-        scored = self.score(replace(table, cells=table.cells.reset_index(drop=True)))
-        columns, warnings = lists.scores(scored), list(scored.warnings)
-        lines: list[str] = []
-        if cutoffs := cutoffs or self.cutoffs:
-            lines, doubts = promise(cutoffs, self.origin, scored.scores[lists.TRAINED].sum())
-            decided, unseen = lists.decisions(cutoffs, scored.p, table)
-            columns |= decided | lists.labels(self.origin, cutoffs, scored)
-            warnings += doubts + unseen
-        for warning in warnings:
+        table = replace(table, cells=table.cells.reset_index(drop=True))
+        cutoffs = cutoffs or self.cutoffs
+        made = self.make_list(
+            table, cutoffs, accept=[accept] if isinstance(accept, str) else accept
+        )
+        for warning in made.warnings:
             warn(warning, stacklevel=2)
-        listed = pd.DataFrame(columns, patients.index)
-        listed.attrs["promise"] = " ".join(lines)
+        listed = pd.DataFrame(made.columns, patients.index)
+        if not cutoffs:
+            listed = listed[["probability", "variance", "predicted"]]
+        listed.attrs["promise"] = " ".join(made.promise.lines)
         return listed
 
-    def score(self, table: Table) -> Predictions:
-        values, warnings, notes = read_features(table, self.schema)
+    def make_list(
+        self,
+        table: Table,
+        cutoffs: Cutoffs | None,
+        *,
+        accept: Sequence[str] = (),
+        audit: float | None = None,
+    ) -> Decided:
+        """Score a file of new patients and, given cut-offs, decide for each of them."""
+        reading = read_features(table, self.schema)
+        refuse_odd_columns(table, reading.values, self.schema, self.cohort, accept=accept)
+        scored = self.score(table, reading.values)
+        risks = Risks(
+            scored.p,
+            self.origin,
+            is_trained=scored.scores[lists.TRAINED],
+            is_unfamiliar=scored.scores[UNFAMILIAR].astype(bool),
+            is_accepted=bool(accept),
+        )
+        predicted = scored.predicted
+        if cutoffs:
+            decided = lists.decide(cutoffs, table, risks, audit)
+            predicted = lists.predicted_class(decided.columns["decision"], predicted)
+        else:
+            decided = _undecided(scored)
+        columns = {
+            "probability": scored.p,
+            "variance": scored.scores["variance"],
+            "predicted": predicted,
+            **decided.columns,
+            lists.NOTE: lists.with_training_note(reading.notes, risks.is_trained),
+            lists.RULE: lists.rule_label(
+                risks, cutoffs, is_guaranteed=decided.promise.is_guarantee
+            ),
+            UNFAMILIAR: scored.scores[UNFAMILIAR],
+        }
+        unseen = describe_unseen(table, reading.values, self.schema)
+        warnings = [*scored.warnings, *unseen, *decided.warnings]
+        return decided._replace(columns=columns, warnings=warnings)
+
+    def score(self, table: Table, values: Floats) -> Predictions:
+        """Predict for a file's features, and mark its training rows and unfamiliar patients."""
         by_learner = self.probabilities(values)
         is_trained = np.zeros(len(values), bool)
         if self.training_rows:
             named = self.id_column if self.id_column and table.has(self.id_column) else None
             is_trained = self.training_rows.among(values, table.keys(named) if named else None)
-        variance = pd.DataFrame(by_learner).var(axis=1).to_numpy()
-        scores = {"variance": variance, lists.NOTE: notes, lists.TRAINED: is_trained}
-        fields = {"scores": scores, "name": self.name, "warnings": tuple(warnings)}
-        return Predictions.binary(by_learner.mean(axis=1), self.tau, None, **fields)
+        scores = {
+            "variance": pd.DataFrame(by_learner).var(axis=1).to_numpy(),
+            lists.TRAINED: is_trained,
+            UNFAMILIAR: find_unfamiliar(values, self.schema, self.cohort),
+        }
+        warnings = (
+            *describe_unfamiliar(values, self.schema, self.cohort),
+            *describe_blanks(values, self.schema),
+        )
+        return Predictions.binary(
+            by_learner.mean(axis=1), self.tau, scores=scores, name=self.name, warnings=warnings
+        )
 
     def probabilities(self, values: Floats) -> Floats:
         """Rows x learners."""
@@ -103,6 +160,18 @@ class FittedModel:
             return np.column_stack(
                 [classifier.predict_proba(values)[:, 1] for classifier in self.classifiers.values()]
             ).astype(float)
+
+
+def _undecided(scored: Predictions) -> Decided:
+    """Say what a model without cut-offs found."""
+    lines = [
+        f"It predicts {scored.predicted.sum():,} of them positive at its threshold of "
+        f"{scored.tau:.3g}."
+    ]
+    warnings = []
+    if n_trained := scored.scores[lists.TRAINED].sum():
+        warnings.append(f"The model was trained on {n_trained:,} of these rows.")
+    return Decided({}, Promise([], []), lines, warnings)
 
 
 def model_id(model: FittedModel, others: Sequence[Floats] = ()) -> str:

@@ -20,6 +20,7 @@ from deferlab.data.feature_schema import Feature
 from deferlab.errors import InputError, one_line
 from deferlab.model.arrays import ArrayClassifier
 from deferlab.model.fitted_model import FittedModel, Headcount, model_id
+from deferlab.model.guard import CohortFacts
 from deferlab.provenance import NUMERICAL, versions
 from deferlab.rows import KnownRows, short_digest
 from deferlab.selective.cutoffs import Cutoffs
@@ -31,6 +32,8 @@ FORMAT_VERSION = 3
 _DESCRIPTION, _OBJECTS = "model.json", "classifiers.skops"
 # XGBoost works in single precision, whose last digit can differ between processors.
 _PROBES, _PROBE_TOLERANCE = 16, 1e-6
+# Format version 1 has no head count. With a small one, only a plain change refuses a file.
+_ROWS_IF_UNKNOWN = 100
 
 
 def save_model(model: FittedModel, path: PathLike) -> None:
@@ -48,6 +51,7 @@ def save_model(model: FittedModel, path: PathLike) -> None:
         "warnings": model.warnings,
         "left_out": model.left_out,
         "learners": {name: layouts.get(name) for name in model.classifiers},
+        "cohort": asdict(model.cohort),
         "features": [asdict(feature) for feature in model.schema],
         "probes": probes.tolist(),
         "probabilities": model.probabilities(probes).tolist(),
@@ -90,6 +94,7 @@ def load_model(path: PathLike, trust: Sequence[str] = ()) -> FittedModel:
         It has `id`, `tau`, `cutoffs`, which is None if the cohort had no `limits`, and
         `predict(patients)`. That takes a DataFrame with the cohort's feature columns, and returns
         each patient's `probability`, `variance` and `predicted`, and with cut-offs the `decision`.
+        It refuses a column that is unlike the cohort's, unless its `accept` lists that column.
 
     Examples
     --------
@@ -176,17 +181,31 @@ def _described(stored: Mapping[str, Any], path: PathLike) -> FittedModel:
     if stored["format_version"] < 3:
         patients_file.warn_of_patients(path, "fit the model again")
     schema = [Feature(**feature) for feature in stored["features"]]
-    model = FittedModel(stored["name"], stored["tau"], schema, {})
+    cutoffs = stored.get("cutoffs") and cutoffs_file.from_record(stored["cutoffs"], path)
+    cohort = _cohort_facts(stored, cutoffs)
+    model = FittedModel(stored["name"], stored["tau"], schema=schema, cohort=cohort, classifiers={})
     if stored["format_version"] == 1:
         return model
     return replace(
         model,
         **{key: stored[key] for key in ("id", "run", "id_column", "warnings")},
-        cutoffs=stored["cutoffs"] and cutoffs_file.from_record(stored["cutoffs"], path),
+        cutoffs=cutoffs,
         training_rows=patients_file.with_patients(KnownRows(**stored["training_rows"]), path),
-        left_out=stored.get("left_out", ()),
         trained_on=Headcount(**stored["trained_on"]),
+        left_out=stored.get("left_out", ()),
     )
+
+
+def _cohort_facts(stored: Mapping[str, Any], cutoffs: Cutoffs | None) -> CohortFacts:
+    """Read what the guard needs or, for an earlier format, as much as can be known."""
+    if stored["format_version"] == 1:
+        return CohortFacts(n_rows=_ROWS_IF_UNKNOWN)
+    if stored["format_version"] == 2:
+        return CohortFacts(
+            n_rows=stored["trained_on"]["patients"] + (cutoffs.patients if cutoffs else 0),
+            is_grouped=bool(cutoffs and cutoffs.grouped),
+        )
+    return CohortFacts(**stored["cohort"])
 
 
 def _arrays(file: zipfile.ZipFile, learner: str, kind: str, folds: int) -> ArrayClassifier:

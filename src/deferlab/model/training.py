@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from deferlab.checks import Floats, Integers
 from deferlab.config.cohort import Cohort, Limits
-from deferlab.data.cohorts import feature_schema
+from deferlab.data.cohorts import feature_schema, group_column
 from deferlab.data.dataset import Dataset
 from deferlab.ensemble import members, splits, stock
 from deferlab.ensemble.recipe import Recipe
@@ -22,6 +22,7 @@ from deferlab.files.table import Table
 from deferlab.logs import collected
 from deferlab.model.arrays import ArrayClassifier
 from deferlab.model.fitted_model import FittedModel, Headcount, model_id
+from deferlab.model.guard import CohortFacts, find_unfamiliar
 from deferlab.model.stored_rows import is_kernel_svc, stores_rows
 from deferlab.model.to_arrays import to_arrays
 from deferlab.rows import KnownRows, row_hashes, short_digest
@@ -56,10 +57,13 @@ def fit_model(
     train, held = _divide(dataset, entry, recipes[0].model_seed)
     with collected() as messages, threadpool_limits(1):
         classifiers = _fit_learners(train.sample, recipes)
+    schema = feature_schema(dataset, entry)
+    values = Sample.of(dataset).values
     model = FittedModel(
         dataset.name,
         dataset.tau,
-        schema=feature_schema(dataset, entry),
+        schema=schema,
+        cohort=CohortFacts.of(values, schema, group_column(dataset, entry)),
         classifiers=classifiers,
         run=run,
         id_column=entry.id,
@@ -164,4 +168,5 @@ def _cutoffs(model: FittedModel, held: _Part, limits: Limits) -> Cutoffs:
         by=held.level,
     )
     rows = KnownRows.of(np.column_stack([sample.label, p]), held.ids, sample.groups)
-    return replace(found, rows=rows)
+    is_unfamiliar = find_unfamiliar(sample.values, model.schema, model.cohort).astype(bool)
+    return replace(found.with_shares(p, held.level, is_unfamiliar=is_unfamiliar), rows=rows)

@@ -27,6 +27,8 @@ from deferlab.selective.origin import Origin
 CLEAR, FLAG, REVIEW = "clear", "flag", "review"
 # A score's last digits differ alone and in a batch, or once it is saved in single precision.
 RELATIVE_TIE = 1e-6
+# A column of a list, and a score: why the model does not know a patient, or the empty text.
+UNFAMILIAR = "deferlab_unfamiliar"
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,11 @@ class Cutoffs:
         return np.select([p < low, p > high], [CLEAR, FLAG], REVIEW)
 
     def decide_cases(self, cases: Predictions) -> NDArray[np.str_]:
-        return self.decide(cases.p, self.levels_among(cases))
+        """Decide for each case, and review those whom their model marked as unfamiliar."""
+        decision = self.decide(cases.p, self.levels_among(cases))
+        if UNFAMILIAR not in cases.scores:
+            return decision
+        return review_unfamiliar(decision, cases.scores[UNFAMILIAR].astype(bool))
 
     def levels_among(self, cases: Predictions) -> NDArray[Any] | None:
         """Give each case's level in the column `by`, if the cases have it."""
@@ -168,21 +174,42 @@ class Cutoffs:
             )
         return lines
 
-    def counted_on(
-        self, y: Integers, p: Floats, patient: Integers, by: ArrayLike | None = None
-    ) -> "Cutoffs":
-        """With the counts and the shares of the rows that set them."""
-        decision, patients = self.decide(p, by), len(np.unique(patient))
+    def counted_on(self, y: Integers, patient: Integers) -> "Cutoffs":
+        """Add the head counts of the rows that set them."""
+        patients = len(np.unique(patient))
         return replace(
             self,
             positives=len(np.unique(patient[y == 1])),
             negatives=len(np.unique(patient[y == 0])),
             patients=patients,
+            grouped=patients < len(y),
+        )
+
+    def with_shares(
+        self, p: Floats, by: ArrayLike | None = None, *, is_unfamiliar: Flags | None = None
+    ) -> "Cutoffs":
+        """Add the shares of these rows that are cleared, flagged and reviewed, in each level."""
+        if is_unfamiliar is None:
+            is_unfamiliar = np.zeros(len(p), bool)
+        decision = review_unfamiliar(self.decide(p, by), is_unfamiliar)
+        levels = None
+        if self.levels:
+            levels = {
+                name: pair.with_shares(p[rows], is_unfamiliar=is_unfamiliar[rows])
+                for name, pair, rows in self.by_level(by, len(p))
+            }
+        return replace(
+            self,
             reviewed=float((decision == REVIEW).mean()),
             cleared=float((decision == CLEAR).mean()),
             flagged=float((decision == FLAG).mean()),
-            grouped=patients < len(p),
+            levels=levels,
         )
+
+
+def review_unfamiliar(decision: NDArray[np.str_], is_unfamiliar: Flags) -> NDArray[np.str_]:
+    """Review the patients who would be cleared by a model that does not know them."""
+    return np.where(is_unfamiliar & (decision == CLEAR), REVIEW, decision)
 
 
 def find_cutoffs(
@@ -213,7 +240,8 @@ def find_cutoffs(
     confidence : float, default=0.95
         The probability, over samples like this one, that both limits hold for new patients.
     groups : array, default=None
-        Joins one patient's rows. The limits are then on patients with any row decided wrongly.
+        Joins one patient's rows. The limits are then on patients with a positive row cleared,
+        or a negative row flagged.
     tau : float, default=None
         Where both limits can be met with no reviews, the cut-offs meet as near to `tau` as the
         limits allow. If None, the prevalence.
@@ -241,7 +269,7 @@ def find_cutoffs(
     y, patient = checks.outcomes(y, len(p)), checks.groups(groups, len(p))
     tau = float(y.mean()) if tau is None else checks.threshold(tau)
     if by is None:
-        return _one_pair(asked, y, p, patient, tau, each_positive)
+        return _one_pair(asked, y, p, patient, tau, each_positive).with_shares(p)
     if each_positive is not None:
         raise InputError("the limits can hold in each subgroup or for each class, but not both")
     rows_by_level = levels_of_patients(by, patient)
@@ -262,8 +290,7 @@ def find_cutoffs(
         )
     small_levels = len(rows_by_level) - len(levels)
     found = replace(asked, by=column, levels=levels, small_levels=small_levels or None)
-    counted_levels = np.asarray(by, object)[is_counted]
-    return found.counted_on(y[is_counted], p[is_counted], patient[is_counted], counted_levels)
+    return found.counted_on(y[is_counted], patient[is_counted]).with_shares(p, by)
 
 
 def _one_pair(
@@ -288,7 +315,7 @@ def _one_pair(
     high = cutoff(y == 0, asked.false_alarm, -1)
     if low is not None and high is not None and low > high:
         low = high = min(max(tau, high), low)
-    return replace(asked, low=low, high=high).counted_on(y, p, patient)
+    return replace(asked, low=low, high=high).counted_on(y, patient)
 
 
 def check_limits(missed: float | None, false_alarm: float | None, confidence: float = 0.95) -> None:

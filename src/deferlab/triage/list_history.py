@@ -16,6 +16,7 @@ from deferlab.files.table import Table
 from deferlab.rows import row_hashes
 from deferlab.selective.cutoffs import CLEAR, FLAG, REVIEW, Cutoffs
 from deferlab.triage import lists
+from deferlab.triage.list_reading import audit_of, last_added
 
 
 @dataclass
@@ -63,7 +64,7 @@ class Lists:
         return self._first_visits(rows, cells.reset_index(drop=True))
 
     def _rows(self, table: Table) -> pd.DataFrame:
-        if not (column := lists.last_added(table, "decision")):
+        if not (column := last_added(table, "decision")):
             raise InputError(f"{table.source} has no `decision`: give a list made with cut-offs")
         decision = table.required(column).str.lower()
         if (is_odd := ~decision.isin((CLEAR, FLAG, REVIEW))).any():
@@ -75,7 +76,7 @@ class Lists:
                 f"{table.source} was made under {listing(others)}, and these cut-offs are "
                 f"{self.cutoffs.id}. New cut-offs start a new history: monitor each by itself"
             )
-        audit, drawn = lists.audit_of(table) if table.has(lists.AUDIT) else (1.0, np.nan)
+        audit, drawn = audit_of(table) if table.has(lists.AUDIT) else (1.0, np.nan)
         if self.audit and table.has(lists.AUDIT) and np.any(audit != self.audit):
             raise InputError(f"{table.source} was drawn at another share: leave out --audit")
         columns = {

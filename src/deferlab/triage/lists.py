@@ -1,29 +1,103 @@
-"""The columns that a list adds, and reading from them, or from a file's stamp, what made it."""
+"""Making a list: each patient's decision, the columns that record it, and what is said of it."""
 
-import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from deferlab.checks import Flags, Floats
-from deferlab.errors import InputError, listing
+from deferlab.errors import listing
 from deferlab.files.table import Table
-from deferlab.predictions import Predictions
 from deferlab.rows import row_hashes, short_digest
-from deferlab.selective.cutoffs import CLEAR, FLAG, REVIEW, Cutoffs
+from deferlab.selective.cutoffs import CLEAR, FLAG, REVIEW, UNFAMILIAR, Cutoffs, review_unfamiliar
 from deferlab.selective.origin import Origin
-from deferlab.triage.promise import promise, rule
+from deferlab.triage.promise import Promise, promise, rule
 
-NOTE, RULE, AUDIT = "deferlab_note", "deferlab_rule", "deferlab_audit"
+NOTE = "deferlab_note"
+RULE = "deferlab_rule"
+AUDIT = "deferlab_audit"
 # Whether the model trained on a row: a column of the workflow's files, and a note in a list.
-TRAINED, _TRAINING_NOTE = "trained_on", "training row"
+TRAINED = "trained_on"
+TRAINING_NOTE = "training row"
+# In `RULE`, the mark of a list that was made although its file is unlike the cohort.
+ACCEPTED = "file=accepted"
 
 
-def scores(scored: Predictions) -> dict[str, Any]:
-    variance = scored.scores["variance"]
-    return {"probability": scored.p, "variance": variance, "predicted": scored.predicted}
+class Risks(NamedTuple):
+    """Some patients' probabilities, with all that is known of where they came from."""
+
+    p: Floats
+    origin: Origin
+    is_trained: Flags
+    # The patients whom the model does not know, and who must therefore not be cleared.
+    is_unfamiliar: Flags
+    # Whether the user accepted a column that is unlike the cohort's.
+    is_accepted: bool = False
+
+
+class Decided(NamedTuple):
+    """The decisions on a list, with the columns, the lines and the warnings that go with it."""
+
+    columns: dict[str, Any]
+    promise: Promise
+    lines: list[str]
+    warnings: list[str]
+
+
+def decide(cutoffs: Cutoffs, table: Table, risks: Risks, audit: float | None = None) -> Decided:
+    """Clear, flag or review each patient, and with `audit` draw whom to follow up."""
+    promised = promise_for(cutoffs, risks)
+    level = levels_in(table, cutoffs)
+    by_risk_alone = cutoffs.decide(risks.p, level)
+    decision = review_unfamiliar(by_risk_alone, risks.is_unfamiliar)
+    columns = {"decision": decision, "deferred": decision == REVIEW}
+    lines = [f"{rule(cutoffs)}, and review the rest.", *promised.lines, _counts(decision)]
+    if n_guarded := (decision != by_risk_alone).sum():
+        lines.append(
+            f"Of the reviewed, {n_guarded:,} have a low probability, but the model does not know "
+            f"them. {UNFAMILIAR} says why."
+        )
+    if audit:
+        columns[AUDIT] = _draw_audit(table, decision, audit)
+        lines.append(f"{AUDIT} marks whom to follow up: a draw of the cleared, and all others.")
+    warnings = [*promised.warnings, *cutoffs.closed_exits()]
+    if n_unseen := cutoffs.is_unseen(level, len(decision)).sum():
+        warnings.append(
+            f"{n_unseen:,} patients go to review, because their {cutoffs.by} is blank, or is none "
+            f"of {listing(cutoffs.pairs)}."
+        )
+    return Decided(columns, promised, lines, warnings)
+
+
+def promise_for(cutoffs: Cutoffs, risks: Risks) -> Promise:
+    """Say what the cut-offs promise about these probabilities."""
+    return promise(
+        cutoffs, risks.origin, trained_on=risks.is_trained.sum(), is_accepted=risks.is_accepted
+    )
+
+
+def predicted_class(decision: ArrayLike, at_tau: ArrayLike) -> np.ndarray:
+    """Give 1 for the flagged, 0 for the cleared, and for the reviewed their class at tau."""
+    decision = np.asarray(decision)
+    return np.select([decision == FLAG, decision == CLEAR], [1, 0], at_tau)
+
+
+def with_training_note(notes: np.ndarray, is_trained: Flags) -> np.ndarray:
+    """Put the mark of a training row before the notes of the rows that trained the model."""
+    marked = np.where(notes == "", TRAINING_NOTE, f"{TRAINING_NOTE}; " + notes)
+    return np.where(is_trained, marked, notes)
+
+
+def rule_label(risks: Risks, cutoffs: Cutoffs | None = None, *, is_guaranteed: bool = False) -> str:
+    """Give the text of `RULE`: the IDs of the rule, and whether the list has no guarantee."""
+    ids = {"model": risks.origin.model, "run": risks.origin.run, "cutoffs": cutoffs and cutoffs.id}
+    words = [f"{name}={value}" for name, value in ids.items() if value]
+    if risks.is_accepted:
+        words.append(ACCEPTED)
+    if cutoffs and not is_guaranteed:
+        words.append("(no guarantee)")
+    return " ".join(words)
 
 
 def levels_in(table: Table, cutoffs: Cutoffs) -> pd.Series | None:
@@ -35,97 +109,18 @@ def levels_in(table: Table, cutoffs: Cutoffs) -> pd.Series | None:
     return table.text(cutoffs.by)
 
 
-def decisions(cutoffs: Cutoffs, p: Floats, table: Table) -> tuple[dict[str, Any], list[str]]:
-    """The columns, and a warning if some patients' subgroup has no cut-offs."""
-    level = levels_in(table, cutoffs)
-    decision = cutoffs.decide(p, level)
-    warnings = []
-    if others := cutoffs.is_unseen(level, len(p)).sum():
-        warnings.append(
-            f"{others:,} patients go to review, because their {cutoffs.by} is blank, or is none of "
-            f"{listing(cutoffs.pairs)}."
-        )
-    return {"decision": decision, "deferred": decision == REVIEW}, warnings
+def _counts(decision: np.ndarray) -> str:
+    cleared, flagged, reviewed = ((decision == each).sum() for each in (CLEAR, FLAG, REVIEW))
+    return (
+        f"Of {len(decision):,} patients, {cleared:,} are cleared, {flagged:,} are flagged and "
+        f"{reviewed:,} go to review."
+    )
 
 
-def _audit(table: Table, decision: ArrayLike, share: float) -> dict[str, Any]:
-    """Whom to follow up: each cleared patient by a draw that the list seeds, and all the rest."""
+def _draw_audit(table: Table, decision: ArrayLike, share: float) -> np.ndarray:
+    """Mark whom to follow up: each cleared patient by a draw that the list seeds, and the rest."""
     hashes = row_hashes(table.cells.astype(str))
     rng = np.random.default_rng(int(short_digest(np.sort(hashes)), 16))
     is_drawn = rng.random(len(hashes))[hashes.argsort(kind="stable").argsort()] < share
     is_followed = is_drawn | np.not_equal(decision, CLEAR)
-    return {AUDIT: np.where(is_followed, f"follow up (q={share})", f"not drawn (q={share})")}
-
-
-def audit_of(table: Table) -> tuple[pd.Series, pd.Series]:
-    """The share that was drawn, and who is followed up."""
-    parts = table.required(AUDIT).str.extract(r"^(follow up|not drawn) \(q=([\d.e-]+)\)$")
-    if (is_odd := parts[0].isna()).any():
-        raise table.error(is_odd.idxmax(), AUDIT, "this is not as deferlab wrote it")
-    return parts[1].astype(float), parts[0] == "follow up"
-
-
-def labels(
-    origin: Origin, cutoffs: Cutoffs | None, scored: Predictions | None = None
-) -> dict[str, Any]:
-    """The IDs of the rule and, for a model's own scores, each patient's note."""
-    ids = {"model": origin.model, "run": origin.run, "cutoffs": cutoffs and cutoffs.id}
-    rule = {RULE: " ".join(f"{name}={value}" for name, value in ids.items() if value)}
-    if scored is None:
-        return rule
-    notes = scored.scores[NOTE]
-    marked = np.where(notes == "", _TRAINING_NOTE, f"{_TRAINING_NOTE}; " + notes)
-    return {NOTE: np.where(scored.scores[TRAINED], marked, notes), **rule}
-
-
-def origin_of(table: Table, column: str) -> tuple[Origin, Flags]:
-    """What made a column of probabilities, and which rows are known to have trained it."""
-    header, stamp = table.find(column), table.stamp
-    is_trained = np.zeros(len(table.cells), bool)
-    if stamp and header == "mean":
-        is_pooled = table.has("n_predictions")
-        cohort, model, run = (stamp.get(key) for key in ("name", "model", "run"))
-        origin = Origin(header, cohort, model, run, is_pooled, stamp.get("censored"))
-        return origin, table.cells[TRAINED].to_numpy(bool) if table.has(TRAINED) else is_trained
-    if table.has(RULE) and header == last_added(table, "probability"):
-        if table.has(NOTE):
-            is_trained = table.text(NOTE).str.match(f"{_TRAINING_NOTE}(;|$)").to_numpy()
-        return Origin(header, model=_id(table, "model"), run=_id(table, "run")), is_trained
-    # A pooled file that was saved in another format has lost its stamp. This guess can only
-    # withhold a guarantee.
-    return Origin(header, is_pooled=header == "mean" and table.has("n_predictions")), is_trained
-
-
-def last_added(table: Table, name: str) -> str | None:
-    """An added column takes a prefix if the file has one of that name already."""
-    found = [h for h in table.cells if re.fullmatch(f"(deferlab_)*{name}", h, re.IGNORECASE)]
-    return max(found, key=len, default=None)
-
-
-def _id(table: Table, name: str) -> str | None:
-    ids = table.text(RULE).drop_duplicates().str.extract(rf"\b{name}=(\w+)")[0].drop_duplicates()
-    if ids.count() > 1:
-        raise InputError(
-            f"{table.source} joins the lists of several {name}s, {listing(ids.dropna())}: score "
-            "all its patients again with one model"
-        )
-    return None if ids.hasnans else ids.iloc[0]
-
-
-def decide(
-    cutoffs: Cutoffs, table: Table, p: Floats, met: Origin, is_trained: Flags, audited: float | None
-) -> tuple[dict[str, Any], list[str], list[str]]:
-    """A list's columns, and the lines and the warnings that go with it."""
-    promised, doubts = promise(cutoffs, met, is_trained.sum())
-    columns, unseen = decisions(cutoffs, p, table)
-    cleared, flagged, reviewed = ((columns["decision"] == f).sum() for f in (CLEAR, FLAG, REVIEW))
-    counts = f"{cleared:,} are cleared, {flagged:,} are flagged and {reviewed:,} go to review"
-    lines = [
-        f"{rule(cutoffs)}, and review the rest.",
-        *promised,
-        f"Of {len(p):,} patients, {counts}.",
-    ]
-    if audited:
-        columns |= _audit(table, columns["decision"], audited)
-        lines.append(f"{AUDIT} marks whom to follow up: a draw of the cleared, and all others.")
-    return columns, lines, [*doubts, *cutoffs.closed_exits(), *unseen]
+    return np.where(is_followed, f"follow up (q={share})", f"not drawn (q={share})")

@@ -111,4 +111,4 @@ def within_budget(y: Integers, p: Floats, review: float, flag: float, confidence
     low, missed = cutoff_and_limit(clears, y, 1)
     high, false_alarm = cutoff_and_limit(flags, 1 - y, -1)
     found = Cutoffs(low, high, missed, false_alarm, confidence, budget=(review, flag))
-    return found.counted_on(y, p, np.arange(len(p)))
+    return found.counted_on(y, np.arange(len(p))).with_shares(p)

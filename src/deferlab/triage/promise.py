@@ -20,10 +20,17 @@ class Promise(NamedTuple):
 
     lines: list[str]
     warnings: list[str]
+    is_guarantee: bool = False
 
 
-def promise(cutoffs: Cutoffs, met: Origin, trained_on: int = 0) -> Promise:
-    """`trained_on` counts the rows met that trained their model. Another model's are refused."""
+def promise(
+    cutoffs: Cutoffs, met: Origin, *, trained_on: int = 0, is_accepted: bool = False
+) -> Promise:
+    """Say what cut-offs promise about the predictions that they meet, or refuse another model's.
+
+    `trained_on` counts the rows met that trained their model, and `is_accepted` says that
+    the user accepted a column that is unlike the cohort's.
+    """
     check_origin(cutoffs, met)
     origin, doubts = cutoffs.origin, list(cutoffs.doubts)
     if origin and not _is_same_source(origin, met):
@@ -33,6 +40,8 @@ def promise(cutoffs: Cutoffs, met: Origin, trained_on: int = 0) -> Promise:
         doubts.append("the cut-offs do not record which model they were set on")
     if trained_on:
         doubts.append(f"the model was trained on {trained_on:,} of these rows")
+    if is_accepted:
+        doubts.append("a column was accepted as unlike the cohort's")
     if doubts or not origin:
         return Promise([], [f"There is no guarantee, because {doubt}." for doubt in doubts])
     if not (limits := _limits(cutoffs)) or cutoffs.confidence is None:
@@ -44,7 +53,7 @@ def promise(cutoffs: Cutoffs, met: Origin, trained_on: int = 0) -> Promise:
         )
         return Promise([f"The targets are that {limits}. {why}", _EXACT_ROUTE], [])
     guarantee = f"With {100 * cutoffs.confidence:g}% confidence, {limits}."
-    return Promise([guarantee, *_conditions(cutoffs, origin)], [])
+    return Promise([guarantee, *_conditions(cutoffs, origin)], [], is_guarantee=True)
 
 
 def check_origin(cutoffs: Cutoffs, met: Origin) -> None:
@@ -98,7 +107,8 @@ def _is_same_source(origin: Origin, met: Origin) -> bool:
 
 
 def _limits(cutoffs: Cutoffs) -> str:
-    fates = "{} patients have any row {}" if cutoffs.grouped else "{}s are {}"
+    # A patient's outcome may vary, and clearing a row that is negative is no miss.
+    fates = "{0} patients have a {0} row {1}" if cutoffs.grouped else "{0}s are {1}"
     clears, flags = cutoffs.exits
     each_class = f" in each of the classes {listing(cutoffs.classes)}" if cutoffs.classes else ""
     limits = [

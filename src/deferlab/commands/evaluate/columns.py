@@ -12,7 +12,9 @@ from deferlab.files.outcomes import OutcomeColumn
 from deferlab.files.predictions import probabilities
 from deferlab.files.table import Table
 from deferlab.predictions import Predictions, binary_c_sum
+from deferlab.selective.cutoffs import UNFAMILIAR
 from deferlab.selective.methods import RESERVED, Method
+from deferlab.triage.list_reading import unfamiliar_rows
 
 
 class Columns(NamedTuple):
@@ -31,7 +33,7 @@ def read_models(
     """Each model's predictions, and the notes on how they were read."""
     by_model = {table.find(name): probabilities(table, name) for name in columns.probabilities}
     y, notes = columns.outcome.read(table)
-    scores = {}
+    scores: dict[str, Any] = {}
     if headers := _member_columns(table, columns):
         members = np.column_stack([probabilities(table, header) for header in headers])
         mean, variance = members.mean(axis=1), members.var(axis=1, ddof=1)
@@ -39,6 +41,8 @@ def read_models(
         scores = {"variance": variance, "c_sum": c_sum}
         by_model = by_model or {"mean": mean}
         notes = (*notes, f"The {len(headers)} members are {listing(headers)}.")
+    if table.has(UNFAMILIAR):
+        scores[UNFAMILIAR] = unfamiliar_rows(table)
     fields = {"scores": scores, **patients_in(table, columns)}
     tau = y.mean() if tau is None else tau
     return {name: Predictions.binary(p, tau, y, **fields) for name, p in by_model.items()}, notes

@@ -26,8 +26,9 @@ from deferlab.selective.decisions import Reviewer
 from deferlab.selective.methods import COMPARED, Method
 from deferlab.selective.origin import Origin
 from deferlab.storage import written_together
-from deferlab.triage.lists import origin_of
-from deferlab.triage.promise import promise, rule
+from deferlab.triage.list_reading import read_risks, unfamiliar_rows
+from deferlab.triage.lists import Risks, promise_for
+from deferlab.triage.promise import rule
 
 _FILES = (
     "report.html",
@@ -79,9 +80,12 @@ def evaluate(
         f"come from {resamples} resamples of {units}, seed {seed}."
     )
     notes = [counted, *table.notes, *notes, *group_notes]
-    origin, is_trained = Origin(next(iter(models))), np.zeros(len(cases), bool)
     if columns.probabilities:
-        origin, is_trained = origin_of(table, columns.probabilities[0])
+        risks = read_risks(table, columns.probabilities[:1])
+    else:
+        no_one = np.zeros(len(cases), bool)
+        risks = Risks(cases.p, Origin(next(iter(models))), no_one, unfamiliar_rows(table))
+    is_trained = risks.is_trained
     found = _cautions(models, columns.outcome.name)
     if cause := inputs.repeated_patients(table, columns.outcome.name, cases.y, group):
         found.insert(0, f"The intervals and any verdicts may be too sure, because {cause}.")
@@ -90,10 +94,14 @@ def evaluate(
     limits = []
     if cutoffs:
         trial = Trial(cutoffs, cases, is_trained, inputs.patient_ids(table, cases.y, group))
-        promised, doubts = promise(cutoffs, origin, is_trained.sum())
-        text = [f"{rule(cutoffs)}, and review the rest.", *promised]
+        promised = promise_for(cutoffs, risks)
+        text = [f"{rule(cutoffs)}, and review the rest.", *promised.lines]
         verdict = verdict_section(trial, "Did the limits hold?")
-        limits = [verdict, Section("The rule", text, warnings=doubts), *subgroup_sections(trial)]
+        limits = [
+            verdict,
+            Section("The rule", text, warnings=promised.warnings),
+            *subgroup_sections(trial),
+        ]
     with written_together(out, _FILES) as folder:
         if cutoffs:
             write_table(without_hidden(trial.table, cases), folder / "verdicts.csv")

@@ -118,9 +118,9 @@ def _rule(model: FittedModel) -> Section:
     if not model.cutoffs:
         none = "The cohort has no `limits`, so its model holds no cut-offs and promises nothing."
         return Section("What it promises", [none])
-    promised, doubts = promise(model.cutoffs, model.origin)
-    text = [_FATES, rule_and_reviews(model.cutoffs), *promised]
-    return Section("What it does and promises", text, warnings=doubts)
+    promised = promise(model.cutoffs, model.origin)
+    text = [_FATES, rule_and_reviews(model.cutoffs), *promised.lines]
+    return Section("What it does and promises", text, warnings=promised.warnings)
 
 
 def _patients(model: FittedModel, external: Predictions | None) -> Section:

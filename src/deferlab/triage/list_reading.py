@@ -1,0 +1,75 @@
+"""Reading back from a list, or from a file that the workflow stamped, what made it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from deferlab.checks import Flags
+from deferlab.errors import InputError, listing
+from deferlab.files.predictions import probabilities
+from deferlab.files.table import Table
+from deferlab.selective.cutoffs import UNFAMILIAR
+from deferlab.selective.origin import Origin
+from deferlab.triage.lists import ACCEPTED, AUDIT, NOTE, RULE, TRAINED, TRAINING_NOTE, Risks
+
+
+def read_risks(table: Table, columns: Sequence[str]) -> Risks:
+    """Read the sum of some columns of probabilities, and what the file says of their source."""
+    p = np.sum([probabilities(table, column) for column in columns], axis=0).clip(max=1)
+    origin, is_trained = _origin_of(table, columns[0])
+    if len(columns) > 1:
+        origin = replace(origin, column=" + ".join(map(table.find, columns)))
+    is_accepted = table.has(RULE) and table.text(RULE).str.contains(ACCEPTED).any()
+    return Risks(p, origin, is_trained, unfamiliar_rows(table), is_accepted=bool(is_accepted))
+
+
+def unfamiliar_rows(table: Table) -> Flags:
+    """Mark the patients whom the model that scored this file did not know."""
+    if not table.has(UNFAMILIAR):
+        return np.zeros(len(table.cells), bool)
+    return table.text(UNFAMILIAR).notna().to_numpy()
+
+
+def audit_of(table: Table) -> tuple[pd.Series, pd.Series]:
+    """Read the share of the cleared that was drawn, and who is followed up."""
+    parts = table.required(AUDIT).str.extract(r"^(follow up|not drawn) \(q=([\d.e-]+)\)$")
+    if (is_odd := parts[0].isna()).any():
+        raise table.error(is_odd.idxmax(), AUDIT, "this is not as deferlab wrote it")
+    return parts[1].astype(float), parts[0] == "follow up"
+
+
+def last_added(table: Table, name: str) -> str | None:
+    """Find a column that a list added, which took a prefix if the file had one of that name."""
+    found = [h for h in table.cells if re.fullmatch(f"(deferlab_)*{name}", h, re.IGNORECASE)]
+    return max(found, key=len, default=None)
+
+
+def _origin_of(table: Table, column: str) -> tuple[Origin, Flags]:
+    """What made a column of probabilities, and which rows are known to have trained it."""
+    header, stamp = table.find(column), table.stamp
+    is_trained = np.zeros(len(table.cells), bool)
+    if stamp and header == "mean":
+        is_pooled = table.has("n_predictions")
+        cohort, model, run = (stamp.get(key) for key in ("name", "model", "run"))
+        origin = Origin(header, cohort, model, run, is_pooled, stamp.get("censored"))
+        return origin, table.cells[TRAINED].to_numpy(bool) if table.has(TRAINED) else is_trained
+    if table.has(RULE) and header == last_added(table, "probability"):
+        if table.has(NOTE):
+            is_trained = table.text(NOTE).str.match(f"{TRAINING_NOTE}(;|$)").to_numpy()
+        return Origin(header, model=_id(table, "model"), run=_id(table, "run")), is_trained
+    # A pooled file that was saved in another format has lost its stamp. This guess can only
+    # withhold a guarantee.
+    return Origin(header, is_pooled=header == "mean" and table.has("n_predictions")), is_trained
+
+
+def _id(table: Table, name: str) -> str | None:
+    ids = table.text(RULE).drop_duplicates().str.extract(rf"\b{name}=(\w+)")[0].drop_duplicates()
+    if ids.count() > 1:
+        raise InputError(
+            f"{table.source} joins the lists of several {name}s, {listing(ids.dropna())}: score "
+            "all its patients again with one model"
+        )
+    return None if ids.hasnans else ids.iloc[0]
