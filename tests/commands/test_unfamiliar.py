@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from scipy.special import expit
 
-from deferlab import InputError, load_model
+from deferlab import InputError, load_cutoffs, load_model
 from deferlab.config.cohort import Cohort
 from deferlab.data.cohorts import build_cohort
 from deferlab.ensemble.recipe import Recipe
@@ -35,6 +36,7 @@ def patients(n, seed):
 
 
 NEW = patients(3000, 1)
+pytestmark = pytest.mark.filterwarnings("ignore:The model does not know")
 
 
 def fit(folder, name, table, **keys):
@@ -108,7 +110,9 @@ def test_some_changed_cells_send_those_patients_to_review(run, table, reason):
     assert share_missed() <= intact
     changed = pd.read_csv("list.csv")[(table != NEW).any(axis=1)]
     assert changed["deferlab_unfamiliar"].str.contains(reason).all()
-    assert set(changed["decision"]) == {"review", "flag"}
+    assert "clear" not in set(changed["decision"])
+    is_high = changed["probability"] > load_cutoffs("rule.model").high
+    assert (changed["decision"] == "flag").tolist() == is_high.tolist()
 
 
 HEALTHY = {"age": 50, "lactate": 0.8, "albumin": 42, "ward": "general", "died": 1}
@@ -184,3 +188,41 @@ def test_predicted_agrees_with_the_decision(tmp_path, limits):
     expected = at_tau.mask(listed["decision"] != "review", listed["decision"] == "flag")
     assert (expected != at_tau).any()
     assert listed["predicted"].tolist() == expected.astype(int).tolist()
+
+
+def with_west(table):
+    return pd.concat([patients(3000, 0).assign(site="east"), table.assign(site="west")])
+
+
+WEST = {"limits": {"missed": 0.1}, "external": {"column": "site", "values": "west"}}
+
+
+def test_a_rule_that_broke_its_limit_decides_for_no_one(run, tmp_path):
+    fit(tmp_path, "rule.model", with_west(NEW.assign(lactate=NEW["lactate"] / 2)), **WEST)
+    NEW.assign(risk=0.01).to_csv("new.csv", index=False)
+    cause = "broke its limit on the missed for the external patients"
+    assert cause in run(PREDICT)[0]
+    assert cause in run("triage new.csv --probability risk --cutoffs rule.model --out list.csv")[0]
+    assert not Path("list.csv").exists()
+    with pytest.raises(InputError, match=cause):
+        load_model("rule.model").predict(NEW)
+    with pytest.raises(InputError, match=cause):
+        load_cutoffs("rule.model").decide([0.01])
+
+
+def test_external_rows_are_guarded_and_never_refused(tmp_path):
+    west = NEW.assign(ward="renamed", lactate=NEW["lactate"] / 6)
+    model = fit(tmp_path, "rule.model", with_west(west), **WEST)
+    assert model.cutoffs.verdicts == {"missed": "kept"}
+
+
+def test_only_a_limit_that_was_promised_counts(tmp_path):
+    # Those with a low lactate are cleared far more often than the limit allows, and are few.
+    west = NEW.assign(band=np.where(NEW["lactate"] < 1.3, "low", "high"))
+    table = with_west(west).fillna({"band": "high"})
+    model = fit(tmp_path, "rule.model", table, by=["band"], drop=["band"], **WEST)
+    listed = model.predict(NEW)[(west["band"] == "low") & (west["died"] == 1)]
+    assert (
+        stats.binomtest(int((listed["decision"] == "clear").sum()), len(listed), 0.1).pvalue < 0.01
+    )
+    assert model.cutoffs.verdicts["missed"] != "broken"

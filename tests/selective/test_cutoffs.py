@@ -6,6 +6,7 @@ from scipy.stats import norm
 
 from deferlab import InputError, find_cutoffs
 from deferlab.selective.cutoffs import umbrella_rank
+from deferlab.selective.verdicts import judge_limit
 
 Y = [1] * 5 + [0] * 5
 P = [0.3, 0.5, 0.6, 0.8, 0.9, 0.1, 0.2, 0.4, 0.6, 0.7]
@@ -99,3 +100,19 @@ def test_a_level_of_under_ten_patients_leaves_no_trace_and_is_reviewed():
     assert (found.positives, found.patients) == (50, 100)
     assert found.decide([0.1, 0.1], ["common", "rare"]).tolist() == ["clear", "review"]
     assert "In 1 of the levels of origin, no one is cleared" in found.closed_exits()[0]
+
+
+@pytest.mark.parametrize(
+    ("n_wrong", "n_patients", "exit_is_open", "verdict"),
+    [
+        # Clopper and Pearson's intervals end at 9.93% and 11.3%, and start at 9.4% and 10.2%.
+        (4, 100, True, "kept"),
+        (5, 100, True, "not settled"),
+        (16, 100, True, "not settled"),
+        (17, 100, True, "broken"),
+        (0, 5, False, "kept"),
+        (0, 0, True, "not yet tested"),
+    ],
+)
+def test_a_limit_is_judged_by_its_whole_interval(n_wrong, n_patients, exit_is_open, verdict):
+    assert judge_limit(n_wrong, n_patients, limit=0.1, exit_is_open=exit_is_open) == verdict

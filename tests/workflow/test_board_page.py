@@ -2,6 +2,7 @@
 
 import html
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -22,9 +23,9 @@ def test_a_site_that_breaks_a_limit_leads_the_page_and_the_terminal(folder, blan
     folder.environment |= blank
     rng, died = np.random.default_rng(0), np.arange(600) % 3 == 0
     site = np.repeat(["east", "west"], [450, 150])
-    # The western assay reads far lower.
-    marker = rng.normal(size=600) + 2 * died - 6 * (site == "west")
-    table = {"marker": marker, "sex": rng.choice(["f", "m"], 600), "site": site, "died": died}
+    # The western assay reads lower, though mostly within the range that the model knows.
+    marker = rng.normal(size=600) + 2 * died - 2.5 * (site == "west")
+    table = {"marker": marker, "sex": rng.choice(["f", "f.", "m"], 600), "site": site, "died": died}
     pd.DataFrame(table).to_csv(folder.path / "wards.csv", index=False)
     (folder.path / "wards.yaml").write_text(CONFIG)
     printed = folder.run("--configfile wards.yaml --cores 2", "fan_out=dataset threads=1")
@@ -34,15 +35,35 @@ def test_a_site_that_breaks_a_limit_leads_the_page_and_the_terminal(folder, blan
     page = (folder.results / "report.html").read_text()
     assert lead in page.split("<section")[1]
     assert "<Wards>" not in page
-    (kept,) = folder.results.glob("models/Wards.*.model")
+    assert "to deploy is" not in printed + page
     # 0.33 of the 150 positives and of the 300 negatives, rounded.
     held_back = "<td>Held back, to set the cut-offs</td><td>149</td><td>50</td><td>99</td>"
-    for words in (kept.name, held_back, "With 95% confidence", "Calibration slope"):
+    for words in (held_back, "it makes no list", "Calibration slope"):
         assert words in page
+    assert "With 95% confidence" not in page
     warnings = re.findall(r"^Warning: (.*)", printed, re.MULTILINE)
     assert warnings
     assert all(warning in html.unescape(page) for warning in warnings)
+    assert "marker is unlike the cohort's" in html.unescape(page)
     papers = (folder.results / "papers.html").read_text()
     for name in ("Figure 1.", "Figure 2.", "Figure 5.", "Figure D7.", "Table B2.", "Table D3."):
         assert name in papers
         assert name not in page
+
+
+def test_fit_keeps_the_model_that_it_replaces_and_names_the_file_that_may_leave(folder):
+    rng = np.random.default_rng(0)
+    died = np.arange(600) % 3 == 0
+    table = {"marker": rng.normal(size=600) + 2 * died, "sex": "f", "died": died}
+    pd.DataFrame(table).assign(site=["east", "west"] * 300).to_csv(folder.path / "wards.csv")
+    (folder.path / "wards.yaml").write_text(CONFIG)
+    (folder.results / "models").mkdir(parents=True)
+    earlier = (Path(__file__).parents[1] / "compat/0.2.0/clinic.model").read_bytes()
+    (folder.results / "models/Wards.model").write_bytes(earlier)
+    printed = folder.run("data fit --configfile wards.yaml")
+
+    assert earlier in [path.read_bytes() for path in folder.results.glob("models/Wards.*.model")]
+    assert "on the external patients, the limit on the missed is" in printed
+    deployed = Path(re.search(r"the model to deploy is (\S+)", printed)[1])
+    assert f"{deployed.name} holds no patient's row, ID or digest" in printed
+    assert (folder.path / deployed.with_suffix(".patients")).stat().st_mode & 0o777 == 0o600

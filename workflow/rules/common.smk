@@ -173,6 +173,12 @@ def definition(wildcards):
     return DESIGN.definition(wildcards.dataset)
 
 
+def cohort_content(wildcards):
+    """A hash of a cohort's files, with any second file of external rows."""
+    entry = DESIGN.entries[wildcards.dataset]
+    return file_digest(*entry.files, *entry.external_files)
+
+
 def metrics(name, datasets):
     return [f"{METRICS}/{dataset}/{name}" for dataset in datasets]
 

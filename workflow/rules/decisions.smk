@@ -20,6 +20,8 @@ rule fit_model:
         ENVIRONMENT
     params:
         entry=definition,
+        # The external rows, which test the rule, are not in the data set.
+        content=cohort_content,
         recipes=recipes,
         training=TRAINING,
         versions=versions(*NUMERICAL),
@@ -42,10 +44,7 @@ rule validate_model:
         ENVIRONMENT
     params:
         entry=definition,
-        content=lambda wildcards: file_digest(
-            *DESIGN.entries[wildcards.dataset].files,
-            *DESIGN.entries[wildcards.dataset].external_files,
-        ),
+        content=cohort_content,
         has_own_learners=bool(CONFIG.learners),
         code=code_of("validate_model"),
     script:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -15,30 +14,7 @@ from deferlab.predictions import Predictions
 from deferlab.selective.cutoffs import CLEAR, FLAG, Cutoffs
 from deferlab.selective.intervals import share_interval
 from deferlab.selective.levels import levels_of
-
-
-class Verdict(StrEnum):
-    """What some patients show of one limit. The gravest comes first."""
-
-    BROKEN = "broken"
-    NOT_SETTLED = "not settled"
-    NOT_TESTED = "not yet tested"
-    KEPT = "kept"
-
-
-def judge_limit(n_wrong: int, n_patients: int, *, limit: float, exit_is_open: bool) -> Verdict:
-    """Compare an observed error rate with its limit, by the rate's 95% interval."""
-    if n_patients == 0:
-        return Verdict.NOT_TESTED
-    if not exit_is_open:
-        # A rule that can clear no one misses no one.
-        return Verdict.KEPT
-    low, high = share_interval(n_wrong / n_patients, n_patients)
-    if low > limit:
-        return Verdict.BROKEN
-    if high < limit:
-        return Verdict.KEPT
-    return Verdict.NOT_SETTLED
+from deferlab.selective.verdicts import Verdict, judge_limit
 
 
 class _Limit(NamedTuple):
@@ -92,6 +68,12 @@ class Trial:
         rows = table[(table["by"] == "") | (is_own_level & (table["patients"] > 0))]
         gravity = rows["verdict"].map(list(Verdict).index)
         return rows.iloc[gravity.argsort(kind="stable")]
+
+    @property
+    def verdicts(self) -> dict[str, Verdict]:
+        """Each limit's gravest verdict, wherever it was promised."""
+        gravest = self.promised.drop_duplicates("measure")
+        return {row.measure: Verdict(row.verdict) for row in gravest.itertuples()}
 
     @cached_property
     def _patient(self) -> Integers:

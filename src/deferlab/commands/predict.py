@@ -5,7 +5,6 @@ from deferlab.errors import InputError
 from deferlab.files.reading import Source
 from deferlab.files.writing import check_suffix, write_list
 from deferlab.model.model_file import load_cutoffs, load_model
-from deferlab.triage.promise import check_origin
 
 
 def predict(
@@ -24,9 +23,7 @@ def predict(
     with printed_warnings():
         model = load_model(file, trust)
         cutoffs = load_cutoffs(rule) if rule else model.cutoffs
-    if cutoffs:
-        check_origin(cutoffs, model.origin)
-    elif audit:
+    if audit and not cutoffs:
         raise InputError("--audit draws among the cleared, and so needs cut-offs")
     by = cutoffs.by if cutoffs else None
     table = source.read(*(feature.name for feature in model.schema), by)

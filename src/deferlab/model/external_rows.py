@@ -3,15 +3,24 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
+from deferlab.assessment.limits import Trial
 from deferlab.config.cohort import Cohort
 from deferlab.data.cohorts import external_cohort
 from deferlab.data.feature_schema import read_features
+from deferlab.files.table import Table
 from deferlab.model.fitted_model import FittedModel
 from deferlab.model.odd_columns import find_odd_columns
 from deferlab.predictions import Predictions, binary_c_sum
-from deferlab.selective.cutoffs import UNFAMILIAR
+from deferlab.selective.cutoffs import UNFAMILIAR, Cutoffs
 from deferlab.triage.lists import TRAINED
+
+
+def trial_on(external: Predictions, model: FittedModel, cutoffs: Cutoffs) -> Trial:
+    """Try a model's cut-offs on its predictions for the external rows."""
+    ids = pd.Series(external.ids).map(Table.key) if model.id_column else None
+    return Trial(cutoffs, external, external.scores[TRAINED].astype(bool), ids)
 
 
 def validate(model: FittedModel, entry: Cohort) -> tuple[Predictions, float | None]:

@@ -25,7 +25,7 @@ from deferlab.selective.cutoffs import UNFAMILIAR, Cutoffs
 from deferlab.selective.origin import Origin
 from deferlab.triage import lists
 from deferlab.triage.lists import Decided, Risks
-from deferlab.triage.promise import Promise
+from deferlab.triage.promise import Promise, check_origin
 
 
 class Headcount(NamedTuple):
@@ -103,6 +103,9 @@ class FittedModel:
         audit: float | None = None,
     ) -> Decided:
         """Score a file of new patients and, given cut-offs, decide for each of them."""
+        if cutoffs:
+            check_origin(cutoffs, self.origin)
+            cutoffs.refuse_if_broken()
         reading = read_features(table, self.schema)
         refuse_odd_columns(table, reading.values, self.schema, self.cohort, accept=accept)
         scored = self.score(table, reading.values)

@@ -4,14 +4,20 @@ from pathlib import Path
 
 from deferlab.errors import listing
 from deferlab.model.fitted_model import FittedModel
+from deferlab.selective.verdicts import LIMIT_NAMES
 from deferlab.triage.patients_file import what_may_leave
 
 
 def summary_of_fit(model: FittedModel, path: Path) -> list[str]:
-    """Say what the model lacks, and which file to deploy."""
+    """Say what the model lacks, whether its limits held, and which file to deploy, if any."""
     lines = [f"{model.name}: {line}" for line in left_out(model)]
-    if model.cutoffs:
-        lines += [f"Warning: {model.name}: {line}" for line in model.cutoffs.closed_exits()]
+    if cutoffs := model.cutoffs:
+        lines += [f"Warning: {model.name}: {line}" for line in cutoffs.closed_exits()]
+        for name, verdict in (cutoffs.verdicts or {}).items():
+            limit = f"the limit on {LIMIT_NAMES[name]}"
+            lines.append(f"{model.name}: on the external patients, {limit} is {verdict}.")
+        if cutoffs.why_refused:
+            return [*lines, f"{model.name}: {cutoffs.why_refused}"]
     return [*lines, f"{model.name}: the model to deploy is {path}", what_may_leave(path)]
 
 

@@ -21,6 +21,7 @@ from deferlab.errors import InputError, listing
 from deferlab.files.table import Table
 from deferlab.logs import collected
 from deferlab.model.arrays import ArrayClassifier
+from deferlab.model.external_rows import trial_on, validate
 from deferlab.model.fitted_model import FittedModel, Headcount, model_id
 from deferlab.model.guard import CohortFacts, find_unfamiliar
 from deferlab.model.stored_rows import is_kernel_svc, stores_rows
@@ -52,6 +53,7 @@ def fit_model(
     """Fit the model to deploy and, if the cohort has `limits`, set its cut-offs.
 
     The model is then fitted on the patients who are not held back, and never again.
+    Any external rows test the cut-offs, which store the verdicts.
     A learner that stores rows is left out, and if no other is left the fit is refused.
     """
     train, held = _divide(dataset, entry, recipes[0].model_seed)
@@ -77,6 +79,9 @@ def fit_model(
         return model
     origin = replace(model.origin, censored=dataset.censored)
     cutoffs = replace(_cutoffs(model, held, entry.limits), origin=origin)
+    if entry.external:
+        external, _ = validate(model, entry)
+        cutoffs = replace(cutoffs, verdicts=trial_on(external, model, cutoffs).verdicts)
     return replace(model, cutoffs=cutoffs)
 
 

@@ -23,6 +23,7 @@ from deferlab.rows import KnownRows
 from deferlab.selective.cutoffs_record import cutoffs_id
 from deferlab.selective.levels import SMALLEST_SHOWN, key_for_levels, level_keys, levels_of_patients
 from deferlab.selective.origin import Origin
+from deferlab.selective.verdicts import LIMIT_NAMES, Verdict
 
 CLEAR, FLAG, REVIEW = "clear", "flag", "review"
 # A score's last digits differ alone and in a batch, or once it is saved in single precision.
@@ -67,6 +68,8 @@ class Cutoffs:
     summed: tuple[str, ...] | None = None
     # How many levels had too few patients to get a pair.
     small_levels: int | None = None
+    # What the cohort's external patients showed of each limit, if it had any.
+    verdicts: dict[str, Verdict] | None = None
 
     @property
     def id(self) -> str:
@@ -93,17 +96,47 @@ class Cutoffs:
         """Which rows are of a level that has no cut-offs."""
         return ~np.any([rows for *_, rows in self.by_level(by, n_rows)], axis=0)
 
-    def decide(self, p: ArrayLike, by: ArrayLike | None = None) -> NDArray[np.str_]:
-        """`clear`, `flag` or `review` for each probability. A tie with a cut-off is reviewed.
+    @property
+    def why_refused(self) -> str | None:
+        """Why they may decide for no one, if the external patients broke one of their limits."""
+        verdicts = self.verdicts or {}
+        broken = [LIMIT_NAMES[name] for name in verdicts if verdicts[name] == Verdict.BROKEN]
+        if not broken:
+            return None
+        return (
+            f"This rule broke its limit on {' and on '.join(broken)} for the external patients, so "
+            "it makes no list. Add that site's patients to the cohort and fit again, or fit "
+            "without them, and use the rule at the other sites alone."
+        )
 
-        Cut-offs by subgroup need each patient's level. A blank or unseen one is reviewed.
+    def refuse_if_broken(self) -> None:
+        """Refuse cut-offs that are known not to keep their limits."""
+        if self.why_refused:
+            raise InputError(self.why_refused)
+
+    def decide(self, p: ArrayLike, by: ArrayLike | None = None) -> NDArray[np.str_]:
+        """Give `clear`, `flag` or `review` for each probability. A tie with a cut-off is reviewed.
+
+        Cut-offs by subgroup need each patient's level, and a blank or unseen one is reviewed.
+        Cut-offs that broke a limit on the external patients are refused.
         """
+        self.refuse_if_broken()
         p = checks.probabilities(p)
         if p.ndim > 1 and p.size != len(p):
             raise InputError(
                 f"p has shape {p.shape}: give only the positive class's probability, such as "
                 "predict_proba(X)[:, 1]"
             )
+        return self._apply(p, by)
+
+    def decide_cases(self, cases: Predictions) -> NDArray[np.str_]:
+        """Give what the rule would decide, to assess it. The unfamiliar are not cleared."""
+        decision = self._apply(cases.p, self.levels_among(cases))
+        if UNFAMILIAR not in cases.scores:
+            return decision
+        return review_unfamiliar(decision, cases.scores[UNFAMILIAR].astype(bool))
+
+    def _apply(self, p: Floats, by: ArrayLike | None) -> NDArray[np.str_]:
         if self.levels:
             decision = np.full(len(p), REVIEW)
             for _, pair, rows in self.by_level(by, len(p)):
@@ -112,13 +145,6 @@ class Cutoffs:
         low = -np.inf if self.low is None else self.low * (1 - RELATIVE_TIE)
         high = np.inf if self.high is None else self.high * (1 + RELATIVE_TIE)
         return np.select([p < low, p > high], [CLEAR, FLAG], REVIEW)
-
-    def decide_cases(self, cases: Predictions) -> NDArray[np.str_]:
-        """Decide for each case, and review those whom their model marked as unfamiliar."""
-        decision = self.decide(cases.p, self.levels_among(cases))
-        if UNFAMILIAR not in cases.scores:
-            return decision
-        return review_unfamiliar(decision, cases.scores[UNFAMILIAR].astype(bool))
 
     def levels_among(self, cases: Predictions) -> NDArray[Any] | None:
         """Give each case's level in the column `by`, if the cases have it."""

@@ -42,6 +42,7 @@ def as_record(cutoffs: "Cutoffs") -> dict[str, Any]:
         "classes": cutoffs.classes,
         "summed": cutoffs.summed,
         "small_levels": cutoffs.small_levels,
+        "verdicts": cutoffs.verdicts,
     }
 
 

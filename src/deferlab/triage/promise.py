@@ -40,6 +40,8 @@ def promise(
         doubts.append("the cut-offs do not record which model they were set on")
     if trained_on:
         doubts.append(f"the model was trained on {trained_on:,} of these rows")
+    if cutoffs.why_refused:
+        doubts.append("the external patients broke a limit")
     if is_accepted:
         doubts.append("a column was accepted as unlike the cohort's")
     if doubts or not origin:

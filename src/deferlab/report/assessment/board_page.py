@@ -4,20 +4,20 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import pandas as pd
-
 from deferlab.assessment.limits import Trial
 from deferlab.checks import Flags
-from deferlab.files.table import Table
+from deferlab.model.external_rows import trial_on
 from deferlab.model.fitted_model import FittedModel, Headcount
 from deferlab.model.kept_copies import kept_path
 from deferlab.model.model_file import describe_model
+from deferlab.model.summary import left_out
 from deferlab.predictions import Predictions
 from deferlab.report.assessment.limits_page import subgroup_sections, trained_on, verdict_section
 from deferlab.report.page import Section
 from deferlab.report.typeset import Part, Typeset
 from deferlab.selective.calibration import cautions
 from deferlab.triage.lists import TRAINED
+from deferlab.triage.patients_file import what_may_leave
 from deferlab.triage.promise import promise, rule_and_reviews
 
 # Of the papers' exhibits, those that stay on the board's page.
@@ -56,7 +56,7 @@ def board(runs: Sequence[CohortRun], warnings: Sequence[str]) -> Board:
         sections = []
         if model_file:
             model, versions = describe_model(model_file)
-            trial = _trial(model, external)
+            trial = trial_on(external, model, model.cutoffs) if model.cutoffs and external else None
             verdicts += [_verdict(model, trial)] if model.cutoffs else []
             by_subgroup = subgroup_sections(trial) if trial else []
             identity = _identity(model, Path(model_file), versions)
@@ -92,13 +92,6 @@ def link_to_exhibits(page: str) -> Section:
 
 def _is_trained(external: Predictions) -> Flags:
     return external.scores[TRAINED].astype(bool)
-
-
-def _trial(model: FittedModel, external: Predictions | None) -> Trial | None:
-    if not model.cutoffs or not external:
-        return None
-    ids = pd.Series(external.ids).map(Table.key) if model.id_column else None
-    return Trial(model.cutoffs, external, _is_trained(external), ids)
 
 
 def _verdict(model: FittedModel, trial: Trial | None) -> Section:
@@ -138,9 +131,15 @@ def _patients(model: FittedModel, external: Predictions | None) -> Section:
 
 def _identity(model: FittedModel, path: Path, versions: dict[str, str]) -> Section:
     cutoffs = f", and that of its cut-offs is {model.cutoffs.id}" if model.cutoffs else ""
-    ids = (
+    text = [
         f"Its ID is {model.id}{cutoffs}. Every list that it makes says so, in the column "
-        f"deferlab_rule. The file to deploy is models/{kept_path(path).name}."
-    )
+        "deferlab_rule.",
+        *left_out(model),
+    ]
+    if model.cutoffs and model.cutoffs.why_refused:
+        text.append("It broke a limit, and so there is no file to deploy.")
+    else:
+        kept = kept_path(path)
+        text.append(f"The file to deploy is models/{kept.name}. {what_may_leave(kept)}")
     made_with = ", ".join(map(" ".join, versions.items()))
-    return Section("The model", [ids, f"It was made with {made_with}."])
+    return Section("The model", [*text, f"It was made with {made_with}."])

@@ -5,13 +5,13 @@ from typing import Any
 import pandas as pd
 
 from deferlab.assessment.decision_table import hidden_levels, shown_subgroups, without_hidden
-from deferlab.assessment.limits import Trial, Verdict
+from deferlab.assessment.limits import Trial
 from deferlab.checks import Flags
 from deferlab.report.page import Section
 from deferlab.report.typeset import Part, Typeset
+from deferlab.selective.verdicts import LIMIT_NAMES, Verdict
 from deferlab.triage.promise import limit_as_text
 
-_LIMITS = {"missed": "the missed", "false_alarm": "false alarms"}
 _ERRORS = {"missed": "positive patients cleared", "false_alarm": "negative patients flagged"}
 _TONES = {Verdict.BROKEN: "bad", Verdict.KEPT: "good"}
 _IF_BROKEN = "Before using the model for patients like these, set cut-offs on some of them."
@@ -27,7 +27,7 @@ def verdict_section(trial: Trial, title: str) -> Section:
     shown = without_hidden(trial.promised, trial.cases).sort_index()
     text = [_sentence(row) for row in shown.itertuples()]
     if gravest is Verdict.BROKEN:
-        text.append(_IF_BROKEN)
+        text.append(trial.cutoffs.why_refused or _IF_BROKEN)
     text += _left_out(trial)
     if trial.is_new.any():
         subgroups = _subgroups(trial)
@@ -68,7 +68,7 @@ def _headline(trial: Trial) -> str:
         where = f" where {row.by} is {row.level}" if row.by else ""
         if (row.by, row.level) in hidden:
             where = f" in a level of {row.by} that is not shown"
-        sentences.append(f"The {noun} on {_LIMITS[row.measure]} is {row.verdict}{where}.")
+        sentences.append(f"The {noun} on {LIMIT_NAMES[row.measure]} is {row.verdict}{where}.")
     return " ".join(sentences)
 
 
