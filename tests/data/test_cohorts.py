@@ -8,13 +8,19 @@ from deferlab.config import resolve
 from deferlab.config.cohort import Cohort
 from deferlab.data import cohorts
 from deferlab.data.dataset import Dataset
-from deferlab.data.features import feature_warnings
+from deferlab.data.features import category_warnings
+from deferlab.ensemble.recipe import Recipe
 from deferlab.launch import preflight
+from deferlab.model.training import fit_model
 from deferlab.studies.imbalance.baseline import characteristics
 
 
 def build_cohort(entry):
     return cohorts.build_cohort(Cohort(**entry))
+
+
+def fit(entry):
+    return fit_model(build_cohort(entry), Cohort(**entry), [Recipe("logistic", {})])
 
 
 def patients(n=60):
@@ -115,10 +121,49 @@ def test_critical_classes_are_named_by_their_values(entry):
         lambda died: np.where(died, np.nan, np.arange(60) % 7),
     ],
 )
-def test_a_feature_that_gives_the_outcome_away_draws_a_warning(entry, leak):
+def test_a_feature_that_gives_the_outcome_away_gets_no_model_until_it_is_kept(entry, leak):
     frame = patients().assign(later=lambda frame: leak(frame["died"]))
     (warning,) = preflight.check(resolve({"cohorts": [entry(frame)]}))[1]
     assert "later alone all but determines the outcome" in warning
+    with pytest.raises(InputError, match=r"later alone .* under `drop`, or under `keep`"):
+        fit(entry(frame))
+    assert not preflight.check(resolve({"cohorts": [entry(frame, keep=["Later"])]}))[1]
+    assert "later" in [feature.name for feature in fit(entry(frame, keep=["later"])).schema]
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("serial", np.arange(120) * 7),
+        ("serial", np.arange(120)[::-1] * 7),
+        ("serial", np.random.default_rng(0).permutation(120) + 5000),
+        ("Record No", np.random.default_rng(0).integers(10**6, size=120)),
+    ],
+)
+def test_no_model_goes_by_a_column_that_looks_like_an_id(entry, name, values):
+    with pytest.raises(InputError, match=f"{name} looks like an ID"):
+        fit(entry(patients(120).assign(**{name: values})))
+
+
+FOLLOW_UP = "time futime FU_months follow-up N_Days OS.time days_to_death survival_days lenfol"
+MEASUREMENTS = "prothrombin_time days_since_onset years_smoked age_years time_of_day surgery_time"
+
+
+@pytest.mark.parametrize("name", [*FOLLOW_UP.split(), *MEASUREMENTS.split()])
+def test_a_time_of_follow_up_is_suspect_and_other_times_are_not(entry, name):
+    dataset = build_cohort(entry(patients().assign(**{name: np.arange(60) % 11})))
+    assert bool(dataset.suspects) == (name in FOLLOW_UP.split())
+
+
+def test_copied_rows_are_refused_unless_an_archive_was_made_from_them(entry):
+    frame = patients(120).assign(marker=np.random.default_rng(1).normal(size=120))
+    cohorts = [entry(pd.concat([frame, frame[frame["died"]]]))]
+    with pytest.raises(InputError, match="40 of the 160 rows are copies"):
+        preflight.check(resolve({"cohorts": cohorts}))
+    with pytest.raises(InputError, match="40 of the 160 rows are copies"):
+        fit(cohorts[0])
+    (warning,) = preflight.check(resolve({"cohorts": cohorts, "predictions": "archive"}))[1]
+    assert "are copies" in warning
 
 
 @pytest.mark.parametrize(
@@ -194,5 +239,5 @@ def test_table_a1_shows_no_small_level_and_leaves_none_to_be_worked_out(entry):
 
 def test_categories_that_look_alike_draw_a_warning():
     features = pd.DataFrame({"sex": pd.Categorical(["male", "male.", "female"] * 4)})
-    (warning,) = feature_warnings(features, pd.Series([0, 1] * 6))
+    (warning,) = category_warnings(features)
     assert warning == "sex holds 'male', 'male.', which count as different categories."

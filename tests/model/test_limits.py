@@ -213,10 +213,10 @@ def test_whatever_a_new_model_would_replace_is_kept_first(keys, earlier, tmp_pat
     assert content in [path.read_bytes() for path in tmp_path.glob("c.*.model")]
 
 
-def test_an_archive_ignores_limits():
+def test_an_archive_ignores_limits_and_confirmed_features():
     config = resolve({"preset": "paper"})
     trace = config.cohorts[0].model_dump(exclude_defaults=True)
     archive = Archive(WORKFLOW / "resources/archive/paper")
-    archive.check(config.training(), {"TRACE": trace | {"limits": LIMITS}})
+    archive.check(config.training(), {"TRACE": trace | {"limits": LIMITS, "keep": ["age"]}})
     with pytest.raises(InputError, match="does not hold 'TRACE'"):
         archive.check(config.training(), {"TRACE": trace | {"horizon": 1}})

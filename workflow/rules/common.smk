@@ -179,6 +179,18 @@ def cohort_content(wildcards):
     return file_digest(*entry.files, *entry.external_files)
 
 
+def refuse_unfit_cohort(wildcards):
+    """Only a run that needs the cohort's model refuses a suspect feature. A study warns of it."""
+    if workflow.is_main_process:
+        check_fit_once(wildcards.dataset)
+    return []
+
+
+@cache
+def check_fit_once(name):
+    checked(preflight.check_fit, DESIGN.entries[name])
+
+
 def metrics(name, datasets):
     return [f"{METRICS}/{dataset}/{name}" for dataset in datasets]
 

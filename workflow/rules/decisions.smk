@@ -9,6 +9,7 @@ rule fit_model:
     input:
         DATA,
         refuse_fit,
+        refuse_unfit_cohort,
     output:
         # Snakemake would otherwise delete an earlier model before the job could keep it.
         update(MODEL),

@@ -151,6 +151,10 @@ $defs:
         items: {minLength: 1, type: string}
         title: Drop
         type: array
+      keep:
+        items: {minLength: 1, type: string}
+        title: Keep
+        type: array
       categorical:
         items: {minLength: 1, type: string}
         title: Categorical

@@ -112,6 +112,7 @@ class Cohort(Section):
     id: Text | None = None
     group: Text | None = None
     drop: list[Text] = Field(default_factory=list)
+    keep: list[Text] = Field(default_factory=list)
     categorical: list[Text] = Field(default_factory=list)
     missing: MissingCodes = Field(default_factory=list)
 
@@ -138,6 +139,10 @@ class Cohort(Section):
         unused += self._given("limits", "by", "external")
         if self.critical and unused:
             raise ValueError(f"`critical` keeps every class, so it cannot go with `{unused[0]}`")
+        if both := {name.casefold() for name in self.keep} & {
+            name.casefold() for name in self.drop
+        }:
+            raise ValueError(f"{both.pop()!r} is under both `keep` and `drop`")
         if self.network and not self.critical:
             raise ValueError("`network` makes the per-class page, so `critical` is needed too")
         if self.images and (needs_a_model := self._given("limits", "external")):

@@ -14,8 +14,9 @@ from deferlab.data import adni, survset
 from deferlab.data.cases import MAX_ROWS, Cases, development_cases, external_cases, missing_codes
 from deferlab.data.dataset import Dataset
 from deferlab.data.feature_schema import Feature, read_features
-from deferlab.data.features import encoded_width, feature, feature_warnings, is_row_number
+from deferlab.data.features import category_warnings, encoded_width, feature, is_row_number
 from deferlab.data.pictures import find_pictures
+from deferlab.data.suspect_features import suspect_features
 from deferlab.errors import InputError, listing
 from deferlab.files.outcomes import Outcome
 from deferlab.files.patients import repeats
@@ -45,13 +46,18 @@ def from_table(table: Table, entry: Cohort) -> Dataset:
     cases = development_cases(table, entry)
     outcome, label = cases.outcome, cases.outcome.label
     percentages: tuple[str, ...] = ()
+    suspects: list[str] = []
+    n_copies = 0
     if entry.images:
         # The files stand in for the features, until `neural.cohorts` has read them.
         features, warnings = find_pictures(cases.table, entry.images)
         notes = [f"The features are a frozen ResNet-18's, of {entry.images.column} alone."]
     else:
         features, notes, percentages = _features(cases.table, entry)
-        warnings = [*feature_warnings(features, label), *_copies(cases, features)]
+        suspects = _unconfirmed_suspects(cases, features, entry)
+        n_copies = _count_copies(cases, features)
+        warnings = [*suspects, *category_warnings(features)]
+        warnings += [_copies_found(n_copies, len(label))] if n_copies else []
     if entry.limits and not entry.group:
         _refuse_repeats(cases, features)
     described = [entry.description.rstrip(".") + "."] if entry.description else []
@@ -68,7 +74,22 @@ def from_table(table: Table, entry: Cohort) -> Dataset:
         subgroups=cases.subgroups,
         censored=outcome.censored,
         percentages=percentages,
+        suspects=tuple(suspects),
+        n_copies=n_copies,
     )
+
+
+def refuse_copies(dataset: Dataset) -> None:
+    """Refuse a cohort in which rows were copied, since every result on it would flatter."""
+    if dataset.n_copies:
+        raise InputError(_copies_found(dataset.n_copies, len(dataset.label)))
+
+
+def refuse_unfit(dataset: Dataset) -> None:
+    """Refuse a cohort from which no model should be deployed."""
+    refuse_copies(dataset)
+    if dataset.suspects:
+        raise InputError(f"no model of {dataset.name} is fitted: {' '.join(dataset.suspects)}")
 
 
 def feature_schema(dataset: Dataset, entry: Cohort) -> list[Feature]:
@@ -164,18 +185,27 @@ def _features(table: Table, entry: Cohort) -> tuple[pd.DataFrame, list[str], tup
     return features, notes, tuple(percentages)
 
 
-def _copies(cases: Cases, features: pd.DataFrame) -> list[str]:
+def _unconfirmed_suspects(cases: Cases, features: pd.DataFrame, entry: Cohort) -> list[str]:
+    confirmed = set(map(cases.table.find, entry.keep))
+    found = suspect_features(features, cases.outcome.label)
+    return [sentence for name, sentence in found.items() if name not in confirmed]
+
+
+def _count_copies(cases: Cases, features: pd.DataFrame) -> int:
     """A group keeps a patient's own copies together, so those do not count."""
-    label, rows = cases.outcome.label, pd.Series(row_hashes(features))
-    patient = checks.groups(cases.groups, len(rows))
-    own = pd.DataFrame({"row": rows, "patient": patient}).duplicated()
-    if not (copies := copied_rows(features[~own.to_numpy()], label.to_numpy()[~own])):
-        return []
-    return [
-        f"{copies:,} of the {len(rows):,} rows are copies of others, which chance cannot explain. "
-        "A model is then tested on rows that it trained on, and looks far better than it is. "
-        "Remove them, also if they were added to balance the classes."
-    ]
+    patient = checks.groups(cases.groups, len(features))
+    rows = pd.DataFrame({"row": row_hashes(features), "patient": patient})
+    is_distinct = ~rows.duplicated().to_numpy()
+    return copied_rows(features[is_distinct], cases.outcome.label.to_numpy()[is_distinct])
+
+
+def _copies_found(n_copies: int, n_rows: int) -> str:
+    return (
+        f"{n_copies:,} of the {n_rows:,} rows are copies of others, which chance cannot explain. "
+        "A model would be tested on rows that it trained on, and look far better than it is. "
+        "Remove them, also if they were added to balance the classes, or name the column that "
+        "joins a patient's rows as `group`."
+    )
 
 
 def _refuse_repeats(cases: Cases, features: pd.DataFrame) -> None:

@@ -42,6 +42,10 @@ class Dataset:
     censored: float | None = None
     # The features that the file wrote with a % sign, and that are shares here.
     percentages: tuple[str, ...] = ()
+    # A sentence on each feature that no deployed model may go by, unless the user confirms it.
+    suspects: tuple[str, ...] = ()
+    # How many rows are copies of another patient's.
+    n_copies: int = 0
 
     def write(self, path: PathLike) -> None:
         table = self.features.assign(label=self.label).rename_axis("id")
@@ -57,6 +61,8 @@ class Dataset:
             "critical": list(self.critical),
             "censored": self.censored,
             "percentages": list(self.percentages),
+            "suspects": list(self.suspects),
+            "n_copies": self.n_copies,
         }
         write_parquet(table, path, metadata)
 
@@ -81,6 +87,8 @@ class Dataset:
             },
             censored=stored.get("censored"),
             percentages=tuple(stored.get("percentages", ())),
+            suspects=tuple(stored.get("suspects", ())),
+            n_copies=stored.get("n_copies", 0),
         )
 
     def run_id(self, training: str) -> str:

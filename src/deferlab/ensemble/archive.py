@@ -121,7 +121,7 @@ def _identity(definition: Mapping[str, Any]) -> Mapping[str, Any]:
         return definition
     entry = Cohort.model_validate(definition)
     # A config's 99.90 may be stored as 99.9. The outcomes' digest still guards the rows.
-    text = entry.model_dump_json(exclude={"description", "by", "limits"})
+    text = entry.model_dump_json(exclude={"description", "by", "keep", "limits"})
     return json.loads(re.sub(r'(\.\d+?)0+"', r'\1"', text))
 
 

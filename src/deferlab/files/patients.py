@@ -8,7 +8,7 @@ from deferlab.checks import Integers
 from deferlab.files.table import MAX_SUBGROUPS, Table, folded
 from deferlab.rows import copied_rows
 
-_ID_NAME = re.compile(
+ID_NAME = re.compile(
     r"(patient|pat|pt|subject|subj|participant|person|case|record|study|nhs)"
     r"[ _.-]?(id|no\.?|nr|num|number|code|key)|patient|subject|participant|person"
     r"|id|mrn|pid|rid|usubjid|\.row"
@@ -39,7 +39,7 @@ def repeats(table: Table, label: Integers, values: pd.DataFrame) -> str | None:
 
 def _holds_ids(table: Table, header: str, label: Integers) -> bool:
     column, name = table.cells[header], folded(header)
-    if _ID_NAME.fullmatch(name):
+    if ID_NAME.fullmatch(name):
         return table.text(header).nunique() >= _FEWEST_IDS
     if name == "group":
         return table.text(header).nunique() > MAX_SUBGROUPS

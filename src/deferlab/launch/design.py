@@ -95,7 +95,7 @@ class Design:
     @cached_property
     def open_cohorts(self) -> list[str]:
         """The paper's stand-ins. A file of that name, or another horizon, is not one."""
-        wording = {"description", "by", "limits"}
+        wording = {"description", "by", "keep", "limits"}
         usual = [cohort.model_dump(exclude=wording) for cohort in resolve({}).cohorts]
         return [c for c in self.cohorts if self.entries[c].model_dump(exclude=wording) in usual]
 

@@ -16,13 +16,14 @@ from deferlab import checks
 from deferlab.checks import Integers
 from deferlab.config.cohort import Cohort, Limits
 from deferlab.config.schema import Config
-from deferlab.data.cohorts import build_cohort, external_warnings
+from deferlab.data.cohorts import build_cohort, external_warnings, refuse_copies, refuse_unfit
 from deferlab.data.dataset import Dataset
 from deferlab.data.synthetic import conditions, generate
 from deferlab.ensemble.learners import LEARNERS
 from deferlab.ensemble.recipe import Recipe
 from deferlab.errors import InputError, listing, one_line, suggestion
 from deferlab.launch.workload import long_training
+from deferlab.model.stored_rows import is_kernel_svc
 from deferlab.selective.bootstrap import too_few_groups
 from deferlab.selective.cutoffs import find_cutoffs
 from deferlab.selective.holding_back import held_back
@@ -108,7 +109,9 @@ def _check_methods(config: Config) -> list[str]:
                 raise InputError(f"there is already a method named {method.name!r}")
             check_score(method.name, method.score, POOLED_SCORES)
             # An external row has one prediction from each learner.
-            lacking = ["n_predictions", *(["variance"] if len(config.models) == 1 else [])]
+            recipes = [Recipe.of(config.training(), model) for model in config.models]
+            n_learners = sum(not is_kernel_svc(recipe) for recipe in recipes)
+            lacking = ["n_predictions", *(["variance"] if n_learners == 1 else [])]
             if method.score in lacking and any(cohort.external for cohort in config.cohorts):
                 raise InputError(f"external rows have no {method.score}, so it cannot be a score")
         names.append(method.name)
@@ -117,6 +120,11 @@ def _check_methods(config: Config) -> list[str]:
         for cohort in config.cohorts
         if cohort.critical
     ]
+
+
+def check_fit(cohort: Cohort) -> None:
+    """Refuse, before any job, a cohort from which `fit` would make no model."""
+    refuse_unfit(build_cohort(cohort))
 
 
 def check_grid(config: Config) -> None:
@@ -142,6 +150,9 @@ def _check_cohorts(config: Config) -> tuple[list[str], list[str]]:
         with _at(f"{key} ({cohort.name})"):
             _check_place(cohort, Path(config.results_folder))
             dataset = build_cohort(cohort.model_copy(update={"description": ""}))
+            # An archive that an earlier release made from such rows must keep opening.
+            if config.predictions != "archive":
+                refuse_copies(dataset)
             external = external_warnings(dataset, cohort) if cohort.external else []
         _check_classes(f"config key {key} ({cohort.name})", dataset, config, bool(cohort.network))
         found = [*dataset.warnings, *too_few_groups(dataset.groups), *external]

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from deferlab.checks import Floats, Integers
 from deferlab.config.cohort import Cohort, Limits
-from deferlab.data.cohorts import feature_schema, group_column
+from deferlab.data.cohorts import feature_schema, group_column, refuse_unfit
 from deferlab.data.dataset import Dataset
 from deferlab.ensemble import members, splits, stock
 from deferlab.ensemble.recipe import Recipe
@@ -55,7 +55,9 @@ def fit_model(
     The model is then fitted on the patients who are not held back, and never again.
     Any external rows test the cut-offs, which store the verdicts.
     A learner that stores rows is left out, and if no other is left the fit is refused.
+    So it is if rows were copied, or if a feature is suspect and not under `keep`.
     """
+    refuse_unfit(dataset)
     train, held = _divide(dataset, entry, recipes[0].model_seed)
     with collected() as messages, threadpool_limits(1):
         classifiers = _fit_learners(train.sample, recipes)
