@@ -11,5 +11,5 @@ with logged(snakemake.log[0]):
     pooled = pool(
         dataset, archive.members(snakemake.wildcards.dataset, dataset), snakemake.params.decimals
     )
-    origin = {"run": dataset.run_id(snakemake.params.training), "censored": dataset.censored}
+    origin = dataset.origin_of_pooled(snakemake.params.training)
     pooled.write(snakemake.output[0], dataset.tau, archive_commits=archive.commits, **origin)

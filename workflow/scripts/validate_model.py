@@ -8,4 +8,11 @@ with logged(snakemake.log[0]):
     # This workflow wrote the file, from the learners that the user named in its config.
     model = load_model(path, types_to_trust(path) if params.has_own_learners else ())
     external, censored = validate(model, Cohort.model_validate(params.entry))
-    external.write(snakemake.output[0], model.tau, model=model.id, run=model.run, censored=censored)
+    external.write(
+        snakemake.output[0],
+        model.tau,
+        model=model.id,
+        run=model.run,
+        censored=censored,
+        outcome=model.outcome and model.outcome.as_record(),
+    )

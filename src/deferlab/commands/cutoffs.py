@@ -3,13 +3,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from deferlab.checks import Integers
 from deferlab.commands import inputs
 from deferlab.commands.console import check_outputs, conclude
 from deferlab.commands.inputs import Classes
 from deferlab.errors import InputError, listing
-from deferlab.files.outcomes import OutcomeColumn
+from deferlab.files.outcomes import Outcome, OutcomeColumn, OutcomeDefinition
 from deferlab.files.reading import Source
 from deferlab.files.table import Table
 from deferlab.predictions import Predictions
@@ -62,9 +62,15 @@ def cutoffs(
         raise InputError("name the predictions, with either --probability or --classes")
     table = source.read(outcome.name, probability, group, wanted.by)
     if probability:
-        (y, notes), columns = outcome.read(table), [probability]
+        labelled = outcome.read(table)
+        columns = [probability]
     else:
-        (y, columns), notes = _critical(table, outcome, classes), ()
+        labelled, columns = _critical(table, outcome, classes)
+    y = labelled.label.to_numpy()
+    definition = labelled.definition
+    if table.stamp:
+        # The workflow's own labels are 0 and 1, whatever the cohort's were.
+        definition = OutcomeDefinition.from_record(table.stamp.get("outcome"))
     risks = read_risks(table, columns)
     p = risks.p
     origin = risks.origin
@@ -98,6 +104,7 @@ def cutoffs(
         found,
         approximate=origin.is_pooled,
         origin=origin,
+        outcome=definition,
         rows=KnownRows.of(np.column_stack([y, p]), inputs.patient_ids(table, y, group), groups),
         doubts=tuple(doubts),
         by=wanted.by and table.find(wanted.by),
@@ -105,15 +112,15 @@ def cutoffs(
     )
     write_cutoffs(found, f"{source.file.name}, column {origin.column}", out)
     promised = promise(found, origin)
-    lines = [*table.notes, *notes, *group_notes, rule_and_reviews(found), *promised.lines]
+    lines = [*table.notes, *labelled.notes, *group_notes, rule_and_reviews(found), *promised.lines]
     cases = Predictions.binary(p, y.mean(), y)
     mistaken = wrong_column(cases, f"{outcome.name} {origin.column}") or backwards(cases)
     where = f"{what_may_leave(out)}\nThe cut-offs are in {out}"
     conclude(lines, [*promised.warnings, *mistaken, *found.closed_exits()], where)
 
 
-def _critical(table: Table, outcome: OutcomeColumn, like: list[str]) -> tuple[Integers, list[str]]:
-    """Who is of a positive class, and those classes' columns."""
+def _critical(table: Table, outcome: OutcomeColumn, like: list[str]) -> tuple[Outcome, list[str]]:
+    """Read who is of a positive class, and name those classes' columns."""
     classes = Classes.read(table, outcome.name, like)
     if not (positive := classes.numbers(outcome.positive)):
         raise InputError("with --classes, name each critical class with --positive")
@@ -121,4 +128,11 @@ def _critical(table: Table, outcome: OutcomeColumn, like: list[str]) -> tuple[In
         raise InputError(f"{table.source} has no patient of the class {listing(absent)}")
     if (y := np.isin(classes.label, positive)).all():
         raise InputError(f"{table.source} has only positive patients")
-    return y.astype(int), [classes.headers[k] for k in positive]
+    keys = list(map(Table.key, classes.names))
+    definition = OutcomeDefinition(
+        column=table.find(outcome.name),
+        positive=tuple(key for k, key in enumerate(keys) if k in positive),
+        negative=tuple(key for k, key in enumerate(keys) if k not in positive),
+    )
+    labelled = Outcome(pd.Series(y.astype(int)), definition=definition)
+    return labelled, [classes.headers[k] for k in positive]

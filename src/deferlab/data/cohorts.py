@@ -76,6 +76,7 @@ def from_table(table: Table, entry: Cohort) -> Dataset:
         percentages=percentages,
         suspects=tuple(suspects),
         n_copies=n_copies,
+        outcome=outcome.definition,
     )
 
 

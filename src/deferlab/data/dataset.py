@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from deferlab.checks import Integers
+from deferlab.files.outcomes import OutcomeDefinition
 from deferlab.storage import PathLike, join_notes, read_parquet, split_notes, write_parquet
 
 # A subgroup column is stored in the index under this prefix, since it may be a feature too.
@@ -46,6 +47,8 @@ class Dataset:
     suspects: tuple[str, ...] = ()
     # How many rows are copies of another patient's.
     n_copies: int = 0
+    # What a cohort's outcome of two classes means in its file.
+    outcome: OutcomeDefinition | None = None
 
     def write(self, path: PathLike) -> None:
         table = self.features.assign(label=self.label).rename_axis("id")
@@ -63,6 +66,7 @@ class Dataset:
             "percentages": list(self.percentages),
             "suspects": list(self.suspects),
             "n_copies": self.n_copies,
+            "outcome": self.outcome and self.outcome.as_record(),
         }
         write_parquet(table, path, metadata)
 
@@ -89,7 +93,13 @@ class Dataset:
             percentages=tuple(stored.get("percentages", ())),
             suspects=tuple(stored.get("suspects", ())),
             n_copies=stored.get("n_copies", 0),
+            outcome=OutcomeDefinition.from_record(stored.get("outcome")),
         )
+
+    def origin_of_pooled(self, training: str) -> dict[str, Any]:
+        """Give what a file of its pooled predictions says of their source."""
+        outcome = self.outcome and self.outcome.as_record()
+        return {"run": self.run_id(training), "censored": self.censored, "outcome": outcome}
 
     def run_id(self, training: str) -> str:
         """What a run's model shares with its pooled predictions: the rows, and the settings."""

@@ -48,7 +48,7 @@ def write_pooled(
     training: str,
 ) -> None:
     pooled = pool(dataset, read_members(members).rows, decimals)
-    pooled.write(path, dataset.tau, run=dataset.run_id(training), censored=dataset.censored)
+    pooled.write(path, dataset.tau, **dataset.origin_of_pooled(training))
     if tell_untested and pooled.untested:
         tell(f"{pooled.name}: {pooled.untested} rows fell in no test set, and are left out.")
 

@@ -1,12 +1,12 @@
 """From a column of outcomes, or of times and events, to class labels."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from deferlab.checks import Integers
 from deferlab.errors import InputError, listing, suggestion
 from deferlab.files.table import Table
 
@@ -14,6 +14,37 @@ TRUTH = {
     **dict.fromkeys(("1", "yes", "y", "true", "t", "+"), "1"),
     **dict.fromkeys(("0", "no", "n", "false", "f", "-"), "0"),
 }
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutcomeDefinition:
+    """What a rule's outcome means. The labels are as `Table.key` gives them."""
+
+    column: str
+    # For a rule about several classes, these are the critical ones.
+    positive: tuple[str, ...]
+    negative: tuple[str, ...]
+    # With a horizon, `column` is the event's, and a positive has it by that `time`.
+    time: str | None = None
+    horizon: float | None = None
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any] | None) -> Self | None:
+        """Read a definition that was stored as JSON, if one was."""
+        if record is None:
+            return None
+        labels = {side: tuple(record[side]) for side in ("positive", "negative")}
+        return cls(**{**record, **labels})
+
+    def as_record(self) -> dict[str, Any]:
+        """Give it as it is stored. These keys and their order are part of the cut-offs' ID."""
+        return {
+            "column": self.column,
+            "positive": self.positive,
+            "negative": self.negative,
+            "time": self.time,
+            "horizon": self.horizon,
+        }
 
 
 class Outcome(NamedTuple):
@@ -24,20 +55,28 @@ class Outcome(NamedTuple):
     notes: tuple[str, ...] = ()
     # With a horizon, the share of the rows that were censored before it.
     censored: float | None = None
+    # An outcome of two classes has one.
+    definition: OutcomeDefinition | None = None
 
 
 class OutcomeColumn(NamedTuple):
+    """A column of outcomes that a command was given, with the labels that its flags name."""
+
     name: str
     positive: Sequence[str]
     negative: Sequence[str]
 
-    def read(self, table: Table) -> tuple[Integers, tuple[str, ...]]:
-        """Outcomes of 0 and 1, and any note on the labels."""
-        label, _, notes, _ = binary(table, *self)
-        if label.min() == label.max():
-            place = f"{table.source}, column {self.name!r}"
-            raise InputError(f"{place}: it holds one class, and both are needed")
-        return label.to_numpy(), notes
+    def read(self, table: Table) -> Outcome:
+        """Read outcomes of 0 and 1. A column that lacks either is refused."""
+        outcome = binary(table, self.name, self.positive, self.negative)
+        if outcome.label.nunique() == 1:
+            raise self.one_class_error(table)
+        return outcome
+
+    def one_class_error(self, table: Table) -> InputError:
+        """Make the error for a column in which everyone has the same outcome."""
+        place = f"{table.source}, column {self.name!r}"
+        return InputError(f"{place}: it holds one class, and both are needed")
 
 
 def binary(
@@ -93,7 +132,19 @@ def binary(
         raise table.error((keys == stray[0]).idxmax(), column, f"{cause}; {advice}")
     labels = f"positive is {listing(positives)}; negative is {listing(rest)}"
     note = f"In {table.find(column)}, {labels}."
-    return Outcome(keys.isin(positives).astype(np.int64), notes=(note,) if positive else ())
+    definition = OutcomeDefinition(
+        column=table.find(column),
+        positive=_with_listed(positives, positive),
+        negative=_with_listed(rest, negative),
+    )
+    label = keys.isin(positives).astype(np.int64)
+    return Outcome(label, notes=(note,) if positive else (), definition=definition)
+
+
+def _with_listed(found: Iterable[str], listed: Iterable[Any]) -> tuple[str, ...]:
+    """Add to the labels that were found any that the user listed, which other rows may have."""
+    named = (Table.key(label) for label in listed if not isinstance(label, bool))
+    return tuple(sorted({*found, *named}))
 
 
 def graded(table: Table, column: str, missing: Iterable[Any] = ()) -> Outcome:
@@ -131,8 +182,9 @@ def by_horizon(
     share = f"{censored.sum()} of {len(label)} rows"
     note = f"{share} were censored before {bounds[0]:g}, and excluded."
     outcome = Outcome(label[~censored], notes=(*event.notes, note), censored=float(censored.mean()))
-    if len(bounds) == 1:
-        return outcome
+    if len(bounds) == 1 and event.definition:
+        definition = replace(event.definition, time=table.find(time), horizon=float(bounds[0]))
+        return outcome._replace(definition=definition)
     spans = (f"{low:g} to {high:g}" for high, low in zip(bounds, [*bounds[1:], 0], strict=True))
     return outcome._replace(classes=(f"none by {bounds[0]:g}", *spans))
 

@@ -14,6 +14,7 @@ from deferlab import checks
 from deferlab.checks import Floats, Integers
 from deferlab.data.feature_schema import Feature, describe_blanks, describe_unseen, read_features
 from deferlab.errors import InputError
+from deferlab.files.outcomes import OutcomeDefinition
 from deferlab.files.reading import from_frame
 from deferlab.files.table import Table
 from deferlab.model.arrays import ArrayClassifier
@@ -62,6 +63,7 @@ class FittedModel:
     warnings: Sequence[str] = ()
     # The learners that were asked for, and would have stored patients' rows.
     left_out: Sequence[str] = ()
+    outcome: OutcomeDefinition | None = None
 
     @property
     def origin(self) -> Origin:

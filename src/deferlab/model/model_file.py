@@ -18,6 +18,7 @@ import numpy as np
 from deferlab import extensions
 from deferlab.data.feature_schema import Feature
 from deferlab.errors import InputError, one_line
+from deferlab.files.outcomes import OutcomeDefinition
 from deferlab.model.arrays import ArrayClassifier
 from deferlab.model.fitted_model import FittedModel, Headcount, model_id
 from deferlab.model.guard import CohortFacts
@@ -51,6 +52,7 @@ def save_model(model: FittedModel, path: PathLike) -> None:
         "warnings": model.warnings,
         "left_out": model.left_out,
         "learners": {name: layouts.get(name) for name in model.classifiers},
+        "outcome": model.outcome and model.outcome.as_record(),
         "cohort": asdict(model.cohort),
         "features": [asdict(feature) for feature in model.schema],
         "probes": probes.tolist(),
@@ -193,6 +195,7 @@ def _described(stored: Mapping[str, Any], path: PathLike) -> FittedModel:
         training_rows=patients_file.with_patients(KnownRows(**stored["training_rows"]), path),
         trained_on=Headcount(**stored["trained_on"]),
         left_out=stored.get("left_out", ()),
+        outcome=OutcomeDefinition.from_record(stored.get("outcome")),
     )
 
 

@@ -71,6 +71,7 @@ def fit_model(
         classifiers=classifiers,
         run=run,
         id_column=entry.id,
+        outcome=dataset.outcome,
         training_rows=KnownRows.of(train.sample.values, train.ids, train.sample.groups),
         trained_on=Headcount.of(train.sample.label, train.sample.groups),
         warnings=[text for level, text in messages if level >= logging.WARNING],
@@ -80,7 +81,7 @@ def fit_model(
     if not entry.limits:
         return model
     origin = replace(model.origin, censored=dataset.censored)
-    cutoffs = replace(_cutoffs(model, held, entry.limits), origin=origin)
+    cutoffs = replace(_cutoffs(model, held, entry.limits), origin=origin, outcome=model.outcome)
     if entry.external:
         external, _ = validate(model, entry)
         cutoffs = replace(cutoffs, verdicts=trial_on(external, model, cutoffs).verdicts)

@@ -17,6 +17,7 @@ from scipy.special import bdtr
 from deferlab import checks
 from deferlab.checks import Flags, Floats, Integers
 from deferlab.errors import InputError, listing
+from deferlab.files.outcomes import OutcomeDefinition
 from deferlab.files.table import Table
 from deferlab.predictions import Predictions
 from deferlab.rows import KnownRows
@@ -70,6 +71,8 @@ class Cutoffs:
     small_levels: int | None = None
     # What the cohort's external patients showed of each limit, if it had any.
     verdicts: dict[str, Verdict] | None = None
+    # What their outcome means, if they were set from a file.
+    outcome: OutcomeDefinition | None = None
 
     @property
     def id(self) -> str:

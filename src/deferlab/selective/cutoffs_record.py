@@ -43,6 +43,7 @@ def as_record(cutoffs: "Cutoffs") -> dict[str, Any]:
         "summed": cutoffs.summed,
         "small_levels": cutoffs.small_levels,
         "verdicts": cutoffs.verdicts,
+        "outcome": cutoffs.outcome and cutoffs.outcome.as_record(),
     }
 
 

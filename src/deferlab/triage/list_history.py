@@ -1,13 +1,12 @@
 """Some lists as one table of patients, with a sentence for all that was left out or assumed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from deferlab.errors import InputError, listing
-from deferlab.files import outcomes
 from deferlab.files.dates import read_dates
 from deferlab.files.outcomes import OutcomeColumn
 from deferlab.files.patients import repeats
@@ -17,6 +16,7 @@ from deferlab.rows import row_hashes
 from deferlab.selective.cutoffs import CLEAR, FLAG, REVIEW, Cutoffs
 from deferlab.triage import lists
 from deferlab.triage.list_reading import audit_of, last_added
+from deferlab.triage.rule_outcome import horizon_note, name_labels, read_outcomes
 
 
 @dataclass
@@ -50,7 +50,7 @@ class Lists:
         if self.outcome and self.outcomes_file:
             rows["y"] = self._joined(rows["id"], self.outcomes_file, self.outcome)
         elif self.outcome:
-            rows["y"] = np.concatenate(_outcomes(tables, self.outcome))
+            rows["y"] = np.concatenate(self._outcomes(tables, self.outcome))
         if self.audit and (is_unmarked := rows["drawn"].isna()).any():
             rows.loc[is_unmarked, "audit"] = self.audit
             rows.loc[is_unmarked, "drawn"] = rows["y"].notna()
@@ -96,9 +96,14 @@ class Lists:
             self.notes.append(f"{table.source}: {n:,} of a blank or unseen {by} are not watched.")
         return level
 
+    def _outcomes(self, tables: Sequence[Table], outcome: OutcomeColumn) -> list[pd.Series]:
+        named = name_labels(outcome, tables, self.cutoffs.outcome)
+        self.notes += horizon_note(outcome, self.cutoffs.outcome)
+        return [read_outcomes(table, named) for table in tables]
+
     def _joined(self, ids: pd.Series, source: Source, outcome: OutcomeColumn) -> pd.Series:
         table = source.read(outcome.name, self.id)
-        (y,) = _outcomes([table], outcome)
+        (y,) = self._outcomes([table], outcome)
         known = pd.DataFrame({"id": _ids(table, str(self.id)), "y": y}).dropna().drop_duplicates()
         if (again := known["id"].duplicated()).any():
             raise table.error(again.idxmax(), str(self.id), "an earlier row has the other outcome")
@@ -133,19 +138,3 @@ class Lists:
 def _ids(table: Table, column: str) -> pd.Series:
     table.refuse_errors(column)
     return table.required(column).str.lower().str.replace(r"^(\d+)\.0$", r"\1", regex=True)
-
-
-def _outcomes(tables: Sequence[Table], outcome: OutcomeColumn) -> list[pd.Series]:
-    """0, 1, and NaN for a blank."""
-    name, positive, negative = outcome
-    keys = [table.keys(name) for table in tables]
-    if positive and not negative:
-        # One label is negative in all lists, or a list of `pending` alone would be negatives.
-        labels = pd.concat(keys)
-        rest = labels[~labels.isin([*map(Table.key, positive), *outcomes.TRUTH])]
-        negative = rest.mode().tolist()[:1]
-    known = [replace(t, cells=t.cells[key.notna()]) for t, key in zip(tables, keys, strict=True)]
-    return [
-        outcomes.binary(table, name, positive, negative, is_part=True).label.reindex(key.index)
-        for table, key in zip(known, keys, strict=True)
-    ]

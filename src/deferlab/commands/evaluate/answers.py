@@ -74,7 +74,7 @@ def _read(table: Table, columns: Columns, form: Form) -> tuple[Predictions, list
     fields, own = patients_in(table, columns), numbers_in(table, columns.scores)
     if form.confidences:
         # Every answer is class 0, and a wrong one's truth is class 1.
-        is_right, _ = columns.outcome.read(table)
+        is_right = columns.outcome.read(table).label.to_numpy()
         cases = Predictions(np.tile([1.0, 0], (len(is_right), 1)), label=1 - is_right, **fields)
         scores = {name: -values for name, values in numbers_in(table, form.confidences).items()}
         return cases, [Method(name, values) for name, values in (scores | own).items()]

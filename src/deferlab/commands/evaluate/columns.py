@@ -32,7 +32,9 @@ def read_models(
 ) -> tuple[dict[str, Predictions], Sequence[str]]:
     """Each model's predictions, and the notes on how they were read."""
     by_model = {table.find(name): probabilities(table, name) for name in columns.probabilities}
-    y, notes = columns.outcome.read(table)
+    outcome = columns.outcome.read(table)
+    y = outcome.label.to_numpy()
+    notes = outcome.notes
     scores: dict[str, Any] = {}
     if headers := _member_columns(table, columns):
         members = np.column_stack([probabilities(table, header) for header in headers])

@@ -14,7 +14,9 @@ from deferlab.commands import inputs
 from deferlab.commands.console import check_outputs, conclude, printed_warnings
 from deferlab.commands.evaluate.columns import Columns, added_methods, read_models
 from deferlab.errors import InputError, listing
+from deferlab.files.outcomes import OutcomeColumn
 from deferlab.files.reading import Source
+from deferlab.files.table import Table
 from deferlab.files.writing import write_table
 from deferlab.model.model_file import load_cutoffs
 from deferlab.predictions import Predictions
@@ -22,6 +24,7 @@ from deferlab.report.assessment.limits_page import subgroup_sections, trained_on
 from deferlab.report.page import Section, Sections, write_page
 from deferlab.selective.calibration import cautions
 from deferlab.selective.comparison import compare_methods
+from deferlab.selective.cutoffs import Cutoffs
 from deferlab.selective.decisions import Reviewer
 from deferlab.selective.methods import COMPARED, Method
 from deferlab.selective.origin import Origin
@@ -29,6 +32,7 @@ from deferlab.storage import written_together
 from deferlab.triage.list_reading import read_risks, unfamiliar_rows
 from deferlab.triage.lists import Risks, promise_for
 from deferlab.triage.promise import rule
+from deferlab.triage.rule_outcome import horizon_note, name_labels
 
 _FILES = (
     "report.html",
@@ -69,6 +73,8 @@ def evaluate(
     table = source.read(columns.outcome.name, *named)
     group, group_notes = inputs.group_column(table, columns.group)
     columns = columns._replace(group=group)
+    if cutoffs:
+        columns = columns._replace(outcome=_as_the_rule_defines(columns.outcome, table, cutoffs))
     models, notes = read_models(table, columns, tau)
     added = added_methods(table, columns, next(iter(models.values())))
     assessment = Assessment(models, rates, cutoffs, added, skill, resamples, seed, aurc)
@@ -80,6 +86,8 @@ def evaluate(
         f"come from {resamples} resamples of {units}, seed {seed}."
     )
     notes = [counted, *table.notes, *notes, *group_notes]
+    if cutoffs and not table.stamp:
+        notes += horizon_note(columns.outcome, cutoffs.outcome)
     if columns.probabilities:
         risks = read_risks(table, columns.probabilities[:1])
     else:
@@ -110,6 +118,16 @@ def evaluate(
         write_page("Deferring uncertain patients", sections, folder / "report.html", banner)
     warnings = [*(doubt for section in limits for doubt in section.warnings), *found]
     conclude(_lines(assessment, limits, notes), warnings, f"\nThe report is {out / 'report.html'}")
+
+
+def _as_the_rule_defines(outcome: OutcomeColumn, table: Table, cutoffs: Cutoffs) -> OutcomeColumn:
+    # The workflow's own files have the outcome as 0 and 1 already.
+    if not cutoffs.outcome or table.stamp:
+        return outcome
+    named = name_labels(outcome, [table], cutoffs.outcome)
+    if not (named.positive and named.negative):
+        raise outcome.one_class_error(table)
+    return named
 
 
 def _reviewer(text: str | None) -> Reviewer:

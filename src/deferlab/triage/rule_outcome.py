@@ -1,0 +1,130 @@
+"""Reading a column of outcomes as the rule defines them, so that no label changes sides."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from deferlab.errors import InputError, listing
+from deferlab.files.outcomes import TRUTH, OutcomeColumn, OutcomeDefinition
+from deferlab.files.table import Table, folded
+
+_YES_AND_NO = OutcomeDefinition(column="", positive=("1",), negative=("0",))
+
+
+def name_labels(
+    outcome: OutcomeColumn, tables: Sequence[Table], definition: OutcomeDefinition | None
+) -> OutcomeColumn:
+    """Sort every label that some tables hold into the positive and the negative.
+
+    The labels that `outcome` names come first, and then those of the rule's `definition`.
+    A label that is neither is refused. So is one that changes sides in a column of the
+    rule's own name, and an outcome that contradicts the rule's horizon.
+    """
+    keys = pd.concat([table.keys(outcome.name) for table in tables])
+    counts = keys.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    named = _sort_labels(outcome, counts.index.tolist(), definition)
+    for table in tables:
+        _refuse_unknown(table, named, definition)
+    if definition and folded(outcome.name) == folded(definition.column):
+        _refuse_changed_sides(named, definition)
+        for table in tables:
+            _refuse_outside_horizon(table, named, definition)
+    return named
+
+
+def read_outcomes(table: Table, named: OutcomeColumn) -> pd.Series:
+    """Read 1, 0, and NaN for a blank, by labels that `name_labels` sorted."""
+    keys = table.keys(named.name)
+    return keys.isin(named.positive).astype(float).where(keys.notna())
+
+
+def horizon_note(outcome: OutcomeColumn, definition: OutcomeDefinition | None) -> list[str]:
+    """Say what the column is taken to mean, if the rule's outcome has a horizon."""
+    if not definition or definition.horizon is None:
+        return []
+    return [
+        f"The rule is about the event by a {definition.time} of {definition.horizon:g}, and "
+        f"{outcome.name} is taken to say whether it came by then."
+    ]
+
+
+def _sort_labels(
+    outcome: OutcomeColumn, present: Sequence[str], definition: OutcomeDefinition | None
+) -> OutcomeColumn:
+    """Give those of the present labels, the commonest first, that are positive or negative."""
+    usual = definition or _YES_AND_NO
+    positive = set(map(Table.key, outcome.positive or usual.positive))
+    negative = set(map(Table.key, outcome.negative))
+    if both := positive & negative:
+        raise InputError(f"{listing(both)} is named both positive and negative")
+    is_renamed = bool(outcome.positive) and not (definition and positive <= set(usual.positive))
+    if not negative and not is_renamed:
+        negative = set(usual.negative)
+    # Beside other labels, a t or an n need not be a word for yes or no.
+    if positive | negative <= TRUTH.keys():
+        positive = _with_synonyms(positive)
+        negative = _with_synonyms(negative)
+    rest = [label for label in present if label not in positive]
+    if not negative:
+        # Only one label is taken for the other, or a stray `pending` would count as negative.
+        negative = set(usual.negative) if set(rest) <= set(usual.negative) else set(rest[:1])
+        if negative <= TRUTH.keys():
+            negative = _with_synonyms(negative)
+    return OutcomeColumn(
+        outcome.name,
+        positive=[label for label in present if label in positive],
+        negative=[label for label in rest if label in negative],
+    )
+
+
+def _with_synonyms(words: set[str]) -> set[str]:
+    meanings = {TRUTH[word] for word in words}
+    return {word for word, meaning in TRUTH.items() if meaning in meanings}
+
+
+def _refuse_unknown(
+    table: Table, named: OutcomeColumn, definition: OutcomeDefinition | None
+) -> None:
+    keys = table.keys(named.name).dropna()
+    if (is_known := keys.isin([*named.positive, *named.negative])).all():
+        return
+    cause = f"{keys[~is_known].iloc[0]!r} is not a known label"
+    if definition:
+        cause += (
+            f" (the rule was set with {listing(definition.positive)} as positive, and "
+            f"{listing(definition.negative)} as negative)"
+        )
+    advice = "correct it, or name the labels with --positive and --negative"
+    raise table.error(is_known.idxmin(), named.name, f"{cause}; {advice}")
+
+
+def _refuse_changed_sides(named: OutcomeColumn, definition: OutcomeDefinition) -> None:
+    for labels, others, side in (
+        (named.positive, definition.negative, "negative"),
+        (named.negative, definition.positive, "positive"),
+    ):
+        if changed := [label for label in labels if label in others]:
+            raise InputError(
+                f"the rule was set with {listing(changed)} as {side} in {definition.column}, and "
+                "these flags turn that round: leave them out or, if this column really is coded "
+                "differently, rename it"
+            )
+
+
+def _refuse_outside_horizon(
+    table: Table, named: OutcomeColumn, definition: OutcomeDefinition
+) -> None:
+    if not (definition.time and definition.horizon and table.has(definition.time)):
+        return
+    y = read_outcomes(table, named)
+    time = table.numbers(definition.time)
+    is_late_event = (y == 1) & (time > definition.horizon)
+    is_censored = (y == 0) & (time < definition.horizon)
+    if (is_misfit := is_late_event | is_censored).any():
+        raise table.error(
+            is_misfit.idxmax(),
+            named.name,
+            f"the rule is about the event by a {definition.time} of {definition.horizon:g}, and "
+            "this row had it later or was not followed that long; give a column of the outcome "
+            "at that horizon",
+        )
