@@ -20,6 +20,7 @@ from deferlab.files.reading import Source
 from deferlab.selective.cutoffs import Cutoffs
 from deferlab.triage.cutoffs_file import write_cutoffs
 from deferlab.triage.list_history import Lists
+from deferlab.triage.monitoring import watch_lists
 from deferlab.triage.planning import within_budget
 
 APART, MONTHS, A_MONTH = 2**0.5 * ndtri(0.8), 60, 200
@@ -50,7 +51,7 @@ def months_to_alarm(case: str, seed: int, months: int = MONTHS) -> dict[str, flo
     found = monitor(LIMITS, fate[order], y[order], month, audit=audit, drawn=drawn).summary
     alarms = found.set_index("measure").filter(like="alarm_batch").astype(float).fillna(np.inf)
     missed = alarms.loc["missed"] - (24 if before != after else 0)
-    return {"any": alarms.iloc[:, 0].min(), "missed": missed.iloc[0], "unless": missed.iloc[1]}
+    return {"any": alarms.iloc[:, 0].min(), "missed": missed.iloc[0], "second": missed.iloc[1]}
 
 
 def with_visits(seed: int) -> dict[str, float]:
@@ -65,9 +66,15 @@ def with_visits(seed: int) -> dict[str, float]:
     table = pd.DataFrame({"who": patient, "seen": day, "decision": fate[patient], "y": y[patient]})
     with tempfile.TemporaryDirectory() as folder:
         table.to_parquet(path := Path(folder, "list.parquet"))
-        sources, outcome = [Source(path, None, None)], OutcomeColumn("y", [], [])
-        rows = Lists(sources, LIMITS, outcome, None, "seen", None, "who", None).read()
-    return {"alarm": monitor(LIMITS, rows["decision"], rows["y"], rows["batch"]).verdict != "quiet"}
+        lists = Lists(
+            sources=[Source(path, None, None)],
+            cutoffs=LIMITS,
+            outcome=OutcomeColumn("y", [], []),
+            date="seen",
+            group="who",
+        )
+        found = watch_lists(LIMITS, lists.read(), wait=None, others_negative=False)
+    return {"alarm": found.verdict != "quiet"}
 
 
 def true_shares(cutoffs: Cutoffs, centre: float, positive: float = APART) -> tuple[float, float]:

@@ -55,6 +55,8 @@ _RATE = "The share to defer: 0.3, or 0.2,0.5 for the negative and positive queue
 _REVIEWER = "The reviewer's sensitivity and specificity, as 0.9,0.8."
 _SCORE = "A column whose highest values are deferred first. Repeatable."
 _ACCEPT = "A column that may be unlike the cohort's. The list then has no guarantee. Repeatable."
+_WAIT = "How long until a negative outcome is certain and recorded. Later rows do not count yet."
+_OTHERS = "Take patients who are absent from the outcomes as negative. Needs --wait."
 _METHOD = "How to choose, such as h_tau or h_total."
 Missed = Annotated[Text, Option(help="The largest share of positives to clear, as 0.1 or 10%.")]
 FalseAlarm = Annotated[Text, Option(help="The largest share of negatives to flag.")]
@@ -258,6 +260,8 @@ def monitor(
     outcomes: Annotated[Path | None, _path("A second file, which has that column.")] = None,
     id: Annotated[Text, Option(help="The column that names each patient.")] = None,
     date: Annotated[Text, Option(help="The column of the decision's date.")] = None,
+    wait: Annotated[int | None, Option(min=0, help=_WAIT, metavar="DAYS")] = None,
+    others_negative: Annotated[bool, Option("--others-negative", help=_OTHERS)] = False,
     audit: Audit = None,
     positive: Positive = None,
     negative: Negative = None,
@@ -265,7 +269,8 @@ def monitor(
     sheet: Sheet = None,
     encoding: Encoding = None,
 ) -> int:
-    """Watch whether the limits still hold. Exits with 3 on an alarm, and 4 on a doubtful one."""
+    """Watch whether the limits still hold. Exits with 3 on an alarm, and 4 if it cannot tell."""
+    from deferlab.commands.console import printed_warnings
     from deferlab.commands.inputs import share
     from deferlab.commands.monitor import monitor
     from deferlab.files.outcomes import OutcomeColumn
@@ -273,12 +278,20 @@ def monitor(
     from deferlab.model.model_file import load_cutoffs
     from deferlab.triage.list_history import Lists
 
-    sources = [Source(path.expanduser(), sheet, encoding) for path in lists]
-    labelled = OutcomeColumn(outcome, positive or [], negative or []) if outcome else None
-    late = Source(outcomes, sheet, encoding) if outcomes else None
-    q = share(audit, "--audit", is_strict=False)
-    made = Lists(sources, load_cutoffs(cutoffs), labelled, late, date, id, group, q)
-    return monitor(made, cutoffs, out)
+    with printed_warnings():
+        rule = load_cutoffs(cutoffs)
+    made = Lists(
+        sources=[Source(path.expanduser(), sheet, encoding) for path in lists],
+        cutoffs=rule,
+        outcome=OutcomeColumn(outcome, positive or [], negative or []) if outcome else None,
+        outcomes_file=Source(outcomes, sheet, encoding) if outcomes else None,
+        date=date,
+        id=id,
+        group=group,
+        audit=share(audit, "--audit", is_strict=False),
+        others_negative=others_negative,
+    )
+    return monitor(made, cutoffs, wait=wait, out=out)
 
 
 @app.command()

@@ -108,18 +108,65 @@ def test_outcomes_in_a_second_file(run, lists):
     assert "no mrn in late.csv is in a list" in run(late)[0]
 
 
-def test_lost_outcomes_give_a_doubtful_alarm_and_none_give_a_change(run, lists):
+def test_lost_outcomes_cannot_tell_and_none_give_a_change(run, lists):
     command = lists(
         2, change=lambda table: table.assign(died=table["died"].mask(table.index % 3 > 0))
     )
     status, printed = run(f"{command} --date seen")
     assert status == 4
-    assert "is broken, unless the patients with no outcome differ from the rest" in printed
+    assert printed.startswith("The monitor cannot tell whether the limits hold. Of the latest")
+    assert "false alarms" not in printed.splitlines()[0]
+    assert (record()["verdict"], "Follow them up" in record()["cause"]) == ("cannot tell", True)
     lists(change=lambda table: table.assign(risk=table["risk"] / 4))
     status, printed = run(WATCH)
     assert (status, record()["missed"]["alarm_row"]) == (3, None)
     assert printed.startswith("The patients have changed")
     assert "limit on" not in printed
+
+
+def test_patients_who_come_back_and_are_missed_cannot_hide(run, lists):
+    command = lists(3) + " --id mrn"
+    first = pd.read_csv("0.csv")
+    for name in ("1.csv", "2.csv"):
+        edit(name, lambda table: table.assign(mrn=first["mrn"]))
+    edit("0.csv", lambda table: table.assign(died="alive"))
+    status, printed = run(command)
+    assert status == 4
+    assert "The limit on the missed may be broken" in printed
+
+
+def test_a_register_of_deaths_gives_what_whole_outcomes_give(run, lists):
+    command = f"{lists()} --date seen --id mrn --wait 20"
+    run(command)
+    expected = record()
+    listed = pd.concat(pd.read_csv(f"{k}.csv", parse_dates=["seen"]) for k in range(3))
+    is_due = listed["seen"] <= listed["seen"].max() - pd.Timedelta(days=20)
+    assert expected["missed"]["watched"] == (is_due & (listed["died"] == "dead")).sum()
+
+    listed.query("died == 'dead'")[["mrn", "died"]].to_csv("deaths.csv", index=False)
+    assert run(f"{command} --outcomes deaths.csv")[0] == 4
+    status, printed = run(f"{command} --outcomes deaths.csv --others-negative")
+    assert (status, record()) == (0, expected)
+    assert "absent from the outcomes was taken to be negative" in printed
+    assert f"Another {(~is_due).sum():,} rows are not yet due" in printed
+
+
+def test_with_no_row_due_it_cannot_tell_and_leaves_no_old_figure(run, lists):
+    command = f"{lists()} --date seen"
+    run(command)
+    assert run(f"{command} --wait 365")[0] == 4
+    assert record()["missed"] == {"evidence": None, "alarm_row": None}
+    assert "cannot tell" in Path("out/report.html").read_text()
+    assert not list(Path("out").rglob("*.png"))
+
+
+def test_a_level_with_few_listed_patients_is_not_shown(run, lists):
+    def few_women(table):
+        return table.assign(sex=["f"] * 2 + ["m"] * 298)
+
+    printed = run(lists(setting=f"{LIMITS} --by sex", change=few_women))[1]
+    assert "sex f" not in printed
+    assert {watch["level"] for watch in record()["levels"]} == {"m"}
 
 
 def test_an_audit_is_drawn_once_and_the_undrawn_do_not_count(run, lists):

@@ -1,6 +1,7 @@
 """The monitor, subgroups, budgets and the planner on arrays: hand values, and their promises."""
 
 import runpy
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from scipy import stats
 from deferlab import InputError, find_cutoffs, monitor, plan
 from deferlab.config import WORKFLOW
 from deferlab.selective.cutoffs import Cutoffs
+from deferlab.selective.origin import Origin
 from deferlab.triage.planning import within_budget
 
 SIMULATE = runpy.run_path(WORKFLOW / "benchmarks/monitoring.py")
@@ -106,7 +108,7 @@ def test_repeated_visits_raise_no_more_false_alarms():
 
 def test_with_a_fifth_of_the_outcomes_lost_it_still_speaks_up():
     runs = [SIMULATE["months_to_alarm"]("0.20, a fifth lost for good", k, 24) for k in range(20)]
-    assert np.median([run["unless"] for run in runs]) <= 12
+    assert np.median([run["second"] for run in runs]) <= 12
 
 
 @pytest.mark.parametrize(
@@ -176,3 +178,82 @@ def test_the_plan():
     assert plan(0.1, None, 0.1).patients["positives"][0] == 29
     with pytest.raises(InputError, match="more than 10,000,000"):
         plan(1e-9, 0.25, 0.1)
+
+
+def test_with_a_wait_of_60_days_31_january_is_due_on_1_april():
+    days = pd.to_datetime(["2027-01-31", "2027-02-01", "2027-04-01"])
+    for batch in (days, days.date, [31, 32, 91]):
+        found = monitor(LIMITS, ["clear"] * 3, [1] * 3, batch, wait=60)
+        assert (found.summary["watched"][0], found.n_not_due) == (1, 2)
+    found = monitor(LIMITS, ["clear"] * 3, [1] * 3, days, wait=61)
+    assert found.verdict == "cannot tell"
+    assert "long enough" in found.cause
+
+
+@pytest.mark.parametrize(("n_blank", "verdict"), [(40, "quiet"), (41, "cannot tell")])
+def test_a_fifth_of_the_latest_200_cleared_may_be_blank(n_blank, verdict):
+    y = np.r_[np.zeros(1200 - n_blank), np.full(n_blank, np.nan)]
+    assert monitor(LIMITS, ["clear"] * 1200, y, range(1200)).verdict == verdict
+    assert monitor(LIMITS, ["clear"] * 1200, y[::-1], range(1200)).verdict == "quiet"
+    # The latest 200 lie in a batch of 600, which counts whole.
+    assert monitor(LIMITS, ["clear"] * 1200, y, np.arange(1200) // 600).verdict == "quiet"
+
+
+def test_one_levels_blanks_do_not_hide_in_the_total():
+    found = find_cutoffs([0, 1] * 100, [0.2, 0.7] * 100, 0.1, by=["a", "a", "b", "b"] * 50)
+    y = np.r_[1, np.zeros(199), np.full(20, np.nan)]
+    watched = monitor(found, ["review"] + ["clear"] * 219, y, by=["a"] * 200 + ["b"] * 20)
+    assert "20 cleared patients where level is b" in watched.cause
+
+
+def test_outcomes_that_are_named_and_all_blank_cannot_tell():
+    assert monitor(LIMITS, ["clear"] * 30, [np.nan] * 30).verdict == "cannot tell"
+
+
+def test_an_audit_that_followed_up_no_one_cannot_tell():
+    found = monitor(LIMITS, ["clear"] * 300, [np.nan] * 300, audit=0.2, drawn=[False] * 300)
+    assert "only 0 were followed up" in found.cause
+
+
+def test_a_broken_limit_comes_before_any_doubt():
+    y = [1] * 100 + [np.nan] * 200
+    assert monitor(LIMITS, ["clear"] * 300, y).verdict == "broken"
+
+
+@pytest.mark.parametrize(("n_negative", "verdict"), [(199, "quiet"), (200, "cannot tell")])
+def test_no_positive_where_twenty_were_expected(n_negative, verdict):
+    cutoffs = replace(LIMITS, patients=1000, positives=100)
+    for y in ([0] * n_negative, [1] * 50 + [0] * n_negative):
+        assert monitor(cutoffs, ["review"] * len(y), y, range(len(y))).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("cutoffs", "decision", "verdict"),
+    [
+        (LIMITS, ["flag"] * 100, "cannot tell"),
+        (LIMITS, ["flag"] * 99, "quiet"),
+        (LIMITS, ["flag"] * 99 + ["clear"], "quiet"),
+        (replace(LIMITS, low=None), ["flag"] * 100, "quiet"),
+    ],
+)
+def test_a_register_in_which_no_cleared_patient_ever_dies(cutoffs, decision, verdict):
+    n = len(decision)
+    assert (
+        monitor(cutoffs, decision, [1] * n, range(n), wait=0, others_negative=True).verdict
+        == verdict
+    )
+    assert monitor(cutoffs, decision, [1] * n, range(n)).verdict == "quiet"
+
+
+@pytest.mark.parametrize(
+    ("cutoffs", "options", "cause"),
+    [
+        (LIMITS, {"wait": 30}, "needs the date"),
+        (LIMITS, {"wait": -1, "batch": [1]}, "0 or more"),
+        (LIMITS, {"others_negative": True, "batch": [1]}, "give --wait"),
+        (replace(LIMITS, origin=Origin(censored=0.0)), {"batch": [1]}, "has a horizon"),
+    ],
+)
+def test_what_waiting_needs(cutoffs, options, cause):
+    with pytest.raises(InputError, match=cause):
+        monitor(cutoffs, ["clear"], [1], **options)

@@ -7,45 +7,66 @@ from typing import Any
 from deferlab.commands.console import check_outputs, conclude
 from deferlab.errors import InputError
 from deferlab.storage import write_json, written_together
-from deferlab.triage import monitoring
 from deferlab.triage.list_history import Lists
-from deferlab.triage.monitoring import BROKEN, BROKEN_UNLESS, CHANGED, QUIET
+from deferlab.triage.monitoring import Monitored, State, check_waiting, watch_lists
 
 FORMAT_VERSION = 1
-_STATUS = {QUIET: 0, BROKEN: 3, CHANGED: 3, BROKEN_UNLESS: 4}
-_ARGUMENTS = ("decision", "y", "batch", "by", "audit", "drawn")
+_STATUS = {State.QUIET: 0, State.BROKEN: 3, State.CHANGED: 3, State.CANNOT_TELL: 4}
 _FILES = ("report.html", "monitor.json", "figures/history.png", "figures/history.pdf")
 
 
-def monitor(lists: Lists, cutoffs_file: Path, out: Path) -> int:
-    """Returns the exit status."""
+def monitor(lists: Lists, cutoffs_file: Path, *, wait: int | None, out: Path) -> int:
+    """Write the monitor's page and its JSON, and give the exit status."""
     files = [source.file for source in (*lists.sources, lists.outcomes_file) if source]
     check_outputs([out / name for name in _FILES], cutoffs_file, *files)
-    if len({source.file.resolve() for source in lists.sources}) < len(lists.sources):
-        raise InputError("a list is named twice")
-    if lists.outcomes_file and not (lists.id and lists.outcome):
-        raise InputError("--outcomes needs --outcome, and --id to join it to the lists")
-    rows = lists.read()
-    found = monitoring.monitor(lists.cutoffs, **{name: rows[name] for name in _ARGUMENTS})
+    _check_options(lists, wait)
+    found = watch_lists(
+        lists.cutoffs, lists.read(), wait=wait, others_negative=lists.others_negative
+    )
 
     # Plotting takes seconds to import, which bad input should not wait for.
     from deferlab.report import monitor_page
 
-    verdict = monitor_page.verdict_section(found, lists, len(rows))
+    found = monitor_page.without_small_levels(found)
+    verdict = monitor_page.verdict_section(found, lists)
     with written_together(out, _FILES) as folder:
         monitor_page.write(found, lists, verdict, folder)
         write_json(_record(found, lists.cutoffs.id), folder / "monitor.json")
-    lines = [verdict.lead, "", monitor_page.shares(found, lists).text(), "", *verdict.paragraphs]
-    conclude(lines + lists.notes, verdict.warnings, f"The report is {out / 'report.html'}")
+    table = [] if found.summary.empty else [monitor_page.shares(found, lists).text(), ""]
+    lines = [verdict.lead, "", *table, *verdict.paragraphs, *lists.notes]
+    conclude(lines, verdict.warnings, f"The report is {out / 'report.html'}")
     return _STATUS[found.verdict]
 
 
-def _record(found: monitoring.Monitored, cutoffs: str) -> dict[str, Any]:
-    """Each measure's gravest level: the first to raise an alarm, or else the nearest to one."""
-    summary = found.summary.sort_values(["alarm_row", "evidence"], ascending=[True, False])
-    summary = summary.assign(**summary.filter(like="alarm_batch").astype("str"))
-    watches = json.loads(summary.to_json(orient="records", double_precision=15))
-    record = {"format_version": FORMAT_VERSION, "verdict": found.verdict, "cutoffs": cutoffs}
+def _check_options(lists: Lists, wait: int | None) -> None:
+    if len({source.file.resolve() for source in lists.sources}) < len(lists.sources):
+        raise InputError("a list is named twice")
+    if lists.outcomes_file and not (lists.id and lists.outcome):
+        raise InputError("--outcomes needs --outcome, and --id to join it to the lists")
+    if lists.audit and lists.others_negative:
+        raise InputError("--others-negative gives every patient an outcome: leave out --audit")
+    check_waiting(
+        lists.cutoffs,
+        wait=wait,
+        others_negative=lists.others_negative,
+        has_dates=bool(lists.date),
+        has_outcomes=bool(lists.outcome),
+    )
+
+
+def _record(found: Monitored, cutoffs: str) -> dict[str, Any]:
+    """Give each measure's gravest level: the first to raise an alarm, or else the nearest."""
+    watches = []
+    if not found.summary.empty:
+        summary = found.summary.sort_values(["alarm_row", "evidence"], ascending=[True, False])
+        summary = summary.assign(**summary.filter(like="alarm_batch").astype("str"))
+        watches = json.loads(summary.to_json(orient="records", double_precision=15))
+    record: dict[str, Any] = {
+        "format_version": FORMAT_VERSION,
+        "verdict": found.verdict,
+        "cause": found.cause,
+        "cutoffs": cutoffs,
+    }
     record |= {name: {"evidence": None, "alarm_row": None} for name in ("missed", "false_alarm")}
     record |= {watch["measure"]: watch for watch in reversed(watches)}
     return record | {"levels": [watch for watch in watches if watch["level"]]}

@@ -1,5 +1,6 @@
 """The monitor's verdict in words, and its page, which holds no patient's row."""
 
+from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -14,14 +15,13 @@ from deferlab.report.style import legend_below, panels, styled
 from deferlab.report.typeset import Part, Typeset
 from deferlab.report.wording import percent
 from deferlab.selective.levels import SMALLEST_SHOWN
+from deferlab.selective.verdicts import LIMIT_NAMES
 from deferlab.triage.list_history import Lists
-from deferlab.triage.monitoring import BROKEN_UNLESS, CHANGED, QUIET, Monitored
+from deferlab.triage.monitoring import Monitored, State
 from deferlab.triage.promise import limit_as_text, rule
 
 _MOST_BLANK = 0.05
-_LIMITS = {"missed": "the missed", "false_alarm": "false alarms"}
 _SHARES = {"missed": "Positives cleared", "false_alarm": "Negatives flagged"}
-_QUIET = "There is no alarm so far."
 _NO_PROOF = (
     "No alarm is not proof of safety: a limit can be broken for months before the evidence is "
     "enough. Treatment that prevents the outcome also changes who counts as positive."
@@ -33,43 +33,91 @@ _NO_OUTCOMES = (
 _CAPTION = (
     "On the left is each share over all patients so far, once there are ten, against its dotted "
     "limit. On the right is the evidence that it is above that limit. Reaching the dotted line "
-    "raises the alarm. Where outcomes are blank, a thin line leaves those patients out."
+    "raises the alarm. A thin line is a second look, which leaves out blank outcomes, and counts "
+    "a patient again who came back with another outcome."
 )
 
 
-def verdict_section(found: Monitored, lists: Lists, n_rows: int) -> Section:
-    cutoffs, summary = lists.cutoffs, found.summary
-    has_outcomes = summary["measure"].isin(_LIMITS).any()
+def without_small_levels(found: Monitored) -> Monitored:
+    """Leave out each level with too few patients to show, unless it raised the alarm."""
+    summary = found.summary
+    if summary.empty:
+        return found
+    is_small = (summary["level"] != "") & (summary["patients"] < SMALLEST_SHOWN)
+    summary = summary[~is_small | summary["alarm_row"].notna()]
+    history = found.history[found.history["level"].isin(summary["level"])]
+    return replace(found, summary=summary, history=history)
+
+
+def verdict_section(found: Monitored, lists: Lists) -> Section:
+    """Put the verdict in words, with the counts and with what it assumes."""
+    cutoffs = lists.cutoffs
     doubts = [*cutoffs.doubts, *lists.doubts]
-    if not has_outcomes and (cutoffs.grouped or (cutoffs.origin and cutoffs.origin.censored)):
+    is_censored = cutoffs.origin and cutoffs.origin.censored
+    if not lists.outcome and (cutoffs.grouped or is_censored):
         doubts.append("the stored shares count repeated rows, or leave out the censored")
-    risk, levels = f"{1 - (cutoffs.confidence or 0.95):.1%}", summary.drop_duplicates("level")
-    blank = f"{levels['blank'].sum():,} of {levels['followed'].sum():,} outcomes are still blank."
-    text = [f"There are {n_rows:,} patients. {blank if has_outcomes else _NO_OUTCOMES}", _NO_PROOF]
+    risk = f"{1 - (cutoffs.confidence or 0.95):.1%}"
+    text = [_counts(found, lists), _NO_PROOF]
     if not doubts:
-        holds = "the limits hold" if has_outcomes else "the patients do not change"
+        holds = "the limits hold" if lists.outcome else "the patients do not change"
         text.append(f"While {holds}, the chance of ever raising an alarm is at most {risk}.")
-    warnings = [f"An alarm may be false more often than {risk}, because {why}." for why in doubts]
-    lead, table = _lead(found, lists, has_outcomes), Typeset("", [shares(found, lists)]).html()
-    tone = "good" if lead == _QUIET else "open" if found.verdict in (QUIET, CHANGED) else "bad"
-    return Section("The verdict", text, table, warnings=warnings, lead=lead, tone=tone)
+    return Section(
+        "The verdict",
+        text,
+        table="" if found.summary.empty else Typeset("", [shares(found, lists)]).html(),
+        warnings=[
+            f"An alarm may be false more often than {risk}, because {why}." for why in doubts
+        ],
+        lead=_lead(found, lists),
+        tone=_tone(found, lists),
+    )
 
 
-def _lead(found: Monitored, lists: Lists, has_outcomes: bool) -> str:
-    summary, suffix = found.summary, "_without_blanks" if found.verdict == BROKEN_UNLESS else ""
-    first = summary.sort_values(f"alarm_row{suffix}").iloc[0]
-    where = f" where {lists.cutoffs.by} is {first.level}" if first.level else ""
-    when = f"The alarm was raised {_when(first[f'alarm_batch{suffix}'], lists)}."
-    if found.verdict == CHANGED:
-        return f"The patients have changed{where}: more are {_name(first.measure).lower()}. {when}"
-    if found.verdict != QUIET:
-        unless = ", unless the patients with no outcome differ from the rest" if suffix else ""
-        return f"The limit on {_LIMITS[first.measure]}{where} is broken{unless}. {when}"
-    if not has_outcomes:
+def _counts(found: Monitored, lists: Lists) -> str:
+    sentences = [f"There are {found.n_patients:,} patients."]
+    if found.n_not_due:
+        sentences.append(f"Another {found.n_not_due:,} rows are not yet due, and were left out.")
+    if not lists.outcome:
+        sentences.append(_NO_OUTCOMES)
+    elif not found.summary.empty:
+        levels = found.summary.drop_duplicates("level")
+        sentences.append(
+            f"{levels['blank'].sum():,} of {levels['followed'].sum():,} outcomes are still blank."
+        )
+    return " ".join(sentences)
+
+
+def _lead(found: Monitored, lists: Lists) -> str:
+    if found.verdict is State.CANNOT_TELL:
+        return f"The monitor cannot tell whether the limits hold. {found.cause}"
+    if found.verdict is not State.QUIET:
+        return _alarm(found, lists)
+    if not lists.outcome:
         return "No change in the patients has shown. With no outcomes, the limits are untested."
-    if (blank := (summary["blank"] / summary["followed"]).max()) > _MOST_BLANK:
+    if (blank := _share_blank(found)) > _MOST_BLANK:
         return f"No alarm so far says little, since up to {blank:.0%} of the outcomes are blank."
-    return _QUIET
+    return "There is no alarm so far."
+
+
+def _alarm(found: Monitored, lists: Lists) -> str:
+    first = found.summary.sort_values("alarm_row").iloc[0]
+    where = f" where {lists.cutoffs.by} is {first.level}" if first.level else ""
+    when = f"The alarm was raised {_when(first.alarm_batch, lists)}."
+    if found.verdict is State.CHANGED:
+        return f"The patients have changed{where}: more are {_name(first.measure).lower()}. {when}"
+    return f"The limit on {LIMIT_NAMES[first.measure]}{where} is broken. {when}"
+
+
+def _tone(found: Monitored, lists: Lists) -> str:
+    if found.verdict is State.BROKEN:
+        return "bad"
+    is_reassuring = found.verdict is State.QUIET and lists.outcome
+    return "good" if is_reassuring and _share_blank(found) <= _MOST_BLANK else "open"
+
+
+def _share_blank(found: Monitored) -> float:
+    """Give the share of blank outcomes in the level that has the most."""
+    return float((found.summary["blank"] / found.summary["followed"]).fillna(0).max())
 
 
 def _when(batch: Any, lists: Lists) -> str:
@@ -94,9 +142,13 @@ def shares(found: Monitored, lists: Lists) -> Part:
 
 
 def write(found: Monitored, lists: Lists, verdict: Section, folder: Path) -> None:
-    drawn = Exhibit("history", "Over time", _CAPTION, _history(found.history, lists))
+    """Write the page, and its figure if there is anything to draw."""
+    sections = [verdict]
+    if not found.history.empty:
+        drawn = Exhibit("history", "Over time", _CAPTION, _history(found.history, lists))
+        sections.append(drawn.write(folder))
     about = f"{rule(lists.cutoffs)}, and review the rest. The cut-offs' ID is {lists.cutoffs.id}."
-    sections = [verdict, drawn.write(folder), Section("The lists", [about, *lists.notes])]
+    sections.append(Section("The lists", [about, *lists.notes]))
     write_page("Do the limits still hold?", sections, folder / "report.html")
 
 
@@ -116,7 +168,7 @@ def _history(history: pd.DataFrame, lists: Lists) -> Figure:
             # More would only flatten the rest.
             evidence = rows.filter(like="evidence").clip(upper=1e12)
             right.plot(when, evidence["evidence"], marker=marker, color=colour)
-            right.plot(when, evidence["evidence_without_blanks"], color=colour, linewidth=0.6)
+            right.plot(when, evidence["second_evidence"], color=colour, linewidth=0.6)
         right.axhline(of_measure["alarm_at"].iloc[0], color="black", linestyle=":")
         right.set(ylabel="Evidence", yscale="log")
         right.minorticks_off()

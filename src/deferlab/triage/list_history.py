@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from deferlab.checks import Flags, Floats
 from deferlab.errors import InputError, listing
 from deferlab.files.dates import read_dates
 from deferlab.files.outcomes import OutcomeColumn
@@ -16,41 +18,43 @@ from deferlab.rows import row_hashes
 from deferlab.selective.cutoffs import CLEAR, FLAG, REVIEW, Cutoffs
 from deferlab.triage import lists
 from deferlab.triage.list_reading import audit_of, last_added
+from deferlab.triage.monitoring import Listed
 from deferlab.triage.rule_outcome import horizon_note, name_labels, read_outcomes
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Lists:
+    """The lists that some cut-offs made, and how to read them. Reading fills in the last two."""
+
     sources: Sequence[Source]
     cutoffs: Cutoffs
-    outcome: OutcomeColumn | None
-    outcomes_file: Source | None
-    date: str | None
-    id: str | None
-    group: str | None
-    audit: float | None
+    outcome: OutcomeColumn | None = None
+    outcomes_file: Source | None = None
+    date: str | None = None
+    id: str | None = None
+    group: str | None = None
+    audit: float | None = None
+    others_negative: bool = False
     notes: list[str] = field(default_factory=list)
     # What the promise about false alarms would need, and is not known to hold.
     doubts: list[str] = field(default_factory=list)
 
-    def read(self) -> pd.DataFrame:
-        """The columns `decision`, `y`, `batch`, `by`, `audit` and `drawn`."""
+    def read(self) -> Listed:
+        """Read every list, and join its outcomes. A list of other cut-offs is refused."""
         own = self.outcome.name if self.outcome and not self.outcomes_file else None
         named = own, self.date, self.id, self.group, self.cutoffs.by
         tables = [source.read(*named) for source in self.sources]
         self.notes += dict.fromkeys(note for table in tables for note in table.notes)
         numbered = (self._rows(table).assign(batch=k) for k, table in enumerate(tables, 1))
-        rows = pd.concat(numbered, ignore_index=True).assign(y=np.nan)
+        rows = pd.concat(numbered, ignore_index=True)
         if self.date:
             days, notes = read_dates(tables, self.date)
-            rows["batch"], self.notes = np.concatenate(days), self.notes + notes
+            rows["batch"] = np.concatenate(days)
+            self.notes += notes
         elif len(tables) > 1:
             names = ", ".join(source.file.name for source in self.sources)
             self.notes.append(f"With no --date, the lists were taken in this order: {names}.")
-        if self.outcome and self.outcomes_file:
-            rows["y"] = self._joined(rows["id"], self.outcomes_file, self.outcome)
-        elif self.outcome:
-            rows["y"] = np.concatenate(self._outcomes(tables, self.outcome))
+        rows["y"] = self._read_outcomes(tables, rows["id"])
         if self.audit and (is_unmarked := rows["drawn"].isna()).any():
             rows.loc[is_unmarked, "audit"] = self.audit
             rows.loc[is_unmarked, "drawn"] = rows["y"].notna()
@@ -58,10 +62,37 @@ class Lists:
                 f"a list has no {lists.AUDIT}, so those of its cleared who have an outcome were "
                 "taken to have been drawn at random, beforehand"
             )
-        rows["drawn"] = rows["drawn"].fillna(True)
         others = (table.cells.drop(columns=table.find_all(own) if own else []) for table in tables)
         cells = pd.concat([each.loc[:, ~each.columns.duplicated()] for each in others])
-        return self._first_visits(rows, cells.reset_index(drop=True))
+        is_first, is_first_of_outcome = self._first_visits(rows, cells.reset_index(drop=True))
+        return Listed(
+            decision=rows["decision"].to_numpy(str),
+            y=rows["y"].to_numpy() if self.outcome else None,
+            when=rows["batch"].to_numpy(),
+            level=rows["by"],
+            audit_share=rows["audit"].to_numpy(float),
+            is_drawn=rows["drawn"].fillna(True).to_numpy(bool),
+            is_first=is_first,
+            is_first_of_outcome=is_first_of_outcome,
+        )
+
+    def _read_outcomes(self, tables: Sequence[Table], ids: pd.Series) -> Floats:
+        """Give 1, 0, and NaN for a blank, from the lists themselves or from a second file."""
+        if not self.outcome:
+            return np.full(len(ids), np.nan)
+        if self.outcomes_file:
+            table = self.outcomes_file.read(self.outcome.name, self.id)
+            y, is_absent = self._joined(ids, table, self.outcome)
+        else:
+            y = np.concatenate(self._outcomes(tables, self.outcome))
+            is_absent = np.isnan(y)
+        if not self.others_negative:
+            return y
+        self.notes.append(
+            "Every patient who is due and is absent from the outcomes was taken to be negative. "
+            "That assumes that every positive is recorded, also among those who were cleared."
+        )
+        return np.where(is_absent, 0.0, y)
 
     def _rows(self, table: Table) -> pd.DataFrame:
         if not (column := last_added(table, "decision")):
@@ -101,38 +132,48 @@ class Lists:
         self.notes += horizon_note(outcome, self.cutoffs.outcome)
         return [read_outcomes(table, named) for table in tables]
 
-    def _joined(self, ids: pd.Series, source: Source, outcome: OutcomeColumn) -> pd.Series:
-        table = source.read(outcome.name, self.id)
+    def _joined(self, ids: pd.Series, table: Table, outcome: OutcomeColumn) -> tuple[Floats, Flags]:
+        """Give each listed patient's outcome, and who has no row at all in the second file."""
         (y,) = self._outcomes([table], outcome)
-        known = pd.DataFrame({"id": _ids(table, str(self.id)), "y": y}).dropna().drop_duplicates()
+        recorded = pd.DataFrame({"id": _ids(table, str(self.id)), "y": y})
+        known = recorded.dropna().drop_duplicates()
         if (again := known["id"].duplicated()).any():
             raise table.error(again.idxmax(), str(self.id), "an earlier row has the other outcome")
         if (is_stray := ~known["id"].isin(ids)).all() and len(known):
             raise InputError(f"no {self.id} in {table.source} is in a list: write them alike")
         if is_stray.any():
             self.notes.append(
-                f"{is_stray.sum():,} outcomes in {source.file.name} are of no listed patient, and "
-                f"were left out. The first is in row {is_stray.idxmax()}."
+                f"{is_stray.sum():,} outcomes in {Path(table.source).name} are of no listed "
+                f"patient, and were left out. The first is in row {is_stray.idxmax()}."
             )
-        return ids.map(known.set_index("id")["y"]).astype(float)
+        joined = ids.map(known.set_index("id")["y"]).to_numpy(float)
+        return joined, ~ids.isin(recorded["id"]).to_numpy()
 
-    def _first_visits(self, rows: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
-        """`cells` has the lists' own columns, but for the outcome."""
-        patient = "group" if self.group else "id"
+    def _first_visits(self, rows: pd.DataFrame, cells: pd.DataFrame) -> tuple[Flags, Flags]:
+        """Mark each patient's first row, and their first with each outcome.
+
+        `cells` has the lists' own columns, but for the outcome.
+        """
+        is_first = np.ones(len(rows), bool)
+        is_first_of_outcome = np.ones(len(rows), bool)
         if not (self.group or self.id):
             if cause := repeats(Table("", cells), rows["y"].to_numpy() == 1, cells):
                 self.doubts.append(f"every row was counted, for want of --id, although {cause}")
-            return rows
+            return is_first, is_first_of_outcome
+        patient = "group" if self.group else "id"
         if not (is_repeated := rows[patient].duplicated(keep=False)).any():
-            return rows
+            return is_first, is_first_of_outcome
         # Within a batch the content chooses, so that neither the order nor the outcome does.
         several = rows[is_repeated].assign(content=row_hashes(cells[is_repeated].astype(str)))
-        is_later = several.sort_values(["batch", "content", "y"])[patient].duplicated()
+        several = several.sort_values(["batch", "content", "y"])
+        is_later = several.duplicated(patient)
+        is_first[several.index] = ~is_later
+        is_first_of_outcome[several.index] = ~several.duplicated([patient, "y"])
         self.notes.append(
             f"{(~is_later).sum():,} patients appear more than once, and {is_later.sum():,} later "
-            "rows were left out. So this is about first visits."
+            "rows were left out. So the alarm is about first visits."
         )
-        return rows.drop(is_later.index[is_later])
+        return is_first, is_first_of_outcome
 
 
 def _ids(table: Table, column: str) -> pd.Series:

@@ -1,54 +1,62 @@
-"""Whether cut-offs still keep their limits, by a test that may be repeated at any time.
-
-It is an e-detector (Shin, Ramdas and Rinaldo). docs/monitor.md has the method.
-"""
+"""Whether cut-offs in use still keep their limits. docs/monitor.md has the method."""
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from deferlab import checks
-from deferlab.checks import Flags, Floats, Integers
+from deferlab.checks import Flags, Floats
 from deferlab.errors import InputError
-from deferlab.selective.curves import ratio
 from deferlab.selective.cutoffs import CLEAR, FLAG, REVIEW, Cutoffs
-
-QUIET, BROKEN, BROKEN_UNLESS, CHANGED = "quiet", "broken", "broken unless", "changed"
-_ODDS_RATIOS = (1.5, 2, 3, 6)
-# Half of the stake is bet within this many rows.
-_HALF_STAKE = 1000
-_LARGEST = 1e300
+from deferlab.triage.blind_spots import NONE_DUE, find_blind_spot
+from deferlab.triage.evidence import Visits, Watch, history_of
 
 
-class Monitored(NamedTuple):
-    verdict: str
-    summary: pd.DataFrame
-    history: pd.DataFrame
+class State(StrEnum):
+    """The monitor's verdict."""
+
+    QUIET = "quiet"
+    BROKEN = "broken"
+    CANNOT_TELL = "cannot tell"
+    # With no outcomes, the shares cleared and flagged have moved.
+    CHANGED = "changed"
 
 
-class _Patients(NamedTuple):
-    fate: NDArray[np.str_]
-    y: Floats
-    # The number of each one's batch.
-    turn: Integers
-    # The share of the cleared that was drawn, and who is followed up.
-    audit: Floats
-    is_followed: Flags
+@dataclass(frozen=True, kw_only=True)
+class Monitored:
+    """What the monitor found. With no row due, both tables are empty."""
+
+    verdict: State
+    summary: pd.DataFrame = field(default_factory=pd.DataFrame)
+    history: pd.DataFrame = field(default_factory=pd.DataFrame)
+    # Why it cannot tell, and what to do about that.
+    cause: str | None = None
+    # The patients who were counted, and the rows that were left out as not yet due.
+    n_patients: int = 0
+    n_not_due: int = 0
 
 
-class _Watch(NamedTuple):
-    """A share that has a limit. A row that may prove to be watched `is_hit` if it would count."""
+@dataclass(frozen=True, kw_only=True)
+class Listed:
+    """The rows of all lists so far, as arrays of one length."""
 
-    measure: str
-    limit: float
-    alarm_at: float
-    is_hit: Flags
-    is_watched: Flags
-    is_blank: Flags
+    decision: NDArray[np.str_]
+    # 1, 0, and NaN for a blank. None if no outcome was named.
+    y: Floats | None
+    # When each was decided, as dates or numbers.
+    when: NDArray[Any]
+    level: ArrayLike | None
+    audit_share: Floats
+    is_drawn: Flags
+    # Each patient's first row, and their first with each outcome.
+    is_first: Flags
+    is_first_of_outcome: Flags
 
 
 def monitor(
@@ -60,6 +68,8 @@ def monitor(
     by: ArrayLike | None = None,
     audit: ArrayLike = 1.0,
     drawn: ArrayLike | None = None,
+    wait: float | None = None,
+    others_negative: bool = False,
 ) -> Monitored:
     """Watch the limits of cut-offs in use. Give all rows so far, one for each patient.
 
@@ -70,7 +80,7 @@ def monitor(
     cutoffs : Cutoffs
     decision : array of `clear`, `flag` and `review`
     y : array of 0, 1 and NaN, default=None
-        NaN is pending. With no outcome at all, the shares cleared and flagged are watched instead.
+        NaN is pending. If None, the shares cleared and flagged are watched instead.
     batch : array, default=None
         When each was decided, as dates or numbers. If None, all rows are one batch.
     by : array, default=None
@@ -79,12 +89,17 @@ def monitor(
         The chance with which a cleared patient was drawn, beforehand, to be followed up.
     drawn : array of bool, default=None
         Who was drawn. An audit needs it.
+    wait : float, default=None
+        How long it takes until a negative outcome is certain, in days or in the unit of `batch`.
+        Only rows at least that much older than the latest count. A rule with a horizon needs it.
+    others_negative : bool, default=False
+        Whether NaN means negative, as with a register of deaths. It needs `wait`.
 
     Returns
     -------
     Monitored
-        Its `verdict` is `quiet`, `broken`, `broken unless` (the pending differ from the rest) or
-        `changed`. `summary` has each `level` and `measure`, with its `share`, `evidence` and any
+        Its `verdict` is `quiet`, `broken`, `changed`, or `cannot tell`, for which `cause` says
+        why. `summary` has each `level` and `measure`, with its `share`, `evidence` and any
         `alarm_row` and `alarm_batch`. `history` has the share and the evidence after each batch.
 
     Examples
@@ -92,131 +107,216 @@ def monitor(
     >>> from deferlab import find_cutoffs
     >>> cutoffs = find_cutoffs([0, 1] * 50, [0.2, 0.7] * 50, missed=0.1, false_alarm=0.25)
     >>> found = monitor(cutoffs, ["clear"] * 8, [1] * 8, batch=range(8))
-    >>> found.verdict, found.summary["evidence"].round(4).tolist()
-    ('quiet', [23.5138, 1.0])
+    >>> print(found.verdict, found.summary["evidence"].round(4).tolist())
+    quiet [23.5138, 1.0]
     """
-    fate = np.asarray(decision, str)
-    if fate.ndim != 1 or not (n := len(fate)) or not np.isin(fate, (CLEAR, FLAG, REVIEW)).all():
+    decision = np.asarray(decision, str)
+    n_rows = decision.size
+    if decision.ndim != 1 or not n_rows or not np.isin(decision, (CLEAR, FLAG, REVIEW)).all():
         raise InputError("decision must hold `clear`, `flag` or `review` for each patient")
-    y = np.full(n, np.nan) if y is None else checks.per_case(checks.numbers(y, "y"), n, "y")
-    checks.outcomes(np.nan_to_num(y), n)
-    when = np.zeros(n) if batch is None else checks.per_case(batch, n, "batch")
+    check_waiting(
+        cutoffs,
+        wait=wait,
+        others_negative=others_negative,
+        has_dates=batch is not None,
+        has_outcomes=y is not None,
+    )
+    if y is not None:
+        y = checks.per_case(checks.numbers(y, "y"), n_rows, "y")
+        checks.outcomes(np.nan_to_num(y), n_rows)
+        y = np.nan_to_num(y) if others_negative else y
+    when = np.zeros(n_rows) if batch is None else checks.per_case(batch, n_rows, "batch")
     if pd.isna(when).any() or isinstance(when[0], str):
         raise InputError("batch must hold a date or a number for each patient, and not text")
-    turn, dates = pd.factorize(when, sort=True)
-    patients = _Patients(fate, y, turn, *_audited(audit, drawn, fate))
-    if has_no_outcomes := np.isnan(y).all():
-        patients = patients._replace(audit=np.ones(n), is_followed=np.ones(n, bool))
+    audit_share, is_drawn = _audited(audit, drawn, n_rows)
+    everyone = np.ones(n_rows, bool)
+    listed = Listed(
+        decision=decision,
+        y=y,
+        when=when,
+        level=by,
+        audit_share=audit_share,
+        is_drawn=is_drawn,
+        is_first=everyone,
+        is_first_of_outcome=everyone,
+    )
+    return watch_lists(cutoffs, listed, wait=wait, others_negative=others_negative)
 
-    histories: dict[tuple[str, str], pd.DataFrame] = {}
-    for level, pair, rows in cutoffs.by_level(by, n):
-        own = _Patients._make(values[rows] for values in patients)
-        watches = _shares(pair, own, cutoffs.approximate) if has_no_outcomes else _limits(pair, own)
-        histories |= {(level, w.measure): _history(w, own) for w in watches if rows.any()}
+
+def check_waiting(
+    cutoffs: Cutoffs,
+    *,
+    wait: float | None,
+    others_negative: bool,
+    has_dates: bool,
+    has_outcomes: bool,
+) -> None:
+    """Refuse to monitor where early positives would be counted and their negatives not."""
+    if others_negative and not has_outcomes:
+        raise InputError("--others-negative needs the outcomes of the positives: give --outcome")
+    if wait is not None:
+        if not wait >= 0:
+            raise InputError(f"--wait must be 0 or more, but is {wait}")
+        if not has_dates:
+            raise InputError("--wait needs the date of each decision: give --date (or `batch`)")
+        return
+    how = "give --wait, the days from a decision until a negative outcome is certain and recorded"
+    if others_negative:
+        raise InputError(f"--others-negative must know who is old enough to be negative: {how}")
+    # Cut-offs of format version 2 record a horizon only by the share censored before it.
+    if has_outcomes and cutoffs.origin and cutoffs.origin.censored is not None:
+        raise InputError(f"this rule's outcome has a horizon, so positives are known first: {how}")
+
+
+def watch_lists(
+    cutoffs: Cutoffs, listed: Listed, *, wait: float | None, others_negative: bool
+) -> Monitored:
+    """Test the rows that are due, and give the verdict. `listed.y` is taken as it stands."""
+    is_due = _is_due(listed.when, wait)
+    n_not_due = int((~is_due).sum())
+    if not is_due.any():
+        return Monitored(verdict=State.CANNOT_TELL, cause=NONE_DUE, n_not_due=n_not_due)
+    has_outcomes = listed.y is not None
+    batch, dates = pd.factorize(listed.when, sort=True)
+    is_counted = is_due & (listed.is_first | listed.is_first_of_outcome)
+    visits = _as_visits(listed, batch).take(is_counted)
+
+    rows_by_level = {}
+    histories = {}
+    for level, pair, rows in cutoffs.by_level(listed.level, len(batch)):
+        rows_by_level[level] = rows[is_counted]
+        own = visits.take(rows[is_counted])
+        watches = _limits(pair, own) if has_outcomes else _shares(pair, own, cutoffs.approximate)
+        for watch in watches if len(own.y) else ():
+            histories[level, watch.measure] = history_of(watch, own)
     if not histories:
         raise InputError("these cut-offs set no limit that any of these patients could break")
     history = pd.concat(histories, names=["level", "measure", "batch"]).reset_index()
-    history["row"] = np.bincount(turn).cumsum()[history["batch"]]
+    rows_so_far = np.bincount(visits.batch, visits.is_first).cumsum().astype(int)
+    history["row"] = rows_so_far[history["batch"]]
     history["batch"] = dates[history["batch"]]
     summary = _summary(history)
+
+    verdict = State.QUIET
+    cause = None
     if summary["alarm_row"].notna().any():
-        return Monitored(CHANGED if has_no_outcomes else BROKEN, summary, history)
-    is_doubtful = summary["alarm_row_without_blanks"].notna().any()
-    return Monitored(BROKEN_UNLESS if is_doubtful else QUIET, summary, history)
+        verdict = State.BROKEN if has_outcomes else State.CHANGED
+    elif has_outcomes:
+        cause = find_blind_spot(
+            cutoffs,
+            visits,
+            rows_by_level=rows_by_level,
+            summary=summary,
+            others_negative=others_negative,
+        )
+    return Monitored(
+        verdict=State.CANNOT_TELL if cause else verdict,
+        summary=summary,
+        history=history,
+        cause=cause,
+        n_patients=int(visits.is_first.sum()),
+        n_not_due=n_not_due,
+    )
 
 
-def _audited(
-    audit: ArrayLike, drawn: ArrayLike | None, fate: NDArray[np.str_]
-) -> tuple[Floats, Flags]:
+def _is_due(when: NDArray[Any], wait: float | None) -> Flags:
+    """Mark the rows that are old enough. The outcomes play no part, or they would bias it."""
+    if wait is None:
+        return np.ones(len(when), bool)
+    times = pd.Series(when).infer_objects()
+    if pd.api.types.is_numeric_dtype(times):
+        return (times.max() - times >= wait).to_numpy()
+    times = pd.to_datetime(times)
+    return ((times.max() - times) / pd.Timedelta(days=1) >= wait).to_numpy()
+
+
+def _as_visits(listed: Listed, batch: NDArray[Any]) -> Visits:
+    n_rows = len(batch)
+    if listed.y is None:
+        # Every decision is known, so an audit plays no part.
+        y = np.full(n_rows, np.nan)
+        audit_share = np.ones(n_rows)
+        is_followed = np.ones(n_rows, bool)
+    else:
+        y = listed.y
+        audit_share = listed.audit_share
+        is_followed = (listed.decision != CLEAR) | listed.is_drawn
+    return Visits(
+        decision=listed.decision,
+        y=y,
+        batch=batch,
+        audit_share=audit_share,
+        is_followed=is_followed,
+        is_first=listed.is_first,
+        is_first_of_outcome=listed.is_first_of_outcome,
+    )
+
+
+def _audited(audit: ArrayLike, drawn: ArrayLike | None, n_rows: int) -> tuple[Floats, Flags]:
     share = checks.numbers(audit, "audit")
-    share = checks.per_case(share if share.ndim else np.full(len(fate), share), len(fate), "audit")
+    share = checks.per_case(share if share.ndim else np.full(n_rows, share), n_rows, "audit")
     if not ((share > 0) & (share <= 1)).all() or (drawn is None and share.min() < 1):
         raise InputError("an audit needs a share above 0 and up to 1, and who was `drawn`")
-    is_drawn = True if drawn is None else checks.per_case(drawn, len(fate), "drawn").astype(bool)
-    return share, (fate != CLEAR) | is_drawn
+    if drawn is None:
+        return share, np.ones(n_rows, bool)
+    return share, checks.per_case(drawn, n_rows, "drawn").astype(bool)
 
 
-def _limits(pair: Cutoffs, patients: _Patients) -> Iterator[_Watch]:
-    fate, y, is_followed = patients.fate, patients.y, patients.is_followed
+def _limits(pair: Cutoffs, visits: Visits) -> Iterator[Watch]:
     for measure, limit, wrong, label in (
         ("missed", pair.missed, CLEAR, 1),
         ("false_alarm", pair.false_alarm, FLAG, 0),
     ):
         if limit is not None and limit < 1:
-            is_watched, is_blank = is_followed & (y == label), is_followed & np.isnan(y)
-            yield _Watch(measure, limit, 1 / pair.risk, fate == wrong, is_watched, is_blank)
+            yield Watch(
+                measure,
+                limit,
+                alarm_at=1 / pair.risk,
+                is_hit=visits.decision == wrong,
+                is_watched=visits.is_followed & (visits.y == label),
+                is_blank=visits.is_followed & np.isnan(visits.y),
+            )
 
 
-def _shares(pair: Cutoffs, patients: _Patients, is_approximate: bool) -> Iterator[_Watch]:
+def _shares(pair: Cutoffs, visits: Visits, is_approximate: bool) -> Iterator[Watch]:
     """Each limit is the stored share, plus the margin of Dvoretzky, Kiefer and Wolfowitz."""
     if is_approximate or pair.cleared is None or pair.flagged is None:
         raise InputError(
-            "with no outcomes, only exact cut-offs of format version 2 can be monitored: give the "
-            "outcomes, or set the cut-offs again on one fixed model"
+            "with no outcomes, only exact cut-offs that record their shares can be monitored: give "
+            "the outcomes, or set the cut-offs again on one fixed model"
         )
-    risk, everyone = 1 - (pair.confidence or 0.95), np.ones(len(patients.fate), bool)
+    risk = 1 - (pair.confidence or 0.95)
     margin = math.sqrt(math.log(4 / risk) / (2 * pair.patients))
+    everyone = np.ones(len(visits.decision), bool)
     for measure, share, is_hit in (
-        ("cleared", pair.cleared, patients.fate == CLEAR),
-        ("not_cleared", 1 - pair.cleared, patients.fate != CLEAR),
-        ("flagged", pair.flagged, patients.fate == FLAG),
-        ("not_flagged", 1 - pair.flagged, patients.fate != FLAG),
+        ("cleared", pair.cleared, visits.decision == CLEAR),
+        ("not_cleared", 1 - pair.cleared, visits.decision != CLEAR),
+        ("flagged", pair.flagged, visits.decision == FLAG),
+        ("not_flagged", 1 - pair.flagged, visits.decision != FLAG),
     ):
         if share + margin < 1:
-            yield _Watch(measure, share + margin, 8 / risk, is_hit, everyone, ~everyone)
-
-
-def _history(watch: _Watch, patients: _Patients) -> pd.DataFrame:
-    """The counts and the evidence so far, after each batch."""
-    batches, place = np.unique(patients.turn, return_inverse=True)
-    q, a = patients.audit, watch.limit
-    chance = np.where(patients.fate == CLEAR, q, 1)
-    odds, unit = (q * a / (1 - a), 1) if watch.measure == "missed" else (a / (q * (1 - a)), q)
-    surprise = (watch.is_hit - a) * unit / (a * chance)
-
-    def so_far(values: Floats | Flags) -> Floats:
-        return np.bincount(place, values).cumsum()
-
-    unspent = _HALF_STAKE / (np.r_[0, np.bincount(place).cumsum()] + _HALF_STAKE)
-    safe, hopeful = [], []
-    for r in _ODDS_RATIOS:
-        log_factor = np.log1p((1 - (1 + odds) / (1 + r * odds)) * surprise)
-        known = np.bincount(place, log_factor * watch.is_watched)
-        # A blank takes the smaller of its two factors, so filling it can only raise the evidence.
-        pending = np.bincount(place, log_factor.clip(max=0) * watch.is_blank)
-        hopeful.append(_wealth(known, -np.diff(unspent)))
-        safe.append(_wealth(known + pending, -np.diff(unspent)) if pending.any() else hopeful[-1])
-    is_counted = watch.is_watched & watch.is_hit
-    columns = {
-        "limit": a,
-        "alarm_at": watch.alarm_at,
-        "followed": so_far(patients.is_followed).astype(int),
-        "blank": so_far(watch.is_blank).astype(int),
-        "watched": so_far(watch.is_watched).astype(int),
-        "counted": so_far(is_counted).astype(int),
-        "share": ratio(so_far(is_counted / chance), so_far(watch.is_watched / chance)),
-        "evidence": np.mean(safe, axis=0) + unspent[1:],
-        "evidence_without_blanks": np.mean(hopeful, axis=0) + unspent[1:],
-    }
-    return pd.DataFrame(columns, batches)
-
-
-def _wealth(log_factors: ArrayLike, stakes: Floats) -> Floats:
-    """Of one bet, which takes a new stake at every batch."""
-    with np.errstate(over="ignore"):
-        factors = np.exp(log_factors)
-    wealth, after_each = 0.0, []
-    for stake, factor in zip(stakes.tolist(), factors.tolist(), strict=True):
-        wealth = min((wealth + stake) * factor, _LARGEST)
-        after_each.append(wealth)
-    return np.array(after_each)
+            yield Watch(
+                measure,
+                share + margin,
+                alarm_at=8 / risk,
+                is_hit=is_hit,
+                is_watched=everyone,
+                is_blank=~everyone,
+            )
 
 
 def _summary(history: pd.DataFrame) -> pd.DataFrame:
+    """Give each watch's latest state, and when each of the two looks first reached the alarm."""
     keys = ["level", "measure"]
     summary = history.drop_duplicates(keys, keep="last").set_index(keys)
-    for suffix in ("", "_without_blanks"):
-        first = history[history[f"evidence{suffix}"] >= history["alarm_at"]].groupby(keys).first()
-        summary[f"alarm_row{suffix}"] = first["row"].astype("Int64")
-        summary[f"alarm_batch{suffix}"] = first["batch"]
+
+    def first_alarm(evidence: str) -> pd.DataFrame:
+        return history[history[evidence] >= history["alarm_at"]].groupby(keys).first()
+
+    alarm = first_alarm("evidence")
+    summary["alarm_row"] = alarm["row"].astype("Int64")
+    summary["alarm_batch"] = alarm["batch"]
+    second_alarm = first_alarm("second_evidence")
+    summary["second_alarm_row"] = second_alarm["row"].astype("Int64")
+    summary["second_alarm_batch"] = second_alarm["batch"]
     return summary.drop(columns=["batch", "row"]).reset_index()
