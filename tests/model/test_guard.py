@@ -101,6 +101,25 @@ def test_a_file_is_odd_if_most_of_it_lies_beyond_one_quartile():
     assert not findings([1] * 740 + [1.5] * 260, n_rows=3000)
 
 
+def test_a_file_is_odd_if_too_much_of_it_lies_in_one_far_tail():
+    # 0.4 and 6 lie within the range, and beyond the percentiles 0.5 and 5.
+    assert not findings([0.4] * 149 + [1.5] * 851, n_rows=3000)
+    assert not findings([0.4] * 100 + [6] * 100 + [1.5] * 800, n_rows=3000)
+    (finding,) = findings([0.4] * 150 + [1.5] * 850, n_rows=3000)
+    assert finding == "15% of its values lie below the cohort's 1st percentile"
+    assert "above the cohort's 99th" in findings([6] * 150 + [1.5] * 850, n_rows=3000)[0]
+
+
+def test_a_skewed_column_in_another_unit_in_half_of_the_rows_is_odd():
+    rng = np.random.default_rng(0)
+    cohort = pd.Series(rng.lognormal(3, 0.7, 3000).round())
+    feature = Feature.of("lactate", cohort, missing=[], is_percent=False)
+    new = rng.lognormal(3, 0.7, 1000).round()
+    assert not findings(new, feature, n_rows=3000)
+    new[::2] /= 6
+    assert findings(new, feature, n_rows=3000)
+
+
 def test_a_file_is_odd_if_a_quarter_more_of_it_is_blank():
     feature = number(blanks=100)
     assert not findings([NAN] * 349 + [1.5] * 651, feature, n_rows=1000)
@@ -110,7 +129,8 @@ def test_a_file_is_odd_if_a_quarter_more_of_it_is_blank():
 
 def test_single_precision_moves_no_value_out_of_range():
     assert np.float32(7.9) > np.float64(7.9)
-    assert not findings([np.float32(7.9)] * 50 + [1.5] * 50)
+    assert not findings([np.float32(7.9)] * 120 + [1.5] * 880, n_rows=3000)
+    assert findings([7.91] * 120 + [1.5] * 880, n_rows=3000)
 
 
 def test_one_patients_many_rows_do_not_make_a_file_odd():

@@ -69,10 +69,9 @@ class Feature:
         """Whether the cohort had one value in it, so that the model cannot go by it."""
         return self.low == self.high if self.levels is None else len(self.levels) == 1
 
-    @property
-    def quartiles(self) -> Sequence[float]:
-        """The lower and the upper quartile, if the model stores them."""
-        return [self.quantiles[QUANTILES.index(share)] for share in (0.25, 0.75) if self.quantiles]
+    def quantile(self, share: float) -> float:
+        """Give the value under which this share of the cohort lay. It is one of `QUANTILES`."""
+        return self.quantiles[QUANTILES.index(share)]
 
     def made_up(self, rng: np.random.Generator, n: int) -> Floats:
         """Draw values that are in range, and are no patient's."""

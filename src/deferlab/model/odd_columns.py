@@ -23,7 +23,6 @@ from deferlab.rows import row_hashes
 _FEWEST_ODD_CELLS = 5
 _BY_CHANCE = 1e-6
 _SHARE_OUT_OF_RANGE = 0.10
-_SHARE_BEYOND_A_QUARTILE = 0.75
 _EXTRA_SHARE_BLANK = 0.25
 # In fewer rows, a column can hold only unseen levels by chance.
 _FEWEST_FOR_LEVELS = 20
@@ -37,6 +36,22 @@ class OddColumn(NamedTuple):
     name: str
     finding: str
     remedy: str
+
+
+class _Tail(NamedTuple):
+    """A share of the cohort at either end, and the share of a file that is too much for it."""
+
+    of_cohort: float
+    of_file: float
+    lower_end: str
+    upper_end: str
+
+
+_TAILS = (
+    _Tail(0.25, 0.75, "the cohort's lower quartile", "the cohort's upper quartile"),
+    # Another unit in some of the rows can stay within a skewed column's range.
+    _Tail(0.01, 0.15, "the cohort's 1st percentile", "the cohort's 99th percentile"),
+)
 
 
 def fisher_p(odd: int, cells: int, *, cohort_odd: int, cohort_cells: int) -> float:
@@ -142,20 +157,23 @@ def _of_numbers(feature: Feature, filled: Floats, n_cohort: int) -> Iterator[Odd
     ):
         finding = f"{n_outside / len(filled):.0%} of its values lie outside the cohort's range"
         yield OddColumn(feature.name, finding, remedy)
-    if not feature.quartiles:
+    if not feature.quantiles:
         return
-    n_below, n_above = feature.count_beyond(filled, *feature.quartiles)
-    n_beyond = max(n_below, n_above)
-    if _is_odd(
-        n_beyond,
-        len(filled),
-        share=_SHARE_BEYOND_A_QUARTILE,
-        cohort_odd=math.ceil(n_cohort / 4),
-        cohort_cells=n_cohort,
-    ):
-        side = "below the cohort's lower" if n_below > n_above else "above the cohort's upper"
-        finding = f"{n_beyond / len(filled):.0%} of its values lie {side} quartile"
-        yield OddColumn(feature.name, finding, remedy)
+    for tail in _TAILS:
+        low = feature.quantile(tail.of_cohort)
+        high = feature.quantile(1 - tail.of_cohort)
+        n_below, n_above = feature.count_beyond(filled, low, high)
+        n_beyond = max(n_below, n_above)
+        if _is_odd(
+            n_beyond,
+            len(filled),
+            share=tail.of_file,
+            cohort_odd=math.ceil(n_cohort * tail.of_cohort),
+            cohort_cells=n_cohort,
+        ):
+            side = f"below {tail.lower_end}" if n_below > n_above else f"above {tail.upper_end}"
+            finding = f"{n_beyond / len(filled):.0%} of its values lie {side}"
+            yield OddColumn(feature.name, finding, remedy)
 
 
 def _is_odd(odd: int, cells: int, *, share: float, cohort_odd: int, cohort_cells: int) -> bool:
