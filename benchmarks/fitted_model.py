@@ -1,6 +1,9 @@
-"""The CPU time to save TRACE's model under `paper`, and to score patients with it.
+"""The CPU time to score patients with TRACE's model under `paper`.
 
-Usage: fitted_model.py [OTHER_CHECKOUT], where that is an installed clone of release c45b3f3.
+Usage: fitted_model.py [OTHER_CHECKOUT]
+
+With an installed clone of an earlier release, that clone fits the model, and both
+checkouts score with the same file.
 """
 
 import os
@@ -12,14 +15,6 @@ from pathlib import Path
 from deferlab.config import WORKFLOW, resolve
 from deferlab.data.cohorts import build_cohort
 
-# Each checkout opens the model that its own workflow fitted, and saves it again.
-SAVE = """
-import sys, time
-from deferlab.model.model_file import load_model, save_model
-model, started = load_model(sys.argv[1]), time.process_time()
-save_model(model, "again.model")
-print(time.process_time() - started)
-"""
 MODEL = "results/paper/models/TRACE.model"
 
 
@@ -31,29 +26,24 @@ def cost(command: list[str | Path], folder: Path) -> tuple[float, float]:
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
-def measure(checkout: Path, folder: Path, sizes: list[int]) -> list[float]:
-    """The seconds to save, and to score each number of patients."""
-    deferlab, python = checkout / ".venv/bin/deferlab", checkout / ".venv/bin/python"
-    cost([deferlab, "run", MODEL, "--config", "preset=paper"], folder)
-    seconds = [float(subprocess.check_output([python, "-c", SAVE, MODEL], cwd=folder))]
-    megabytes = (folder / MODEL).stat().st_size / 1e6
-    print(f"{checkout}: the file has {megabytes:.1f} MB, and saving takes {seconds[0]:.1f} s")
-    features = build_cohort(resolve({}).cohorts[0]).features
-    for n in sizes:
-        features.sample(n, replace=True, random_state=0).to_csv(folder / "new.csv", index=False)
-        used, peak = cost([deferlab, "predict", MODEL, "new.csv", "--out", "list.csv"], folder)
-        print(f"predict for {n:,} patients: {used:.1f} s, {peak:.0f} MB", flush=True)
-        seconds.append(used)
-    return seconds
-
-
 def main(other: str | None = None) -> None:
-    with tempfile.TemporaryDirectory() as here, tempfile.TemporaryDirectory() as there:
-        ours = measure(WORKFLOW, Path(here), [1000, 100_000])
-        if other:
-            theirs = measure(Path(other).resolve(), Path(there), [1000])
-            saving, scoring = theirs[0] / ours[0], theirs[1] / ours[1]
-            print(f"Saving is {saving:.1f} times as fast, and predict {scoring:.1f} times")
+    checkouts = [WORKFLOW, Path(other).resolve()] if other else [WORKFLOW]
+    programs = [checkout / ".venv/bin/deferlab" for checkout in checkouts]
+    features = build_cohort(resolve({}).cohorts[0]).features
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        cost([programs[-1], "run", MODEL, "--config", "preset=paper"], folder)
+        print(f"The file has {(folder / MODEL).stat().st_size / 1e6:.1f} MB")
+        for n in (1000, 100_000):
+            patients = features.sample(n, replace=True, random_state=0)
+            patients.to_csv(folder / "new.csv", index=False)
+            seconds = []
+            for program in programs:
+                used, peak = cost([program, "predict", MODEL, "new.csv", "--out", "l.csv"], folder)
+                print(f"{program}, {n:,} patients: {used:.1f} s, {peak:.0f} MB", flush=True)
+                seconds.append(used)
+            if other:
+                print(f"That is {seconds[0] / seconds[1]:.2f} times the other checkout's CPU")
 
 
 if __name__ == "__main__":

@@ -2,12 +2,17 @@
 
 import json
 import re
+import runpy
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
+
+from deferlab.config import WORKFLOW
+
+LATE_OUTCOMES = runpy.run_path(WORKFLOW / "benchmarks/late_outcomes.py")
 
 SET = "cutoffs past.csv --outcome died --probability risk --out c.json"
 LIMITS = "--missed 0.1 --false-alarm 0.25"
@@ -237,3 +242,18 @@ def test_plan(run):
     assert status == 0
     assert "100         900         3,031    44.7%" in printed
     assert "assume normal scores" in printed
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("case", ["late", "a register of deaths"])
+def test_late_outcomes_seldom_give_a_sound_rule_an_alarm(case):
+    statuses = pd.Series([LATE_OUTCOMES["exit_status"](case, seed) for seed in range(200)])
+    assert (statuses == 3).mean() <= 0.05
+    assert (statuses == 0).mean() >= 0.95
+
+
+@pytest.mark.parametrize(
+    "case", ["the cleared are never followed up", "a register that lacks the cleared"]
+)
+def test_a_rule_whose_cleared_have_no_outcomes_is_never_called_quiet(case):
+    assert {LATE_OUTCOMES["exit_status"](case, seed) for seed in range(5)} == {4}
