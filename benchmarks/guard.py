@@ -30,6 +30,7 @@ SMALL_FILES = 20
 # A change is tried in at most this many numeric columns and as many of categories.
 MOST_COLUMNS = 8
 MOST_ROWS = 2000
+FEWEST_OF_A_CLASS = 30
 
 
 class Sample(NamedTuple):
@@ -41,7 +42,10 @@ class Sample(NamedTuple):
 def real_cohorts() -> Iterator[Sample]:
     for name in survset.catalogue().query("n_num + n_fac < 200").index:
         table, factors = survset.load(name)
-        yield Sample(name, table.cells.drop(columns="time"), factors)
+        patient = table.cells.get("pid", table.cells.index)
+        had_event = table.cells["event"].groupby(patient).max()
+        if min(had_event.sum(), (1 - had_event).sum()) >= FEWEST_OF_A_CLASS:
+            yield Sample(name, table.cells.drop(columns="time"), factors)
 
 
 def made_up_cohorts() -> Iterator[Sample]:
