@@ -18,7 +18,7 @@ from scipy.special import expit, ndtri
 
 from deferlab.cli import app
 from deferlab.selective.cutoffs import Cutoffs
-from deferlab.triage.cutoffs_file import write_cutoffs
+from deferlab.selective.cutoffs_record import write_cutoffs
 
 PATIENTS = 3650
 WAIT = 60

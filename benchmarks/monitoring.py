@@ -18,7 +18,7 @@ from deferlab import find_cutoffs, monitor
 from deferlab.files.outcomes import OutcomeColumn
 from deferlab.files.reading import Source
 from deferlab.selective.cutoffs import Cutoffs
-from deferlab.triage.cutoffs_file import write_cutoffs
+from deferlab.selective.cutoffs_record import write_cutoffs
 from deferlab.triage.list_history import Lists
 from deferlab.triage.monitoring import watch_lists
 from deferlab.triage.planning import within_budget

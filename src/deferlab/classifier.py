@@ -207,8 +207,6 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             groups=patient[is_held],
             tau=self.tau_,
         )
-        for reason in self.band_.closed_exits():
-            warnings.warn(reason, stacklevel=3)
 
     def _check_classes(self) -> None:
         if (count := len(self.classes_)) != 2:

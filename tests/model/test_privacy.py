@@ -28,7 +28,7 @@ from deferlab.ensemble.recipe import Recipe
 from deferlab.model.model_file import save_model
 from deferlab.model.stored_rows import stores_rows
 from deferlab.model.training import fit_model
-from deferlab.triage.cutoffs_file import write_cutoffs
+from deferlab.selective.cutoffs_record import write_cutoffs
 
 LOGISTIC = Recipe("logistic", {})
 

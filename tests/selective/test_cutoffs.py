@@ -4,7 +4,7 @@ import pytest
 from scipy.special import expit, logit
 from scipy.stats import norm
 
-from deferlab import InputError, find_cutoffs
+from deferlab import InputError, find_cutoffs, load_cutoffs
 from deferlab.selective.cutoffs import umbrella_rank
 from deferlab.selective.verdicts import judge_limit
 
@@ -116,3 +116,20 @@ def test_a_level_of_under_ten_patients_leaves_no_trace_and_is_reviewed():
 )
 def test_a_limit_is_judged_by_its_whole_interval(n_wrong, n_patients, exit_is_open, verdict):
     assert judge_limit(n_wrong, n_patients, limit=0.1, exit_is_open=exit_is_open) == verdict
+
+
+def test_saved_cutoffs_open_as_they_were(tmp_path):
+    y = np.arange(400) % 4 == 0
+    p = np.random.default_rng(0).random(400) / 2 + y / 3
+    found = find_cutoffs(y, p, missed=0.1, false_alarm=0.25, by=np.arange(400) < 200)
+    found.save(tmp_path / "rule.json")
+    assert load_cutoffs(tmp_path / "rule.json") == found
+
+
+def test_a_warning_says_when_no_one_can_be_cleared():
+    y = np.arange(200) < 28
+    # 0.9 ** 28 is just over 0.05, and 0.9 ** 29 is under it.
+    with pytest.warns(UserWarning, match="No one is cleared: .* needs 29 positive patients"):
+        find_cutoffs(y, 0.1 + y / 2, missed=0.1)
+    with pytest.warns(UserWarning, match="No one is likely to be cleared"):
+        find_cutoffs(np.arange(200) < 100, np.full(200, 0.5), missed=0.1)

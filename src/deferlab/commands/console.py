@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from deferlab.errors import InputError
-from deferlab.triage.patients_file import PatientsInFileWarning
+from deferlab.files.patients_file import PatientsInFileWarning
 
 
 def check_outputs(outputs: Iterable[Path], *inputs: Path | None) -> None:

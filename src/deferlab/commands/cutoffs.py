@@ -10,15 +10,15 @@ from deferlab.commands.console import check_outputs, conclude
 from deferlab.commands.inputs import Classes
 from deferlab.errors import InputError, listing
 from deferlab.files.outcomes import Outcome, OutcomeColumn, OutcomeDefinition
+from deferlab.files.patients_file import patients_path, what_may_leave
 from deferlab.files.reading import Source
 from deferlab.files.table import Table
 from deferlab.predictions import Predictions
 from deferlab.rows import KnownRows
 from deferlab.selective.calibration import backwards, wrong_column
-from deferlab.selective.cutoffs import check_limits, find_cutoffs
-from deferlab.triage.cutoffs_file import write_cutoffs
+from deferlab.selective.cutoffs import Cutoffs, check_limits, set_cutoffs
+from deferlab.selective.cutoffs_record import write_cutoffs
 from deferlab.triage.list_reading import read_risks
-from deferlab.triage.patients_file import patients_path, what_may_leave
 from deferlab.triage.planning import within_budget
 from deferlab.triage.promise import promise, rule_and_reviews
 
@@ -79,12 +79,13 @@ def cutoffs(
     groups = table.groups(group) if group else None
 
     if not wanted.review:
-        found = find_cutoffs(
+        asked = Cutoffs.asked(
+            missed=wanted.missed, false_alarm=wanted.false_alarm, confidence=wanted.confidence
+        )
+        found = set_cutoffs(
+            asked,
             y,
             p,
-            missed=wanted.missed,
-            false_alarm=wanted.false_alarm,
-            confidence=wanted.confidence,
             groups=groups,
             tau=wanted.tau,
             by=level,

@@ -25,7 +25,7 @@ from deferlab.errors import InputError, listing, one_line, suggestion
 from deferlab.launch.workload import long_training
 from deferlab.model.stored_rows import is_kernel_svc
 from deferlab.selective.bootstrap import too_few_groups
-from deferlab.selective.cutoffs import find_cutoffs
+from deferlab.selective.cutoffs import Cutoffs, set_cutoffs
 from deferlab.selective.holding_back import held_back
 from deferlab.selective.levels import levels_of_patients
 
@@ -200,12 +200,10 @@ def _closed_exits(dataset: Dataset, patient: Integers, limits: Limits) -> list[s
         # The whole cohort, since a patient with two levels may not be among the held back.
         levels_of_patients(level, patient)
     is_held = held_back(dataset.label, patient, share=limits.share, level=level)
-    found = find_cutoffs(
+    found = set_cutoffs(
+        Cutoffs.asked(**limits.model_dump(exclude={"share", "by"})),
         dataset.label[is_held],
-        np.zeros(is_held.sum()),
-        missed=limits.missed,
-        false_alarm=limits.false_alarm,
-        confidence=limits.confidence,
+        dataset.label[is_held],
         groups=patient[is_held],
         tau=0.5,
         by=None if level is None else level[is_held],

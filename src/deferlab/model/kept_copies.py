@@ -6,10 +6,10 @@ from pathlib import Path
 
 from deferlab.digests import file_digest
 from deferlab.errors import InputError
+from deferlab.files.patients_file import copy_patients
 from deferlab.model.fitted_model import FittedModel
 from deferlab.model.model_file import save_model, stored_id
 from deferlab.storage import PathLike, atomic_path
-from deferlab.triage.patients_file import copy_patients
 
 
 def save_and_keep(model: FittedModel, path: PathLike) -> Path:

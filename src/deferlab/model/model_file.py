@@ -18,15 +18,17 @@ import numpy as np
 from deferlab import extensions
 from deferlab.data.feature_schema import Feature
 from deferlab.errors import InputError, one_line
+from deferlab.files import patients_file
 from deferlab.files.outcomes import OutcomeDefinition
 from deferlab.model.arrays import ArrayClassifier
 from deferlab.model.fitted_model import FittedModel, Headcount, model_id
 from deferlab.model.guard import CohortFacts
 from deferlab.provenance import NUMERICAL, versions
 from deferlab.rows import KnownRows, short_digest
+from deferlab.selective import cutoffs_record
 from deferlab.selective.cutoffs import Cutoffs
 from deferlab.storage import PathLike, atomic_path, check_format_version
-from deferlab.triage import cutoffs_file, patients_file
+from deferlab.triage import cutoffs_file
 
 FORMAT_VERSION = 3
 
@@ -57,7 +59,7 @@ def save_model(model: FittedModel, path: PathLike) -> None:
         "features": [asdict(feature) for feature in model.schema],
         "probes": probes.tolist(),
         "probabilities": model.probabilities(probes).tolist(),
-        "cutoffs": model.cutoffs and cutoffs_file.as_record(model.cutoffs),
+        "cutoffs": model.cutoffs and cutoffs_record.stored_record(model.cutoffs),
         "training_rows": patients_file.public_record(model.training_rows),
     }
     held_back = model.cutoffs.rows if model.cutoffs else None

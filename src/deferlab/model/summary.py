@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from deferlab.errors import listing
+from deferlab.files.patients_file import what_may_leave
 from deferlab.model.fitted_model import FittedModel
 from deferlab.selective.verdicts import LIMIT_NAMES
-from deferlab.triage.patients_file import what_may_leave
 
 
 def summary_of_fit(model: FittedModel, path: Path) -> list[str]:

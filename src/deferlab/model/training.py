@@ -27,7 +27,7 @@ from deferlab.model.guard import CohortFacts, find_unfamiliar
 from deferlab.model.stored_rows import is_kernel_svc, stores_rows
 from deferlab.model.to_arrays import to_arrays
 from deferlab.rows import KnownRows, row_hashes, short_digest
-from deferlab.selective.cutoffs import Cutoffs, find_cutoffs
+from deferlab.selective.cutoffs import Cutoffs, set_cutoffs
 from deferlab.selective.holding_back import held_back
 from deferlab.selective.levels import level_keys
 
@@ -165,12 +165,10 @@ def _answers_of_objects(model: FittedModel, values: Floats) -> list[Floats]:
 def _cutoffs(model: FittedModel, held: _Part, limits: Limits) -> Cutoffs:
     sample = held.sample
     p = model.probabilities(sample.values).mean(axis=1)
-    found = find_cutoffs(
+    found = set_cutoffs(
+        Cutoffs.asked(**limits.model_dump(exclude={"share", "by"})),
         sample.label,
         p,
-        missed=limits.missed,
-        false_alarm=limits.false_alarm,
-        confidence=limits.confidence,
         groups=sample.groups,
         tau=model.tau,
         by=held.level,

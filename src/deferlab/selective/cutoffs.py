@@ -4,9 +4,11 @@ This is the Neyman-Pearson umbrella (Tong, Feng and Li, arXiv:1608.03109), once 
 """
 
 import math
+import warnings
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,10 +23,11 @@ from deferlab.files.outcomes import OutcomeDefinition
 from deferlab.files.table import Table
 from deferlab.predictions import Predictions
 from deferlab.rows import KnownRows
-from deferlab.selective.cutoffs_record import cutoffs_id
+from deferlab.selective.cutoffs_record import cutoffs_id, write_cutoffs
 from deferlab.selective.levels import SMALLEST_SHOWN, key_for_levels, level_keys, levels_of_patients
 from deferlab.selective.origin import Origin
 from deferlab.selective.verdicts import LIMIT_NAMES, Verdict
+from deferlab.storage import PathLike
 
 CLEAR, FLAG, REVIEW = "clear", "flag", "review"
 # A score's last digits differ alone and in a batch, or once it is saved in single precision.
@@ -73,6 +76,14 @@ class Cutoffs:
     verdicts: dict[str, Verdict] | None = None
     # What their outcome means, if they were set from a file.
     outcome: OutcomeDefinition | None = None
+
+    @classmethod
+    def asked(
+        cls, *, missed: float | None, false_alarm: float | None, confidence: float
+    ) -> "Cutoffs":
+        """Give checked limits, for which no cut-off has been set yet."""
+        check_limits(missed, false_alarm, confidence)
+        return cls(None, None, missed=missed, false_alarm=false_alarm, confidence=confidence)
 
     @property
     def id(self) -> str:
@@ -132,6 +143,10 @@ class Cutoffs:
             )
         return self._apply(p, by)
 
+    def save(self, path: PathLike) -> None:
+        """Write them as JSON, for `load_cutoffs` and for the commands' `--cutoffs`."""
+        write_cutoffs(self, str(self.origin or "Python"), Path(path).expanduser())
+
     def decide_cases(self, cases: Predictions) -> NDArray[np.str_]:
         """Give what the rule would decide, to assess it. The unfamiliar are not cleared."""
         decision = self._apply(cases.p, self.levels_among(cases))
@@ -181,7 +196,7 @@ class Cutoffs:
         return math.ceil(math.log(self.risk / n_levels) / math.log1p(-limit))
 
     def closed_exits(self) -> list[str]:
-        """A sentence for each limit that there are too few patients to guarantee."""
+        """Give a sentence for each limit under which no one is cleared, or no one flagged."""
         lines = []
         for level, pair in self.pairs.items():
             no_one = f"Where {self.by} is {level}, no one" if level else "No one"
@@ -196,6 +211,11 @@ class Cutoffs:
                         f"{no_one} is {fate}: a limit of {100 * limit:g}% needs {needed}"
                         f"{name and f' of the class {name}'}, and there are {n:,}."
                     )
+            if pair.low is not None and pair.cleared == 0:
+                lines.append(
+                    f"{no_one} is likely to be cleared: none of the {pair.patients:,} patients who "
+                    "set the cut-offs lies below the lower one."
+                )
         if self.small_levels:
             lines.append(
                 f"In {self.small_levels} of the levels of {self.by}, no one is cleared or flagged: "
@@ -284,6 +304,12 @@ def find_cutoffs(
     Cutoffs
         It has `low`, `high` and `decide(p)`. A cut-off is None if its limit was not given, or if
         there are too few patients to guarantee it: `patients_needed(limit)` says how many would do.
+        `save(path)` stores them.
+
+    Warns
+    -----
+    UserWarning
+        If a limit was given, and no one can be cleared or flagged under it.
 
     Examples
     --------
@@ -292,8 +318,24 @@ def find_cutoffs(
     >>> cutoffs.low, cutoffs.high, cutoffs.decide([0.2, 0.3, 0.8]).tolist()
     (0.3, 0.7, ['clear', 'review', 'flag'])
     """
-    check_limits(missed, false_alarm, confidence)
-    asked = Cutoffs(None, None, missed, false_alarm, confidence)
+    asked = Cutoffs.asked(missed=missed, false_alarm=false_alarm, confidence=confidence)
+    found = set_cutoffs(asked, y, p, groups=groups, tau=tau, by=by, each_positive=each_positive)
+    for reason in found.closed_exits():
+        warnings.warn(reason, stacklevel=2)
+    return found
+
+
+def set_cutoffs(
+    asked: Cutoffs,
+    y: ArrayLike,
+    p: ArrayLike,
+    *,
+    groups: ArrayLike | None = None,
+    tau: float | None = None,
+    by: ArrayLike | None = None,
+    each_positive: ArrayLike | None = None,
+) -> Cutoffs:
+    """Do as `find_cutoffs` for the limits in `asked`, and leave any warning to the caller."""
     p = checks.predictions(p)
     y, patient = checks.outcomes(y, len(p)), checks.groups(groups, len(p))
     tau = float(y.mean()) if tau is None else checks.threshold(tau)
@@ -302,7 +344,7 @@ def find_cutoffs(
     if each_positive is not None:
         raise InputError("the limits can hold in each subgroup or for each class, but not both")
     rows_by_level = levels_of_patients(by, patient)
-    each = replace(asked, confidence=1 - (1 - confidence) / len(rows_by_level))
+    each = replace(asked, confidence=1 - (1 - (asked.confidence or 0.95)) / len(rows_by_level))
     levels = {}
     is_counted = np.ones(len(p), bool)
     for name, rows in rows_by_level.items():

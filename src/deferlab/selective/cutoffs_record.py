@@ -8,11 +8,32 @@ earlier release would not have written it.
 import json
 from typing import TYPE_CHECKING, Any
 
+from deferlab.files import patients_file
 from deferlab.rows import short_digest
 from deferlab.selective.origin import Origin
+from deferlab.storage import PathLike, write_json
 
 if TYPE_CHECKING:
     from deferlab.selective.cutoffs import Cutoffs
+
+
+FORMAT_VERSION = 3
+
+
+def write_cutoffs(cutoffs: "Cutoffs", source: str, path: PathLike) -> None:
+    """Write the cut-offs, and beside them the private file that recognises their rows."""
+    patients_file.write_patients(path, [cutoffs.rows])
+    write_json({"source": source, **stored_record(cutoffs)}, path)
+
+
+def stored_record(cutoffs: "Cutoffs") -> dict[str, Any]:
+    """Give the cut-offs as they are stored: unrounded, and with nothing for each patient."""
+    return {
+        "format_version": FORMAT_VERSION,
+        "id": cutoffs.id,
+        **as_record(cutoffs),
+        "rows": patients_file.public_record(cutoffs.rows),
+    }
 
 
 def as_record(cutoffs: "Cutoffs") -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Cut-offs as JSON, in a file of their own or inside a model's. They are not rounded."""
+"""Reading stored cut-offs, from a file of their own or from inside a model's."""
 
 import json
 from collections.abc import Mapping
@@ -10,12 +10,10 @@ from typing import Any
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from deferlab.errors import InputError
-from deferlab.selective import cutoffs_record
+from deferlab.files import patients_file
 from deferlab.selective.cutoffs import Cutoffs
-from deferlab.storage import PathLike, check_format_version, write_json
-from deferlab.triage import patients_file
-
-FORMAT_VERSION = 3
+from deferlab.selective.cutoffs_record import FORMAT_VERSION
+from deferlab.storage import PathLike, check_format_version
 
 
 class _Header(BaseModel):
@@ -23,25 +21,9 @@ class _Header(BaseModel):
     id: str | None = None
 
 
-def as_record(cutoffs: Cutoffs) -> dict[str, Any]:
-    """Give the cut-offs as they are stored, with nothing for each patient."""
-    return {
-        "format_version": FORMAT_VERSION,
-        "id": cutoffs.id,
-        **cutoffs_record.as_record(cutoffs),
-        "rows": patients_file.public_record(cutoffs.rows),
-    }
-
-
 def from_record(record: Mapping[str, Any], path: PathLike) -> Cutoffs:
     """Read the cut-offs that the model at `path` holds."""
     return _with_patients(_parse(json.dumps(record), path), path)
-
-
-def write_cutoffs(cutoffs: Cutoffs, source: str, path: PathLike) -> None:
-    """Write the cut-offs, and beside them the private file that recognises their rows."""
-    patients_file.write_patients(path, [cutoffs.rows])
-    write_json({"source": source, **as_record(cutoffs)}, path)
 
 
 def read_cutoffs(path: PathLike) -> Cutoffs:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from deferlab.assessment.limits import Trial
 from deferlab.checks import Flags
+from deferlab.files.patients_file import what_may_leave
 from deferlab.model.external_rows import trial_on
 from deferlab.model.fitted_model import FittedModel, Headcount
 from deferlab.model.kept_copies import kept_path
@@ -17,7 +18,6 @@ from deferlab.report.page import Section
 from deferlab.report.typeset import Part, Typeset
 from deferlab.selective.calibration import cautions
 from deferlab.triage.lists import TRAINED
-from deferlab.triage.patients_file import what_may_leave
 from deferlab.triage.promise import promise, rule_and_reviews
 
 # Of the papers' exhibits, those that stay on the board's page.

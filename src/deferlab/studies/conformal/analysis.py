@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from deferlab.checks import Flags, Floats, Integers
 from deferlab.data.synthetic import Condition
 from deferlab.predictions import Predictions
-from deferlab.selective.cutoffs import find_cutoffs
+from deferlab.selective.cutoffs import Cutoffs, set_cutoffs
 from deferlab.selective.decisions import Policy
 from deferlab.selective.methods import CUTOFFS, HEADLINE_RATE, PROPOSED, Method
 from deferlab.selective.ranking import quotas
@@ -99,7 +99,8 @@ def first_half(y: Integers, groups: NDArray[np.generic], rng: np.random.Generato
 def _policies(
     y: Integers, p: Floats, groups: NDArray[np.generic], test: Predictions, seed: int
 ) -> Iterator[tuple[str, str, Policy]]:
-    cutoffs = find_cutoffs(y, p, MISSED, FALSE_ALARM, CONFIDENCE, groups, test.tau)
+    asked = Cutoffs.asked(missed=MISSED, false_alarm=FALSE_ALARM, confidence=CONFIDENCE)
+    cutoffs = set_cutoffs(asked, y, p, groups=groups, tau=test.tau)
     guaranteed = Policy.by_cutoffs(cutoffs, test)
     budgets = {RATE: quotas([HEADLINE_RATE], len(test))[0], CUTOFFS: (guaranteed.kept == 0).sum()}
     for budget, reviews in budgets.items():
