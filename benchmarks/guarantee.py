@@ -11,6 +11,7 @@ import pandas as pd
 
 from deferlab.config import resolve
 from deferlab.config.cohort import Cohort
+from deferlab.data.cohort_data import CohortData
 from deferlab.data.dataset import Dataset
 from deferlab.ensemble.recipe import Recipe
 from deferlab.model.training import fit_model
@@ -38,7 +39,7 @@ def one_run(kind: str, positives: int, recipes: list[Recipe], seed: int) -> dict
     rng = np.random.default_rng([seed, positives, KINDS.index(kind)])
     limits = {"missed": MISSED, "false_alarm": FALSE_ALARM}
     entry = Cohort.model_validate({"name": kind, "file": "-", "outcome": "y", "limits": limits})
-    model = fit_model(draw(kind, positives, 4 * positives, rng), entry, recipes)
+    model = fit_model(CohortData(entry, draw(kind, positives, 4 * positives, rng)), recipes)
 
     new = draw(kind, NEW, NEW, rng)
     decision = model.cutoffs.decide(model.probabilities(new.features.to_numpy()).mean(axis=1))

@@ -19,7 +19,7 @@ from scipy.special import expit
 
 from deferlab.config.cohort import Cohort
 from deferlab.data import survset
-from deferlab.data.cohorts import from_table
+from deferlab.data.cohort_data import CohortData
 from deferlab.ensemble.recipe import Recipe
 from deferlab.errors import InputError
 from deferlab.files.reading import from_frame
@@ -89,8 +89,8 @@ def fit_on_half(sample: Sample, seed: int) -> tuple[FittedModel, pd.DataFrame]:
         "limits": {"missed": 0.1},
     }
     entry = Cohort.model_validate(keys)
-    dataset = from_table(from_frame(sample.name, table[~is_new]), entry)
-    model = fit_model(dataset, entry, [Recipe("logistic", {"max_iter": 1000})])
+    cohort = CohortData.of(from_frame(sample.name, table[~is_new]), entry)
+    model = fit_model(cohort, [Recipe("logistic", {"max_iter": 1000})])
     new = table[is_new].dropna(how="all", subset=[feature.name for feature in model.schema])
     return model, new
 

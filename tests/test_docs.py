@@ -26,6 +26,7 @@ PAGES = [WORKFLOW / "README.md", WORKFLOW / "config/README.md", *sorted(WORKFLOW
         ("example", "docs"),
         ("python", "example/curves.png"),
         ("decisions", "list.csv"),
+        ("cohort", "results/quick/papers.html"),
         ("adni", "results/quick/tables/tableA1.tex"),
         ("decompose", "example/by_class/report.html"),
     ],

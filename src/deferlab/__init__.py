@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from deferlab.model.model_file import load_model as load_model
     from deferlab.predictions import Predictions as Predictions
     from deferlab.report.figures.curves import plot_curves as plot_curves
+    from deferlab.rule_from_cohort import fit as fit
     from deferlab.selective.comparison import compare_methods as compare_methods
     from deferlab.selective.curves import rejection_curves as rejection_curves
     from deferlab.selective.cutoffs import find_cutoffs as find_cutoffs
@@ -35,6 +36,7 @@ _HOMES = {
     "decompose": "decomposition",
     "defer": "selective.rejection",
     "entropy": "selective.scores",
+    "fit": "rule_from_cohort",
     "find_cutoffs": "selective.cutoffs",
     "h_tau": "selective.scores",
     "load_cutoffs": "model.model_file",

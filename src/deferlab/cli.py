@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,6 +11,9 @@ from typer import Option
 
 from deferlab import __version__
 from deferlab.errors import InputError
+
+# The status that Typer gives for Ctrl-C.
+_INTERRUPTED = 130
 
 app = typer.Typer(
     help="Selective prediction under class imbalance. Research software, and no medical device.",
@@ -46,21 +50,31 @@ Classes = Annotated[Texts, Option(help="The columns of each class's probability,
 Positive = Annotated[Texts, Option(help="A positive label. Repeatable.")]
 Negative = Annotated[Texts, Option(help="A negative label, if there are several.")]
 Critical = Annotated[Text, Option(help="The classes that must not be missed, as 2,3.")]
-Group = Annotated[Text, Option(help="The column that joins one patient's rows.")]
-Sheet = Annotated[Text, Option(help="The sheet, if several have these columns.")]
-Encoding = Annotated[Text, Option(help="Of a text file that is not Unicode, as gbk or cp1250.")]
+_GROUP = "The column that joins one patient's rows."
+_SHEET = "The sheet, if several have these columns."
+_ENCODING = "Of a text file that is not Unicode, as gbk or cp1250."
+Group = Annotated[Text, Option(help=_GROUP)]
+Sheet = Annotated[Text, Option(help=_SHEET)]
+Encoding = Annotated[Text, Option(help=_ENCODING)]
 
 Tau = Annotated[float | None, Option(help="The decision threshold.", show_default="the prevalence")]
 _RATE = "The share to defer: 0.3, or 0.2,0.5 for the negative and positive queues."
 _REVIEWER = "The reviewer's sensitivity and specificity, as 0.9,0.8."
 _SCORE = "A column whose highest values are deferred first. Repeatable."
 _ACCEPT = "A column that may be unlike the cohort's. The list then has no guarantee. Repeatable."
+_REASONS = "Name the values that raise the probability of each patient who is not cleared."
 _WAIT = "How long until a negative outcome is certain and recorded. Later rows do not count yet."
 _OTHERS = "Take patients who are absent from the outcomes as negative. Needs --wait."
 _METHOD = "How to choose, such as h_tau or h_total."
-Missed = Annotated[Text, Option(help="The largest share of positives to clear, as 0.1 or 10%.")]
-FalseAlarm = Annotated[Text, Option(help="The largest share of negatives to flag.")]
-Confidence = Annotated[str, Option(help="How surely both limits must hold.")]
+_MISSED = "The largest share of positives to clear, as 0.1 or 10%."
+_FALSE_ALARM = "The largest share of negatives to flag."
+_CONFIDENCE = "How surely both limits must hold."
+_BY = "A column in whose every level the limits must hold."
+_SEARCH = "Tune each learner as the paper does, which takes minutes."
+_DRY_RUN = "Say what the file holds and what would be done, and stop."
+Missed = Annotated[Text, Option(help=_MISSED)]
+FalseAlarm = Annotated[Text, Option(help=_FALSE_ALARM)]
+Confidence = Annotated[str, Option(help=_CONFIDENCE)]
 Audit = Annotated[Text, Option(help="The share of the cleared that is drawn to be followed up.")]
 Resamples = Annotated[int, Option(min=1, max=1_000_000, help="Bootstrap resamples.")]
 Seed = Annotated[int, Option(min=0, help="Seeds every random draw.")]
@@ -89,6 +103,86 @@ def run(context: typer.Context) -> None:
     from deferlab.launch.run import run
 
     run(context.args)
+
+
+def _in_panel(panel: str, text: str, **options: Any) -> Any:
+    return Option(help=text, rich_help_panel=panel, **options)
+
+
+_outcome = partial(_in_panel, "The outcome")
+_limit = partial(_in_panel, "The limits")
+_column = partial(_in_panel, "The other columns")
+_work = partial(_in_panel, "Training and testing")
+_file = partial(_in_panel, "Files")
+
+
+@app.command(short_help="Make a model and its rule from past patients, with a page for a board.")
+def fit(
+    file: File,
+    outcome: Annotated[str, _outcome(_OUTCOME)],
+    positive: Annotated[Texts, _outcome("A positive label, if not 1 or yes. Repeatable.")] = None,
+    negative: Annotated[Texts, _outcome("A negative label, if there are several.")] = None,
+    missed: Annotated[Text, _limit(_MISSED)] = None,
+    false_alarm: Annotated[Text, _limit(_FALSE_ALARM)] = None,
+    confidence: Annotated[str, _limit(_CONFIDENCE)] = "0.95",
+    by: Annotated[Text, _limit(_BY)] = None,
+    share: Annotated[str, _limit("The share of the patients who set the cut-offs.")] = "0.33",
+    id: Annotated[Text, _column("The column that names each row.")] = None,
+    group: Annotated[Text, _column(_GROUP)] = None,
+    drop: Annotated[Texts, _column("A column that is no feature. Repeatable.")] = None,
+    keep: Annotated[Texts, _column("A suspect feature that is sound. Repeatable.")] = None,
+    categorical: Annotated[Texts, _column("A column whose numbers are codes. Repeatable.")] = None,
+    missing: Annotated[Texts, _column("A code for unknown, as 999 or chol=0. Repeatable.")] = None,
+    external: Annotated[Texts, _work("Patients who test the rule: a file, or site=west.")] = None,
+    search: Annotated[
+        bool, Option("--search", help=_SEARCH, rich_help_panel="Training and testing")
+    ] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help=_DRY_RUN, rich_help_panel="Training and testing")
+    ] = False,
+    out: Annotated[Path | None, _file("The model's file to write.", callback=_expanded)] = None,
+    sheet: Annotated[Text, _file(_SHEET)] = None,
+    encoding: Annotated[Text, _file(_ENCODING)] = None,
+) -> int:
+    """Example: deferlab fit hospitals.csv --outcome died --id patient --missed 10% --false-alarm 25% --out hospitals.model
+
+    This trains a model on past patients, and sets its cut-offs on some whom it holds back.
+    It writes the model, a private file of patients, and a page for a hospital's board.
+    It exits with 3 if a limit is broken on the external patients.
+    """  # noqa: E501
+    from deferlab.commands import inputs
+    from deferlab.commands.fit import fit
+    from deferlab.rule_from_cohort import limits_of
+
+    limits = limits_of(
+        inputs.share(missed, "--missed"),
+        inputs.share(false_alarm, "--false-alarm"),
+        confidence=inputs.share(confidence, "--confidence"),
+        share=inputs.share(share, "--share"),
+        by=by,
+    )
+    keys = {
+        "outcome": outcome,
+        "positive": positive,
+        "negative": negative,
+        "limits": limits,
+        "id": id,
+        "group": group,
+        "drop": drop,
+        "keep": keep,
+        "categorical": categorical,
+        "sheet": sheet,
+        "encoding": encoding,
+    }
+    return fit(
+        file,
+        keys,
+        missing=missing or [],
+        external=external or [],
+        search=search,
+        dry_run=dry_run,
+        out=out,
+    )
 
 
 @app.command()
@@ -152,7 +246,7 @@ def cutoffs(
     missed: Missed = None,
     false_alarm: FalseAlarm = None,
     confidence: Confidence = "0.95",
-    by: Annotated[Text, Option(help="A column in whose every level the limits must hold.")] = None,
+    by: Annotated[Text, Option(help=_BY)] = None,
     review: Annotated[Text, Option(help="In place of limits, the share to review.")] = None,
     flag: Annotated[Text, Option(help="With --review, the share to flag, if any.")] = None,
     classes: Classes = None,
@@ -224,12 +318,13 @@ def triage(
 
 @app.command()
 def predict(
-    model: Annotated[Path, _argument("A file that the target `fit` wrote.")],
+    model: Annotated[Path, _argument("A file that `fit` wrote.")],
     file: File,
     out: List,
     cutoffs: CutoffsFile = None,
     audit: Audit = None,
     accept: Annotated[Texts, Option(help=_ACCEPT)] = None,
+    reasons: Annotated[bool, Option("--reasons", help=_REASONS)] = False,
     trust: Annotated[Texts, Option(help="A type that your own learner needs. Repeatable.")] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
@@ -247,6 +342,7 @@ def predict(
         trust=trust or [],
         accept=accept or [],
         audit=share(audit, "--audit"),
+        reasons=reasons,
         out=out,
     )
 
@@ -313,7 +409,10 @@ def main() -> None:
     # A fifth of the time would otherwise go on searching imports and rows for garbage.
     gc.set_threshold(200_000)
     try:
-        sys.exit(app(args=sys.argv[1:] or ["--help"], standalone_mode=False))
+        status = app(args=sys.argv[1:] or ["--help"], standalone_mode=False)
     except (InputError, OSError, typer.TyperException) as error:
         message = error.format_message() if hasattr(error, "format_message") else str(error)
         sys.exit(f"Error: {' '.join(message.split())}")
+    if status == _INTERRUPTED:
+        print("Interrupted by Ctrl-C. No file was left half written.", file=sys.stderr)
+    sys.exit(status)

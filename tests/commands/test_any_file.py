@@ -9,6 +9,7 @@ import pytest
 
 from deferlab import InputError, load_model
 from deferlab.config.cohort import Cohort
+from deferlab.data.cohort_data import CohortData
 from deferlab.data.cohorts import build_cohort
 from deferlab.ensemble.recipe import Recipe
 from deferlab.files.reading import read_table
@@ -71,7 +72,7 @@ def stored(tmp_path_factory):
     folder = tmp_path_factory.mktemp("any_file")
     spelt(patients(400, 0), TRUTHS[0]).to_csv(folder / "past.csv", index=False)
     cohort = entry(folder / "past.csv")
-    save_model(fit_model(build_cohort(cohort), cohort, [Recipe("logistic", {})]), folder / "m")
+    save_model(fit_model(CohortData.read(cohort), [Recipe("logistic", {})]), folder / "m")
     return folder / "m"
 
 
@@ -142,7 +143,7 @@ def test_percentages_above_100_are_read_as_in_training(tmp_path):
     table = patients(200, 0).dropna()
     table.assign(ejection=(2 * table["ejection"]).astype(str) + "%").to_csv(tmp_path / "past.csv")
     cohort = entry(tmp_path / "past.csv")
-    model = fit_model(build_cohort(cohort), cohort, [Recipe("logistic", {})])
+    model = fit_model(CohortData.read(cohort), [Recipe("logistic", {})])
     # The cohort's diabetes was a number, 0 or 1.
     signed, plain = NEW.assign(ejection="120%")[:3], NEW.assign(ejection=1.2)[:3]
     plain["diabetes"] = (plain["diabetes"] == "yes").astype(int)

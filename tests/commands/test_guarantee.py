@@ -11,10 +11,11 @@ from scipy.special import expit
 
 from deferlab import InputError, load_cutoffs, load_model
 from deferlab.config.cohort import Cohort
+from deferlab.data.cohort_data import CohortData
 from deferlab.data.cohorts import build_cohort
 from deferlab.ensemble.members import train_member
 from deferlab.ensemble.pooling import pool
-from deferlab.ensemble.recipe import Recipe
+from deferlab.ensemble.recipe import Recipe, describe_training
 from deferlab.model.model_file import save_model
 from deferlab.model.training import fit_model
 
@@ -47,8 +48,8 @@ def stored(tmp_path_factory):
         limits = {"missed": 0.1, "false_alarm": 0.25}
         entry = Cohort.model_validate(keys | {"drop": ["risk", "old", *drop], "limits": limits})
         dataset = build_cohort(entry)
-        run = dataset.run_id("settings")
-        save_model(fit_model(dataset, entry, [recipe], run), folder / f"{name}.model")
+        run = dataset.run_id(describe_training([recipe]))
+        save_model(fit_model(CohortData(entry, dataset), [recipe]), folder / f"{name}.model")
         members = [train_member(dataset, recipe, k).assign(model="m", split=k) for k in range(4)]
         pool(dataset, pd.concat(members)).write(folder / f"{name}.parquet", dataset.tau, run=run)
     return folder

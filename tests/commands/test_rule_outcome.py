@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from deferlab import load_model
 from deferlab.config.cohort import Cohort
-from deferlab.data.cohorts import build_cohort
+from deferlab.data.cohort_data import CohortData
 from deferlab.ensemble.recipe import Recipe
 from deferlab.model.model_file import save_model
 from deferlab.model.training import fit_model
@@ -95,7 +95,7 @@ def test_a_horizon_is_stored_and_a_later_event_does_not_fit_it(run):
     entry = Cohort.model_validate(
         {"name": "c", "file": "past.csv", "limits": {"missed": 0.2}} | keys
     )
-    save_model(fit_model(build_cohort(entry), entry, [Recipe("logistic", {})]), "c.model")
+    save_model(fit_model(CohortData.read(entry), [Recipe("logistic", {})]), "c.model")
     assert load_model("c.model").outcome.horizon == 30
 
     patients(1, ("C", "D")).assign(days=90).to_csv("new.csv", index=False)

@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from deferlab import InputError, load_cutoffs, load_model
 from deferlab.config.cohort import Cohort
-from deferlab.data.cohorts import build_cohort
+from deferlab.data.cohort_data import CohortData
 from deferlab.ensemble.recipe import Recipe
 from deferlab.model.model_file import save_model
 from deferlab.model.training import fit_model
@@ -44,7 +44,7 @@ def fit(folder, name, table, **keys):
     entry = Cohort.model_validate(
         {"name": "c", "file": str(folder / "past.csv"), "outcome": "died"} | keys
     )
-    model = fit_model(build_cohort(entry), entry, [Recipe("logistic", {})])
+    model = fit_model(CohortData.read(entry), [Recipe("logistic", {})])
     save_model(model, folder / name)
     return model
 

@@ -7,6 +7,7 @@ from deferlab import InputError
 from deferlab.config import resolve
 from deferlab.config.cohort import Cohort
 from deferlab.data import cohorts
+from deferlab.data.cohort_data import CohortData
 from deferlab.data.dataset import Dataset
 from deferlab.data.features import category_warnings
 from deferlab.ensemble.recipe import Recipe
@@ -20,7 +21,7 @@ def build_cohort(entry):
 
 
 def fit(entry):
-    return fit_model(build_cohort(entry), Cohort(**entry), [Recipe("logistic", {})])
+    return fit_model(CohortData.read(Cohort(**entry)), [Recipe("logistic", {})])
 
 
 def patients(n=60):

@@ -16,7 +16,8 @@ from deferlab import InputError, decompose, find_cutoffs
 from deferlab.commands.console import check_outputs
 from deferlab.config import resolve
 from deferlab.config.cohort import Cohort
-from deferlab.data.cohorts import build_cohort, external_cohort
+from deferlab.data.cohort_data import CohortData
+from deferlab.data.cohorts import build_cohort
 from deferlab.digests import code_digest
 from deferlab.files.config_files import as_written
 from deferlab.files.reading import read_table
@@ -159,11 +160,11 @@ def test_an_outcome_label_that_only_the_external_rows_have_is_named():
     table.replace({"MI": "infarct"}).to_parquet("other.parquet")
     keys = {"time": "days", "event": "died", "horizon": 50, "external": "other.parquet"}
     with pytest.raises(InputError, match=r"row 1, column 'died': development has no 'infarct'"):
-        external_cohort(entry("ward.csv", positive="MI", **keys))
+        CohortData.read(entry("ward.csv", positive="MI", **keys))
     with pytest.raises(InputError, match="nor its external rows have 'infract'"):
-        external_cohort(entry("ward.csv", positive=["MI", "infract"], **keys))
+        CohortData.read(entry("ward.csv", positive=["MI", "infract"], **keys))
     cohort = entry("ward.csv", positive=["MI", "infarct"], **keys)
-    assert external_cohort(cohort)[0].outcome.label.sum() == 30
+    assert CohortData.read(cohort).external.cases.outcome.label.sum() == 30
     assert build_cohort(cohort).label.sum() == 30
 
 

@@ -18,13 +18,15 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from deferlab import InputError, load_model
 from deferlab.config import resolve
 from deferlab.config.cohort import Cohort
-from deferlab.data.cohorts import build_cohort, external_warnings
+from deferlab.data.cohort_data import CohortData
+from deferlab.data.cohorts import build_cohort
 from deferlab.data.dataset import Dataset
 from deferlab.ensemble.recipe import Recipe
 from deferlab.ensemble.splits import Sample
+from deferlab.model.division import _shuffled
 from deferlab.model.external_rows import validate
 from deferlab.model.model_file import save_model, types_to_trust
-from deferlab.model.training import _shuffled, fit_model
+from deferlab.model.training import fit_model
 
 RNG = np.random.default_rng(0)
 PATIENTS = pd.DataFrame(
@@ -60,7 +62,7 @@ def entry(folder, **changes):
 
 
 def fitted(cohort, recipes):
-    return fit_model(build_cohort(cohort), cohort, recipes)
+    return fit_model(CohortData.read(cohort), recipes)
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +93,7 @@ def test_external_rows_are_scored_as_plain_scikit_learn_would(tmp_path):
     cohort = entry(tmp_path)
     # The folds are drawn at random, so the reference is given the same ones.
     order, _ = _shuffled(Sample.of(build_cohort(cohort)), None, None, 42)
-    external, _ = validate(fitted(cohort, [Recipe("logistic", {"C": 1})]), cohort)
+    external = validate(fitted(cohort, [Recipe("logistic", {"C": 1})]), CohortData.read(cohort))
     encode = make_column_transformer(
         (StandardScaler(), ["age"]), (OneHotEncoder(), ["group", "receptor", "code"])
     )
@@ -106,10 +108,10 @@ def test_external_rows_are_scored_as_plain_scikit_learn_would(tmp_path):
 
 
 def test_a_second_file_gives_the_same_as_rows_of_the_first(model, tmp_path):
-    expected = validate(model, entry(tmp_path))[0]
+    expected = validate(model, CohortData.read(entry(tmp_path)))
     PATIENTS[150:].iloc[:, ::-1].to_excel(tmp_path / "there.xlsx", index=False)
     second = entry(tmp_path, external=str(tmp_path / "there.xlsx"))
-    assert validate(model, second)[0].p.tolist() == expected.p.tolist()
+    assert validate(model, CohortData.read(second)).p.tolist() == expected.p.tolist()
 
 
 def test_a_data_set_keeps_its_subgroups_and_no_external_row(tmp_path):
@@ -121,7 +123,7 @@ def test_a_data_set_keeps_its_subgroups_and_no_external_row(tmp_path):
 
 def test_patients_on_both_sides_draw_a_warning(tmp_path):
     cohort = entry(tmp_path, group="age")
-    assert "also in the development rows" in external_warnings(build_cohort(cohort), cohort)[-1]
+    assert "also in the development rows" in CohortData.read(cohort).warnings[-1]
 
 
 @pytest.mark.parametrize(
@@ -150,7 +152,7 @@ def test_a_probability_does_not_depend_on_the_batch(model):
     [
         ({"group": "d"}, "group holds 'd', which training never saw, in row 0"),
         ({"age": 730}, "age is out of range"),
-        ({"age": 999}, r"filled with the training median or mode: age \(1\)"),
+        ({"age": 999}, r"filled in: age \(1\)"),
     ],
 )
 def test_an_odd_value_is_named(model, change, warning):

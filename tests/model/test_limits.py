@@ -10,6 +10,7 @@ from scipy.stats import binom
 from deferlab import InputError, load_cutoffs, load_model
 from deferlab.config import WORKFLOW, resolve
 from deferlab.config.cohort import Cohort
+from deferlab.data.cohort_data import CohortData
 from deferlab.data.cohorts import build_cohort
 from deferlab.ensemble.archive import Archive
 from deferlab.ensemble.recipe import Recipe
@@ -58,9 +59,7 @@ def keys(tmp_path):
 
 
 def fitted(keys):
-    entry = Cohort.model_validate(keys)
-    dataset = build_cohort(entry)
-    return fit_model(dataset, entry, RECIPES, dataset.run_id("settings"))
+    return fit_model(CohortData.read(Cohort.model_validate(keys)), RECIPES)
 
 
 @pytest.mark.parametrize(
@@ -142,7 +141,7 @@ def test_too_few_held_back_is_said_before_training(keys):
 
     assert not check(0.24)
     assert "needs 36 positive patients, and there are 30" in check(0.2)[0]
-    with pytest.raises(InputError, match="holds back 148 of the 150 positive"):
+    with pytest.raises(InputError, match=r"too few positive .* holds back 148 of the 150"):
         check(0.99)
 
 
@@ -181,7 +180,11 @@ def test_a_horizon_narrows_the_promise(keys):
 
 def test_external_rows_that_trained_the_model_are_marked(keys):
     entry = keys(limits=None, external=keys()["file"])
-    assert validate(fitted(entry), Cohort.model_validate(entry))[0].scores["trained_on"].all()
+    assert (
+        validate(fitted(entry), CohortData.read(Cohort.model_validate(entry)))
+        .scores["trained_on"]
+        .all()
+    )
 
 
 def test_patients_who_are_alike_by_chance_are_not_marked(keys):

@@ -23,10 +23,10 @@ from sklearn.svm import SVC, LinearSVC
 from deferlab import InputError, load_cutoffs, load_model
 from deferlab.config import resolve
 from deferlab.config.cohort import Cohort
-from deferlab.data.cohorts import build_cohort
+from deferlab.data.cohort_data import CohortData
 from deferlab.ensemble.recipe import Recipe
 from deferlab.model.model_file import save_model
-from deferlab.model.stored_rows import stores_rows
+from deferlab.model.stored_rows import find_stored_rows, forget_weights
 from deferlab.model.training import fit_model
 from deferlab.selective.cutoffs_record import write_cutoffs
 
@@ -46,7 +46,7 @@ def fit(tmp_path):
         patients(n).to_csv(tmp_path / "cohort.csv", index=False)
         keys = {"outcome": "died", "id": "mrn", "limits": {"missed": 0.1, "false_alarm": 0.25}}
         entry = Cohort.model_validate({"name": "c", "file": str(tmp_path / "cohort.csv"), **keys})
-        model = fit_model(build_cohort(entry), entry, recipes)
+        model = fit_model(CohortData.read(entry), recipes)
         save_model(model, tmp_path / "rule.model")
         write_cutoffs(model.cutoffs, "", tmp_path / "rule.json")
         return model
@@ -131,7 +131,8 @@ def test_a_users_file_of_that_name_is_not_overwritten(fit, tmp_path):
 def test_a_learner_that_keeps_rows_is_recognised(estimator, expected):
     table = patients(120)
     estimator.fit(table[["age", "marker"]].to_numpy(), table["died"])
-    assert stores_rows(estimator, 120) == expected
+    forget_weights(estimator)
+    assert bool(find_stored_rows(estimator, 120)) == expected
 
 
 def test_such_learners_are_left_out_and_alone_are_refused(fit):

@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+import deferlab
+
 CONFIG = """
 models: [logistic]
 cohorts:
@@ -37,18 +39,28 @@ def test_a_site_that_breaks_a_limit_leads_the_page_and_the_terminal(folder, blan
     assert "<Wards>" not in page
     assert "to deploy is" not in printed + page
     # 0.33 of the 150 positives and of the 300 negatives, rounded.
-    held_back = "<td>Held back, to set the cut-offs</td><td>149</td><td>50</td><td>99</td>"
+    held_back = "<td>Patients</td><td>301</td><td>149</td><td>150</td>"
     for words in (held_back, "it makes no list", "Calibration slope"):
         assert words in page
     assert "With 95% confidence" not in page
     warnings = re.findall(r"^Warning: (.*)", printed, re.MULTILINE)
     assert warnings
-    assert all(warning in html.unescape(page) for warning in warnings)
+    assert all(warning.removeprefix("<Wards>: ") in html.unescape(page) for warning in warnings)
+    assert not re.search("entropy|CCR", re.sub(r'"data:[^"]*"', "", page), re.IGNORECASE)
+    assert 'href="papers.html"' in page
     assert "marker is unlike the cohort's" in html.unescape(page)
     papers = (folder.results / "papers.html").read_text()
-    for name in ("Figure 1.", "Figure 2.", "Figure 5.", "Figure D7.", "Table B2.", "Table D3."):
+    for name in (
+        "Figure 1.",
+        "Figure 2.",
+        "Figure 5.",
+        "Figure D7.",
+        "Table B2.",
+        "Table D3.",
+        "CCR",
+    ):
         assert name in papers
-        assert name not in page
+        assert name not in re.sub(r'"data:[^"]*"', "", page)
 
 
 def test_fit_keeps_the_model_that_it_replaces_and_names_the_file_that_may_leave(folder):
@@ -66,4 +78,19 @@ def test_fit_keeps_the_model_that_it_replaces_and_names_the_file_that_may_leave(
     assert "on the external patients, the limit on the missed is" in printed
     deployed = Path(re.search(r"the model to deploy is (\S+)", printed)[1])
     assert f"{deployed.name} holds no patient's row, ID or digest" in printed
+    assert f"models/{deployed.name}" in (folder.results / "models/Wards.html").read_text()
     assert (folder.path / deployed.with_suffix(".patients")).stat().st_mode & 0o777 == 0o600
+
+
+def test_the_workflow_gives_the_model_that_python_gives(folder):
+    rng = np.random.default_rng(0)
+    died = np.arange(600) % 3 == 0
+    table = pd.DataFrame({"marker": (rng.normal(size=600) + 2 * died).round(3), "died": died})
+    table.to_csv(folder.path / "wards.csv", index=False)
+    entry = "{name: Wards, file: wards.csv, outcome: died, limits: {missed: 0.2}}"
+    (folder.path / "wards.yaml").write_text(f"cohorts: [{entry}]")
+    folder.run("results/quick/models/Wards.model --configfile wards.yaml", "preset=quick")
+
+    stored = deferlab.load_model(folder.path / "results/quick/models/Wards.model")
+    model = deferlab.fit(table[::-1], "died", missed=0.2)
+    assert (stored.id, stored.cutoffs.id) == (model.id, model.cutoffs.id)

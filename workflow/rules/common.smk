@@ -1,6 +1,5 @@
 # The resolved config, and the names and helpers that every stage shares.
 
-import json
 import re
 import sys
 from dataclasses import asdict
@@ -8,7 +7,7 @@ from functools import cache
 
 from deferlab.config import resolve
 from deferlab.digests import PACKAGE, code_digest, file_digest
-from deferlab.ensemble.recipe import Recipe, reseeded
+from deferlab.ensemble.recipe import Recipe, describe_training, reseeded
 from deferlab.errors import InputError
 from deferlab.files.config_files import as_written, check_config_file
 from deferlab.launch.targets import Target
@@ -90,8 +89,7 @@ if workflow.is_main_process:
 
 SPLITS = [f"{split:02}" for split in range(CONFIG.splits)]
 RECIPES = {model: Recipe.of(CONFIG.training(), model) for model in CONFIG.models}
-# With a cohort's rows, this ties a run's model to its pooled predictions.
-TRAINING = json.dumps([asdict(RECIPES[model]) for model in sorted(RECIPES)])
+TRAINING = describe_training(RECIPES.values())
 
 
 def one_of(names):

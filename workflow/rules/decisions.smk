@@ -3,10 +3,16 @@
 from deferlab.assessment import assessment
 
 ASSESSED = f"{RESULTS}/decisions/{{dataset}}/{{sample}}"
+OWN_COHORTS = [name for name in DESIGN.cohorts if name in DESIGN.users_cohorts]
+# Without limits or external rows, the board's page would have no patient to report on.
+WITH_A_PAGE = [
+    name for name in OWN_COHORTS if DESIGN.entries[name].limits or DESIGN.entries[name].external
+]
 
 
 rule fit_model:
     input:
+        # Not read, but a model that Snakemake has no record of is then older than its cohort.
         DATA,
         refuse_fit,
         refuse_unfit_cohort,
@@ -21,14 +27,36 @@ rule fit_model:
         ENVIRONMENT
     params:
         entry=definition,
-        # The external rows, which test the rule, are not in the data set.
         content=cohort_content,
         recipes=recipes,
-        training=TRAINING,
         versions=versions(*NUMERICAL),
         code=code_of("fit_model"),
     script:
         "../scripts/fit_model.py"
+
+
+rule board_page:
+    input:
+        MODEL,
+    output:
+        page=f"{RESULTS}/models/{{dataset}}.html",
+        content=f"{RESULTS}/decisions/{{dataset}}/rule.json",
+    log:
+        log_file("board_page/{dataset}"),
+    wildcard_constraints:
+        dataset=one_of(WITH_A_PAGE),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        entry=definition,
+        content=cohort_content,
+        seed=reseeded(CONFIG.model_seed, CONFIG.seed),
+        has_own_learners=bool(CONFIG.learners),
+        template=TEMPLATE,
+        code=code_of("board_page"),
+    script:
+        "../scripts/board_page.py"
 
 
 rule validate_model:
@@ -83,6 +111,7 @@ rule assess_cohort:
 rule fit:
     input:
         expand(MODEL, dataset=DESIGN.cohorts),
+        expand(rules.board_page.output.page, dataset=WITH_A_PAGE),
         refuse_fit,
 
 

@@ -1,5 +1,5 @@
 from deferlab.config.cohort import Cohort
-from deferlab.data.dataset import Dataset
+from deferlab.data.cohort_data import CohortData
 from deferlab.ensemble.recipe import Recipe
 from deferlab.logs import logged, logger, tell
 from deferlab.model.kept_copies import save_and_keep
@@ -7,11 +7,8 @@ from deferlab.model.summary import summary_of_fit
 from deferlab.model.training import fit_model
 
 with logged(snakemake.log[0]):
-    params = snakemake.params
-    dataset = Dataset.read(snakemake.input[0])
-    recipes = [Recipe(**fields) for fields, _ in params.recipes]
-    entry = Cohort.model_validate(params.entry)
-    model = fit_model(dataset, entry, recipes, dataset.run_id(params.training))
+    cohort = CohortData.read(Cohort.model_validate(snakemake.params.entry))
+    model = fit_model(cohort, [Recipe(**fields) for fields, _ in snakemake.params.recipes])
     for warning in model.warnings:
         logger.warning(warning)
     kept = save_and_keep(model, snakemake.output[0])

@@ -1,18 +1,20 @@
 from deferlab.config.cohort import Cohort
+from deferlab.data.cohort_data import CohortData
 from deferlab.logs import logged
 from deferlab.model.external_rows import validate
 from deferlab.model.model_file import load_model, types_to_trust
 
 with logged(snakemake.log[0]):
-    path, params = snakemake.input[0], snakemake.params
+    path = snakemake.input[0]
+    params = snakemake.params
     # This workflow wrote the file, from the learners that the user named in its config.
     model = load_model(path, types_to_trust(path) if params.has_own_learners else ())
-    external, censored = validate(model, Cohort.model_validate(params.entry))
-    external.write(
+    cohort = CohortData.read(Cohort.model_validate(params.entry))
+    validate(model, cohort).write(
         snakemake.output[0],
         model.tau,
         model=model.id,
         run=model.run,
-        censored=censored,
+        censored=cohort.external.cases.outcome.censored,
         outcome=model.outcome and model.outcome.as_record(),
     )

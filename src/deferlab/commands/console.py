@@ -1,6 +1,7 @@
 """What every command checks and says."""
 
 import sys
+import tempfile
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -20,6 +21,10 @@ def check_outputs(outputs: Iterable[Path], *inputs: Path | None) -> None:
             raise InputError(f"{given} is the input, and would be overwritten: change --out")
         if not (parent := next(path for path in output.parents if path.exists())).is_dir():
             raise InputError(f"{parent} is a file, where a folder is needed")
+        try:
+            tempfile.TemporaryFile(dir=parent).close()
+        except OSError as error:
+            raise InputError(f"cannot write {given} in {parent}: {error.strerror}") from error
 
 
 @contextmanager
@@ -28,16 +33,17 @@ def printed_warnings() -> Iterator[None]:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", PatientsInFileWarning)
         yield
-    _print_warnings(dict.fromkeys(str(each.message) for each in caught))
+    print_warnings(dict.fromkeys(str(each.message) for each in caught))
 
 
 def conclude(lines: Iterable[str], warnings: Iterable[str], where: str) -> None:
     """Print what a command found, its warnings, and last where it wrote."""
     print(*lines, sep="\n")
-    _print_warnings(warnings)
+    print_warnings(warnings)
     print(where)
 
 
-def _print_warnings(texts: Iterable[str]) -> None:
+def print_warnings(texts: Iterable[str]) -> None:
+    """Print each warning on a line of its own."""
     for text in texts:
         print(f"Warning: {text}", file=sys.stderr)

@@ -110,6 +110,10 @@ def share(text: str | None, option: str, is_strict: bool = True) -> Any:
     values = shares(text, option, "0.1 or 10%")
     if len(values) > 1:
         raise InputError(f"{option} takes one share, such as 0.1 or 10%, not {text!r}")
+    if 1 < values[0] < 100 and "%" not in text:
+        raise InputError(
+            f"{option} must lie strictly between 0 and 1: for {text} percent, write {text}%"
+        )
     return values[0] if values[0] in (0, 1) and not is_strict else checks.share(values[0], option)
 
 

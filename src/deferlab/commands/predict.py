@@ -15,6 +15,7 @@ def predict(
     trust: list[str],
     accept: list[str],
     audit: float | None,
+    reasons: bool,
     out: Path,
 ) -> None:
     """Score the patients of `source` with the model in `file`, and write their list."""
@@ -28,7 +29,7 @@ def predict(
     by = cutoffs.by if cutoffs else None
     table = source.read(*(feature.name for feature in model.schema), by)
 
-    made = model.make_list(table, cutoffs, accept=accept, audit=audit)
+    made = model.make_list(table, cutoffs, accept=accept, audit=audit, reasons=reasons)
     named = write_list(table, made.columns, out)
     summary = f"The model {model.id} of {model.name} scored {len(table.cells):,} patients."
     conclude([*table.notes, *named, summary, *made.lines], made.warnings, f"The list is {out}")

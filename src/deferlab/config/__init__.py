@@ -9,6 +9,7 @@ from typing import Any, get_args
 import yaml
 from pydantic import ValidationError
 
+from deferlab.config.cohort import Cohort
 from deferlab.config.schema import Config, Distribution
 from deferlab.config.types import from_text
 from deferlab.errors import InputError, suggestion
@@ -43,6 +44,16 @@ def resolve(user: Mapping[str, Any], root: Path = WORKFLOW, **defaults: Any) -> 
         return Config.model_validate(values)
     except ValidationError as error:
         raise InputError(_explain(error)) from error
+
+
+def cohort_entry(keys: Mapping[str, Any]) -> Cohort:
+    """Make a cohort's entry from a command's flags or a function's arguments, if they are set."""
+    try:
+        return Cohort.model_validate({key: value for key, value in keys.items() if value})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        cause = fault.get("ctx", {}).get("error") or f"{fault['msg']} (given {fault['input']!r})"
+        raise InputError(": ".join([*map(str, fault["loc"][:2]), str(cause)])) from error
 
 
 def merge(base: Mapping[str, Any], override: Mapping[str, Any], depth: int = 3) -> dict[str, Any]:

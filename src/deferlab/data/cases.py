@@ -42,13 +42,18 @@ def development_cases(table: Table, entry: Cohort) -> Cases:
     return _cases(replace(table, source=source, cells=table.cells[~is_external]), entry, True)
 
 
-def external_cases(table: Table, entry: Cohort) -> Cases:
-    """`table` is the cohort's own, whether the external rows are in it or in a second file."""
+def external_cases(table: Table, entry: Cohort, second: Table | None = None) -> Cases:
+    """Give the external rows of the cohort's own `table`, or of a second file.
+
+    `second` is that file's table, if it is at hand already.
+    """
     external = entry.external
     assert external is not None
     if external.column:
         rows = table.cells[_is_external(table, external.column, external.values)]
         other = replace(table, source=f"{table.source} (external rows)", cells=rows, notes=())
+    elif second:
+        other = second
     else:
         encoding = external.encoding or entry.encoding
         other = read_table(str(external.file), entry.roles, MAX_ROWS, external.sheet, encoding)

@@ -4,16 +4,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from deferlab import checks
-from deferlab.checks import Flags
 from deferlab.config.cohort import Cohort
 from deferlab.data import adni, survset
-from deferlab.data.cases import MAX_ROWS, Cases, development_cases, external_cases, missing_codes
+from deferlab.data.cases import MAX_ROWS, Cases, development_cases, missing_codes
 from deferlab.data.dataset import Dataset
-from deferlab.data.feature_schema import Feature, read_features
+from deferlab.data.feature_schema import Feature
 from deferlab.data.features import category_warnings, encoded_width, feature, is_row_number
 from deferlab.data.pictures import find_pictures
 from deferlab.data.suspect_features import suspect_features
@@ -31,7 +29,7 @@ _RENAMED = {name: f"{name} (feature)" for name in ("label", "id", "group")}
 
 
 def build_cohort(entry: Cohort) -> Dataset:
-    return from_table(*_source(entry))
+    return from_table(*read_source(entry))
 
 
 def from_survset(table: Table, factors: list[str], entry: Cohort) -> Dataset:
@@ -106,37 +104,8 @@ def group_column(dataset: Dataset, entry: Cohort) -> str | None:
     return None if dataset.groups is None else entry.group or _SURVSET_PATIENT
 
 
-def external_cohort(entry: Cohort) -> tuple[Cases, Flags]:
-    """The external cases, and which of them are surely patients of the development rows."""
-    table, entry = _source(entry)
-    external = external_cases(table, entry)
-    # A second file may number its patients afresh, so there a shared ID only draws a warning.
-    is_shared = _has_shared_id(table, external.table, entry)
-    return external, is_shared & (not entry.external_files)
-
-
-def external_warnings(dataset: Dataset, entry: Cohort) -> list[str]:
-    """Read the external rows as the model will, so that a fault shows before any training."""
-    table, entry = _source(entry)
-    external = external_cases(table, entry).table
-    read_features(external, feature_schema(dataset, entry))
-    if shared := _has_shared_id(table, external, entry).sum():
-        return [
-            f"In {shared:,} of the external rows, the {entry.group or entry.id} is also in the "
-            "development rows. If those are the same patients, the validation is not external."
-        ]
-    return []
-
-
-def _has_shared_id(table: Table, external: Table, entry: Cohort) -> Flags:
-    if not (patient := entry.group or entry.id):
-        return np.zeros(len(external.cells), bool)
-    developed = development_cases(table, entry).table.keys(patient)
-    return external.keys(patient).isin(developed).to_numpy()
-
-
-def _source(entry: Cohort) -> tuple[Table, Cohort]:
-    """The cohort's table, and its entry with the keys that such a source implies."""
+def read_source(entry: Cohort) -> tuple[Table, Cohort]:
+    """Give the cohort's table, and its entry with the keys that such a source implies."""
     if entry.adni:
         table = adni.conversion_table(entry.adni, entry.encoding)
         return table, entry.model_copy(update=adni.COLUMNS)

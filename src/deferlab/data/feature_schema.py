@@ -44,13 +44,17 @@ class Feature:
     is_percent: bool = False
     # How many of the cohort's rows left it blank. Format versions 1 and 2 do not say.
     blanks: int | None = None
+    # The code of the commonest level. Versions 1 and 2 do not say.
+    mode: int | None = None
 
     @classmethod
     def of(cls, name: str, column: pd.Series, missing: Sequence[Any], is_percent: bool) -> Self:
         """Describe one of the cohort's columns."""
         blanks = int(column.isna().sum())
         if column.dtype == "category":
-            return cls(name, missing, levels=column.cat.categories.tolist(), blanks=blanks)
+            mode = int(column.value_counts(sort=False).argmax())
+            levels = column.cat.categories.tolist()
+            return cls(name, missing, levels=levels, blanks=blanks, mode=mode)
         # Sorted, so that the order of rows cannot change a sum's last digit.
         values = np.sort(column.dropna()) + 0.0
         return cls(
@@ -72,6 +76,13 @@ class Feature:
     def quantile(self, share: float) -> float:
         """Give the value under which this share of the cohort lay. It is one of `QUANTILES`."""
         return self.quantiles[QUANTILES.index(share)]
+
+    @property
+    def typical(self) -> float:
+        """The cohort's median or mode. If that is not stored, a blank, which the model fills."""
+        if self.quantiles:
+            return self.quantile(0.5)
+        return np.nan if self.mode is None else self.mode
 
     def made_up(self, rng: np.random.Generator, n: int) -> Floats:
         """Draw values that are in range, and are no patient's."""
@@ -179,7 +190,7 @@ def describe_blanks(values: Floats, schema: Sequence[Feature]) -> list[str]:
         return []
     more = f" and {len(gaps) - 12} more columns" if gaps[12:] else ""
     named = ", ".join(gaps[:12])
-    return [f"Missing cells are filled with the training median or mode: {named}{more}."]
+    return [f"Missing cells are filled in: {named}{more}."]
 
 
 def describe_unseen(table: Table, values: Floats, schema: Sequence[Feature]) -> list[str]:

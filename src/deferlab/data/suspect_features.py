@@ -37,6 +37,17 @@ _FOLLOW_UP_NAME = re.compile(
     )
 )
 
+# A name's words, also where capitals alone divide them, and its numbers.
+_WORD = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
+_DATE_WORDS = {"date", "datetime", "timestamp", "dob"}
+_JOINED_DATE = r"(?:adm|admit|admission|birth|visit|entry|index|start|end|dx|op|rand)date|dateof\w+"
+_YEAR_WORDS = {"year", "yr"}
+# Beside one of these, a year is a length of time, as in `visits_last_year`.
+_SPAN_WORDS = {
+    *("age", "old", "pack", "per", "last", "past", "prior", "previous", "within", "first"),
+    *("duration", "risk", "one", "1", "2", "3", "5", "10"),
+}
+
 
 def suspect_features(features: pd.DataFrame, label: pd.Series) -> dict[str, str]:
     """Give each feature that a model should not go by, and what to tell the user about it."""
@@ -53,6 +64,11 @@ def suspect_features(features: pd.DataFrame, label: pd.Series) -> dict[str, str]
             found[name] = (
                 f"{name} is named like a time of follow-up, which is not known for a new patient. "
                 "List it under `drop`, or under `keep` if it is known at the time of prediction."
+            )
+        elif _is_a_date(name, column):
+            found[name] = (
+                f"{name} is named for a date or a year, so later patients will lie outside its "
+                "range. List it under `drop`, or under `keep` if it is no date."
             )
         elif aurocs[name] >= LEAKING_AUROC:
             found[name] = (
@@ -71,6 +87,19 @@ def _is_an_id(name: str, column: pd.Series) -> bool:
     if column.is_monotonic_increasing or column.is_monotonic_decreasing:
         return True
     return len(values) >= _FEWEST_IN_A_RUN and np.ptp(values) < _WIDEST_RUN * len(values)
+
+
+def _is_a_date(name: str, column: pd.Series) -> bool:
+    words = set(map(folded, re.findall(_WORD, name)))
+    if words & _DATE_WORDS or any(re.fullmatch(_JOINED_DATE, word) for word in words):
+        return True
+    if words & _YEAR_WORDS and not words & _SPAN_WORDS:
+        return True
+    # As in `birthyear` or `years`, where only the values can tell a date from a span.
+    is_calendar_year = pd.to_numeric(column.dropna().astype(object), errors="coerce").between(
+        1900, 2100
+    )
+    return bool(re.search("year|yr", folded(name)) and is_calendar_year.all())
 
 
 def _aurocs(features: pd.DataFrame, is_member: pd.Series) -> pd.Series:

@@ -1,7 +1,8 @@
 """Everything, but for the data and the split, that decides a member's predictions."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -76,3 +77,8 @@ class Recipe:
         own = self.classifier or (self.learner.fast if self.engine == "fast" else None)
         references = ["deferlab.ensemble.members", *([own] if own else [])]
         return code_digest(*references, ignoring=_BYSTANDERS)
+
+
+def describe_training(recipes: Iterable[Recipe]) -> str:
+    """Give the text that, with a cohort's rows, ties a run's model to its pooled predictions."""
+    return json.dumps([asdict(each) for each in sorted(recipes, key=lambda each: each.model)])

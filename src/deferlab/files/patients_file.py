@@ -44,6 +44,11 @@ def patients_path(path: PathLike) -> Path:
     return Path(path).expanduser().with_suffix(SUFFIX)
 
 
+def check_patients_path(path: PathLike) -> None:
+    """Refuse, before any work, if another file has the name of the private one."""
+    _read(path)
+
+
 def public_record(rows: KnownRows | None) -> dict[str, Any] | None:
     """Give what a deployed file may hold of some rows, which is nothing for each row."""
     if rows is None:

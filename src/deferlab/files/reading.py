@@ -80,7 +80,7 @@ def read_table(
     except Exception as error:
         # Each format's library has errors of its own for a file that is cut short or foreign.
         raise InputError(f"{source} is damaged, or is not a table ({one_line(error)})") from error
-    _check_size(source, len(table.cells), max_rows)
+    check_size(source, len(table.cells), max_rows)
     for name in expected:
         table.find(name)
     if not len(table.cells):
@@ -115,7 +115,8 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
             yield file
 
 
-def _check_size(source: str, n_rows: int, max_rows: int, allowance: int = 0) -> None:
+def check_size(source: str, n_rows: int, max_rows: int, allowance: int = 0) -> None:
+    """Refuse a table with more rows than the limit."""
     if n_rows > max_rows + allowance:
         raise InputError(
             f"{source} has about {n_rows:,} rows, and the limit is {max_rows:,}: take a random "
@@ -128,12 +129,12 @@ def _check_lines(source: str, raw: bytes, max_rows: int) -> None:
     # Empty rows and doubled line ends are not data, hence the cheap count must be confirmed.
     if max(raw.count(b"\n"), raw.count(b"\r")) > max_rows + HEADER_WITHIN:
         filled = sum(1 for line in io.BytesIO(raw) if line.strip(b"\0\r\n\t ,;|"))
-        _check_size(source, filled, max_rows, allowance=HEADER_WITHIN)
+        check_size(source, filled, max_rows, allowance=HEADER_WITHIN)
 
 
 def _read_parquet(source: str, raw: bytes, max_rows: int) -> Table:
     file = pq.ParquetFile(pa.BufferReader(raw))
-    _check_size(source, file.metadata.num_rows, max_rows)
+    check_size(source, file.metadata.num_rows, max_rows)
     columns = file.read(use_threads=False)
     table = from_frame(source, columns.to_pandas(types_mapper=_NULLABLE.get))
     stamp = stamp_of(columns)

@@ -10,24 +10,20 @@ from pathlib import Path
 from warnings import catch_warnings
 
 import numpy as np
-import pandas as pd
 
-from deferlab import checks
-from deferlab.checks import Integers
-from deferlab.config.cohort import Cohort, Limits
+from deferlab.config.cohort import Cohort
 from deferlab.config.schema import Config
-from deferlab.data.cohorts import build_cohort, external_warnings, refuse_copies, refuse_unfit
+from deferlab.data.cohort_data import CohortData
+from deferlab.data.cohorts import build_cohort, refuse_copies, refuse_unfit
 from deferlab.data.dataset import Dataset
 from deferlab.data.synthetic import conditions, generate
 from deferlab.ensemble.learners import LEARNERS
-from deferlab.ensemble.recipe import Recipe
+from deferlab.ensemble.recipe import Recipe, reseeded
 from deferlab.errors import InputError, listing, one_line, suggestion
 from deferlab.launch.workload import long_training
+from deferlab.model.division import divide, foresee_closed_exits, refuse_too_few
 from deferlab.model.stored_rows import is_kernel_svc
 from deferlab.selective.bootstrap import too_few_groups
-from deferlab.selective.cutoffs import Cutoffs, set_cutoffs
-from deferlab.selective.holding_back import held_back
-from deferlab.selective.levels import levels_of_patients
 
 POOLED_SCORES = ("variance", "c_sum", "n_predictions")
 _WRITTEN_TO = ("data", "pooled", "external", "archive", "metrics", "tables", "decisions")
@@ -149,16 +145,20 @@ def _check_cohorts(config: Config) -> tuple[list[str], list[str]]:
     for key, cohort in places.items():
         with _at(f"{key} ({cohort.name})"):
             _check_place(cohort, Path(config.results_folder))
-            dataset = build_cohort(cohort.model_copy(update={"description": ""}))
+            data = CohortData.read(cohort.model_copy(update={"description": ""}))
+            dataset = data.dataset
             # An archive that an earlier release made from such rows must keep opening.
             if config.predictions != "archive":
                 refuse_copies(dataset)
-            external = external_warnings(dataset, cohort) if cohort.external else []
         _check_classes(f"config key {key} ({cohort.name})", dataset, config, bool(cohort.network))
-        found = [*dataset.warnings, *too_few_groups(dataset.groups), *external]
+        found = [*data.warnings, *too_few_groups(dataset.groups)]
         found += [] if cohort.network else long_training(dataset, config, bool(cohort.images))
         if cohort.limits:
-            found += _check_limits(f"config key {key}.limits", dataset, cohort.limits, config)
+            with _at(f"{key}.limits"):
+                division = divide(dataset, cohort, reseeded(config.model_seed, config.seed))
+                folds = max(config.search.folds, config.calibration_folds)
+                refuse_too_few(division, cohort.limits, folds=folds)
+                found += foresee_closed_exits(division, cohort.limits)
         notes += [f"{cohort.name}: {note}" for note in dataset.notes]
         warnings += [f"{cohort.name}: {warning}" for warning in found]
     return notes, warnings
@@ -172,43 +172,6 @@ def _check_place(cohort: Cohort, results: Path) -> None:
                     f"{file} lies where the run writes its own {folder}: move it, or set `results` "
                     "to another folder"
                 )
-
-
-def _check_limits(place: str, dataset: Dataset, limits: Limits, config: Config) -> list[str]:
-    """Enough patients must be left to train on. Too few held back will close an exit."""
-    patient = checks.groups(dataset.groups, len(dataset.label))
-    is_positive = np.bincount(patient, dataset.label) > 0
-    folds = max(config.search.folds, config.calibration_folds)
-    for kind, n in (("positive", is_positive.sum()), ("negative", (~is_positive).sum())):
-        held = round(limits.share * n)
-        if n and (not held or n - held < folds):
-            raise InputError(
-                f"{place}: a share of {limits.share:g} holds back {held} of the {n} {kind} "
-                f"patients, where the cut-offs need some and training needs {folds}"
-            )
-    with _at(place.removeprefix("config key ")):
-        closed = _closed_exits(dataset, patient, limits)
-    remedy = f"Those are the share of {limits.share:g} held back: raise `share` or the limit."
-    return [f"{line} {remedy}" for line in closed]
-
-
-def _closed_exits(dataset: Dataset, patient: Integers, limits: Limits) -> list[str]:
-    """Say which exits `fit` will find closed, which depends on the head counts alone."""
-    level = None
-    if limits.by:
-        level = pd.Series(next(iter(dataset.subgroups.values())), name=limits.by)
-        # The whole cohort, since a patient with two levels may not be among the held back.
-        levels_of_patients(level, patient)
-    is_held = held_back(dataset.label, patient, share=limits.share, level=level)
-    found = set_cutoffs(
-        Cutoffs.asked(**limits.model_dump(exclude={"share", "by"})),
-        dataset.label[is_held],
-        dataset.label[is_held],
-        groups=patient[is_held],
-        tau=0.5,
-        by=None if level is None else level[is_held],
-    )
-    return found.closed_exits()
 
 
 def _check_classes(place: str, dataset: Dataset, config: Config, is_network: bool) -> None:

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from deferlab.assessment.limits import Trial
-from deferlab.config.cohort import Cohort
-from deferlab.data.cohorts import external_cohort
+from deferlab.data.cohort_data import CohortData
 from deferlab.data.feature_schema import read_features
 from deferlab.files.table import Table
 from deferlab.model.fitted_model import FittedModel
@@ -23,13 +22,16 @@ def trial_on(external: Predictions, model: FittedModel, cutoffs: Cutoffs) -> Tri
     return Trial(cutoffs, external, external.scores[TRAINED].astype(bool), ids)
 
 
-def validate(model: FittedModel, entry: Cohort) -> tuple[Predictions, float | None]:
-    """Predict for the external rows, and give the share of them that were censored.
+def validate(model: FittedModel, cohort: CohortData) -> Predictions:
+    """Predict for a cohort's external rows.
 
     A column that is unlike the cohort's is named and not refused, since these rows are
     there to test the model. Its unfamiliar patients are marked as in any list.
     """
-    cases, in_development = external_cohort(entry)
+    assert cohort.external is not None
+    cases = cohort.external.cases
+    # A second file may number its patients afresh, so there a shared ID only draws a warning.
+    in_development = cohort.external.has_shared_id & (not cohort.entry.external_files)
     values = read_features(cases.table, model.schema).values
     scored = model.score(cases.table, values)
     variance = scored.scores["variance"]
@@ -44,7 +46,7 @@ def validate(model: FittedModel, entry: Cohort) -> tuple[Predictions, float | No
         "be refused."
         for column in find_odd_columns(cases.table, values, model.schema, model.cohort)
     ]
-    validated = replace(
+    return replace(
         scored,
         scores=scores,
         warnings=(*odd, *scored.warnings),
@@ -54,4 +56,3 @@ def validate(model: FittedModel, entry: Cohort) -> tuple[Predictions, float | No
         subgroups=cases.subgroups,
         notes=(*cases.table.notes, *cases.outcome.notes),
     )
-    return validated, cases.outcome.censored

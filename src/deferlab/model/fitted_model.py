@@ -1,13 +1,15 @@
 """A cohort's fitted ensemble, which scores new patients and may hold its own cut-offs."""
 
+import html
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 from warnings import warn
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from deferlab import checks
@@ -20,13 +22,15 @@ from deferlab.files.table import Table
 from deferlab.model.arrays import ArrayClassifier
 from deferlab.model.guard import CohortFacts, describe_unfamiliar, find_unfamiliar
 from deferlab.model.odd_columns import refuse_odd_columns
+from deferlab.model.reasons import NOT_CAUSES, REASONS, find_reasons
 from deferlab.predictions import Predictions
 from deferlab.rows import KnownRows, short_digest
-from deferlab.selective.cutoffs import UNFAMILIAR, Cutoffs
+from deferlab.selective.cutoffs import CLEAR, UNFAMILIAR, Cutoffs
 from deferlab.selective.origin import Origin
+from deferlab.storage import PathLike
 from deferlab.triage import lists
 from deferlab.triage.lists import Decided, Risks
-from deferlab.triage.promise import Promise, check_origin
+from deferlab.triage.promise import Promise, check_origin, promise, rule_and_reviews
 
 
 class Headcount(NamedTuple):
@@ -43,7 +47,7 @@ class Headcount(NamedTuple):
         return cls(*(len(np.unique(patient[rows])) for rows in kinds))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class FittedModel:
     """The model to deploy, which `load_model` gives."""
 
@@ -52,13 +56,13 @@ class FittedModel:
     schema: Sequence[Feature]
     cohort: CohortFacts
     # For each learner, its arrays, or else a calibrated scikit-learn classifier.
-    classifiers: Mapping[str, Any] = field(repr=False)
+    classifiers: Mapping[str, Any]
     cutoffs: Cutoffs | None = None
     id: str | None = None
     # A model of format version 1 has none of the rest.
     run: str | None = None
     id_column: str | None = None
-    training_rows: KnownRows | None = field(default=None, repr=False)
+    training_rows: KnownRows | None = None
     trained_on: Headcount | None = None
     warnings: Sequence[str] = ()
     # The learners that were asked for, and would have stored patients' rows.
@@ -69,8 +73,33 @@ class FittedModel:
     def origin(self) -> Origin:
         return Origin("probability", self.name, self.id, self.run)
 
+    def __repr__(self) -> str:
+        return "\n".join(self._rule_in_words())
+
+    def _repr_html_(self) -> str:
+        return "".join(f"<p>{html.escape(line)}</p>" for line in self._rule_in_words())
+
+    def save(self, path: PathLike) -> None:
+        """Refuse, since only a model that `deferlab.fit` has just returned can be saved."""
+        raise InputError(
+            f"this model was opened from a file, so copy that file to {path}, with its private "
+            "file of patients if you have one"
+        )
+
+    def report(self, path: PathLike) -> None:
+        """Refuse, since the page needs the cohort, which no model's file holds."""
+        raise InputError(
+            f"{path} needs the cohort, which a model's file does not hold: call `report` on a "
+            "model that `deferlab.fit` has just returned"
+        )
+
     def predict(
-        self, patients: pd.DataFrame, cutoffs: Cutoffs | None = None, *, accept: Sequence[str] = ()
+        self,
+        patients: pd.DataFrame,
+        cutoffs: Cutoffs | None = None,
+        *,
+        accept: Sequence[str] = (),
+        reasons: bool = False,
     ) -> pd.DataFrame:
         """Give each patient's `probability`, its `variance` over the learners, and `predicted`.
 
@@ -78,6 +107,7 @@ class FittedModel:
         `deferlab predict` adds, and what they promise is in its `attrs["promise"]`.
         Patients whom the model does not know are not cleared. A column that is unlike the
         cohort's is refused, unless `accept` names it, and then nothing is promised.
+        With `reasons`, a column names what raises the probability of each who is not cleared.
         """
         if not isinstance(patients, pd.DataFrame) or patients.empty:
             raise InputError("give the patients as a DataFrame with rows and named columns")
@@ -85,14 +115,13 @@ class FittedModel:
         # Counted from 0, like the rows of every array.
         table = replace(table, cells=table.cells.reset_index(drop=True))
         cutoffs = cutoffs or self.cutoffs
-        made = self.make_list(
-            table, cutoffs, accept=[accept] if isinstance(accept, str) else accept
-        )
+        accept = [accept] if isinstance(accept, str) else accept
+        made = self.make_list(table, cutoffs, accept=accept, reasons=reasons)
         for warning in made.warnings:
             warn(warning, stacklevel=2)
         listed = pd.DataFrame(made.columns, patients.index)
         if not cutoffs:
-            listed = listed[["probability", "variance", "predicted"]]
+            listed = listed.filter(["probability", "variance", "predicted", REASONS])
         listed.attrs["promise"] = " ".join(made.promise.lines)
         return listed
 
@@ -103,6 +132,7 @@ class FittedModel:
         *,
         accept: Sequence[str] = (),
         audit: float | None = None,
+        reasons: bool = False,
     ) -> Decided:
         """Score a file of new patients and, given cut-offs, decide for each of them."""
         if cutoffs:
@@ -135,9 +165,13 @@ class FittedModel:
             ),
             UNFAMILIAR: scored.scores[UNFAMILIAR],
         }
+        lines = decided.lines
+        if reasons:
+            columns[REASONS] = self._reasons(table, reading.values, scored, cutoffs)
+            lines = [*lines, NOT_CAUSES]
         unseen = describe_unseen(table, reading.values, self.schema)
         warnings = [*scored.warnings, *unseen, *decided.warnings]
-        return decided._replace(columns=columns, warnings=warnings)
+        return decided._replace(columns=columns, lines=lines, warnings=warnings)
 
     def score(self, table: Table, values: Floats) -> Predictions:
         """Predict for a file's features, and mark its training rows and unfamiliar patients."""
@@ -165,6 +199,37 @@ class FittedModel:
             return np.column_stack(
                 [classifier.predict_proba(values)[:, 1] for classifier in self.classifiers.values()]
             ).astype(float)
+
+    def probability(self, values: Floats) -> Floats:
+        """Give each row's probability of the outcome, which is the learners' mean."""
+        return self.probabilities(values).mean(axis=1)
+
+    def _reasons(
+        self, table: Table, values: Floats, scored: Predictions, cutoffs: Cutoffs | None
+    ) -> NDArray[np.object_]:
+        """Say why each patient is not cleared: by their values, or as one who is unfamiliar."""
+        is_low = np.zeros(len(values), bool)
+        if cutoffs:
+            is_low = cutoffs.decide(scored.p, lists.levels_in(table, cutoffs)) == CLEAR
+        by_values = find_reasons(
+            table,
+            values,
+            scored.p,
+            schema=self.schema,
+            probability=self.probability,
+            is_wanted=~is_low,
+        )
+        return np.where(is_low, scored.scores[UNFAMILIAR], by_values)
+
+    def _rule_in_words(self) -> list[str]:
+        title = f"The model {self.id} of {self.name}, on {len(self.schema):,} features."
+        if not self.cutoffs:
+            return [title, "It holds no cut-offs, and promises nothing."]
+        if self.cutoffs.why_refused:
+            return [title, self.cutoffs.why_refused]
+        promised = promise(self.cutoffs, self.origin)
+        said = [*promised.lines, *promised.warnings, *self.cutoffs.closed_exits()]
+        return [title, rule_and_reviews(self.cutoffs), *said]
 
 
 def _undecided(scored: Predictions) -> Decided:

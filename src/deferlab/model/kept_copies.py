@@ -8,16 +8,24 @@ from deferlab.digests import file_digest
 from deferlab.errors import InputError
 from deferlab.files.patients_file import copy_patients
 from deferlab.model.fitted_model import FittedModel
-from deferlab.model.model_file import save_model, stored_id
+from deferlab.model.model_file import model_as_bytes, stored_id, write_model
 from deferlab.storage import PathLike, atomic_path
 
 
 def save_and_keep(model: FittedModel, path: PathLike) -> Path:
     """Save a model, keep a copy of it and of any that it replaces, and give its copy's path."""
-    if Path(path).exists():
-        _keep_copy(Path(path))
-    save_model(model, path)
+    save_and_keep_earlier(model, Path(path))
     return _keep_copy(Path(path))
+
+
+def save_and_keep_earlier(model: FittedModel, path: Path) -> Path | None:
+    """Save a model. If that replaces another, keep a copy of the other, and give its path."""
+    content = model_as_bytes(model)
+    earlier = None
+    if path.exists() and path.read_bytes() != content:
+        earlier = _keep_copy(path)
+    write_model(model, content, path)
+    return earlier
 
 
 def kept_path(path: Path) -> Path:

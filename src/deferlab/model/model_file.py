@@ -23,11 +23,12 @@ from deferlab.files.outcomes import OutcomeDefinition
 from deferlab.model.arrays import ArrayClassifier
 from deferlab.model.fitted_model import FittedModel, Headcount, model_id
 from deferlab.model.guard import CohortFacts
+from deferlab.model.own_estimator import OwnEstimator
 from deferlab.provenance import NUMERICAL, versions
 from deferlab.rows import KnownRows, short_digest
 from deferlab.selective import cutoffs_record
 from deferlab.selective.cutoffs import Cutoffs
-from deferlab.storage import PathLike, atomic_path, check_format_version
+from deferlab.storage import PathLike, check_format_version, write_bytes
 from deferlab.triage import cutoffs_file
 
 FORMAT_VERSION = 3
@@ -40,12 +41,33 @@ _ROWS_IF_UNKNOWN = 100
 
 
 def save_model(model: FittedModel, path: PathLike) -> None:
-    """Write the model, and beside it the private file that recognises its patients."""
+    """Write the model, and beside it the private file that recognises its patients.
+
+    A user's estimator that keeps patients, or that could not be opened again, is refused.
+    """
+    write_model(model, model_as_bytes(model), path)
+
+
+def write_model(model: FittedModel, content: bytes, path: PathLike) -> None:
+    """Write what `model_as_bytes` gave, and the private file beside it."""
+    held_back = model.cutoffs.rows if model.cutoffs else None
+    patients_file.write_patients(path, [model.training_rows, held_back])
+    write_bytes(content, path)
+
+
+def model_as_bytes(model: FittedModel) -> bytes:
+    """Give the content of a model's file."""
     rng = np.random.default_rng(0)
     probes = np.column_stack([feature.made_up(rng, _PROBES) for feature in model.schema])
     arrays = {k: v for k, v in model.classifiers.items() if isinstance(v, ArrayClassifier)}
     objects = {k: v for k, v in model.classifiers.items() if k not in arrays}
     layouts = {k: {"kind": v.kind, "folds": len(v.folds)} for k, v in arrays.items()}
+    frames = {}
+    for name, own in model.classifiers.items():
+        if isinstance(own, OwnEstimator):
+            own.refuse_stored_rows()
+            objects[name] = own.estimator
+            frames[name] = own.as_record()
     description = {
         "format_version": FORMAT_VERSION,
         **{key: getattr(model, key) for key in ("name", "id", "run", "tau", "id_column")},
@@ -54,6 +76,7 @@ def save_model(model: FittedModel, path: PathLike) -> None:
         "warnings": model.warnings,
         "left_out": model.left_out,
         "learners": {name: layouts.get(name) for name in model.classifiers},
+        "frames": frames,
         "outcome": model.outcome and model.outcome.as_record(),
         "cohort": asdict(model.cohort),
         "features": [asdict(feature) for feature in model.schema],
@@ -62,9 +85,8 @@ def save_model(model: FittedModel, path: PathLike) -> None:
         "cutoffs": model.cutoffs and cutoffs_record.stored_record(model.cutoffs),
         "training_rows": patients_file.public_record(model.training_rows),
     }
-    held_back = model.cutoffs.rows if model.cutoffs else None
-    patients_file.write_patients(path, [model.training_rows, held_back])
-    with atomic_path(path) as scratch, zipfile.ZipFile(scratch, "w") as file:
+    whole = io.BytesIO()
+    with zipfile.ZipFile(whole, "w") as file:
 
         def write(name: str, content: str | bytes) -> None:
             # A `ZipInfo` has no date, so the same model gives the same bytes.
@@ -80,10 +102,11 @@ def save_model(model: FittedModel, path: PathLike) -> None:
             from deferlab.model.objects import dump
 
             write(_OBJECTS, dump(objects))
+    return whole.getvalue()
 
 
 def load_model(path: PathLike, trust: Sequence[str] = ()) -> FittedModel:
-    """Open a model that the workflow's `fit` target wrote. No code in the file is run.
+    """Open a model's file. No code in the file is run.
 
     Parameters
     ----------
@@ -113,7 +136,8 @@ def load_model(path: PathLike, trust: Sequence[str] = ()) -> FittedModel:
         # Which also finds a user's module in the working folder.
         extensions.load(":".join(name.rsplit(".", 1)))
     with _opened(path) as (file, stored):
-        model, objects = _described(stored, path), {}
+        model = _described(stored, path)
+        objects = {}
         if _OBJECTS in file.namelist():
             objects = _objects(content := file.read(_OBJECTS), stored, trust, path)
             model = replace(model, id=model.id or short_digest(content))
@@ -158,7 +182,7 @@ def load_cutoffs(path: PathLike) -> Cutoffs:
         return cutoffs_file.read_cutoffs(path)
     if cutoffs := describe_model(path)[0].cutoffs:
         return cutoffs
-    raise InputError(f"{path} holds no cut-offs: give its cohort `limits`, and run `fit` again")
+    raise InputError(f"{path} holds no cut-offs: fit it again with --missed, or with `limits`")
 
 
 def describe_model(path: PathLike) -> tuple[FittedModel, dict[str, str]]:
@@ -228,6 +252,8 @@ def _objects(
         from deferlab.model.objects import load
 
         objects = load(content, trust, path)
+        for name, columns in stored.get("frames", {}).items():
+            objects[name] = OwnEstimator.from_record(objects[name], columns)
         for classifier in objects.values():
             classifier.predict_proba(np.array(stored["probes"][:1]))
     except InputError:

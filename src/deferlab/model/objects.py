@@ -13,11 +13,12 @@ from sklearn.exceptions import InconsistentVersionWarning
 from deferlab.errors import InputError, one_line
 from deferlab.storage import PathLike
 
-# What the paper's five learners need as objects, besides the types that skops trusts by itself.
+# What the paper's five learners and a usual pipeline need, besides what skops trusts by itself.
 _TRUSTED = (
     "numpy.dtype",
     "sklearn.calibration._CalibratedClassifier",
     "sklearn.calibration._SigmoidCalibration",
+    "sklearn.compose._column_transformer.make_column_selector",
     "sklearn.tree._tree.Tree",
     "xgboost.core.Booster",
     "xgboost.sklearn.XGBClassifier",
@@ -25,13 +26,20 @@ _TRUSTED = (
 
 
 def dump(objects: Mapping[str, Any]) -> bytes:
+    """Store some learners. One that could not be built again from its file is refused."""
     try:
-        return skops.io.dumps(objects)
+        content = skops.io.dumps(objects)
+        skops.io.loads(content, skops.io.get_untrusted_types(data=content))
     except Exception as error:
-        raise InputError(f"skops cannot store one of the learners: {one_line(error)}") from error
+        raise InputError(
+            f"one of the learners cannot be stored ({one_line(error)}). A function or a class of "
+            "your own must have a name in a module, and so cannot be a lambda"
+        ) from error
+    return content
 
 
 def load(content: bytes, trust: Sequence[str], path: PathLike) -> dict[str, Any]:
+    """Build stored learners, or refuse and name the types that need trust."""
     try:
         # The model's probes test what this warning only suspects.
         with warnings.catch_warnings(action="ignore", category=InconsistentVersionWarning):

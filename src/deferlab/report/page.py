@@ -4,7 +4,7 @@ import base64
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -26,8 +26,10 @@ class Section(NamedTuple):
     # A verdict that stands above the paragraphs, and whether it is `good`, `bad` or `open`.
     lead: str = ""
     tone: str = ""
-    # Another page in the same folder.
+    # Another page, by its path from this one.
     link: str = ""
+    # Whether it stands beside its neighbour, where the page is wide enough.
+    is_half_wide: bool = False
 
     def with_image(self, png: bytes) -> Self:
         return self._replace(image=base64.b64encode(png).decode())
@@ -41,9 +43,40 @@ def read_sections(path: PathLike) -> list[Section]:
     return [Section(**fields) for fields in json.loads(Path(path).read_bytes())]
 
 
+class Page(NamedTuple):
+    """A page's content. A long one has its contents after the first section."""
+
+    title: str
+    sections: Sequence[Section]
+    banner: str = ""
+    has_contents: bool = True
+
+    @classmethod
+    def read(cls, path: PathLike) -> Self:
+        """Read a page that another job stored as JSON."""
+        stored = json.loads(Path(path).read_bytes())
+        return cls(**stored | {"sections": [Section(**each) for each in stored["sections"]]})
+
+    def as_record(self) -> dict[str, Any]:
+        """Give it as plain values, for another job to read."""
+        return self._asdict() | {"sections": [section._asdict() for section in self.sections]}
+
+    def write(self, path: PathLike) -> None:
+        """Write it as one file, which needs no network."""
+        environment = Environment(
+            loader=PackageLoader("deferlab.report"),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+        )
+        write_text(environment.get_template("page.html").render(self._asdict()), path)
+
+
 def write_page(title: str, sections: Sequence[Section], path: PathLike, banner: str = "") -> None:
-    """A long page has its contents after the first section, which should say what was found."""
-    loader, strict = PackageLoader("deferlab.report"), StrictUndefined
-    environment = Environment(loader=loader, autoescape=True, undefined=strict, trim_blocks=True)
-    template = environment.get_template("page.html")
-    write_text(template.render(title=title, sections=sections, banner=banner), path)
+    """Write a page, whose first section should say what was found."""
+    Page(title, sections, banner).write(path)
+
+
+def is_our_page(path: Path) -> bool:
+    """Say whether deferlab wrote this file, which it may then replace."""
+    return b"<footer>Made by deferlab" in path.read_bytes()

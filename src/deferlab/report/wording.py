@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import pandas as pd
+
 from deferlab.selective.bootstrap import FEWEST_RESAMPLES
 from deferlab.selective.methods import CUTOFFS, NO_DEFERRAL, PROPOSED
 
@@ -107,6 +109,20 @@ def cohort_title(name: str) -> str:
 def count(value: float) -> str:
     """Whole unless a tie was cut."""
     return f"{value:,.1f}".removesuffix(".0")
+
+
+def median_and_quartiles(values: pd.Series) -> str:
+    """Describe some numbers, as in `62.0 (55.0, 70.0)`."""
+    if values.empty:
+        return ""
+    median, first, third = values.quantile([0.5, 0.25, 0.75])
+    style = ".1f" if max(abs(first), abs(third)) >= 1 or first == third == 0 else ".3g"
+    return f"{median:{style}} ({first:{style}}, {third:{style}})"
+
+
+def count_and_share(is_level: pd.Series) -> str:
+    """Count a level among some rows, as in `12 (30.0%)`."""
+    return f"{is_level.sum()} ({is_level.mean():.1%})" if len(is_level) else ""
 
 
 def percent(share: float) -> str:

@@ -102,14 +102,23 @@ def backwards(predictions: Predictions) -> list[str]:
     ]
 
 
-def _miscalibrated(predictions: Predictions) -> list[str]:
-    y, p = predictions.y, predictions.p
+def calibration_error(predictions: Predictions) -> float | None:
+    """Give the mean gap between the predicted and the observed rates, if it is cause to warn."""
     n, predicted, observed = calibration_bins(predictions).to_numpy().T
-    error = np.average(np.abs(predicted - observed), weights=n)
+    error = float(np.average(np.abs(predicted - observed), weights=n))
     statistic = (n * (predicted - observed) ** 2 / (predicted * (1 - predicted) + 1e-12)).sum()
+    prevalence = predictions.y.mean()
     # Both large against the minority's share, and beyond chance (Hosmer-Lemeshow).
-    if error <= min(y.mean(), 1 - y.mean()) / 4 or chdtrc(len(n), statistic) >= 0.001:
+    if error <= min(prevalence, 1 - prevalence) / 4 or chdtrc(len(n), statistic) >= 0.001:
+        return None
+    return error
+
+
+def _miscalibrated(predictions: Predictions) -> list[str]:
+    if (error := calibration_error(predictions)) is None:
         return []
+    y = predictions.y
+    p = predictions.p
     return [
         f"The probabilities are miscalibrated: they miss the observed rate by {error:.2f} on "
         f"average (mean prediction {p.mean():.2f}, prevalence {y.mean():.2f}). Setting tau to "

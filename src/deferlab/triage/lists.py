@@ -89,6 +89,14 @@ def with_training_note(notes: np.ndarray, is_trained: Flags) -> np.ndarray:
     return np.where(is_trained, marked, notes)
 
 
+def describe_trained(is_trained: Flags) -> str:
+    """Say how many rows trained the model, and why that matters."""
+    return (
+        f"The model was trained on {is_trained.sum():,} of these {len(is_trained):,} rows, so they "
+        "make it look better than it is."
+    )
+
+
 def rule_label(risks: Risks, cutoffs: Cutoffs | None = None, *, is_guaranteed: bool = False) -> str:
     """Give the text of `RULE`: the IDs of the rule, and whether the list has no guarantee."""
     ids = {"model": risks.origin.model, "run": risks.origin.run, "cutoffs": cutoffs and cutoffs.id}

@@ -10,8 +10,8 @@ from deferlab.selective.intervals import share_interval
 from deferlab.selective.origin import Origin
 
 _EXACT_ROUTE = (
-    "For a guarantee, give the cohort `limits` in its config and run the target `fit`, which sets "
-    "cut-offs on patients whom it holds back."
+    "For a guarantee, use `deferlab fit`, or give the cohort `limits` and run the target `fit`. "
+    "Both set cut-offs on patients whom they hold back."
 )
 
 

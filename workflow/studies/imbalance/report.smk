@@ -1,8 +1,5 @@
 # The provenance, and the page that holds everything.
 
-OWN_COHORTS = [name for name in DESIGN.cohorts if name in DESIGN.users_cohorts]
-VALIDATED = [name for name in OWN_COHORTS if DESIGN.entries[name].external]
-FITTED = [name for name in OWN_COHORTS if name in VALIDATED or DESIGN.entries[name].limits]
 
 
 # Written after the results, so that it describes the run that last changed them.
@@ -33,13 +30,12 @@ rule report:
         claims=rules.reproduction.output if DESIGN.with_grid else [],
         curves=rules.curves.input,
         assessments=assessments(OWN_COHORTS),
-        models=expand(MODEL, dataset=FITTED),
-        external=expand(EXTERNAL, dataset=VALIDATED),
+        rules=expand(rules.board_page.output.content, dataset=WITH_A_PAGE),
         provenance=rules.provenance.output[0],
     output:
         page=f"{RESULTS}/report.html",
         finding=f"{RESULTS}/finding.txt",
-        # Without the grid, the report is for a hospital, and the papers' exhibits move here.
+        # Without the grid, the report is for a hospital, and the study moves here.
         papers=[] if DESIGN.with_grid else f"{RESULTS}/papers.html",
     log:
         log_file("report"),
@@ -50,6 +46,7 @@ rule report:
         exhibits=[target.described for target in REPORTED],
         rate=CONFIG.headline_rate,
         own_cohorts=OWN_COHORTS,
+        rule_pages=[f"models/{name}.html" for name in WITH_A_PAGE],
         warnings=WARNINGS,
         left_out=LEFT_OUT,
         banner=FOOTER,

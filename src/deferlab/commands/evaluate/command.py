@@ -20,7 +20,7 @@ from deferlab.files.table import Table
 from deferlab.files.writing import write_table
 from deferlab.model.model_file import load_cutoffs
 from deferlab.predictions import Predictions
-from deferlab.report.assessment.limits_page import subgroup_sections, trained_on, verdict_section
+from deferlab.report.assessment.limits_page import subgroup_sections, verdict_section
 from deferlab.report.page import Section, Sections, write_page
 from deferlab.selective.calibration import cautions
 from deferlab.selective.comparison import compare_methods
@@ -30,7 +30,7 @@ from deferlab.selective.methods import COMPARED, Method
 from deferlab.selective.origin import Origin
 from deferlab.storage import written_together
 from deferlab.triage.list_reading import read_risks, unfamiliar_rows
-from deferlab.triage.lists import Risks, promise_for
+from deferlab.triage.lists import Risks, describe_trained, promise_for
 from deferlab.triage.promise import rule
 from deferlab.triage.rule_outcome import horizon_note, name_labels
 
@@ -98,7 +98,7 @@ def evaluate(
     if cause := inputs.repeated_patients(table, columns.outcome.name, cases.y, group):
         found.insert(0, f"The intervals and any verdicts may be too sure, because {cause}.")
     if is_trained.any():
-        found.insert(0, trained_on(is_trained))
+        found.insert(0, describe_trained(is_trained))
     limits = []
     if cutoffs:
         trial = Trial(cutoffs, cases, is_trained, inputs.patient_ids(table, cases.y, group))

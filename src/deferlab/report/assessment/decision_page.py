@@ -47,7 +47,9 @@ def write_assessment(
     found = findings(assessment)
     first = Section("What deferral would do", [verdicts.setting(assessment)], warnings=warnings)
     exhibits = [
-        Exhibit("accuracy", ACCURACY_TITLE, _ROC_AND_CALIBRATION, figures.accuracy(assessment)),
+        Exhibit(
+            "accuracy", ACCURACY_TITLE, _ROC_AND_CALIBRATION, figures.accuracy(assessment.models)
+        ),
         Exhibit("errors", "Errors against reviews", _ERRORS, figures.errors(assessment)),
         Exhibit("decision_curve", "Decision curve", _BENEFIT, figures.decision_curve(assessment)),
     ]
@@ -58,7 +60,7 @@ def write_assessment(
         for model in several
     ]
     first = first._replace(table=_headline(assessment).html(), points=found)
-    accuracy = accuracy._replace(table=_accuracy(assessment).html())
+    accuracy = accuracy._replace(table=accuracy_in_words(assessment.accuracy).html())
     by_subgroup = [_subgroups(assessment, folder)] if assessment.cases.subgroups else []
     return [first, *of_each, accuracy, *curves, *by_subgroup]
 
@@ -104,16 +106,19 @@ def _headline(assessment: Assessment) -> Typeset:
     return Typeset("", [headline_rows(assessment)], note)
 
 
-def _accuracy(assessment: Assessment) -> Typeset:
+def accuracy_in_words(accuracy: pd.DataFrame, *, with_differences: bool = True) -> Typeset:
+    """Set a table of discrimination and calibration, with a row for each of its models."""
+
     def cell(row: Any, value: str, low: str, high: str) -> str:
         interval = "" if pd.isna(row[low]) else f" ({row[low]:z.3f} to {row[high]:z.3f})"
         return number(row[value], 3) + interval
 
-    first, rows = next(iter(assessment.models)), []
-    for model, table in assessment.accuracy.groupby("model", sort=False):
+    first = accuracy["model"].iloc[0]
+    rows = []
+    for model, table in accuracy.groupby("model", sort=False):
         measures = table.to_dict("records")
         rows.append([str(model), *(cell(row, "estimate", "ci_low", "ci_high") for row in measures)])
-        if model != first:
+        if with_differences and model != first:
             ends = ("difference", "difference_low", "difference_high")
             rows.append([f"{model} less {first}", *(cell(row, *ends) for row in measures)])
     note = (

@@ -1,5 +1,6 @@
 """The figures of the clinician's page. Each has one row of panels for each model."""
 
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -36,19 +37,22 @@ def _styles(assessment: Assessment) -> dict[str, dict[str, Any]]:
     return {name: styles[name] for name in assessment.shown_arms}
 
 
-def _rows(assessment: Assessment, columns: int, width: float, **options: Any) -> tuple[Figure, Any]:
-    n_models = len(assessment.models)
+def _rows(
+    models: Collection[str], columns: int, width: float, **options: Any
+) -> tuple[Figure, Any]:
+    n_models = len(models)
     figure, grid = panels(n_models, columns, (width, 0.4 + 2.6 * n_models), **options)
     if n_models > 1:
-        for row, model in zip(grid, assessment.models, strict=True):
+        for row, model in zip(grid, models, strict=True):
             row[0].set_title(literal(model), loc="left", fontweight="bold")
     return figure, grid
 
 
 @styled
-def accuracy(assessment: Assessment) -> Figure:
-    figure, grid = _rows(assessment, 2, WIDTH * 0.85)
-    for (left, right), predictions in zip(grid, assessment.models.values(), strict=True):
+def accuracy(models: Mapping[str, Predictions], *, marks_tau: bool = True) -> Figure:
+    """Draw each model's ROC curve and its calibration."""
+    figure, grid = _rows(models, 2, WIDTH * 0.85)
+    for (left, right), predictions in zip(grid, models.values(), strict=True):
         left.plot([0, 1], [0, 1], **_GUIDE)
         left.plot(*_roc(predictions), color=BLUE)
         left.set(xlabel="Negatives flagged", ylabel="Positives flagged")
@@ -57,7 +61,8 @@ def accuracy(assessment: Assessment) -> Figure:
         top = min(1, 1.15 * max(bins[["predicted", "observed"]].max().max(), predictions.tau))
         right.plot([0, top], [0, top], **_GUIDE)
         right.plot(bins["predicted"], bins["observed"], color=BLUE, marker="o", markersize=4)
-        right.axvline(predictions.tau, color="0.75", linewidth=0.7)
+        if marks_tau:
+            right.axvline(predictions.tau, color="0.75", linewidth=0.7)
         right.set(xlabel="Mean predicted probability", ylabel="Observed share of positives")
         for axis in (left.xaxis, left.yaxis):
             axis.set_major_formatter(PercentFormatter(1))
@@ -75,7 +80,7 @@ def _roc(predictions: Predictions) -> list[Any]:
 def errors(assessment: Assessment) -> Figure:
     styles, chosen = _styles(assessment), everyone(assessment)
     lines = {name: style for name, style in styles.items() if name not in (NO_DEFERRAL, CUTOFFS)}
-    figure, grid = _rows(assessment, 2, WIDTH, sharex=True)
+    figure, grid = _rows(assessment.models, 2, WIDTH, sharex=True)
     for row, model in zip(grid, assessment.models, strict=True):
         shares = assessment.shares_by_rate(model)
         for axes, measure in zip(row, list(_SHARES)[:2], strict=True):
@@ -97,7 +102,7 @@ def decision_curve(assessment: Assessment) -> Figure:
         FLAG_ALL: _GUIDE | {"label": "Flag everyone"},
         CLEAR_ALL: _GUIDE | {"label": "Clear everyone", "linestyle": ":"},
     }
-    figure, grid = _rows(assessment, 1, WIDTH * 0.75, sharey=True)
+    figure, grid = _rows(assessment.models, 1, WIDTH * 0.75, sharey=True)
     prevalence, curves = assessment.cases.y.mean(), assessment.decision_curve
     for (axes,), (_, of_model) in zip(grid, curves.groupby("model", sort=False), strict=True):
         handles = []

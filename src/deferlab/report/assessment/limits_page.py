@@ -6,7 +6,6 @@ import pandas as pd
 
 from deferlab.assessment.decision_table import hidden_levels, shown_subgroups, without_hidden
 from deferlab.assessment.limits import Trial
-from deferlab.checks import Flags
 from deferlab.report.page import Section
 from deferlab.report.typeset import Part, Typeset
 from deferlab.selective.verdicts import LIMIT_NAMES, Verdict
@@ -47,13 +46,6 @@ def subgroup_sections(trial: Trial) -> list[Section]:
         ]
     table = Typeset("", [Part(["Subgroup", "Limit", "Found (95% interval)", "Verdict"], rows)])
     return [Section("The limits in each subgroup", table=table.html())] if rows else []
-
-
-def trained_on(is_trained: Flags) -> str:
-    return (
-        f"The model was trained on {is_trained.sum():,} of these {len(is_trained):,} rows, so they "
-        "make it look better than it is."
-    )
 
 
 def _headline(trial: Trial) -> str:

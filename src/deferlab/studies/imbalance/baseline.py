@@ -8,7 +8,7 @@ from deferlab import checks
 from deferlab.data.dataset import Dataset
 from deferlab.report.tables import with_cohort
 from deferlab.report.typeset import Cell, Part, Table, Typeset
-from deferlab.report.wording import cohort_title, number
+from deferlab.report.wording import cohort_title, count_and_share, median_and_quartiles, number
 from deferlab.selective.levels import SMALLEST_SHOWN, levels_to_hide
 
 _HIDDEN = "(levels not shown)"
@@ -27,7 +27,9 @@ def characteristics(dataset: Dataset) -> pd.DataFrame:
         parts = {subset: column[members].dropna() for subset, members in subsets.items()}
         head = {"feature": name, "missing": column.isna().sum(), "p": _p_value(parts)}
         if column.dtype != "category":
-            rows.append(head | {subset: _quartiles(part) for subset, part in parts.items()})
+            rows.append(
+                head | {subset: median_and_quartiles(part) for subset, part in parts.items()}
+            )
             continue
         hidden = levels_to_hide(column.dropna(), patient[column.notna()])
         shown = {level: [level] for level in column.cat.categories if level not in hidden}
@@ -37,22 +39,10 @@ def characteristics(dataset: Dataset) -> pd.DataFrame:
             shown[_HIDDEN] = hidden
         rows.append(head)
         for level, members in shown.items():
-            shares = {subset: _share(part.isin(members)) for subset, part in parts.items()}
+            shares = {subset: count_and_share(part.isin(members)) for subset, part in parts.items()}
             rows.append({"feature": name, "level": level} | shares)
     table = pd.DataFrame(rows, columns=["feature", "level", *subsets, "missing", "p"])
     return table.astype({"missing": "Int64"})
-
-
-def _quartiles(values: pd.Series) -> str:
-    if values.empty:
-        return ""
-    median, first, third = values.quantile([0.5, 0.25, 0.75])
-    style = ".1f" if max(abs(first), abs(third)) >= 1 or first == third == 0 else ".3g"
-    return f"{median:{style}} ({first:{style}}, {third:{style}})"
-
-
-def _share(is_level: pd.Series) -> str:
-    return f"{is_level.sum()} ({is_level.mean():.1%})" if len(is_level) else ""
 
 
 def _p_value(parts: dict[str, pd.Series]) -> float:

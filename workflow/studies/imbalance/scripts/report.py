@@ -2,57 +2,57 @@ from pathlib import Path
 
 from deferlab.logs import logged
 from deferlab.predictions import Predictions
-from deferlab.report.assessment.board_page import (
-    Board,
-    CohortRun,
-    board,
-    divide_exhibits,
-    link_to_exhibits,
-)
-from deferlab.report.page import Section, read_sections, write_page
+from deferlab.report.assessment import run_pages
+from deferlab.report.page import Page, Section, read_sections, write_page
 from deferlab.report.sections import exhibit_section
 from deferlab.storage import write_text
 from deferlab.studies.imbalance import finding, page
-from deferlab.studies.imbalance.page import claims_sections
+
+TITLE = "Selective prediction under class imbalance"
 
 with logged(snakemake.log[0]):
-    files, params, output = snakemake.input, snakemake.params, snakemake.output
+    files = snakemake.input
+    params = snakemake.params
+    output = snakemake.output
     pooled = {Path(path).stem: Predictions.read(path) for path in files.cohorts}
-    external = {Path(path).stem: Predictions.read(path) for path in files.external}
-    models = {Path(path).stem: path for path in files.models}
-    runs = [CohortRun(pooled[c], models.get(c), external.get(c)) for c in params.own_cohorts]
-    front = board(runs, params.warnings) if runs else Board([], [])
+    cohorts = list(pooled.values())
+    conditions = list(map(Predictions.read, files.conditions))
+    found = finding.of_the_grid(conditions, params.rate)
+    found += finding.of_the_cohorts(cohorts, params.rate)
+    rules = dict(zip(params.rule_pages, map(Page.read, files.rules), strict=True))
+    verdicts = run_pages.verdicts(rules)
 
-    cohorts, conditions = list(pooled.values()), list(map(Predictions.read, files.conditions))
-    found = finding.of_the_grid(conditions, params.rate) + finding.of_the_cohorts(
-        cohorts, params.rate
-    )
     exhibits = {
         shown["name"]: exhibit_section(shown, caption, path)
         for shown, caption, path in zip(params.exhibits, files.captions, files.shown, strict=True)
     }
+    opening = [Section("What was found", [finding.PROBLEM, " ".join(found)])] if conditions else []
+    if params.own_cohorts:
+        own = [pooled[name] for name in params.own_cohorts]
+        opening.append(run_pages.warnings_of_the_run(own, params.warnings))
+    opening += [section for path in files.assessments for section in read_sections(path)]
+    claims = [section for path in files.claims for section in page.claims_sections(path)]
     about_the_run = [
         page.data_section(cohorts, conditions),
         *(Section("The perfect model", [why]) for why in params.left_out),
         page.provenance_section(files.provenance),
     ]
-    title = "Selective prediction under class imbalance"
-    if output.papers:
-        exhibits, moved = divide_exhibits(exhibits)
-        link = link_to_exhibits(Path(output.papers).name)
-        write_page(title, page.in_order(moved), output.papers, params.banner)
-        title, about_the_run = "Deferring uncertain patients", [*about_the_run, link]
-    assessed = [section for path in files.assessments for section in read_sections(path)]
-    claims = [section for path in files.claims for section in claims_sections(path)]
-    opening = [Section("What was found", [finding.PROBLEM, " ".join(found)])] if conditions else []
-    sections = [
-        *front.verdicts,
-        *opening,
-        *front.details,
-        *assessed,
-        *page.in_order(exhibits),
+    closing = [
         *(section._replace(part="Against the paper") for section in claims),
         *(section._replace(part="About this run") for section in about_the_run),
     ]
-    write_page(title, sections, output.page, params.banner)
-    write_text("\n\n".join(filter(None, [*front.lines, "\n".join(found)])) + "\n", output.finding)
+
+    study = [*opening, *page.in_order(exhibits), *closing]
+    if not output.papers:
+        write_page(TITLE, [*verdicts, *study], output.page, params.banner)
+    elif rules:
+        write_page(TITLE, study, output.papers, params.banner)
+        run_pages.joined_board_pages(list(rules.values())).write(output.page)
+    else:
+        kept, moved = run_pages.divide_exhibits(exhibits)
+        write_page(TITLE, page.in_order(moved), output.papers, params.banner)
+        sections = [*opening, *page.in_order(kept), *closing, run_pages.link_to_study()]
+        write_page("Deferring uncertain patients", sections, output.page, params.banner)
+
+    lines = [line for each in verdicts for line in (f"{each.title} {each.lead}", *each.paragraphs)]
+    write_text("\n\n".join(filter(None, [*lines, "\n".join(found)])) + "\n", output.finding)
