@@ -6,6 +6,8 @@ With an installed clone of an earlier release, that clone fits the model, and bo
 checkouts score with the same file.
 """
 
+import contextlib
+import ctypes
 import os
 import subprocess
 import sys
@@ -16,14 +18,22 @@ from deferlab.config import WORKFLOW, resolve
 from deferlab.data.cohorts import build_cohort
 
 MODEL = "results/paper/models/TRACE.model"
+SET_CHILD_SUBREAPER = 36
 
 
 def cost(command: list[str | Path], folder: Path) -> tuple[float, float]:
-    """CPU seconds, and the peak memory in MB."""
+    """Give the CPU seconds of a command and of all that it starts, and the peak memory in MB."""
+    # On Linux, this makes a job that outlives its parent a child of this process.
+    ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
+    _, status, first = os.wait4(process.pid, 0)
     assert status == 0, command
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    usages = [first]
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            usages.append(os.wait3(0)[2])
+    seconds = sum(usage.ru_utime + usage.ru_stime for usage in usages)
+    return seconds, max(usage.ru_maxrss for usage in usages) / 1024
 
 
 def main(other: str | None = None) -> None:
