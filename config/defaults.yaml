@@ -25,18 +25,21 @@ cohorts:
     time: time
     event: event
     horizon: 0.25
+    censored: drop
   - name: GBSG2
     survset: GBSG2
     description: Breast cancer recurrence or death within 3 years
     time: time
     event: event
     horizon: 1095
+    censored: drop
   - name: cost
     survset: cost
     description: Death within 5 years of stroke
     time: time
     event: event
     horizon: 1826
+    censored: drop
 
 seed: 0
 splits: 30
@@ -105,6 +108,7 @@ per_class:
     time: time
     event: event
     horizon: [5, 1, 0.25]
+    censored: drop
     critical: [2, 3]
   seeds: 5
   splits_per_seed: 3

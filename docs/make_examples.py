@@ -106,6 +106,27 @@ def answers() -> None:
     table.to_csv(FOLDER / "grades.csv", index=False)
 
 
+def liver(n: int, first: int, longest: int) -> pd.DataFrame:
+    """Follow-up ends in death, in a transplant, or with the patient alive."""
+    bilirubin, age = rng.lognormal(0.5, 0.8, n).round(1), rng.normal(55, 10, n).round()
+    days = [
+        rng.exponential(5000 / bilirubin**1.5 / np.exp(0.04 * (age - 55))),
+        rng.exponential(6000, n),
+        rng.uniform(0, longest, n),
+    ]
+    status = np.array(["died", "transplant", "alive"])[np.argmin(days, axis=0)]
+    columns = {"bilirubin": bilirubin, "age": age, "days": np.ceil(np.min(days, axis=0))}
+    patients = [f"L{first + k:04}" for k in range(n)]
+    return pd.DataFrame({"patient": patients, **columns, "status": status})
+
+
+def censored() -> None:
+    liver(3000, 0, longest=1200).to_csv(FOLDER / "liver.csv", index=False)
+    seen = pd.Timestamp("2027-01-01") + pd.to_timedelta(rng.integers(730, size=1500), "D")
+    later = liver(1500, 3000, longest=4000).assign(seen=seen)
+    later.to_csv(FOLDER / "liver_later.csv", index=False)
+
+
 FOLDER.mkdir(exist_ok=True)
 clinic()
 posterior()
@@ -113,3 +134,4 @@ adni()
 hospitals()
 two_years()
 answers()
+censored()

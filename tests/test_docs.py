@@ -27,6 +27,7 @@ PAGES = [WORKFLOW / "README.md", WORKFLOW / "config/README.md", *sorted(WORKFLOW
         ("python", "example/curves.png"),
         ("decisions", "list.csv"),
         ("cohort", "results/quick/papers.html"),
+        ("censoring", "liver_watch/monitor.json"),
         ("adni", "results/quick/tables/tableA1.tex"),
         ("decompose", "example/by_class/report.html"),
     ],

@@ -10,6 +10,7 @@ cohorts:
     time: time
     event: event
     horizon: 1095
+    censored: drop
 splits: 2
 calibration_folds: 3
 search:

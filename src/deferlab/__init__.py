@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from deferlab.classifier import SelectiveClassifier as SelectiveClassifier
     from deferlab.decomposition import decompose as decompose
     from deferlab.errors import InputError as InputError
+    from deferlab.follow_up.sample import at_horizon as at_horizon
     from deferlab.model.model_file import load_cutoffs as load_cutoffs
     from deferlab.model.model_file import load_model as load_model
     from deferlab.predictions import Predictions as Predictions
@@ -32,6 +33,7 @@ _HOMES = {
     "Method": "selective.methods",
     "Predictions": "predictions",
     "SelectiveClassifier": "classifier",
+    "at_horizon": "follow_up.sample",
     "compare_methods": "selective.comparison",
     "decompose": "decomposition",
     "defer": "selective.rejection",

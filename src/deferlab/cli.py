@@ -49,6 +49,14 @@ Probability = Annotated[Text, Option(help=_PROBABILITY)]
 Classes = Annotated[Texts, Option(help="The columns of each class's probability, as 'p_*'.")]
 Positive = Annotated[Texts, Option(help="A positive label. Repeatable.")]
 Negative = Annotated[Texts, Option(help="A negative label, if there are several.")]
+_TIME = "The column of times, if the outcome's column says how follow-up ended."
+_HORIZON = "With --time, the time by which the event counts."
+_COMPETING = "With --time, the label of a competing event. Repeatable."
+_AT_HORIZON = "The outcome's column is already the outcome at the rule's horizon."
+Time = Annotated[Text, Option(help=_TIME)]
+Horizon = Annotated[float | None, Option(help=_HORIZON)]
+Competing = Annotated[Texts, Option(help=_COMPETING)]
+AtHorizon = Annotated[bool, Option("--at-horizon", help=_AT_HORIZON)]
 Critical = Annotated[Text, Option(help="The classes that must not be missed, as 2,3.")]
 _GROUP = "The column that joins one patient's rows."
 _SHEET = "The sheet, if several have these columns."
@@ -122,6 +130,9 @@ def fit(
     outcome: Annotated[str, _outcome(_OUTCOME)],
     positive: Annotated[Texts, _outcome("A positive label, if not 1 or yes. Repeatable.")] = None,
     negative: Annotated[Texts, _outcome("A negative label, if there are several.")] = None,
+    time: Annotated[Text, _outcome(_TIME)] = None,
+    horizon: Annotated[float | None, _outcome(_HORIZON)] = None,
+    competing: Annotated[Texts, _outcome(_COMPETING)] = None,
     missed: Annotated[Text, _limit(_MISSED)] = None,
     false_alarm: Annotated[Text, _limit(_FALSE_ALARM)] = None,
     confidence: Annotated[str, _limit(_CONFIDENCE)] = "0.95",
@@ -152,7 +163,7 @@ def fit(
     """  # noqa: E501
     from deferlab.commands import inputs
     from deferlab.commands.fit import fit
-    from deferlab.rule_from_cohort import limits_of
+    from deferlab.rule_from_cohort import limits_of, outcome_keys
 
     limits = limits_of(
         inputs.share(missed, "--missed"),
@@ -162,7 +173,7 @@ def fit(
         by=by,
     )
     keys = {
-        "outcome": outcome,
+        **outcome_keys(outcome, time=time, horizon=horizon, competing=competing or []),
         "positive": positive,
         "negative": negative,
         "limits": limits,
@@ -193,6 +204,10 @@ def evaluate(
     probability: Annotated[Texts, Option(help=f"{_PROBABILITY} Repeat it for more models.")] = None,
     positive: Positive = None,
     negative: Negative = None,
+    time: Time = None,
+    horizon: Horizon = None,
+    competing: Competing = None,
+    at_horizon: AtHorizon = False,
     tau: Tau = None,
     rate: Annotated[Text, Option(help=_RATE, show_default="0.3")] = None,
     cutoffs: CutoffsFile = None,
@@ -218,9 +233,17 @@ def evaluate(
     from deferlab.files.reading import Source
 
     source = Source(file, sheet, encoding)
-    labelled = OutcomeColumn(outcome or correct or "", positive or [], negative or [])
+    labelled = OutcomeColumn(
+        outcome or correct or "",
+        positive=positive or [],
+        negative=negative or [],
+        time=time,
+        horizon=horizon,
+        competing=competing or [],
+        is_at_horizon=at_horizon,
+    )
     columns = Columns(labelled, probability or [], members or [], score or [], by or [], group)
-    of_two = probability or members or tau or cutoffs or reviewer
+    of_two = probability or members or tau or cutoffs or reviewer or time or horizon or competing
     of_classes, of_answers = classes or critical, correct or confidence
     if outcome and not (of_classes or of_answers):
         command.evaluate(source, columns, out, tau, rate, cutoffs, reviewer, aurc, resamples, seed)
@@ -233,7 +256,7 @@ def evaluate(
     else:
         raise InputError(
             "give --outcome with --probability, or --outcome with --classes, or --correct with "
-            "--confidence. Only the first takes --members, --tau, --cutoffs and --reviewer"
+            "--confidence. Only the first takes --members, --tau, --time, --cutoffs and --reviewer"
         )
 
 
@@ -253,6 +276,9 @@ def cutoffs(
     each_positive: Annotated[bool, Option(help="Limit the missed of each positive label.")] = False,
     positive: Positive = None,
     negative: Negative = None,
+    time: Time = None,
+    horizon: Horizon = None,
+    competing: Competing = None,
     group: Group = None,
     tau: Tau = None,
     sheet: Sheet = None,
@@ -266,7 +292,14 @@ def cutoffs(
 
     budget = share(review, "--review"), share(flag, "--flag", is_strict=False)
     wanted = Wanted(*limits(missed, false_alarm, confidence), *budget, by, each_positive, tau)
-    labelled = OutcomeColumn(outcome, positive or [], negative or [])
+    labelled = OutcomeColumn(
+        outcome,
+        positive=positive or [],
+        negative=negative or [],
+        time=time,
+        horizon=horizon,
+        competing=competing or [],
+    )
     cutoffs(Source(file, sheet, encoding), labelled, probability, classes or [], group, wanted, out)
 
 
@@ -361,6 +394,9 @@ def monitor(
     audit: Audit = None,
     positive: Positive = None,
     negative: Negative = None,
+    time: Time = None,
+    competing: Competing = None,
+    at_horizon: AtHorizon = False,
     group: Group = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
@@ -376,10 +412,20 @@ def monitor(
 
     with printed_warnings():
         rule = load_cutoffs(cutoffs)
+    if time and not outcome:
+        raise InputError("--time needs --outcome, the column that says how follow-up ended")
+    labelled = OutcomeColumn(
+        outcome or "",
+        positive=positive or [],
+        negative=negative or [],
+        time=time,
+        competing=competing or [],
+        is_at_horizon=at_horizon,
+    )
     made = Lists(
         sources=[Source(path.expanduser(), sheet, encoding) for path in lists],
         cutoffs=rule,
-        outcome=OutcomeColumn(outcome, positive or [], negative or []) if outcome else None,
+        outcome=labelled if outcome else None,
         outcomes_file=Source(outcomes, sheet, encoding) if outcomes else None,
         date=date,
         id=id,

@@ -35,6 +35,21 @@ def short_digest(*parts: bytes | NDArray[Any]) -> str:
     return digest.hexdigest()[:12]
 
 
+def order_by_content(
+    content: Hashes, patient: Integers, *, ties: Hashes | None, seed: int
+) -> tuple[NDArray[np.intp], np.random.Generator]:
+    """Sort the patients by their rows' content, and give a generator that all the rows seed.
+
+    Draws in that order do not depend on the order of the file. A row's own hash, or a fixed
+    seed, would give like patients the same draw in every cohort.
+    """
+    sums = np.zeros((patient.max() + 1, 2), np.uint64)
+    ties = np.zeros_like(content) if ties is None else ties
+    np.add.at(sums, patient, np.column_stack([ties, content]))
+    order = np.lexsort(sums.T)
+    return order, np.random.default_rng([seed, int(short_digest(sums[order, 1]), 16)])
+
+
 def copied_rows(features: pd.DataFrame, label: Integers) -> int:
     """How many rows repeat an earlier one, or 0 if chance can explain them.
 

@@ -66,6 +66,9 @@ def fit(
     share: float = HELD_BACK,
     positive: Any = (),
     negative: Any = (),
+    time: str | None = None,
+    horizon: float | None = None,
+    competing: Any = (),
     id: str | None = None,
     group: str | None = None,
     drop: Names = (),
@@ -99,6 +102,13 @@ def fit(
         The share of the patients to hold back.
     positive, negative : label or list of labels, default=()
         The outcome's labels. 0/1, yes/no and true/false need neither.
+    time : str, default=None
+        The column of times, for an outcome with censoring. `outcome` then says how follow-up
+        ended: its positive labels are the event, and its negative ones are censored.
+    horizon : float, default=None
+        With `time`, the time by which the event counts.
+    competing : label or list of labels, default=()
+        With `time`, the labels of competing events.
     id : str, default=None
         The column that names each row.
     group : str, default=None
@@ -153,7 +163,7 @@ def fit(
     keys = {
         "name": name,
         "file": source.source,
-        "outcome": outcome,
+        **outcome_keys(outcome, time=time, horizon=horizon, competing=_as_list(competing)),
         "positive": _as_list(positive),
         "negative": _as_list(negative),
         "id": id,
@@ -178,6 +188,17 @@ def fit(
         warnings.warn(warning, stacklevel=2)
     values = {field.name: getattr(model, field.name) for field in fields(model)}
     return NewModel(**values, examination=examination)
+
+
+def outcome_keys(
+    outcome: str, *, time: str | None, horizon: float | None, competing: Sequence[Any]
+) -> dict[str, Any]:
+    """Give the keys of a cohort's entry that define its outcome."""
+    if time is None and horizon is None and not competing:
+        return {"outcome": outcome}
+    if time is None or horizon is None:
+        raise InputError("`time` and `horizon` are needed together, and `competing` needs both")
+    return {"event": outcome, "time": time, "horizon": [float(horizon)], "competing": competing}
 
 
 def limits_of(

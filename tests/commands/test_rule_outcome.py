@@ -101,4 +101,5 @@ def test_a_horizon_is_stored_and_a_later_event_does_not_fit_it(run):
     patients(1, ("C", "D")).assign(days=90).to_csv("new.csv", index=False)
     run("predict c.model new.csv --out list.csv")
     command = "evaluate list.csv --outcome status --probability probability --cutoffs c.model"
-    assert "this row had it later or was not followed that long" in run(f"{command} --out out")[0]
+    refusal = run(f"{command} --at-horizon --out out")[0]
+    assert "this row had it later or was not followed that long" in refusal

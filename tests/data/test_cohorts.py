@@ -102,7 +102,8 @@ def test_classes_keep_their_spelling_and_critical_ones_match_in_any_case(entry):
 
 def test_those_censored_before_the_horizon_are_excluded_and_counted(entry):
     frame = pd.DataFrame({"t": [5, 10, 11, 9, 10], "status": list("DDDCC"), "x": [1, 5, 2, 4, 3]})
-    dataset = build_cohort(entry(frame, time="t", event="status", positive="D", horizon=10))
+    keys = {"time": "t", "event": "status", "positive": "D", "horizon": 10, "censored": "drop"}
+    dataset = build_cohort(entry(frame, **keys))
     assert dataset.label.tolist() == [1, 1, 0, 0]
     assert list(dataset.features) == ["x"]
     assert "1 of 5 rows were censored before 10, and excluded." in dataset.notes
@@ -156,14 +157,15 @@ def test_a_time_of_follow_up_is_suspect_and_other_times_are_not(entry, name):
     assert bool(dataset.suspects) == (name in FOLLOW_UP.split())
 
 
-def test_copied_rows_are_refused_unless_an_archive_was_made_from_them(entry):
+def test_copied_rows_are_refused_unless_an_earlier_archive_was_made_from_them(entry):
     frame = patients(120).assign(marker=np.random.default_rng(1).normal(size=120))
     cohorts = [entry(pd.concat([frame, frame[frame["died"]]]))]
     with pytest.raises(InputError, match="40 of the 160 rows are copies"):
         preflight.check(resolve({"cohorts": cohorts}))
     with pytest.raises(InputError, match="40 of the 160 rows are copies"):
         fit(cohorts[0])
-    (warning,) = preflight.check(resolve({"cohorts": cohorts, "predictions": "archive"}))[1]
+    archived = Cohort.from_archive(cohorts[0]).definition
+    (warning,) = preflight.check(resolve({"cohorts": [archived]}))[1]
     assert "are copies" in warning
 
 

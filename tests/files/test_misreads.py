@@ -165,7 +165,8 @@ def test_points_that_may_group_thousands_are_refused(file, content):
 
 
 def test_a_patients_two_eyes_stay_together():
-    entry = Cohort(name="a", survset="diabetes", time="time", event="event", horizon=24)
+    keys = {"time": "time", "event": "event", "horizon": 24, "censored": "drop"}
+    entry = Cohort(name="a", survset="diabetes", **keys)
     dataset = build_cohort(entry)
     assert np.bincount(dataset.groups).max() == 2
     assert "pid" not in dataset.features
@@ -247,7 +248,7 @@ def test_dropping_a_repeated_header_drops_them_all(file):
         ("weka.arff", {"outcome": "sepsis"}, "is an ARFF file"),
         (
             "horizon.csv",
-            {"time": "followup", "event": "event", "horizon": 730},
+            {"time": "followup", "event": "event", "horizon": 730, "censored": "drop"},
             r"\d+ of 60 rows were censored before it, and the longest follow-up is \d+",
         ),
         ("horizon.csv", {"time": "followup", "event": "event", "horizon": 0.1}, "the first is at"),

@@ -240,7 +240,7 @@ def test_a_limit_too_small_to_compute_with():
         ({"results": "."}, {}, "lies where the run writes its own pooled"),
         (
             {},
-            {"outcome": None, "time": "urea", "event": "died", "horizon": 11},
+            {"outcome": None, "time": "urea", "event": "died", "horizon": 11, "censored": "drop"},
             r"less the \d+ rows that were censored before its horizon, has \d rows",
         ),
     ],

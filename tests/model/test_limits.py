@@ -170,14 +170,6 @@ def test_each_level_and_outcome_gives_its_share(keys, seed):
     assert counts == {"female": (16, 50), "Male": (33, 99)}
 
 
-def test_a_horizon_narrows_the_promise(keys):
-    table = PATIENTS.assign(days=np.where(PATIENTS["died"], 5, np.tile([10, 90, 90], N // 3)))
-    model = fitted(keys(table, outcome=None, time="days", event="died", horizon=30))
-    promise = model.predict(PATIENTS[:3].assign(age=55.55)).attrs["promise"]
-    assert "flagged, among patients followed to the horizon." in promise
-    assert "25.0% were censored" in promise
-
-
 def test_external_rows_that_trained_the_model_are_marked(keys):
     entry = keys(limits=None, external=keys()["file"])
     assert (

@@ -43,10 +43,13 @@ for path in workflow.overwrite_configfiles if IS_MAIN else []:
 BATCHED = "train_dataset" in workflow.resource_settings.overwrite_threads
 USER_CONFIG = as_written(dict(config), reversed(workflow.overwrite_configfiles))
 CONFIG = checked(resolve, USER_CONFIG, ROOT, **({"fan_out": "dataset"} if BATCHED else {}))
-DESIGN = Design(CONFIG, USER_CONFIG)
-
 ARCHIVED = CONFIG.predictions == "archive"
 ARCHIVE = Path(CONFIG.archive or ROOT / "resources/archive" / CONFIG.preset).expanduser()
+if ARCHIVED:
+    from deferlab.ensemble.archive import Archive
+
+    CONFIG = checked(Archive, ARCHIVE).complete(CONFIG)
+DESIGN = Design(CONFIG, USER_CONFIG)
 FOOTER, LOOK = labels.footer(CONFIG), CONFIG.exhibits.model_dump()
 # Written into each figure and table. A key that does not affect one must not redraw it.
 SETTINGS = untracked(labels.settings_digest(CONFIG))
@@ -82,8 +85,6 @@ if workflow.is_main_process:
     for line in RESULTS_ON_DISK.warnings():
         logger.warning(f"Warning: {line}")
     if ARCHIVED:
-        from deferlab.ensemble.archive import Archive
-
         wanted = {name: DESIGN.definition(name) for name in DESIGN.datasets}
         checked(checked(Archive, ARCHIVE).check, CONFIG.training(), wanted)
 
@@ -211,5 +212,16 @@ def assessments(cohorts):
     return [
         f"{RESULTS}/decisions/{name}/{sample}/sections.json"
         for name in cohorts
-        for sample in (["external", "pooled"] if DESIGN.entries[name].external else ["pooled"])
+        for sample in (["external", "pooled"] if can_validate(name) else ["pooled"])
     ]
+
+
+@cache
+def can_validate(name):
+    """External rows whose follow-up fails a check can test nothing."""
+    entry = DESIGN.entries[name]
+    if not (entry.external and entry.time):
+        return bool(entry.external)
+    from deferlab.data.cohort_data import CohortData
+
+    return bool(checked(CohortData.read, entry).external)

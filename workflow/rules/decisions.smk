@@ -117,4 +117,4 @@ rule fit:
 
 rule decisions:
     input:
-        assessments(DESIGN.cohorts),
+        lambda wildcards: assessments(DESIGN.cohorts),

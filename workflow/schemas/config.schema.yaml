@@ -116,6 +116,26 @@ $defs:
           type: array
         minItems: 1
         title: Negative
+      competing:
+        anyOf:
+        - {type: string}
+        - {type: number}
+        - {type: boolean}
+        - items:
+            anyOf:
+            - {type: string}
+            - {type: number}
+            - {type: boolean}
+          type: array
+        minItems: 1
+        title: Competing
+      censored:
+        anyOf:
+        - enum: [draw, drop]
+          type: string
+        - {type: 'null'}
+        default: null
+        title: Censored
       critical:
         anyOf:
         - {type: string}

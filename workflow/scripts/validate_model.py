@@ -10,11 +10,14 @@ with logged(snakemake.log[0]):
     # This workflow wrote the file, from the learners that the user named in its config.
     model = load_model(path, types_to_trust(path) if params.has_own_learners else ())
     cohort = CohortData.read(Cohort.model_validate(params.entry))
-    validate(model, cohort).write(
+    external = validate(model, cohort)
+    outcome = cohort.external.cases.outcome
+    external.write(
         snakemake.output[0],
         model.tau,
         model=model.id,
         run=model.run,
-        censored=cohort.external.cases.outcome.censored,
+        censored=outcome.censored,
+        censoring=outcome.censoring and outcome.censoring.as_record(),
         outcome=model.outcome and model.outcome.as_record(),
     )

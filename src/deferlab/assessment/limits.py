@@ -36,6 +36,8 @@ class Trial:
     cases: Predictions
     is_trained: Flags
     ids: pd.Series | None = None
+    # Why no verdict can rest on these patients, such as their follow-up.
+    why_untested: str | None = None
 
     @cached_property
     def is_set_on(self) -> Flags:
@@ -47,6 +49,8 @@ class Trial:
     @cached_property
     def is_new(self) -> Flags:
         """Which rows are of patients who neither trained the model nor set the cut-offs."""
+        if self.why_untested:
+            return np.zeros(len(self.cases), bool)
         return ~np.isin(self._patient, self._patient[self.is_trained | self.is_set_on])
 
     @cached_property

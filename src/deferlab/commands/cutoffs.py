@@ -7,6 +7,7 @@ import pandas as pd
 
 from deferlab.commands import inputs
 from deferlab.commands.console import check_outputs, conclude
+from deferlab.commands.horizons import check_time_flags, read_outcome
 from deferlab.commands.inputs import Classes
 from deferlab.errors import InputError, listing
 from deferlab.files.outcomes import Outcome, OutcomeColumn, OutcomeDefinition
@@ -60,9 +61,19 @@ def cutoffs(
     wanted.check()
     if bool(probability) == bool(classes):
         raise InputError("name the predictions, with either --probability or --classes")
-    table = source.read(outcome.name, probability, group, wanted.by)
+    check_time_flags(outcome)
+    if classes and outcome.time:
+        raise InputError("--time is for one event, and so cannot go with --classes")
+    table = source.read(outcome.name, outcome.time, probability, group, wanted.by)
+    group, group_notes = inputs.group_column(table, group)
     if probability:
-        labelled = outcome.read(table)
+        table, labelled = read_outcome(
+            table,
+            outcome,
+            risks={table.find(probability): read_risks(table, [probability]).p},
+            by=[wanted.by] if wanted.by else [],
+            group=group,
+        )
         columns = [probability]
     else:
         labelled, columns = _critical(table, outcome, classes)
@@ -74,8 +85,9 @@ def cutoffs(
     risks = read_risks(table, columns)
     p = risks.p
     origin = risks.origin
+    if outcome.time:
+        origin = replace(origin, censored=labelled.censored, censoring=labelled.censoring)
     level = table.subgroups(wanted.by) if wanted.by else None
-    group, group_notes = inputs.group_column(table, group)
     groups = table.groups(group) if group else None
 
     if not wanted.review:

@@ -26,7 +26,9 @@ from deferlab.triage.promise import promise, rule_and_reviews
 
 BROKEN_LIMIT = 3
 # The keys of a cohort's entry that messages name, and that are flags here.
-_KEY = re.compile(r"`(id|group|drop|keep|categorical|missing|positive|negative|share|encoding)`")
+_KEY = re.compile(
+    r"`(id|group|drop|keep|categorical|missing|positive|negative|competing|share|encoding)`"
+)
 
 
 def fit(

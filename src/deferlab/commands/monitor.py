@@ -6,9 +6,12 @@ from typing import Any
 
 from deferlab.commands.console import check_outputs, conclude
 from deferlab.errors import InputError
+from deferlab.files.outcomes import OutcomeColumn
+from deferlab.selective.cutoffs import Cutoffs
 from deferlab.storage import write_json, written_together
 from deferlab.triage.list_history import Lists
 from deferlab.triage.monitoring import Monitored, State, check_waiting, watch_lists
+from deferlab.triage.rule_outcome import with_the_rules_horizon
 
 FORMAT_VERSION = 1
 _STATUS = {State.QUIET: 0, State.BROKEN: 3, State.CHANGED: 3, State.CANNOT_TELL: 4}
@@ -19,6 +22,8 @@ def monitor(lists: Lists, cutoffs_file: Path, *, wait: int | None, out: Path) ->
     """Write the monitor's page and its JSON, and give the exit status."""
     files = [source.file for source in (*lists.sources, lists.outcomes_file) if source]
     check_outputs([out / name for name in _FILES], cutoffs_file, *files)
+    if lists.outcome:
+        lists.outcome = _at_the_horizon(lists.outcome, lists.cutoffs)
     _check_options(lists, wait)
     found = watch_lists(
         lists.cutoffs, lists.read(), wait=wait, others_negative=lists.others_negative
@@ -36,6 +41,23 @@ def monitor(lists: Lists, cutoffs_file: Path, *, wait: int | None, out: Path) ->
     lines = [verdict.lead, "", *table, *verdict.paragraphs, *lists.notes]
     conclude(lines, verdict.warnings, f"The report is {out / 'report.html'}")
     return _STATUS[found.verdict]
+
+
+def _at_the_horizon(outcome: OutcomeColumn, cutoffs: Cutoffs) -> OutcomeColumn:
+    outcome = with_the_rules_horizon(outcome, cutoffs)
+    if outcome.time and not outcome.horizon:
+        raise InputError(
+            "this rule records no horizon, so leave out --time, and give a column of the outcome "
+            "itself"
+        )
+    # Cut-offs of format version 2 record a horizon only by the share censored before it.
+    has_horizon = cutoffs.origin and cutoffs.origin.censored is not None
+    if has_horizon and not (outcome.time or outcome.is_at_horizon):
+        raise InputError(
+            f"this rule's outcome has a horizon. If {outcome.name} is already the outcome at that "
+            "horizon, say so with --at-horizon"
+        )
+    return outcome
 
 
 def _check_options(lists: Lists, wait: int | None) -> None:

@@ -2,9 +2,11 @@
 
 import hashlib
 import re
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from deferlab.config import types
 from deferlab.config.types import NUMBER, WHOLE, Count, Section, Share, Text
@@ -106,6 +108,9 @@ class Cohort(Section):
     horizon: types.Horizons = Field(default_factory=list)
     positive: types.Labels = Field(default_factory=list)
     negative: types.Labels = Field(default_factory=list)
+    competing: types.Labels = Field(default_factory=list)
+    # None means `draw`, unless an archive that is being read says otherwise.
+    censored: Literal["draw", "drop"] | None = None
     critical: types.Labels = Field(default_factory=list)
     tau: Share | None = None
 
@@ -126,6 +131,9 @@ class Cohort(Section):
         BeforeValidator(_file_or_keys, json_schema_input_type=str | External | None),
     ] = None
 
+    # Set by an archive from a release with fewer checks, whose rows must be read as they were.
+    from_earlier_archive: SkipJsonSchema[bool] = False
+
     @model_validator(mode="after")
     def _keys_go_together(self) -> Self:
         for keys in (("file", "survset", "adni"), ("outcome", "time", "adni")):
@@ -133,6 +141,8 @@ class Cohort(Section):
                 raise ValueError(f"give exactly one of the keys {', '.join(keys)}")
         if len(self._given("time", "event", "horizon")) not in (0, 3):
             raise ValueError("the keys time, event and horizon are needed together")
+        if self.competing and not self.time:
+            raise ValueError("`competing` needs the keys time, event and horizon")
         if len(self.horizon) > 1 and not self.critical:
             raise ValueError("several horizons make several classes, so `critical` is needed too")
         unused = self._given("tau", "positive", "negative") if self.outcome else self._given("tau")
@@ -158,6 +168,18 @@ class Cohort(Section):
         """
         stem = "_".join(re.findall(r"[A-Za-z0-9][A-Za-z0-9-]*", self.name))[:100]
         return stem or "cohort_" + hashlib.sha256(self.name.encode()).hexdigest()[:8]
+
+    @property
+    def definition(self) -> dict[str, Any]:
+        """The keys that are set, as a job is given them and as an archive stores them."""
+        # An archive's cohort that lacks this key is of an earlier release.
+        return self.model_dump(exclude_defaults=True) | {"censored": self.censored or "draw"}
+
+    @classmethod
+    def from_archive(cls, definition: Mapping[str, Any]) -> Self:
+        """Read the definition that an archive stores. Earlier releases dropped the censored."""
+        earlier = {"censored": "drop", "from_earlier_archive": True}
+        return cls.model_validate({**definition, **({} if "censored" in definition else earlier)})
 
     @property
     def files(self) -> list[str]:

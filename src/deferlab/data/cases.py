@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 from deferlab.checks import Integers
 from deferlab.config.cohort import Cohort
 from deferlab.errors import InputError, listing, suggestion
-from deferlab.files import outcomes
-from deferlab.files.outcomes import Outcome
+from deferlab.files import events, outcomes
+from deferlab.files.outcomes import Outcome, OutcomeColumn
 from deferlab.files.reading import read_table
 from deferlab.files.table import Table, folded
+from deferlab.follow_up.sample import FollowUpError, draw_fair_sample
+from deferlab.rows import row_hashes
 
 MAX_ROWS, MAX_CLASSES = 100_000, 50
 # A file of pooled predictions has columns of these names.
@@ -61,12 +63,50 @@ def external_cases(table: Table, entry: Cohort, second: Table | None = None) -> 
     return _cases(other, entry, is_part=True)
 
 
+def followed_to_the_horizon(cases: Cases, features: pd.DataFrame, entry: Cohort) -> Cases:
+    """Narrow cases that still include the censored to a fair sample. Others are left whole.
+
+    Raises `FollowUpError` if their follow-up can give none that has every class.
+    """
+    table = cases.table
+    if not (follow_up := cases.outcome.follow_up):
+        return cases
+    tested = features.reset_index(drop=True)
+    if entry.limits and entry.limits.by and not Table("", features).has(entry.limits.by):
+        tested[entry.limits.by] = next(iter(cases.subgroups.values()))
+    others = {"id": table.keys(entry.id).to_numpy()} if entry.id else cases.subgroups
+    try:
+        sample = draw_fair_sample(
+            follow_up,
+            tested,
+            groups=cases.groups,
+            content=features,
+            ties=row_hashes(pd.DataFrame(others)) if others else None,
+        )
+    except FollowUpError as error:
+        raise FollowUpError(f"{table.source}: {error}") from error
+    outcome = events.within_sample(cases.outcome, sample)
+    try:
+        events.check_horizon(table, cases.outcome, str(entry.time))
+        _check_classes(table, outcome)
+    except InputError as error:
+        raise FollowUpError(str(error)) from error
+    rows = sample.is_kept
+    return Cases(
+        replace(table, cells=table.cells[rows]),
+        outcome,
+        ids=cases.ids[rows],
+        groups=None if cases.groups is None else pd.factorize(cases.groups[rows])[0],
+        subgroups={name: levels[rows] for name, levels in cases.subgroups.items()},
+    )
+
+
 def _check_labels(cohort: Table, external: Table, entry: Cohort) -> None:
     """Another site's word for the event would otherwise count as no event."""
     column = str(entry.outcome or entry.event)
     own_rows = [] if entry.external_files else external.cells.index
     seen = set(cohort.keys(column).drop(own_rows).dropna())
-    known = seen | set(map(Table.key, [*entry.positive, *entry.negative]))
+    known = seen | set(map(Table.key, [*entry.positive, *entry.negative, *entry.competing]))
     if known <= outcomes.TRUTH.keys():
         known = set(outcomes.TRUTH)
     labels = external.keys(column, missing_codes(entry, external, column)).dropna()
@@ -102,11 +142,8 @@ def _is_external(table: Table, column: str, values: list[Any]) -> pd.Series:
 
 def _cases(table: Table, entry: Cohort, is_part: bool = False) -> Cases:
     outcome = _outcome(table, entry, is_part)
-    counts = np.bincount(outcome.label, minlength=len(outcome.classes))
-    if len(counts) > MAX_CLASSES or len(counts) < 2 or not counts.all():
-        held = listing(f"{name}: {n}" for name, n in zip(outcome.classes, counts, strict=True))
-        needs = f"needs 2 to {MAX_CLASSES} classes with cases"
-        raise InputError(f"{table.source} {needs}, and has {held}")
+    if not outcome.follow_up:
+        _check_classes(table, outcome)
     included = replace(table, cells=table.cells.loc[outcome.label.index])
     subgroups = {}
     for name in entry.subgroup_columns:
@@ -116,17 +153,47 @@ def _cases(table: Table, entry: Cohort, is_part: bool = False) -> Cases:
     return Cases(included, outcome, _ids(included, entry), groups, subgroups)
 
 
+def _check_classes(table: Table, outcome: Outcome) -> None:
+    counts = np.bincount(outcome.label, minlength=len(outcome.classes))
+    if len(counts) > MAX_CLASSES or len(counts) < 2 or not counts.all():
+        held = listing(f"{name}: {n}" for name, n in zip(outcome.classes, counts, strict=True))
+        needs = f"needs 2 to {MAX_CLASSES} classes with cases"
+        raise InputError(f"{table.source} {needs}, and has {held}")
+
+
 def _outcome(table: Table, entry: Cohort, is_part: bool = False) -> Outcome:
     column = str(entry.outcome or entry.event)
     missing = missing_codes(entry, table, column)
     if entry.critical and not entry.time:
         return outcomes.graded(table, column, missing)
-    labels = entry.positive, entry.negative
-    outcome = outcomes.binary(table, column, *labels, missing, bool(entry.time), is_part)
     if not entry.time:
+        return outcomes.binary(
+            table,
+            column,
+            positive=entry.positive,
+            negative=entry.negative,
+            missing=missing,
+            is_part=is_part,
+        )
+    outcome = events.read_events(
+        table,
+        OutcomeColumn(
+            column,
+            positive=entry.positive,
+            negative=entry.negative,
+            time=entry.time,
+            competing=entry.competing,
+        ),
+        entry.horizon,
+        missing_events=missing,
+        missing_times=missing_codes(entry, table, entry.time),
+        is_part=is_part,
+        checks_labels=not entry.from_earlier_archive,
+    )
+    if entry.censored != "drop":
         return outcome
-    missing = missing_codes(entry, table, entry.time)
-    return outcomes.by_horizon(table, entry.time, outcome, entry.horizon, missing)
+    events.check_horizon(table, outcome, entry.time)
+    return events.without_the_censored(outcome)
 
 
 def _ids(table: Table, entry: Cohort) -> pd.Index:

@@ -7,11 +7,12 @@ import numpy as np
 
 from deferlab.checks import Flags
 from deferlab.config.cohort import Cohort
-from deferlab.data.cases import Cases, development_cases, external_cases
+from deferlab.data.cases import Cases, development_cases, external_cases, followed_to_the_horizon
 from deferlab.data.cohorts import feature_schema, from_table, read_source
 from deferlab.data.dataset import Dataset
-from deferlab.data.feature_schema import read_features
+from deferlab.data.feature_schema import as_frame, read_features
 from deferlab.files.table import Table
+from deferlab.follow_up.sample import FollowUpError
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class CohortData:
     entry: Cohort
     dataset: Dataset
     external: ExternalRows | None = None
+    # Why the external rows that the entry names can test nothing.
+    why_untested: str | None = None
 
     @classmethod
     def read(cls, entry: Cohort) -> Self:
@@ -44,7 +47,14 @@ class CohortData:
             return cls(entry, dataset)
         cases = external_cases(table, entry, second)
         # Read as the model will, so that a fault shows before any training.
-        read_features(cases.table, feature_schema(dataset, entry))
+        schema = feature_schema(dataset, entry)
+        features = as_frame(read_features(cases.table, schema).values, schema)
+        try:
+            cases = followed_to_the_horizon(cases, features, entry)
+        except FollowUpError as error:
+            return cls(entry, dataset, why_untested=str(error))
+        if cases.outcome.censoring and cases.outcome.censoring.bias:
+            return cls(entry, dataset, why_untested=f"their {cases.outcome.censoring.bias}")
         has_shared_id = np.zeros(len(cases.ids), bool)
         if patient := entry.group or entry.id:
             developed = development_cases(table, entry).table.keys(patient)
@@ -55,6 +65,8 @@ class CohortData:
     def warnings(self) -> list[str]:
         """What the user should know of these rows before relying on a model of them."""
         found = list(self.dataset.warnings)
+        if self.why_untested:
+            found.append(f"The external rows cannot test the model: {self.why_untested}.")
         if self.external and (n_shared := self.external.has_shared_id.sum()):
             found.append(
                 f"In {n_shared:,} of the external rows, the {self.entry.group or self.entry.id} is "

@@ -9,7 +9,13 @@ import pandas as pd
 from deferlab import checks
 from deferlab.config.cohort import Cohort
 from deferlab.data import adni, survset
-from deferlab.data.cases import MAX_ROWS, Cases, development_cases, missing_codes
+from deferlab.data.cases import (
+    MAX_ROWS,
+    Cases,
+    development_cases,
+    followed_to_the_horizon,
+    missing_codes,
+)
 from deferlab.data.dataset import Dataset
 from deferlab.data.feature_schema import Feature
 from deferlab.data.features import category_warnings, encoded_width, feature, is_row_number
@@ -20,6 +26,7 @@ from deferlab.files.outcomes import Outcome
 from deferlab.files.patients import repeats
 from deferlab.files.reading import read_table
 from deferlab.files.table import Table
+from deferlab.follow_up.sample import as_warning
 from deferlab.rows import copied_rows, row_hashes
 
 MAX_ENCODED_COLUMNS = 2_000
@@ -42,7 +49,12 @@ def from_table(table: Table, entry: Cohort) -> Dataset:
     for name in entry.missing if isinstance(entry.missing, dict) else []:
         table.find(name)
     cases = development_cases(table, entry)
-    outcome, label = cases.outcome, cases.outcome.label
+    if cases.outcome.follow_up:
+        # The censored have features too, on which their follow-up may depend.
+        of_everyone = _columns_of(cases.table, entry)
+        cases = followed_to_the_horizon(cases, of_everyone, entry)
+    outcome = cases.outcome
+    label = outcome.label
     percentages: tuple[str, ...] = ()
     suspects: list[str] = []
     n_copies = 0
@@ -56,6 +68,8 @@ def from_table(table: Table, entry: Cohort) -> Dataset:
         n_copies = _count_copies(cases, features)
         warnings = [*suspects, *category_warnings(features)]
         warnings += [_copies_found(n_copies, len(label))] if n_copies else []
+    if outcome.censoring and outcome.censoring.bias:
+        warnings.append(as_warning(outcome.censoring.bias))
     if entry.limits and not entry.group:
         _refuse_repeats(cases, features)
     described = [entry.description.rstrip(".") + "."] if entry.description else []
@@ -71,6 +85,7 @@ def from_table(table: Table, entry: Cohort) -> Dataset:
         critical=_critical(table, entry, outcome),
         subgroups=cases.subgroups,
         censored=outcome.censored,
+        censoring=outcome.censoring,
         percentages=percentages,
         suspects=tuple(suspects),
         n_copies=n_copies,
@@ -122,6 +137,13 @@ def _survset_source(table: Table, factors: list[str], entry: Cohort) -> tuple[Ta
         note = f"A patient has several rows, which are kept together by {changes['group']}."
         table = replace(table, notes=(note,))
     return table, entry.model_copy(update=changes)
+
+
+def _columns_of(table: Table, entry: Cohort) -> pd.DataFrame:
+    """Give the features or, for images, the names of their files."""
+    if entry.images:
+        return table.text(entry.images.column).to_frame()
+    return _features(table, entry)[0]
 
 
 def _features(table: Table, entry: Cohort) -> tuple[pd.DataFrame, list[str], tuple[str, ...]]:

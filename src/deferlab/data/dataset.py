@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from deferlab.checks import Integers
 from deferlab.files.outcomes import OutcomeDefinition
+from deferlab.follow_up.sample import Censoring
 from deferlab.storage import PathLike, join_notes, read_parquet, split_notes, write_parquet
 
 # A subgroup column is stored in the index under this prefix, since it may be a feature too.
@@ -41,6 +42,8 @@ class Dataset:
     subgroups: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     # With a horizon, the share of the cohort that was censored before it, and is not here.
     censored: float | None = None
+    # What was left out to make a fair sample, unless the censored were simply dropped.
+    censoring: Censoring | None = None
     # The features that the file wrote with a % sign, and that are shares here.
     percentages: tuple[str, ...] = ()
     # A sentence on each feature that no deployed model may go by, unless the user confirms it.
@@ -63,6 +66,7 @@ class Dataset:
             "notes": join_notes(self.notes, self.warnings),
             "critical": list(self.critical),
             "censored": self.censored,
+            "censoring": self.censoring and self.censoring.as_record(),
             "percentages": list(self.percentages),
             "suspects": list(self.suspects),
             "n_copies": self.n_copies,
@@ -90,6 +94,7 @@ class Dataset:
                 name.removeprefix(_SUBGROUP): levels.to_numpy() for name, levels in index.items()
             },
             censored=stored.get("censored"),
+            censoring=Censoring.from_record(stored.get("censoring")),
             percentages=tuple(stored.get("percentages", ())),
             suspects=tuple(stored.get("suspects", ())),
             n_copies=stored.get("n_copies", 0),
@@ -98,8 +103,12 @@ class Dataset:
 
     def origin_of_pooled(self, training: str) -> dict[str, Any]:
         """Give what a file of its pooled predictions says of their source."""
-        outcome = self.outcome and self.outcome.as_record()
-        return {"run": self.run_id(training), "censored": self.censored, "outcome": outcome}
+        return {
+            "run": self.run_id(training),
+            "censored": self.censored,
+            "censoring": self.censoring and self.censoring.as_record(),
+            "outcome": self.outcome and self.outcome.as_record(),
+        }
 
     def run_id(self, training: str) -> str:
         """What a run's model shares with its pooled predictions: the rows, and the settings."""

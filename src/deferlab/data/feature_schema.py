@@ -182,6 +182,17 @@ def read_features(table: Table, schema: Sequence[Feature]) -> Reading:
     return Reading(values, np.array(notes, object))
 
 
+def as_frame(values: Floats, schema: Sequence[Feature]) -> pd.DataFrame:
+    """Give features that were read as a data set has them. An unseen level is a blank."""
+    columns: dict[str, Any] = {}
+    for feature, column in zip(schema, values.T, strict=True):
+        columns[feature.name] = column
+        if feature.levels is not None:
+            codes = np.nan_to_num(column, nan=UNSEEN).astype(int)
+            columns[feature.name] = pd.Categorical.from_codes(codes, list(feature.levels))
+    return pd.DataFrame(columns)
+
+
 def describe_blanks(values: Floats, schema: Sequence[Feature]) -> list[str]:
     """Count each column's blanks, in one sentence, if there are any."""
     n_blank = np.isnan(values).sum(axis=0)

@@ -14,6 +14,7 @@ import pandas as pd
 
 from deferlab.config import merge, resolve
 from deferlab.config.cohort import Cohort
+from deferlab.config.schema import Config
 from deferlab.data.dataset import Dataset
 from deferlab.ensemble.pooling import Members
 from deferlab.errors import InputError, first_difference, listing
@@ -100,6 +101,23 @@ class Archive:
         for name in definitions:
             self._whole_file(name)
 
+    def complete(self, config: Config) -> Config:
+        """Give the config with each cohort's rows read as they were when the archive was made."""
+        stored = {
+            each["name"]: Cohort.from_archive(each)
+            for each in self.definitions.values()
+            if "name" in each
+        }
+        cohorts = []
+        for entry in config.cohorts:
+            archived = stored.get(entry.name, entry)
+            taken = {
+                "censored": entry.censored or archived.censored,
+                "from_earlier_archive": archived.from_earlier_archive,
+            }
+            cohorts.append(entry.model_copy(update=taken))
+        return config.model_copy(update={"cohorts": cohorts})
+
     def members(self, name: str, dataset: Dataset) -> pd.DataFrame:
         table, metadata = read_parquet(self._whole_file(name))
         if metadata["settings"] != self.settings:
@@ -119,9 +137,12 @@ def _identity(definition: Mapping[str, Any]) -> Mapping[str, Any]:
     """What decides a data set's rows: the cohort's keys that members depend on, with defaults."""
     if "name" not in definition:
         return definition
-    entry = Cohort.model_validate(definition)
+    entry = Cohort.from_archive(definition)
+    ignored = {"description", "by", "keep", "limits", "from_earlier_archive"}
+    if not entry.time:
+        ignored.add("censored")
     # A config's 99.90 may be stored as 99.9. The outcomes' digest still guards the rows.
-    text = entry.model_dump_json(exclude={"description", "by", "keep", "limits"})
+    text = entry.model_dump_json(exclude=ignored)
     return json.loads(re.sub(r'(\.\d+?)0+"', r'\1"', text))
 
 

@@ -51,6 +51,6 @@ def verify(
 
 def _rebuild(definition: Mapping[str, Any]) -> Dataset:
     if "name" in definition:
-        return build_cohort(Cohort.model_validate(definition))
+        return build_cohort(Cohort.from_archive(definition))
     condition = Condition(**{k: definition[k] for k in Condition._fields if k in definition})
     return generate(condition, definition.get("generator"), definition.get("seed", 0))

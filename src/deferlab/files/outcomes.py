@@ -1,7 +1,7 @@
-"""From a column of outcomes, or of times and events, to class labels."""
+"""From a column of outcomes to class labels."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -9,6 +9,8 @@ import pandas as pd
 
 from deferlab.errors import InputError, listing, suggestion
 from deferlab.files.table import Table
+from deferlab.follow_up.sample import Censoring
+from deferlab.follow_up.times import FollowUp
 
 TRUTH = {
     **dict.fromkeys(("1", "yes", "y", "true", "t", "+"), "1"),
@@ -27,13 +29,17 @@ class OutcomeDefinition:
     # With a horizon, `column` is the event's, and a positive has it by that `time`.
     time: str | None = None
     horizon: float | None = None
+    # The labels of competing events. The negative ones then mean censored.
+    competing: tuple[str, ...] = ()
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any] | None) -> Self | None:
         """Read a definition that was stored as JSON, if one was."""
         if record is None:
             return None
-        labels = {side: tuple(record[side]) for side in ("positive", "negative")}
+        labels = {
+            side: tuple(record.get(side, ())) for side in ("positive", "negative", "competing")
+        }
         return cls(**{**record, **labels})
 
     def as_record(self) -> dict[str, Any]:
@@ -44,6 +50,7 @@ class OutcomeDefinition:
             "negative": self.negative,
             "time": self.time,
             "horizon": self.horizon,
+            "competing": self.competing,
         }
 
 
@@ -57,14 +64,24 @@ class Outcome(NamedTuple):
     censored: float | None = None
     # An outcome of two classes has one.
     definition: OutcomeDefinition | None = None
+    # Every row's, for as long as the censored are still among the rows.
+    follow_up: FollowUp | None = None
+    # What was left out, once the rows are a fair sample.
+    censoring: Censoring | None = None
 
 
 class OutcomeColumn(NamedTuple):
     """A column of outcomes that a command was given, with the labels that its flags name."""
 
     name: str
-    positive: Sequence[str]
-    negative: Sequence[str]
+    positive: Sequence[Any]
+    negative: Sequence[Any]
+    # With a `time`, the column says how follow-up ended, and the negative labels mean censored.
+    time: str | None = None
+    horizon: float | None = None
+    competing: Sequence[Any] = ()
+    # The user's word that the column is already the outcome at a rule's horizon.
+    is_at_horizon: bool = False
 
     def read(self, table: Table) -> Outcome:
         """Read outcomes of 0 and 1. A column that lacks either is refused."""
@@ -155,38 +172,6 @@ def graded(table: Table, column: str, missing: Iterable[Any] = ()) -> Outcome:
     values = values.sort_values(key=lambda v: pd.to_numeric(v, errors="coerce"), kind="stable")
     label = keys.map({key: k for k, key in enumerate(values)}).astype(np.int64)
     return Outcome(label, tuple(values.map(table.spellings(column))))
-
-
-def by_horizon(
-    table: Table, time: str, event: Outcome, horizons: Sequence[float], missing: Sequence[Any] = ()
-) -> Outcome:
-    """Class k has the event by k of the horizons. Those censored before the last are excluded."""
-    times = table.numbers(time, missing)
-    table.refuse_missing(times, time)
-    if (times < 0).any():
-        raise table.error((times < 0).idxmax(), time, "a time cannot be negative")
-    bounds = sorted(horizons, reverse=True)
-    label = event.label * (times.to_numpy()[:, None] <= bounds).sum(axis=1)
-    censored = (event.label == 0) & (times < bounds[0])
-    if not (label[~censored] == 0).any():
-        raise InputError(
-            f"{table.source}: no one is known to be free of the event at the horizon of "
-            f"{bounds[0]:g}. {censored.sum()} of {len(label)} rows were censored before it, and "
-            f"the longest follow-up is {times.max():g}: give the horizon in the unit of {time!r}"
-        )
-    if not label.any() and event.label.any():
-        raise InputError(
-            f"{table.source}: no event falls within the horizon of {bounds[0]:g}, and the first is "
-            f"at {times[event.label == 1].min():g}: give the horizon in the unit of {time!r}"
-        )
-    share = f"{censored.sum()} of {len(label)} rows"
-    note = f"{share} were censored before {bounds[0]:g}, and excluded."
-    outcome = Outcome(label[~censored], notes=(*event.notes, note), censored=float(censored.mean()))
-    if len(bounds) == 1 and event.definition:
-        definition = replace(event.definition, time=table.find(time), horizon=float(bounds[0]))
-        return outcome._replace(definition=definition)
-    spans = (f"{low:g} to {high:g}" for high, low in zip(bounds, [*bounds[1:], 0], strict=True))
-    return outcome._replace(classes=(f"none by {bounds[0]:g}", *spans))
 
 
 def _is_rare(keys: pd.Series, value: str) -> bool:

@@ -36,6 +36,10 @@ class Results:
         if (last := _read(self.record)) is None:
             return []
         last = resolve({}).model_dump(mode="json") | last
+        for stem, cohort in self.settings["cohorts"].items():
+            if isinstance(last["cohorts"], dict) and (earlier := last["cohorts"].get(stem)):
+                # Before this key, the censored were dropped.
+                earlier.setdefault("censored", "drop" if "time" in earlier else cohort["censored"])
         found = (first_difference(value, last[key], key) for key, value in self.settings.items())
         return list(filter(None, found))
 
@@ -70,6 +74,7 @@ def _settings(design: Design) -> dict[str, Any]:
     config = design.config
     cohorts = {stem: design.definition(stem) for stem in design.entries}
     for stem, cohort in design.entries.items():
+        cohorts[stem].pop("from_earlier_archive", None)
         cohorts[stem]["content"] = file_digest(*cohort.files, *cohort.external_files)
     settings = config.model_dump(exclude=HOW_TO_RUN, exclude_unset=True) | {
         "format_version": FORMAT_VERSION,

@@ -62,7 +62,7 @@ class Design:
     def definition(self, dataset: str) -> dict[str, Any]:
         """What makes the data set, as an archive records it."""
         if dataset in self.entries:
-            return self.entries[dataset].model_dump(exclude_defaults=True)
+            return self.entries[dataset].definition
         n, prior, d, replicate = self.conditions[dataset]
         config = self.config
         optional = {"replicate": replicate, "generator": config.generator, "seed": config.seed}
@@ -95,7 +95,7 @@ class Design:
     @cached_property
     def open_cohorts(self) -> list[str]:
         """The paper's stand-ins. A file of that name, or another horizon, is not one."""
-        wording = {"description", "by", "keep", "limits"}
+        wording = {"description", "by", "from_earlier_archive", "keep", "limits"}
         usual = [cohort.model_dump(exclude=wording) for cohort in resolve({}).cohorts]
         return [c for c in self.cohorts if self.entries[c].model_dump(exclude=wording) in usual]
 

@@ -147,8 +147,7 @@ def _check_cohorts(config: Config) -> tuple[list[str], list[str]]:
             _check_place(cohort, Path(config.results_folder))
             data = CohortData.read(cohort.model_copy(update={"description": ""}))
             dataset = data.dataset
-            # An archive that an earlier release made from such rows must keep opening.
-            if config.predictions != "archive":
+            if not cohort.from_earlier_archive:
                 refuse_copies(dataset)
         _check_classes(f"config key {key} ({cohort.name})", dataset, config, bool(cohort.network))
         found = [*data.warnings, *too_few_groups(dataset.groups)]
@@ -176,7 +175,9 @@ def _check_place(cohort: Cohort, results: Path) -> None:
 
 def _check_classes(place: str, dataset: Dataset, config: Config, is_network: bool) -> None:
     config = config.model_copy(update={"models": []}) if is_network else config
-    if dataset.censored:
+    if dataset.censoring:
+        place += ", at its horizon," if dataset.censoring.n_censored else ""
+    elif dataset.censored:
         n = round(len(dataset.label) * dataset.censored / (1 - dataset.censored))
         place += f", less the {n:,} rows that were censored before its horizon,"
     _check_size(place, np.bincount(dataset.label).tolist(), dataset.classes, "rows", config)

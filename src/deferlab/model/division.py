@@ -13,7 +13,7 @@ from deferlab.data.dataset import Dataset
 from deferlab.ensemble.splits import Rows, Sample
 from deferlab.errors import InputError
 from deferlab.files.table import Table
-from deferlab.rows import row_hashes, short_digest
+from deferlab.rows import order_by_content, row_hashes
 from deferlab.selective.cutoffs import Cutoffs, set_cutoffs
 from deferlab.selective.holding_back import held_back
 from deferlab.selective.levels import level_keys, levels_of_patients
@@ -109,21 +109,14 @@ def _count_by_outcome(sample: Sample) -> dict[str, int]:
 def _shuffled(
     sample: Sample, ids: pd.Series | None, level: ArrayLike | None, seed: int
 ) -> tuple[Rows, Integers]:
-    """An order of the rows that depends on their content alone, and each one's patient in it.
-
-    The patients are sorted, and then permuted by a seed that all their rows make. Ordering by
-    each row's own hash, or by a fixed seed, would put like patients on one side in every cohort.
-    """
+    """Give a random order of the rows that their content decides, and each one's patient."""
     content = row_hashes(np.column_stack([sample.values + 0.0, sample.label]))
     if level is not None:
         content = content ^ row_hashes(level_keys(level, len(content)))
     # IDs only settle the order among rows of the same content.
     names = np.zeros_like(content) if ids is None else row_hashes(ids.to_frame())
     group = np.arange(len(content)) if sample.groups is None else pd.factorize(sample.groups)[0]
-    sums = np.zeros((group.max() + 1, 2), np.uint64)
-    np.add.at(sums, group, np.column_stack([names, content]))
-    by_content = np.lexsort(sums.T)
-    rng = np.random.default_rng([seed, int(short_digest(sums[by_content, 1]), 16)])
+    by_content, rng = order_by_content(content, group, ties=names, seed=seed)
     patient = rng.permutation(by_content).argsort()[group]
     rows = np.lexsort((names, content, patient))
     return rows, patient[rows]

@@ -8,6 +8,7 @@ import pandas as pd
 from deferlab.assessment.limits import Trial
 from deferlab.data.cohort_data import CohortData
 from deferlab.data.feature_schema import read_features
+from deferlab.errors import InputError
 from deferlab.files.table import Table
 from deferlab.model.fitted_model import FittedModel
 from deferlab.model.odd_columns import find_odd_columns
@@ -28,7 +29,8 @@ def validate(model: FittedModel, cohort: CohortData) -> Predictions:
     A column that is unlike the cohort's is named and not refused, since these rows are
     there to test the model. Its unfamiliar patients are marked as in any list.
     """
-    assert cohort.external is not None
+    if cohort.external is None:
+        raise InputError(f"the external rows cannot test the model: {cohort.why_untested}")
     cases = cohort.external.cases
     # A second file may number its patients afresh, so there a shared ID only draws a warning.
     in_development = cohort.external.has_shared_id & (not cohort.entry.external_files)

@@ -45,7 +45,7 @@ def outcome_in_words(outcome: OutcomeDefinition | None) -> str:
         return ""
     *others, last = map(repr, outcome.positive)
     labels = f"{', '.join(others)} or {last}" if others else last
-    by_when = f" by a {outcome.time} of {outcome.horizon:g}" if outcome.horizon else ""
+    by_when = f", and {outcome.time} is at most {outcome.horizon:g}" if outcome.horizon else ""
     return f"A patient has the outcome if {outcome.column} is {labels}{by_when}."
 
 

@@ -98,7 +98,7 @@ def fit_model(
     model = replace(model, id=model_id(model, _answers_of_objects(model, train.sample.values)))
     if not entry.limits:
         return model
-    origin = replace(model.origin, censored=dataset.censored)
+    origin = replace(model.origin, censored=dataset.censored, censoring=dataset.censoring)
     cutoffs = replace(_cutoffs(model, held, entry.limits), origin=origin, outcome=model.outcome)
     if cohort.external:
         trial = trial_on(validate(model, cohort), model, cutoffs)

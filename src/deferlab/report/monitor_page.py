@@ -53,7 +53,7 @@ def verdict_section(found: Monitored, lists: Lists) -> Section:
     """Put the verdict in words, with the counts and with what it assumes."""
     cutoffs = lists.cutoffs
     doubts = [*cutoffs.doubts, *lists.doubts]
-    is_censored = cutoffs.origin and cutoffs.origin.censored
+    is_censored = cutoffs.origin and cutoffs.origin.bias
     if not lists.outcome and (cutoffs.grouped or is_censored):
         doubts.append("the stored shares count repeated rows, or leave out the censored")
     risk = f"{1 - (cutoffs.confidence or 0.95):.1%}"

@@ -85,6 +85,7 @@ def _origin_record(origin: Origin) -> dict[str, Any]:
         "run": origin.run,
         "is_pooled": origin.is_pooled,
         "censored": origin.censored,
+        "censoring": origin.censoring and origin.censoring.as_record(),
     }
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from deferlab.follow_up.sample import Censoring
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -17,6 +19,20 @@ class Origin:
     is_pooled: bool = False
     # With a horizon, the share of the cohort that was censored before it, and left out.
     censored: float | None = None
+    # What else was left out to make a fair sample. Without it, the censored were simply dropped.
+    censoring: Censoring | None = None
+
+    @property
+    def bias(self) -> str | None:
+        """Why censoring leaves limits that were set on these predictions as mere targets."""
+        if self.censoring:
+            return self.censoring.bias
+        if not self.censored:
+            return None
+        return (
+            f"the {self.censored:.1%} of the cohort who were censored before the horizon were "
+            "dropped, while every early event was kept"
+        )
 
     def __str__(self) -> str:
         of_cohort = f" of {self.cohort}" if self.cohort else ""

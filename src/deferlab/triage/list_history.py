@@ -42,7 +42,8 @@ class Lists:
     def read(self) -> Listed:
         """Read every list, and join its outcomes. A list of other cut-offs is refused."""
         own = self.outcome.name if self.outcome and not self.outcomes_file else None
-        named = own, self.date, self.id, self.group, self.cutoffs.by
+        time = self.outcome.time if self.outcome and own else None
+        named = own, time, self.date, self.id, self.group, self.cutoffs.by
         tables = [source.read(*named) for source in self.sources]
         self.notes += dict.fromkeys(note for table in tables for note in table.notes)
         numbered = (self._rows(table).assign(batch=k) for k, table in enumerate(tables, 1))
@@ -62,7 +63,11 @@ class Lists:
                 f"a list has no {lists.AUDIT}, so those of its cleared who have an outcome were "
                 "taken to have been drawn at random, beforehand"
             )
-        others = (table.cells.drop(columns=table.find_all(own) if own else []) for table in tables)
+        later = [name for name in (own, time) if name]
+        others = (
+            table.cells.drop(columns=[h for name in later for h in table.find_all(name)])
+            for table in tables
+        )
         cells = pd.concat([each.loc[:, ~each.columns.duplicated()] for each in others])
         is_first, is_first_of_outcome = self._first_visits(rows, cells.reset_index(drop=True))
         return Listed(
@@ -81,11 +86,11 @@ class Lists:
         if not self.outcome:
             return np.full(len(ids), np.nan)
         if self.outcomes_file:
-            table = self.outcomes_file.read(self.outcome.name, self.id)
+            table = self.outcomes_file.read(self.outcome.name, self.outcome.time, self.id)
             y, is_absent = self._joined(ids, table, self.outcome)
         else:
             y = np.concatenate(self._outcomes(tables, self.outcome))
-            is_absent = np.isnan(y)
+            is_absent = np.concatenate([table.keys(self.outcome.name).isna() for table in tables])
         if not self.others_negative:
             return y
         self.notes.append(

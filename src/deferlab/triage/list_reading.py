@@ -11,6 +11,7 @@ from deferlab.checks import Flags
 from deferlab.errors import InputError, listing
 from deferlab.files.predictions import probabilities
 from deferlab.files.table import Table
+from deferlab.follow_up.sample import Censoring
 from deferlab.selective.cutoffs import UNFAMILIAR
 from deferlab.selective.origin import Origin
 from deferlab.triage.lists import ACCEPTED, AUDIT, NOTE, RULE, TRAINED, TRAINING_NOTE, Risks
@@ -53,8 +54,15 @@ def _origin_of(table: Table, column: str) -> tuple[Origin, Flags]:
     is_trained = np.zeros(len(table.cells), bool)
     if stamp and header == "mean":
         is_pooled = table.has("n_predictions")
-        cohort, model, run = (stamp.get(key) for key in ("name", "model", "run"))
-        origin = Origin(header, cohort, model, run, is_pooled, stamp.get("censored"))
+        origin = Origin(
+            header,
+            cohort=stamp.get("name"),
+            model=stamp.get("model"),
+            run=stamp.get("run"),
+            is_pooled=is_pooled,
+            censored=stamp.get("censored"),
+            censoring=Censoring.from_record(stamp.get("censoring")),
+        )
         return origin, table.cells[TRAINED].to_numpy(bool) if table.has(TRAINED) else is_trained
     if table.has(RULE) and header == last_added(table, "probability"):
         if table.has(NOTE):

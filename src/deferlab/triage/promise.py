@@ -54,8 +54,23 @@ def promise(
             "the one that scores new patients."
         )
         return Promise([f"The targets are that {limits}. {why}", _EXACT_ROUTE], [])
-    guarantee = f"With {100 * cutoffs.confidence:g}% confidence, {limits}."
-    return Promise([guarantee, *_conditions(cutoffs, origin)], [], is_guarantee=True)
+    account = []
+    if (censoring := origin.censoring) and censoring.n_censored:
+        account.append(
+            f"In making the rule, {censoring.n_censored:,} censored patients were left out, and "
+            f"so were {censoring.n_not_drawn:,} who had an early event."
+        )
+    if origin.bias:
+        targets = f"The targets are that {limits}. They are no guarantee, since {origin.bias}."
+        return Promise([targets, *account], [])
+    confidence = f"{100 * cutoffs.confidence:g}% confidence"
+    guarantee = f"With {confidence}, {limits}."
+    if origin.censored:
+        guarantee = (
+            f"With about {confidence}, {limits}, if the length of follow-up is unrelated to a "
+            "patient's risk."
+        )
+    return Promise([guarantee, *_conditions(cutoffs, origin), *account], [], is_guarantee=True)
 
 
 def check_origin(cutoffs: Cutoffs, met: Origin) -> None:
@@ -109,22 +124,25 @@ def _is_same_source(origin: Origin, met: Origin) -> bool:
 
 
 def _limits(cutoffs: Cutoffs) -> str:
-    # A patient's outcome may vary, and clearing a row that is negative is no miss.
-    fates = "{0} patients have a {0} row {1}" if cutoffs.grouped else "{0}s are {1}"
+    """Put the limits whose exits are open in words."""
     clears, flags = cutoffs.exits
-    each_class = f" in each of the classes {listing(cutoffs.classes)}" if cutoffs.classes else ""
-    limits = [
-        f"at most {limit_as_text(limit)} of the {fates.format(kind, fate)}"
-        for is_open, limit, kind, fate in (
-            (clears, cutoffs.missed, "positive", f"cleared{each_class}"),
-            (flags, cutoffs.false_alarm, "negative", "flagged"),
-        )
-        if is_open and limit is not None
-    ]
-    among = f", in every level of {cutoffs.by}" if cutoffs.by else ""
-    if cutoffs.origin and cutoffs.origin.censored is not None:
-        among += ", among patients followed to the horizon"
-    return ", and ".join(limits) + (among if limits else "")
+    positives = "positives are"
+    negatives = "negatives are"
+    if cutoffs.grouped:
+        # A patient's outcome may vary, and clearing a row that is negative is no miss.
+        positives = "positive patients have a positive row"
+        negatives = "negative patients have a negative row"
+    elif cutoffs.origin and cutoffs.origin.censored is not None:
+        positives = "patients who have the event by the horizon are"
+        negatives = "others are" if clears else "patients without the event by the horizon are"
+    limits = []
+    if clears and cutoffs.missed is not None:
+        each = f" in each of the classes {listing(cutoffs.classes)}" if cutoffs.classes else ""
+        limits.append(f"at most {limit_as_text(cutoffs.missed)} of the {positives} cleared{each}")
+    if flags and cutoffs.false_alarm is not None:
+        limits.append(f"at most {limit_as_text(cutoffs.false_alarm)} of the {negatives} flagged")
+    among = f", in every level of {cutoffs.by}" if cutoffs.by and limits else ""
+    return ", and ".join(limits) + among
 
 
 def _conditions(cutoffs: Cutoffs, origin: Origin) -> list[str]:
@@ -140,11 +158,6 @@ def _conditions(cutoffs: Cutoffs, origin: Origin) -> list[str]:
         lines.append("The capacities are kept only on average: a list may need more reviews.")
     if cutoffs.classes and cutoffs.false_alarm:
         lines.append("False alarms are limited only for this mix of the other classes.")
-    if origin.censored is not None:
-        lines.append(
-            f"Of the cohort, {origin.censored:.1%} were censored before the horizon and left out, "
-            "and nothing is promised for patients like them."
-        )
     return lines
 
 

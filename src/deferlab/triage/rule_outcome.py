@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from deferlab.errors import InputError, listing
+from deferlab.files.events import read_times
 from deferlab.files.outcomes import TRUTH, OutcomeColumn, OutcomeDefinition
 from deferlab.files.table import Table, folded
+from deferlab.follow_up.times import FollowUp, Status
+from deferlab.selective.cutoffs import Cutoffs
 
 _YES_AND_NO = OutcomeDefinition(column="", positive=("1",), negative=("0",))
 
@@ -22,30 +26,73 @@ def name_labels(
     """
     keys = pd.concat([table.keys(outcome.name) for table in tables])
     counts = keys.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    named = _sort_labels(outcome, counts.index.tolist(), definition)
+    if (
+        definition
+        and outcome.is_at_horizon
+        and _is_own_yes_or_no(outcome, counts.index, definition)
+    ):
+        definition = None
+    listed = outcome.competing or (definition.competing if definition else ())
+    competing = set(map(Table.key, listed))
+    others = [label for label in counts.index if label not in competing]
+    named = _sort_labels(outcome, others, definition)
+    named = named._replace(competing=[label for label in counts.index if label in competing])
     for table in tables:
         _refuse_unknown(table, named, definition)
     if definition and folded(outcome.name) == folded(definition.column):
         _refuse_changed_sides(named, definition)
-        for table in tables:
+        for table in [] if outcome.time else tables:
             _refuse_outside_horizon(table, named, definition)
     return named
 
 
 def read_outcomes(table: Table, named: OutcomeColumn) -> pd.Series:
-    """Read 1, 0, and NaN for a blank, by labels that `name_labels` sorted."""
+    """Read 1, 0, and NaN for a blank, by labels that `name_labels` sorted.
+
+    With a `time`, a patient who was lost before the horizon is blank too.
+    """
     keys = table.keys(named.name)
-    return keys.isin(named.positive).astype(float).where(keys.notna())
+    is_event = keys.isin(named.positive)
+    if not (named.time and named.horizon):
+        return is_event.astype(float).where(keys.notna())
+    times = read_times(table, named.time)
+    table.refuse_missing(times[keys.notna()], named.time)
+    status = np.where(keys.isin(named.competing), Status.COMPETING, is_event)
+    at_horizon = FollowUp(times.to_numpy(), status, named.horizon).outcome
+    return pd.Series(at_horizon, keys.index).where(keys.notna())
+
+
+def with_the_rules_horizon(outcome: OutcomeColumn, cutoffs: Cutoffs) -> OutcomeColumn:
+    """Give the outcome the rule's horizon. Without a `time`, such a rule needs the user's word."""
+    horizon = cutoffs.outcome.horizon if cutoffs.outcome else None
+    if outcome.time and outcome.is_at_horizon:
+        raise InputError("give --time or --at-horizon, not both")
+    if horizon and outcome.horizon not in (None, horizon):
+        raise InputError(f"the rule's horizon is {horizon:g}, so leave out --horizon")
+    if horizon and not (outcome.time or outcome.is_at_horizon):
+        raise InputError(
+            f"the rule is about the event by a time of {horizon:g}, which {outcome.name} alone may "
+            "not show. Name the column of times with --time or, if this is already the outcome at "
+            "that horizon, say so with --at-horizon"
+        )
+    return outcome._replace(horizon=horizon) if outcome.time and horizon else outcome
 
 
 def horizon_note(outcome: OutcomeColumn, definition: OutcomeDefinition | None) -> list[str]:
     """Say what the column is taken to mean, if the rule's outcome has a horizon."""
-    if not definition or definition.horizon is None:
+    if not definition or definition.horizon is None or outcome.time:
         return []
     return [
         f"The rule is about the event by a {definition.time} of {definition.horizon:g}, and "
         f"{outcome.name} is taken to say whether it came by then."
     ]
+
+
+def _is_own_yes_or_no(
+    outcome: OutcomeColumn, labels: pd.Index, definition: OutcomeDefinition
+) -> bool:
+    """Another column's 1 means the outcome, even if the rule's own had 0 for the event."""
+    return folded(outcome.name) != folded(definition.column) and set(labels) <= TRUTH.keys()
 
 
 def _sort_labels(
@@ -70,8 +117,7 @@ def _sort_labels(
         negative = set(usual.negative) if set(rest) <= set(usual.negative) else set(rest[:1])
         if negative <= TRUTH.keys():
             negative = _with_synonyms(negative)
-    return OutcomeColumn(
-        outcome.name,
+    return outcome._replace(
         positive=[label for label in present if label in positive],
         negative=[label for label in rest if label in negative],
     )
@@ -86,7 +132,7 @@ def _refuse_unknown(
     table: Table, named: OutcomeColumn, definition: OutcomeDefinition | None
 ) -> None:
     keys = table.keys(named.name).dropna()
-    if (is_known := keys.isin([*named.positive, *named.negative])).all():
+    if (is_known := keys.isin([*named.positive, *named.negative, *named.competing])).all():
         return
     cause = f"{keys[~is_known].iloc[0]!r} is not a known label"
     if definition:
@@ -119,12 +165,12 @@ def _refuse_outside_horizon(
     y = read_outcomes(table, named)
     time = table.numbers(definition.time)
     is_late_event = (y == 1) & (time > definition.horizon)
-    is_censored = (y == 0) & (time < definition.horizon)
+    is_censored = table.keys(named.name).isin(named.negative) & (time < definition.horizon)
     if (is_misfit := is_late_event | is_censored).any():
         raise table.error(
             is_misfit.idxmax(),
             named.name,
             f"the rule is about the event by a {definition.time} of {definition.horizon:g}, and "
-            "this row had it later or was not followed that long; give a column of the outcome "
-            "at that horizon",
+            "this row had it later or was not followed that long; name the column of times "
+            "with --time",
         )

@@ -29,7 +29,7 @@ rule report:
         conditions=expand(POOLED, dataset=DESIGN.conditions if DESIGN.with_grid else []),
         claims=rules.reproduction.output if DESIGN.with_grid else [],
         curves=rules.curves.input,
-        assessments=assessments(OWN_COHORTS),
+        assessments=lambda wildcards: assessments(OWN_COHORTS),
         rules=expand(rules.board_page.output.content, dataset=WITH_A_PAGE),
         provenance=rules.provenance.output[0],
     output:

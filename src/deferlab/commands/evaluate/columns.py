@@ -7,8 +7,9 @@ import numpy as np
 
 from deferlab.checks import Floats
 from deferlab.commands import inputs
+from deferlab.commands.horizons import read_outcome
 from deferlab.errors import InputError, listing
-from deferlab.files.outcomes import OutcomeColumn
+from deferlab.files.outcomes import Outcome, OutcomeColumn
 from deferlab.files.predictions import probabilities
 from deferlab.files.table import Table
 from deferlab.predictions import Predictions, binary_c_sum
@@ -27,12 +28,20 @@ class Columns(NamedTuple):
     group: str | None
 
 
+def read_outcomes(table: Table, columns: Columns) -> tuple[Table, Outcome]:
+    """Read the outcomes. With a horizon, also narrow the table to a fair sample of its rows."""
+    risks = {table.find(name): probabilities(table, name) for name in columns.probabilities}
+    if columns.outcome.time and not risks:
+        members = [probabilities(table, header) for header in _member_columns(table, columns)]
+        risks = {"the members' mean": np.mean(members, axis=0)}
+    return read_outcome(table, columns.outcome, risks=risks, by=columns.by, group=columns.group)
+
+
 def read_models(
-    table: Table, columns: Columns, tau: float | None
+    table: Table, columns: Columns, outcome: Outcome, tau: float | None
 ) -> tuple[dict[str, Predictions], Sequence[str]]:
     """Each model's predictions, and the notes on how they were read."""
     by_model = {table.find(name): probabilities(table, name) for name in columns.probabilities}
-    outcome = columns.outcome.read(table)
     y = outcome.label.to_numpy()
     notes = outcome.notes
     scores: dict[str, Any] = {}

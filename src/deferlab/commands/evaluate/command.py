@@ -12,12 +12,14 @@ from deferlab.assessment.decision_table import without_hidden
 from deferlab.assessment.limits import Trial
 from deferlab.commands import inputs
 from deferlab.commands.console import check_outputs, conclude, printed_warnings
-from deferlab.commands.evaluate.columns import Columns, added_methods, read_models
+from deferlab.commands.evaluate.columns import Columns, added_methods, read_models, read_outcomes
+from deferlab.commands.horizons import check_time_flags
 from deferlab.errors import InputError, listing
 from deferlab.files.outcomes import OutcomeColumn
 from deferlab.files.reading import Source
 from deferlab.files.table import Table
 from deferlab.files.writing import write_table
+from deferlab.follow_up.sample import as_warning
 from deferlab.model.model_file import load_cutoffs
 from deferlab.predictions import Predictions
 from deferlab.report.assessment.limits_page import subgroup_sections, verdict_section
@@ -32,7 +34,7 @@ from deferlab.storage import written_together
 from deferlab.triage.list_reading import read_risks, unfamiliar_rows
 from deferlab.triage.lists import Risks, describe_trained, promise_for
 from deferlab.triage.promise import rule
-from deferlab.triage.rule_outcome import horizon_note, name_labels
+from deferlab.triage.rule_outcome import horizon_note, name_labels, with_the_rules_horizon
 
 _FILES = (
     "report.html",
@@ -69,13 +71,22 @@ def evaluate(
 
     if cutoffs and cutoffs.by:
         columns = columns._replace(by=[cutoffs.by, *columns.by])
-    named = [*columns.probabilities, *columns.scores, *columns.by, columns.group]
+    named = [
+        columns.outcome.time,
+        *columns.probabilities,
+        *columns.scores,
+        *columns.by,
+        columns.group,
+    ]
     table = source.read(columns.outcome.name, *named)
     group, group_notes = inputs.group_column(table, columns.group)
     columns = columns._replace(group=group)
     if cutoffs:
         columns = columns._replace(outcome=_as_the_rule_defines(columns.outcome, table, cutoffs))
-    models, notes = read_models(table, columns, tau)
+    check_time_flags(columns.outcome)
+    table, outcome = read_outcomes(table, columns)
+    bias = outcome.censoring.bias if outcome.censoring else None
+    models, notes = read_models(table, columns, outcome, tau)
     added = added_methods(table, columns, next(iter(models.values())))
     assessment = Assessment(models, rates, cutoffs, added, skill, resamples, seed, aurc)
     cases = assessment.cases
@@ -97,11 +108,19 @@ def evaluate(
     found = _cautions(models, columns.outcome.name)
     if cause := inputs.repeated_patients(table, columns.outcome.name, cases.y, group):
         found.insert(0, f"The intervals and any verdicts may be too sure, because {cause}.")
+    if bias:
+        found.insert(0, as_warning(bias))
     if is_trained.any():
         found.insert(0, describe_trained(is_trained))
     limits = []
     if cutoffs:
-        trial = Trial(cutoffs, cases, is_trained, inputs.patient_ids(table, cases.y, group))
+        trial = Trial(
+            cutoffs,
+            cases,
+            is_trained,
+            ids=inputs.patient_ids(table, cases.y, group),
+            why_untested=bias,
+        )
         promised = promise_for(cutoffs, risks)
         text = [f"{rule(cutoffs)}, and review the rest.", *promised.lines]
         verdict = verdict_section(trial, "Did the limits hold?")
@@ -124,10 +143,12 @@ def _as_the_rule_defines(outcome: OutcomeColumn, table: Table, cutoffs: Cutoffs)
     # The workflow's own files have the outcome as 0 and 1 already.
     if not cutoffs.outcome or table.stamp:
         return outcome
-    named = name_labels(outcome, [table], cutoffs.outcome)
-    if not (named.positive and named.negative):
+    named = name_labels(with_the_rules_horizon(outcome, cutoffs), [table], cutoffs.outcome)
+    if not (named.positive and (named.negative or named.competing)):
         raise outcome.one_class_error(table)
-    return named
+    if named.time:
+        return named
+    return named._replace(negative=[*named.negative, *named.competing], competing=())
 
 
 def _reviewer(text: str | None) -> Reviewer:
@@ -145,6 +166,8 @@ def _banner(source: Source, columns: Columns, cutoffs_file: Path | None) -> str:
     roles: dict[str, Sequence[object]] = {
         "sheet": [source.sheet],
         "outcome": [columns.outcome.name],
+        "time": [columns.outcome.time],
+        "horizon": [columns.outcome.horizon and f"{columns.outcome.horizon:g}"],
         "probability": columns.probabilities,
         "members": columns.members,
         "score": columns.scores,

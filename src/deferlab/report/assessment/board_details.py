@@ -83,6 +83,9 @@ def the_patients(examination: Examination) -> Section:
         note += f" These are {_FEATURES_DESCRIBED} of the model's {len(schema):,} features."
     text = "The held-back patients set the cut-offs, and only external ones can test them."
     paragraphs = [" ".join([text, *examination.cohort.dataset.notes])]
+    external = examination.cohort.external
+    if external and (censoring := external.cases.outcome.censoring):
+        paragraphs.append(f"The external patients have a draw of their own. {censoring}")
     table = Typeset("", [Part(["", *roles], rows)], note)
     return Section("The patients", paragraphs, table.html())
 

@@ -51,6 +51,8 @@ def _did_the_limits_hold(examination: Examination) -> Section:
             "Every patient either trained the model or set its cut-offs, so none can test the "
             "rule. That takes external patients, such as another site's or a later year's."
         )
+        if examination.cohort.why_untested:
+            why = f"The external patients cannot test the rule: {examination.cohort.why_untested}."
         return Section(title, [why], lead="The limits are not yet tested.", tone="open")
     section = verdict_section(examination.trial, title)
     whom = f"They were tested on {_the_external_patients(examination)}."

@@ -51,7 +51,9 @@ def subgroup_sections(trial: Trial) -> list[Section]:
 def _headline(trial: Trial) -> str:
     """Give each limit's gravest verdict, among everyone and in the levels promised it."""
     gravest = trial.promised.drop_duplicates("measure")
-    noun = "target" if trial.cutoffs.approximate else "limit"
+    cutoffs = trial.cutoffs
+    is_biased = cutoffs.origin and cutoffs.origin.bias
+    noun = "target" if cutoffs.approximate or is_biased else "limit"
     if len(gravest) == 2 and gravest["verdict"].nunique() == 1 and not gravest["by"].any():
         return f"Both {noun}s are {gravest['verdict'].iloc[0]}."
     hidden = hidden_levels(trial.cases)
@@ -79,6 +81,8 @@ def _found(row: Any) -> str:
 
 
 def _left_out(trial: Trial) -> list[str]:
+    if trial.why_untested:
+        return [f"These patients cannot test the rule, because {trial.why_untested}."]
     lines = []
     if not trial.is_new.all():
         causes = {"trained the model": trial.is_trained, "set the cut-offs": trial.is_set_on}

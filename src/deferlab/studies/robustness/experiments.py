@@ -41,7 +41,7 @@ def support_cohort() -> tuple[Dataset, pd.Series]:
     population = table.cells["dzgroup"].map(_POPULATIONS)
     in_phase_one = table.cells.index.isin(np.r_[*(slice(a, b + 1) for a, b in _PHASE_ONE)])
     table = replace(table, cells=table.cells[in_phase_one & population.notna()])
-    outcome = {"time": "time", "event": "event", "horizon": 180}
+    outcome = {"time": "time", "event": "event", "horizon": 180, "censored": "drop"}
     entry = {"name": "SUPPORT", "survset": "support2", **outcome, "drop": _NOT_FEATURES}
     dataset = from_survset(table, factors, Cohort.model_validate(entry))
     return dataset, population[dataset.features.index]

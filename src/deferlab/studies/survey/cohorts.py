@@ -51,7 +51,7 @@ def cells() -> Iterator[Cell]:
             continue
         drop = [*AFTER_BASELINE.get(name, []), *(c for c in CALENDAR if c in table.cells)]
         for target, horizon in horizons(table.cells["time"], table.cells["event"] == 1).items():
-            outcome = {"time": "time", "event": "event", "horizon": horizon}
+            outcome = {"time": "time", "event": "event", "horizon": horizon, "censored": "drop"}
             entry = Cohort.model_validate({"name": name, "survset": name, **outcome, "drop": drop})
             yield Cell(name, target, horizon, from_survset(table, factors, entry))
 

@@ -1,0 +1,1 @@
+"""Outcomes with censoring: a fair sample of the patients who were followed to a horizon."""
