@@ -461,4 +461,6 @@ def main() -> None:
         sys.exit(f"Error: {' '.join(message.split())}")
     if status == _INTERRUPTED:
         print("Interrupted by Ctrl-C. No file was left half written.", file=sys.stderr)
+    # Searching the libraries for garbage on the way out would take half a second.
+    gc.freeze()
     sys.exit(status)

@@ -9,7 +9,7 @@ from deferlab.checks import Floats, Integers
 from deferlab.selective.calibration import auroc
 
 # More patients of an outcome would cost time, and hardly change the order.
-_MOST_OF_AN_OUTCOME = 500
+_MOST_OF_AN_OUTCOME = 300
 
 
 def permutation_importance(

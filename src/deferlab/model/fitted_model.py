@@ -4,13 +4,14 @@ import html
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, NamedTuple, Self
 from warnings import warn
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from deferlab import checks
 from deferlab.checks import Floats, Integers
@@ -195,7 +196,7 @@ class FittedModel:
 
     def probabilities(self, values: Floats) -> Floats:
         """Rows x learners."""
-        with threadpool_limits(1):
+        with _thread_pools().limit(limits=1):
             return np.column_stack(
                 [classifier.predict_proba(values)[:, 1] for classifier in self.classifiers.values()]
             ).astype(float)
@@ -230,6 +231,12 @@ class FittedModel:
         promised = promise(self.cutoffs, self.origin)
         said = [*promised.lines, *promised.warnings, *self.cutoffs.closed_exits()]
         return [title, rule_and_reviews(self.cutoffs), *said]
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """Finding the libraries' pools takes longer than scoring a small batch."""
+    return ThreadpoolController()
 
 
 def _undecided(scored: Predictions) -> Decided:
