@@ -22,6 +22,7 @@ DRAW = runpy.run_path(WORKFLOW / "benchmarks/censoring.py")["draw"]
 LABELS = "--outcome status --positive event --negative censored --competing competing"
 TIMED = f"{LABELS} --time weeks --horizon 52"
 FIT = f"fit c.csv {TIMED} --id patient --missed 10% --false-alarm 25% --out c.model"
+MONITOR = "monitor list.csv --cutoffs c.model --id patient --date day --wait 0 --out w"
 CIRRHOSIS = Path(__file__).parents[3] / "shared/data/cirrhosis.csv"
 
 
@@ -127,9 +128,7 @@ def test_a_column_of_censoring_needs_its_positive_label_and_is_not_flipped(run):
     new = patients(600, seed=1, case="light censoring")
     new.assign(day=pd.Timestamp("2027-01-01")).to_csv("new.csv", index=False)
     run("predict c.model new.csv --out list.csv")
-    run(
-        "monitor list.csv --cutoffs c.model --outcome truth --at-horizon --date day --wait 0 --out w"
-    )
+    run(f"{MONITOR} --outcome truth --at-horizon")
     assert json.loads(Path("w/monitor.json").read_text())["missed"]["watched"] == new["truth"].sum()
 
 
@@ -163,7 +162,7 @@ def test_cutoffs_and_evaluate_keep_the_same_fair_sample(run):
     assert cutoffs.positives / cutoffs.patients == pytest.approx(table["truth"].mean(), abs=0.015)
 
     table[::-1].to_csv("again.csv", index=False)
-    evaluate = "evaluate again.csv --outcome status --probability risk --cutoffs c.json --resamples 20 --out out"
+    evaluate = "evaluate again.csv --outcome status --probability risk --cutoffs c.json --out out"
     assert "Name the column of times with --time" in run(evaluate)[0]
     assert "horizon is 52" in run(f"{evaluate} --time weeks --horizon 26")[0]
     n = f"{cutoffs.patients:,}"
@@ -187,7 +186,7 @@ def test_the_monitor_takes_the_rules_horizon_and_leaves_the_lost_blank(run, sour
     new.to_csv("new.csv", index=False)
     new[["patient", "weeks", "status"]].to_csv("later.csv", index=False)
     run("predict c.model new.csv --out list.csv")
-    monitor = f"monitor list.csv --cutoffs c.model --outcome status --id patient --date day --wait 0 {source} --out w"
+    monitor = f"{MONITOR} --outcome status {source}"
     assert "say so with --at-horizon" in run(monitor)[0]
     status, printed = run(f"{monitor} --time weeks")
     n_lost = ((new["status"] == "censored") & (new["weeks"] < 52)).sum()

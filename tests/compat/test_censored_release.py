@@ -1,4 +1,4 @@
-"""What release 444db85 made from a censored cohort, whose third label its config left unassigned."""
+"""What release 444db85 made from a censored cohort, with a third label that is not assigned."""
 
 import shutil
 import subprocess

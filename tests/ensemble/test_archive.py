@@ -114,3 +114,16 @@ def test_todays_code_gives_a_shipped_member_of_each_model():
     assert len(table) == 5
     assert table["agrees"].all(), table
     assert sum(path.stat().st_size for path in SHIPPED.parent.rglob("*")) <= 15e6
+
+
+def test_an_entry_without_the_key_takes_the_archives_design():
+    trace = {"name": "TRACE", "survset": "TRACE", "time": "time", "event": "event", "horizon": 0.25}
+    shipped = archive.Archive(SHIPPED)
+    for keys, design in (({}, "drop"), ({"censored": "draw"}, "draw")):
+        config = resolve({"preset": "paper", "cohorts": [trace | keys]})
+        assert shipped.complete(config).cohorts[0].definition["censored"] == design
+    # A new archive stores the key, even for an entry that omits it.
+    omitted = resolve({"cohorts": [trace]}).cohorts[0].definition
+    assert omitted["censored"] == "draw"
+    with pytest.raises(InputError, match="does not hold 'TRACE'"):
+        shipped.check(config.training(), {"TRACE": omitted})

@@ -94,3 +94,18 @@ def test_the_workflow_gives_the_model_that_python_gives(folder):
     stored = deferlab.load_model(folder.path / "results/quick/models/Wards.model")
     model = deferlab.fit(table[::-1], "died", missed=0.2)
     assert (stored.id, stored.cutoffs.id) == (model.id, model.cutoffs.id)
+
+
+def test_external_rows_with_too_short_a_follow_up_still_leave_a_report(folder, blank):
+    folder.environment |= blank
+    rng = np.random.default_rng(0)
+    marker = rng.normal(size=600)
+    site = np.repeat(["east", "west"], [450, 150])
+    died_at = rng.exponential(np.exp(4 - marker))
+    left_at = np.where(site == "west", 10, 90)
+    table = {"marker": marker, "site": site, "days": np.minimum(died_at, left_at)}
+    pd.DataFrame(table).assign(died=died_at < left_at).to_csv(folder.path / "wards.csv")
+    timed = CONFIG.replace("outcome: died", "event: died").replace("by: [sex]", "time: days")
+    (folder.path / "wards.yaml").write_text(timed + "    horizon: 30\n")
+    folder.run("--configfile wards.yaml --cores 2", "fan_out=dataset threads=1")
+    assert "The external patients cannot test" in (folder.results / "report.html").read_text()
