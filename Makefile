@@ -4,10 +4,6 @@ INSTALLED := .venv/installed
 NEURAL_INSTALLED := .venv/installed-neural
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-# `deferlab run` shows its progress bar unless ARGS has an option beyond the config and the cores.
-# Snakemake's own output is then kept short.
-OTHER_OPTIONS := $(filter-out --config% -C --cores% -c% --jobs% -j%,$(filter -%,$(ARGS)))
-QUIET := $(if $(OTHER_OPTIONS),--quiet rules host reason)
 # Snakemake keeps only the last --config, so the paper's keys join the user's.
 PAPER := --config preset=paper predictions=archive
 PAPER_ARGS = $(if $(filter --config,$(ARGS)),$(subst --config ,$(PAPER) ,$(ARGS)),$(ARGS) $(PAPER))
@@ -19,20 +15,20 @@ PYTEST := -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 .PHONY: all paper neural install install-neural test test-quick lint schema lock help
 
 all: $(INSTALLED) ## Train the quick study, and write its report (the default)
-	@$(BIN)/deferlab run $(ARGS) $(QUIET)
+	@$(BIN)/deferlab run $(ARGS)
 
 paper: $(INSTALLED) ## Redraw the full protocol's figures from the shipped predictions
-	@$(BIN)/deferlab run $(PAPER_ARGS) $(QUIET)
+	@$(BIN)/deferlab run $(PAPER_ARGS)
 
 neural: $(NEURAL_INSTALLED) ## Train the second paper's networks, and write their report
-	@$(BIN)/deferlab run neural $(ARGS) $(QUIET)
+	@$(BIN)/deferlab run neural $(ARGS)
 
 install: $(INSTALLED) ## Install the pinned environment in .venv
 
 install-neural: $(NEURAL_INSTALLED) ## Add what images and networks need
 
 test: $(NEURAL_INSTALLED) ## Run the tests, and report their coverage
-	$(ONE_THREAD) $$(test -e $(BIN)/slipcover && echo -m slipcover) $(PYTEST) $(ARGS)
+	$(ONE_THREAD) $(PYTEST) --cov $(ARGS)
 
 test-quick: $(NEURAL_INSTALLED) ## Run the tests that need no workflow or long simulation
 	$(ONE_THREAD) $(PYTEST) -m "not slow" $(ARGS)

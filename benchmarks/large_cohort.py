@@ -4,7 +4,6 @@
 `memory` takes 100,000 rows, with a code of 1,900 levels, through `pooled` and `fit`.
 """
 
-import os
 import resource
 import subprocess
 import sys
@@ -52,9 +51,7 @@ def memory() -> None:
         features.assign(died=label).to_csv(Path(folder, "large.csv"), index=False)
         Path(folder, "large.yaml").write_text(CONFIG)
         command = [Path(sys.executable).with_name("deferlab"), "run", "pooled", "fit"]
-        # A forked job is not this process's child, and so would not be counted.
-        plain = os.environ | {"DEFERLAB_FAST_START": "0"}
-        subprocess.run([*command, "--configfile", "large.yaml"], cwd=folder, env=plain, check=True)
+        subprocess.run([*command, "--configfile", "large.yaml"], cwd=folder, check=True)
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
     print(f"{sum(used[:2]):.0f} CPU seconds, and {used.ru_maxrss / 1e6:.1f} GB in the largest job")
 

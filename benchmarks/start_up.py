@@ -13,15 +13,15 @@ JOB = f"""
 import sys, tempfile
 from deferlab.data.synthetic import Condition
 from deferlab.data.synthetic import generate
-from deferlab.ensemble.batch import Task, train_batch
+from deferlab.ensemble.batch import train_batch
 from deferlab.ensemble.recipe import Recipe
 from deferlab.logs import logged
 
 model = sys.argv[1]
 space = {{"C": 1}} if model in ("logistic", "svc") else {{"n_estimators": 1}}
 with tempfile.TemporaryDirectory() as folder, logged(folder + "/log"):
-    dataset, task = generate(Condition(60, 0.5, 1.0)), Task(Recipe(model, space), 0)
-    train_batch(dataset, [task], [folder + "/member.parquet"], folder)
+    output = f"{{folder}}/members/tiny/{{model}}/00.parquet"
+    train_batch(generate(Condition(60, 0.5, 1.0)), [(Recipe(model, space), "")], [output])
 print(len(sys.modules), "modules, with", *(name for name in {LIBRARIES} if name in sys.modules))
 """
 

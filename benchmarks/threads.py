@@ -3,13 +3,13 @@
 import os
 import tempfile
 import time
-from pathlib import Path
 
 from joblib.externals.loky import get_reusable_executor
 
 from deferlab.config import resolve
 from deferlab.data.synthetic import Condition, generate
-from deferlab.ensemble.batch import Task, train_batch
+from deferlab.ensemble.batch import train_batch
+from deferlab.ensemble.checkpoints import Member
 from deferlab.ensemble.recipe import Recipe
 
 CONFIG = resolve({"preset": "paper"})
@@ -17,12 +17,12 @@ CONFIG = resolve({"preset": "paper"})
 
 def measure(threads: int, splits: int) -> tuple[float, float]:
     """Wall seconds, and the CPU seconds of this process and its workers."""
-    recipes = [Recipe.of(CONFIG.training(), model) for model in CONFIG.models]
-    tasks = [Task(recipe, split) for recipe in recipes for split in range(splits)]
+    recipes = [(Recipe.of(CONFIG.training(), model), "") for model in CONFIG.models]
+    members = [Member("grid", model, split) for model in CONFIG.models for split in range(splits)]
     with tempfile.TemporaryDirectory() as folder:
-        outputs = [Path(folder, "members", task.name) for task in tasks]
+        outputs = [member.output(folder) for member in members]
         started, cpu = time.perf_counter(), sum(os.times()[:4])
-        train_batch(generate(Condition(300, 0.15, 2.0)), tasks, outputs, folder, threads)
+        train_batch(generate(Condition(300, 0.15, 2.0)), recipes, outputs, threads=threads)
         # A worker's time is counted once it has ended.
         get_reusable_executor(reuse=True).shutdown()
         return time.perf_counter() - started, sum(os.times()[:4]) - cpu

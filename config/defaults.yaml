@@ -5,6 +5,7 @@ format_version: 1
 preset: quick
 engine: fast
 fan_out: member
+only: []
 threads: 16
 predictions: train
 archive: null

@@ -22,6 +22,7 @@ dependencies:
       - configargparse==1.10.2
       - connection-pool==0.0.3
       - contourpy==1.3.3
+      - coverage==7.18.1
       - crepes==0.9.1
       - cycler==0.12.1
       - docutils==0.22.4
@@ -79,6 +80,7 @@ dependencies:
       - pyparsing==3.3.4
       - pyreadline3==3.5.6 ; sys_platform == 'win32'
       - pytest==9.2.0
+      - pytest-cov==7.1.0
       - pytest-xdist==3.9.0
       - python-calamine==0.11.0
       - python-dateutil==4.0.0
@@ -95,7 +97,6 @@ dependencies:
       - shellingham==1.5.4
       - shfmt-py==4.2.0
       - skops==0.16.0
-      - slipcover==1.1.0 ; python_full_version >= '3.12' or platform_machine == 'x86_64'
       - smart-open==7.7.1
       - smmap==5.0.3
       - snakefmt==2.1.0

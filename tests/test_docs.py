@@ -32,10 +32,9 @@ PAGES = [WORKFLOW / "README.md", WORKFLOW / "config/README.md", *sorted(WORKFLOW
         ("decompose", "example/by_class/report.html"),
     ],
 )
-def test_a_worked_page(page, made, tmp_path, warm, blank):
+def test_a_worked_page(page, made, tmp_path):
     (tmp_path / "docs").symlink_to(WORKFLOW / "docs")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    environment |= warm | blank
     text, output = (WORKFLOW / f"docs/{page}.md").read_text(), ""
     for language, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
         if language == "yaml" and (named := re.match(r"# (\S+)\n", block)):

@@ -1,5 +1,5 @@
 # The whole study in minutes: fixed moderate settings in place of the search.
-fan_out: dataset
+fan_out: row
 # A data set takes seconds, so a core is better spent on the next one than on a second worker.
 threads: 1
 calibration_folds: 3

@@ -6,4 +6,4 @@ rerun-incomplete: true
 # Each rule has a hash of its code in `params`. Snakemake's own trigger also counts a comment.
 rerun-triggers: [mtime, params, input, software-env]
 keep-going: true
-quiet: [host, reason]
+quiet: [host]

@@ -11,8 +11,10 @@ set -euo pipefail
 time=${SBATCH_TIMELIMIT:-72:00:00} cpus=${DEFERLAB_CPUS:-16} memory=${SBATCH_MEM_PER_NODE:-60000}
 "$(dirname "$(command -v deferlab)")/python" -m deferlab.launch.site "$time" "$cpus" "$memory"
 
-earlier=$(squeue -h --me --name=deferlab,deferlab-report -o '%F|%Z' |
-  awk -F '|' '$2 == ENVIRON["PWD"] {print $1}' | sort -u | xargs) || true
+# -ef compares the folders themselves, whichever symbolic links lead to them.
+earlier=$(squeue --all -h --me --name=deferlab,deferlab-report -o '%F|%Z' |
+  while IFS='|' read -r job folder; do [[ $folder -ef . ]] && echo "$job"; done |
+  sort -u | xargs) || true
 if [[ $earlier ]]; then
   echo "Error: jobs of an earlier run in this folder are still queued or running: wait for them," \
     "or end them with \`scancel $earlier\`." >&2
@@ -21,7 +23,7 @@ fi
 
 mkdir -p results/slurm
 TARGETS=$(mktemp results/slurm/targets.XXXXXX)
-deferlab run list_training "$@" --quiet all >"$TARGETS"
+deferlab run list_training "$@" --set-threads train_dataset=1 --quiet all >"$TARGETS"
 export TARGETS
 if [[ ! -s $TARGETS ]] || grep -qvE '\.(parquet|html)$' "$TARGETS"; then
   echo "Error: with an option such as -n, Snakemake runs nothing, so nothing was submitted." \

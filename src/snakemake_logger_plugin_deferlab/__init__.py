@@ -20,7 +20,6 @@ from snakemake_logger_plugin_deferlab.progress import Progress
 LINES = 10
 BAR = "{desc:<15} {percentage:3.0f}% |{bar}| {n}/{total} jobs{postfix}"
 
-WORTH_SHOWING = re.compile("Nothing to be done|Will exit after")
 # Snakemake's own word of a Ctrl-C, or a job's.
 INTERRUPTED = re.compile(r"^Terminating processes|exit status 130\.|Signals\.SIGINT")
 # A job that fails has given its own cause, to which these add nothing.
@@ -93,7 +92,9 @@ class LogHandler(LogHandlerBase):
         elif record.levelno >= logging.WARNING:
             if not REDUNDANT.search(text):
                 self._print(text)
-        elif WORTH_SHOWING.match(text):
+        elif text.startswith("Nothing to be done"):
+            self._print(f"{text} No member was trained, and all were reused.")
+        elif hasattr(record, "is_for_the_user") or text.startswith("Will exit after"):
             self._print(text)
 
     def _print(self, text: str) -> None:

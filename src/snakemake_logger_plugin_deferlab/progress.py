@@ -7,8 +7,8 @@ import re
 
 # The first pattern that a rule's name matches gives its stage.
 STAGES = {
-    "generate|build_cohort|image": "Preparing data",
-    "train_|under_|verify|fit_|.*network|backbone": "Training",
+    "generate|build_cohort|image|roster": "Preparing data",
+    "train_|compile_|under_|verify|fit_|.*network|backbone": "Training",
     "pool|pack|archive": "Pooling",
     "fig|table": "Drawing",
     "provenance|all$|.*report|.*page": "Reporting",

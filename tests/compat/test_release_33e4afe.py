@@ -16,9 +16,7 @@ DEFERLAB = Path(sys.executable).with_name("deferlab")
 
 
 @pytest.fixture
-def folder(tmp_path, warm, blank, monkeypatch):
-    for name, value in (warm | blank).items():
-        monkeypatch.setenv(name, value)
+def folder(tmp_path):
     return shutil.copytree(RELEASE, tmp_path / "copy")
 
 
@@ -71,6 +69,6 @@ def test_its_pooled_file(folder):
     targets = [
         f"results/smoke/metrics/Our_clinic/{t}.csv" for t in ("curves", "areas", "asymmetry")
     ]
-    rules = ["--allowed-rules", "sweep_cohort", "compare_methods", "test_asymmetry"]
+    rules = ["--allowed-rules", "measure", "measure_cohort"]
     call(folder, DEFERLAB, "run", *targets, *rules, "--configfile", "study.yaml")
     assert_same_tables(RELEASE / "metrics/Our_clinic", folder / "results/smoke/metrics/Our_clinic")

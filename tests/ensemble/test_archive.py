@@ -8,7 +8,8 @@ from deferlab import InputError
 from deferlab.config import WORKFLOW, resolve
 from deferlab.data.synthetic import Condition, generate
 from deferlab.ensemble import archive
-from deferlab.ensemble.batch import Task, train_batch
+from deferlab.ensemble.batch import train_batch
+from deferlab.ensemble.checkpoints import Member
 from deferlab.ensemble.pooling import pool, read_members
 from deferlab.ensemble.recipe import Recipe
 from deferlab.ensemble.verification import verify
@@ -22,9 +23,9 @@ SHIPPED = WORKFLOW / "resources/archive/paper"
 
 @pytest.fixture
 def members(tmp_path):
-    tasks = [Task(Recipe.of(CONFIG.training(), m), s) for m in CONFIG.models for s in range(2)]
-    outputs = [tmp_path / f"members/{task.name}.parquet" for task in tasks]
-    train_batch(DATASET, tasks, outputs, tmp_path / "checkpoints")
+    recipes = [(Recipe.of(CONFIG.training(), model), "code") for model in CONFIG.models]
+    outputs = [Member(NAME, m, split).output(tmp_path) for m in CONFIG.models for split in range(2)]
+    train_batch(DATASET, recipes, outputs)
     return read_members(outputs)
 
 

@@ -11,20 +11,27 @@ import pytest
 
 from deferlab.data.synthetic import Condition, generate
 from deferlab.ensemble.batch import MembersFailedError, Task, train_batch
+from deferlab.ensemble.checkpoints import discard, discarded
 from deferlab.ensemble.recipe import Recipe
 
 DATASET = generate(Condition(300, 0.15, 1.0))
-TASKS = [Task(Recipe("logistic", {"C": 1}), split) for split in range(3)]
+
+
+def task(model, split, **settings):
+    return Task(Recipe(model, settings), "code", split)
+
+
+TASKS = [task("logistic", split, C=1) for split in range(3)]
 
 
 @pytest.fixture
 def train(tmp_path, caplog):
-    def train(tasks=TASKS, dataset=DATASET, folder=tmp_path):
+    def train(tasks=TASKS, dataset=DATASET, folder=tmp_path, earlier=()):
         """The names of the members that were trained, and all the predictions."""
         caplog.clear()
-        outputs = [folder / f"members/{task.name}.parquet" for task in tasks]
+        outputs = [folder / f"members/d/{task.name}.parquet" for task in tasks]
         with caplog.at_level(logging.INFO):
-            train_batch(dataset, tasks, outputs, folder / "checkpoints")
+            train_batch(dataset, [each[:2] for each in tasks], outputs, earlier=earlier)
         trained = [line.split()[1] for line in caplog.messages if line.startswith("trained")]
         return trained, pd.concat(pd.read_parquet(path)["probability"] for path in outputs).tolist()
 
@@ -33,16 +40,16 @@ def train(tmp_path, caplog):
 
 def test_only_what_is_new_is_trained(train):
     train(TASKS[:2])
-    assert train([*TASKS, Task(Recipe("svc", {}), 0)])[0] == ["svc/00", "logistic/02"]
+    assert train([*TASKS, task("svc", 0)])[0] == ["svc/00", "logistic/02"]
     assert train(dataset=replace(DATASET, tau=0.4))[0] == []
 
 
 def test_a_members_bytes_are_stored_once(train, tmp_path):
     train()
     train()
-    assert len(list(tmp_path.glob("members/logistic/*"))) == 3
-    for path in tmp_path.glob("members/logistic/*"):
-        assert path.samefile(tmp_path / "checkpoints/logistic" / path.name)
+    assert len(list(tmp_path.glob("members/d/logistic/*"))) == 3
+    for path in tmp_path.glob("members/d/logistic/*"):
+        assert path.samefile(tmp_path / "checkpoints/d/logistic" / path.name)
 
 
 def test_members_are_copied_where_there_are_no_hard_links(train, tmp_path, monkeypatch):
@@ -54,6 +61,17 @@ def test_members_are_copied_where_there_are_no_hard_links(train, tmp_path, monke
     assert train() == linked
 
 
+def test_only_a_matching_checkpoint_is_borrowed_and_a_mark_forbids_it(train, tmp_path):
+    old = tmp_path / "old"
+    train(TASKS[:2], folder=old)
+    train([task("logistic", 2, C=5)], folder=old)
+    before = {path: path.stat().st_mtime_ns for path in old.rglob("*")}
+    discard(tmp_path / "checkpoints/d/logistic/01.parquet")
+    assert train(earlier=[tmp_path / "absent", old])[0] == ["logistic/01", "logistic/02"]
+    assert discarded(tmp_path) == []
+    assert {path: path.stat().st_mtime_ns for path in old.rglob("*")} == before
+
+
 def flip_a_bit(content):
     return content[:400] + bytes([content[400] ^ 1]) + content[401:]
 
@@ -61,23 +79,23 @@ def flip_a_bit(content):
 @pytest.mark.parametrize("damage", [lambda content: content[:-20], lambda _: b"", flip_a_bit])
 def test_a_damaged_checkpoint_is_trained_again(train, tmp_path, damage):
     _, before = train()
-    path = tmp_path / "checkpoints/logistic/01.parquet"
+    path = tmp_path / "checkpoints/d/logistic/01.parquet"
     path.write_bytes(damage(path.read_bytes()))
     assert train() == (["logistic/01"], before)
 
 
 def test_a_stale_checkpoint_is_trained_again(train, tmp_path):
     _, before = train()
-    folder = tmp_path / "checkpoints/logistic"
+    folder = tmp_path / "checkpoints/d/logistic"
     (folder / "01.parquet").write_bytes((folder / "00.parquet").read_bytes())
     assert train() == (["logistic/01"], before)
-    assert train([Task(Recipe("logistic", {"C": 2}), 0)])[0] == ["logistic/00"]
+    assert train([task("logistic", 0, C=2)])[0] == ["logistic/00"]
     assert len(train(TASKS[1:], replace(DATASET, features=DATASET.features + 1e-9))[0]) == 2
 
 
 def test_one_failing_member_does_not_cost_the_others(train, caplog):
     with pytest.raises(MembersFailedError, match="svc/00 failed with InvalidParameterError"):
-        train([Task(Recipe("svc", {"kernel": "none"}), 0), *TASKS])
+        train([task("svc", 0, kernel="none"), *TASKS])
     assert "Traceback" in caplog.text
     assert train()[0] == []
 
@@ -116,3 +134,24 @@ print(*(name for name in {learners} if name in sys.modules))
     imported = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     # scikit-learn's logistic regression imports its SVM module.
     assert set(imported) - {"sklearn.svm"} == {needed}
+
+
+@pytest.mark.slow
+def test_a_damaged_cache_of_kernels_is_made_again(tmp_path):
+    program = """
+import numpy as np
+from deferlab.ensemble.kernels.boosting import _log_odds
+print(f"{_log_odds(np.float32(0.2)):.4f}")
+"""
+    variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+
+    def run():
+        return float(subprocess.check_output([sys.executable, "-c", program], env=variables))
+
+    # The logarithm of 0.2 / 0.8.
+    assert run() == -1.3863
+    for suffix in ("nbc", "nbi"):
+        (path,) = tmp_path.rglob(f"*.{suffix}")
+        path.write_bytes(path.read_bytes()[:50])
+        assert run() == -1.3863
+        assert path.stat().st_size > 50

@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -19,8 +18,6 @@ class Folder:
     """A user's working folder, in which `deferlab run` is called."""
 
     path: Path
-    # The variables under which `call` starts Python as a fork. Without them it starts cold.
-    warm: dict
     environment: dict = field(default_factory=dict)
     prefix: list = field(default_factory=list)
 
@@ -33,12 +30,12 @@ class Folder:
         search_path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
         return os.environ | {"PATH": search_path} | self.environment
 
-    def start(self, *command, output=subprocess.PIPE, variables=None):
+    def start(self, *command, output=subprocess.PIPE):
         """A process of its own, which a test can signal."""
         return subprocess.Popen(
             [*self.prefix, *map(str, command)],
             cwd=self.path,
-            env=variables or self.variables,
+            env=self.variables,
             stdout=output,
             stderr=subprocess.STDOUT,
             text=True,
@@ -46,9 +43,7 @@ class Folder:
         )
 
     def call(self, *command, succeeds=True):
-        paths = [each["PYTHONPATH"] for each in (self.variables, self.warm) if "PYTHONPATH" in each]
-        variables = self.variables | self.warm | {"PYTHONPATH": os.pathsep.join(paths)}
-        process = self.start(*command, variables=variables)
+        process = self.start(*command)
         output = process.communicate(timeout=1500)[0]
         assert (process.returncode == 0) == succeeds, output[-6000:]
         return output
@@ -84,8 +79,8 @@ class Folder:
 
 
 @pytest.fixture(scope="session")
-def new_folder(warm):
-    return partial(Folder, warm=warm)
+def new_folder(_compiled):
+    return Folder
 
 
 @pytest.fixture

@@ -21,8 +21,7 @@ cohorts:
 """
 
 
-def test_a_site_that_breaks_a_limit_leads_the_page_and_the_terminal(folder, blank):
-    folder.environment |= blank
+def test_a_site_that_breaks_a_limit_leads_the_page_and_the_terminal(folder):
     rng, died = np.random.default_rng(0), np.arange(600) % 3 == 0
     site = np.repeat(["east", "west"], [450, 150])
     # The western assay reads lower, though mostly within the range that the model knows.
@@ -96,8 +95,7 @@ def test_the_workflow_gives_the_model_that_python_gives(folder):
     assert (stored.id, stored.cutoffs.id) == (model.id, model.cutoffs.id)
 
 
-def test_external_rows_with_too_short_a_follow_up_still_leave_a_report(folder, blank):
-    folder.environment |= blank
+def test_external_rows_with_too_short_a_follow_up_still_leave_a_report(folder):
     rng = np.random.default_rng(0)
     marker = rng.normal(size=600)
     site = np.repeat(["east", "west"], [450, 150])

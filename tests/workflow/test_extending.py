@@ -18,8 +18,8 @@ WITH_CONFIG = "--configfile my_study.yaml"
 
 
 @pytest.fixture(scope="module")
-def extended(tmp_path_factory, new_folder, wheel, blank):
-    folder = new_folder(tmp_path_factory.mktemp("extended"), environment=wheel | blank)
+def extended(tmp_path_factory, new_folder, wheel):
+    folder = new_folder(tmp_path_factory.mktemp("extended"), environment=wheel)
     (folder.path / "my_study.py").write_text(MODULE)
     (folder.path / "my_study.yaml").write_text(CONFIG)
     folder.call(*COMMAND.split())
@@ -81,7 +81,7 @@ def test_a_comment_in_the_module_reruns_nothing(edited):
 
 def test_a_statement_in_the_module_reruns_what_it_feeds(edited):
     rules = edited("-np.abs", "np.abs").plan(f"cohorts data {WITH_CONFIG}").keys()
-    assert {"sweep_cohort", "compare_added_methods", "fig6", "tableS1", "generate"} <= rules
+    assert {"measure", "fig6", "tableS1", "generate"} <= rules
     assert not {"train_dataset", "table2", "fig5"} & rules
 
 

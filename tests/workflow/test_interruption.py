@@ -50,7 +50,21 @@ def test_a_failed_jobs_traceback_is_in_its_log(copy):
     (copy.results / "pooled/GBSG2.parquet").write_text("not Parquet")
     target = "results/smoke/metrics/GBSG2/curves.csv"
     output = copy.run(f"{target} --force", "fan_out=dataset threads=1", succeeds=False)
-    log = "results/smoke/logs/sweep_cohort/GBSG2.log"
+    log = "results/smoke/logs/measure/GBSG2_curves.log"
     assert f"traceback in {log}" in output
     assert "Traceback" in (copy.path / log).read_text()
     assert not (copy.path / target).exists()
+
+
+def test_ctrl_c_ends_in_one_line_and_leaves_no_process(folder):
+    config = CONFIG.replace(f"splits={SPLITS}", "splits=1000")
+    process = folder.start(*folder.smoke(TARGET, config))
+    while not list(folder.results.glob("checkpoints/*/logistic/*")):
+        assert process.poll() is None
+        time.sleep(0.05)
+    os.killpg(process.pid, signal.SIGINT)
+    # Every child holds this pipe, so it closes only when the last has ended.
+    output = process.communicate(timeout=60)[0]
+    assert output.endswith("give the same command again: finished work is kept.\n")
+    assert "Traceback" not in output
+    assert "failed" not in output

@@ -58,8 +58,8 @@ def refusal(folder, arguments, config=""):
     return line
 
 
-def test_every_rule_runs_from_a_wheel(folder, images, wheel, blank):
-    folder.environment |= wheel | blank
+def test_every_rule_runs_from_a_wheel(folder, images, wheel):
+    folder.environment |= wheel
     output = folder.run(f"neural --cores 2 {images}")
     neural = folder.results / "neural"
     assert f"The report is {neural / 'report.html'}" in output

@@ -1,8 +1,12 @@
 """A user's images and table, through the backbone and a network."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 from PIL import Image
+
+from deferlab.digests import file_digest
 
 CONFIG = """
 models: [logistic]
@@ -22,8 +26,7 @@ cohorts:
 """
 
 
-def test_from_a_folder_of_images_to_the_per_class_page(folder, blank):
-    folder.environment |= blank
+def test_from_a_folder_of_images_to_the_per_class_page(folder):
     rng, grade = np.random.default_rng(0), np.arange(60) // 2 % 3
     (folder.path / "scans").mkdir()
     for k in range(60):
@@ -62,8 +65,18 @@ def test_from_a_folder_of_images_to_the_per_class_page(folder, blank):
     }
     assert len(features) == 60
     Image.new("L", (32, 32)).save(folder.path / "scans/7.png")
+    # A damaged file in the cache is made again.
+    (damaged,) = (
+        path for path in features if path.stem == file_digest(folder.path / "scans/8.png")
+    )
+    del features[damaged]
+    damaged.write_bytes(b"")
     before = pd.read_parquet(folder.results / "data/Scans.parquet")
     folder.run(f"results/smoke/data/Scans.parquet {options}")
     is_changed = (pd.read_parquet(folder.results / "data/Scans.parquet") != before).any(axis=1)
     assert np.flatnonzero(is_changed).tolist() == [7]
     assert all(path.stat().st_mtime_ns == time for path, time in features.items())
+
+    shutil.rmtree(folder.path / ".snakemake")
+    Image.new("L", (32, 32), 99).save(folder.path / "scans/9.png")
+    assert "another cohorts.Scans.image_files" in folder.run(f"data {options}", succeeds=False)

@@ -57,7 +57,7 @@ def test_an_installation_from_a_git_url_carries_the_workflow_and_the_archive(fol
     config = (
         "preset=paper predictions=archive grid={'n':[300],'prior':[0.1],'d':[0.5,3]} cohorts=[]"
     )
-    assert "Done: 6/6 jobs" in folder.run("fig3 --cores 2", config)
+    assert "Done: 5/5 jobs" in folder.run("fig3 --cores 2", config)
     results = folder.path / "results/paper-archive"
     assert (results / "figures/fig3.pdf").exists()
     assert pd.read_csv(results / "metrics/n300/phase_diagram.csv")["d"].tolist() == [0.5, 3]

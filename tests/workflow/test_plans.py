@@ -1,5 +1,6 @@
 """What a run would do, read from Snakemake's dry runs."""
 
+import re
 import shutil
 
 import pytest
@@ -32,8 +33,8 @@ def test_the_whole_grid_is_8400_training_jobs(folder):
 
 
 def test_fig3_builds_only_what_it_needs(folder):
-    half_of_the_grid = dict.fromkeys(["generate", "train_roster", "train_dataset"], 28)
-    expected = half_of_the_grid | {"sweep_grid": 1, "fig3": 1, "total": 86}
+    once = dict.fromkeys(["roster", "compile_kernels", "generate", "sweep_grid", "fig3"], 1)
+    expected = once | {"train_row": 7, "total": 12}
     assert folder.plan("fig3", "preset=quick") == expected
 
 
@@ -57,7 +58,7 @@ def test_editing_a_kernel_retrains(plan_after_editing):
 
 def test_other_rates_and_resamples_retrain_nothing(copy):
     rules = copy.plan(config=f"{BATCHED} rates=[0,0.3,0.6] resamples=20").keys()
-    assert {"sweep_grid", "compare_methods", "table2"} <= rules
+    assert {"sweep_grid", "measure_cohort", "table2"} <= rules
     assert "train_dataset" not in rules
 
 
@@ -107,3 +108,27 @@ def test_a_bad_config_is_refused_before_any_job_starts(folder):
     assert "Error: config key grid.prior[0]" in output
     assert "Traceback" not in output
     assert not folder.results.exists()
+
+
+def test_a_dry_run_says_why_each_job_would_run(copy):
+    output = copy.run("table2 -n", f"{BATCHED} resamples=20")
+    assert "reason: Params have changed since last execution" in output
+
+
+def test_every_target_is_explained(folder):
+    lines = folder.run("--list-target-rules").splitlines()
+    targets = [line for line in lines if re.fullmatch(r"\w+( \(.*)?", line)]
+    assert len(targets) > 60
+    assert [line for line in targets if not re.fullmatch(r"\w+ \([A-Z][^{]{10,}\)", line)] == []
+
+
+def test_the_help_is_one_screen_of_our_own(folder):
+    lines = folder.call("deferlab", "run", "--help").splitlines()
+    assert len(lines) <= 80
+    assert any("only=TRACE,svc,3" in line for line in lines)
+
+
+def test_every_local_rule_takes_a_place_on_the_login_node():
+    for path in WORKFLOW.glob("workflow/**/*.smk"):
+        text = path.read_text()
+        assert text.count("login=1") >= text.count("localrule: True"), path

@@ -90,7 +90,7 @@ def make(*arguments):
     ("target", "arguments", "expected"),
     [
         ("all", "fig3 -c1 --config splits=2", "fig3 -c1 --config splits=2"),
-        ("all", "-n", "-n --quiet rules host reason"),
+        ("all", "-n", "-n"),
         ("paper", "", "--config preset=paper predictions=archive"),
         ("paper", "--config resamples=9", "--config preset=paper predictions=archive resamples=9"),
     ],

@@ -1,5 +1,6 @@
 """The study as others reuse it: changed, imported as a module, and put in a manuscript."""
 
+import os
 import re
 import shutil
 import tarfile
@@ -53,3 +54,38 @@ def test_labels_follow_the_config(copy):
     is_judged = claims["reason"].isna()
     assert is_judged.tolist() == claims.index.str.startswith("Asymmetry").tolist()
     assert claims.loc[~is_judged, "agrees"].isna().all()
+
+
+OUTER = """
+from deferlab.locations import WORKFLOW
+
+COHORT = {"name": "W", "file": "made/cohort.csv", "outcome": "died", "id": "patient"}
+
+module deferlab:
+    snakefile: str(WORKFLOW / "workflow/Snakefile")
+    prefix: "inner"
+    config: {"preset": "smoke", "models": ["logistic"], "fan_out": "dataset", "cohorts": [COHORT]}
+
+use rule * from deferlab as deferlab_*
+
+rule export:
+    output: "made/cohort.csv"
+    shell: "cp source.csv {output}"
+"""
+
+
+def test_a_module_under_a_prefix_takes_a_cohort_that_the_outer_workflow_makes(folder):
+    (folder.path / "Snakefile").write_text(OUTER)
+    shutil.copy(WORKFLOW / "tests/cases/cohort.csv", folder.path / "source.csv")
+    command = ["snakemake", "deferlab_pooled", "--cores", "1"]
+    folder.call(*command)
+    results = folder.path / "inner/results/smoke"
+    assert len(list(results.glob("checkpoints/W/logistic/*"))) == 2
+    assert not (folder.path / "results").exists()
+
+    # As after a copy of the results, and an edit that keeps the file's old date.
+    shutil.rmtree(folder.path / ".snakemake")
+    cohort = folder.path / "made/cohort.csv"
+    cohort.write_text("".join(cohort.read_text().splitlines(keepends=True)[:-5]))
+    os.utime(cohort, (0, 0))
+    assert "was made with another cohorts.W.content" in folder.call(*command, succeeds=False)

@@ -44,6 +44,7 @@ NodeName={host} NodeAddr=127.0.0.1 CPUs=16 RealMemory=64000
 PartitionName=short Nodes=ALL Default=YES
 PartitionName=long Nodes=ALL
 PartitionName=day Nodes=ALL MaxTime=24:00:00
+PartitionName=7 Nodes=ALL MaxTime=2:00:00 Hidden=YES
 """
 # It waits whenever as many members are finished as the file `allowed` says.
 STALLING_LEARNER = """\
@@ -122,7 +123,7 @@ def cluster(folder):
 
 
 def jobs(cluster):
-    lines = cluster.call("scontrol", "--oneliner", "show", "jobs").splitlines()
+    lines = cluster.call("scontrol", "--all", "--oneliner", "show", "jobs").splitlines()
     return [dict(re.findall(r"(\S+?)=(\S*)", line)) for line in lines if "JobId" in line]
 
 
@@ -130,8 +131,7 @@ def request(job):
     return job["CPUs/Task"], job["MinMemoryNode"], job["TimeLimit"]
 
 
-def test_the_profile_submits_one_large_job_per_data_set(cluster, finished, blank):
-    cluster.environment |= blank
+def test_the_profile_submits_one_large_job_per_data_set(cluster, finished):
     cluster.run(f"{PROFILE} --default-resources slurm_account=lab slurm_partition=long")
     submitted = [(*request(job), job["Account"], job["Partition"]) for job in jobs(cluster)]
     assert submitted == [(*PAPERS_REQUEST, "lab", "long")] * 2
@@ -154,11 +154,13 @@ def test_what_can_never_run_is_refused_and_the_small_profile_runs(cluster):
     assert not jobs(cluster)
 
     # A stand-in for the accounting database, which gives a cap of one job.
-    answers = "*MaxSubmitPU) echo 'normal|1';; *DefaultQOS) echo '|';; *) exit 1;;"
+    answers = "*MaxSubmitPU) echo 'normal|1';; *) exit 1;;"
     (cluster.path / "sacctmgr").write_text(f"#!/bin/sh\ncase $* in {answers} esac")
     (cluster.path / "sacctmgr").chmod(0o755)
     cluster.environment["PATH"] = f"{cluster.path}:{cluster.environment['PATH']}"
-    assert "caps submitted jobs at 1" in cluster.run(small, "models=[logistic]")
+    # A partition that is hidden, and named by a number.
+    hidden = small.replace("partition=day", "partition=7")
+    assert "caps submitted jobs at 1" in cluster.run(hidden, "models=[logistic]")
     first, second = jobs(cluster)
     assert request(first) == ("4", "4000M", "01:00:00")
     assert first["EndTime"] <= second["SubmitTime"]
@@ -174,6 +176,14 @@ def test_jobs_that_outlived_their_snakemake_are_named(cluster):
 def test_members_are_submitted_with_small_requests(cluster):
     cluster.run(f"train {PROFILE}", "fan_out=member models=[logistic] cohorts=[]")
     assert [request(job) for job in jobs(cluster)] == [("1", "2000M", "02:00:00")] * 2
+
+
+def test_a_subset_runs_and_a_forced_member_is_trained_once_more(cluster):
+    first = cluster.run(f"pooled {PROFILE}", "models=[logistic] only=GBSG2")
+    assert "Trained 2 members, and reused 0." in first
+    again = cluster.run(f"train -F {PROFILE}", "models=[logistic] only=GBSG2,1")
+    assert "Trained 1 member, and reused 0." in again
+    assert [job["CPUs/Task"] for job in jobs(cluster)] == ["16", "1"]
 
 
 def test_a_cancelled_and_then_timed_out_job_is_retried_from_its_checkpoints(cluster):
@@ -206,19 +216,30 @@ def test_a_cancelled_and_then_timed_out_job_is_retried_from_its_checkpoints(clus
     assert cluster.pooled()["n300_p0.15_d1.0"]["n_predictions"].sum() == 20 * 60
 
 
-def test_the_array_script_does_the_same_job(cluster, finished, blank):
-    cluster.environment |= blank | {"SBATCH_ACCOUNT": "lab", "SBATCH_PARTITION": "long"}
+def test_the_array_script_does_the_same_job(cluster, finished):
+    cluster.environment |= {"SBATCH_ACCOUNT": "lab", "SBATCH_PARTITION": "long"}
     cluster.environment |= {"SBATCH_EXPORT": "NONE", "SBATCH_TIMELIMIT": "30"}
     script = WORKFLOW / "profiles/slurm/array.sh"
-    for word, cause in (("fig3", "take no target"), ("-n", "nothing was submitted")):
+    for word, cause in (
+        ("fig3", "take no target"),
+        ("-n", "nothing was submitted"),
+        ("-F", "takes no -f"),
+    ):
         assert cause in cluster.call(script, word, "--config", "preset=smoke", succeeds=False)
     assert not jobs(cluster)
     assert not cluster.results.joinpath("data").exists()
 
+    held = cluster.call(
+        "sbatch", "--parsable", "--hold", "--job-name=deferlab", "--wrap=true"
+    ).strip()
+    (cluster.path / "link").symlink_to(cluster.path)
+    assert f"scancel {held}" in cluster.call("bash", "-c", f"cd link && {script}", succeeds=False)
+    cluster.call("scancel", held)
+
     cluster.call(script, "--config", "preset=smoke")
     wait_for(lambda: not cluster.call("squeue", "--noheader"), seconds=600)
     logs = "".join(path.read_text() for path in cluster.path.glob("results/slurm/*.log"))
-    assert [job["JobState"] for job in jobs(cluster)] == ["COMPLETED"] * 3, logs
+    assert [job["JobState"] for job in jobs(cluster)] == ["CANCELLED"] + ["COMPLETED"] * 3, logs
     tasks = [job for job in jobs(cluster) if "ArrayTaskId" in job]
     expected = (*PAPERS_REQUEST[:2], "00:30:00", "long")
     assert [(*request(job), job["Partition"]) for job in tasks] == [expected] * 2

@@ -30,6 +30,7 @@ def test_the_files_have_their_documented_columns(finished):
     claims = pd.read_csv(finished.results / "reproduction.csv")
     assert list(claims)[:4] == ["claim", "paper", "ours", "agrees"]
     provenance = json.loads((finished.results / "provenance.json").read_text())
+    assert "<td>train_dataset</td><td>2</td>" in (finished.results / "report.html").read_text()
     assert (provenance["format_version"], provenance["config"]["splits"]) == (1, 2)
 
 

@@ -70,7 +70,7 @@ def test_cohorts_whose_names_would_share_a_file(folder):
     shutil.copy(CASES / "cohort.csv", folder.path)
     third = "  - {name: n300, file: cohort.csv, outcome: died, id: patient}\n"
     (folder.path / "a.yaml").write_text((CASES / "names_sign.yaml").read_text() + third)
-    assert folder.plan("--configfile a.yaml", SMALL)["sweep_cohort"] == 3
+    assert folder.plan("--configfile a.yaml", SMALL)["measure_cohort"] == 3
 
 
 @pytest.mark.parametrize(
@@ -85,3 +85,10 @@ def test_cohorts_whose_names_would_share_a_file(folder):
 def test_a_config_that_snakemake_cannot_read_gets_one_line(folder, arguments, cause):
     (line,) = folder.call("deferlab", "run", *arguments, succeeds=False).splitlines()
     assert cause in line
+
+
+def test_damaged_settings_are_named(run):
+    (run.results / "settings.json").write_text("")
+    output = run.run("pooled", mine(), succeeds=False)
+    assert "Error: results/smoke/settings.json, which records" in output
+    assert "Traceback" not in output

@@ -6,19 +6,46 @@ if ARCHIVED:
 
     rule pool_archived:
         input:
-            data=DATA,
-            archived=ARCHIVE / "{dataset}.parquet",
+            data=[DATA],
+            archived=[ARCHIVE / "{dataset}.parquet"],
         output:
             POOLED,
         log:
             log_file("pool/{dataset}"),
+        wildcard_constraints:
+            dataset=one_of(DESIGN.entries),
         localrule: True
         conda:
             ENVIRONMENT
+        resources:
+            login=1,
         params:
             decimals=CONFIG.round_probabilities,
             training=TRAINING,
             content=lambda wildcards: file_digest(ARCHIVE / f"{wildcards.dataset}.parquet"),
+            code=code_of("pool_archived"),
+        script:
+            "../scripts/pool_archived.py"
+
+    rule pool_archived_grid:
+        input:
+            data=of_a_size(DATA),
+            archived=of_a_size(str(ARCHIVE / "{dataset}.parquet")),
+        output:
+            of_a_size(POOLED),
+        log:
+            log_file("pool/n{n}{replicate}"),
+        localrule: True
+        conda:
+            ENVIRONMENT
+        resources:
+            login=1,
+        params:
+            decimals=CONFIG.round_probabilities,
+            training=TRAINING,
+            content=lambda wildcards: file_digest(
+                *(ARCHIVE / f"{name}.parquet" for name in names_of_a_size(wildcards))
+            ),
             code=code_of("pool_archived"),
         script:
             "../scripts/pool_archived.py"
@@ -37,6 +64,8 @@ else:
         localrule: True
         conda:
             ENVIRONMENT
+        resources:
+            login=1,
         params:
             definition=definition,
             settings=CONFIG.training(),
@@ -45,6 +74,7 @@ else:
             "../scripts/pack.py"
 
     rule archive:
+        """Store this run's member predictions as an archive."""
         input:
             expand(rules.pack.output, dataset=DESIGN.datasets),
         output:
@@ -54,6 +84,8 @@ else:
         localrule: True
         conda:
             ENVIRONMENT
+        resources:
+            login=1,
         params:
             code=code_of("archive"),
         script:
@@ -61,6 +93,7 @@ else:
 
 
 rule verify:
+    """Retrain some archived members, and compare their predictions."""
     input:
         (ARCHIVE if CONFIG.archive or ARCHIVE.exists() else ARCHIVE.with_name("paper"))
         / "manifest.json",

@@ -1,5 +1,6 @@
 # The resolved config, and the names and helpers that every stage shares.
 
+import os
 import re
 import sys
 from dataclasses import asdict
@@ -14,7 +15,8 @@ from deferlab.launch.targets import Target
 from deferlab.provenance import NUMERICAL, versions
 from deferlab.rows import row_hashes, short_digest
 from deferlab.launch import labels
-from deferlab.launch.copies import Results
+from deferlab.launch.copies import Results, content_of, earlier_folders, is_at_hand
+from deferlab.launch.subset import Subset
 from deferlab.launch.design import Design
 
 # This file's own folder, since `basedir` is that of whoever imports the workflow as a module.
@@ -50,11 +52,20 @@ if ARCHIVED:
 
     CONFIG = checked(Archive, ARCHIVE).complete(CONFIG)
 DESIGN = Design(CONFIG, USER_CONFIG)
+SUBSET = checked(Subset.of, DESIGN)
+FAN_OUT = SUBSET.fan_out(DESIGN)
+# Starting a job costs more than most conditions do. On a cluster, or with a job for each
+# member, a new prior should not run the old conditions' jobs again.
+BATCHES_THE_GRID = ARCHIVED or CONFIG.fan_out == "row"
 FOOTER, LOOK = labels.footer(CONFIG), CONFIG.exhibits.model_dump()
 # Written into each figure and table. A key that does not affect one must not redraw it.
 SETTINGS = untracked(labels.settings_digest(CONFIG))
 
 RESULTS = CONFIG.results_folder
+# Snakemake puts a module's `prefix` before the paths of rules, and not before any others.
+PREFIXED_RESULTS = workflow.modifier.path_modifier.replace_prefix(RESULTS)
+EARLIER_RESULTS = untracked(earlier_folders(PREFIXED_RESULTS))
+ROSTER = f"{RESULTS}/roster.txt"
 DATA = f"{RESULTS}/data/{{dataset}}.parquet"
 POOLED = f"{RESULTS}/pooled/{{dataset}}.parquet"
 MODEL = f"{RESULTS}/models/{{dataset}}.model"
@@ -75,14 +86,18 @@ if workflow.is_main_process:
     from deferlab.launch import preflight
 
     NOTES, WARNINGS = checked(
-        preflight.check, CONFIG, USER_CONFIG.get("spaces", {}), DESIGN.with_grid
+        preflight.check,
+        CONFIG,
+        USER_CONFIG.get("spaces", {}),
+        DESIGN.with_grid,
+        waits_for_files=not IS_MAIN,
     )
     WARNINGS += labels.undone_preset(CONFIG, USER_CONFIG)
     for line in [*(NOTES if DESIGN.users_cohorts else []), *(f"Warning: {w}" for w in WARNINGS)]:
         logger.warning(line)
-    RESULTS_ON_DISK = Results(DESIGN)
+    RESULTS_ON_DISK = checked(Results, DESIGN, PREFIXED_RESULTS)
     checked(RESULTS_ON_DISK.check)
-    for line in RESULTS_ON_DISK.warnings():
+    for line in checked(RESULTS_ON_DISK.warnings):
         logger.warning(f"Warning: {line}")
     if ARCHIVED:
         wanted = {name: DESIGN.definition(name) for name in DESIGN.datasets}
@@ -105,6 +120,9 @@ wildcard_constraints:
     dataset=one_of([*DESIGN.entries, *DESIGN.conditions]),
     model=one_of(RECIPES),
     split=one_of(SPLITS),
+    n=one_of(map(str, DESIGN.sizes)),
+    row=one_of(row[0].partition("_d")[0] for row in DESIGN.rows),
+    replicate="(?:{})?".format(one_of(f"_r{k}" for k in range(1, CONFIG.replicates))),
 
 
 def code_of(script, *references):
@@ -132,15 +150,29 @@ def log_file(name):
     return f"{RESULTS}/logs/{name}.log"
 
 
+def benchmark_file(name):
+    return f"{RESULTS}/benchmarks/{name}.tsv"
+
+
+def of_a_row(paths):
+    """Each path for every d, with wildcards for the rest of a condition's name."""
+    separations = [name.partition("_d")[2] for name in DESIGN.rows[0]]
+    names = [f"{{row}}_d{d}{{replicate}}" for d in separations]
+    return [path.replace("{dataset}", name) for name in names for path in paths]
+
+
+def of_a_size(path):
+    """The path for every prior and d, with wildcards for the size and the replicate."""
+    cells = [name.partition("_")[2] for name in DESIGN.of_size(DESIGN.sizes[0])]
+    return [path.replace("{dataset}", f"n{{n}}_{cell}{{replicate}}") for cell in cells]
+
+
+def names_of_a_size(wildcards):
+    return [name + wildcards.replicate for name in DESIGN.of_size(int(wildcards.n))]
+
+
 def member_files(models=RECIPES, splits=SPLITS):
     return [f"{RESULTS}/members/{{dataset}}/{m}/{s}.parquet" for m in models for s in splits]
-
-
-def members_of_job(wildcards):
-    """The model and the split of each of a training job's outputs."""
-    models = [wildcards.model] if "model" in wildcards.keys() else RECIPES
-    splits = [wildcards.split] if "split" in wildcards.keys() else SPLITS
-    return [(model, int(split)) for model in models for split in splits]
 
 
 def recipes(wildcards):
@@ -158,9 +190,10 @@ def per_class_members(wildcards):
     return trained(wildcards.dataset)
 
 
-def trained(name):
+def trained(name, models=RECIPES, splits=range(CONFIG.splits)):
     has_network = name in DESIGN.entries and DESIGN.entries[name].network
-    return expand([NETWORK] if has_network else member_files(), dataset=name)
+    members = member_files(models, [SPLITS[split] for split in splits])
+    return expand([NETWORK] if has_network else members, dataset=name)
 
 
 def page_footer(wildcards):
@@ -174,13 +207,32 @@ def definition(wildcards):
 
 def cohort_content(wildcards):
     """A hash of a cohort's files, with any second file of external rows."""
+    return content_of(DESIGN.entries[wildcards.dataset])
+
+
+def cohort_files(wildcards):
+    """In a module, the outer workflow may make a cohort's files. Elsewhere a hash stands in."""
     entry = DESIGN.entries[wildcards.dataset]
-    return file_digest(*entry.files, *entry.external_files)
+    files = [] if IS_MAIN else [*entry.files, *entry.external_files]
+    return [local(os.path.expanduser(file)) for file in files]
+
+
+def note_a_modules_run(wildcards):
+    """Snakemake runs no module's start-up handler, so its first data set records the settings."""
+    is_running = workflow.executor_plugin is not None and not workflow.dryrun
+    if not IS_MAIN and workflow.is_main_process and is_running:
+        note_run_once()
+    return []
+
+
+@cache
+def note_run_once():
+    RESULTS_ON_DISK.note_run()
 
 
 def refuse_unfit_cohort(wildcards):
     """Only a run that needs the cohort's model refuses a suspect feature. A study warns of it."""
-    if workflow.is_main_process:
+    if workflow.is_main_process and is_at_hand(DESIGN.entries[wildcards.dataset]):
         check_fit_once(wildcards.dataset)
     return []
 
@@ -199,7 +251,7 @@ def exhibit_files(chosen):
 
 
 def pooling(wildcards):
-    is_users = wildcards.dataset in DESIGN.users_cohorts
+    is_users = wildcards.get("dataset") in DESIGN.users_cohorts
     return {"decimals": CONFIG.round_probabilities, "tell_untested": is_users, "training": TRAINING}
 
 
@@ -220,7 +272,7 @@ def assessments(cohorts):
 def can_validate(name):
     """External rows whose follow-up fails a check can test nothing."""
     entry = DESIGN.entries[name]
-    if not (entry.external and entry.time):
+    if not (entry.external and entry.time and is_at_hand(entry)):
         return bool(entry.external)
     from deferlab.data.cohort_data import CohortData
 

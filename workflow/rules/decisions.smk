@@ -21,6 +21,8 @@ rule fit_model:
         update(MODEL),
     log:
         log_file("fit_model/{dataset}"),
+    benchmark:
+        benchmark_file("fit_model/{dataset}")
     wildcard_constraints:
         dataset=one_of(DESIGN.cohorts),
     conda:
@@ -48,6 +50,8 @@ rule board_page:
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
         entry=definition,
         content=cohort_content,
@@ -71,6 +75,8 @@ rule validate_model:
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
         entry=definition,
         content=cohort_content,
@@ -90,12 +96,16 @@ rule assess_cohort:
         sections=f"{ASSESSED}/sections.json",
     log:
         log_file("assess_cohort/{dataset}/{sample}"),
+    benchmark:
+        benchmark_file("assess_cohort/{dataset}_{sample}")
     wildcard_constraints:
         dataset=one_of(DESIGN.cohorts),
         sample="pooled|external",
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
         entry=definition,
         added=[method.model_dump() for method in CONFIG.methods],
@@ -109,6 +119,7 @@ rule assess_cohort:
 
 
 rule fit:
+    """Fit each cohort's model to deploy, with its page."""
     input:
         expand(MODEL, dataset=DESIGN.cohorts),
         expand(rules.board_page.output.page, dataset=WITH_A_PAGE),
@@ -116,5 +127,6 @@ rule fit:
 
 
 rule decisions:
+    """Compute what each way to defer would do in each cohort."""
     input:
         lambda wildcards: assessments(DESIGN.cohorts),

@@ -25,6 +25,8 @@ for exhibit in TARGETS:
         localrule: True
         conda:
             ENVIRONMENT
+        resources:
+            login=1,
         params:
             maker=exhibit.maker,
             options=exhibit.options,
@@ -37,8 +39,12 @@ for exhibit in TARGETS:
         script:
             "../scripts/exhibit.py"
 
+    # A docstring in the rule itself could not differ from one exhibit to the next.
+    getattr(rules, exhibit.name).rule.docstring = exhibit.explanation(ROOT / "workflow")
+
 
 rule beyond_page:
+    """Write the page of the further studies."""
     input:
         shown=[exhibit_files([target])[0] for target in BEYOND],
         captions=[ROOT / "workflow" / target.caption for target in BEYOND],
@@ -49,6 +55,8 @@ rule beyond_page:
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
         exhibits=[target.described for target in BEYOND],
         left_out=LEFT_OUT,

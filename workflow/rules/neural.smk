@@ -2,10 +2,14 @@
 
 
 rule image_features:
+    input:
+        note_a_modules_run,
     output:
         DATA,
     log:
         log_file("image_features/{dataset}"),
+    benchmark:
+        benchmark_file("image_features/{dataset}")
     wildcard_constraints:
         dataset=one_of(name for name, entry in DESIGN.entries.items() if entry.images),
     conda:
@@ -14,7 +18,7 @@ rule image_features:
         entry=definition,
         content=lambda wildcards: file_digest(*DESIGN.entries[wildcards.dataset].files),
         images=lambda wildcards: short_digest(row_hashes(pictures_of(wildcards.dataset))),
-        cache=f"{RESULTS}/checkpoints/image_features",
+        cache=untracked(f"{PREFIXED_RESULTS}/checkpoints/image_features"),
         folder=untracked(str(IMAGE_FOLDER)),
         versions=neural_versions,
         code=code_of("image_features"),
@@ -30,6 +34,8 @@ rule cohort_network:
         cases=f"{RESULTS}/networks/{{dataset}}/cases.csv",
     log:
         log_file("cohort_network/{dataset}"),
+    benchmark:
+        benchmark_file("cohort_network/{dataset}")
     wildcard_constraints:
         dataset=one_of(name for name, entry in DESIGN.entries.items() if entry.network),
     conda:

@@ -16,9 +16,13 @@ rule per_class_study:
         tables=[f"{PER_CLASS}/{{dataset}}/{table.name}.csv" for table in fields(Study)],
     log:
         log_file("per_class_study/{dataset}"),
+    benchmark:
+        benchmark_file("per_class_study/{dataset}")
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
         rates=CONFIG.rates,
         resamples=CONFIG.resamples,
@@ -41,6 +45,8 @@ rule per_class_page:
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
         footer=page_footer,
         look=LOOK,

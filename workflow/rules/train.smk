@@ -1,67 +1,115 @@
 # Members, batched as `fan_out` says, and their pooled predictions.
 
-FAN_OUT = CONFIG.fan_out
-JOB, MEMBERS_OF_JOB = {
+KERNELS = f"{RESULTS}/checkpoints/kernels.txt"
+# The name of each kind of job, and its members.
+BATCHES = {
     "member": ("{dataset}/{model}/{split}", member_files(["{model}"], ["{split}"])),
     "model": ("{dataset}/{model}", member_files(["{model}"])),
     "dataset": ("{dataset}", member_files()),
-}[FAN_OUT]
-# A job that trains a whole data set pools it too, since starting a job costs more than pooling.
-POOLS_ITSELF = FAN_OUT == "dataset"
-TRAINING_SCRIPT = "train_and_pool" if POOLS_ITSELF else "train"
-ROSTER = f"{RESULTS}/rosters/{{dataset}}.txt"
-
-
-if not ARCHIVED and POOLS_ITSELF:
-
-    # Snakemake ignores changed params if a job has gained outputs. So a new model or split would
-    # leave the pooled file stale, if it did not also change this input.
-    rule train_roster:
-        output:
-            ROSTER,
-        log:
-            log_file("train_roster/{dataset}"),
-        localrule: True
-        conda:
-            ENVIRONMENT
-        params:
-            members=f"{CONFIG.splits} splits of {', '.join(RECIPES)}",
-        shell:
-            "echo {params.members:q} | tee {log:q} > {output:q}"
+}
+# A cohort is in no row of the grid, and so has a job of its own.
+BATCH = "dataset" if FAN_OUT == "row" else FAN_OUT
+# With it, the target `train` makes no member that `only` leaves out.
+FINER_BATCH = SUBSET.finer_batch(DESIGN)
 
 
 if not ARCHIVED:
 
-    rule:
-        name:
-            f"train_{FAN_OUT}"
-        input:
-            DATA,
-            ROSTER if POOLS_ITSELF else [],
+    # Otherwise each of the first jobs would compile them, side by side.
+    rule compile_kernels:
+        """Compile the fast learners, unless the cache has them."""
         output:
-            members=MEMBERS_OF_JOB,
-            pooled=POOLED if POOLS_ITSELF else [],
+            touch(KERNELS),
         log:
-            log_file(f"train/{JOB}"),
+            log_file("compile_kernels"),
+        priority: 1
+        localrule: True
         conda:
             ENVIRONMENT
-        threads: 1 if FAN_OUT == "member" else CONFIG.threads
+        resources:
+            login=1,
         params:
-            recipes=recipes,
-            members=members_of_job,
-            versions=versions(*NUMERICAL),
-            checkpoints=lambda wildcards: f"{RESULTS}/checkpoints/{wildcards.dataset}",
-            pooling=pooling if POOLS_ITSELF else None,
-            code=code_of(TRAINING_SCRIPT),
+            recipes=untracked([asdict(recipe) for recipe in RECIPES.values()]),
         script:
-            f"../scripts/{TRAINING_SCRIPT}.py"
+            "../scripts/compile_kernels.py"
+
+    for batch in filter(None, [BATCH, FINER_BATCH]):
+
+        rule:
+            name:
+                f"train_{batch}"
+            input:
+                resume_forced_members,
+                only_for_the_target_train if batch == FINER_BATCH else [],
+                data=[DATA],
+                roster=ROSTER if batch == "dataset" else [],
+                kernels=ancient(KERNELS) if CONFIG.fan_out == "row" else [],
+            output:
+                members=BATCHES[batch][1],
+                # Starting a job costs more than pooling.
+                pooled=[POOLED] if batch == "dataset" else [],
+            log:
+                log_file(f"train/{BATCHES[batch][0]}"),
+            benchmark:
+                benchmark_file(f"train_{batch}/{BATCHES[batch][0]}")
+            wildcard_constraints:
+                dataset=one_of(
+                    DESIGN.entries
+                    if batch == "dataset" and FAN_OUT == "row"
+                    else [*DESIGN.entries, *DESIGN.conditions]
+                ),
+            conda:
+                ENVIRONMENT
+            threads: 1 if batch == "member" else CONFIG.threads
+            params:
+                recipes=recipes,
+                versions=versions(*NUMERICAL),
+                earlier=EARLIER_RESULTS,
+                pooling=pooling if batch == "dataset" else None,
+                code=code_of("train"),
+            script:
+                "../scripts/train.py"
 
     rule train:
+        """Train every member, or those that `only` names."""
         input:
-            [trained(name) for name in DESIGN.datasets + DESIGN.multiclass_cohorts],
+            [trained(name, SUBSET.models, SUBSET.splits) for name in SUBSET.datasets],
 
 
-if not ARCHIVED and not POOLS_ITSELF:
+if not ARCHIVED and FAN_OUT == "row":
+
+    rule train_row:
+        input:
+            resume_forced_members,
+            data=of_a_row([DATA]),
+            roster=ROSTER,
+            kernels=ancient(KERNELS),
+        output:
+            members=of_a_row(member_files()),
+            pooled=of_a_row([POOLED]),
+        log:
+            log_file("train/{row}{replicate}"),
+        benchmark:
+            benchmark_file("train_row/{row}{replicate}")
+        conda:
+            ENVIRONMENT
+        threads: CONFIG.threads
+        params:
+            recipes=recipes,
+            versions=versions(*NUMERICAL),
+            earlier=EARLIER_RESULTS,
+            pooling=pooling,
+            code=code_of("train"),
+        script:
+            "../scripts/train.py"
+
+
+if not ARCHIVED and FINER_BATCH:
+    for coarser in {BATCH, FAN_OUT}:
+        workflow.ruleorder(f"train_{FINER_BATCH}", f"train_{coarser}")
+
+
+if not ARCHIVED and BATCH != "dataset":
 
     rule pool:
         input:
@@ -74,6 +122,8 @@ if not ARCHIVED and not POOLS_ITSELF:
         localrule: True
         conda:
             ENVIRONMENT
+        resources:
+            login=1,
         params:
             pooling=pooling,
             code=code_of("pool"),
@@ -82,17 +132,23 @@ if not ARCHIVED and not POOLS_ITSELF:
 
 
 rule pooled:
+    """Pool the members of every data set, or of those that `only` names."""
     input:
-        expand(POOLED, dataset=DESIGN.datasets),
+        expand(POOLED, dataset=[name for name in DESIGN.datasets if name in SUBSET.datasets]),
 
 
-# Print one target per data set, for profiles/slurm/array.sh.
 rule list_training:
+    """Print one target for each data set, for profiles/slurm/array.sh."""
+    input:
+        # Made here, since the array's tasks run side by side and all need it.
+        ROSTER,
     log:
         log_file("list_training"),
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
         targets=expand(POOLED, dataset=DESIGN.datasets) + COHORT_PAGES,
     shell:

@@ -514,9 +514,19 @@ properties:
     title: Engine
     type: string
   fan_out:
-    enum: [member, model, dataset]
+    enum: [member, model, dataset, row]
     title: Fan Out
     type: string
+  only:
+    anyOf:
+    - {type: string}
+    - {type: integer}
+    - items:
+        anyOf:
+        - {type: string}
+        - {type: integer}
+      type: array
+    title: Only
   threads: {minimum: 1, title: Threads, type: integer}
   predictions:
     enum: [train, archive]

@@ -3,4 +3,5 @@ from deferlab.logs import logged
 
 with logged(snakemake.log[0]):
     params = snakemake.params
-    generate(Condition(*params.condition), params.generator, params.seed).write(snakemake.output[0])
+    for condition, path in zip(params.conditions, snakemake.output, strict=True):
+        generate(Condition(*condition), params.generator, params.seed).write(path)

@@ -6,10 +6,10 @@ from deferlab.ensemble.pooling import pool
 from deferlab.logs import logged
 
 with logged(snakemake.log[0]):
-    dataset = Dataset.read(snakemake.input.data)
-    archive = Archive(Path(snakemake.input.archived).parent)
-    pooled = pool(
-        dataset, archive.members(snakemake.wildcards.dataset, dataset), snakemake.params.decimals
-    )
-    origin = dataset.origin_of_pooled(snakemake.params.training)
-    pooled.write(snakemake.output[0], dataset.tau, archive_commits=archive.commits, **origin)
+    params = snakemake.params
+    archive = Archive(Path(snakemake.input.archived[0]).parent)
+    for data, path in zip(snakemake.input.data, snakemake.output, strict=True):
+        dataset = Dataset.read(data)
+        pooled = pool(dataset, archive.members(Path(path).stem, dataset), params.decimals)
+        origin = dataset.origin_of_pooled(params.training)
+        pooled.write(path, dataset.tau, archive_commits=archive.commits, **origin)

@@ -111,7 +111,8 @@ class Config(Section):
     format_version: Count
     preset: Text
     engine: Literal["fast", "stock"]
-    fan_out: Literal["member", "model", "dataset"]
+    fan_out: Literal["member", "model", "dataset", "row"]
+    only: types.Words
     threads: Count
     predictions: Literal["train", "archive"]
     archive: Text | None

@@ -60,6 +60,13 @@ def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _as_words(value: Any) -> Any:
+    """Outside a list, commas divide the words."""
+    if isinstance(value, str):
+        return [word.strip() for word in value.split(",") if word.strip()]
+    return [] if value is None else list(_as_list(value))
+
+
 def _distinct(values: Sequence[Any]) -> Sequence[Any]:
     if repeated := [value for place, value in enumerate(values) if value in values[:place]]:
         raise ValueError(f"{repeated[0]!r} is listed twice")
@@ -105,4 +112,7 @@ Labels = Annotated[Codes, Field(min_length=1)]
 Columns = Annotated[list[Text], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
 Horizons = Annotated[
     Distinct[Positive], BeforeValidator(_as_list, json_schema_input_type=float | list[float])
+]
+Words = Annotated[
+    list[Text], BeforeValidator(_as_words, json_schema_input_type=str | int | list[str | int])
 ]

@@ -1,16 +1,11 @@
-"""Training many members in one job, so that an interruption costs only those in flight.
-
-Snakemake deletes a job's outputs when the job starts or fails, so a finished member is written as a
-checkpoint, and the output is a hard link to it. A checkpoint is used only if it is whole and its
-fingerprint matches.
-"""
+"""Training many members in one job, so that an interruption costs only those in flight."""
 
 import hashlib
 import json
 import logging
 import time
 import traceback
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,20 +13,22 @@ from typing import Any, NamedTuple
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
 from deferlab.data.dataset import Dataset
+from deferlab.ensemble.checkpoints import Member, borrow, is_current, mark_of, now_in
 from deferlab.ensemble.recipe import Recipe
 from deferlab.errors import one_line
 from deferlab.logs import collected
 from deferlab.provenance import NUMERICAL, commit, versions
-from deferlab.storage import PathLike, read_arrow, write_link, write_parquet
+from deferlab.storage import PathLike, write_link, write_parquet
 
 logger = logging.getLogger(__name__)
 
 
 class Task(NamedTuple):
+    """One member to train: its recipe, that recipe's `code_digest()`, and its split."""
+
     recipe: Recipe
+    code: str
     split: int
-    # The recipe's `code_digest()`, if the caller has it already.
-    code: str | None = None
 
     @property
     def name(self) -> str:
@@ -47,33 +44,43 @@ class MembersFailedError(RuntimeError):
     """Raised once every other member of the batch is safe in its checkpoint."""
 
 
-def tasks_of(
-    recipes: Iterable[tuple[Mapping[str, Any], str]], members: Iterable[tuple[str, int]]
-) -> list[Task]:
-    """From each recipe's fields and code digest, and each member's model and split."""
-    known = {fields["model"]: (Recipe(**fields), code) for fields, code in recipes}
-    return [Task(known[model][0], split, known[model][1]) for model, split in members]
-
-
 def train_batch(
     dataset: Dataset,
-    tasks: Sequence[Task],
+    recipes: Iterable[tuple[Recipe, str]],
     outputs: Sequence[PathLike],
-    checkpoints: PathLike,
+    *,
+    earlier: Sequence[PathLike] = (),
     threads: int = 1,
 ) -> None:
-    """Write each task's member to its output, training on at most `threads` processes."""
-    data_digest, this_commit = dataset.digest(), commit()
-    paths = [Path(checkpoints, f"{task.name}.parquet") for task in tasks]
-    recipes = {task.recipe.model: task.recipe for task in tasks if not task.code}
-    code_digests = {model: recipe.code_digest() for model, recipe in recipes.items()}
+    """Write members of one data set, and train only those that no checkpoint holds.
+
+    Parameters
+    ----------
+    dataset : Dataset
+    recipes : pairs of a Recipe and its `code_digest()`
+    outputs : paths
+        Each is `members/<data set>/<model>/<split>.parquet` in one folder of results.
+    earlier : paths, default=()
+        Other folders of results, whose checkpoints may be copied.
+    threads : int, default=1
+        The most processes to train on.
+    """
+    results = Path(outputs[0]).parents[3]
+    by_model = {recipe.model: (recipe, code) for recipe, code in recipes}
+    members = sorted(map(Member.at, outputs), key=lambda member: member.split)
+    data_digest = dataset.digest()
+    this_commit = commit()
     pending = []
-    for task, path in sorted(zip(tasks, paths, strict=True), key=lambda pair: pair[0].split):
-        fingerprint = _fingerprint(task, data_digest, task.code or code_digests[task.recipe.model])
-        if not _is_current(path, fingerprint):
+    for member in members:
+        task = Task(*by_model[member.model], member.split)
+        fingerprint = _fingerprint(task, data_digest)
+        path = member.checkpoint(results)
+        lenders = (member.checkpoint(folder) for folder in earlier)
+        if not (is_current(path, fingerprint) or borrow(path, fingerprint, lenders)):
             stamp = {"fingerprint": fingerprint, "commit": this_commit}
             pending.append(delayed(_train)(dataset, task, path, stamp))
-    logger.info("%d members to train, %d from checkpoints", len(pending), len(tasks) - len(pending))
+    n_reused = len(members) - len(pending)
+    logger.info("%d members to train, %d from checkpoints", len(pending), n_reused)
 
     causes = {}
     with parallel_config("loky", inner_max_num_threads=1):
@@ -93,12 +100,14 @@ def train_batch(
         cause = f"member {first} failed with {causes[first]}{others}"
         raise MembersFailedError(f"{cause}; the other members are kept")
 
-    for path, output in zip(paths, outputs, strict=True):
-        write_link(path, output)
+    for member in members:
+        checkpoint = member.checkpoint(results)
+        mark_of(checkpoint).unlink(missing_ok=True)
+        write_link(checkpoint, member.output(results))
 
 
 def _train(
-    dataset: Dataset, task: Task, path: Path, stamp: dict[str, str | None]
+    dataset: Dataset, task: Task, path: Path, stamp: dict[str, Any]
 ) -> tuple[str, list[tuple[int, str]], Failure | None]:
     """The task's name, its log messages, and its failure if it had one."""
     # Imported here, since a job that only hands out work or finds it done needs no learner.
@@ -113,22 +122,13 @@ def _train(
     seconds, made_with = time.process_time() - started, versions(*NUMERICAL)
     which = {"model": task.recipe.model, "split": task.split}
     metadata = stamp | {"cpu_seconds": seconds, **which, "versions": made_with}
+    metadata["trained_at"] = now_in(path.parent)
     # A full disk stops the whole batch: no other member could be kept either.
     write_parquet(member, path, metadata)
+    mark_of(path).unlink(missing_ok=True)
     return task.name, messages, None
 
 
-def _fingerprint(task: Task, data_digest: str, code_digest: str) -> str:
-    parts = [data_digest, asdict(task.recipe), code_digest, task.split, versions(*NUMERICAL)]
+def _fingerprint(task: Task, data_digest: str) -> str:
+    parts = [data_digest, asdict(task.recipe), task.code, task.split, versions(*NUMERICAL)]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
-
-
-def _is_current(path: Path, fingerprint: str) -> bool:
-    if not path.exists():
-        return False
-    try:
-        return read_arrow(path)[1]["fingerprint"] == fingerprint
-    except Exception as error:
-        # Damage can surface as any of a Parquet reader's errors.
-        logger.warning("%s is damaged and will be trained again: %r", path, error)
-        return False

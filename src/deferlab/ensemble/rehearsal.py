@@ -1,8 +1,6 @@
 """Training one tiny member, which loads, and if need be compiles, all that a recipe runs."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -12,10 +10,9 @@ from deferlab.ensemble.splits import Sample
 from deferlab.logs import collected
 
 
-def rehearse(fields: Mapping[str, Any]) -> None:
-    recipe = Recipe(**fields)
-    if recipe.engine != "fast":
-        recipe.learner.build(0)
+def rehearse(recipe: Recipe) -> None:
+    """Compile the kernels of one of the paper's learners, unless they are in the cache."""
+    if recipe.engine != "fast" or recipe.classifier:
         return
     label = np.arange(24) % 2
     values = np.random.default_rng(0).normal(size=(24, 3)) + label[:, None]

@@ -7,24 +7,34 @@ config says. So a run leaves its settings in both places, and the two differ aft
 import json
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from deferlab.config import resolve
+from deferlab.config.cohort import Cohort
 from deferlab.digests import code_digest, file_digest
 from deferlab.errors import InputError, first_difference
 from deferlab.launch.design import Design
 from deferlab.launch.labels import HOW_TO_RUN
+from deferlab.rows import row_hashes, short_digest
 from deferlab.storage import write_json
 
 FORMAT_VERSION = 1
+_TWINS = Path(".snakemake/deferlab")
+
+
+def earlier_folders(folder: str) -> list[str]:
+    """List the other folders of results that runs in this working folder have written."""
+    listed = sorted(unquote(twin.name) for twin in _TWINS.glob("*"))
+    return [each for each in listed if each != folder and Path(each, "checkpoints").is_dir()]
 
 
 class Results:
-    def __init__(self, design: Design) -> None:
-        folder = design.config.results_folder
+    """A folder of results, and the settings that made it."""
+
+    def __init__(self, design: Design, folder: str) -> None:
         self.settings = _settings(design)
         self.record = Path(folder, "settings.json")
-        self.twin = Path(".snakemake/deferlab", quote(folder, safe="")[-200:])
+        self.twin = _TWINS / quote(folder, safe="")[-200:]
 
     @property
     def is_copy(self) -> bool:
@@ -40,6 +50,8 @@ class Results:
             if isinstance(last["cohorts"], dict) and (earlier := last["cohorts"].get(stem)):
                 # Before this key, the censored were dropped.
                 earlier.setdefault("censored", "drop" if "time" in earlier else cohort["censored"])
+                if "image_files" in cohort:
+                    earlier.setdefault("image_files", cohort["image_files"])
         found = (first_difference(value, last[key], key) for key, value in self.settings.items())
         return list(filter(None, found))
 
@@ -70,12 +82,32 @@ class Results:
             write_json(self.settings, self.record)
 
 
+def is_at_hand(cohort: Cohort) -> bool:
+    """Say whether a cohort's files exist, which another workflow may have yet to make."""
+    return all(Path(file).expanduser().exists() for file in [*cohort.files, *cohort.external_files])
+
+
+def content_of(cohort: Cohort, *, with_external: bool = True) -> str | None:
+    """Hash a cohort's files, if they exist."""
+    files = [*cohort.files, *(cohort.external_files if with_external else [])]
+    return file_digest(*files) if is_at_hand(cohort) else None
+
+
+def images_digest(cohort: Cohort) -> str:
+    """Hash the names and the content of a cohort's images."""
+    from deferlab.data.cohorts import build_cohort
+
+    return short_digest(row_hashes(build_cohort(cohort).features))
+
+
 def _settings(design: Design) -> dict[str, Any]:
     config = design.config
     cohorts = {stem: design.definition(stem) for stem in design.entries}
     for stem, cohort in design.entries.items():
         cohorts[stem].pop("from_earlier_archive", None)
-        cohorts[stem]["content"] = file_digest(*cohort.files, *cohort.external_files)
+        cohorts[stem]["content"] = content_of(cohort)
+        if cohort.images and is_at_hand(cohort):
+            cohorts[stem]["image_files"] = images_digest(cohort)
     settings = config.model_dump(exclude=HOW_TO_RUN, exclude_unset=True) | {
         "format_version": FORMAT_VERSION,
         "cohorts": cohorts,
@@ -85,4 +117,10 @@ def _settings(design: Design) -> dict[str, Any]:
 
 
 def _read(path: Path) -> Any:
-    return json.loads(path.read_bytes()) if path.exists() else None
+    try:
+        return dict(json.loads(path.read_bytes())) if path.exists() else None
+    except (ValueError, TypeError) as error:
+        raise InputError(
+            f"{path}, which records the settings of the last run, is damaged: restore it, or "
+            "delete it if the config and the cohorts have not changed since"
+        ) from error

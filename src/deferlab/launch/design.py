@@ -1,7 +1,7 @@
 """The data sets that a config calls for, by the names under which they are stored."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -77,6 +77,14 @@ class Design:
     def of_size(self, n: int) -> list[str]:
         """The conditions of the paper's figures, which show replicate 0."""
         return [name for name, c in self.conditions.items() if c.n == n and not c.replicate]
+
+    @cached_property
+    def rows(self) -> list[list[str]]:
+        """The conditions of each size, prior and replicate, which differ only in d."""
+        rows = defaultdict(list)
+        for name, condition in self.conditions.items():
+            rows[condition.n, condition.prior, condition.replicate].append(name)
+        return list(rows.values())
 
     def asymmetry_panels(self, n: int) -> list[str]:
         """The conditions nearest the paper's: d of 1, and priors of 0.15, 0.30 and 0.50."""

@@ -10,7 +10,7 @@ from deferlab.ensemble.recipe import Recipe
 from deferlab.rows import short_digest
 
 # These change no result.
-HOW_TO_RUN = {"results", "fan_out", "threads", "container", "verify"}
+HOW_TO_RUN = {"results", "fan_out", "only", "threads", "container", "verify"}
 _EVALUATION = {
     *("round_probabilities", "rates", "headline_rate"),
     *("resamples", "bootstrap_seed", "asymmetry_bins"),

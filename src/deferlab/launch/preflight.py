@@ -20,6 +20,7 @@ from deferlab.data.synthetic import conditions, generate
 from deferlab.ensemble.learners import LEARNERS
 from deferlab.ensemble.recipe import Recipe, reseeded
 from deferlab.errors import InputError, listing, one_line, suggestion
+from deferlab.launch.copies import is_at_hand
 from deferlab.launch.workload import long_training
 from deferlab.model.division import divide, foresee_closed_exits, refuse_too_few
 from deferlab.model.stored_rows import is_kernel_svc
@@ -30,15 +31,22 @@ _WRITTEN_TO = ("data", "pooled", "external", "archive", "metrics", "tables", "de
 
 
 def check(
-    config: Config, changed_spaces: Iterable[str] = (), with_grid: bool = True
+    config: Config,
+    changed_spaces: Iterable[str] = (),
+    with_grid: bool = True,
+    *,
+    waits_for_files: bool = False,
 ) -> tuple[list[str], list[str]]:
-    """Raise `InputError` at the first fault. Returns the notes on the cohorts, and the warnings."""
+    """Raise `InputError` at the first fault. Returns the notes on the cohorts, and the warnings.
+
+    With `waits_for_files`, a cohort whose file does not exist yet is left for its job to check.
+    """
     warnings = _check_learners(config, changed_spaces)
     if config.methods:
         warnings += _check_methods(config)
     if with_grid:
         check_grid(config)
-    notes, on_cohorts = _check_cohorts(config)
+    notes, on_cohorts = _check_cohorts(config, waits_for_files)
     return notes, warnings + on_cohorts
 
 
@@ -134,7 +142,7 @@ def check_grid(config: Config) -> None:
         _check_size(place, counts, ("negative", "positive"), "rows", config)
 
 
-def _check_cohorts(config: Config) -> tuple[list[str], list[str]]:
+def _check_cohorts(config: Config, waits_for_files: bool) -> tuple[list[str], list[str]]:
     names = [cohort.name for cohort in config.cohorts]
     if repeated := {name for name in names if names.count(name) > 1}:
         raise InputError(f"config key cohorts: two cohorts are named {listing(repeated)}")
@@ -143,6 +151,8 @@ def _check_cohorts(config: Config) -> tuple[list[str], list[str]]:
         places["per_class.cohort"] = config.per_class.cohort
     notes, warnings = [], []
     for key, cohort in places.items():
+        if waits_for_files and not is_at_hand(cohort):
+            continue
         with _at(f"{key} ({cohort.name})"):
             _check_place(cohort, Path(config.results_folder))
             data = CohortData.read(cohort.model_copy(update={"description": ""}))

@@ -12,13 +12,55 @@ from deferlab.errors import InputError
 from deferlab.files.config_files import check_config_file, check_config_value
 from deferlab.locations import WORKFLOW
 
+_FORCES = ("-f", "--force", "-F", "--forceall", "-R", "--forcerun")
+_HELP = """\
+Usage: deferlab run [TARGET...] [OPTION...] [--config KEY=VALUE...]
+
+Runs the study's workflow in the current folder, and writes to results/<preset>/.
+Put targets before --config, which takes every word after it.
+
+Presets, as in --config preset=paper
+  quick          The whole study in minutes, with fixed settings (the default)
+  paper          The full protocol, which takes about four CPU-hours
+  as_published   The same, with four behaviours of the authors' code
+  smoke          A tiny trial
+
+Targets
+  all                    The first paper's figures, tables and report (the default)
+  fig3, table2, ...      One exhibit, by its name in the paper
+  figures, tables        All exhibits of one kind
+  data, train, pooled    One stage, which the key `only` can narrow
+  fit                    Each cohort's model
+  beyond                 The further studies
+  per_class, neural      The second paper's studies
+  Any file in results/ is a target too. --list-target-rules explains them all.
+
+Examples
+  deferlab run fig3 --config preset=paper predictions=archive    # no training
+  deferlab run --configfile hospital.yaml                        # your own cohort
+  deferlab run pooled --config only=TRACE                        # one cohort
+  deferlab run -F train --config only=TRACE,svc,3                # one member again
+  deferlab run -F train --config 'only=n300_p0.10*'              # a pattern
+  deferlab run --profile profiles/slurm-small --config preset=paper
+
+Options
+  -n              Say which jobs would run, and why
+  -f, -R, -F      Force the targets, some rules, or everything. Members are retrained
+  --cores N       Use at most N cores
+  --configfile F  Take config keys from a file
+
+Every other option is Snakemake's: see `snakemake --help`."""
+
 
 def run(arguments: Sequence[str]) -> None:
+    """Run Snakemake with these arguments, or print our own help."""
+    if {"--help", "-h"} & set(arguments):
+        print(_HELP)
+        return
     given, others = _parse(arguments)
     _check_config(given)
     # Jobs call `python`, which must be this installation's even if it is not activated.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    os.environ.setdefault("DEFERLAB_FAST_START", "1")
     # A packaged profile can be named as it would be in a clone.
     words = [
         str(WORKFLOW / word) if word.startswith("profiles/") and not Path(word).exists() else word
@@ -26,7 +68,8 @@ def run(arguments: Sequence[str]) -> None:
     ]
     snakefile = f"--snakefile={WORKFLOW / 'Snakefile'}"
     # Whoever gives one of Snakemake's other options gets Snakemake's own output.
-    progress = [] if any(word.startswith("-") for word in others) else ["--logger=deferlab"]
+    has_options = any(word.startswith("-") and word not in _FORCES for word in others)
+    progress = [] if has_options else ["--logger=deferlab"]
     sys.argv = ["snakemake", snakefile, *progress, *words]
     try:
         runpy.run_module("snakemake", run_name="__main__", alter_sys=True)

@@ -9,10 +9,11 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from deferlab.errors import InputError
 
@@ -28,40 +29,120 @@ class Request(NamedTuple):
         time = "any time" if math.isinf(self.minutes) else f"{self.minutes / 60:g} hours"
         return f"{time}, {self.cpus:g} CPUs and {self.megabytes / 1000:g} GB"
 
-
-def check_request(job: str, request: Request, partition: str | None) -> None:
-    """By default SLURM accepts a job that exceeds its partition's time, and never starts it."""
-    granted = _granted(partition)
-    if granted and not any(_fits(request, most) for most in granted):
-        most = max(granted)
-        raise InputError(
-            f"{job} asks for {request}, and the partition {granted[most]} grants at most {most}. "
-            "Use Snakemake with --profile profiles/slurm-small, or name another partition"
-        )
+    def fits(self, most: "Request") -> bool:
+        """Say whether a node that grants `most` can run it."""
+        return all(asked <= limit for asked, limit in zip(self, most, strict=True))
 
 
-def room_for_jobs() -> tuple[int, int] | None:
-    """The cap on this user's submitted jobs, and how many more it allows now."""
-    user = getpass.getuser()
-    with suppress(ValueError):
-        listed = _ask("sacctmgr", "-nP", "show", "qos", "format=name,MaxSubmitPU")
-        by_qos = {qos[0]: qos[-1] for qos in listed}
-        columns = "format=MaxSubmit,DefaultQOS"
+@dataclass(frozen=True, kw_only=True)
+class Site:
+    """Where a run's jobs go. Whatever is None is the user's or the site's default."""
+
+    account: str | None = None
+    partition: str | None = None
+    qos: str | None = None
+
+    @classmethod
+    def of_this_run(cls, words: Sequence[str] | None = None, **defaults: str) -> Self:
+        """Find them on the command line, since a profile is read before Snakemake has parsed it."""
+        line = "\n".join(sys.argv if words is None else words)
+        flags = {
+            "account": "slurm_account=",
+            "partition": "slurm_partition=",
+            "qos": r"(?:\bqos=|--slurm-qos\n)",
+        }
+        found = {}
+        for name, flag in flags.items():
+            given = re.search(rf"{flag}['\"]?([^'\"\s]+)", line)
+            found[name] = given[1] if given else defaults.get(name)
+        return cls(**found)
+
+    def check_request(self, job: str, request: Request) -> None:
+        """Refuse a job that exceeds its partition, which SLURM would accept and never start."""
+        if self._granted and not any(map(request.fits, self._granted)):
+            most = max(self._granted)
+            raise InputError(
+                f"{job} asks for {request}, and the partition {self._granted[most]} grants at most "
+                f"{most}. Use Snakemake with --profile profiles/slurm-small, or name another "
+                "partition"
+            )
+
+    def growing(self, *, minutes: int, cpus: int, megabytes: int) -> dict[str, object]:
+        """Give resources that grow with each retry, up to what the partition grants."""
+        first = Request(minutes, cpus, megabytes)
+        most = max(filter(first.fits, self._granted), default=Request(math.inf, cpus, math.inf))
+        return {
+            "cpus_per_task": cpus,
+            "runtime": _capped(f"{minutes} * attempt**2", most.minutes),
+            "mem_mb": _capped(f"{megabytes} * attempt", most.megabytes),
+        }
+
+    def room_for_jobs(self, *, most: int) -> int:
+        """Give how many jobs to submit at once. It is never 0: only SLURM may refuse a run."""
+        if self.cap is None:
+            return most
+        queued = _ask("squeue", "--all", "-h", "-r", "-u", getpass.getuser(), "-o", "%i")
+        return max(1, min(most, self.cap - len(queued)))
+
+    @cached_property
+    def cap(self) -> int | None:
+        """The cap on submitted jobs: the partition's QOS's, the job's, or its association's."""
+        association = self._association()
+        allowed = association.get("QOS", "")
+        only_one = "" if "," in allowed else allowed
+        job_qos = self.qos or association.get("DefaultQOS") or only_one or "normal"
+        of_qos = {row["Name"]: row["MaxSubmitPU"] for row in _accounting("qos", "Name,MaxSubmitPU")}
         caps = [
-            int(cap)
-            for own, qos in _ask("sacctmgr", "-nP", "show", "assoc", f"user={user}", columns)
-            for cap in (own, by_qos.get(qos or "normal"))
-            if cap
+            of_qos.get(self._partition().get("QoS", ""), ""),
+            of_qos.get(job_qos, ""),
+            association.get("MaxSubmit", ""),
         ]
-        return min(caps), min(caps) - len(_ask("squeue", "-h", "-r", "-u", user, "-o", "%i"))
-    return None
+        return next((int(cap) for cap in caps if cap.isdigit()), None)
+
+    def _association(self) -> dict[str, str]:
+        """Give the job's own: that of its account, and of its partition if there is one."""
+        user = f"user={getpass.getuser()}"
+        own = _accounting("user", "DefaultAccount", getpass.getuser())
+        account = self.account or (own[0]["DefaultAccount"] if own else "")
+        rows = _accounting("assoc", "Account,Partition,MaxSubmit,DefaultQOS,QOS", user)
+        of_account = {row["Partition"]: row for row in rows if row["Account"] == account.lower()}
+        return of_account.get(self._partition().get("PartitionName", "")) or of_account.get("", {})
+
+    def _partition(self) -> dict[str, str]:
+        for line in _ask("scontrol", "--all", "--oneliner", "show", "partition"):
+            fields = dict(re.findall(r"(\S+?)=(\S*)", "|".join(line)))
+            if self.partition is None and fields.get("Default") == "YES":
+                return fields
+            if self.partition and fields.get("PartitionName") in self.partition.split(","):
+                return fields
+        return {}
+
+    @cached_property
+    def _granted(self) -> dict[Request, str]:
+        """What each kind of node in the partitions grants. The default one has a star."""
+        granted = {}
+        try:
+            for name, time, cpus, memory in _ask(
+                "sinfo", "--all", "-h", "--exact", "-o", "%P|%l|%c|%m"
+            ):
+                is_named = self.partition and name.rstrip("*") in self.partition.split(",")
+                if is_named or (not self.partition and name.endswith("*")):
+                    granted[Request(minutes(time), int(cpus), int(memory))] = name.rstrip("*")
+        except ValueError:
+            return {}
+        return granted
+
+
+def show_hidden_partitions() -> None:
+    """Have every later `squeue` list their jobs, for which the plug-in would else wait for ever."""
+    os.environ["SQUEUE_ALL"] = "1"
 
 
 def check_earlier_jobs() -> None:
     """Jobs outlive a Snakemake that was killed, and would write the same files as their twins."""
-    queued = _ask("squeue", "-h", "-u", getpass.getuser(), "-o", "%i|%k|%Z")
-    here = str(Path.cwd())
-    if ids := [job[0] for job in queued if job[2:] == [here] and job[1].startswith("rule_")]:
+    queued = _ask("squeue", "--all", "-h", "-u", getpass.getuser(), "-o", "%i|%k|%Z")
+    ours = [job for job in queued if len(job) == 3 and job[1].startswith("rule_")]
+    if ids := [job_id for job_id, _, folder in ours if Path(folder).resolve() == Path.cwd()]:
         raise InputError(
             "jobs of an earlier run in this folder are still queued or running: wait for them, or "
             f"end them with `scancel {' '.join(ids)}`. Their finished members are kept"
@@ -79,7 +160,7 @@ def check_config_arguments(arguments: Iterable[str]) -> None:
 
 
 def minutes(time: str) -> float:
-    """A time in one of SLURM's notations.
+    """Read a time in one of SLURM's notations.
 
     >>> [minutes(time) for time in ("90", "30:30", "2:00:00", "1-12", "1-00:30:00", "infinite")]
     [90.0, 30.5, 120.0, 2160.0, 1470.0, inf]
@@ -92,21 +173,14 @@ def minutes(time: str) -> float:
     return 1440 * int(days or 0) + sum(n * unit for n, unit in zip(parts, units, strict=False))
 
 
-def _granted(partition: str | None) -> dict[Request, str]:
-    """The limits of each kind of node in these partitions, or in the default, which has a star."""
-    nodes = _ask("sinfo", "-h", "--exact", "-o", "%P|%l|%c|%m")
-    try:
-        return {
-            Request(minutes(time), int(cpus), int(memory)): name.rstrip("*")
-            for name, time, cpus, memory in nodes
-            if (name.rstrip("*") in partition.split(",") if partition else name.endswith("*"))
-        }
-    except ValueError:
-        return {}
+def _capped(expression: str, most: float) -> str:
+    return expression if math.isinf(most) else f"min({expression}, {int(most)})"
 
 
-def _fits(request: Request, most: Request) -> bool:
-    return all(asked <= limit for asked, limit in zip(request, most, strict=True))
+def _accounting(entity: str, columns: str, *conditions: str) -> list[dict[str, str]]:
+    rows = _ask("sacctmgr", "-nP", "show", entity, *conditions, f"format={columns}")
+    names = columns.split(",")
+    return [dict(zip(names, row, strict=True)) for row in rows if len(row) == len(names)]
 
 
 def _ask(*command: str) -> list[list[str]]:
@@ -123,6 +197,6 @@ if __name__ == "__main__":
     unit = {"K": 1 / 1024, "G": 1024, "T": 1024**2}.get(memory.upper().rstrip("B")[-1], 1)
     request = Request(minutes(time), int(cpus), unit * float(memory.upper().rstrip("KMGTB")))
     try:
-        check_request("each task", request, os.environ.get("SBATCH_PARTITION"))
+        Site(partition=os.environ.get("SBATCH_PARTITION")).check_request("each task", request)
     except InputError as error:
         sys.exit(f"Error: {error}, or set SBATCH_TIMELIMIT, DEFERLAB_CPUS and SBATCH_MEM_PER_NODE")

@@ -1,6 +1,7 @@
 """A figure or a table that the workflow can make. A study's rule file lists its own."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 
@@ -33,6 +34,12 @@ class Target(NamedTuple):
     def label(self) -> str:
         spelt_out = self.name.replace("fig", "Figure ").replace("table", "Table ")
         return spelt_out.replace("_n", ", N = ")
+
+    def explanation(self, workflow: Path) -> str:
+        """Give its label and its caption's title, for the list of targets."""
+        title = (workflow / self.caption).read_text(encoding="utf-8").partition("\n")[0]
+        # The rest of a title may be a template.
+        return f"{self.label}. {title.partition('{')[0].strip()}"
 
     @property
     def files(self) -> list[str]:

@@ -23,9 +23,13 @@ def with_image_features(
     """Each image is read once, and alone, so that its features do not depend on the others."""
     features, rows = feature_maker(weights, side), []
     for path, digest in dataset.features.itertuples(index=False):
-        if not (kept := cache / f"{digest}.npy").exists():
+        kept = cache / f"{digest}.npy"
+        try:
+            rows.append(np.load(kept))
+        except (OSError, ValueError, EOFError):
+            # It is absent or damaged.
             write_array(features(read_picture(path, side)[None])[0], kept)
-        rows.append(np.load(kept))
+            rows.append(np.load(kept))
     values = pd.DataFrame(np.array(rows, float), dataset.features.index)
     return replace(dataset, features=values.add_prefix("resnet_"))
 

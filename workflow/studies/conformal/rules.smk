@@ -20,6 +20,7 @@ if DESIGN.originals:
 
 
 rule conformal:
+    """Compare conformal prediction and cut-offs with the paper's methods."""
     input:
         cohorts=expand(POOLED, dataset=DESIGN.cohorts),
         grid=expand(POOLED, dataset=LARGEST),
@@ -30,6 +31,8 @@ rule conformal:
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
         conditions=as_conditions(LARGEST),
         seed=CONFIG.bootstrap_seed,

@@ -20,6 +20,7 @@ if DESIGN.originals:
 
 
 rule controls:
+    """Test the asymmetry of variance against its controls."""
     input:
         pooled=expand(POOLED, dataset=DESIGN.originals),
         members=expand(
@@ -33,6 +34,8 @@ rule controls:
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
         is_synthetic=[name in DESIGN.conditions for name in DESIGN.originals],
         bins=CONFIG.asymmetry_bins,

@@ -19,6 +19,7 @@ MEASURED_TABLES = [f"{MEASURES}/{name}.parquet" for kind in MEASURED for name in
 for kind, networks in MEASURED.items():
 
     rule:
+        """Measure the networks of one of the second paper's experiments."""
         name:
             f"measure_{kind}"
         input:
@@ -30,6 +31,8 @@ for kind, networks in MEASURED.items():
         localrule: True
         conda:
             ENVIRONMENT
+        resources:
+            login=1,
         params:
             kind=kind,
             networks=networks,
@@ -39,6 +42,7 @@ for kind, networks in MEASURED.items():
 
 
 rule neural_manifest:
+    """Record how the networks' results were made."""
     input:
         MEASURED_TABLES,
     output:
@@ -48,6 +52,8 @@ rule neural_manifest:
     localrule: True
     conda:
         NEURAL_ENVIRONMENT
+    resources:
+        login=1,
     params:
         settings=protocol(NEURAL),
         code=code_of("images/neural_manifest"),
@@ -56,6 +62,7 @@ rule neural_manifest:
 
 
 rule neural_page:
+    """Write the page of the networks' experiments."""
     input:
         unpack(neural_results),
         published=ROOT / "resources/neural/published.csv",
@@ -69,6 +76,8 @@ rule neural_page:
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
         papers_settings=protocol(resolve({"preset": "paper"}, ROOT).neural),
         archived=ARCHIVED,
@@ -81,5 +90,6 @@ rule neural_page:
 
 
 rule neural:
+    """Train the second paper's networks, and write their page."""
     input:
         rules.neural_page.output.page,

@@ -27,6 +27,7 @@ localrules:
 
 
 rule fashion_images:
+    """Fetch and prepare Fashion-MNIST."""
     output:
         train=f"{IMAGES}/fashion/train.npz",
         test=f"{IMAGES}/fashion/test.npz",
@@ -35,6 +36,8 @@ rule fashion_images:
         log_file("neural/images/fashion"),
     conda:
         NEURAL_ENVIRONMENT
+    resources:
+        login=1,
     params:
         image_set="fashion",
         checksums=checksums("fashion"),
@@ -58,6 +61,9 @@ use rule fashion_images as kmnist_images with:
         sizes={"test": NEURAL.test_images},
 
 
+rules.kmnist_images.rule.docstring = "Fetch and prepare KMNIST."
+
+
 use rule fashion_images as graded_images with:
     output:
         train=f"{IMAGES}/{{graded}}/train.npz",
@@ -78,6 +84,8 @@ rule backbone_features:
         f"{IMAGES}/features/{{part}}.npz",
     log:
         log_file("neural/images/features_{part}"),
+    benchmark:
+        benchmark_file("backbone_features/{part}")
     conda:
         NEURAL_ENVIRONMENT
     params:
@@ -97,6 +105,8 @@ rule shift_network:
         f"{NETWORKS}/shift/{{kl}}/{{network_seed}}/kmnist.npy",
     log:
         log_file("neural/shift/{kl}/{network_seed}"),
+    benchmark:
+        benchmark_file("shift_network/{kl}_{network_seed}")
     conda:
         NEURAL_ENVIRONMENT
     params:
@@ -115,6 +125,8 @@ use rule shift_network as graded_network with:
         f"{NETWORKS}/{{graded}}/{{posterior}}/{{network_seed}}/members.npy",
     log:
         log_file("neural/{graded}/{posterior}/{network_seed}"),
+    benchmark:
+        benchmark_file("graded_network/{graded}_{posterior}_{network_seed}")
     params:
         recipe=lambda wildcards: network_recipe(wildcards.graded, wildcards.posterior),
 
@@ -126,6 +138,8 @@ use rule shift_network as noise_network with:
         f"{NETWORKS}/{{regime}}/{{kl}}/{{share}}/{{network_seed}}/members.npy",
     log:
         log_file("neural/{regime}/{kl}/{share}/{network_seed}"),
+    benchmark:
+        benchmark_file("noise_network/{regime}_{kl}_{share}_{network_seed}")
     params:
         recipe=lambda wildcards: network_recipe(wildcards.regime, wildcards.kl),
 

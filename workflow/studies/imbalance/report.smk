@@ -1,9 +1,9 @@
 # The provenance, and the page that holds everything.
 
 
-
 # Written after the results, so that it describes the run that last changed them.
 rule provenance:
+    """Record the config, the versions and the commit."""
     input:
         results=expand(POOLED, dataset=DESIGN.datasets) + exhibit_files(REPORTED),
         manifest=[ARCHIVE / "manifest.json"] if ARCHIVED else [],
@@ -14,14 +14,17 @@ rule provenance:
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
-        config=CONFIG.model_dump(exclude_unset=True),
+        config=CONFIG.model_dump(exclude_unset=True, exclude={"only"}),
         code=code_of("imbalance/provenance"),
     script:
         "scripts/provenance.py"
 
 
 rule report:
+    """Write the report, with all that it shows."""
     input:
         shown=[exhibit_files([exhibit])[0] for exhibit in REPORTED],
         captions=[ROOT / "workflow" / exhibit.caption for exhibit in REPORTED],
@@ -42,6 +45,8 @@ rule report:
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
         exhibits=[target.described for target in REPORTED],
         rate=CONFIG.headline_rate,
@@ -51,6 +56,7 @@ rule report:
         left_out=LEFT_OUT,
         banner=FOOTER,
         template=TEMPLATE,
+        benchmarks=untracked(f"{PREFIXED_RESULTS}/benchmarks"),
         code=code_of("imbalance/report"),
     script:
         "scripts/report.py"

@@ -5,6 +5,14 @@ include: "targets.smk"
 
 
 ADDED_METHODS = [method.model_dump(exclude={"label"}) for method in CONFIG.methods]
+BOOTSTRAP = {"rates": CONFIG.rates, "resamples": CONFIG.resamples, "seed": CONFIG.bootstrap_seed}
+# The settings that each of a data set's tables depends on.
+MEASURED_WITH = {
+    "curves": {"rates": CONFIG.rates, "added": ADDED_METHODS},
+    "areas": BOOTSTRAP,
+    "added_areas": BOOTSTRAP | {"added": ADDED_METHODS},
+    "asymmetry": {"bins": CONFIG.asymmetry_bins},
+}
 
 
 # One sample size at a time, so that Fig. 3 needs only its own half of the grid.
@@ -18,11 +26,13 @@ rule sweep_grid:
         scaling=f"{METRICS}/n{{n}}/scaling.csv",
     log:
         log_file("sweep_grid/n{n}"),
-    wildcard_constraints:
-        n=one_of(map(str, DESIGN.sizes)),
+    benchmark:
+        benchmark_file("sweep_grid/n{n}")
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
         conditions=lambda wildcards: [
             list(DESIGN.conditions[name]) for name in DESIGN.of_size(int(wildcards.n))
@@ -36,6 +46,7 @@ rule sweep_grid:
 
 
 rule synthetic_curves:
+    """Join the rejection curves of every synthetic condition in one table."""
     input:
         expand(rules.sweep_grid.output.curves, n=DESIGN.sizes),
     output:
@@ -45,79 +56,64 @@ rule synthetic_curves:
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
         code=code_of("imbalance/synthetic_curves"),
     script:
         "scripts/synthetic_curves.py"
 
 
-rule sweep_cohort:
-    input:
-        POOLED,
-    output:
-        f"{METRICS}/{{dataset}}/curves.csv",
-    log:
-        log_file("sweep_cohort/{dataset}"),
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        rates=CONFIG.rates,
-        added=ADDED_METHODS,
-        code=code_of("imbalance/sweep_cohort", *ADDED_SCORES),
-    script:
-        "scripts/sweep_cohort.py"
-
-
-rule compare_methods:
+rule measure_cohort:
     input:
         POOLED,
     output:
         f"{METRICS}/{{dataset}}/areas.csv",
+        f"{METRICS}/{{dataset}}/asymmetry.csv",
     log:
-        log_file("compare_methods/{dataset}"),
+        log_file("measure/{dataset}"),
+    benchmark:
+        benchmark_file("measure_cohort/{dataset}")
+    wildcard_constraints:
+        dataset=one_of(DESIGN.entries),
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
-        rates=CONFIG.rates,
-        resamples=CONFIG.resamples,
-        seed=CONFIG.bootstrap_seed,
-        added=[],
-        code=code_of("imbalance/compare_methods"),
+        settings=MEASURED_WITH["areas"] | MEASURED_WITH["asymmetry"],
+        code=code_of("imbalance/measure"),
     script:
-        "scripts/compare_methods.py"
+        "scripts/measure.py"
 
 
-# In a table of their own, so that they change neither the paper's supports nor its p-values.
-use rule compare_methods as compare_added_methods with:
-    output:
-        f"{METRICS}/{{dataset}}/added_areas.csv",
-    log:
-        log_file("compare_added_methods/{dataset}"),
-    params:
-        rates=CONFIG.rates,
-        resamples=CONFIG.resamples,
-        seed=CONFIG.bootstrap_seed,
-        added=ADDED_METHODS,
-        code=code_of("imbalance/compare_methods", *ADDED_SCORES),
-
-
-rule test_asymmetry:
+# A condition's tables, and those of a cohort that an added method would change.
+rule measure:
     input:
         POOLED,
     output:
-        f"{METRICS}/{{dataset}}/asymmetry.csv",
+        f"{METRICS}/{{dataset}}/{{table}}.csv",
     log:
-        log_file("test_asymmetry/{dataset}"),
+        log_file("measure/{dataset}_{table}"),
+    wildcard_constraints:
+        table=one_of(MEASURED_WITH),
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
-        bins=CONFIG.asymmetry_bins,
-        code=code_of("imbalance/test_asymmetry"),
+        settings=lambda wildcards: MEASURED_WITH[wildcards.table],
+        code=lambda wildcards: hash_of_code(
+            "imbalance/measure",
+            *(ADDED_SCORES if "added" in MEASURED_WITH[wildcards.table] else []),
+        ),
     script:
-        "scripts/test_asymmetry.py"
+        "scripts/measure.py"
+
+
+ruleorder: measure_cohort > measure
 
 
 rule describe_cohort:
@@ -130,6 +126,8 @@ rule describe_cohort:
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
         code=code_of("imbalance/describe_cohort"),
     script:
@@ -137,6 +135,7 @@ rule describe_cohort:
 
 
 rule describe_protocol:
+    """Write the numbers behind Figures 1 and 2."""
     output:
         formulas=f"{METRICS}/formulas.csv",
         pipeline=f"{METRICS}/pipeline.csv",
@@ -145,6 +144,8 @@ rule describe_protocol:
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
         settings=CONFIG.training(),
         code=code_of("imbalance/describe_protocol"),
@@ -153,23 +154,27 @@ rule describe_protocol:
 
 
 rule curves:
+    """Compute the rejection curves of the grid and the cohorts."""
     input:
         rules.synthetic_curves.output if DESIGN.with_grid else [],
         metrics("curves.csv", DESIGN.cohorts),
 
 
 rule areas:
+    """Compute each cohort's risk areas, with their intervals and tests."""
     input:
         metrics("areas.csv", DESIGN.cohorts),
         metrics("added_areas.csv", DESIGN.cohorts if CONFIG.methods else []),
 
 
 rule asymmetry:
+    """Test whether uncertainty differs between the classes."""
     input:
         metrics("asymmetry.csv", DESIGN.asymmetry_conditions + DESIGN.cohorts),
 
 
 rule reproduction:
+    """Judge each of the first paper's claims against this run."""
     input:
         printed=ROOT / "resources/paper_phase_diagram.csv",
         summaries=expand(rules.sweep_grid.output.summary, n=DESIGN.sizes),
@@ -183,6 +188,8 @@ rule reproduction:
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
         origin=FOOTER,
         own_generator=CONFIG.generator is not None,

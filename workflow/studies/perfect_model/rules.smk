@@ -45,6 +45,7 @@ if DESIGN.has_perfect_model:
     ]
 
     rule population:
+        """Compute each method's curves for the true probabilities."""
         output:
             curves=f"{METRICS}/population_curves.csv",
             phase_diagram=f"{METRICS}/population_phase_diagram.csv",
@@ -53,6 +54,8 @@ if DESIGN.has_perfect_model:
         localrule: True
         conda:
             ENVIRONMENT
+        resources:
+            login=1,
         params:
             priors=CONFIG.grid.prior,
             separations=CONFIG.grid.d,
@@ -63,6 +66,7 @@ if DESIGN.has_perfect_model:
             "scripts/population.py"
 
     rule costs:
+        """Compute each method's cost over the grid."""
         input:
             expand(POOLED, dataset=LARGEST),
         output:
@@ -72,6 +76,8 @@ if DESIGN.has_perfect_model:
         localrule: True
         conda:
             ENVIRONMENT
+        resources:
+            login=1,
         params:
             conditions=as_conditions(LARGEST),
             code=code_of("perfect_model/costs"),

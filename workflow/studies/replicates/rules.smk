@@ -34,6 +34,7 @@ TARGETS += [
 
 
 rule replicates:
+    """Summarise the grid's replicates."""
     input:
         expand(POOLED, dataset=DESIGN.conditions),
     output:
@@ -44,6 +45,8 @@ rule replicates:
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
         conditions=as_conditions(DESIGN.conditions),
         settings=CONFIG.model_dump(include=SUMMARY_KEYS) | CONFIG.training(),
@@ -54,6 +57,7 @@ rule replicates:
 
 # Of this run's replicates if it has any, and otherwise of the shipped ones.
 rule spread:
+    """Compute how far the grid's figures move between replicates."""
     input:
         summary=f"{REPLICATES}/summary.csv",
         manifest=f"{REPLICATES}/manifest.json",
@@ -65,6 +69,8 @@ rule spread:
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
         code=code_of("replicates/spread"),
     script:

@@ -10,6 +10,8 @@ rule under_shift:
         f"{PER_CLASS}/shift/seed{{seed}}.parquet",
     log:
         log_file("under_shift/seed{seed}"),
+    benchmark:
+        benchmark_file("under_shift/{seed}")
     conda:
         ENVIRONMENT
     params:
@@ -28,6 +30,8 @@ rule under_noise:
         f"{PER_CLASS}/noise/{{noise}}_seed{{seed}}.parquet",
     log:
         log_file("under_noise/{noise}_seed{seed}"),
+    benchmark:
+        benchmark_file("under_noise/{noise}_{seed}")
     conda:
         ENVIRONMENT
     params:
@@ -40,6 +44,7 @@ rule under_noise:
 
 
 rule robustness:
+    """Run the second paper's experiments on shift and label noise."""
     input:
         shift=expand(rules.under_shift.output, seed=SEEDS),
         noise=expand(rules.under_noise.output, noise=[0, *sorted(EXPERIMENT.noise)], seed=SEEDS),
@@ -51,6 +56,8 @@ rule robustness:
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
         code=code_of("robustness/robustness"),
     script:
@@ -58,6 +65,7 @@ rule robustness:
 
 
 rule experiments_page:
+    """Write the page of those experiments."""
     input:
         scores=expand(rules.per_class_study.output.scores, dataset=SUBJECT)[0],
         tables=expand(rules.per_class_study.output.tables, dataset=SUBJECT),
@@ -71,6 +79,8 @@ rule experiments_page:
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
         footer=FOOTER,
         look=LOOK,
@@ -82,5 +92,6 @@ rule experiments_page:
 
 
 rule per_class:
+    """Run the per-class study, on your cohorts or else on the shipped one."""
     input:
         COHORT_PAGES or rules.experiments_page.output,

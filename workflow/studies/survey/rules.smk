@@ -22,6 +22,7 @@ TARGETS += [
 
 
 rule survey:
+    """Try the paper's findings on the cohorts of SurvSet."""
     output:
         cells=f"{METRICS}/survey_cells.csv",
         findings=f"{METRICS}/survey_findings.csv",
@@ -32,6 +33,8 @@ rule survey:
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        login=1,
     params:
         versions=versions(*NUMERICAL, "SurvSet"),
         code=code_of("survey/survey"),

@@ -9,7 +9,7 @@ import hashlib
 import os
 import tempfile
 from collections.abc import Callable
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -37,9 +37,23 @@ def kernel(function: Function) -> Function:
     folder, default = cache_folder(), numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder or default)
     try:
-        return cast(Function, numba.njit(function, cache=folder is not None, **_OPTIONS))
+        compiled = numba.njit(function, cache=folder is not None, **_OPTIONS)
     finally:
         numba.config.CACHE_DIR = default
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        try:
+            return compiled(*arguments)
+        except Exception:
+            if compiled.signatures or folder is None:
+                raise
+        # The code was never loaded, so its cache may be damaged, which can fail in any way.
+        for path in folder.rglob(f"{Path(function.__code__.co_filename).stem}.*.nb[ci]"):
+            path.unlink(missing_ok=True)
+        return compiled(*arguments)
+
+    return cast(Function, call)
 
 
 @cache

@@ -3,6 +3,7 @@ from pathlib import Path
 from deferlab.logs import logged
 from deferlab.predictions import Predictions
 from deferlab.report.assessment import run_pages
+from deferlab.report.job_costs import cost_sections
 from deferlab.report.page import Page, Section, read_sections, write_page
 from deferlab.report.sections import exhibit_section
 from deferlab.storage import write_text
@@ -35,6 +36,7 @@ with logged(snakemake.log[0]):
     about_the_run = [
         page.data_section(cohorts, conditions),
         *(Section("The perfect model", [why]) for why in params.left_out),
+        *cost_sections(Path(params.benchmarks)),
         page.provenance_section(files.provenance),
     ]
     closing = [
