@@ -82,11 +82,11 @@ def test_a_slip_in_one_subgroup_raises_the_alarm_and_breaks_its_limit(run, lists
 def test_no_spelling_or_order_of_the_same_year_changes_the_answer(run, lists):
     command = lists(change=lambda table: table.assign(decision="theirs")) + " --date seen --id mrn"
     # A second row on the same day, with another decision.
-    edit("0.csv", lambda t: pd.concat([t, t[:40].assign(deferlab_decision="review")]))
+    edit("0.csv", lambda t: pd.concat([t, t[:40].assign(risk="1", deferlab_decision="flag")]))
     edit("2.csv", lambda t: t.assign(mrn=["p00100", *t["mrn"][1:]]))
     status, printed = run(command)
     assert (status, printed.splitlines()[0]) == (0, "There is no alarm so far.")
-    assert "41 patients appear more than once, and 41 later rows were left out" in printed
+    assert "41 patients appear more than once, and 41 of their rows were left out" in printed
     expected = record()
     edit("0.csv", lambda t: t[::-1])
     edit("1.csv", lambda t: t.assign(seen=pd.to_datetime(t["seen"]).dt.strftime("%d.%m.%Y 14:30")))

@@ -11,6 +11,7 @@ from deferlab.commands.horizons import check_time_flags, read_outcome
 from deferlab.commands.inputs import Classes
 from deferlab.errors import InputError, listing
 from deferlab.files.outcomes import Outcome, OutcomeColumn, OutcomeDefinition
+from deferlab.files.patients import patient_ids
 from deferlab.files.patients_file import patients_path, what_may_leave
 from deferlab.files.reading import Source
 from deferlab.files.table import Table
@@ -118,7 +119,7 @@ def cutoffs(
         approximate=origin.is_pooled,
         origin=origin,
         outcome=definition,
-        rows=KnownRows.of(np.column_stack([y, p]), inputs.patient_ids(table, y, group), groups),
+        rows=KnownRows.of(np.column_stack([y, p]), patient_ids(table, y, group), groups),
         doubts=tuple(doubts),
         by=wanted.by and table.find(wanted.by),
         summed=tuple(columns) if classes else None,

@@ -5,12 +5,11 @@ from fnmatch import fnmatchcase
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 
 from deferlab import checks
 from deferlab.checks import Floats, Integers
 from deferlab.errors import InputError, listing
-from deferlab.files.patients import id_columns, repeats
+from deferlab.files.patients import repeats
 from deferlab.files.predictions import probabilities
 from deferlab.files.table import Table, folded
 from deferlab.perclass.inputs import critical_classes
@@ -71,12 +70,6 @@ class Classes(NamedTuple):
         if unknown := [label for label in labels if Table.key(label) not in keys]:
             raise InputError(f"{unknown[0]!r} is none of the classes, {listing(self.names)}")
         return critical_classes([keys.index(Table.key(label)) for label in labels], len(keys))
-
-
-def patient_ids(table: Table, y: Integers, group: str | None) -> pd.Series | None:
-    """What names each patient, to find them again in another file."""
-    columns = [*id_columns(table, y), *filter(None, [group])]
-    return table.keys(columns[0]) if columns else None
 
 
 def repeated_patients(table: Table, outcome: str, y: Integers, group: str | None) -> str | None:

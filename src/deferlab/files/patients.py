@@ -26,6 +26,12 @@ def id_columns(table: Table, label: Integers) -> list[str]:
     return sorted(found, key=lambda header: -table.text(header).nunique())
 
 
+def patient_ids(table: Table, label: Integers, group: str | None) -> pd.Series | None:
+    """What names each patient, to find them again in another file."""
+    columns = [*id_columns(table, label), *filter(None, [group])]
+    return table.keys(columns[0]) if columns else None
+
+
 def repeats(table: Table, label: Integers, values: pd.DataFrame) -> str | None:
     """Why patients seem to be repeated, if they do. `values` is what a copied row would share."""
     for header in id_columns(table, label):

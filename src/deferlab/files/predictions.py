@@ -11,6 +11,8 @@ from deferlab.files.reading import read_table
 from deferlab.files.table import Table, folded
 from deferlab.storage import PathLike
 
+_MOST_DECIMALS = 13
+
 
 def probabilities(table: Table, column: str) -> Floats:
     values = table.numbers(column)
@@ -20,6 +22,26 @@ def probabilities(table: Table, column: str) -> Floats:
         advice = "logits need a sigmoid first, and percentages a % sign"
         raise table.error(outside.idxmax(), column, f"{cause}; {advice}")
     return values.clip(0, 1).to_numpy()
+
+
+def rounding_of(values: Floats) -> Floats:
+    """How far each probability may have moved when its column was rounded for saving.
+
+    Programs round to some decimals or to some significant digits, and then drop the last zeros.
+
+    >>> rounding_of(np.array([0.5, 0.25, 0.03])).tolist()
+    [0.005, 0.005, 0.005]
+    """
+    leading_place = 10.0 ** np.ceil(np.log10(values.clip(min=1e-300)))
+    return np.maximum(_half_step(values), _half_step(values / leading_place) * leading_place)
+
+
+def _half_step(values: Floats) -> float:
+    """Half a unit of the last decimal that any of some values needs."""
+    for decimals in range(1, _MOST_DECIMALS):
+        if np.abs(values - values.round(decimals)).max() < 10.0**-_MOST_DECIMALS:
+            return 0.5 * 10.0**-decimals
+    return 0.0
 
 
 def read_array(path: PathLike) -> NDArray[np.generic]:

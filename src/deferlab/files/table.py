@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from deferlab.checks import Integers
 from deferlab.errors import InputError, listing, suggestion
 from deferlab.files import numerals
+from deferlab.files.ids import first_rounded
 from deferlab.files.numerals import NumeralError, Numerals
 
 MAX_SUBGROUPS, NO_LEVEL = 50, "(missing)"
@@ -154,10 +155,22 @@ class Table:
         key = key or self.key
         return {key(w): key(w) if numerals.is_plain_number(w) else w for w in reversed(written)}
 
+    def ids(self, name: str) -> pd.Series:
+        """Each row's ID, as text. IDs that have lost digits are refused."""
+        self.refuse_errors(name)
+        text = self.required(name)
+        if (row := first_rounded(text)) is not None:
+            raise self.error(
+                row,
+                name,
+                f"the ID {text[row]!r} has lost digits by being taken for a number, so "
+                "different patients may share it; export the file again, with this column as text",
+            )
+        return text
+
     def groups(self, name: str) -> Integers:
         """A number for each distinct ID, in order of first appearance."""
-        self.refuse_errors(name)
-        return pd.factorize(_mapped(self.required(name), self.key_for_codes(name)))[0]
+        return pd.factorize(_mapped(self.ids(name), self.key_for_codes(name)))[0]
 
     def subgroups(self, name: str, missing: Iterable[Any] = ()) -> NDArray[Any]:
         """Each row's level, to report by. A missing value is a level of its own."""

@@ -141,7 +141,7 @@ class Cutoffs:
                 f"p has shape {p.shape}: give only the positive class's probability, such as "
                 "predict_proba(X)[:, 1]"
             )
-        return self._apply(p, by)
+        return self.decide_by_risk(p, by)
 
     def save(self, path: PathLike) -> None:
         """Write them as JSON, for `load_cutoffs` and for the commands' `--cutoffs`."""
@@ -149,12 +149,13 @@ class Cutoffs:
 
     def decide_cases(self, cases: Predictions) -> NDArray[np.str_]:
         """Give what the rule would decide, to assess it. The unfamiliar are not cleared."""
-        decision = self._apply(cases.p, self.levels_among(cases))
+        decision = self.decide_by_risk(cases.p, self.levels_among(cases))
         if UNFAMILIAR not in cases.scores:
             return decision
         return review_unfamiliar(decision, cases.scores[UNFAMILIAR].astype(bool))
 
-    def _apply(self, p: Floats, by: ArrayLike | None) -> NDArray[np.str_]:
+    def decide_by_risk(self, p: Floats, by: ArrayLike | None) -> NDArray[np.str_]:
+        """Compare checked probabilities with the cut-offs, whether or not those may be used."""
         if self.levels:
             decision = np.full(len(p), REVIEW)
             for _, pair, rows in self.by_level(by, len(p)):

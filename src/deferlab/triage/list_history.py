@@ -11,13 +11,14 @@ from deferlab.checks import Flags, Floats
 from deferlab.errors import InputError, listing
 from deferlab.files.dates import read_dates
 from deferlab.files.outcomes import OutcomeColumn
-from deferlab.files.patients import repeats
+from deferlab.files.patients import patient_ids, repeats
 from deferlab.files.reading import Source
-from deferlab.files.table import Table
-from deferlab.rows import row_hashes
+from deferlab.files.table import Table, folded
 from deferlab.selective.cutoffs import CLEAR, FLAG, REVIEW, Cutoffs
 from deferlab.triage import lists
-from deferlab.triage.list_reading import audit_of, last_added
+from deferlab.triage.edited_lists import checked_probabilities
+from deferlab.triage.list_patients import FirstVisits, first_visits, read_ids, why_ids_restart
+from deferlab.triage.list_reading import audit_of, last_added, training_rows
 from deferlab.triage.monitoring import Listed
 from deferlab.triage.rule_outcome import horizon_note, name_labels, read_outcomes
 
@@ -43,15 +44,18 @@ class Lists:
         """Read every list, and join its outcomes. A list of other cut-offs is refused."""
         own = self.outcome.name if self.outcome and not self.outcomes_file else None
         time = self.outcome.time if self.outcome and own else None
-        named = own, time, self.date, self.id, self.group, self.cutoffs.by
+        named = "decision", own, time, self.date, self.id, self.group, self.cutoffs.by
         tables = [source.read(*named) for source in self.sources]
         self.notes += dict.fromkeys(note for table in tables for note in table.notes)
         numbered = (self._rows(table).assign(batch=k) for k, table in enumerate(tables, 1))
         rows = pd.concat(numbered, ignore_index=True)
+        for role, column in ("id", self.id), ("group", self.group):
+            rows[role] = pd.concat(read_ids(tables, column), ignore_index=True) if column else None
+        rows["seconds"] = 0.0
         if self.date:
-            days, notes = read_dates(tables, self.date)
-            rows["batch"] = np.concatenate(days)
-            self.notes += notes
+            dates = read_dates(tables, self.date)
+            rows = rows.assign(batch=dates.day, seconds=dates.seconds)
+            self.notes += dates.notes
         elif len(tables) > 1:
             names = ", ".join(source.file.name for source in self.sources)
             self.notes.append(f"With no --date, the lists were taken in this order: {names}.")
@@ -69,7 +73,12 @@ class Lists:
             for table in tables
         )
         cells = pd.concat([each.loc[:, ~each.columns.duplicated()] for each in others])
-        is_first, is_first_of_outcome = self._first_visits(rows, cells.reset_index(drop=True))
+        is_new = self._new_to_the_rule(tables, rows)
+        rows = rows[is_new].reset_index(drop=True)
+        cells = cells[is_new].reset_index(drop=True)
+        visits = self._first_visits(rows, cells)
+        self.notes += visits.notes
+        restart = self._why_ids_restart(tables)
         return Listed(
             decision=rows["decision"].to_numpy(str),
             y=rows["y"].to_numpy() if self.outcome else None,
@@ -77,9 +86,44 @@ class Lists:
             level=rows["by"],
             audit_share=rows["audit"].to_numpy(float),
             is_drawn=rows["drawn"].fillna(True).to_numpy(bool),
-            is_first=is_first,
-            is_first_of_outcome=is_first_of_outcome,
+            is_first=visits.is_first,
+            is_first_of_outcome=visits.is_first_of_outcome,
+            why_patients_are_unclear=restart,
+            may_have_wrong_outcomes=bool(self.outcomes_file and restart),
         )
+
+    def _new_to_the_rule(self, tables: Sequence[Table], rows: pd.DataFrame) -> Flags:
+        """Mark the rows that can test the rule: those that made it would flatter it."""
+        is_trained = np.concatenate([training_rows(table) for table in tables])
+        if is_trained.all():
+            raise InputError("every row of these lists trained the model: monitor new patients")
+        if is_trained.any():
+            self.notes.append(f"{is_trained.sum():,} rows trained the model, and were left out.")
+        is_known = self._rows_that_set_the_cutoffs(tables, rows) & ~is_trained
+        if (is_known | is_trained).all():
+            self.doubts.append("these are the patients who set the cut-offs, and not new ones")
+            return ~is_trained
+        if is_known.any():
+            self.notes.append(f"{is_known.sum():,} rows set the cut-offs, and were left out.")
+        return ~is_trained & ~is_known
+
+    def _rows_that_set_the_cutoffs(self, tables: Sequence[Table], rows: pd.DataFrame) -> Flags:
+        if not self.cutoffs.rows or not self.outcome:
+            return np.zeros(len(rows), bool)
+        ends = np.cumsum([len(table.cells) for table in tables])
+        found = []
+        for table, values in zip(tables, np.split(rows[["y", "p"]].to_numpy(), ends), strict=False):
+            ids = patient_ids(table, values[:, 0] == 1, self.group)
+            found.append(self.cutoffs.rows.among(values, ids))
+        return np.concatenate(found)
+
+    def _why_ids_restart(self, tables: Sequence[Table]) -> str | None:
+        """Doubt IDs that count from 1, if they are relied on and --group does not confirm them."""
+        is_confirmed = self.group and folded(self.group) == folded(self.id)
+        is_relied_on = self.outcomes_file or not self.group
+        if not self.id or is_confirmed or not is_relied_on:
+            return None
+        return why_ids_restart(tables, self.id)
 
     def _read_outcomes(self, tables: Sequence[Table], ids: pd.Series) -> Floats:
         """Give 1, 0, and NaN for a blank, from the lists themselves or from a second file."""
@@ -87,7 +131,8 @@ class Lists:
             return np.full(len(ids), np.nan)
         if self.outcomes_file:
             table = self.outcomes_file.read(self.outcome.name, self.outcome.time, self.id)
-            y, is_absent = self._joined(ids, table, self.outcome)
+            *_, recorded_ids = read_ids([*tables, table], str(self.id))
+            y, is_absent = self._joined(ids, table, recorded_ids, self.outcome)
         else:
             y = np.concatenate(self._outcomes(tables, self.outcome))
             is_absent = np.concatenate([table.keys(self.outcome.name).isna() for table in tables])
@@ -115,11 +160,11 @@ class Lists:
         audit, drawn = audit_of(table) if table.has(lists.AUDIT) else (1.0, np.nan)
         if self.audit and table.has(lists.AUDIT) and np.any(audit != self.audit):
             raise InputError(f"{table.source} was drawn at another share: leave out --audit")
-        columns = {
-            "by": self._levels(table, self.cutoffs.by, decision) if self.cutoffs.by else None,
-            "id": _ids(table, self.id) if self.id else None,
-            "group": _ids(table, self.group) if self.group else None,
-        }
+        level = self._levels(table, self.cutoffs.by, decision) if self.cutoffs.by else None
+        p = checked_probabilities(table, decision.rename(column), self.cutoffs)
+        if p is None:
+            self.doubts.append(f"{table.source} has no probabilities to check its decisions by")
+        columns = {"by": level, "p": np.nan if p is None else p}
         rows = pd.DataFrame({"decision": decision, "audit": audit, "drawn": drawn, **columns})
         return rows.astype({"drawn": "boolean"})
 
@@ -137,10 +182,12 @@ class Lists:
         self.notes += horizon_note(outcome, self.cutoffs.outcome)
         return [read_outcomes(table, named) for table in tables]
 
-    def _joined(self, ids: pd.Series, table: Table, outcome: OutcomeColumn) -> tuple[Floats, Flags]:
+    def _joined(
+        self, ids: pd.Series, table: Table, recorded_ids: pd.Series, outcome: OutcomeColumn
+    ) -> tuple[Floats, Flags]:
         """Give each listed patient's outcome, and who has no row at all in the second file."""
         (y,) = self._outcomes([table], outcome)
-        recorded = pd.DataFrame({"id": _ids(table, str(self.id)), "y": y})
+        recorded = pd.DataFrame({"id": recorded_ids, "y": y})
         known = recorded.dropna().drop_duplicates()
         if (again := known["id"].duplicated()).any():
             raise table.error(again.idxmax(), str(self.id), "an earlier row has the other outcome")
@@ -154,33 +201,13 @@ class Lists:
         joined = ids.map(known.set_index("id")["y"]).to_numpy(float)
         return joined, ~ids.isin(recorded["id"]).to_numpy()
 
-    def _first_visits(self, rows: pd.DataFrame, cells: pd.DataFrame) -> tuple[Flags, Flags]:
-        """Mark each patient's first row, and their first with each outcome.
-
-        `cells` has the lists' own columns, but for the outcome.
-        """
-        is_first = np.ones(len(rows), bool)
-        is_first_of_outcome = np.ones(len(rows), bool)
-        if not (self.group or self.id):
-            if cause := repeats(Table("", cells), rows["y"].to_numpy() == 1, cells):
-                self.doubts.append(f"every row was counted, for want of --id, although {cause}")
-            return is_first, is_first_of_outcome
-        patient = "group" if self.group else "id"
-        if not (is_repeated := rows[patient].duplicated(keep=False)).any():
-            return is_first, is_first_of_outcome
-        # Within a batch the content chooses, so that neither the order nor the outcome does.
-        several = rows[is_repeated].assign(content=row_hashes(cells[is_repeated].astype(str)))
-        several = several.sort_values(["batch", "content", "y"])
-        is_later = several.duplicated(patient)
-        is_first[several.index] = ~is_later
-        is_first_of_outcome[several.index] = ~several.duplicated([patient, "y"])
-        self.notes.append(
-            f"{(~is_later).sum():,} patients appear more than once, and {is_later.sum():,} later "
-            "rows were left out. So the alarm is about first visits."
-        )
-        return is_first, is_first_of_outcome
-
-
-def _ids(table: Table, column: str) -> pd.Series:
-    table.refuse_errors(column)
-    return table.required(column).str.lower().str.replace(r"^(\d+)\.0$", r"\1", regex=True)
+    def _first_visits(self, rows: pd.DataFrame, cells: pd.DataFrame) -> FirstVisits:
+        if self.group or self.id:
+            return first_visits(rows, rows["group" if self.group else "id"], cells)
+        if cause := repeats(Table("", cells), rows["y"].to_numpy() == 1, cells):
+            self.doubts.append(
+                f"every row was counted, although {cause}. If those are the same patients, name "
+                "their column with --group"
+            )
+        everyone = np.ones(len(rows), bool)
+        return FirstVisits(everyone, everyone, [])

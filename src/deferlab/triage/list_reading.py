@@ -1,5 +1,6 @@
 """Reading back from a list, or from a file that the workflow stamped, what made it."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,7 +13,7 @@ from deferlab.errors import InputError, listing
 from deferlab.files.predictions import probabilities
 from deferlab.files.table import Table
 from deferlab.follow_up.sample import Censoring
-from deferlab.selective.cutoffs import UNFAMILIAR
+from deferlab.selective.cutoffs import UNFAMILIAR, Cutoffs
 from deferlab.selective.origin import Origin
 from deferlab.triage.lists import ACCEPTED, AUDIT, NOTE, RULE, TRAINED, TRAINING_NOTE, Risks
 
@@ -32,6 +33,29 @@ def unfamiliar_rows(table: Table) -> Flags:
     if not table.has(UNFAMILIAR):
         return np.zeros(len(table.cells), bool)
     return table.text(UNFAMILIAR).notna().to_numpy()
+
+
+def training_rows(table: Table) -> Flags:
+    """Mark the rows that a list, or the workflow, says trained the model."""
+    if table.has(NOTE):
+        return table.text(NOTE).str.match(f"{TRAINING_NOTE}(;|$)").to_numpy()
+    if table.has(TRAINED) and table.has("mean"):
+        return table.keys(TRAINED).eq("true").to_numpy()
+    return np.zeros(len(table.cells), bool)
+
+
+def columns_decided_from(table: Table, cutoffs: Cutoffs) -> list[str]:
+    """Name the columns whose sum gave a list's decisions. Give none if the list lacks them."""
+    label = table.required(RULE).iloc[0] if table.has(RULE) else ""
+    columns: Sequence[str | None]
+    if recorded := re.search(r'column=(".*")', label):
+        columns = [json.loads(recorded[1])]
+    elif "model=" in label and last_added(table, "probability"):
+        columns = [last_added(table, "probability")]
+    else:
+        columns = cutoffs.summed or [cutoffs.origin.column if cutoffs.origin else None]
+    present = [column for column in columns if column and table.has(column)]
+    return present if len(present) == len(columns) else []
 
 
 def audit_of(table: Table) -> tuple[pd.Series, pd.Series]:
@@ -65,9 +89,8 @@ def _origin_of(table: Table, column: str) -> tuple[Origin, Flags]:
         )
         return origin, table.cells[TRAINED].to_numpy(bool) if table.has(TRAINED) else is_trained
     if table.has(RULE) and header == last_added(table, "probability"):
-        if table.has(NOTE):
-            is_trained = table.text(NOTE).str.match(f"{TRAINING_NOTE}(;|$)").to_numpy()
-        return Origin(header, model=_id(table, "model"), run=_id(table, "run")), is_trained
+        origin = Origin(header, model=_id(table, "model"), run=_id(table, "run"))
+        return origin, training_rows(table)
     # A pooled file that was saved in another format has lost its stamp. This guess can only
     # withhold a guarantee.
     return Origin(header, is_pooled=header == "mean" and table.has("n_predictions")), is_trained

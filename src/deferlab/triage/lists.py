@@ -1,5 +1,6 @@
 """Making a list: each patient's decision, the columns that record it, and what is said of it."""
 
+import json
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -103,6 +104,10 @@ def rule_label(risks: Risks, cutoffs: Cutoffs | None = None, *, is_guaranteed: b
     words = [f"{name}={value}" for name, value in ids.items() if value]
     if risks.is_accepted:
         words.append(ACCEPTED)
+    # The monitor checks the decisions against their probabilities, and so must find them.
+    is_own_column = cutoffs and cutoffs.origin and cutoffs.origin.column == risks.origin.column
+    if cutoffs and not (is_own_column or risks.origin.model):
+        words.append(f"column={json.dumps(risks.origin.column, ensure_ascii=False)}")
     if cutoffs and not is_guaranteed:
         words.append("(no guarantee)")
     return " ".join(words)

@@ -57,6 +57,10 @@ class Listed:
     # Each patient's first row, and their first with each outcome.
     is_first: Flags
     is_first_of_outcome: Flags
+    # If the IDs may join different patients, a cause and a remedy. The rows that are counted are
+    # then too few, and with outcomes that were joined by those IDs, they may be wrong too.
+    why_patients_are_unclear: str | None = None
+    may_have_wrong_outcomes: bool = False
 
 
 def monitor(
@@ -66,7 +70,7 @@ def monitor(
     batch: ArrayLike | None = None,
     *,
     by: ArrayLike | None = None,
-    audit: ArrayLike = 1.0,
+    audit: ArrayLike | None = None,
     drawn: ArrayLike | None = None,
     wait: float | None = None,
     others_negative: bool = False,
@@ -85,10 +89,11 @@ def monitor(
         When each was decided, as dates or numbers. If None, all rows are one batch.
     by : array, default=None
         Each patient's level, for cut-offs by subgroup.
-    audit : float or array, default=1.0
-        The chance with which a cleared patient was drawn, beforehand, to be followed up.
+    audit : float or array, default=None
+        The chance with which a cleared patient was drawn, beforehand, to be followed up. An array
+        has one share for all the rows of a batch, cleared or not. If None, all are followed up.
     drawn : array of bool, default=None
-        Who was drawn. An audit needs it.
+        Who was drawn. It goes with `audit`.
     wait : float, default=None
         How long it takes until a negative outcome is certain, in days or in the unit of `batch`.
         Only rows at least that much older than the latest count. A rule with a horizon needs it.
@@ -128,7 +133,7 @@ def monitor(
     when = np.zeros(n_rows) if batch is None else checks.per_case(batch, n_rows, "batch")
     if pd.isna(when).any() or isinstance(when[0], str):
         raise InputError("batch must hold a date or a number for each patient, and not text")
-    audit_share, is_drawn = _audited(audit, drawn, n_rows)
+    audit_share, is_drawn = _audited(audit, drawn, decision, when)
     everyone = np.ones(n_rows, bool)
     listed = Listed(
         decision=decision,
@@ -199,8 +204,10 @@ def watch_lists(
 
     verdict = State.QUIET
     cause = None
-    if summary["alarm_row"].notna().any():
+    if summary["alarm_row"].notna().any() and not listed.may_have_wrong_outcomes:
         verdict = State.BROKEN if has_outcomes else State.CHANGED
+    elif listed.why_patients_are_unclear:
+        cause = listed.why_patients_are_unclear
     elif has_outcomes:
         cause = find_blind_spot(
             cutoffs,
@@ -252,14 +259,33 @@ def _as_visits(listed: Listed, batch: NDArray[Any]) -> Visits:
     )
 
 
-def _audited(audit: ArrayLike, drawn: ArrayLike | None, n_rows: int) -> tuple[Floats, Flags]:
-    share = checks.numbers(audit, "audit")
+def _audited(
+    audit: ArrayLike | None, drawn: ArrayLike | None, decision: NDArray[np.str_], when: NDArray[Any]
+) -> tuple[Floats, Flags]:
+    """Give each row's share and whether it was drawn. Refuse an audit that voids the promise."""
+    n_rows = len(decision)
+    share = checks.numbers(1.0 if audit is None else audit, "audit")
     share = checks.per_case(share if share.ndim else np.full(n_rows, share), n_rows, "audit")
     if not ((share > 0) & (share <= 1)).all() or (drawn is None and share.min() < 1):
         raise InputError("an audit needs a share above 0 and up to 1, and who was `drawn`")
     if drawn is None:
         return share, np.ones(n_rows, bool)
-    return share, checks.per_case(drawn, n_rows, "drawn").astype(bool)
+    marks = pd.Series(checks.per_case(drawn, n_rows, "drawn"), dtype=object)
+    if len(odd := marks[~marks.isin([True, False])]):
+        raise InputError(f"drawn must be True or False for each patient, and holds {odd.iloc[0]!r}")
+    is_drawn = marks.to_numpy(bool)
+    is_cleared = decision == CLEAR
+    if audit is None or (is_cleared & ~is_drawn & (share == 1)).any():
+        raise InputError("drawn needs `audit`, the share of the cleared that was drawn")
+    # The bets are sized by the share, which therefore must not give away the decision.
+    follows_decision = not is_cleared.all() and np.array_equal(share < 1, is_cleared)
+    if (follows_decision and is_cleared.any()) or pd.Series(share).groupby(
+        when
+    ).nunique().max() > 1:
+        raise InputError(
+            "audit must be one share for all the rows of a batch, whether they are cleared or not"
+        )
+    return share, is_drawn
 
 
 def _limits(pair: Cutoffs, visits: Visits) -> Iterator[Watch]:

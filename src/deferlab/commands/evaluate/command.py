@@ -16,6 +16,7 @@ from deferlab.commands.evaluate.columns import Columns, added_methods, read_mode
 from deferlab.commands.horizons import check_time_flags
 from deferlab.errors import InputError, listing
 from deferlab.files.outcomes import OutcomeColumn
+from deferlab.files.patients import patient_ids
 from deferlab.files.reading import Source
 from deferlab.files.table import Table
 from deferlab.files.writing import write_table
@@ -118,7 +119,7 @@ def evaluate(
             cutoffs,
             cases,
             is_trained,
-            ids=inputs.patient_ids(table, cases.y, group),
+            ids=patient_ids(table, cases.y, group),
             why_untested=bias,
         )
         promised = promise_for(cutoffs, risks)
