@@ -46,7 +46,8 @@ schema: $(INSTALLED) ## Rewrite the config's schema from its types
 
 # One version of each package serves every Python, so results do not depend on it.
 # The extra's lock holds only what it adds to the first.
-LOCK := uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --quiet \
+LOCK := uv pip compile pyproject.toml envs/xgboost.in --override envs/xgboost.in \
+	--extra dev --universal --python-version 3.11 --quiet \
 	--fork-strategy fewest --generate-hashes --no-header --no-annotate
 lock: ## Rewrite the pins from pyproject.toml (needs uv)
 	$(LOCK) --output-file envs/requirements.txt
@@ -65,6 +66,9 @@ help: ## List these targets
 # The pins are complete. Left to resolve them, an older pip takes a package with an extra for an
 # unpinned one, and fails once a newer release is out.
 PINNED := $(BIN)/pip install --quiet --require-hashes --no-deps
+# pip cannot know that xgboost-cpu is xgboost: see envs/xgboost.in. Any other complaint fails.
+CHECK_PINS := ! $(BIN)/pip check 2>&1 | grep -E ' (requires|has requirement|is not supported) ' \
+	| grep -v '^deferlab .* requires xgboost, which is not installed'
 
 $(INSTALLED): envs/requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 14) else "The pinned environment needs Python 3.11 to 3.13: make PYTHON=...")'
@@ -75,12 +79,12 @@ $(INSTALLED): envs/requirements.txt pyproject.toml
 	@$(BIN)/python -c 'import xgboost' 2>/dev/null \
 		|| { echo "XGBoost does not load. On macOS it needs OpenMP: brew install libomp"; exit 1; }
 	@$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
-	@$(BIN)/pip check
+	@$(CHECK_PINS)
 	@$(BIN)/python -m compileall -q src
 	@touch $@
 
 $(NEURAL_INSTALLED): envs/requirements-neural.txt $(INSTALLED)
 	@echo "Adding the neural extra to .venv (once)"
 	@$(PINNED) --requirement envs/requirements-neural.txt
-	@$(BIN)/pip check
+	@$(CHECK_PINS)
 	@touch $@

@@ -131,6 +131,7 @@ dependencies:
       - wrapt==2.5.2
       - xgboost==3.2.0 ; sys_platform == 'darwin'
       - xgboost-cpu==3.2.0 ; sys_platform != 'darwin'
+      - xlrd==2.0.2
       - yte==1.9.4
       - absl-py==2.5.1
       - anyio==4.16.0 ; sys_platform != 'emscripten'

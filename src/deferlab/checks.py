@@ -20,6 +20,8 @@ SMALLEST_SHARE = 1e-100
 ROUNDING = 4 * float(np.finfo(np.float32).eps)
 # Room for half-precision outputs and for probabilities saved to three decimals.
 SUM_TOLERANCE = 0.005
+# Single precision cannot show whether a probability was rounded to more decimals than this.
+_MOST_DECIMALS = 6
 
 
 def probabilities(p: ArrayLike) -> Floats:
@@ -49,10 +51,47 @@ def class_probabilities(probabilities: ArrayLike) -> Floats:
     values = numbers(probabilities, "probabilities")
     if values.ndim != 2 or not len(values) or values.shape[1] < 2:
         raise InputError(f"probabilities must be cases x classes, but have shape {values.shape}")
-    valid = (values >= 0).all(axis=1) & (np.abs(values.sum(axis=1) - 1) <= SUM_TOLERANCE)
+    valid = (values >= 0).all(axis=1) & sums_to_one(values)
     if not valid.all():
         raise InputError(f"the probabilities of row {valid.argmin()} are not shares that sum to 1")
-    return values
+    return without_rounding_in_sums(values)
+
+
+def sums_to_one(values: Floats) -> Flags:
+    """Mark the sums over the last axis that are 1, to within the decimals that were saved."""
+    gap = np.abs(values.sum(axis=-1) - 1)
+    if (gap <= SUM_TOLERANCE).all():
+        return np.ones(gap.shape, bool)
+    # Just under half a tenth, since 0.5 and 0.6 are more likely a slip than 0.45 and 0.55.
+    room = rounding_of(np.nan_to_num(values)).clip(max=0.049).sum(axis=-1) + ROUNDING
+    return gap <= room.clip(SUM_TOLERANCE, 0.5)
+
+
+def without_rounding_in_sums(values: Floats) -> Floats:
+    """Scale to 1 those sums over the last axis that coarse rounding has moved."""
+    sums = values.sum(axis=-1, keepdims=True)
+    is_moved = np.abs(sums - 1) > SUM_TOLERANCE
+    return np.where(is_moved, values / sums, values) if is_moved.any() else values
+
+
+def rounding_of(values: Floats) -> Floats:
+    """Give how far each probability may have moved, when they were all rounded for saving.
+
+    Programs round to some decimals or to some significant digits, and then drop the last zeros.
+
+    >>> rounding_of(np.array([0.5, 0.25, 0.03])).tolist()
+    [0.005, 0.005, 0.005]
+    """
+    leading_place = 10.0 ** np.ceil(np.log10(values.clip(min=1e-300)))
+    return np.maximum(_half_step(values), _half_step(values / leading_place) * leading_place)
+
+
+def _half_step(values: Floats) -> float:
+    """Give half a unit of the last decimal that any of some values needs."""
+    for decimals in range(1, _MOST_DECIMALS + 1):
+        if np.abs(values - values.round(decimals)).max() < 0.1 * 10.0**-_MOST_DECIMALS:
+            break
+    return 0.5 * 10.0**-decimals
 
 
 def class_thresholds(thresholds: ArrayLike, n_classes: int) -> Floats:

@@ -249,14 +249,15 @@ def evaluate(
         command.evaluate(source, columns, out, tau, rate, cutoffs, reviewer, aurc, resamples, seed)
     elif not of_two and (
         (outcome and classes and not of_answers)
-        or (correct and confidence and not (outcome or of_classes))
+        or (correct and (confidence or score) and not (outcome or of_classes))
     ):
         form = answers.Form(classes or [], critical, confidence or [], rate)
         answers.evaluate(source, columns, form, out, resamples, seed)
     else:
         raise InputError(
             "give --outcome with --probability, or --outcome with --classes, or --correct with "
-            "--confidence. Only the first takes --members, --tau, --time, --cutoffs and --reviewer"
+            "--confidence or --score. Only the first takes --members, --tau, --time, --cutoffs "
+            "and --reviewer"
         )
 
 
@@ -310,12 +311,18 @@ def plan(
     false_alarm: FalseAlarm = None,
     auroc: Annotated[float, Option(help="The AUROC that you expect of the model.")] = 0.8,
     confidence: Confidence = "0.95",
+    subgroups: Annotated[int, Option(help="In how many subgroups the limits must hold.")] = 1,
 ) -> None:
     """Say how many patients some limits need, and how many will be reviewed. Needs no data."""
     from deferlab.commands.inputs import limits, share
     from deferlab.commands.plan import plan
 
-    plan(*limits(missed, false_alarm, confidence), share(prevalence, "--prevalence"), auroc)
+    plan(
+        *limits(missed, false_alarm, confidence),
+        prevalence=share(prevalence, "--prevalence"),
+        auroc=auroc,
+        subgroups=subgroups,
+    )
 
 
 @app.command()

@@ -15,6 +15,7 @@ from deferlab.perclass import inputs
 from deferlab.perclass.scores import Advice, advise, case_scores, decomposed
 from deferlab.perclass.study import Study, study
 from deferlab.selective.bootstrap import Bootstrap
+from deferlab.selective.class_order import refuse_misordered
 from deferlab.storage import PathLike, write_csv, written_together
 
 # All that a run with labels writes, beside scores.csv.
@@ -111,9 +112,9 @@ def decompose(
     predictions = decomposed(scores, n_classes, label=label, critical=tuple(chosen))
     result = Decomposition(scores)
     result.advice = advise(predictions)
-    mean = predictions.probabilities
-    misordered = [] if label is None else inputs.misordered_classes(mean, label)
-    result.advice.warnings[:0] = swapped + misordered
+    if label is not None:
+        refuse_misordered(predictions.probabilities, label)
+    result.advice.warnings[:0] = swapped
     result.study = None if label is None else study(predictions, bootstrap)
     for warning in result.advice.warnings:
         warnings.warn(warning, stacklevel=2)

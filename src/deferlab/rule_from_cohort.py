@@ -39,7 +39,8 @@ class NewModel(FittedModel):
 
         An estimator of which any step keeps patients is refused, and the step is named.
         """
-        save_and_keep_earlier(self, Path(path).expanduser())
+        if earlier := save_and_keep_earlier(self, Path(path).expanduser()):
+            warnings.warn(f"The model that was there is kept as {earlier}.", stacklevel=2)
 
     def report(self, path: PathLike) -> None:
         """Write the page for a hospital's board, as one HTML file."""

@@ -86,8 +86,12 @@ def write_csv(table: pd.DataFrame, path: PathLike) -> None:
     write_text(table.to_csv(index=False), path)
 
 
+def as_json(content: Any) -> str:
+    return json.dumps(content, indent=1, ensure_ascii=False) + "\n"
+
+
 def write_json(content: Any, path: PathLike) -> None:
-    write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", path)
+    write_text(as_json(content), path)
 
 
 def write_parquet(

@@ -1,24 +1,29 @@
 """The intervals of shares and of the cost, and the verdicts that rest on them."""
 
+import re
+
 import numpy as np
 import pytest
 from scipy.stats import binom, binomtest
 from sklearn.linear_model import LogisticRegression
 
-from deferlab import Predictions
+from deferlab import Predictions, find_cutoffs, plan
 from deferlab.assessment.accuracy import calibration_line
 from deferlab.assessment.decision_table import decision_tables, hidden_levels
 from deferlab.assessment.limits import Trial
+from deferlab.config.cohort import HELD_BACK
 from deferlab.selective.bootstrap import Bootstrap
-from deferlab.selective.cutoffs import Cutoffs
+from deferlab.selective.cutoffs import Cutoffs, set_cutoffs
 from deferlab.selective.decisions import Policy, Reviewer
+from deferlab.selective.holding_back import held_back
 from deferlab.selective.intervals import share_interval
+from deferlab.triage.promise import rule_and_reviews
 
 RULE = Cutoffs(0.2, 0.8, missed=0.1, false_alarm=0.25, confidence=0.95)
 
 
-def decided(p, y, cutoffs=RULE, groups=None):
-    cases = Predictions.binary(p, 0.1, y, groups=groups)
+def decided(p, y, cutoffs=RULE, groups=None, tau=0.1):
+    cases = Predictions.binary(p, tau, y, groups=groups)
     policies = {("p", "cutoffs"): Policy.by_cutoffs(cutoffs, cases)}
     return decision_tables(cases, policies, Reviewer(), Bootstrap(1)).decisions.iloc[0]
 
@@ -60,6 +65,48 @@ def test_the_costs_interval_covers_with_few_positives(positives, missed):
         row = decided(np.where(is_wrong, np.where(y, 0.1, 0.9), 0.5), y)
         covered.append(row["cost_low"] <= missed + 0.2 <= row["cost_high"])
     assert np.mean(covered) >= 0.95
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("prevalence", "n"), [(0.5, 400), (0.5, 60), (0.1, 200)])
+def test_the_net_benefits_interval_covers(prevalence, n):
+    """Of the positives 10% are cleared, and of the negatives 80% are flagged."""
+    rng, covered = np.random.default_rng(0), []
+    truth = 0.9 * prevalence - 0.8 * (1 - prevalence) * prevalence / (1 - prevalence)
+    for _ in range(600):
+        y = rng.random(n) < prevalence
+        p = np.where(rng.random(n) < np.where(y, 0.9, 0.8), 0.9, 0.1)
+        row = decided(p, y, tau=prevalence)
+        covered.append(row["net_benefit_low"] <= truth <= row["net_benefit_high"])
+    assert np.mean(covered) >= 0.93
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("most_rows", [5, 60])
+def test_the_reviewed_shares_interval_covers_with_unequal_patients(most_rows):
+    """A tenth of the patients have many rows, all alike. A risk is Beta(2, 1) or Beta(1, 2)."""
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(600):
+        y = rng.integers(2, size=300)
+        p = rng.beta(1 + y, 2 - y)
+        patient = np.arange(300).repeat(np.where(rng.random(300) < 0.1, most_rows, 1))
+        cutoffs = find_cutoffs(y[patient], p[patient], 0.1, 0.1, groups=patient)
+        ends = re.search(r"interval (\d+) to (\d+)", rule_and_reviews(cutoffs)).groups()
+        # Both classes together are uniform.
+        covered.append(int(ends[0]) <= 100 * (cutoffs.high - cutoffs.low) <= int(ends[1]))
+    assert np.mean(covered) >= 0.93
+
+
+@pytest.mark.slow
+def test_the_plans_first_cohort_can_clear_someone_in_nine_studies_of_ten():
+    size = plan(0.1, 0.25, prevalence=0.15, subgroups=2).reviews["cohort"][0]
+    rng, can_clear = np.random.default_rng(0), []
+    asked = Cutoffs.asked(missed=0.1, false_alarm=0.25, confidence=0.975)
+    for _ in range(1000):
+        y = (rng.random(size) < 0.15).astype(int)
+        rows = held_back(y, np.arange(size), share=HELD_BACK)
+        can_clear.append(set_cutoffs(asked, y[rows], rng.random(rows.sum())).low is not None)
+    assert np.mean(can_clear) == pytest.approx(0.9, abs=0.03)
 
 
 @pytest.mark.parametrize("positives", [10, 40])

@@ -240,7 +240,7 @@ def test_a_budget_reports_the_limits_that_it_keeps(run, lists):
 def test_plan(run):
     status, printed = run("plan --missed 10% --false-alarm 0.25 --prevalence 0.1")
     assert status == 0
-    assert "100         900         3,031    44.7%" in printed
+    assert "100         900         3,233    44.7%" in printed
     assert "assume normal scores" in printed
 
 

@@ -14,6 +14,7 @@ from deferlab import InputError, load_cutoffs, load_model
 pytestmark = pytest.mark.filterwarnings("ignore:.*has an earlier format")
 
 FIRST, SECOND = Path(__file__).parent / "0.2.0", Path(__file__).parent / "format_2"
+THIRD = Path(__file__).parent / "format_3"
 DEFERLAB = Path(sys.executable).with_name("deferlab")
 
 
@@ -23,6 +24,7 @@ DEFERLAB = Path(sys.executable).with_name("deferlab")
         (FIRST, "--cutoffs cutoffs.json", "list.csv", "no guarantee"),
         (SECOND, "", "list.csv", "With 95% confidence"),
         (SECOND, "--cutoffs cutoffs.json", "other_list.csv", "With 95% confidence"),
+        (THIRD, "", "list.csv", "With 95% confidence"),
     ],
 )
 def test_a_model_and_its_cutoffs(folder, options, stored, claim, tmp_path):
@@ -42,6 +44,8 @@ def test_a_model_and_its_cutoffs(folder, options, stored, claim, tmp_path):
         (FIRST / "cutoffs.json", "2cf8d8ff2cf5"),
         (SECOND / "cutoffs.json", "5203cb541e58"),
         (SECOND / "by_sex.json", "01cc129c2095"),
+        (THIRD / "cutoffs.json", "5c66753775e6"),
+        (THIRD / "clinic.model", "855031332e12"),
     ],
 )
 def test_stored_cutoffs_keep_the_id_that_their_lists_carry(path, known_as):
@@ -69,6 +73,16 @@ def test_an_earlier_model_clears_no_one_with_a_blank_or_a_far_number(folder):
     assert (found["probability"] < cutoffs.low).all()
     assert found["decision"].tolist() == ["clear", "review", "review"]
     assert any("Fitting it again lets the usual blanks through" in str(w.message) for w in said)
+
+
+@pytest.mark.parametrize(
+    ("rule", "name"), [("clinic.model", "list.csv"), ("cutoffs.json", "other_list.csv")]
+)
+def test_a_list_of_version_3_is_monitored_by_the_labels_that_its_rule_stores(rule, name, tmp_path):
+    arguments = f"monitor {name} --cutoffs {rule} --outcome status --out".split()
+    printed = subprocess.check_output([DEFERLAB, *arguments, tmp_path], cwd=THIRD, text=True)
+    assert "There are 30 patients. 0 of 30 outcomes are still blank." in printed
+    assert load_cutoffs(THIRD / rule).rows.values
 
 
 def test_a_model_still_knows_its_training_rows():

@@ -117,21 +117,6 @@ def test_a_formula_with_no_value_is_refused():
         read_table("t.xlsx", ["p"], 9)
 
 
-@pytest.mark.parametrize("formula", ["", 'table:formula="of:=1/0"'])
-def test_an_ods_file_says_that_it_may_hide_errors(formula):
-    def cell(text, more=""):
-        return f'<table:table-cell {more} office:value-type="string" office:string-value="{text}"/>'
-
-    rows = (cell("p") + cell("who"), cell("", formula) + cell("A"))
-    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
-    with zipfile.ZipFile("t.ods", "w") as file:
-        file.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        file.writestr("META-INF/manifest.xml", "<manifest/>")
-        file.writestr("content.xml", f'<table:table table:name="s">{body}</table:table>')
-    notes = " ".join(read_table("t.ods", ["p"], 9).notes)
-    assert ("cannot be told from an empty cell" in notes) == bool(formula)
-
-
 def test_a_typed_file_keeps_its_types():
     columns = {
         "mrn": pa.array(["12", "345"]),
@@ -171,7 +156,7 @@ def test_an_outcome_label_that_only_the_external_rows_have_is_named():
 def test_classes_in_another_order_than_the_labels():
     label = RNG.choice(3, 300, p=[0.7, 0.2, 0.1])
     members = RNG.dirichlet([2, 2, 2], (4, 300)) / 2 + np.eye(3)[label] / 2
-    with pytest.warns(UserWarning, match="fit the columns '0', '2', '1' far better"):
+    with pytest.raises(InputError, match="if they are the classes 0, 2, 1, in that order"):
         decompose(members[..., [0, 2, 1]], labels=label, resamples=1)
     assert not decompose(members, labels=label, resamples=1).advice.warnings
 

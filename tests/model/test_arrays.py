@@ -1,8 +1,10 @@
 """The stored arrays against the libraries that fitted them."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from deferlab import InputError, fit
 from deferlab.ensemble import stock
 from deferlab.ensemble.recipe import Recipe
 from deferlab.ensemble.splits import Sample
@@ -72,3 +74,18 @@ def test_the_arrays_predict_as_the_library_does(learner, settings, columns):
 
 def test_a_booster_that_is_not_plain_trees_stays_an_object():
     assert both("xgboost", {"n_estimators": 3, "booster": "dart"})[1] is None
+
+
+def test_liblinear_without_an_intercept():
+    library, arrays = both("logistic", {"solver": "liblinear", "fit_intercept": False})
+    np.testing.assert_allclose(
+        arrays.predict_proba(VALUES), library.predict_proba(VALUES), atol=1e-9
+    )
+
+
+def test_fit_refuses_arrays_that_differ_from_the_classifier(monkeypatch):
+    """As they would if a library's calibration changed."""
+    monkeypatch.setattr("deferlab.model.arrays.expit", lambda x: 1 / (1 + np.exp(-1.1 * x)))
+    table = pd.DataFrame(NUMBERS[:300, :2], columns=["a", "b"]).assign(died=LABEL[:300])
+    with pytest.raises(InputError, match=r"would differ from the fitted one.*scikit-learn 1"):
+        fit(table, "died")

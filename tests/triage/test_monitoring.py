@@ -173,7 +173,9 @@ def test_the_plan():
     reviews = plan(0.1, 0.25, prevalence=0.1, auroc=0.8).reviews
     assert reviews["positives"].tolist() == [36, 100, 300, 1000]
     assert reviews["reviewed"].tolist() == pytest.approx([0.569, 0.447, 0.378, 0.329], abs=1e-3)
-    assert reviews["cohort"][1] == 3031
+    # 302 positives hold back 100, and this is the least size that has them nine times in ten.
+    size = reviews["cohort"][1]
+    assert stats.binom.sf(301, size - 1, 0.1) < 0.9 <= stats.binom.sf(301, size, 0.1)
     # One limit has all of the risk: 0.9 to the 29th is the first power below 0.05.
     assert plan(0.1, None, 0.1).patients["positives"][0] == 29
     with pytest.raises(InputError, match="more than 10,000,000"):

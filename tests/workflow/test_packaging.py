@@ -26,6 +26,13 @@ def test_the_lock_has_hashes_and_no_urls_and_meets_the_projects_requirements():
         assert locked[canonicalize_name(requirement.name)] in requirement.specifier
 
 
+def test_the_wheel_asks_for_the_xgboost_that_users_have_and_the_lock_for_no_cuda():
+    required = {Requirement(text).name for text in PYPROJECT["project"]["dependencies"]}
+    assert "xgboost" in required
+    assert "xgboost-cpu" not in required
+    assert "nvidia" not in LOCK
+
+
 def test_conda_and_apptainer_hold_the_locks_pins():
     conda = yaml.safe_load((WORKFLOW / "envs/environment.yaml").read_text())
     assert conda["dependencies"] == ["python=3.11", "pip", {"pip": PINS}]

@@ -43,7 +43,11 @@ for path in workflow.overwrite_configfiles if IS_MAIN else []:
 # A profile asks for one job per data set by setting the threads of train_dataset. Its own `config`
 # would not do, since any --config on the command line replaces it.
 BATCHED = "train_dataset" in workflow.resource_settings.overwrite_threads
-USER_CONFIG = as_written(dict(config), reversed(workflow.overwrite_configfiles))
+USER_CONFIG = as_written(
+    dict(config),
+    reversed(workflow.overwrite_configfiles),
+    workflow.config_settings.config_args or [],
+)
 CONFIG = checked(resolve, USER_CONFIG, ROOT, **({"fan_out": "dataset"} if BATCHED else {}))
 ARCHIVED = CONFIG.predictions == "archive"
 ARCHIVE = Path(CONFIG.archive or ROOT / "resources/archive" / CONFIG.preset).expanduser()
@@ -57,7 +61,8 @@ FAN_OUT = SUBSET.fan_out(DESIGN)
 # Starting a job costs more than most conditions do. On a cluster, or with a job for each
 # member, a new prior should not run the old conditions' jobs again.
 BATCHES_THE_GRID = ARCHIVED or CONFIG.fan_out == "row"
-FOOTER, LOOK = labels.footer(CONFIG), CONFIG.exhibits.model_dump()
+FOOTER = labels.footer(CONFIG)
+LOOK = CONFIG.exhibits.model_dump() | {"titles": DESIGN.shown_titles}
 # Written into each figure and table. A key that does not affect one must not redraw it.
 SETTINGS = untracked(labels.settings_digest(CONFIG))
 

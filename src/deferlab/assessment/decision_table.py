@@ -14,6 +14,7 @@ from deferlab import checks
 from deferlab.checks import Flags, Floats, Integers
 from deferlab.predictions import Predictions
 from deferlab.selective.bootstrap import Bootstrap, percentile_interval
+from deferlab.selective.curves import ratio
 from deferlab.selective.decisions import Counts, Policy, Reviewer
 from deferlab.selective.intervals import effective_size, interval_of_sum, share_interval
 from deferlab.selective.levels import levels_of, levels_to_hide
@@ -110,6 +111,10 @@ def _intervals(
     alarms = np.nan_to_num(measures["false_alarm_share"]) * (1 - prevalence)
     found, odds = prevalence - missed, tau / (1 - tau)
     of_missed, of_alarms = interval(missed, everyone, clears), interval(alarms, everyone, flags)
+    # More true positives leave less room for false alarms, and both raise the benefit.
+    correlation = np.sqrt(
+        np.nan_to_num(ratio(found * alarms, (1 - found) * (1 - alarms))).clip(0, 1)
+    )
     return {
         "missed_share": interval(measures["missed_share"], tally.sizes(1), clears),
         "false_alarm_share": interval(measures["false_alarm_share"], tally.sizes(0), flags),
@@ -118,7 +123,9 @@ def _intervals(
             [missed / tau, alarms / (1 - tau)], [of_missed / tau, of_alarms / (1 - tau)]
         ),
         "net_benefit": interval_of_sum(
-            [found, -odds * alarms], [interval(found, everyone, True), -odds * of_alarms[::-1]]
+            [found, -odds * alarms],
+            [interval(found, everyone, True), -odds * of_alarms[::-1]],
+            correlation,
         ),
     }
 

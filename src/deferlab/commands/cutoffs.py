@@ -124,9 +124,11 @@ def cutoffs(
         by=wanted.by and table.find(wanted.by),
         summed=tuple(columns) if classes else None,
     )
-    write_cutoffs(found, f"{source.file.name}, column {origin.column}", out)
+    earlier = write_cutoffs(found, f"{source.file.name}, column {origin.column}", out)
     promised = promise(found, origin)
     lines = [*table.notes, *labelled.notes, *group_notes, rule_and_reviews(found), *promised.lines]
+    if earlier:
+        lines.append(f"The file that was there is kept as {earlier}.")
     cases = Predictions.binary(p, y.mean(), y)
     mistaken = wrong_column(cases, f"{outcome.name} {origin.column}") or backwards(cases)
     where = f"{what_may_leave(out)}\nThe cut-offs are in {out}"

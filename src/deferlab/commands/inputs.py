@@ -1,7 +1,6 @@
 """What several commands read from their files and options."""
 
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -9,10 +8,12 @@ import numpy as np
 from deferlab import checks
 from deferlab.checks import Floats, Integers
 from deferlab.errors import InputError, listing
+from deferlab.files.classes import class_columns
 from deferlab.files.patients import repeats
 from deferlab.files.predictions import probabilities
 from deferlab.files.table import Table, folded
 from deferlab.perclass.inputs import critical_classes
+from deferlab.selective.class_order import refuse_misordered
 
 
 def group_column(table: Table, given: str | None) -> tuple[str | None, tuple[str, ...]]:
@@ -20,19 +21,6 @@ def group_column(table: Table, given: str | None) -> tuple[str | None, tuple[str
     if not given and table.stamp and table.has("group"):
         return "group", ("A patient's rows are joined by the column group.",)
     return given, ()
-
-
-def matching(table: Table, patterns: Sequence[str]) -> dict[str, str]:
-    """The headers that patterns such as `p_*` match, each with what the star stands for."""
-    headers, found = list(table.cells.columns), dict[str, str]()
-    for pattern in patterns:
-        matches = [h for h in headers if h == pattern or fnmatchcase(folded(h), folded(pattern))]
-        if not matches:
-            cause = f"has no column like {pattern!r}; its columns are {listing(headers)}"
-            raise InputError(f"{table.source} {cause}")
-        start, *rest = pattern.split("*")
-        found |= {h: h[len(start) : len(h) - len(rest[-1])] if rest else h for h in matches}
-    return found
 
 
 class Classes(NamedTuple):
@@ -45,8 +33,7 @@ class Classes(NamedTuple):
 
     @classmethod
     def read(cls, table: Table, outcome: str, patterns: Sequence[str]) -> Self:
-        found = matching(table, patterns)
-        found.pop(table.find(outcome), None)
+        found = class_columns(table, outcome, patterns)
         number = {Table.key(name): k for k, name in enumerate(found.values())}
         if not 2 <= len(number) == len(found):
             raise InputError(f"--classes needs a column for each class, not {listing(found)}")
@@ -55,15 +42,29 @@ class Classes(NamedTuple):
             row = label.isna().idxmax()
             cause = f"{table.text(outcome)[row]!r} is none of the classes that the columns name"
             raise table.error(row, outcome, f"{cause}, {listing(found.values())}")
-        values = np.column_stack([probabilities(table, h) for h in table.each(list(found))])
-        # Rounding to three decimals moves the sum of many classes further.
-        sums, room = values.sum(axis=1), max(checks.SUM_TOLERANCE, 0.0005 * len(found))
-        if (is_off := np.abs(sums - 1) > room).any():
+        columns = [probabilities(table, h, "a softmax") for h in table.each(list(found))]
+        values = np.column_stack(columns)
+        sums = values.sum(axis=1)
+        if (is_off := ~checks.sums_to_one(values)).any():
             raise InputError(
                 f"{table.source}, row {table.cells.index[is_off.argmax()]}: {listing(found, 4)} "
-                f"sum to {sums[is_off][0]:.4g}, and not to 1"
+                f"sum to {sums[is_off][0]:.4g}, and not to 1: name every class's column, and give "
+                "logits one softmax, not a sigmoid each"
             )
-        return cls(list(found), list(found.values()), values / sums[:, None], label.to_numpy(int))
+        read = cls(list(found), list(found.values()), values / sums[:, None], label.to_numpy(int))
+        refuse_misordered(read.probabilities, read.label, read.names)
+        return read
+
+    def split(self, listed: str) -> list[str]:
+        """Split a list of classes at its commas, but for those inside a class's name."""
+        keys = set(map(Table.key, self.names))
+        labels, pieces = [], listed.split(",")
+        while pieces:
+            runs = (",".join(pieces[:n]) for n in range(len(pieces), 1, -1))
+            whole = (run for run in runs if folded(run) in keys)
+            labels.append(next(whole, pieces[0]))
+            pieces = pieces[labels[-1].count(",") + 1 :]
+        return labels
 
     def numbers(self, labels: Sequence[str]) -> list[int]:
         keys = list(map(Table.key, self.names))

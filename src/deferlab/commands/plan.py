@@ -5,10 +5,20 @@ from deferlab.triage import planning
 
 
 def plan(
-    missed: float | None, false_alarm: float | None, sure: float, prevalence: float, auroc: float
+    missed: float | None,
+    false_alarm: float | None,
+    sure: float,
+    *,
+    prevalence: float,
+    auroc: float,
+    subgroups: int,
 ) -> None:
-    patients, reviews = planning.plan(missed, false_alarm, prevalence, auroc, sure)
-    print(f"The fewest patients who set the cut-offs, at {percent(sure)} confidence:\n")
+    """Print how many patients some limits need, and how many will be reviewed."""
+    patients, reviews = planning.plan(
+        missed, false_alarm, prevalence, auroc, sure, subgroups=subgroups
+    )
+    where = f" in each of {subgroups} subgroups" if subgroups > 1 else ""
+    print(f"The fewest patients who set the cut-offs{where}, at {percent(sure)} confidence:\n")
     header = ["Errors allowed among them", *map(str.capitalize, patients.columns[1:])]
     print(Part(header, patients.map("{:,}".format).to_numpy().tolist()).text())
     print(f"\nWhat they will review, if {percent(prevalence)} of the patients are positive:\n")
@@ -21,5 +31,5 @@ def plan(
     print(
         f"\nThe reviews assume normal scores of equal spread, with an AUROC of {auroc:g}. The "
         f"positives and negatives are held back from training, and are {percent(HELD_BACK)} of the "
-        "cohort."
+        f"cohort. A cohort of that size{where} gives those positives in nine studies of ten."
     )

@@ -30,6 +30,6 @@ def predict(
     table = source.read(*(feature.name for feature in model.schema), by)
 
     made = model.make_list(table, cutoffs, accept=accept, audit=audit, reasons=reasons)
-    named = write_list(table, made.columns, out)
+    named = write_list(table, made.columns, out, by=by)
     summary = f"The model {model.id} of {model.name} scored {len(table.cells):,} patients."
     conclude([*table.notes, *named, summary, *made.lines], made.warnings, f"The list is {out}")

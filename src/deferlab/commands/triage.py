@@ -37,7 +37,9 @@ def by_cutoffs(
     rule = lists.rule_label(risks, cutoffs, is_guaranteed=decided.promise.is_guarantee)
     if risks.origin.model:
         table = _with_predicted(table, decided.columns["decision"])
-    named = write_list(table, decided.columns | {lists.RULE: rule}, out, columns)
+    named = write_list(
+        table, decided.columns | {lists.RULE: rule}, out, numeric=columns, by=cutoffs.by
+    )
     warnings = [*decided.warnings, *wrong_column(Predictions.binary(risks.p, 0.5))]
     conclude([*table.notes, *named, *decided.lines], warnings, f"The list is {out}")
 
@@ -98,7 +100,7 @@ def by_quota(
         "score": method.scores(predictions),
         "deferred": deferred | is_guarded,
     }
-    named = write_list(table, added, out, [probability])
+    named = write_list(table, added, out, numeric=[probability])
     conclude([*table.notes, *named, *lines], warnings, f"The list is {out}")
 
 

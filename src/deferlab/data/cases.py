@@ -200,6 +200,8 @@ def _ids(table: Table, entry: Cohort) -> pd.Index:
     if not entry.id:
         return pd.Index(table.cells.index)
     ids = table.required(entry.id)
+    if not ids.is_unique and not entry.from_earlier_archive:
+        ids = table.ids(entry.id)
     if not entry.group and (repeated := ids.duplicated()).any():
         advice = "name `group` to keep a patient's rows together"
         cause = f"{ids[repeated].iloc[0]!r} is repeated; {advice}"

@@ -18,12 +18,18 @@ from deferlab.data.cases import (
 )
 from deferlab.data.dataset import Dataset
 from deferlab.data.feature_schema import Feature
-from deferlab.data.features import category_warnings, encoded_width, feature, is_row_number
-from deferlab.data.pictures import find_pictures
+from deferlab.data.features import (
+    as_tick_box,
+    category_warnings,
+    encoded_width,
+    feature,
+    is_row_number,
+)
+from deferlab.data.picture_files import find_pictures, refuse_identical
 from deferlab.data.suspect_features import suspect_features
 from deferlab.errors import InputError, listing
 from deferlab.files.outcomes import Outcome
-from deferlab.files.patients import repeats
+from deferlab.files.patients import repeated_id, repeats
 from deferlab.files.reading import read_table
 from deferlab.files.table import Table
 from deferlab.follow_up.sample import as_warning
@@ -57,10 +63,13 @@ def from_table(table: Table, entry: Cohort) -> Dataset:
     label = outcome.label
     percentages: tuple[str, ...] = ()
     suspects: list[str] = []
+    warnings: list[str] = []
     n_copies = 0
     if entry.images:
         # The files stand in for the features, until `neural.cohorts` has read them.
-        features, warnings = find_pictures(cases.table, entry.images)
+        features = find_pictures(cases.table, entry.images)
+        if not entry.from_earlier_archive:
+            refuse_identical(features["path"].tolist(), features["digest"], cases.groups)
         notes = [f"The features are a frozen ResNet-18's, of {entry.images.column} alone."]
     else:
         features, notes, percentages = _features(cases.table, entry)
@@ -70,8 +79,8 @@ def from_table(table: Table, entry: Cohort) -> Dataset:
         warnings += [_copies_found(n_copies, len(label))] if n_copies else []
     if outcome.censoring and outcome.censoring.bias:
         warnings.append(as_warning(outcome.censoring.bias))
-    if entry.limits and not entry.group:
-        _refuse_repeats(cases, features)
+    if not entry.group:
+        _refuse_repeats(cases, features, entry)
     described = [entry.description.rstrip(".") + "."] if entry.description else []
     return Dataset(
         name=entry.name,
@@ -156,10 +165,16 @@ def _features(table: Table, entry: Cohort) -> tuple[pd.DataFrame, list[str], tup
     codes = {name: missing_codes(entry, table, name) for name in names if name not in row_numbers}
     # These need not be written as text and read again, which would take most of the time.
     plain = {n for n in codes if table.stores_numbers(n) and not codes[n]} - categorical
+    plain = {name for name in plain if not _is_one_or_blank(table.cells[name])}
     half, percentages = len(table.cells) / 2, []
     columns = {name: table.numbers(name) for name in plain if table.cells[name].count() >= half}
+    tick_boxes = []
     for name in table.each([name for name in codes if name not in plain]):
-        if table.text(name, codes[name]).count() >= half:
+        ticks = None if entry.from_earlier_archive else as_tick_box(table, name, codes[name])
+        if ticks is not None:
+            columns[name] = ticks
+            tick_boxes.append(name)
+        elif table.text(name, codes[name]).count() >= half:
             columns[name] = feature(table, name, codes[name], name in categorical)
             percentages += [name] if table.numerals_in(name).is_percent.any() else []
     if not columns:
@@ -169,12 +184,18 @@ def _features(table: Table, entry: Cohort) -> tuple[pd.DataFrame, list[str], tup
 
     sparse = [name for name in codes if name not in columns]
     notes = [f"Dropped as more than half missing: {', '.join(sparse)}."] if sparse else []
+    if tick_boxes:
+        notes.append(f"A blank is a level of its own, as in a tick box: {', '.join(tick_boxes)}.")
     notes += [f"{name} chooses the external rows, and so is not a feature." for name in chooser]
     if row_numbers:
         notes.append(f"Left out as the row number: {', '.join(row_numbers)}.")
     if n_missing := features.isna().to_numpy().sum():
         notes.append(f"{n_missing} missing cells are filled within each fold, by median or mode.")
     return features, notes, tuple(percentages)
+
+
+def _is_one_or_blank(column: pd.Series) -> bool:
+    return column.hasnans and bool((column.dropna() == 1).all())
 
 
 def _unconfirmed_suspects(cases: Cases, features: pd.DataFrame, entry: Cohort) -> list[str]:
@@ -200,12 +221,23 @@ def _copies_found(n_copies: int, n_rows: int) -> str:
     )
 
 
-def _refuse_repeats(cases: Cases, features: pd.DataFrame) -> None:
-    if cause := repeats(cases.table, cases.outcome.label.to_numpy(), features):
+def _refuse_repeats(cases: Cases, features: pd.DataFrame, entry: Cohort) -> None:
+    """Refuse a column of IDs that repeat, unless the user has said what it is."""
+    table, label = cases.table, cases.outcome.label.to_numpy()
+    if entry.limits and (cause := repeats(table, label, features)):
         raise InputError(
-            f"{cases.table.source}: {cause}. The limits would not hold if a patient both trained "
+            f"{table.source}: {cause}. The limits would not hold if a patient both trained "
             "the model and set its cut-offs, so remove the copies, or name the patient's column "
             "as `group`"
+        )
+    if entry.from_earlier_archive:
+        return
+    explained = {header for name in entry.drop + entry.keep for header in table.find_all(name)}
+    if cause := repeated_id(replace(table, cells=table.cells.drop(columns=explained)), label):
+        raise InputError(
+            f"{table.source}: {cause}. A model would be tested on patients whom it trained on, and "
+            "look far better than it is. Name the column as `group` or, if it does not name "
+            "patients, list it under `drop` or `keep`"
         )
 
 

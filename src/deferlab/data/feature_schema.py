@@ -1,6 +1,6 @@
 """What a fitted model expects of each column, so that a new file is read as the cohort was."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from deferlab.checks import Flags, Floats
+from deferlab.data.features import BLANK, is_tick_box
 from deferlab.errors import InputError, listing, suggestion
 from deferlab.files import numerals
 from deferlab.files.outcomes import TRUTH
@@ -149,7 +150,18 @@ class Feature:
         if given and sorted(trained.values()) == [0, 1]:
             by_truth = {truth: levels.index(level) for level, truth in trained.items()}
             found = {label: by_truth[truth] for label, truth in given.items()}
+        if is_tick_box(levels):
+            return _ticks(text, found, levels)
         return text.map(found).to_numpy(float)
+
+
+def _ticks(text: pd.Series, found: Mapping[str, int], levels: Sequence[str]) -> Floats:
+    """Code a column that was a tick or blank. A new file may spell those out as yes and no."""
+    blank = levels.index(BLANK)
+    codes = dict(found)
+    if TRUTH.get(Table.key(levels[1 - blank])) != "0":
+        codes |= {label: 1 - blank if truth else blank for label, truth in _as_truth(text).items()}
+    return text.map(codes).fillna(blank).to_numpy(float)
 
 
 def _as_truth(text: pd.Series) -> dict[str, int]:

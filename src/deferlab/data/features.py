@@ -7,10 +7,33 @@ from typing import Any
 import pandas as pd
 
 from deferlab.errors import InputError, listing
+from deferlab.files.numerals import is_plain_number
 from deferlab.files.table import Table
 
 # What this reader, pandas and readr call a column that has no name.
 _UNNAMED = re.compile(r"column 1|Unnamed: \d+(\.\d+)?|\.\.\.1|__index_level_0__")
+# The level of the rows in which a box is not ticked.
+BLANK = "(blank)"
+
+
+def as_tick_box(table: Table, name: str, missing: Sequence[Any]) -> pd.Series | None:
+    """Read a column of one word, or 1, and blanks as two levels. Give None for any other."""
+    text = table.text(name, missing)
+    filled = text.dropna().unique()
+    if (
+        not text.hasnans
+        or not 0 < len(filled) <= 10
+        or len(keys := set(map(Table.key, filled))) > 1
+    ):
+        return None
+    if is_plain_number(key := keys.pop()) and key != "1":
+        return None
+    return table.categories(name, missing).cat.add_categories(BLANK).fillna(BLANK)
+
+
+def is_tick_box(levels: Sequence[str]) -> bool:
+    """Whether these are the levels of a column that `as_tick_box` read."""
+    return len(levels) == 2 and BLANK in levels
 
 
 def feature(table: Table, name: str, missing: Sequence[Any], is_categorical: bool) -> pd.Series:
@@ -51,13 +74,7 @@ def encoded_width(features: pd.DataFrame) -> int:
 def category_warnings(features: pd.DataFrame) -> list[str]:
     """Name the columns of categories that may not be read as their author meant."""
     categories = features.select_dtypes("category")
-    constant = [
-        f"{name} holds only {column.cat.categories[0]!r} and missing values, so filling those in "
-        "makes it constant. If a blank means no, write that out."
-        for name, column in categories.items()
-        if len(column.cat.categories) == 1 and column.hasnans
-    ]
-    return constant + [
+    return [
         f"{name} holds {listing(alike)}, which count as different categories."
         for name, column in categories.items()
         if (alike := _look_alikes(column.cat.categories))

@@ -70,10 +70,16 @@ def _refuse_repeated_keys(path: str | Path, node: yaml.Node) -> None:
             _refuse_repeated_keys(path, value)
 
 
-def as_written(config: Any, paths: Iterable[str | Path]) -> Any:
-    """The config, with numerals as its files have them. YAML reads 030 as 24, and 1.10 as 1.1."""
+def as_written(config: Any, paths: Iterable[str | Path], settings: Iterable[str] = ()) -> Any:
+    """The config, with numerals as its files and its `key=value` settings have them.
+
+    YAML reads 030 as 24, and 1.10 as 1.1.
+    """
     for path in paths:
         config = _restored(config, yaml.compose(_text(path)))
+    for key, _, value in (setting.partition("=") for setting in settings):
+        if isinstance(config.get(key), int | float) and _RESPELLED.fullmatch(value):
+            config = {**config, key: value}
     return config
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from deferlab.errors import InputError
 from deferlab.files.layout import Header, Row, assemble, best_header
-from deferlab.files.table import Table, folded
+from deferlab.files.table import BYTE_ORDER_MARK, Table, folded
 
 _DELIMITERS = "\t;,|"
 _NAME_ENCODING = "name its encoding with --encoding, or with `encoding` in a cohort's entry"
@@ -18,7 +18,7 @@ _NAME_ENCODING = "name its encoding with --encoding, or with `encoding` in a coh
 def read_delimited(source: str, raw: bytes, expected: Sequence[str], encoding: str | None) -> Table:
     if not raw.strip(codecs.BOM_UTF8 + codecs.BOM_UTF16):
         raise InputError(f"{source} is empty")
-    text, notes = _decode(source, raw, encoding)
+    text, encoding, notes = _decode(source, raw, encoding)
 
     def fit(delimiter: str) -> Header:
         return best_header(_parse(source, text[:2_000_000], delimiter, strict=False), expected)
@@ -31,10 +31,18 @@ def read_delimited(source: str, raw: bytes, expected: Sequence[str], encoding: s
     # With commas, one cell too many is more often a decimal comma, unless R's quotes are there.
     like_r = delimiter in "\t " or re.match(r'"[^\n]*\n"', text) is not None
     table = assemble(source, _parse(source, text, delimiter, strict=True), expected, "str", like_r)
-    return replace(table, delimiter=delimiter, notes=(*notes, *table.notes))
+    mark = BYTE_ORDER_MARK.encode(encoding, "ignore")
+    return replace(
+        table,
+        delimiter=delimiter,
+        encoding=encoding,
+        has_byte_order_mark=bool(mark) and raw.startswith(mark),
+        notes=(*notes, *table.notes),
+    )
 
 
-def _decode(source: str, raw: bytes, encoding: str | None) -> tuple[str, list[str]]:
+def _decode(source: str, raw: bytes, encoding: str | None) -> tuple[str, str, list[str]]:
+    """Give the text, the encoding in which it was read, and a note if that was assumed."""
     notes = []
     if encoding:
         try:
@@ -48,8 +56,8 @@ def _decode(source: str, raw: bytes, encoding: str | None) -> tuple[str, list[st
 
         # Latin-1 adds the five bytes that Windows-1252 lacks, so that no detector is ever asked.
         decoded = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252", "latin-1"])
-        text, is_unicode = str(decoded.unicode_markup), "utf" in str(decoded.original_encoding)
-        if not is_unicode and (word := re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", text)):
+        text, encoding = str(decoded.unicode_markup), str(decoded.original_encoding)
+        if "utf" not in encoding and (word := re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", text)):
             notes.append(
                 f"{source} was read as Windows-1252, which gives {word[0]!r}. "
                 f"If that is garbled, {_NAME_ENCODING}."
@@ -57,7 +65,7 @@ def _decode(source: str, raw: bytes, encoding: str | None) -> tuple[str, list[st
     if "\0" in text:
         advice = f"save it as UTF-8 CSV, or {_NAME_ENCODING}"
         raise InputError(f"{source} is not text or a known format: {advice}")
-    return text.removeprefix("\N{ZERO WIDTH NO-BREAK SPACE}"), notes
+    return text.removeprefix(BYTE_ORDER_MARK), encoding, notes
 
 
 def _parse(source: str, text: str, delimiter: str, strict: bool) -> Iterator[Row]:

@@ -32,12 +32,19 @@ def patient_ids(table: Table, label: Integers, group: str | None) -> pd.Series |
     return table.keys(columns[0]) if columns else None
 
 
-def repeats(table: Table, label: Integers, values: pd.DataFrame) -> str | None:
-    """Why patients seem to be repeated, if they do. `values` is what a copied row would share."""
+def repeated_id(table: Table, label: Integers) -> str | None:
+    """Name a column that looks like patients' IDs, and has one of them more than once."""
     for header in id_columns(table, label):
         if not (ids := table.text(header).dropna()).is_unique:
             counts = f"{ids.nunique():,} values in {len(ids):,} rows"
             return f"{header!r} looks like an ID, and has {counts}"
+    return None
+
+
+def repeats(table: Table, label: Integers, values: pd.DataFrame) -> str | None:
+    """Why patients seem to be repeated, if they do. `values` is what a copied row would share."""
+    if cause := repeated_id(table, label):
+        return cause
     if copies := copied_rows(values, label):
         return f"{copies:,} of the {len(values):,} rows are copies of others"
     return None

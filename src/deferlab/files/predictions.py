@@ -11,37 +11,16 @@ from deferlab.files.reading import read_table
 from deferlab.files.table import Table, folded
 from deferlab.storage import PathLike
 
-_MOST_DECIMALS = 13
 
-
-def probabilities(table: Table, column: str) -> Floats:
+def probabilities(table: Table, column: str, for_logits: str = "a sigmoid") -> Floats:
+    """Read a column of probabilities. `for_logits` is what would turn logits into them."""
     values = table.numbers(column)
     table.refuse_missing(values, column)
     if (outside := ~values.between(-ROUNDING, 1 + ROUNDING)).any():
         cause = f"{values[outside].iloc[0]:.8g} is not a probability"
-        advice = "logits need a sigmoid first, and percentages a % sign"
+        advice = f"logits need {for_logits} first, and percentages a % sign"
         raise table.error(outside.idxmax(), column, f"{cause}; {advice}")
     return values.clip(0, 1).to_numpy()
-
-
-def rounding_of(values: Floats) -> Floats:
-    """How far each probability may have moved when its column was rounded for saving.
-
-    Programs round to some decimals or to some significant digits, and then drop the last zeros.
-
-    >>> rounding_of(np.array([0.5, 0.25, 0.03])).tolist()
-    [0.005, 0.005, 0.005]
-    """
-    leading_place = 10.0 ** np.ceil(np.log10(values.clip(min=1e-300)))
-    return np.maximum(_half_step(values), _half_step(values / leading_place) * leading_place)
-
-
-def _half_step(values: Floats) -> float:
-    """Half a unit of the last decimal that any of some values needs."""
-    for decimals in range(1, _MOST_DECIMALS):
-        if np.abs(values - values.round(decimals)).max() < 10.0**-_MOST_DECIMALS:
-            return 0.5 * 10.0**-decimals
-    return 0.0
 
 
 def read_array(path: PathLike) -> NDArray[np.generic]:

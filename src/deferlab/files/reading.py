@@ -1,24 +1,29 @@
-"""The one reader of users' files: delimited text, spreadsheets, Parquet and Stata."""
+"""The one reader of users' files: delimited text, spreadsheets, Parquet, Stata and JSON."""
 
+import bz2
+import gzip
 import io
+import json
+import lzma
 import re
+import tarfile
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pandas.io.common import get_handle
 
 from deferlab.checks import MAX_PREDICTIONS
 from deferlab.errors import InputError, listing, one_line
 from deferlab.files.delimited import read_delimited
 from deferlab.files.layout import HEADER_WITHIN
+from deferlab.files.stata import read_stata
 from deferlab.files.table import Table
 from deferlab.files.workbooks import read_workbook
 from deferlab.storage import PathLike, stamp_of
@@ -29,6 +34,8 @@ _NULLABLE = {
     pa.type_for_alias(name.lower()): pd.api.types.pandas_dtype(name)
     for name in ("Int8", "Int16", "Int32", "Int64", "UInt8", "UInt16", "UInt32", "UInt64")
 }
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
 # How the files of programs that we do not read begin.
 _FOREIGN = {
     (b"$FL2", b"$FL3"): "an SPSS file",
@@ -67,7 +74,9 @@ def read_table(
         elif raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             table = read_workbook(source, raw, expected, sheet)
         elif raw.startswith(b"<stata_dta>") or source.lower().endswith(".dta"):
-            table = from_frame(source, _read_stata(raw))
+            table = from_frame(source, read_stata(raw))
+        elif _JSON.match(raw):
+            table = _read_json(source, raw, max_rows)
         else:
             _check_lines(source, raw, max_rows)
             table = read_delimited(source, raw, expected, encoding)
@@ -102,17 +111,28 @@ def _unpacked(source: str) -> bytes:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[IO[bytes]]:
-    if path.suffix.lower() != ".zip":
-        with get_handle(path, "rb", compression="infer", is_text=False) as opened:
-            yield opened.handle
+    if path.suffix.lower() == ".tar" or ".tar" in path.suffixes[-2:-1]:
+        with tarfile.open(path) as bundle:
+            name = _only_file(path, [each.name for each in bundle if each.isfile()])
+            yield cast(IO[bytes], bundle.extractfile(name))
         return
-    with zipfile.ZipFile(path) as archive:
-        # The Finder adds hidden files of its own.
-        names = [name for name in archive.namelist() if not re.search(r"(^|/)\.[^/]*$|/$", name)]
-        if len(names) != 1:
-            raise InputError(f"{path} must hold one file, and holds {len(names)}: {listing(names)}")
-        with archive.open(names[0]) as file:
+    if path.suffix.lower() != ".zip":
+        with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
             yield file
+        return
+    with (
+        zipfile.ZipFile(path) as archive,
+        archive.open(_only_file(path, archive.namelist())) as file,
+    ):
+        yield file
+
+
+def _only_file(path: Path, names: Sequence[str]) -> str:
+    # The Finder adds hidden files of its own.
+    names = [name for name in names if not re.search(r"(^|/)\.[^/]*$|/$", name)]
+    if len(names) != 1:
+        raise InputError(f"{path} must hold one file, and holds {len(names)}: {listing(names)}")
+    return names[0]
 
 
 def check_size(source: str, n_rows: int, max_rows: int, allowance: int = 0) -> None:
@@ -141,15 +161,22 @@ def _read_parquet(source: str, raw: bytes, max_rows: int) -> Table:
     return replace(table, stamp=stamp) if {"format_version", "untested"} <= stamp.keys() else table
 
 
-def _read_stata(raw: bytes) -> pd.DataFrame:
-    """A column takes its labels only if every value has one: a number may label just its 999."""
-    with pd.read_stata(io.BytesIO(raw), convert_categoricals=False, iterator=True) as reader:
-        frame, labels = reader.read(), reader.value_labels()
-        # pandas has no public name for which set of labels each column uses.
-        for name, labelling in zip(frame, reader._lbllist, strict=True):
-            if labelling in labels and frame[name].dropna().isin(list(labels[labelling])).all():
-                frame[name] = frame[name].map(labels[labelling])
-    return frame
+def _read_json(source: str, raw: bytes, max_rows: int) -> Table:
+    """Read a list of records, or one record on each line."""
+    text = raw.decode("utf-8-sig").strip()
+    advice = "save it as a list of records, or with one record on each line"
+    try:
+        if text.startswith("["):
+            records = json.loads(text)
+        else:
+            _check_lines(source, raw, max_rows)
+            records = [json.loads(line) for line in text.split("\n") if line.strip()]
+    except json.JSONDecodeError as error:
+        raise InputError(f"{source} is JSON that is cut short or nested: {advice}") from error
+    if len(records) == 1 and any(isinstance(cell, dict | list) for cell in records[0].values()):
+        raise InputError(f"{source} is nested JSON: {advice}")
+    # As objects at first, or a blank would turn a column of long IDs into floats.
+    return from_frame(source, pd.DataFrame(records, dtype=object).infer_objects())
 
 
 def from_frame(source: str, frame: pd.DataFrame) -> Table:

@@ -1,11 +1,12 @@
 """A user's table, whose cells are interpreted only when a column is asked for."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -23,13 +24,18 @@ DASHES = ("-", "\N{EN DASH}", "\N{EM DASH}", "\N{MINUS SIGN}")
 MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "?", ".", *DASHES)
 # Beside one of these, as in a receptor status or a dipstick reading, a dash is a result.
 _PLUS = r"[1-4]?\++|\(\+\)|±|\+/?-"
+BYTE_ORDER_MARK = "\N{ZERO WIDTH NO-BREAK SPACE}"
+# How text begins that a spreadsheet would run as a formula. A list puts an apostrophe before it.
+LIKE_A_FORMULA = r"\s*(?:[=@]|[-+]\s*\S)"
+_WITH_APOSTROPHE = rf"^'+({LIKE_A_FORMULA})"
 # Each pandas call has a fixed cost, so a wide table is interpreted this many cells at a time.
 _BATCH_CELLS = 1_000_000
 
 
 def folded(text: object) -> str:
     """Text as it is compared: without case, stray spaces or differences of Unicode form."""
-    return " ".join(unicodedata.normalize("NFC", str(text)).casefold().split())
+    plain = " ".join(unicodedata.normalize("NFC", str(text)).casefold().split())
+    return re.sub(_WITH_APOSTROPHE, r"\1", plain).strip() if plain.startswith("'") else plain
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,11 @@ class Table:
     is_typed: bool = False
     # What the workflow stored beside the columns, if it wrote this file.
     stamp: Mapping[str, Any] = field(default_factory=dict)
+    # How its text was stored, so that a list of it can be stored alike.
+    encoding: str = "utf-8"
+    has_byte_order_mark: bool = False
+    # By header, the labels that a column has in other files, even if this one lacks them.
+    known_labels: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
     _texts: dict[str, pd.Series] = field(default_factory=dict, init=False, repr=False)
     _numerals: dict[str, Numerals] = field(default_factory=dict, init=False, repr=False)
 
@@ -64,6 +75,12 @@ class Table:
 
     def has(self, name: str) -> bool:
         return folded(name) in self._headers
+
+    def knowing(self, name: str | None, labels: Iterable[Any]) -> Self:
+        """Read a column as one with these labels, so that a lone `-` or `1.10` stays as it is."""
+        if not name or not self.has(name):
+            return self
+        return replace(self, known_labels={**self.known_labels, self.find(name): tuple(labels)})
 
     def error(self, row: Any, name: str, cause: str) -> InputError:
         return InputError(f"{self.source}, row {row}, column {self.find(name)!r}: {cause}")
@@ -136,7 +153,8 @@ class Table:
 
     def key_for_codes(self, name: str) -> Callable[[Any], str]:
         """Choose how to compare a column of IDs or codes."""
-        return self.key_among(self.text(name).dropna().unique().tolist())
+        known = self.known_labels.get(self.find(name), ())
+        return self.key_among([*known, *self.text(name).dropna().unique().tolist()])
 
     def categories(self, name: str, missing: Iterable[Any] = ()) -> pd.Series:
         """A column of codes, each shown as the file most often writes it."""
@@ -229,8 +247,11 @@ class Table:
 
     def _read_texts(self, headers: Sequence[str]) -> None:
         text = _stacked([numerals.column_as_text(self.cells[h]) for h in headers]).str.strip()
+        if text.str.startswith("'").any():
+            text = text.str.replace(_WITH_APOSTROPHE, r"\1", regex=True).str.strip()
         has_plus = text.str.fullmatch(_PLUS).to_numpy().reshape(len(headers), -1).any(axis=1)
-        is_result = text.isin(DASHES) & np.repeat(has_plus, len(self.cells))
+        has_dash = ["-" in map(self.key, self.known_labels.get(header, ())) for header in headers]
+        is_result = text.isin(DASHES) & np.repeat(has_plus | has_dash, len(self.cells))
         text = text.mask(text.str.lower().isin(MISSING) & ~is_result)
         for header, cells in self._slices(headers):
             self._texts[header] = pd.Series(text.array[cells], self.cells.index, copy=False)

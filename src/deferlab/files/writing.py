@@ -10,22 +10,31 @@ import pandas as pd
 from deferlab.errors import InputError
 from deferlab.files import numerals
 from deferlab.files.numerals import Numerals
-from deferlab.files.table import Table
-from deferlab.storage import PathLike, write_bytes, write_text
+from deferlab.files.patients import ID_NAME
+from deferlab.files.replacing import keep_if_different
+from deferlab.files.table import BYTE_ORDER_MARK, LIKE_A_FORMULA, Table, folded
+from deferlab.storage import PathLike, write_bytes
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 _PREFIX = "deferlab_"
 _EXCEL_ROWS = 1_048_575
+_EXCEL_CHARACTERS = 32_767
 # A spreadsheet's numbers have 15 digits, and a leading zero or plus marks a code.
 _CODE = r"[-+]?0[0-9].*|\+.*|[0-9]{16,}|[0-9]+[eE][0-9]+"
 
 
 def write_list(
-    table: Table, added: Mapping[str, Any], path: PathLike, numeric: Sequence[str] = ()
+    table: Table,
+    added: Mapping[str, Any],
+    path: PathLike,
+    *,
+    numeric: Sequence[str] = (),
+    by: str | None = None,
 ) -> list[str]:
-    """The user's table with columns added, and any note on their names.
+    """Write the user's table with columns added, and give notes on their names and on the file.
 
-    In a format that has types, `numeric` and any other columns of plain numbers become numbers.
+    In a format that has types, `numeric` and any other columns of plain numbers become numbers,
+    but for the levels in `by`. A file with other content is kept under another name.
     """
     # A column that has the prefix already is ours, and replaces that of an earlier list.
     plain = [name for name in added if not name.startswith(_PREFIX)]
@@ -33,33 +42,46 @@ def write_list(
     while taken := [prefix + name for name in plain if table.has(prefix + name)]:
         prefix += _PREFIX
         notes = [f"The file has a column {taken[0]!r}, so the added columns start with {prefix!r}."]
-    cells, suffix = table.cells.copy(), Path(path).suffix.lower()
+    cells, suffix = table.cells.copy(), check_suffix(path)
     if suffix in (".xlsx", ".parquet") and not table.is_typed:
         for name in cells.columns.drop_duplicates(keep=False):
             if cells[name].dtype == "str":
-                cells[name] = _typed(table, name, name in map(table.find, numeric))
-    # A program that takes semicolons expects them in its CSV files. No other does.
-    delimiter = "," if suffix == ".csv" and table.delimiter != ";" else table.delimiter
+                is_label = bool(ID_NAME.fullmatch(folded(name))) or folded(name) == folded(by)
+                is_numeric = name in map(table.find, numeric)
+                cells[name] = _typed(table, name, is_numeric=is_numeric, is_label=is_label)
     listed = cells.assign(**{prefix + k if k in plain else k: v for k, v in added.items()})
-    write_table(listed, path, delimiter, "," if table.decimal_mark == "," else ".")
+    content = _as_bytes(listed, path, like=table)
+    # With its own suffix, the copy would be taken for one more list by a pattern such as *.csv.
+    if kept := keep_if_different(Path(path), content, suffix=".bak"):
+        notes.append(f"The file that was there is kept as {kept}.")
+    write_bytes(content, path)
     return notes
 
 
-def write_table(
-    table: pd.DataFrame, path: PathLike, delimiter: str = ",", decimal: str = "."
-) -> None:
-    """In the format that the path's suffix names."""
-    match check_suffix(path):
-        case ".parquet":
-            write_bytes(_parquet(table, path), path)
-        case ".xlsx":
-            write_bytes(_workbook(table, path), path)
-        case suffix:
-            inert = pd.concat([_inert(column) for _, column in table.items()], axis=1)
-            header = _inert(pd.Series(table.columns, dtype="str")).tolist()
-            separator = "\t" if suffix == ".tsv" else delimiter
-            text = inert.to_csv(index=False, header=header, sep=separator, decimal=decimal)
-            write_text(text, path)
+def write_table(table: pd.DataFrame, path: PathLike) -> None:
+    """Write a table of our own, in the format that the path's suffix names."""
+    write_bytes(_as_bytes(table, path, like=Table("", pd.DataFrame())), path)
+
+
+def _as_bytes(table: pd.DataFrame, path: PathLike, like: Table) -> bytes:
+    """Text follows the conventions of `like`: its delimiter, decimal mark and encoding."""
+    suffix = check_suffix(path)
+    if suffix == ".parquet":
+        return _parquet(table, path)
+    if suffix == ".xlsx":
+        return _workbook(table, path)
+    # A program that takes semicolons expects them in its CSV files. No other does.
+    delimiter = "," if suffix == ".csv" and like.delimiter != ";" else like.delimiter
+    inert = pd.concat([_inert(column) for _, column in table.items()], axis=1)
+    text = inert.to_csv(
+        index=False,
+        header=_inert(pd.Series(table.columns, dtype="str")).tolist(),
+        sep="\t" if suffix == ".tsv" else delimiter,
+        decimal="," if like.decimal_mark == "," else ".",
+    )
+    mark = BYTE_ORDER_MARK if like.has_byte_order_mark else ""
+    # Only a note of ours can have a letter that the user's encoding lacks.
+    return (mark + text).encode(like.encoding, "backslashreplace")
 
 
 def check_suffix(path: PathLike) -> str:
@@ -68,16 +90,17 @@ def check_suffix(path: PathLike) -> str:
     return suffix
 
 
-def _typed(table: Table, name: str, is_numeric: bool) -> pd.Series:
+def _typed(table: Table, name: str, *, is_numeric: bool, is_label: bool) -> pd.Series:
     """A column as numbers, unless that would change an ID or a code."""
     text = table.text(name).dropna()
-    if not is_numeric and (text.empty or _holds_codes(text)):
+    is_whole = text.str.fullmatch("-?[0-9]{1,15}").all()
+    if not is_numeric and (text.empty or _holds_codes(text) or (is_label and not is_whole)):
         return table.cells[name]
     try:
         values = table.numbers(name)
     except InputError:
         return table.cells[name]
-    return values.astype("Int64") if text.str.fullmatch("-?[0-9]{1,15}").all() else values
+    return values.astype("Int64") if is_whole else values
 
 
 def _holds_codes(text: pd.Series) -> bool:
@@ -93,7 +116,7 @@ def _inert(column: pd.Series) -> pd.Series:
     if column.dtype.kind != "O":
         return column
     text = numerals.column_as_text(column)
-    risky = text.str.contains(r"^\s*(?:[=@]|[-+]\s*\S)")
+    risky = text.str.contains(f"^{LIKE_A_FORMULA}")
     if risky.any():
         risky[risky] = ~Numerals.of(text[risky].str.strip()).is_numeral
     return text.mask(risky, "'" + text)
@@ -126,6 +149,8 @@ def _workbook(table: pd.DataFrame, path: PathLike) -> bytes:
         is_long_id = pd.api.types.is_integer(value) and abs(int(value)) >= 10**15
         if not isinstance(value, str) and not is_long_id:
             return None if pd.isna(value) else value
+        if len(str(value)) > _EXCEL_CHARACTERS:
+            raise ValueError(f"it has more than {_EXCEL_CHARACTERS:,} characters")
         text = WriteOnlyCell(sheet, str(value))
         text.data_type = "s"
         return text if value else None

@@ -74,6 +74,12 @@ class Design:
         n, prior, d, _ = self.conditions[dataset]
         return f"N={n}, d={d:g}, π={prior:g}"
 
+    @property
+    def shown_titles(self) -> dict[str, str]:
+        """SurvSet's name for the Copenhagen Stroke Study would be read as the measure."""
+        is_study = any(each.name == each.survset == "cost" for each in self.entries.values())
+        return {"cost": "COST"} if is_study else {}
+
     def of_size(self, n: int) -> list[str]:
         """The conditions of the paper's figures, which show replicate 0."""
         return [name for name, c in self.conditions.items() if c.n == n and not c.replicate]

@@ -8,10 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logit
 
-from deferlab.checks import Flags
+from deferlab.checks import Flags, Floats
+from deferlab.errors import InputError
 from deferlab.model.arrays import ArrayClassifier, Arrays
+from deferlab.provenance import versions
 
 _LEAF = -1
+# XGBoost sums its trees in single precision.
+_TOLERANCE = 1e-4
 
 
 class _Tree(NamedTuple):
@@ -37,6 +41,17 @@ def to_arrays(calibrated: Any, learner: str, is_categorical: Flags) -> ArrayClas
     return ArrayClassifier(kind, folds)
 
 
+def refuse_if_different(arrays: ArrayClassifier, calibrated: Any, values: Floats) -> None:
+    """Refuse arrays that do not give the classifier's probabilities for some rows."""
+    gap = np.abs(arrays.predict_proba(values) - calibrated.predict_proba(values)).max()
+    if not gap <= _TOLERANCE:
+        found = ", ".join(map(" ".join, versions("scikit-learn", "xgboost", "xgboost-cpu").items()))
+        raise InputError(
+            f"a stored model would differ from the fitted one by {gap:.2g} under {found}: fit it "
+            "with the versions in deferlab's envs/requirements.txt"
+        )
+
+
 def _encoding(preprocessing: Any, is_categorical: Flags) -> Arrays:
     fill = np.zeros(len(is_categorical))
     centre, scale, levels = np.zeros(0), np.zeros(0), []
@@ -57,7 +72,9 @@ def _encoding(preprocessing: Any, is_categorical: Flags) -> Arrays:
 
 
 def _linear(model: Any) -> tuple[str, Arrays]:
-    return "linear", {"weights": np.array(model.coef_[0]), "bias": np.array(model.intercept_[0])}
+    # Without an intercept, liblinear stores a plain 0.
+    bias = np.ravel(model.intercept_)[0]
+    return "linear", {"weights": np.array(model.coef_[0]), "bias": np.array(bias)}
 
 
 def _svc(model: Any) -> tuple[str, Arrays] | None:

@@ -27,9 +27,11 @@ from deferlab.model.fitted_model import FittedModel, Headcount, model_id
 from deferlab.model.guard import CohortFacts, find_unfamiliar
 from deferlab.model.own_estimator import OwnEstimator
 from deferlab.model.stored_rows import find_stored_rows, forget_weights, is_kernel_svc
-from deferlab.model.to_arrays import to_arrays
+from deferlab.model.to_arrays import refuse_if_different, to_arrays
 from deferlab.rows import KnownRows
 from deferlab.selective.cutoffs import Cutoffs
+
+_ROWS_COMPARED = 200
 
 # The name under which a model holds the user's own estimator.
 OWN = "estimator"
@@ -134,6 +136,7 @@ def _fit(train: Sample, recipe: Recipe) -> Any:
     settings = members.search(train, recipe) if recipe.searches else spaces.candidates(recipe)[0]
     calibrated = stock.fit(train, recipe, settings)
     if arrays := to_arrays(calibrated, recipe.model, train.is_categorical):
+        refuse_if_different(arrays, calibrated, train.values[:_ROWS_COMPARED])
         return arrays
     forget_weights(calibrated)
     fitted_on, _ = splits.calibration_folds(train, recipe)[0]

@@ -10,28 +10,46 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from deferlab.data.dataset import Dataset
-from deferlab.data.pictures import read_picture
+from deferlab.data.picture_files import refuse_identical
+from deferlab.data.pictures import Span, is_deep, read_picture, span_of
 from deferlab.ensemble.splits import Sample, held_out_folds
 from deferlab.ensemble.stock import preprocessing
+from deferlab.errors import InputError
 from deferlab.neural.backbone import feature_maker
 from deferlab.neural.images import Images, write_array
+from deferlab.rows import row_hashes
 
 
 def with_image_features(
     dataset: Dataset, side: int, weights: Mapping[str, Any], cache: Path
 ) -> Dataset:
-    """Each image is read once, and alone, so that its features do not depend on the others."""
+    """Give the data set with a frozen network's features in place of its images' files.
+
+    Images that are blank once read, or identical between patients, are refused.
+    """
+    paths = dataset.features["path"].tolist()
+    deep = set(filter(is_deep, paths))
+    span = span_of(deep) if deep else None
     features, rows = feature_maker(weights, side), []
     for path, digest in dataset.features.itertuples(index=False):
-        kept = cache / f"{digest}.npy"
+        scaling = f"_{span.low}_{span.high}" if span and path in deep else ""
+        kept = cache / f"{digest}{scaling}.npy"
         try:
             rows.append(np.load(kept))
         except (OSError, ValueError, EOFError):
-            # It is absent or damaged.
-            write_array(features(read_picture(path, side)[None])[0], kept)
+            # It is absent or damaged. Alone in its batch, an image gives the same bits every time.
+            write_array(features(_not_blank(path, side, span)[None])[0], kept)
             rows.append(np.load(kept))
     values = pd.DataFrame(np.array(rows, float), dataset.features.index)
+    refuse_identical(paths, row_hashes(values), dataset.groups)
     return replace(dataset, features=values.add_prefix("resnet_"))
+
+
+def _not_blank(path: str, side: int, span: Span | None) -> NDArray[np.uint8]:
+    picture = read_picture(path, side, span)
+    if (picture == picture[0, 0]).all():
+        raise InputError(f"{path} is blank once it is read: replace it, or remove its row")
+    return picture
 
 
 def held_out_members(

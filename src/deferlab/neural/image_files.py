@@ -82,4 +82,5 @@ def _absent(origin: str, path: Path, error: Exception) -> InputError:
 def _check(path: Path, content: bytes, expected: str) -> None:
     if (found := hashlib.sha256(content).hexdigest()) != expected:
         cause = f"fails its checksum (SHA-256 {found}, not {expected})"
-        raise InputError(f"{path} {cause}: delete it or replace it")
+        # The hub's cache holds a link, and would link again to the same damaged file.
+        raise InputError(f"{path.resolve()} {cause}: delete it or replace it")

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from deferlab.checks import MAX_PREDICTIONS, ROUNDING, SUM_TOLERANCE, Floats, Integers
-from deferlab.errors import InputError, listing
+from deferlab import checks
+from deferlab.checks import MAX_PREDICTIONS, ROUNDING, SUM_TOLERANCE, Floats
+from deferlab.errors import InputError
 
 
 def member_array(members: ArrayLike) -> NDArray[Any]:
@@ -39,8 +39,10 @@ def checked_values(piece: Floats, first_case: int) -> Floats:
     faults = {
         "holds NaN": np.isnan(piece).any(axis=2),
         "is outside [0, 1]: logits need a softmax first": is_outside,
-        "does not sum to 1 over the classes (the last axis)": np.abs(sums - 1) > SUM_TOLERANCE,
+        "does not sum to 1 over the classes (the last axis)": ~checks.sums_to_one(piece),
     }
+    if not any(where.any() for where in faults.values()):
+        return checks.without_rounding_in_sums(piece.clip(0, 1))
     cause, where = next((cause, where) for cause, where in faults.items() if where.any())
     member, case = np.argwhere(where)[0]
     shown = ", ".join(f"{value:.3g}" for value in piece[member, case, :6])
@@ -75,22 +77,3 @@ def critical_classes(critical: Sequence[int] | None, n_classes: int) -> list[int
     if len(set(chosen)) == n_classes:
         raise InputError("every class is critical, but at least one must be safe")
     return sorted({int(k) for k in chosen})
-
-
-def misordered_classes(mean: Floats, label: Integers) -> list[str]:
-    """A warning, if another order of the columns fits the labels far better."""
-    from scipy.optimize import linear_sum_assignment
-
-    # By how much each column's rank rises among each label's cases. A prior cancels out.
-    ranks = pd.DataFrame(mean).rank(pct=True) - 0.5
-    fit = ranks.groupby(label).sum().reindex(ranks.columns, fill_value=0).to_numpy()
-    order = linear_sum_assignment(fit, maximize=True)[1]
-    moved = np.isin(label, np.flatnonzero(order != np.arange(len(order)))).sum()
-    gain = fit[np.arange(len(order)), order].sum() - fit.trace()
-    # Chance gives a gain of about 0.4 times the root of the cases moved, more with many classes.
-    if gain <= max(0.1 * moved, np.sqrt(moved * (2 + np.log(len(order))) * len(order) / 4)):
-        return []
-    return [
-        f"The labels fit the columns {listing(order)} far better than the array's own order, and "
-        "these results are then wrong. Column k must be the probability of the label k."
-    ]

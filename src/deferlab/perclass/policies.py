@@ -9,7 +9,7 @@ import pandas as pd
 from deferlab.checks import Floats, Integers
 from deferlab.predictions import Predictions
 from deferlab.selective.bootstrap import Bootstrap, summarise
-from deferlab.selective.ranking import Ranking
+from deferlab.selective.ranking import Ranking, without_noise
 
 POLICIES = (
     *("entropy", "mi", "neg_msp", "eu_var", "c_sum", "sale_eu_crit", "var_crit"),
@@ -39,7 +39,7 @@ def compare_policies(
     is_critical = np.isin(predictions.y, predictions.critical)
     cell = 2 * is_critical + np.isin(predictions.predicted, predictions.critical)
     scores = [*(predictions.scores[name] for name in POLICIES), miss_risk(predictions)]
-    rankings = [Ranking(score, np.zeros_like(cell), cell, 4) for score in scores]
+    rankings = [Ranking(without_noise(score), np.zeros_like(cell), cell, 4) for score in scores]
     everyone = (*POLICIES, MISS_RISK, NO_DEFERRAL)
 
     estimate, resampled = bootstrap.run(partial(_metrics, rankings), is_critical.astype(np.int64))

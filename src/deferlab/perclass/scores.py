@@ -39,6 +39,15 @@ def decomposed(scores: pd.DataFrame, n_classes: int, **fields: Any) -> Predictio
     return Predictions(means.to_numpy(), scores=dict(scores.items()), **fields)
 
 
+def neg_msp(probabilities: Floats) -> Floats:
+    """One less the largest probability. Summing the others keeps the digits that 1 - max loses.
+
+    >>> neg_msp(np.array([[1.0, 1e-20, 1e-20]])).tolist()
+    [2e-20]
+    """
+    return np.sort(probabilities, axis=1)[:, :-1].sum(axis=1)
+
+
 def _scores(p: Floats, critical: list[int], ddof: int) -> dict[str, NDArray[Any]]:
     # Measured from the first member, so that members who agree have a variance of exactly 0.
     shifted = p - p[0]
@@ -55,8 +64,8 @@ def _scores(p: Floats, critical: list[int], ddof: int) -> dict[str, NDArray[Any]
         "predicted": mean.argmax(axis=1),
         "entropy": entropy.sum(axis=1),
         "aleatoric": member_entropy.sum(axis=1),
-        "mi": np.maximum(entropy - member_entropy, 0).sum(axis=1),
-        "neg_msp": 1 - mean.max(axis=1),
+        "mi": _if_members_differ(entropy - member_entropy, variance).sum(axis=1),
+        "neg_msp": neg_msp(mean),
         "eu_var": variance.sum(axis=1),
         "c_sum": c.sum(axis=1),
     }
@@ -94,7 +103,13 @@ def _cbec_terms(
 def _binary_mi(p: Floats) -> Floats:
     p = np.minimum(p, 1)
     mean = p.mean(axis=0)
-    return np.maximum(entr(mean) + entr(1 - mean) - (entr(p) + entr(1 - p)).mean(axis=0), 0)
+    gap = entr(mean) + entr(1 - mean) - (entr(p) + entr(1 - p)).mean(axis=0)
+    return _if_members_differ(gap, np.ptp(p, axis=0))
+
+
+def _if_members_differ(gap: Floats, spread: Floats) -> Floats:
+    """A difference of entropies, without the rounding that it has where the members agree."""
+    return np.where(spread > 0, np.maximum(gap, 0), 0)
 
 
 def _share(numerator: Floats, denominator: Floats) -> Floats:

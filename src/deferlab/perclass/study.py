@@ -18,6 +18,7 @@ from deferlab.predictions import Predictions
 from deferlab.selective.bootstrap import Bootstrap
 from deferlab.selective.comparison import risk_table
 from deferlab.selective.methods import METHODS, RATES, Method
+from deferlab.selective.ranking import without_noise
 from deferlab.selective.scores import prior_entropy
 from deferlab.storage import PathLike, write_csv
 
@@ -99,6 +100,7 @@ def compare_rejection(
     bootstrap: Bootstrap,
 ) -> pd.DataFrame:
     """Each score's class areas in one queue and under CCR, against the last score under CCR."""
+    scores = {name: without_noise(score) for name, score in scores.items()}
     methods = [
         *(Method(name, score) for name, score in scores.items()),
         METHODS["random_ccr"],

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from deferlab.report.look import LOOK
 from deferlab.selective.bootstrap import FEWEST_RESAMPLES
 from deferlab.selective.methods import CUTOFFS, NO_DEFERRAL, PROPOSED
 
@@ -102,8 +103,8 @@ def prior_as_text(prior: float) -> str:
 
 
 def cohort_title(name: str) -> str:
-    """SurvSet's name for the Copenhagen Stroke Study would be read as the measure."""
-    return "COST" if name == "cost" else name
+    """Give the name under which this run shows a cohort."""
+    return LOOK.titles.get(name, name)
 
 
 def count(value: float) -> str:

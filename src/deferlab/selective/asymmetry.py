@@ -7,7 +7,7 @@ from scipy.stats import wilcoxon
 from deferlab.checks import Floats
 from deferlab.predictions import Predictions
 from deferlab.selective.curves import ratio
-from deferlab.selective.ranking import tie_groups
+from deferlab.selective.ranking import TIE_DECIMALS, tie_groups
 
 PERCENTS = np.arange(10, 101, 10)
 
@@ -45,7 +45,7 @@ def _deciles(distance: Floats, values: Floats) -> Floats:
     """Means of ten equal groups, nearest first. Tied patients share their values."""
     if len(values) < len(PERCENTS):
         return np.full(len(PERCENTS), np.nan)
-    group = tie_groups(-distance)
+    group = tie_groups(-distance.round(TIE_DECIMALS))
     shared = (np.bincount(group, values) / np.bincount(group))[np.sort(group)]
     return np.array([part.mean() for part in np.array_split(shared, len(PERCENTS))])
 

@@ -11,6 +11,7 @@ from deferlab.checks import Floats, Integers
 from deferlab.predictions import Predictions
 from deferlab.selective.bootstrap import too_few_groups
 from deferlab.selective.levels import SMALLEST_SHOWN
+from deferlab.selective.methods import Method
 
 SMALL_MINORITY = 30
 _OF_ANSWERS = re.compile(r"(?<![a-z])(correct|confidence|conf|msp|max.?prob)(?![a-z])", re.I)
@@ -89,11 +90,30 @@ def empty_queues(predictions: Predictions) -> list[str]:
     ]
 
 
-def backwards(predictions: Predictions) -> list[str]:
-    area, (negatives, positives) = auroc(predictions.y, predictions.p), np.bincount(predictions.y)
+def worse_than_chance(method: Method, cases: Predictions) -> list[str]:
+    """Name a method whose score is clearly higher for the right answers than for the wrong."""
+    is_wrong = (cases.predicted != cases.y).astype(np.int64)
+    if (area := _backward_area(is_wrong, method.scores(cases))) is None:
+        return []
+    return [
+        f"{method.name} ranks clearly worse than chance (AUROC {area:.2f}): it defers the right "
+        "answers first. If the column runs the other way, reverse its sign."
+    ]
+
+
+def _backward_area(y: Integers, score: Floats) -> float | None:
+    """Give the AUROC, if it is clearly under a half."""
+    negatives, positives = np.bincount(y, minlength=2)
+    if not (negatives and positives):
+        return None
+    area = auroc(y, score)
     # The standard error of the area for a model that knows nothing.
-    noise = np.sqrt((len(predictions) + 1) / (12 * negatives * positives))
-    if area > min(0.45, 0.5 - 2 * noise):
+    noise = np.sqrt((len(y) + 1) / (12 * negatives * positives))
+    return None if area > min(0.45, 0.5 - 2 * noise) else area
+
+
+def backwards(predictions: Predictions) -> list[str]:
+    if (area := _backward_area(predictions.y, predictions.p)) is None:
         return []
     return [
         f"The ranking is backwards (AUROC {area:.2f}): the positives have the lower probabilities, "

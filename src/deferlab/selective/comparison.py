@@ -13,6 +13,7 @@ from deferlab.errors import InputError
 from deferlab.predictions import Predictions, as_predictions
 from deferlab.selective.areas import OVERALL, SUPPORTS, areas, overall_areas, risk_coverage
 from deferlab.selective.bootstrap import Bootstrap, summarise, too_few_groups
+from deferlab.selective.class_order import refuse_misordered
 from deferlab.selective.curves import ratio
 from deferlab.selective.methods import COMPARED, PROPOSED, RATES, Method, as_methods
 from deferlab.selective.ranking import kept_at_rates
@@ -72,6 +73,8 @@ def compare_methods(
     if len(present) < 2:
         raise InputError(f"every outcome is {present[0]}, and the comparison needs both classes")
     is_binary = predictions.n_classes == 2
+    if not is_binary:
+        refuse_misordered(predictions.probabilities, predictions.y, predictions.classes)
     classes = {1: "positive", 0: "negative"} if is_binary else {k: str(k) for k in present}
 
     chosen = as_methods(methods)

@@ -24,6 +24,7 @@ from deferlab.files.table import Table
 from deferlab.predictions import Predictions
 from deferlab.rows import KnownRows
 from deferlab.selective.cutoffs_record import cutoffs_id, write_cutoffs
+from deferlab.selective.intervals import effective_size
 from deferlab.selective.levels import SMALLEST_SHOWN, key_for_levels, level_keys, levels_of_patients
 from deferlab.selective.origin import Origin
 from deferlab.selective.verdicts import LIMIT_NAMES, Verdict
@@ -76,6 +77,8 @@ class Cutoffs:
     verdicts: dict[str, Verdict] | None = None
     # What their outcome means, if they were set from a file.
     outcome: OutcomeDefinition | None = None
+    # With several rows for a patient, how many patients the shares of rows are worth.
+    effective_patients: int | None = None
 
     @classmethod
     def asked(
@@ -144,8 +147,12 @@ class Cutoffs:
         return self.decide_by_risk(p, by)
 
     def save(self, path: PathLike) -> None:
-        """Write them as JSON, for `load_cutoffs` and for the commands' `--cutoffs`."""
-        write_cutoffs(self, str(self.origin or "Python"), Path(path).expanduser())
+        """Write them as JSON, for `load_cutoffs` and for the commands' `--cutoffs`.
+
+        A file with other content is kept under another name, which a warning gives.
+        """
+        if earlier := write_cutoffs(self, str(self.origin or "Python"), Path(path).expanduser()):
+            warnings.warn(f"The file that was there is kept as {earlier}.", stacklevel=2)
 
     def decide_cases(self, cases: Predictions) -> NDArray[np.str_]:
         """Give what the rule would decide, to assess it. The unfamiliar are not cleared."""
@@ -226,13 +233,16 @@ class Cutoffs:
 
     def counted_on(self, y: Integers, patient: Integers) -> "Cutoffs":
         """Add the head counts of the rows that set them."""
-        patients = len(np.unique(patient))
+        rows_per_patient = np.unique(patient, return_counts=True)[1]
+        patients = len(rows_per_patient)
+        is_grouped = patients < len(y)
         return replace(
             self,
             positives=len(np.unique(patient[y == 1])),
             negatives=len(np.unique(patient[y == 0])),
             patients=patients,
-            grouped=patients < len(y),
+            grouped=is_grouped,
+            effective_patients=int(effective_size(rows_per_patient)) if is_grouped else None,
         )
 
     def with_shares(

@@ -6,12 +6,14 @@ earlier release would not have written it.
 """
 
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from deferlab.files import patients_file
+from deferlab.files.replacing import keep_if_different
 from deferlab.rows import short_digest
 from deferlab.selective.origin import Origin
-from deferlab.storage import PathLike, write_json
+from deferlab.storage import as_json, write_bytes
 
 if TYPE_CHECKING:
     from deferlab.selective.cutoffs import Cutoffs
@@ -20,10 +22,17 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 3
 
 
-def write_cutoffs(cutoffs: "Cutoffs", source: str, path: PathLike) -> None:
-    """Write the cut-offs, and beside them the private file that recognises their rows."""
+def write_cutoffs(cutoffs: "Cutoffs", source: str, path: Path) -> Path | None:
+    """Write the cut-offs, and beside them the private file that recognises their rows.
+
+    If that replaces another file, keep a copy of the other, and give its path.
+    """
+    content = as_json({"source": source, **stored_record(cutoffs)}).encode()
+    if earlier := keep_if_different(path, content, suffix=".json"):
+        patients_file.copy_patients(path, earlier)
     patients_file.write_patients(path, [cutoffs.rows])
-    write_json({"source": source, **stored_record(cutoffs)}, path)
+    write_bytes(content, path)
+    return earlier
 
 
 def stored_record(cutoffs: "Cutoffs") -> dict[str, Any]:
@@ -65,6 +74,7 @@ def as_record(cutoffs: "Cutoffs") -> dict[str, Any]:
         "small_levels": cutoffs.small_levels,
         "verdicts": cutoffs.verdicts,
         "outcome": cutoffs.outcome and cutoffs.outcome.as_record(),
+        "effective_patients": cutoffs.effective_patients,
     }
 
 

@@ -33,12 +33,16 @@ def share_interval(share: ArrayLike, n: ArrayLike) -> Floats:
     return np.array([low, np.where(share == 1, 1, betaincinv(x + 1, n - x, 1 - ALPHA / 2))])
 
 
-def interval_of_sum(terms: Sequence[Floats], intervals: Sequence[Floats]) -> Floats:
-    """The terms' distances to each end of their own intervals add as squares.
+def interval_of_sum(
+    terms: Sequence[Floats], intervals: Sequence[Floats], correlation: ArrayLike = 0.0
+) -> Floats:
+    """Give the interval of two terms' sum, by Zou and Donner's recovery of variances.
+
+    The terms' distances to each end of their own intervals add as standard errors do.
 
     >>> interval_of_sum([0.1, 0.2], [(0.07, 0.16), (0.16, 0.28)]).round(2).tolist()
     [0.25, 0.4]
     """
-    squares = (np.subtract(ends, term) ** 2 for term, ends in zip(terms, intervals, strict=True))
-    below, above = np.sqrt(sum(squares))
+    first, second = (np.subtract(ends, term) for term, ends in zip(terms, intervals, strict=True))
+    below, above = np.sqrt(first**2 + second**2 + 2 * first * second * correlation)
     return np.array([sum(terms) - below, sum(terms) + above])

@@ -10,13 +10,11 @@ from deferlab import checks, extensions
 from deferlab.checks import Floats, Integers
 from deferlab.errors import InputError, listing, suggestion
 from deferlab.predictions import Predictions
-from deferlab.selective.ranking import Ranking
+from deferlab.selective.ranking import TIE_DECIMALS, Ranking, without_noise
 from deferlab.selective.scores import SCORES
 
 RATES = tuple(step / 20 for step in range(17))
 HEADLINE_RATE = 0.3
-# Scores tie when they agree to 12 decimals, so a score that is all below this is scaled up first.
-_SMALL_SCORE = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +64,19 @@ class Method:
                 f"{place} is NaN for {missing.sum()} patients, first in row {missing.argmax()}"
                 + (": a variance needs two predictions, so use more models" if is_variance else "")
             )
-        largest = np.abs(values[np.isfinite(values)]).max(initial=0)
-        return values / largest if 0 < largest < _SMALL_SCORE else values
+        return values
+
+    def sort_keys(self, predictions: Predictions) -> Floats:
+        """The scores as they are compared. Computed ones lose their last digits, which are noise.
+
+        The paper's scores tie at 12 decimals, and other computed ones at 12 significant digits.
+        An array ties only where it is equal.
+        """
+        scores = self.scores(predictions)
+        if isinstance(self.score, str) and self.score in SCORES:
+            return scores.round(TIE_DECIMALS)
+        is_computed = isinstance(self.score, str) or callable(self.score)
+        return without_noise(scores) if is_computed else scores
 
     def queues(self, predictions: Predictions) -> Integers:
         """The number of each patient's queue."""
@@ -84,7 +93,8 @@ class Method:
         is_error = predictions.predicted != predictions.y
         # Each true class has two cells, which `CORRECT` and `ERRORS` pick from the counts.
         cell = 2 * place + is_error
-        return Ranking(self.scores(predictions), self.queues(predictions), cell, 2 * len(classes))
+        keys = self.sort_keys(predictions)
+        return Ranking(keys, self.queues(predictions), cell, 2 * len(classes))
 
     def _unchecked(self, predictions: Predictions) -> ArrayLike:
         if callable(self.score):

@@ -30,8 +30,18 @@ def _exact(rate: float) -> tuple[int, int]:
 
 
 def tie_groups(score: Floats) -> Integers:
-    """0 for the highest score, 1 for the next, and so on."""
-    return np.unique(-score.round(TIE_DECIMALS), return_inverse=True)[1]
+    """0 for the highest score, 1 for the next, and so on. Only equal scores tie."""
+    return np.unique(-score, return_inverse=True)[1]
+
+
+def without_noise(score: Floats) -> Floats:
+    """Round a computed score to 12 significant digits, so that equal ones tie at any size.
+
+    >>> np.unique(without_noise(np.array([0.1 + 0.2, 0.3, 1e-20, 2e-20]))).size
+    3
+    """
+    mantissa, exponent = np.frexp(np.asarray(score, float))
+    return np.ldexp(mantissa.round(TIE_DECIMALS), exponent)
 
 
 class Ranking:

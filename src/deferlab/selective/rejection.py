@@ -70,7 +70,7 @@ def defer_to_capacity(
 def _highest(predictions: Predictions, method: Method, counts: Integers, seed: int) -> Flags:
     """The `counts[k]` highest scores of each queue k."""
     lottery = np.random.default_rng(seed).permutation(len(predictions))
-    order = np.lexsort((lottery, tie_groups(method.scores(predictions))))
+    order = np.lexsort((lottery, tie_groups(method.sort_keys(predictions))))
     queue, deferred = method.queues(predictions), np.zeros(len(predictions), dtype=bool)
     for value, count in enumerate(counts):
         deferred[order[queue[order] == value][:count]] = True

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from deferlab.checks import Flags, Floats
+from deferlab.checks import Flags, Floats, rounding_of
 from deferlab.errors import InputError
-from deferlab.files.predictions import probabilities, rounding_of
+from deferlab.files.predictions import probabilities
 from deferlab.files.table import Table
 from deferlab.selective.cutoffs import CLEAR, FLAG, REVIEW, Cutoffs, review_unfamiliar
 from deferlab.triage.list_reading import columns_decided_from, unfamiliar_rows

@@ -20,7 +20,7 @@ from deferlab.triage.edited_lists import checked_probabilities
 from deferlab.triage.list_patients import FirstVisits, first_visits, read_ids, why_ids_restart
 from deferlab.triage.list_reading import audit_of, last_added, training_rows
 from deferlab.triage.monitoring import Listed
-from deferlab.triage.rule_outcome import horizon_note, name_labels, read_outcomes
+from deferlab.triage.rule_outcome import horizon_note, name_labels, read_outcomes, with_known_labels
 
 
 @dataclass(kw_only=True)
@@ -45,7 +45,7 @@ class Lists:
         own = self.outcome.name if self.outcome and not self.outcomes_file else None
         time = self.outcome.time if self.outcome and own else None
         named = "decision", own, time, self.date, self.id, self.group, self.cutoffs.by
-        tables = [source.read(*named) for source in self.sources]
+        tables = self._with_known_labels([source.read(*named) for source in self.sources])
         self.notes += dict.fromkeys(note for table in tables for note in table.notes)
         numbered = (self._rows(table).assign(batch=k) for k, table in enumerate(tables, 1))
         rows = pd.concat(numbered, ignore_index=True)
@@ -92,6 +92,11 @@ class Lists:
             may_have_wrong_outcomes=bool(self.outcomes_file and restart),
         )
 
+    def _with_known_labels(self, tables: list[Table]) -> list[Table]:
+        if not self.outcome:
+            return tables
+        return with_known_labels(self.outcome, tables, self.cutoffs.outcome)
+
     def _new_to_the_rule(self, tables: Sequence[Table], rows: pd.DataFrame) -> Flags:
         """Mark the rows that can test the rule: those that made it would flatter it."""
         is_trained = np.concatenate([training_rows(table) for table in tables])
@@ -131,6 +136,7 @@ class Lists:
             return np.full(len(ids), np.nan)
         if self.outcomes_file:
             table = self.outcomes_file.read(self.outcome.name, self.outcome.time, self.id)
+            (table,) = self._with_known_labels([table])
             *_, recorded_ids = read_ids([*tables, table], str(self.id))
             y, is_absent = self._joined(ids, table, recorded_ids, self.outcome)
         else:
@@ -169,7 +175,7 @@ class Lists:
         return rows.astype({"drawn": "boolean"})
 
     def _levels(self, table: Table, by: str, decision: pd.Series) -> pd.Series:
-        level = table.text(by)
+        level = table.knowing(by, self.cutoffs.pairs).text(by)
         is_unseen = self.cutoffs.is_unseen(level, len(level))
         if (is_changed := (decision != REVIEW) & is_unseen).any():
             raise table.error(is_changed.idxmax(), by, "no cut-offs decide a patient of this level")

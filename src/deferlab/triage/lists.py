@@ -119,7 +119,7 @@ def levels_in(table: Table, cutoffs: Cutoffs) -> pd.Series | None:
         return None
     if table.stores_numbers(cutoffs.by):
         return table.numbers(cutoffs.by)
-    return table.text(cutoffs.by)
+    return table.knowing(cutoffs.by, cutoffs.pairs).text(cutoffs.by)
 
 
 def _counts(decision: np.ndarray) -> str:

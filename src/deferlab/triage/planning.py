@@ -12,11 +12,14 @@ from deferlab import checks
 from deferlab.checks import MAX_PREDICTIONS, Floats, Integers
 from deferlab.config.cohort import HELD_BACK
 from deferlab.errors import InputError
+from deferlab.files.table import MAX_SUBGROUPS
 from deferlab.selective.cutoffs import Cutoffs, check_limits, risk_per_limit, umbrella_rank
 from deferlab.selective.ranking import quotas
 
 _ERRORS = (0, 1, 2, 5, 10)
 _POSITIVES = (100, 300, 1000, 3000, 10_000)
+# The number of positives in a cohort is random.
+_CHANCE_OF_ENOUGH = 0.9
 # Each cut-off's distribution is integrated over these quantiles.
 _QUANTILES = (np.arange(500) + 0.5) / 500
 
@@ -32,6 +35,8 @@ def plan(
     prevalence: float,
     auroc: float = 0.8,
     confidence: float = 0.95,
+    *,
+    subgroups: int = 1,
 ) -> Plan:
     """How many patients it takes to set cut-offs, and how many of the new ones they will review.
 
@@ -42,12 +47,15 @@ def plan(
     prevalence : float
     auroc : float, default=0.8
         The model's. Only the reviews depend on it, and they assume normal scores of equal spread.
+    subgroups : int, default=1
+        In how many subgroups the limits must hold at once. Every size is then for each of them.
 
     Returns
     -------
     Plan
         `patients` has the fewest `positives` and `negatives` among whom some `errors` are allowed.
         `reviews` has the mean share `reviewed`, with its 10th and 90th percentiles, for some sizes.
+        Its `cohort` is the size that gives those positives in nine studies of ten.
 
     Examples
     --------
@@ -58,7 +66,10 @@ def plan(
     checks.share(prevalence, "the prevalence")
     if checks.share(auroc, "the AUROC") < 0.5:
         raise InputError(f"an AUROC of {auroc} is worse than chance: give one of at least 0.5")
-    risk, odds = risk_per_limit(confidence, missed, false_alarm), prevalence / (1 - prevalence)
+    if subgroups not in range(1, MAX_SUBGROUPS + 1):
+        raise InputError(f"subgroups must be a whole number from 1 to {MAX_SUBGROUPS}")
+    risk = risk_per_limit(confidence, missed, false_alarm) / subgroups
+    odds = prevalence / (1 - prevalence)
     limits = {"positives": missed, "negatives": false_alarm}
     needed = {k: [_fewest(e, limit, risk) for e in _ERRORS] for k, limit in limits.items() if limit}
     least = max(needed.get("positives", [1])[0], math.ceil(needed.get("negatives", [0])[0] * odds))
@@ -77,10 +88,31 @@ def plan(
         high = np.maximum(low, -ndtri(error_shares(negatives, false_alarm)))
         of_positives, of_negatives = ndtr(high - apart) - ndtr(low - apart), ndtr(high) - ndtr(low)
         reviewed = prevalence * of_positives + (1 - prevalence) * of_negatives
-        sizes = positives, negatives, math.ceil((positives + negatives) / HELD_BACK)
-        rows.append((*sizes, reviewed.mean(), *np.percentile(reviewed, [10, 90])))
+        cohort = _cohort_for(positives, needed.get("negatives", [0])[0], prevalence)
+        rows.append(
+            (positives, negatives, cohort, reviewed.mean(), *np.percentile(reviewed, [10, 90]))
+        )
     columns = ["positives", "negatives", "cohort", "reviewed", "reviewed_low", "reviewed_high"]
     return Plan(pd.DataFrame({"errors": _ERRORS, **needed}), pd.DataFrame(rows, columns=columns))
+
+
+def _cohort_for(positives: int, negatives: int, prevalence: float) -> int:
+    """The smallest cohort that holds back at least these patients, in nine studies of ten."""
+
+    def in_cohort(held_back: int) -> int:
+        # A share of each outcome is held back, to the nearest whole patient.
+        return bisect_left(
+            range(100 * MAX_PREDICTIONS), held_back, key=lambda n: round(HELD_BACK * n)
+        )
+
+    fewest, fewest_negatives = in_cohort(positives), in_cohort(negatives)
+
+    def is_enough(n: int) -> bool:
+        chance = bdtr(n - fewest_negatives, n, prevalence) - bdtr(fewest - 1, n, prevalence)
+        return bool(chance >= _CHANCE_OF_ENOUGH)
+
+    sizes = range(fewest + fewest_negatives, 100 * MAX_PREDICTIONS)
+    return sizes.start + bisect_left(sizes, True, key=is_enough)
 
 
 def _fewest(errors: int, limit: float, risk: float) -> int:

@@ -106,8 +106,9 @@ def limit_as_text(limit: float) -> str:
 
 
 def rule_and_reviews(cutoffs: Cutoffs) -> str:
-    # Counting patients and not rows errs on the wide side.
-    low, high = 100 * share_interval(cutoffs.reviewed, cutoffs.patients)
+    """Give the rule, with the share that it reviews and that share's interval."""
+    size = cutoffs.effective_patients or cutoffs.patients
+    low, high = 100 * share_interval(cutoffs.reviewed, size)
     return (
         f"{rule(cutoffs)}, and review {100 * cutoffs.reviewed:.0f} in 100 "
         f"(95% interval {low:.0f} to {high:.0f})."

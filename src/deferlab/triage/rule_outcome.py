@@ -46,6 +46,19 @@ def name_labels(
     return named
 
 
+def with_known_labels(
+    outcome: OutcomeColumn, tables: Sequence[Table], definition: OutcomeDefinition | None
+) -> list[Table]:
+    """Let a dash be an outcome in every table, if the flags, the rule or any table has it so."""
+    labels = {*outcome.positive, *outcome.negative}
+    if definition:
+        labels |= {*definition.positive, *definition.negative}
+    for table in tables:
+        if table.has(outcome.name):
+            labels |= set(table.text(outcome.name).dropna().unique())
+    return [table.knowing(outcome.name, labels) for table in tables]
+
+
 def read_outcomes(table: Table, named: OutcomeColumn) -> pd.Series:
     """Read 1, 0, and NaN for a blank, by labels that `name_labels` sorted.
 

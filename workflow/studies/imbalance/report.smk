@@ -54,6 +54,7 @@ rule report:
         rule_pages=[f"models/{name}.html" for name in WITH_A_PAGE],
         warnings=WARNINGS,
         left_out=LEFT_OUT,
+        titles=DESIGN.shown_titles,
         banner=FOOTER,
         template=TEMPLATE,
         benchmarks=untracked(f"{PREFIXED_RESULTS}/benchmarks"),

@@ -1,6 +1,5 @@
 # The first paper's figures and tables, under its own names for them.
 
-from deferlab.report.wording import cohort_title
 from deferlab.studies.imbalance.claims import STAND_INS
 
 OWN, SHARED = "deferlab.studies.imbalance", "deferlab.report"
@@ -23,7 +22,7 @@ def by_dataset(name, maker, datasets, file, about, options={}, **fields):
     if name.startswith("fig"):
         stand_ins = [cohort for cohort in datasets if cohort in DESIGN.open_cohorts]
         titles |= {
-            cohort: f"{cohort_title(cohort)}, for {STAND_INS[cohort]}" for cohort in stand_ins
+            cohort: f"{DESIGN.shown_titles.get(cohort, cohort)}, for {STAND_INS[cohort]}" for cohort in stand_ins
         }
     return of_the_paper(name, maker, sources, about, options, titles=titles, **fields)
 

@@ -18,11 +18,14 @@ from deferlab.files.reading import Source
 from deferlab.files.table import Table
 from deferlab.files.writing import write_table
 from deferlab.perclass.policies import miss_risk
+from deferlab.perclass.scores import neg_msp
 from deferlab.predictions import Predictions
 from deferlab.selective.bootstrap import Bootstrap, too_few_groups
+from deferlab.selective.calibration import worse_than_chance
 from deferlab.selective.comparison import overall_table, risk_curves, risk_table
 from deferlab.selective.levels import levels_of
 from deferlab.selective.methods import HEADLINE_RATE, Method
+from deferlab.selective.ranking import without_noise
 from deferlab.storage import written_together
 
 # With a queue for each class, a resample's cost grows with the square of their number.
@@ -31,7 +34,7 @@ _FILES = ("report.html", "areas.csv", "curves.csv")
 
 
 class Form(NamedTuple):
-    """Either `classes` or `confidences` names columns."""
+    """Without `classes`, the outcome says whether each answer was right."""
 
     classes: Sequence[str]
     critical: str | None
@@ -45,7 +48,10 @@ def evaluate(
     check_outputs([out / name for name in _FILES], source.file)
     rate = inputs.share(form.rate, "--rate") or HEADLINE_RATE
     table = source.read(columns.outcome.name, *form.confidences, *columns.scores, *columns.by)
-    cases, methods = _read(table, columns, form)
+    read = _read_classes if form.classes else _read_answers
+    cases, methods = read(table, columns, form)
+    _refuse_namesakes(methods)
+    lead = " ".join(_backward_scores(cases, methods, form))
     classes = {k: cases.classes[k] for k in np.unique(cases.y).tolist() if cases.classes}
     areas = _areas(cases, methods, classes, Bootstrap(resamples, seed, cases.groups))
     areas = without_hidden(areas, cases)
@@ -65,31 +71,66 @@ def evaluate(
     with written_together(out, _FILES) as folder:
         write_table(areas, folder / "areas.csv")
         write_table(curves, folder / "curves.csv")
-        page.write(notes, warnings, folder)
-    lines = [*notes, "", page.overall.parts[0].text(), ""]
+        page.write(lead, notes, warnings, folder)
+    lines = [*filter(None, [lead]), *notes, "", page.overall.parts[0].text(), ""]
     conclude(lines, warnings, f"The report is {out / 'report.html'}")
 
 
-def _read(table: Table, columns: Columns, form: Form) -> tuple[Predictions, list[Method]]:
-    fields, own = patients_in(table, columns), numbers_in(table, columns.scores)
-    if form.confidences:
-        # Every answer is class 0, and a wrong one's truth is class 1.
-        is_right = columns.outcome.read(table).label.to_numpy()
-        cases = Predictions(np.tile([1.0, 0], (len(is_right), 1)), label=1 - is_right, **fields)
-        scores = {name: -values for name, values in numbers_in(table, form.confidences).items()}
-        return cases, [Method(name, values) for name, values in (scores | own).items()]
+def _read_answers(table: Table, columns: Columns, form: Form) -> tuple[Predictions, list[Method]]:
+    # Every answer is class 0, and a wrong one's truth is class 1.
+    is_right = columns.outcome.read(table).label.to_numpy()
+    certain = np.tile([1.0, 0], (len(is_right), 1))
+    cases = Predictions(certain, label=1 - is_right, **patients_in(table, columns))
+    confidences = numbers_in(table, form.confidences)
+    methods = [Method(name, -values) for name, values in confidences.items()]
+    return cases, methods + _own_scores(table, columns)
+
+
+def _read_classes(table: Table, columns: Columns, form: Form) -> tuple[Predictions, list[Method]]:
+    if columns.outcome.negative:
+        raise InputError("--classes keeps every class: leave out --negative")
     read = inputs.Classes.read(table, columns.outcome.name, form.classes)
-    critical = tuple(read.numbers(form.critical.split(",") if form.critical else []))
-    fields |= {"classes": tuple(read.names), "critical": critical}
-    cases = Predictions(read.probabilities, label=read.label, **fields)
-    p = cases.probabilities
-    scores = {"entropy": entr(p).sum(axis=1), "neg_msp": 1 - p.max(axis=1)}
-    if taken := own.keys() & {*scores, "miss_risk"}:
-        raise InputError(f"a score of our own is named {taken.pop()!r} too: rename the column")
-    methods = [Method(name, values) for name, values in (scores | own).items()]
+    listed = read.split(form.critical) if form.critical else []
+    cases = Predictions(
+        read.probabilities,
+        label=read.label,
+        classes=tuple(read.names),
+        critical=tuple(read.numbers([*listed, *columns.outcome.positive])),
+        **patients_in(table, columns),
+    )
+    ours = {
+        "entropy": entr(cases.probabilities).sum(axis=1),
+        "neg_msp": neg_msp(cases.probabilities),
+    }
+    methods = [Method(name, without_noise(values)) for name, values in ours.items()]
+    methods += _own_scores(table, columns)
     if cases.n_classes <= _MOST_QUEUES:
         methods += [Method(f"{m.name}_ccr", m.score, class_conditioned=True) for m in methods]
-    return cases, methods + ([Method("miss_risk", miss_risk(cases))] if critical else [])
+    if cases.critical:
+        methods.append(Method("miss_risk", without_noise(miss_risk(cases))))
+    return cases, methods
+
+
+def _own_scores(table: Table, columns: Columns) -> list[Method]:
+    return [Method(name, values) for name, values in numbers_in(table, columns.scores).items()]
+
+
+def _refuse_namesakes(methods: Sequence[Method]) -> None:
+    names = [method.name for method in methods]
+    if taken := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"two scores would be named {taken[0]!r}: rename the column")
+
+
+def _backward_scores(cases: Predictions, methods: Sequence[Method], form: Form) -> list[str]:
+    found = [
+        text
+        for method in methods
+        if not method.class_conditioned and method.name != "miss_risk"
+        for text in worse_than_chance(method, cases)
+    ]
+    if found and not form.classes:
+        found.append("--confidence keeps its highest values, and --score defers them.")
+    return found
 
 
 def _areas(

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from deferlab.checks import Floats
-from deferlab.commands import inputs
 from deferlab.commands.horizons import read_outcome
 from deferlab.errors import InputError, listing
+from deferlab.files.classes import matching
 from deferlab.files.outcomes import Outcome, OutcomeColumn
 from deferlab.files.predictions import probabilities
 from deferlab.files.table import Table
@@ -74,7 +74,7 @@ def numbers_in(table: Table, names: Sequence[str]) -> dict[str, Floats]:
 
 
 def _member_columns(table: Table, columns: Columns) -> list[str]:
-    found = list(inputs.matching(table, columns.members))
+    found = list(matching(table, columns.members))
     roles = [columns.outcome.name, *columns.scores, *columns.by, *filter(None, [columns.group])]
     if taken := [header for header in found if header in map(table.find, roles)]:
         raise InputError(f"--members also matches {listing(taken)}: narrow the pattern")
@@ -83,9 +83,9 @@ def _member_columns(table: Table, columns: Columns) -> list[str]:
     return found
 
 
-def added_methods(table: Table, columns: Columns, cases: Predictions) -> list[Method]:
+def added_methods(table: Table, columns: Columns) -> list[Method]:
     """The members' variance and each of the user's scores, in one queue and with CCR."""
-    scores: dict[str, Floats] = {"variance": cases.scores["variance"]} if columns.members else {}
+    scores: dict[str, Floats | str] = {"variance": "variance"} if columns.members else {}
     taken = {*RESERVED, *scores}
     for header, values in numbers_in(table, columns.scores).items():
         is_taken = {header, f"{header}_ccr"} & taken

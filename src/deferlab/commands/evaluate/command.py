@@ -25,7 +25,7 @@ from deferlab.model.model_file import load_cutoffs
 from deferlab.predictions import Predictions
 from deferlab.report.assessment.limits_page import subgroup_sections, verdict_section
 from deferlab.report.page import Section, Sections, write_page
-from deferlab.selective.calibration import cautions
+from deferlab.selective.calibration import cautions, worse_than_chance
 from deferlab.selective.comparison import compare_methods
 from deferlab.selective.cutoffs import Cutoffs
 from deferlab.selective.decisions import Reviewer
@@ -83,12 +83,13 @@ def evaluate(
     group, group_notes = inputs.group_column(table, columns.group)
     columns = columns._replace(group=group)
     if cutoffs:
+        table = table.knowing(cutoffs.by, cutoffs.pairs)
         columns = columns._replace(outcome=_as_the_rule_defines(columns.outcome, table, cutoffs))
     check_time_flags(columns.outcome)
     table, outcome = read_outcomes(table, columns)
     bias = outcome.censoring.bias if outcome.censoring else None
     models, notes = read_models(table, columns, outcome, tau)
-    added = added_methods(table, columns, next(iter(models.values())))
+    added = added_methods(table, columns)
     assessment = Assessment(models, rates, cutoffs, added, skill, resamples, seed, aurc)
     cases = assessment.cases
     units = "rows" if cases.groups is None else f"{cases.groups.max() + 1:,} groups"
@@ -109,6 +110,8 @@ def evaluate(
     found = _cautions(models, columns.outcome.name)
     if cause := inputs.repeated_patients(table, columns.outcome.name, cases.y, group):
         found.insert(0, f"The intervals and any verdicts may be too sure, because {cause}.")
+    own = [each for each in added if not (each.class_conditioned or isinstance(each.score, str))]
+    found[:0] = [text for each in own for text in worse_than_chance(each, cases)]
     if bias:
         found.insert(0, as_warning(bias))
     if is_trained.any():

@@ -40,9 +40,9 @@ class AnswersPage(NamedTuple):
         title = (areas["by"] + ": " + areas["level"]).where(areas["by"] != "", "")
         return metrics_table(areas.assign(title=title), {}, OVERALL, self.methods[0].name)
 
-    def write(self, notes: Sequence[str], warnings: Sequence[str], folder: Path) -> None:
+    def write(self, lead: str, notes: Sequence[str], warnings: Sequence[str], folder: Path) -> None:
         drawn = Exhibit("risk_coverage", "Risk against coverage", _TERMS, _figure(self.curves))
-        first = Section("The areas", notes, self.overall.html(), warnings=warnings)
+        first = Section("The areas", notes, self.overall.html(), warnings=warnings, lead=lead)
         sections = [first, drawn.write(folder)]
         if self.cases.classes:
             sections.append(Section("Each true class", [_BY_CLASS], self._by_class().html()))

@@ -17,7 +17,7 @@ from deferlab.predictions import Predictions
 from deferlab.selective.cutoffs import Cutoffs, set_cutoffs
 from deferlab.selective.decisions import Policy
 from deferlab.selective.methods import CUTOFFS, HEADLINE_RATE, PROPOSED, Method
-from deferlab.selective.ranking import quotas
+from deferlab.selective.ranking import quotas, without_noise
 from deferlab.selective.rejection import defer_to_capacity
 
 HALVINGS = 100
@@ -84,7 +84,7 @@ def p_values(y: Integers, p: Floats, new: Floats) -> tuple[Floats, Floats]:
 def mondrian(y: Integers, p: Floats, test: Predictions, reviews: int, seed: int = 0) -> Policy:
     """Review those for whom both classes are most plausible, and give the rest the likelier."""
     as_negative, as_positive = p_values(y, p, test.p)
-    method = Method("mondrian", np.minimum(as_negative, as_positive))
+    method = Method("mondrian", without_noise(np.minimum(as_negative, as_positive)))
     return Policy(_kept(test, reviews, method, seed), as_positive >= as_negative)
 
 

@@ -4,6 +4,7 @@ from deferlab.logs import logged
 from deferlab.predictions import Predictions
 from deferlab.report.assessment import run_pages
 from deferlab.report.job_costs import cost_sections
+from deferlab.report.look import LOOK
 from deferlab.report.page import Page, Section, read_sections, write_page
 from deferlab.report.sections import exhibit_section
 from deferlab.storage import write_text
@@ -15,6 +16,7 @@ with logged(snakemake.log[0]):
     files = snakemake.input
     params = snakemake.params
     output = snakemake.output
+    LOOK.titles = params.titles
     pooled = {Path(path).stem: Predictions.read(path) for path in files.cohorts}
     cohorts = list(pooled.values())
     conditions = list(map(Predictions.read, files.conditions))
