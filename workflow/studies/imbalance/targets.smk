@@ -22,7 +22,8 @@ def by_dataset(name, maker, datasets, file, about, options={}, **fields):
     if name.startswith("fig"):
         stand_ins = [cohort for cohort in datasets if cohort in DESIGN.open_cohorts]
         titles |= {
-            cohort: f"{DESIGN.shown_titles.get(cohort, cohort)}, for {STAND_INS[cohort]}" for cohort in stand_ins
+            cohort: f"{DESIGN.shown_titles.get(cohort, cohort)}, for {STAND_INS[cohort]}"
+            for cohort in stand_ins
         }
     return of_the_paper(name, maker, sources, about, options, titles=titles, **fields)
 
