@@ -111,6 +111,8 @@ def test_a_tick_box_is_kept_with_blank_as_a_level(tick):
     assert p[~is_ticked].mean() == pytest.approx(0.1, abs=0.05)
     spelled_out = model.predict(new.assign(icu=np.where(is_ticked, "yes", "no")))
     assert spelled_out["probability"].tolist() == p.tolist()
+    with pytest.raises(InputError, match="every one of the model's columns is empty"):
+        model.predict(new[:1].assign(age=np.nan, icu=None))
 
 
 @pytest.mark.parametrize("name", ["patient_id", "MRN"])

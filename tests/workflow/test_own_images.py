@@ -22,6 +22,7 @@ cohorts:
     file: labels.csv
     outcome: grade
     positive: [1, 2]
+    group: patient
     images: {column: file, folder: scans, side: 32}
 """
 
@@ -64,7 +65,7 @@ def test_from_a_folder_of_images_to_the_per_class_page(folder):
         path: path.stat().st_mtime_ns for path in folder.results.glob("checkpoints/image*/*/*")
     }
     assert len(features) == 60
-    Image.new("L", (32, 32)).save(folder.path / "scans/7.png")
+    Image.fromarray(pixels.T).save(folder.path / "scans/7.png")
     # A damaged file in the cache is made again.
     (damaged,) = (
         path for path in features if path.stem == file_digest(folder.path / "scans/8.png")

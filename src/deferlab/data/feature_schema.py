@@ -184,7 +184,7 @@ def read_features(table: Table, schema: Sequence[Feature]) -> Reading:
         )
     columns = [feature.read(table) for feature, _ in zip(schema, table.each(names), strict=True)]
     values = np.column_stack(columns)
-    if (is_blank := np.isnan(values).all(axis=1)).any():
+    if (is_blank := _is_empty_row(values, schema)).any():
         raise InputError(
             f"{table.source}, row {table.cells.index[is_blank.argmax()]}: every one of the model's "
             "columns is empty, so there is nothing to score; fill or remove the row"
@@ -192,6 +192,16 @@ def read_features(table: Table, schema: Sequence[Feature]) -> Reading:
     by_feature = [feature.notes(column) for feature, column in zip(schema, columns, strict=True)]
     notes = ["; ".join(filter(None, row)) for row in zip(*by_feature, strict=True)]
     return Reading(values, np.array(notes, object))
+
+
+def _is_empty_row(values: Floats, schema: Sequence[Feature]) -> Flags:
+    """Mark the rows with no value and no tick, unless every feature is a tick box."""
+    unticked = [
+        list(each.levels).index(BLANK) if each.levels and is_tick_box(each.levels) else np.nan
+        for each in schema
+    ]
+    is_missing = np.isnan(values)
+    return (is_missing | (values == unticked)).all(axis=1) & is_missing.any(axis=1)
 
 
 def as_frame(values: Floats, schema: Sequence[Feature]) -> pd.DataFrame:
