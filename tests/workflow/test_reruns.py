@@ -66,9 +66,10 @@ def test_the_four_commands(folder, trained, fan_out):
     assert trained("-F train", f"{config} only=GBSG2,counting,1") == 1
     assert trained("-F train", f"{config} only=n60_p0.30*") == 4
     other = folder.results / "checkpoints/GBSG2/counting/00.parquet"
-    before = other.stat().st_mtime_ns
+    before = other.read_bytes()
     assert trained(f"-f {MEMBER_FILE}", config) == 1
-    assert other.stat().st_mtime_ns == before
+    # A checkpoint records when it was trained.
+    assert other.read_bytes() == before
 
 
 def test_narrow_subsets_other_forces_and_a_new_folder(folder, trained):

@@ -30,7 +30,8 @@ def test_the_files_have_their_documented_columns(finished):
     claims = pd.read_csv(finished.results / "reproduction.csv")
     assert list(claims)[:4] == ["claim", "paper", "ours", "agrees"]
     provenance = json.loads((finished.results / "provenance.json").read_text())
-    assert "<td>train_dataset</td><td>2</td>" in (finished.results / "report.html").read_text()
+    # One condition of the grid, one cohort, and the cohort of the per-class study.
+    assert "<td>train_dataset</td><td>3</td>" in (finished.results / "report.html").read_text()
     assert (provenance["format_version"], provenance["config"]["splits"]) == (1, 2)
 
 
