@@ -134,8 +134,10 @@ def test_each_level_has_its_own_pair_and_a_small_or_unseen_one_is_reviewed():
     found = find_cutoffs(y, p, 0.1, 0.25, by=pd.Series(by, name="sex"))
     assert [(name, pair.low) for name, pair in found.levels.items()] == [("F", 0.3), ("m", None)]
     assert found.closed_exits() == [
+        "Where sex is F, no one is likely to be cleared: none of the 62 patients who set the "
+        "cut-offs lies below the lower one.",
         "Where sex is m, no one is cleared: a limit of 10% needs 42 positive patients, and there "
-        "are 41."
+        "are 41.",
     ]
     assert found.decide([0.1] * 4, ["f ", "m", "x", None]).tolist() == ["clear", *["review"] * 3]
     with pytest.raises(InputError, match="differ by sex"):
