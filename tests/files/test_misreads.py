@@ -71,9 +71,9 @@ def test_plus_and_minus_as_outcomes(file):
     assert outcomes.binary(table, "died", ["-"]).label.tolist() == [0, 1]
 
 
-def test_a_lone_label_among_blanks_draws_a_warning(file):
-    (warning,) = cohort(file("smoker,died\nyes,1\nyes,0\n-,0\nyes,0\n")).warnings
-    assert "smoker holds only 'yes' and missing values" in warning
+def test_a_lone_label_among_blanks_is_a_tick(file):
+    smoker = cohort(file("smoker,died\nyes,1\nyes,0\n-,0\nyes,0\n")).features["smoker"]
+    assert smoker.tolist() == ["yes", "yes", "(blank)", "yes"]
 
 
 @pytest.mark.parametrize("code", [".00", "0.000e+00", "-0", "00"])

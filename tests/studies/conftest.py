@@ -11,6 +11,7 @@ from deferlab.ensemble.archive import Archive
 from deferlab.ensemble.pooling import pool
 from deferlab.launch.design import Design
 from deferlab.predictions import Predictions
+from deferlab.report.look import LOOK
 from deferlab.selective.asymmetry import asymmetry
 from deferlab.selective.methods import COMPARED
 from deferlab.storage import write_csv
@@ -67,7 +68,9 @@ def as_published(tmp_path):
 
 
 @pytest.fixture
-def assert_shown():
+def assert_shown(monkeypatch):
+    monkeypatch.setattr(LOOK, "titles", Design(resolve({}), {}).shown_titles)
+
     def assert_shown(page, typeset, parts=slice(None)):
         text = (WORKFLOW / f"docs/{page}.md").read_text()
         for table in typeset._replace(note="").markdown().strip().split("\n\n")[1:][parts]:

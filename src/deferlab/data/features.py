@@ -14,17 +14,17 @@ from deferlab.files.table import Table
 _UNNAMED = re.compile(r"column 1|Unnamed: \d+(\.\d+)?|\.\.\.1|__index_level_0__")
 # The level of the rows in which a box is not ticked.
 BLANK = "(blank)"
+_MOST_SPELLINGS = 10
 
 
 def as_tick_box(table: Table, name: str, missing: Sequence[Any]) -> pd.Series | None:
     """Read a column of one word, or 1, and blanks as two levels. Give None for any other."""
     text = table.text(name, missing)
-    filled = text.dropna().unique()
-    if (
-        not text.hasnans
-        or not 0 < len(filled) <= 10
-        or len(keys := set(map(Table.key, filled))) > 1
-    ):
+    spellings = text.dropna().unique()
+    # One filled cell is more likely a measurement that was made once.
+    if not text.hasnans or text.count() < 2 or len(spellings) > _MOST_SPELLINGS:
+        return None
+    if len(keys := set(map(Table.key, spellings))) > 1:
         return None
     if is_plain_number(key := keys.pop()) and key != "1":
         return None
