@@ -52,6 +52,9 @@ class LogHandler(LogHandlerBase):
                 self.progress.finish(record.job_id)
                 self._draw(record.created)
                 self._print_milestone(record.created)
+                if self.progress.done == self.progress.total:
+                    # So that the closing lines stand below the bar.
+                    self.bar.close()
             case LogEvent.JOB_ERROR:
                 # Snakemake repeats each failure at the end.
                 if self.progress.abandon(record.jobid):
