@@ -2,7 +2,6 @@ from pathlib import Path
 
 from deferlab.logs import logged
 from deferlab.predictions import Predictions
-from deferlab.selective.asymmetry import asymmetry
 from deferlab.selective.comparison import compare_methods
 from deferlab.selective.curves import rejection_curves
 from deferlab.selective.methods import COMPARED, Method
@@ -17,6 +16,9 @@ with logged(snakemake.log[0]):
         if name == "curves":
             table = rejection_curves(pooled, rates=settings["rates"], methods=[*COMPARED, *added])
         elif name == "asymmetry":
+            # Its test takes longer to import than the curves take to compute.
+            from deferlab.selective.asymmetry import asymmetry
+
             table = asymmetry(pooled, settings["bins"])
         else:
             # Added methods have their own table, so they change no support or p of the paper's.
