@@ -140,7 +140,7 @@ def speed() -> None:
     table["decision"] = rng.choice(["clear", "flag", "review"], n, p=[0.08, 0.2, 0.72])
     with tempfile.TemporaryDirectory() as folder:
         table.assign(deferlab_rule=f"cutoffs={LIMITS.id}").to_csv(f"{folder}/list.csv", index=False)
-        write_cutoffs(LIMITS, "", f"{folder}/c.json")
+        write_cutoffs(LIMITS, "", Path(folder, "c.json"))
         for command in (
             "monitor list.csv --cutoffs c.json --outcome died --date seen --id id --out out",
             "plan --missed 0.1 --false-alarm 0.25 --prevalence 0.1",

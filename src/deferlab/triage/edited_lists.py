@@ -1,5 +1,8 @@
 """Whether a list's decisions are still the rule's, and not a clinician's or a spreadsheet's."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -26,12 +29,11 @@ def checked_probabilities(table: Table, decision: pd.Series, cutoffs: Cutoffs) -
             return p
     # Lists of earlier releases do not say which column they were made from.
     for header in table.cells.columns.drop_duplicates(keep=False):
-        try:
-            other, is_other_misfit = _misfits(table, [header], decision, cutoffs)
-        except InputError:
-            continue
-        if not is_other_misfit.any() and not np.isin(other, (0, 1)).all():
-            return other
+        with suppress(InputError):
+            if _starts_with_probabilities(table, header):
+                other, is_other_misfit = _misfits(table, [header], decision, cutoffs)
+                if not is_other_misfit.any():
+                    return other
     if not named:
         return None
     first = is_misfit.argmax()
@@ -42,6 +44,12 @@ def checked_probabilities(table: Table, decision: pd.Series, cutoffs: Cutoffs) -
         f"{is_misfit.sum():,} of the {len(p):,} rows differ like this; give the list as it was "
         "written, and keep any overrides in a column of their own",
     )
+
+
+def _starts_with_probabilities(table: Table, header: str) -> bool:
+    """Look at the first rows alone, so that a long list's other columns are not read."""
+    first = probabilities(replace(table, cells=table.cells[[header]].head(1000)), header)
+    return not np.isin(first, (0, 1)).all()
 
 
 def _misfits(
