@@ -135,3 +135,9 @@ def test_only_the_copenhagen_stroke_study_is_shown_as_cost_in_capitals():
     assert Design(resolve({}), {}).shown_titles == {"cost": "COST"}
     own = {"cohorts": [{"name": "cost", "file": "a.csv", "outcome": "died"}]}
     assert Design(resolve(own), own).shown_titles == {}
+
+
+def test_a_column_of_dates_is_no_column_of_numbers():
+    pd.DataFrame({"seen": pd.date_range("2027-01-01", periods=2)}).to_parquet("t.parquet")
+    with pytest.raises(InputError, match=r"row 1, column 'seen': .* is not a number"):
+        read_table("t.parquet", ["seen"], 9).numbers("seen")

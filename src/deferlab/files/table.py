@@ -220,7 +220,8 @@ class Table:
         if column.dtype != "str":
             # A spreadsheet's own numbers have no separators to guess at.
             typed = unread & np.array([numerals.is_number(cell) for cell in column], dtype=bool)
-            values[typed], unread = column[typed].astype(float), unread & ~typed
+            values[typed] = column[typed].to_numpy(object)
+            unread &= ~typed
         try:
             values[unread] = self.numerals_in(name).take(unread).values(lambda: self.decimal_mark)
         except NumeralError as error:
