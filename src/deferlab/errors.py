@@ -24,6 +24,10 @@ class InputError(ValueError):
     """
 
 
+class UndefinedScoreError(InputError):
+    """A score needs something that these predictions lack, or has no value for some patient."""
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """
     >>> suggestion("split", ["models", "splits"])

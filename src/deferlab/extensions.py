@@ -30,5 +30,8 @@ def call(reference: str, *arguments: Any) -> Any:
     function = load(reference)
     try:
         return function(*arguments)
+    except InputError as error:
+        # Its kind tells the caller whether the score can be left out.
+        raise type(error)(f"in {reference!r}, {error}") from error
     except Exception as error:
         raise InputError(f"{reference!r} raised {one_line(error)}") from error

@@ -1,6 +1,6 @@
 """The one form that predictions take, whether an ensemble's, a user's or a network's."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from deferlab import checks
 from deferlab.checks import Floats, Integers
-from deferlab.errors import InputError
+from deferlab.errors import InputError, UndefinedScoreError
+from deferlab.pooled_sources import PooledSources
 from deferlab.storage import PathLike, join_notes, read_parquet, split_notes, write_parquet
 
 
@@ -21,7 +22,8 @@ class Predictions:
 
     With two classes, `Predictions.binary` builds one from the positive class's probability.
     `Predictions.read` opens a file in the workflow's `pooled` folder. The arrays are read-only.
-    Besides its fields it has `predicted` and, with two classes, `p` and `tau`.
+    Besides its fields it has `predicted` and, with two classes, `p` and `tau`. Pooled
+    predictions also have `members` and `features`, which are read when they are first used.
 
     Parameters
     ----------
@@ -48,6 +50,8 @@ class Predictions:
         How many cases of the data set have no prediction, because they fell in no test set.
     subgroups : dict of arrays, default={}
         Each case's level in the columns, such as sex, that results are reported by.
+    load_members, load_features : callable, default=None
+        Functions without arguments that give the frames `members` and `features`.
 
     Examples
     --------
@@ -70,6 +74,8 @@ class Predictions:
     warnings: tuple[str, ...] = ()
     untested: int = 0
     subgroups: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    load_members: Callable[[], pd.DataFrame] | None = field(default=None, repr=False)
+    load_features: Callable[[], pd.DataFrame] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         probabilities = checks.class_probabilities(self.probabilities)
@@ -139,6 +145,29 @@ class Predictions:
         # A tie goes to the higher class, which makes the rule for two classes exactly p >= tau.
         return _read_only(self.n_classes - 1 - self.relative[:, ::-1].argmax(axis=1))
 
+    @property
+    def members(self) -> pd.DataFrame:
+        """A row for each prediction of each member: its `id`, `model`, `split` and `probability`.
+
+        The frame's index, `case`, is the patient's place in these predictions.
+        """
+        if self.load_members is None:
+            raise UndefinedScoreError("these predictions have no members")
+        return self.load_members()
+
+    @property
+    def features(self) -> pd.DataFrame:
+        """A row of features for each patient, in order. Blanks are not filled in."""
+        if self.load_features is None:
+            raise UndefinedScoreError("these predictions have no features")
+        return self.load_features()
+
+    def without_outcomes(self) -> "Predictions":
+        """Give these predictions as a score may see them, which is without the true classes."""
+        hidden = object.__new__(_WithoutOutcomes)
+        vars(hidden).update({name: value for name, value in vars(self).items() if name != "label"})
+        return hidden
+
     def by_class(self, score: str) -> Floats:
         """A score that each class has, such as `c`, as cases x classes."""
         return np.array([self.scores[f"{score}_{k}"] for k in range(self.n_classes)]).T
@@ -187,11 +216,26 @@ class Predictions:
         p = columns.pop("mean")
         if "n_predictions" in columns:
             columns["c_sum"] = binary_c_sum(p, columns["variance"], columns["n_predictions"])
+        if "sources" in stored:
+            sources = PooledSources(path, stored["sources"], table)
+            fields |= {"load_members": sources.members, "load_features": sources.features}
         return cls.binary(p, stored["tau"], label, scores=columns, **fields)
 
     def _require_two_classes(self) -> None:
         if self.n_classes != 2:
             raise InputError(f"this needs two classes, and the predictions have {self.n_classes}")
+
+
+class _WithoutOutcomes(Predictions):
+    @property
+    def label(self) -> Integers:
+        raise InputError(
+            "a score cannot use the outcomes (`label` or `y`): they are unknown when a patient "
+            "is deferred, so a score that saw them would win unfairly"
+        )
+
+    def __repr__(self) -> str:
+        return f"Predictions of {len(self)} cases, without their outcomes"
 
 
 def as_predictions(
@@ -204,6 +248,8 @@ def as_predictions(
         return p
     if isinstance(p, Predictions) or isinstance(y, Predictions) or p is None:
         raise InputError("give either the arrays and tau, or one Predictions in their place")
+    if tau is None and np.ndim(p) == 2 and np.shape(p)[1] > 2:
+        return Predictions(np.asarray(p), label=None if y is None else np.asarray(y))
     return Predictions.binary(p, checks.threshold(tau), y)
 
 

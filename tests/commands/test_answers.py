@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from scipy.special import softmax
 
-from deferlab import Method, Predictions, compare_methods
+from deferlab import Method, Predictions, compare_methods, rejection_curves
 
 CLASSES = "evaluate grades.csv --outcome grade --classes p_* --resamples 20 --out out"
 
@@ -152,3 +152,22 @@ def test_the_limit_for_each_critical_class_is_the_lowest_of_theirs(run):
     table.drop(table.query("grade == 'bad'").index[20:]).to_csv("grades.csv", index=False)
     closed = "needs 29 positive patients of the class bad, and there are 20"
     assert closed in run(f"{command} --missed 0.1")[1]
+
+
+def test_python_gives_the_commands_areas_and_curves_for_three_classes(run):
+    table = grades()
+    table.to_csv("grades.csv", index=False)
+    run(CLASSES)
+    p = pd.read_csv("grades.csv").filter(like="p_").to_numpy()
+    label = table["grade"].map({"none": 0, "mild": 1, "bad": 2}).to_numpy()
+    cases = Predictions(p, label=label, classes=("none", "mild", "bad"))
+
+    library = compare_methods(cases, resamples=2, aurc=True).query("support == 'full'")
+    ours = library.set_index(["method", "metric"])["estimate"].sort_index()
+    pd.testing.assert_series_equal(ours, areas()[""].sort_index())
+    curves = pd.read_csv("out/curves.csv", keep_default_na=False).query("rate == 0.3")
+    found = rejection_curves(cases, rates=[0.3])
+    assert found[["method", "class"]].equals(curves[["method", "class"]].reset_index(drop=True))
+    assert found["generalised_risk"].tolist() == pytest.approx(curves["generalised_risk"].tolist())
+    named = compare_methods(label, p, resamples=2, methods=["neg_msp", "entropy"])
+    assert set(named.loc[named["p"].isna(), "method"]) == {"neg_msp"}

@@ -10,6 +10,7 @@ from deferlab.checks import Floats, Integers
 from deferlab.predictions import Predictions
 from deferlab.selective.bootstrap import Bootstrap, summarise
 from deferlab.selective.ranking import Ranking, without_noise
+from deferlab.selective.scores import miss_risk
 
 POLICIES = (
     *("entropy", "mi", "neg_msp", "eu_var", "c_sum", "sale_eu_crit", "var_crit"),
@@ -24,12 +25,6 @@ _CLEARED, _FALSE_ALARM, _MISSED, _FOUND = range(4)
 _DENOMINATOR = 20 * 199
 _NUMERATORS = np.r_[199 + 19 * np.arange(200), _DENOMINATOR * 4 // 5]
 COVERAGES = _NUMERATORS[:-1] / _DENOMINATOR
-
-
-def miss_risk(predictions: Predictions) -> Floats:
-    """The chance that a case is critical, or 0 if it is predicted to be."""
-    chance = predictions.probabilities[:, list(predictions.critical)].sum(axis=1)
-    return np.where(np.isin(predictions.predicted, predictions.critical), 0, chance)
 
 
 def compare_policies(

@@ -12,6 +12,7 @@ from scipy.special import entr
 from deferlab.checks import Floats
 from deferlab.perclass.inputs import checked_values
 from deferlab.predictions import Predictions
+from deferlab.selective.scores import neg_msp
 
 RELIABLE_RHO = 0.3
 # Cases are scored in pieces of this many values, which keeps the temporaries in the cache.
@@ -37,15 +38,6 @@ def decomposed(scores: pd.DataFrame, n_classes: int, **fields: Any) -> Predictio
     means = scores[[f"mean_{k}" for k in range(n_classes)]]
     fields.setdefault("classes", tuple(map(str, range(n_classes))))
     return Predictions(means.to_numpy(), scores=dict(scores.items()), **fields)
-
-
-def neg_msp(probabilities: Floats) -> Floats:
-    """One less the largest probability. Summing the others keeps the digits that 1 - max loses.
-
-    >>> neg_msp(np.array([[1.0, 1e-20, 1e-20]])).tolist()
-    [2e-20]
-    """
-    return np.sort(probabilities, axis=1)[:, :-1].sum(axis=1)
 
 
 def _scores(p: Floats, critical: list[int], ddof: int) -> dict[str, NDArray[Any]]:

@@ -15,6 +15,8 @@ from deferlab.selective.ranking import CORRECT, ERRORS, Ranking, kept_at_rates
 Spans = tuple[Integers, Integers, Integers]
 
 SUPPORTS = ("sweep", "common", "full")
+# The order in which `areas` gives the metrics of two classes.
+BINARY_METRICS = ("ccaugrc_negative", "ccaugrc_positive", "augrc")
 OVERALL = ("augrc", "aurc", "eaurc")
 
 

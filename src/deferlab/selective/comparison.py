@@ -13,9 +13,8 @@ from deferlab.errors import InputError
 from deferlab.predictions import Predictions, as_predictions
 from deferlab.selective.areas import OVERALL, SUPPORTS, areas, overall_areas, risk_coverage
 from deferlab.selective.bootstrap import Bootstrap, summarise, too_few_groups
-from deferlab.selective.class_order import refuse_misordered
-from deferlab.selective.curves import ratio
-from deferlab.selective.methods import COMPARED, PROPOSED, RATES, Method, as_methods
+from deferlab.selective.curves import present_classes
+from deferlab.selective.methods import PROPOSED, RATES, Method, as_methods, methods_for
 from deferlab.selective.ranking import kept_at_rates
 
 
@@ -28,8 +27,8 @@ def compare_methods(
     *,
     rates: Sequence[float] = RATES,
     groups: ArrayLike | None = None,
-    methods: Iterable[str | Method] = COMPARED,
-    reference: str | Method = PROPOSED,
+    methods: Iterable[str | Method] | None = None,
+    reference: str | Method | None = None,
     aurc: bool = False,
 ) -> pd.DataFrame:
     """Each method's risk areas, with bootstrap intervals and tests against a reference.
@@ -39,7 +38,8 @@ def compare_methods(
     y : array of 0 and 1, or Predictions
         The outcomes. A `Predictions` takes the place of `y`, `p`, `tau` and `groups`.
     p : array
-        Probabilities of the positive class.
+        Probabilities of the positive class. With three classes or more, it is cases x classes,
+        `y` counts the classes from 0, and there is no `tau`.
     tau : float
         The decision threshold.
     resamples : int, default=1000
@@ -50,10 +50,12 @@ def compare_methods(
     groups : array, default=None
         Rows of one group are resampled together. With fewer than 50 groups the intervals and
         p-values are NaN, and a warning says so.
-    methods : sequence of str or Method, default=the paper's six
+    methods : sequence of str or Method, default=None
+        If None, the paper's six. With three classes or more, those of `evaluate --classes`.
         They form one family for Holm's correction, and share the `common` support.
-    reference : str or Method, default="h_tau_ccr"
-        The method that the others are tested against. It is added if `methods` lacks it.
+    reference : str or Method, default=None
+        The method that the others are tested against. It is added if `methods` lacks it. If
+        None, it is `h_tau_ccr`, or with three classes or more the first method.
     aurc : bool, default=False
         Whether to add the metrics `aurc` and `eaurc`, which have only the full support.
 
@@ -73,11 +75,11 @@ def compare_methods(
     if len(present) < 2:
         raise InputError(f"every outcome is {present[0]}, and the comparison needs both classes")
     is_binary = predictions.n_classes == 2
-    if not is_binary:
-        refuse_misordered(predictions.probabilities, predictions.y, predictions.classes)
-    classes = {1: "positive", 0: "negative"} if is_binary else {k: str(k) for k in present}
+    classes = {1: "positive", 0: "negative"} if is_binary else present_classes(predictions)
 
-    chosen = as_methods(methods)
+    chosen = methods_for(predictions, methods)
+    if reference is None:
+        reference = PROPOSED if is_binary else chosen[0]
     if reference not in [method.name for method in chosen]:
         chosen = as_methods([*chosen, reference])
     name = reference.name if isinstance(reference, Method) else reference
@@ -133,21 +135,3 @@ def risk_table(
             more = {"skipped": skipped, "lowest_coverage": lowest_coverage[s, :, m]}
             families.append(pd.DataFrame(keys | family | more))
     return pd.concat(families, ignore_index=True)
-
-
-def risk_curves(
-    predictions: Predictions,
-    methods: Sequence[Method],
-    classes: Mapping[int, str],
-    rates: Sequence[float],
-) -> pd.DataFrame:
-    """Each method's curve in each of these classes, and then overall, where `class` is blank."""
-    curves, names = [], [*classes.values(), ""]
-    for method in methods:
-        kept = kept_at_rates(method.ranking(predictions, sorted(classes) or [0]).weighted(), rates)
-        points = risk_coverage(kept)[:, :, 0].swapaxes(0, 1)
-        # With no classes, the one that holds everyone repeats the overall curve.
-        for name, (share, errors) in zip(names, points[-len(names) :], strict=True):
-            risks = {"coverage": share, "risk": ratio(errors, share), "generalised_risk": errors}
-            curves.append({"method": method.name, "class": name, "rate": rates, **risks})
-    return pd.concat(map(pd.DataFrame, curves), ignore_index=True)

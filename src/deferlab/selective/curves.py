@@ -1,6 +1,6 @@
 """Performance among the patients who are kept, as the rate of deferral rises."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike
 from deferlab import checks
 from deferlab.checks import Floats, Integers
 from deferlab.predictions import Predictions, as_predictions
-from deferlab.selective.methods import COMPARED, RATES, Method, as_methods
+from deferlab.selective.areas import risk_coverage
+from deferlab.selective.class_order import refuse_misordered
+from deferlab.selective.methods import RATES, Method, methods_for
 from deferlab.selective.ranking import kept_at_rates
 
 CELLS = ("tn", "fp", "fn", "tp")
@@ -22,7 +24,7 @@ def rejection_curves(
     tau: float | None = None,
     *,
     rates: Sequence[float] = RATES,
-    methods: Iterable[str | Method] = COMPARED,
+    methods: Iterable[str | Method] | None = None,
 ) -> pd.DataFrame:
     """Each method's performance among the patients whom it keeps, at each rate of deferral.
 
@@ -31,18 +33,21 @@ def rejection_curves(
     y : array of 0 and 1, or Predictions
         The outcomes. A `Predictions` takes the place of `y`, `p` and `tau`.
     p : array
-        Probabilities of the positive class.
+        Probabilities of the positive class. With three classes or more, it is cases x classes,
+        `y` counts the classes from 0, and there is no `tau`.
     tau : float
         The decision threshold.
     rates : sequence of float, default=0 to 0.8 in steps of 0.05
         The shares deferred.
-    methods : sequence of str or Method, default=the paper's six
+    methods : sequence of str or Method, default=None
+        If None, the paper's six. With three classes or more, those of `evaluate --classes`.
 
     Returns
     -------
     DataFrame
         One row for each method and rate; docs/outputs.md lists the columns. A count is fractional
         where a quota cuts a group of equal scores. A value with an empty denominator is NaN.
+        With three classes or more, the rows hold each true class's coverage and risk instead.
 
     Examples
     --------
@@ -50,9 +55,12 @@ def rejection_curves(
     >>> curves.set_index("method").loc[["h_total", "h_tau_ccr"], "sensitivity"].tolist()
     [0.0, 1.0]
     """
-    predictions, chosen = as_predictions(p, tau, y), as_methods(methods)
+    predictions = as_predictions(p, tau, y)
+    chosen = methods_for(predictions, methods)
     y = predictions.y
     rates = sorted(checks.rate(rate) for rate in rates)
+    if predictions.n_classes > 2:
+        return risk_curves(predictions, chosen, present_classes(predictions), rates)
     level = np.unique(-predictions.p, return_inverse=True)[1]
     totals = dict(zip(CELLS, np.bincount(2 * y + predictions.predicted, minlength=4), strict=True))
 
@@ -74,6 +82,33 @@ def rejection_curves(
     table = pd.concat(curves, ignore_index=True)
     labels = {method.name: method.label for method in chosen if method.label}
     return table.assign(label=table["method"].map(labels)) if labels else table
+
+
+def risk_curves(
+    predictions: Predictions,
+    methods: Sequence[Method],
+    classes: Mapping[int, str],
+    rates: Sequence[float],
+) -> pd.DataFrame:
+    """Each method's curve in each of these classes, and then overall, where `class` is blank."""
+    curves, names = [], [*classes.values(), ""]
+    for method in methods:
+        ranking = method.ranking(predictions, sorted(classes) or [0])
+        # The counts at a rate of 0 are the denominators, whether or not that rate is wanted.
+        kept = kept_at_rates(ranking.weighted(), [0, *rates])
+        points = risk_coverage(kept)[:, :, 0, 1:].swapaxes(0, 1)
+        # With no classes, the one that holds everyone repeats the overall curve.
+        for name, (share, errors) in zip(names, points[-len(names) :], strict=True):
+            risks = {"coverage": share, "risk": ratio(errors, share), "generalised_risk": errors}
+            curves.append({"method": method.name, "class": name, "rate": rates, **risks})
+    return pd.concat(map(pd.DataFrame, curves), ignore_index=True)
+
+
+def present_classes(predictions: Predictions) -> dict[int, str]:
+    """Name each class that has cases, and refuse columns that are in another order than they."""
+    refuse_misordered(predictions.probabilities, predictions.y, predictions.classes)
+    names = predictions.classes or [str(k) for k in range(predictions.n_classes)]
+    return {k: names[k] for k in np.unique(predictions.y).tolist()}
 
 
 def stability_slope(curve: pd.DataFrame) -> float:

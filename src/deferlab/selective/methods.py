@@ -1,20 +1,24 @@
 """The deferral methods: a score, and either one queue or a queue per predicted class (CCR)."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from deferlab import checks, extensions
 from deferlab.checks import Floats, Integers
-from deferlab.errors import InputError, listing, suggestion
+from deferlab.errors import InputError, UndefinedScoreError, listing, suggestion
 from deferlab.predictions import Predictions
 from deferlab.selective.ranking import TIE_DECIMALS, Ranking, without_noise
-from deferlab.selective.scores import SCORES
+from deferlab.selective.scores import CLASS_SCORES, SCORES, miss_risk
 
 RATES = tuple(step / 20 for step in range(17))
 HEADLINE_RATE = 0.3
+# With a queue for each class, a resample's cost grows with the square of their number.
+MOST_QUEUES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +32,9 @@ class Method:
     score : array, str or callable
         One value for each patient, or a function that makes them from a `Predictions`. A string
         is one of the paper's scores (`h_total`, `margin`, `h_tau`, `random`), a name in
-        `Predictions.scores`, or a reference to a function, as `"module:function"`.
+        `Predictions.scores`, or a reference to a function, as `"module:function"`. A function
+        is not shown the outcomes. If it returns a Series whose index is named `id`, the values
+        are matched to the patients by their IDs.
     class_conditioned : bool, default=False
         Whether each predicted class is a queue of its own, and defers the same share.
     label : str, default=None
@@ -60,7 +66,7 @@ class Method:
         values = checks.per_case(values, len(predictions), place)
         if (missing := np.isnan(values)).any():
             is_variance = isinstance(self.score, str) and self.score == "variance"
-            raise InputError(
+            raise UndefinedScoreError(
                 f"{place} is NaN for {missing.sum()} patients, first in row {missing.argmax()}"
                 + (": a variance needs two predictions, so use more models" if is_variance else "")
             )
@@ -98,13 +104,32 @@ class Method:
 
     def _unchecked(self, predictions: Predictions) -> ArrayLike:
         if callable(self.score):
-            return self.score(predictions)
+            return _in_order(self.score(predictions.without_outcomes()), predictions)
         if not isinstance(self.score, str):
             return self.score
         if self.score in predictions.scores:
             return predictions.scores[self.score]
+        if self.score in CLASS_SCORES:
+            return CLASS_SCORES[self.score](predictions)
+        if self.score in POOLED_SCORES:
+            raise UndefinedScoreError(f"these predictions have no {self.score}")
         check_score(self.name, self.score, predictions.scores)
-        return extensions.call(self.score, predictions)
+        return _in_order(extensions.call(self.score, predictions.without_outcomes()), predictions)
+
+
+def _in_order(values: ArrayLike, predictions: Predictions) -> ArrayLike:
+    """Put scores that are indexed by ID in the patients' order, since `groupby` sorts the IDs."""
+    if not isinstance(values, pd.Series) or values.index.name != "id" or predictions.ids is None:
+        return values
+    ids = pd.Index(predictions.ids)
+    if values.index.equals(ids):
+        return values
+    if not (ids.is_unique and values.index.is_unique):
+        raise InputError(
+            "a score is indexed by `id`, and several rows share an ID: group the members by "
+            "`case` instead"
+        )
+    return values.reindex(ids)
 
 
 METHODS = {
@@ -125,6 +150,51 @@ NO_DEFERRAL, CUTOFFS, FLAG_ALL, CLEAR_ALL = "none", "cutoffs", "flag_all", "clea
 RESERVED = (*METHODS, NO_DEFERRAL, CUTOFFS, FLAG_ALL, CLEAR_ALL)
 # margin_ccr defers the same patients as h_tau_ccr.
 COMPARED = tuple(name for name in METHODS if name != "margin_ccr")
+# The scores that pooling stores beside the mean.
+POOLED_SCORES = ("variance", "c_sum", "n_predictions")
+_CLASS_METHODS = {
+    method.name: method
+    for method in (
+        *(Method(name, score) for name, score in CLASS_SCORES.items()),
+        *(Method(f"{name}_ccr", score, True) for name, score in CLASS_SCORES.items()),
+        Method("miss_risk", miss_risk),
+    )
+}
+
+
+def class_methods(predictions: Predictions, own: Sequence[Method] = ()) -> list[Method]:
+    """List the methods that suit any number of classes, with the user's `own` among them."""
+    methods = [*(_CLASS_METHODS[name] for name in CLASS_SCORES), *own]
+    if predictions.n_classes <= MOST_QUEUES:
+        methods += [
+            Method(f"{method.name}_ccr", method.score, class_conditioned=True) for method in methods
+        ]
+    if predictions.critical:
+        methods.append(_CLASS_METHODS["miss_risk"])
+    return methods
+
+
+def methods_for(predictions: Predictions, methods: Iterable[str | Method] | None) -> list[Method]:
+    """Give the methods that a caller chose, or else the usual ones for this many classes."""
+    if methods is not None:
+        return as_methods(methods)
+    return as_methods(COMPARED) if predictions.n_classes == 2 else class_methods(predictions)
+
+
+def divide_by_defined(
+    methods: Iterable[Method], predictions: Predictions
+) -> tuple[list[Method], dict[str, str]]:
+    """Give the methods that can score these predictions, and why each of the others cannot."""
+    defined = []
+    reasons = {}
+    for method in methods:
+        try:
+            method.scores(predictions)
+        except UndefinedScoreError as error:
+            reasons[method.name] = str(error)
+        else:
+            defined.append(method)
+    return defined, reasons
 
 
 def as_method(method: str | Method) -> Method:
@@ -132,9 +202,10 @@ def as_method(method: str | Method) -> Method:
         return method
     if not isinstance(method, str):
         raise InputError(f"a method is a name or a Method, not {type(method).__name__}")
-    if method not in METHODS:
-        raise InputError(f"unknown method {method!r}: choose from {', '.join(METHODS)}")
-    return METHODS[method]
+    known = METHODS | _CLASS_METHODS
+    if method not in known:
+        raise InputError(f"unknown method {method!r}: choose from {', '.join(known)}")
+    return known[method]
 
 
 def as_methods(methods: Iterable[str | Method] | Method) -> list[Method]:
@@ -149,9 +220,15 @@ def as_methods(methods: Iterable[str | Method] | Method) -> list[Method]:
     return chosen
 
 
+def named_methods(names: Iterable[str], added: Iterable[Mapping[str, Any]]) -> list[Method]:
+    """Look up some methods among the paper's and the entries of the config's `methods`."""
+    known = METHODS | {entry["name"]: Method(**entry) for entry in added}
+    return [known[name] for name in dict.fromkeys(names)]
+
+
 def check_score(method: str, score: str, stored: Iterable[str]) -> None:
     """Refuse a score that is not the paper's, a stored one, or a function that can be imported."""
-    known = [*SCORES, *stored]
+    known = [*SCORES, *CLASS_SCORES, *stored]
     if score in known:
         return
     if ":" not in score:

@@ -64,6 +64,23 @@ def prior_entropy(predictions: Predictions) -> Floats:
     return entr(relative / relative.sum(axis=1, keepdims=True).clip(1e-300)).sum(axis=1)
 
 
+def neg_msp(probabilities: Floats) -> Floats:
+    """Give one less each case's largest probability.
+
+    Summing the others keeps the digits that 1 - max loses.
+
+    >>> neg_msp(np.array([[1.0, 1e-20, 1e-20]])).tolist()
+    [2e-20]
+    """
+    return np.sort(probabilities, axis=1)[:, :-1].sum(axis=1)
+
+
+def miss_risk(predictions: Predictions) -> Floats:
+    """Give the chance that each case is critical, or 0 if it is predicted to be."""
+    chance = predictions.probabilities[:, list(predictions.critical)].sum(axis=1)
+    return np.where(np.isin(predictions.predicted, predictions.critical), 0, chance)
+
+
 # The paper's scores, by the names that a `Method` may use.
 SCORES: dict[str, Callable[[Predictions], Floats]] = {
     "h_total": lambda predictions: entropy(predictions.p),
@@ -71,4 +88,9 @@ SCORES: dict[str, Callable[[Predictions], Floats]] = {
     "h_tau": lambda predictions: h_tau(predictions.p, predictions.tau),
     # Ties are broken at random, so a constant score is the random control.
     "random": lambda predictions: np.zeros(len(predictions)),
+}
+# The scores that need no threshold, and so suit any number of classes.
+CLASS_SCORES: dict[str, Callable[[Predictions], Floats]] = {
+    "entropy": lambda predictions: entr(predictions.probabilities).sum(axis=1),
+    "neg_msp": lambda predictions: neg_msp(predictions.probabilities),
 }

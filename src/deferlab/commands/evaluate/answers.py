@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import entr
 
 from deferlab.assessment.decision_table import without_hidden
 from deferlab.commands import inputs
@@ -17,19 +16,15 @@ from deferlab.errors import InputError
 from deferlab.files.reading import Source
 from deferlab.files.table import Table
 from deferlab.files.writing import write_table
-from deferlab.perclass.policies import miss_risk
-from deferlab.perclass.scores import neg_msp
 from deferlab.predictions import Predictions
 from deferlab.selective.bootstrap import Bootstrap, too_few_groups
 from deferlab.selective.calibration import worse_than_chance
-from deferlab.selective.comparison import overall_table, risk_curves, risk_table
+from deferlab.selective.comparison import overall_table, risk_table
+from deferlab.selective.curves import risk_curves
 from deferlab.selective.levels import levels_of
-from deferlab.selective.methods import HEADLINE_RATE, Method
-from deferlab.selective.ranking import without_noise
+from deferlab.selective.methods import HEADLINE_RATE, MOST_QUEUES, Method, class_methods
 from deferlab.storage import written_together
 
-# With a queue for each class, a resample's cost grows with the square of their number.
-_MOST_QUEUES = 10
 _FILES = ("report.html", "areas.csv", "curves.csv")
 
 
@@ -58,8 +53,8 @@ def evaluate(
     curves = risk_curves(cases, methods, classes, sorted({rate, *np.arange(100) / 100}))
     wrong = f"Of {len(cases):,} answers, {(cases.predicted != cases.y).mean():.1%} are wrong."
     notes = [f"{wrong} Intervals are from {resamples} resamples, seed {seed}.", *table.notes]
-    if cases.n_classes > _MOST_QUEUES:
-        notes.append(f"CCR is left out, since there are more than {_MOST_QUEUES} classes.")
+    if cases.n_classes > MOST_QUEUES:
+        notes.append(f"CCR is left out, since there are more than {MOST_QUEUES} classes.")
     warnings = too_few_groups(cases.groups)
     if cause := inputs.repeated_patients(table, columns.outcome.name, cases.y, columns.group):
         warnings.append(f"The intervals may be too sure, because {cause}.")
@@ -98,17 +93,7 @@ def _read_classes(table: Table, columns: Columns, form: Form) -> tuple[Predictio
         critical=tuple(read.numbers([*listed, *columns.outcome.positive])),
         **patients_in(table, columns),
     )
-    ours = {
-        "entropy": entr(cases.probabilities).sum(axis=1),
-        "neg_msp": neg_msp(cases.probabilities),
-    }
-    methods = [Method(name, without_noise(values)) for name, values in ours.items()]
-    methods += _own_scores(table, columns)
-    if cases.n_classes <= _MOST_QUEUES:
-        methods += [Method(f"{m.name}_ccr", m.score, class_conditioned=True) for m in methods]
-    if cases.critical:
-        methods.append(Method("miss_risk", without_noise(miss_risk(cases))))
-    return cases, methods
+    return cases, class_methods(cases, _own_scores(table, columns))
 
 
 def _own_scores(table: Table, columns: Columns) -> list[Method]:
