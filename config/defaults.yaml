@@ -93,6 +93,7 @@ spaces:
 round_probabilities: null
 
 methods: []
+reference: h_tau_ccr
 rates: [0, 0.05, 0.10, 0.15, 0.20, 0.25, 0.30, 0.35, 0.40, 0.45, 0.50, 0.55, 0.60, 0.65, 0.70, 0.75, 0.80]
 headline_rate: 0.3
 resamples: 1000
@@ -100,6 +101,10 @@ bootstrap_seed: 42
 point_estimate: full_sample
 asymmetry_bins: deciles
 exhibits: {width: null, footer: true}
+stress:
+  threshold: [0.25, 0.5, 1, 2, 4]
+  prevalence: [0.25, 0.5, 1, 2, 4]
+  slope: [0.5, 0.75, 1, 1.5, 2]
 
 per_class:
   cohort:

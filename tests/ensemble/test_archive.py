@@ -47,13 +47,18 @@ def test_an_archive_gives_the_pooled_predictions_back_and_holds_no_outcomes(memb
 
 @pytest.mark.parametrize(
     ("change", "key"),
-    [({"splits": 3}, "splits"), ({"search": {"score": "hard"}}, "search.score")],
+    [
+        ({"splits": 3}, "splits: the archive has only 2"),
+        ({"models": ["svc"]}, "models: the archive has no members of 'svc'"),
+        ({"search": {"score": "hard"}}, "search.score differs"),
+        ({"models": ["logistic"], "spaces": {"logistic": {"C": 1}}}, "spaces.logistic.C differs"),
+    ],
 )
 def test_other_training_settings_are_refused(folder, change, key):
     archive.Archive(folder).check(
         resolve(USER_CONFIG | {"resamples": 7}).training(), {NAME: CONDITION._asdict()}
     )
-    with pytest.raises(InputError, match=f"config key {key} differs"):
+    with pytest.raises(InputError, match=f"config key {key}"):
         archive.Archive(folder).check(resolve(USER_CONFIG | change).training(), {})
 
 
@@ -63,10 +68,11 @@ def test_defaults_and_descriptions_do_not_tell_an_archive_from_its_config():
     trace = shipped.definitions["TRACE"] | {
         "description": "Reworded",
         "drop": [],
+        "tau": 0.2,
         "horizon": [0.25],
     }
     shipped.check(training, {"TRACE": trace})
-    with pytest.raises(InputError, match="does not hold 'TRACE'"):
+    with pytest.raises(InputError, match=r"does not hold 'TRACE'.*key drop differs"):
         shipped.check(training, {"TRACE": trace | {"drop": ["age"]}})
     with pytest.raises(InputError, match="model_seed differs"):
         shipped.check(training | {"model_seed": 1}, {})

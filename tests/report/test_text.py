@@ -80,3 +80,20 @@ def test_a_claim_holds_fails_or_was_not_run():
     # The paper prints 0.1 and 0.6 at d = 1, and 0.0 and 1.0 at d = 2.
     assert table["ours"][0] == f"{(0.05 + 0.05 + 0.3 + 0.4) / 4:.3f}"
     assert table["agrees"][:4].tolist() == [False, True, None, False]
+
+
+def test_table_2_is_one_float_whose_key_has_only_the_stars_that_it_can_show():
+    one = compare_methods(Y, P, 0.3).assign(tau=0.3)
+    latex = areas_table(pd.concat(one.assign(title=title) for title in "abc"))[1].latex()
+    assert latex.count(r"\begin{table}") == 1
+    assert "parbox" not in latex
+    assert "** for p below 0.01" in latex
+    assert "***" not in latex
+
+
+def test_figure_6_marks_the_points_that_rest_on_few_positives():
+    # Random deferral keeps 20, 10 and 4 of the 20 positives.
+    table = rejection_curves(Y, P, 0.5, rates=[0, 0.5, 0.8], methods=["random_ccr"])
+    figure = curves.trajectories(table.assign(title="a", tau=0.5), {"random_ccr": "Random"})
+    crosses = [line for line in figure.axes[0].lines if line.get_marker() == "x"]
+    assert [rate for line in crosses for rate in line.get_xdata()] == [0.8]

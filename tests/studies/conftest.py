@@ -10,6 +10,7 @@ from deferlab.data.synthetic import generate
 from deferlab.ensemble.archive import Archive
 from deferlab.ensemble.pooling import pool
 from deferlab.launch.design import Design
+from deferlab.pooled_sources import SourceRecord
 from deferlab.predictions import Predictions
 from deferlab.report.look import LOOK
 from deferlab.selective.asymmetry import asymmetry
@@ -29,14 +30,21 @@ class Run:
         self.config = config = resolve(user)
         self.design = design = Design(config, user)
         archive = Archive(WORKFLOW / "resources/archive" / config.preset)
-        self.members, self.pooled = {}, {}
+        self.pooled = {}
         for name in design.datasets:
             condition = design.conditions.get(name)
             data = generate(condition) if condition else build_cohort(design.entries[name])
-            self.members[name] = archive.members(name, data)
-            pool(data, self.members[name], config.round_probabilities).write(
-                folder / name, data.tau
+            data.write(folder / f"{name}.data")
+            rows = archive.members(name, data)
+            sources = SourceRecord.of(
+                folder / name,
+                data=folder / f"{name}.data",
+                members=archive.folder / f"{name}.parquet",
+                rows=rows,
+                decimals=config.round_probabilities,
             )
+            pooled = pool(data, rows, config.round_probabilities)
+            pooled.write(folder / name, data.tau, sources=sources.as_record())
             self.pooled[name] = Predictions.read(folder / name)
 
         grid = {condition: self.pooled[name] for name, condition in design.conditions.items()}

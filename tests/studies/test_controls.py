@@ -13,10 +13,11 @@ def ratios(sigma_above):
     centre, sigma = np.repeat([[0.05, 0.3], [0.05, sigma_above]], 50, axis=1)
     p = expit(logit(centre) + sigma * np.random.default_rng(0).normal(size=(400, 100)))
     split, row = np.indices(p.shape).reshape(2, -1)
-    members = pd.DataFrame({"model": "a", "split": split, "row": row, "probability": p.ravel()})
+    members = pd.DataFrame({"model": "a", "split": split, "case": row, "probability": p.ravel()})
     scores = {"variance": p.var(axis=0), "c_sum": p.var(axis=0) / (2 * centre * (1 - centre))}
-    pooled = Predictions.binary(p.mean(axis=0), 0.1, scores=scores)
-    table = controlled_asymmetry(pooled, members.sample(frac=1, random_state=0), "deciles", 1)
+    shuffled = members.set_index("case").sample(frac=1, random_state=0)
+    pooled = Predictions.binary(p.mean(axis=0), 0.1, scores=scores, load_members=lambda: shuffled)
+    table = controlled_asymmetry(pooled, "deciles", 1)
     return dict(zip(table["measure"], table["ratio"], strict=True))
 
 
@@ -30,7 +31,7 @@ def test_the_controls_tell_the_curves_shape_from_a_real_difference():
 
 def test_the_controls_match_the_prototype_and_the_docs(paper, assert_shown):
     table = pd.concat(
-        controlled_asymmetry(pooled, paper.members[name], "deciles", seed=42).assign(
+        controlled_asymmetry(pooled, "deciles", seed=42).assign(
             is_synthetic=name in paper.design.conditions
         )
         for name, pooled in paper.pooled.items()

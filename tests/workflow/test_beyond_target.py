@@ -1,10 +1,12 @@
 """The target `beyond`, and replicates on each route."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+from deferlab import Predictions, compare_methods
 from deferlab.config import WORKFLOW
 
 SMALL = "fan_out=dataset threads=1 models=[logistic] replicates=2"
@@ -18,17 +20,34 @@ def beyond(tmp_path_factory, new_folder):
     return folder
 
 
-def test_the_report_has_each_study_with_its_table(beyond):
+def test_the_report_has_each_figure_and_table_in_order(beyond):
     html = (beyond.results / "beyond/report.html").read_text()
-    sections = html.split("<section")[2:]
     # Whichever studies are there: one may be added or deleted.
     numbers = sorted(path.stem[4:] for path in beyond.results.glob("figures/figS*.png"))
-    assert {"2", "3", "5"} <= set(numbers)
-    assert [section.count("<img") for section in sections] == [1] * len(numbers)
-    for number, section in zip(numbers, sections, strict=True):
-        assert f"Figure S{number}." in section
-        assert (beyond.results / f"tables/tableS{number}.html").read_text() in section
+    assert {"2", "3", "5", "8a", "8d"} <= set(numbers)
+    assert re.findall(r"<h2>Figure S(\w+)\.", html) == numbers
+    assert html.count("<img") == len(numbers)
+    for table in beyond.results.glob("tables/tableS*.html"):
+        assert table.read_text() in html
     assert "over 2 data sets" in html
+
+
+def test_a_further_run_of_a_cohort_is_that_of_another_seed(beyond, folder):
+    folder.run("pooled", "fan_out=dataset threads=1 models=[logistic] seed=1 only=GBSG2")
+    runs = [beyond.pooled()["GBSG2"], folder.pooled()["GBSG2"]]
+    pd.testing.assert_frame_equal(beyond.pooled()["GBSG2.r1"], runs[1])
+
+    tau = Predictions.read(folder.results / "pooled/GBSG2.parquet").tau
+    tables = [compare_methods(run["label"], run["mean"], tau, resamples=50) for run in runs]
+    first, second = (t.query("support == 'sweep'").set_index(["method", "metric"]) for t in tables)
+    luck = pd.read_csv(beyond.results / "tables/tableS9.csv").set_index(["method", "metric"])
+    first, second = first.loc[luck.index], second.loc[luck.index]
+    # The SD of two values is their distance over the root of 2.
+    expected = (first["estimate"] - second["estimate"]).abs() / 2**0.5
+    assert luck["training_sd"].to_numpy() == pytest.approx(expected.to_numpy())
+    # A 95% interval spans about 3.92 SDs.
+    width = (first["ci_high"] - first["ci_low"]) / luck["bootstrap_sd"]
+    assert width.between(3, 4.6).all()
 
 
 def test_patients_with_one_prediction_are_left_out_of_every_control(beyond):

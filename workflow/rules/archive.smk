@@ -22,6 +22,8 @@ if ARCHIVED:
         params:
             decimals=CONFIG.round_probabilities,
             training=TRAINING,
+            models=sorted(CONFIG.models),
+            splits=CONFIG.splits,
             content=lambda wildcards: file_digest(ARCHIVE / f"{wildcards.dataset}.parquet"),
             code=code_of("pool_archived"),
         script:
@@ -43,6 +45,8 @@ if ARCHIVED:
         params:
             decimals=CONFIG.round_probabilities,
             training=TRAINING,
+            models=sorted(CONFIG.models),
+            splits=CONFIG.splits,
             content=lambda wildcards: file_digest(
                 *(ARCHIVE / f"{name}.parquet" for name in names_of_a_size(wildcards))
             ),

@@ -81,6 +81,8 @@ COHORT_PAGES = [f"{RESULTS}/per_class/{name}/report.html" for name in DESIGN.mul
 REPORTS = ([f"{RESULTS}/report.html"] if DESIGN.datasets else []) + COHORT_PAGES
 
 TEMPLATE = file_digest(PACKAGE / "report/templates/page.html")
+ADDED_METHODS = [method.model_dump(exclude={"label"}) for method in CONFIG.methods]
+ADDED_LABELS = {method.name: method.label or method.name for method in CONFIG.methods}
 ADDED_SCORES = [method.score for method in CONFIG.methods if ":" in method.score]
 LARGEST = DESIGN.of_size(DESIGN.sizes[-1]) if DESIGN.with_grid else []
 # A study adds its figures and tables, why it has none, and what to call before the first job.
@@ -122,7 +124,7 @@ container: CONFIG.container
 
 
 wildcard_constraints:
-    dataset=one_of([*DESIGN.entries, *DESIGN.conditions]),
+    dataset=one_of([*DESIGN.entries, *DESIGN.retrained, *DESIGN.conditions]),
     model=one_of(RECIPES),
     split=one_of(SPLITS),
     n=one_of(map(str, DESIGN.sizes)),
@@ -147,8 +149,14 @@ def hash_of_code(script, *references):
 
 
 @cache
-def hashed_recipe(model):
-    return asdict(RECIPES[model]), RECIPES[model].code_digest()
+def code_of_learner(model):
+    return RECIPES[model].code_digest()
+
+
+def recipes_of(dataset):
+    if dataset not in DESIGN.retrained:
+        return RECIPES
+    return {model: Recipe.of(DESIGN.training(dataset), model) for model in RECIPES}
 
 
 def log_file(name):
@@ -183,7 +191,8 @@ def member_files(models=RECIPES, splits=SPLITS):
 def recipes(wildcards):
     """The recipes that a training job runs, each with a hash of its code."""
     models = [wildcards.model] if "model" in wildcards.keys() else RECIPES
-    return [hashed_recipe(model) for model in models]
+    own = recipes_of(wildcards.get("dataset"))
+    return [(asdict(own[model]), code_of_learner(model)) for model in models]
 
 
 def per_class_members(wildcards):
@@ -217,7 +226,7 @@ def cohort_content(wildcards):
 
 def cohort_files(wildcards):
     """In a module, the outer workflow may make a cohort's files. Elsewhere a hash stands in."""
-    entry = DESIGN.entries[wildcards.dataset]
+    entry = DESIGN.entry(wildcards.dataset)
     files = [] if IS_MAIN else [*entry.files, *entry.external_files]
     return [local(os.path.expanduser(file)) for file in files]
 
@@ -257,7 +266,8 @@ def exhibit_files(chosen):
 
 def pooling(wildcards):
     is_users = wildcards.get("dataset") in DESIGN.users_cohorts
-    return {"decimals": CONFIG.round_probabilities, "tell_untested": is_users, "training": TRAINING}
+    training = describe_training(recipes_of(wildcards.get("dataset")).values())
+    return {"decimals": CONFIG.round_probabilities, "tell_untested": is_users, "training": training}
 
 
 def as_conditions(names):

@@ -57,7 +57,9 @@ rule build_cohort:
     log:
         log_file("build_cohort/{dataset}"),
     wildcard_constraints:
-        dataset=one_of(name for name, entry in DESIGN.entries.items() if not entry.images),
+        dataset=one_of(
+            name for name in [*DESIGN.entries, *DESIGN.retrained] if not DESIGN.entry(name).images
+        ),
     localrule: True
     conda:
         ENVIRONMENT
@@ -66,7 +68,7 @@ rule build_cohort:
     params:
         entry=definition,
         # By content and not as inputs, since a replaced file can have an older date.
-        content=lambda wildcards: content_of(DESIGN.entries[wildcards.dataset], with_external=False),
+        content=lambda wildcards: content_of(DESIGN.entry(wildcards.dataset), with_external=False),
         code=code_of("build_cohort"),
     script:
         "../scripts/build_cohort.py"

@@ -1,8 +1,10 @@
 # A rule for each target that the studies have listed, and the page that the smaller ones share.
 
+from deferlab.report.wording import in_numerical_order
+
 REPORTED = [target for target in TARGETS if "report" in target.pages]
 BEYOND = [target for target in TARGETS if "beyond" in target.pages]
-BEYOND.sort(key=lambda target: target.label.split()[-1])
+BEYOND.sort(key=lambda target: in_numerical_order(target.name))
 
 
 for exhibit in TARGETS:
@@ -31,6 +33,7 @@ for exhibit in TARGETS:
             maker=exhibit.maker,
             options=exhibit.options,
             n=exhibit.n,
+            note=exhibit.note,
             titles=exhibit.titles,
             look=LOOK,
             settings=SETTINGS,

@@ -11,12 +11,14 @@ rule image_features:
     benchmark:
         benchmark_file("image_features/{dataset}")
     wildcard_constraints:
-        dataset=one_of(name for name, entry in DESIGN.entries.items() if entry.images),
+        dataset=one_of(
+            name for name in [*DESIGN.entries, *DESIGN.retrained] if DESIGN.entry(name).images
+        ),
     conda:
         NEURAL_ENVIRONMENT
     params:
         entry=definition,
-        content=lambda wildcards: file_digest(*DESIGN.entries[wildcards.dataset].files),
+        content=lambda wildcards: file_digest(*DESIGN.entry(wildcards.dataset).files),
         images=lambda wildcards: short_digest(row_hashes(pictures_of(wildcards.dataset))),
         cache=untracked(f"{PREFIXED_RESULTS}/checkpoints/image_features"),
         folder=untracked(str(IMAGE_FOLDER)),

@@ -44,7 +44,7 @@ def pictures_of(name):
     """Each row's file, and its digest."""
     from deferlab.data.cohorts import build_cohort
 
-    return checked(build_cohort, DESIGN.entries[name]).features
+    return checked(build_cohort, DESIGN.entry(name)).features
 
 
 def check_pictures():

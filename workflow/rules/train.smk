@@ -54,9 +54,9 @@ if not ARCHIVED:
                 benchmark_file(f"train_{batch}/{BATCHES[batch][0]}")
             wildcard_constraints:
                 dataset=one_of(
-                    DESIGN.entries
+                    [*DESIGN.entries, *DESIGN.retrained]
                     if batch == "dataset" and FAN_OUT == "row"
-                    else [*DESIGN.entries, *DESIGN.conditions]
+                    else [*DESIGN.entries, *DESIGN.retrained, *DESIGN.conditions]
                 ),
             conda:
                 ENVIRONMENT
@@ -134,7 +134,10 @@ if not ARCHIVED and BATCH != "dataset":
 rule pooled:
     """Pool the members of every data set, or of those that `only` names."""
     input:
-        expand(POOLED, dataset=[name for name in DESIGN.datasets if name in SUBSET.datasets]),
+        expand(
+            POOLED,
+            dataset=[name for name in SUBSET.datasets if name not in DESIGN.multiclass_cohorts],
+        ),
 
 
 rule list_training:
@@ -150,6 +153,6 @@ rule list_training:
     resources:
         login=1,
     params:
-        targets=expand(POOLED, dataset=DESIGN.datasets) + COHORT_PAGES,
+        targets=expand(POOLED, dataset=[*DESIGN.datasets, *DESIGN.retrained]) + COHORT_PAGES,
     shell:
         "printf '%s\\n' {params.targets:q} | tee {log:q}"

@@ -497,6 +497,27 @@ $defs:
       retina: {$ref: '#/$defs/Source'}
     title: Sources
     type: object
+  Stress:
+    additionalProperties: false
+    description: The factors that the study `stress` tries, one axis at a time.
+    properties:
+      threshold:
+        items: {maximum: 100, minimum: 0.01, type: number}
+        minItems: 1
+        title: Threshold
+        type: array
+      prevalence:
+        items: {maximum: 100, minimum: 0.01, type: number}
+        minItems: 1
+        title: Prevalence
+        type: array
+      slope:
+        items: {maximum: 100, minimum: 0.01, type: number}
+        minItems: 1
+        title: Slope
+        type: array
+    title: Stress
+    type: object
   Verify:
     additionalProperties: false
     properties:
@@ -594,6 +615,7 @@ properties:
     items: {$ref: '#/$defs/AddedMethod'}
     title: Methods
     type: array
+  reference: {minLength: 1, title: Reference, type: string}
   rates:
     items: {maximum: 1, minimum: 0, type: number}
     minItems: 2
@@ -611,6 +633,7 @@ properties:
     title: Asymmetry Bins
     type: string
   exhibits: {$ref: '#/$defs/Exhibits'}
+  stress: {$ref: '#/$defs/Stress'}
   per_class: {$ref: '#/$defs/PerClass'}
   neural: {$ref: '#/$defs/Neural'}
   verify: {$ref: '#/$defs/Verify'}

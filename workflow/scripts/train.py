@@ -17,4 +17,4 @@ with logged(snakemake.log[0]):
         members = [each for each in snakemake.output.members if Member.at(each).dataset == name]
         train_batch(dataset, recipes, members, earlier=params.earlier, threads=snakemake.threads)
         if pooled:
-            write_pooled(dataset, members, pooled[name], **params.pooling)
+            write_pooled(path, members, pooled[name], **params.pooling)

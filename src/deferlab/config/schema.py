@@ -14,6 +14,8 @@ from deferlab.config.types import NUMBER, WHOLE, Count, Distinct, Section, Share
 
 MAX_SPLITS, MAX_REPLICATES = 10_000, 1_000
 
+Factors = Distinct[Annotated[float, Field(ge=0.01, le=100), NUMBER]]
+
 
 class Grid(Section):
     n: Distinct[Annotated[int, Field(ge=10, le=100_000), WHOLE]]
@@ -100,6 +102,14 @@ class Exhibits(Section):
     footer: types.Flag
 
 
+class Stress(Section):
+    """The factors that the study `stress` tries, one axis at a time."""
+
+    threshold: Factors
+    prevalence: Factors
+    slope: Factors
+
+
 class Verify(Section):
     members: Count
     seed: types.Seed
@@ -135,6 +145,7 @@ class Config(Section):
 
     round_probabilities: Annotated[Count | None, NUMBER]
     methods: list[AddedMethod]
+    reference: types.Name
     rates: Annotated[Distinct[Annotated[float, Field(ge=0, le=1), NUMBER]], Field(min_length=2)]
     headline_rate: Share
     resamples: Annotated[int, Field(ge=1, le=MAX_RESAMPLES), WHOLE]
@@ -142,6 +153,7 @@ class Config(Section):
     point_estimate: Literal["full_sample", "bootstrap_mean"]
     asymmetry_bins: Literal["deciles", "fixed_width"]
     exhibits: Exhibits
+    stress: Stress
 
     per_class: PerClass
     neural: Neural
@@ -178,7 +190,18 @@ class Config(Section):
 def json_schema() -> dict[str, Any]:
     """For an editor to check a user's file, which may leave out any key that has a default."""
     schema = Config.model_json_schema()
-    with_defaults = (Grid, Search, Exhibits, PerClass, Neural, Sources, Network, Dense, Verify)
+    with_defaults = (
+        Grid,
+        Search,
+        Exhibits,
+        Stress,
+        PerClass,
+        Neural,
+        Sources,
+        Network,
+        Dense,
+        Verify,
+    )
     for section in (schema, *(schema["$defs"][each.__name__] for each in with_defaults)):
         del section["required"]
     return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | schema

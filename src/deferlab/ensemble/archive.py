@@ -91,15 +91,47 @@ class Archive:
         return merge({**defaults, "spaces": {}}, self.settings)
 
     def check(self, training: Mapping[str, Any], definitions: Mapping[str, Any]) -> None:
-        """Refuse unless these data sets are here, whole, and were trained with these settings."""
-        if key := first_difference(training, self.training):
-            raise InputError(f"config key {key} differs from the archive's: train, or restore it")
-        stored = {name: _identity(self.definitions.get(name, {})) for name in definitions}
-        absent = [name for name in definitions if stored[name] != _identity(definitions[name])]
-        if absent:
-            raise InputError(f"the archive does not hold {listing(absent, 3)} as the config has it")
-        for name in definitions:
+        """Refuse unless these data sets are here, whole, and were trained with these settings.
+
+        Some of the archive's models, and the first of its splits, are as good as all.
+        """
+        self._check_training(training)
+        if absent := [name for name in definitions if name not in self.definitions]:
+            key = "cohorts" if "name" in definitions[absent[0]] else "grid or replicates"
+            raise InputError(
+                f"config key {key}: the archive does not hold {listing(absent, 3)}, so leave that "
+                "out or use predictions=train"
+            )
+        for name, definition in definitions.items():
+            stored = _identity(self.definitions[name])
+            if differing := first_difference(_identity(definition), stored):
+                raise InputError(
+                    f"the archive does not hold {name!r} as the config has it: its key {differing} "
+                    "differs, so restore that key or use predictions=train"
+                )
             self._whole_file(name)
+
+    def _check_training(self, training: Mapping[str, Any]) -> None:
+        stored = self.training
+        models = training["models"]
+        if absent := [model for model in models if model not in stored["models"]]:
+            raise InputError(
+                f"config key models: the archive has no members of {listing(absent)}, only of "
+                f"{listing(stored['models'])}, so leave that out or use predictions=train"
+            )
+        if training["splits"] > stored["splits"]:
+            raise InputError(
+                f"config key splits: the archive has only {stored['splits']}, so ask for no more "
+                "or use predictions=train"
+            )
+        narrowed = stored | {"models": models, "splits": training["splits"]}
+        for key in ("spaces", "learners"):
+            narrowed[key] = {model: each for model, each in stored[key].items() if model in models}
+        if differing := first_difference(training, narrowed):
+            raise InputError(
+                f"config key {differing} differs from the archive's, so restore it or use "
+                "predictions=train"
+            )
 
     def complete(self, config: Config) -> Config:
         """Give the config with each cohort's rows read as they were when the archive was made."""
@@ -138,7 +170,7 @@ def _identity(definition: Mapping[str, Any]) -> Mapping[str, Any]:
     if "name" not in definition:
         return definition
     entry = Cohort.from_archive(definition)
-    ignored = {"description", "by", "keep", "limits", "from_earlier_archive"}
+    ignored = {"description", "by", "keep", "limits", "tau", "from_earlier_archive"}
     if not entry.time:
         ignored.add("censored")
     # A config's 99.90 may be stored as 99.9. The outcomes' digest still guards the rows.

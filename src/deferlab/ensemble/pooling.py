@@ -1,7 +1,8 @@
 """From members to one set of predictions: the seam between training and evaluation."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,8 @@ import pyarrow as pa
 from deferlab.checks import Floats, Integers
 from deferlab.data.dataset import Dataset
 from deferlab.logs import tell
-from deferlab.predictions import Predictions
+from deferlab.pooled_sources import SourceRecord
+from deferlab.predictions import Predictions, binary_c_sum
 from deferlab.storage import PathLike, read_arrow
 
 logger = logging.getLogger(__name__)
@@ -40,15 +42,22 @@ def as_rows(members: Floats) -> pd.DataFrame:
 
 
 def write_pooled(
-    dataset: Dataset,
-    members: Iterable[PathLike],
+    data: PathLike,
+    members: Sequence[PathLike],
     path: PathLike,
+    *,
     decimals: int | None,
     tell_untested: bool,
     training: str,
 ) -> None:
-    pooled = pool(dataset, read_members(members).rows, decimals)
-    pooled.write(path, dataset.tau, **dataset.origin_of_pooled(training))
+    """Pool the members' files of the data set in the file `data`, and write the result."""
+    dataset = Dataset.read(data)
+    rows = read_members(members).rows
+    pooled = pool(dataset, rows, decimals)
+    folder = Path(members[0]).parents[1]
+    sources = SourceRecord.of(path, data=data, members=folder, rows=rows, decimals=decimals)
+    origin = dataset.origin_of_pooled(training)
+    pooled.write(path, dataset.tau, sources=sources.as_record(), **origin)
     if tell_untested and pooled.untested:
         tell(f"{pooled.name}: {pooled.untested} rows fell in no test set, and are left out.")
 
@@ -92,6 +101,49 @@ def pool(dataset: Dataset, members: pd.DataFrame, decimals: int | None = None) -
         warnings=dataset.warnings,
         untested=untested,
         subgroups={name: levels[rows] for name, levels in dataset.subgroups.items()},
+    )
+
+
+def each_learner_alone(pooled: Predictions) -> dict[str, Predictions]:
+    """Pool each learner's members apart, as if the ensemble had no other learner."""
+    return {model: _repooled(pooled, rows) for model, rows in pooled.members.groupby("model")}
+
+
+def each_member_alone(pooled: Predictions) -> list[Predictions]:
+    """Give each member's predictions for its own test set."""
+    members = pooled.members
+    cases = members.index.to_numpy()
+    probabilities = members["probability"].to_numpy()
+    return [
+        _of_cases(pooled, cases[rows], probabilities[rows])
+        for rows in members.groupby(["model", "split"]).indices.values()
+    ]
+
+
+def _repooled(pooled: Predictions, members: pd.DataFrame) -> Predictions:
+    summary = members.groupby("case")["probability"].agg(["mean", "var", "size"])
+    mean, variance, counts = (column.to_numpy() for _, column in summary.items())
+    scores = {
+        "variance": variance,
+        "n_predictions": counts,
+        "c_sum": binary_c_sum(mean, variance, counts),
+    }
+    renumbered = members.set_axis(pd.Index(summary.index.get_indexer(members.index), name="case"))
+    cases = summary.index.to_numpy()
+    return _of_cases(pooled, cases, mean, scores=scores, load_members=renumbered.copy)
+
+
+def _of_cases(pooled: Predictions, cases: Integers, p: Floats, **fields: Any) -> Predictions:
+    """Give some of the pooled patients, with other probabilities."""
+    return Predictions.binary(
+        p,
+        pooled.tau,
+        pooled.y[cases],
+        ids=None if pooled.ids is None else pooled.ids[cases],
+        groups=None if pooled.groups is None else pooled.groups[cases],
+        name=pooled.name,
+        load_features=lambda: pooled.features.iloc[cases],
+        **fields,
     )
 
 

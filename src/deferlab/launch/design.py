@@ -4,13 +4,21 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from deferlab.config import resolve
 from deferlab.config.cohort import Cohort
 from deferlab.config.schema import Config
 from deferlab.data.synthetic import NAME_PATTERN, conditions
+from deferlab.ensemble.recipe import reseeded
 from deferlab.rows import short_digest
+
+
+class Retraining(NamedTuple):
+    """A cohort that is trained again, with other splits and other seeds for its models."""
+
+    cohort: str
+    replicate: int
 
 
 class Design:
@@ -36,6 +44,26 @@ class Design:
         self.users_cohorts = list(own) if user_config.get("cohorts") else []
         # Those of the first paper's study, which has two classes.
         self.datasets = [*(self.conditions if self.with_grid else []), *self.cohorts]
+        # The cohorts' further runs. An archive holds none.
+        n_runs = config.replicates if config.predictions == "train" else 1
+        further = [Retraining(cohort, k) for cohort in self.cohorts for k in range(1, n_runs)]
+        self.retrained = {f"{run.cohort}.r{run.replicate}": run for run in further}
+
+    def runs_of(self, cohort: str) -> list[str]:
+        """Name a cohort's own data set, and then those of its further runs."""
+        return [cohort, *(name for name, run in self.retrained.items() if run.cohort == cohort)]
+
+    def entry(self, dataset: str) -> Cohort:
+        """Give the entry of a cohort, or of the cohort that a further run trains again."""
+        run = self.retrained.get(dataset)
+        return self.entries[run.cohort if run else dataset]
+
+    def training(self, dataset: str | None = None) -> dict[str, Any]:
+        """Give the keys that decide a data set's members. A further run has a seed of its own."""
+        training = self.config.training()
+        if dataset in self.retrained:
+            training["seed"] = reseeded(self.retrained[dataset].replicate, self.config.seed)
+        return training
 
     @property
     def originals(self) -> list[str]:
@@ -61,8 +89,8 @@ class Design:
 
     def definition(self, dataset: str) -> dict[str, Any]:
         """What makes the data set, as an archive records it."""
-        if dataset in self.entries:
-            return self.entries[dataset].definition
+        if dataset not in self.conditions:
+            return self.entry(dataset).definition
         n, prior, d, replicate = self.conditions[dataset]
         config = self.config
         optional = {"replicate": replicate, "generator": config.generator, "seed": config.seed}

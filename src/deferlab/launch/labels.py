@@ -37,7 +37,7 @@ def footer(config: Config) -> str:
     quick = ", but with a search" if searches else ": fixed model settings, not the paper's search"
     published = "Preset as_published: with the behaviour of the authors' code."
     presets = {"paper": "", "as_published": published, "quick": f"Preset quick{quick}."}
-    changes = [_change(config, key) for key in departures(config)]
+    changes = [_change(config, key) for key in departures(config)] + _own_thresholds(config)
     sentences = [
         "From archived predictions; no model was trained."
         if config.predictions == "archive"
@@ -65,6 +65,16 @@ def undone_preset(config: Config, user: Mapping[str, Any]) -> list[str]:
         f"The config undoes the preset {config.preset}, by giving the paper's values for "
         f"{', '.join(undone)}. That can take hours. If it is a copy of all the defaults, keep only "
         "the keys that you changed."
+    ]
+
+
+def _own_thresholds(config: Config) -> list[str]:
+    """Name each of the preset's cohorts that the config gives a tau."""
+    usual = [cohort.name for cohort in resolve({"preset": config.preset}).cohorts]
+    return [
+        f"tau {cohort.tau:g} in {cohort.name}"
+        for cohort in config.cohorts
+        if cohort.tau and cohort.name in usual
     ]
 
 

@@ -26,7 +26,6 @@ from deferlab.model.division import divide, foresee_closed_exits, refuse_too_few
 from deferlab.model.stored_rows import is_kernel_svc
 from deferlab.selective.bootstrap import too_few_groups
 
-POOLED_SCORES = ("variance", "c_sum", "n_predictions")
 _WRITTEN_TO = ("data", "pooled", "external", "archive", "metrics", "tables", "decisions")
 
 
@@ -42,7 +41,7 @@ def check(
     With `waits_for_files`, a cohort whose file does not exist yet is left for its job to check.
     """
     warnings = _check_learners(config, changed_spaces)
-    if config.methods:
+    if config.methods or config.reference != "h_tau_ccr":
         warnings += _check_methods(config)
     if with_grid:
         check_grid(config)
@@ -104,7 +103,7 @@ def _check_settings(config: Config, name: str) -> None:
 
 
 def _check_methods(config: Config) -> list[str]:
-    from deferlab.selective.methods import RESERVED, check_score
+    from deferlab.selective.methods import COMPARED, POOLED_SCORES, RESERVED, check_score
 
     names = list(RESERVED)
     for index, method in enumerate(config.methods):
@@ -119,10 +118,16 @@ def _check_methods(config: Config) -> list[str]:
             if method.score in lacking and any(cohort.external for cohort in config.cohorts):
                 raise InputError(f"external rows have no {method.score}, so it cannot be a score")
         names.append(method.name)
+    known = [*COMPARED, *(method.name for method in config.methods)]
+    if config.reference not in known:
+        raise InputError(
+            f"config key reference: there is no method {config.reference!r}"
+            f"{suggestion(config.reference, known)}: choose from {', '.join(known)}"
+        )
     return [
         f"{cohort.name}: the added methods are for two classes, and its study leaves them out."
         for cohort in config.cohorts
-        if cohort.critical
+        if cohort.critical and config.methods
     ]
 
 

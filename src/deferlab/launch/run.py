@@ -32,6 +32,7 @@ Targets
   data, train, pooled    One stage, which the key `only` can narrow
   fit                    Each cohort's model
   beyond                 The further studies
+  stress, survey         Two of them, which also try the methods that you add
   per_class, neural      The second paper's studies
   Any file in results/ is a target too. --list-target-rules explains them all.
 

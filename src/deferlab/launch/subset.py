@@ -25,7 +25,7 @@ class Subset:
     def of(cls, design: Design) -> Self:
         """Read `only`. A word that names nothing is refused, with the nearest name."""
         config = design.config
-        datasets = [*design.datasets, *design.multiclass_cohorts]
+        datasets = [*design.datasets, *design.retrained, *design.multiclass_cohorts]
         kinds: list[_Names] = [
             {
                 name: [name, design.title(name)] if name in design.entries else [name]

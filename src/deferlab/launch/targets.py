@@ -25,6 +25,8 @@ class Target(NamedTuple):
     titles: Mapping[str, str] = {}
     # In place of the run's footer, where the run's predictions are not the source.
     footer: str | None = None
+    # A sentence about this run, which the template of its caption may use.
+    note: str = ""
 
     @property
     def is_figure(self) -> bool:
@@ -51,5 +53,5 @@ class Target(NamedTuple):
     @property
     def described(self) -> dict[str, Any]:
         """What a page, and the template of its caption, may know of it."""
-        keys = ("name", "label", "options", "n", "sources")
+        keys = ("name", "label", "options", "n", "sources", "note")
         return {key: getattr(self, key) for key in keys}

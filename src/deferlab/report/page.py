@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -26,8 +26,8 @@ class Section(NamedTuple):
     # A verdict that stands above the paragraphs, and whether it is `good`, `bad` or `open`.
     lead: str = ""
     tone: str = ""
-    # Another page, by its path from this one.
-    link: str = ""
+    # Other pages: each link's text, and its address or its path from this page.
+    links: Mapping[str, str] = {}
     # Whether it stands beside its neighbour, where the page is wide enough.
     is_half_wide: bool = False
 
@@ -44,12 +44,13 @@ def read_sections(path: PathLike) -> list[Section]:
 
 
 class Page(NamedTuple):
-    """A page's content. A long one has its contents after the first section."""
+    """A page's content. A long one has its contents after so many sections."""
 
     title: str
     sections: Sequence[Section]
     banner: str = ""
     has_contents: bool = True
+    contents_after: int = 1
 
     @classmethod
     def read(cls, path: PathLike) -> Self:

@@ -15,7 +15,7 @@ from deferlab.report.figures import per_class as figures
 from deferlab.report.page import Section
 from deferlab.report.tables import metrics_table
 from deferlab.report.typeset import Cell, Part, Typeset
-from deferlab.report.wording import MARKS, MISS_RISK, RULES, SCORES, interval, marked, number
+from deferlab.report.wording import MISS_RISK, RULES, SCORES, interval, marked, marks_key, number
 from deferlab.selective.bootstrap import too_few_groups
 from deferlab.selective.calibration import auroc
 from deferlab.storage import PathLike
@@ -131,7 +131,7 @@ def _policies(table: pd.DataFrame) -> Typeset:
             kept = (interval(by_metric[metric], decimals=2) for metric in shares)
             lines.append([SCORES[policy], *risks, *kept])
     header = ["Policy", "AUSC", "FNR at 80%", "Critical kept at 80%", "Critical kept, mean"]
-    key = f"The reference is the recommended policy. {MARKS}"
+    key = f"The reference is the recommended policy. {marks_key(table['resamples'].max())}"
     return Typeset("", [Part([*header, "False alarms at 80%"], lines)], key=key)
 
 

@@ -89,6 +89,11 @@ def letter_panels(panels: Iterable[Axes]) -> None:
         axes.annotate(letter, (0, 1), (-2, 4), "axes fraction", "offset points", **look)
 
 
+def title_panel(axes: Axes, letter: str, title: str, **options: Any) -> None:
+    """Give a panel a title that starts with its letter, in bold."""
+    axes.set_title(rf"$\mathbf{{{letter}}}$  {title}", loc="left", **options)
+
+
 def by_title(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
     """Each data set's heading and rows. The `title` column holds the name that the user gave."""
     return [

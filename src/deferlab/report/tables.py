@@ -6,13 +6,19 @@ from typing import Any
 import pandas as pd
 
 from deferlab.report.typeset import Cell, Part, Table, Typeset
-from deferlab.report.wording import MARKS, cohort_title, marked, method_labels, number
+from deferlab.report.wording import as_text, cohort_title, marked, marks_key, method_labels, number
 from deferlab.selective.bootstrap import FEWEST_GROUPS, p_as_text
+from deferlab.selective.methods import PROPOSED
 
 _METRICS = ("ccaugrc_positive", "ccaugrc_negative", "augrc")
 _HEADER = ["Method", "Positive ccAUGRC", "Negative ccAUGRC", "Disparity", "Global AUGRC"]
 OVERALL = {"augrc": "AUGRC", "aurc": "AURC", "eaurc": "e-AURC"}
 _TITLES = {"sweep": "Risk areas over the swept rates", "common": "Risk areas over a common support"}
+_COVERAGE = (
+    "Coverage is the lowest share of the class that the area reaches: a method that seldom defers "
+    "a class gets a small area however wrong it is, which the full support (every rate from 0 to "
+    "1) corrects."
+)
 
 # One method's rows of one cohort, by support and metric.
 Lookup = dict[tuple[str, str], dict[str, Any]]
@@ -23,6 +29,7 @@ def areas_table(
     support: str = "sweep",
     point: str = "full_sample",
     added: Mapping[str, str] = {},
+    reference: str = PROPOSED,
 ) -> Table:
     """The paper's columns, then the p-values, and what its supports can hide.
 
@@ -47,21 +54,22 @@ def areas_table(
     extra = [f"{c}: {name}" for c in ("Pos.", "Neg.") for name in ("p", "coverage", "full support")]
     labels = method_labels(added)
     parts = [
-        _by_cohort(areas, labels, _HEADER, paper),
-        _by_cohort(areas, labels, ["Method", *extra], beside),
+        _by_cohort(areas, labels, _HEADER, paper)._replace(wraps=False),
+        _by_cohort(areas, labels, ["Method", *extra], beside)._replace(
+            is_printed=False, note=_COVERAGE
+        ),
     ]
     values = "full-sample values" if point == "estimate" else "bootstrap means"
-    key = f"Lower is safer. These are {values}, and the reference is H_tau + CCR. {MARKS}"
-    note = (
-        "Coverage is the lowest share of the class that the area reaches: a method that "
-        "seldom defers a class gets a small area however wrong it is, which the full support "
-        "(every rate from 0 to 1) corrects."
+    key = (
+        f"Lower is safer. These are {values}, and the reference is {as_text(labels[reference])}. "
+        + marks_key(areas["resamples"].max())
     )
+    note = ""
     if ((areas["resamples"] == 0) & (areas["skipped"] == 0)).any():
         note += f" A cohort of fewer than {FEWEST_GROUPS} groups has no intervals or p-values."
     if skipped := areas.groupby("title")["skipped"].first().sum():
         note += f" Resamples skipped for lacking a class: {skipped}."
-    return _areas_csv(areas, support, point), Typeset(_TITLES[support], parts, note, key)
+    return _areas_csv(areas, support, point), Typeset(_TITLES[support], parts, note.strip(), key)
 
 
 def metrics_table(
@@ -79,13 +87,17 @@ def metrics_table(
             found = rows.set_index("metric").to_dict("index")
             cells = (marked(found[metric], decimals=decimals) for metric in metrics)
             lines.append([labels.get(method, method), *cells])
-    key = f"Lower is better, and the reference is {reference}. {MARKS}"
+    key = f"Lower is better, and the reference is {reference}. "
+    key += marks_key(areas["resamples"].max())
     return Typeset("", [Part(["Method", *metrics.values()], lines)], key=key)
 
 
-def added_table(areas: pd.DataFrame, added: Mapping[str, str], point: str) -> Table:
-    numbers, typeset = areas_table(areas, "sweep", point, added)
-    return numbers, typeset._replace(title="Risk areas of the added methods")
+def added_table(
+    areas: pd.DataFrame, added: Mapping[str, str], point: str, reference: str = PROPOSED
+) -> Table:
+    """Typeset the areas of the added methods, as they were tested against the reference."""
+    numbers, typeset = areas_table(areas, "sweep", point, added, reference)
+    return numbers, typeset._replace(title="Risk areas against the reference")
 
 
 def _by_cohort(

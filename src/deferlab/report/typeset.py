@@ -12,7 +12,7 @@ import pandas as pd
 from pylatexenc.latexencode import unicode_to_latex
 
 from deferlab.report.look import LOOK
-from deferlab.report.wording import Markup
+from deferlab.report.wording import Markup, as_text
 from deferlab.storage import PathLike, write_text
 
 Cell = str | Markup
@@ -28,10 +28,16 @@ class Part(NamedTuple):
 
     header: Sequence[Cell]
     rows: Sequence[Sequence[Cell]]
+    # Whether it is also in the LaTeX. A detail that would cost a manuscript a page is not.
+    is_printed: bool = True
+    # In LaTeX, long cells wrap. Otherwise the whole block shrinks to the page's width.
+    wraps: bool = True
+    # It stands below this block. The LaTeX leaves it out.
+    note: str = ""
 
     def text(self) -> str:
         """For the terminal."""
-        lines = [list(map(_text, row)) for row in (self.header, *self.rows)]
+        lines = [list(map(as_text, row)) for row in (self.header, *self.rows)]
         columns = zip(*(line for line in lines if len(line) > 1), strict=True)
         widths = [max(map(len, column)) for column in columns]
         return "\n".join("   ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
@@ -53,19 +59,21 @@ class Typeset(NamedTuple):
 
     def markdown(self) -> str:
         blocks = [f"**{_markdown(self.title)}**", _markdown(self.key)]
-        for header, rows in self.parts:
+        for part in self.parts:
+            header = part.header
             lines = [list(map(_markdown, header)), ["---"] * len(header)]
-            for row in rows:
+            for row in part.rows:
                 heading = [f"**{_markdown(row[0])}**"] + [""] * (len(header) - 1)
                 lines.append(heading if len(row) == 1 else list(map(_markdown, row)))
             blocks.append("\n".join(f"| {' | '.join(line)} |" for line in lines))
+            blocks.append(_markdown(part.note))
         return "\n\n".join(filter(None, [*blocks, _markdown(self.note)])) + "\n"
 
     def latex(self, label: str = "tab:table") -> str:
         """Floats that each fit a page of `article`, with the key, and a label of their own."""
         lines = [r"% Needs \usepackage{booktabs,graphicx}, and for some alphabets fontenc."]
         lines.append(f"% Made by {LOOK.stamp}")
-        floats = [body for part in self.parts for body in _tabulars(part)]
+        floats = [body for part in self.parts if part.is_printed for body in _tabulars(part)]
         for index, body in enumerate(floats):
             title = _latex(self.title) + (" (continued)" if index else "")
             lines.append(r"\begin{table}[htbp]" + (r"\addtocounter{table}{-1}" if index else ""))
@@ -81,12 +89,14 @@ class Typeset(NamedTuple):
 
     def html(self) -> str:
         lines = [f'<p class="note">{_html(self.key)}</p>'] if self.key else []
-        for header, rows in self.parts:
+        for part in self.parts:
+            header = part.header
             lines += ['<div class="scroll"><table>', f"<thead>{_html_row(header, 'th')}</thead>"]
-            for row in rows:
+            for row in part.rows:
                 heading = f'<tr><th colspan="{len(header)}">{_html(row[0])}</th></tr>'
                 lines.append(heading if len(row) == 1 else _html_row(row, "td"))
             lines.append("</table></div>")
+            lines += [f'<p class="note">{_html(part.note)}</p>'] if part.note else []
         note = [f'<p class="note">{_html(self.note)}</p>'] if self.note else []
         return "\n".join(['<meta charset="utf-8">', *lines, *note]) + "\n"
 
@@ -98,8 +108,8 @@ Table = tuple[pd.DataFrame, Typeset]
 def _tabulars(part: Part) -> Iterator[list[str]]:
     """The part's rows, a page at a time. Cells wrap if their row is too long for the page."""
     header, *rows = ([_unbroken(cell) for cell in row] for row in (part.header, *part.rows))
-    texts = [list(map(_text, row)) for row in (header, *rows) if len(row) == len(header)]
-    widths = _column_widths(texts)
+    texts = [list(map(as_text, row)) for row in (header, *rows) if len(row) == len(header)]
+    widths = _column_widths(texts) if part.wraps else np.array([])
 
     def line(row: Sequence[Cell]) -> str:
         cells = list(map(_latex, row))
@@ -142,14 +152,10 @@ def _unbroken(cell: Cell) -> Cell:
     return cell if isinstance(cell, Markup) else _BINDING_SPACE.sub("\N{NO-BREAK SPACE}", cell)
 
 
-def _text(cell: Cell) -> str:
-    return cell.text if isinstance(cell, Markup) else cell
-
-
 def _markdown(cell: Cell) -> str:
     # An underscore inside a word, and a bracket with no link after it, are already plain text.
     special = r"[\\`*<>|$&~]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[])"
-    return re.sub(special, r"\\\g<0>", _text(cell).replace("\n", " "))
+    return re.sub(special, r"\\\g<0>", as_text(cell).replace("\n", " "))
 
 
 def _latex(cell: Cell) -> str:

@@ -1,6 +1,7 @@
 """How methods, scores and statistics are written for a reader."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -66,17 +67,43 @@ SCORES = {
 }
 RULES = {"argmax": "Most probable class", "prior": "Most probable relative to its prior"}
 
-MARKS = (
-    "A cell gives the value, and its 95% interval in brackets. An arrow says that it is higher (↑) "
-    "or lower (↓) than the reference's. Stars say how surely, by a paired bootstrap: * for p below "
-    "0.05, ** below 0.01, *** below 0.001, and ns for none of these. A dagger (†) says that the "
-    "difference also survives Holm's correction for the number of comparisons, with an interval "
-    f"that excludes 0, which needs {FEWEST_RESAMPLES} resamples."
-)
+_STAR_LEVELS = (0.05, 0.01, 0.001)
 MISS_RISK = (
     "Miss risk is a baseline that needs no posterior: it defers the cases predicted safe that are "
     "likeliest to be critical. It ignores false alarms, the safe cases that are kept and flagged."
 )
+
+
+def marks_key(resamples: int) -> str:
+    """Explain the marks in a table's cells, with only the stars that so many resamples can give."""
+    levels = [
+        f"{'*' * count} for p below {level}"
+        for count, level in enumerate(_STAR_LEVELS, start=1)
+        if count <= stars(0, resamples).count("*")
+    ]
+    return (
+        "A cell gives the value, and its 95% interval in brackets. An arrow says that it is higher "
+        "(↑) or lower (↓) than the reference's. A paired bootstrap says how surely: "
+        f"{', '.join([*levels, 'ns for not significant'])}. A dagger (†) says that the difference "
+        "also survives Holm's correction for the number of comparisons, with an interval that "
+        f"excludes 0, which needs {FEWEST_RESAMPLES} resamples."
+    )
+
+
+def as_text(cell: Markup | str) -> str:
+    """Give a cell as plain text."""
+    return cell.text if isinstance(cell, Markup) else cell
+
+
+def in_numerical_order(name: str) -> tuple[str, int, str]:
+    """Give the key that sorts exhibits by their appendix, then their number, then their name.
+
+    >>> sorted(["tableS10", "tableS2", "figS2", "figC1"], key=in_numerical_order)
+    ['figC1', 'figS2', 'tableS2', 'tableS10']
+    """
+    parts = re.fullmatch(r"(?:fig|table)(\D*)(\d*)(.*)", name)
+    assert parts, name
+    return parts[1], int(parts[2] or 0), parts[3] + " " + name
 
 
 def stars(p: float, resamples: int | None = None) -> str:
@@ -86,7 +113,7 @@ def stars(p: float, resamples: int | None = None) -> str:
     ('***', '***', '**', '*', 'ns')
     """
     least = 2 / resamples if resamples else 0
-    return "*" * sum(p < level and least <= level for level in (0.05, 0.01, 0.001)) or "ns"
+    return "*" * sum(p < level and least <= level for level in _STAR_LEVELS) or "ns"
 
 
 def number(value: float, decimals: int = 4) -> str:
@@ -137,7 +164,7 @@ def interval(row: Mapping[str, Any], point: str = "estimate", decimals: int = 4)
 
 
 def marked(row: Mapping[str, Any], point: str = "estimate", decimals: int = 4) -> str:
-    """An interval with the marks that `MARKS` explains."""
+    """An interval with the marks that `marks_key` explains."""
     if math.isnan(row["p"]):
         return interval(row, point, decimals)
     arrow = "↑" if row["difference"] > 0 else "↓" if row["difference"] < 0 else ""

@@ -22,11 +22,7 @@ if DESIGN.originals:
 rule controls:
     """Test the asymmetry of variance against its controls."""
     input:
-        pooled=expand(POOLED, dataset=DESIGN.originals),
-        members=expand(
-            str(ARCHIVE / "{dataset}.parquet") if ARCHIVED else rules.pack.output,
-            dataset=DESIGN.originals,
-        ),
+        expand(POOLED, dataset=DESIGN.originals),
     output:
         f"{METRICS}/controls.csv",
     log:

@@ -1,5 +1,7 @@
 # The provenance, and the page that holds everything.
 
+from deferlab.selective.methods import COMPARED
+
 
 # Written after the results, so that it describes the run that last changed them.
 rule provenance:
@@ -18,6 +20,7 @@ rule provenance:
         login=1,
     params:
         config=CONFIG.model_dump(exclude_unset=True, exclude={"only"}),
+        datasets={name: DESIGN.title(name) for name in DESIGN.originals},
         code=code_of("imbalance/provenance"),
     script:
         "scripts/provenance.py"
@@ -32,6 +35,7 @@ rule report:
         conditions=expand(POOLED, dataset=DESIGN.conditions if DESIGN.with_grid else []),
         claims=rules.reproduction.output if DESIGN.with_grid else [],
         curves=rules.curves.input,
+        subject_areas=metrics("added_areas.csv", DESIGN.cohorts if HAS_OWN_SUBJECT else []),
         assessments=lambda wildcards: assessments(OWN_COHORTS),
         rules=expand(rules.board_page.output.content, dataset=WITH_A_PAGE),
         provenance=rules.provenance.output[0],
@@ -50,6 +54,9 @@ rule report:
     params:
         exhibits=[target.described for target in REPORTED],
         rate=CONFIG.headline_rate,
+        # The method that the report leads with, and then the others.
+        subject=[CONFIG.reference, *COMPARED, *ADDED_LABELS] if HAS_OWN_SUBJECT else [],
+        added=[method.model_dump() for method in CONFIG.methods],
         own_cohorts=OWN_COHORTS,
         rule_pages=[f"models/{name}.html" for name in WITH_A_PAGE],
         warnings=WARNINGS,
@@ -58,6 +65,6 @@ rule report:
         banner=FOOTER,
         template=TEMPLATE,
         benchmarks=untracked(f"{PREFIXED_RESULTS}/benchmarks"),
-        code=code_of("imbalance/report"),
+        code=code_of("imbalance/report", *ADDED_SCORES),
     script:
         "scripts/report.py"

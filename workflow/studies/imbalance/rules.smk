@@ -4,13 +4,12 @@
 include: "targets.smk"
 
 
-ADDED_METHODS = [method.model_dump(exclude={"label"}) for method in CONFIG.methods]
 BOOTSTRAP = {"rates": CONFIG.rates, "resamples": CONFIG.resamples, "seed": CONFIG.bootstrap_seed}
 # The settings that each of a data set's tables depends on.
 MEASURED_WITH = {
     "curves": {"rates": CONFIG.rates, "added": ADDED_METHODS},
     "areas": BOOTSTRAP,
-    "added_areas": BOOTSTRAP | {"added": ADDED_METHODS},
+    "added_areas": BOOTSTRAP | {"added": ADDED_METHODS, "reference": CONFIG.reference},
     "asymmetry": {"bins": CONFIG.asymmetry_bins},
 }
 
@@ -134,6 +133,24 @@ rule describe_cohort:
         "scripts/describe_cohort.py"
 
 
+rule measure_learners:
+    input:
+        expand(POOLED, dataset=DESIGN.cohorts),
+    output:
+        f"{METRICS}/learners.csv",
+    log:
+        log_file("measure_learners"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        login=1,
+    params:
+        code=code_of("imbalance/learners"),
+    script:
+        "scripts/learners.py"
+
+
 rule describe_protocol:
     """Write the numbers behind Figures 1 and 2."""
     output:
@@ -164,7 +181,7 @@ rule areas:
     """Compute each cohort's risk areas, with their intervals and tests."""
     input:
         metrics("areas.csv", DESIGN.cohorts),
-        metrics("added_areas.csv", DESIGN.cohorts if CONFIG.methods else []),
+        metrics("added_areas.csv", DESIGN.cohorts if HAS_TABLE_S1 else []),
 
 
 rule asymmetry:

@@ -1,9 +1,11 @@
 # The first paper's figures and tables, under its own names for them.
 
-from deferlab.studies.imbalance.claims import STAND_INS
+from deferlab.studies.imbalance.claims import stand_ins_note
 
 OWN, SHARED = "deferlab.studies.imbalance", "deferlab.report"
-ADDED = {"added": {method.name: method.label or method.name for method in CONFIG.methods}}
+ADDED = {"added": ADDED_LABELS}
+HAS_OWN_SUBJECT = CONFIG.reference != "h_tau_ccr"
+HAS_TABLE_S1 = HAS_OWN_SUBJECT or bool(CONFIG.methods)
 RATE = ADDED | {"rate": CONFIG.headline_rate}
 SLOPE = RATE | {"slope_to": max(rate for rate in CONFIG.rates if rate <= 0.5)}
 POINT = {"point": CONFIG.point_estimate}
@@ -19,13 +21,8 @@ def of_the_paper(name, maker, sources, about, options={}, **fields):
 def by_dataset(name, maker, datasets, file, about, options={}, **fields):
     sources = [f"{dataset}/{file}" for dataset in datasets]
     titles = {dataset: DESIGN.title(dataset) for dataset in datasets}
-    if name.startswith("fig"):
-        stand_ins = [cohort for cohort in datasets if cohort in DESIGN.open_cohorts]
-        titles |= {
-            cohort: f"{DESIGN.shown_titles.get(cohort, cohort)}, for {STAND_INS[cohort]}"
-            for cohort in stand_ins
-        }
-    return of_the_paper(name, maker, sources, about, options, titles=titles, **fields)
+    note = stand_ins_note([cohort for cohort in datasets if cohort in DESIGN.open_cohorts])
+    return of_the_paper(name, maker, sources, about, options, titles=titles, note=note, **fields)
 
 
 def of_the_grid(n, phase, scaling, panels, asymmetry):
@@ -52,12 +49,14 @@ def of_the_cohorts():
         ("tableD3", areas, "areas.csv", {"support": "common"} | POINT),
         ("tableA1", f"{OWN}.baseline:characteristics_table", "characteristics.parquet", {}),
     ]
-    if CONFIG.methods:
-        exhibits.append(
-            ("tableS1", f"{SHARED}.tables:added_table", "added_areas.csv", ADDED | POINT)
-        )
+    if HAS_TABLE_S1:
+        options = ADDED | POINT | {"reference": CONFIG.reference}
+        exhibits.append(("tableS1", f"{SHARED}.tables:added_table", "added_areas.csv", options))
     for name, maker, file, options in exhibits:
         yield by_dataset(name, maker, DESIGN.cohorts, file, "cohorts", options)
+    titles = {cohort: DESIGN.title(cohort) for cohort in DESIGN.cohorts}
+    maker = f"{OWN}.learners:learners_table"
+    yield of_the_paper("tableS10", maker, ["learners.csv"], "cohorts", titles=titles)
 
 
 def of_the_method():

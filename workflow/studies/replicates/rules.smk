@@ -75,3 +75,43 @@ rule spread:
         code=code_of("replicates/spread"),
     script:
         "scripts/spread.py"
+
+
+if DESIGN.retrained:
+    TARGETS.append(
+        Target(
+            name="tableS9",
+            maker="deferlab.studies.replicates.luck:luck_table",
+            sources=[f"{cohort}/luck.csv" for cohort in DESIGN.cohorts],
+            caption="studies/replicates/captions/luck.rst",
+            pages=["beyond", "report"],
+            about="cohorts",
+            titles={cohort: DESIGN.title(cohort) for cohort in DESIGN.cohorts},
+        )
+    )
+elif ARCHIVED and DESIGN.cohorts and CONFIG.replicates > 1:
+    LEFT_OUT.append(
+        "Table S9, on the luck of training, is left out. An archive holds one run of each cohort, "
+        "so that table needs predictions=train."
+    )
+
+
+rule luck_of_training:
+    input:
+        lambda wildcards: expand(POOLED, dataset=DESIGN.runs_of(wildcards.dataset)),
+    output:
+        f"{METRICS}/{{dataset}}/luck.csv",
+    log:
+        log_file("luck_of_training/{dataset}"),
+    wildcard_constraints:
+        dataset=one_of(DESIGN.cohorts),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        login=1,
+    params:
+        settings=BOOTSTRAP,
+        code=code_of("replicates/luck"),
+    script:
+        "scripts/luck.py"

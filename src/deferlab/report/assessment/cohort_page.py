@@ -1,5 +1,6 @@
 """A cohort's cross-validated or external predictions, as sections of the workflow's report."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +15,17 @@ from deferlab.triage.lists import TRAINED
 
 
 def cohort_sections(
-    assessment: Assessment, entry: Cohort, folder: Path, is_external: bool
+    assessment: Assessment,
+    entry: Cohort,
+    folder: Path,
+    *,
+    is_external: bool,
+    left_out: Mapping[str, str],
 ) -> list[Section]:
-    """The model's accuracy, and then the comparison of methods."""
+    """Give the model's accuracy, and then the comparison of methods.
+
+    `left_out` has the reason for each added method that cannot score these rows.
+    """
     cases, sections = assessment.cases, write_assessment(assessment, folder)
     first, *rest = sorted(sections, key=lambda section: section.title != ACCURACY_TITLE)
     if not is_external:
@@ -28,7 +37,8 @@ def cohort_sections(
     notes = (*cases.notes, "The threshold is the development cohort's.") if is_external else ()
     origin = [_origin(entry, is_external), scored, *notes, f"Made by deferlab {__version__}."]
     part = f"{entry.name}: {'external validation' if is_external else 'cross-validation'}"
-    sections = [first._replace(paragraphs=[" ".join(origin), *first.paragraphs]), *rest]
+    absent = [f"The method {name} is left out here: {why}." for name, why in left_out.items()]
+    sections = [first._replace(paragraphs=[" ".join(origin), *absent, *first.paragraphs]), *rest]
     return [section._replace(part=part) for section in sections]
 
 

@@ -8,7 +8,7 @@ from deferlab.selective.calibration import cautions
 
 STUDY_PAGE = "papers.html"
 # Of the papers' exhibits, those that are about a user's own cohorts.
-_OF_THE_COHORTS = ("fig6", "table2", "tableA1", "tableS1")
+_OF_THE_COHORTS = ("fig6", "table2", "tableA1", "tableS1", "tableS9", "tableS10")
 
 
 def joined_board_pages(pages: Sequence[Page]) -> Page:
@@ -26,7 +26,7 @@ def joined_board_pages(pages: Sequence[Page]) -> Page:
 def verdicts(pages: Mapping[str, Page]) -> list[Section]:
     """Give the first section of each rule's page, with a link to the rest. The keys are paths."""
     return [
-        page.sections[0]._replace(title=f"{page.title}: did its limits hold?", link=path)
+        page.sections[0]._replace(title=f"{page.title}: did its limits hold?", links={path: path})
         for path, page in pages.items()
     ]
 
@@ -53,4 +53,4 @@ def divide_exhibits(
 def link_to_study() -> Section:
     """Make the section that links to the second page."""
     text = "The papers' figures and tables, made from these patients, are here:"
-    return Section("The study", [text], link=STUDY_PAGE)
+    return Section("The study", [text], links={STUDY_PAGE: STUDY_PAGE})

@@ -21,6 +21,14 @@ Styles = Mapping[str, Mapping[str, Any]]
 
 MEASURES = {"sensitivity": "Sensitivity", "specificity": "Specificity", "auprc": "AUPRC"}
 GLOBAL_AND_PROPOSED = ("h_total", "margin", "h_tau", "h_tau_ccr")
+FEW_POSITIVES = 10
+_FEW_MARK: dict[str, Any] = {
+    "marker": "x",
+    "markersize": 4.5,
+    "linestyle": "none",
+    "zorder": 3,
+    "clip_on": False,
+}
 
 
 def plot_curves(
@@ -125,13 +133,23 @@ def trajectories(
     for row, (title, curves) in zip(grid, cohorts, strict=True):
         for axes, measure in zip(row, MEASURES, strict=True):
             lines = draw_methods(axes, curves, measure, styles, rate)
+            if measure != "specificity":
+                _mark_few_positives(axes, curves, measure, styles)
         row[0].set(ylabel=title, ylim=(-0.03, 1.03))
     for top, bottom, name in zip(grid[0], grid[-1], MEASURES.values(), strict=True):
         top.set_title(name)
         bottom.set_xlabel("Deferred")
     letter_panels(grid.flat)
-    legend_below(figure, lines)
+    label = f"Fewer than {FEW_POSITIVES} positives kept"
+    legend_below(figure, [*lines, Line2D([], [], color="0.2", label=label, **_FEW_MARK)])
     return figure
+
+
+def _mark_few_positives(axes: Axes, curves: pd.DataFrame, measure: str, styles: Styles) -> None:
+    few = curves[curves["tp"] + curves["fn"] < FEW_POSITIVES]
+    for method, style in styles.items():
+        points = few[few["method"] == method]
+        axes.plot(points["rate"], points[measure], color=style["color"], **_FEW_MARK)
 
 
 @styled

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from deferlab.report import wording
 from deferlab.report.palette import BLUE, GREEN, GUIDE, METHODS, RED, WIDTH, dots, literal
-from deferlab.report.style import legend_of_dots, panels, stripes, styled
+from deferlab.report.style import legend_of_dots, panels, stripes, styled, title_panel
 from deferlab.report.typeset import Cell, Part, Table, Typeset
 from deferlab.report.wording import cohort_title, number
 from deferlab.selective.methods import PROPOSED
@@ -51,7 +51,7 @@ def conformal(table: pd.DataFrame) -> Figure:
         labels = [f"{literal(cohort_title(name), 24)} ({x:.0%})" for name, x in reviewed.items()]
         row[0].set_yticks(range(len(titles)), labels)
         row[0].set_ylim(len(titles) - 0.5, -0.5)
-        row[0].set_title(f"{letter}  {heading}", loc="left")
+        title_panel(row[0], letter, heading)
         row[-1].axvline(0, **GUIDE)
     for axes in grid.flat:
         axes.tick_params(axis="y", length=0)

@@ -17,16 +17,14 @@ from deferlab.selective.asymmetry import asymmetry
 CLIP = 1e-6
 
 
-def controlled_asymmetry(
-    pooled: Predictions, members: pd.DataFrame, bins: str, seed: int
-) -> pd.DataFrame:
+def controlled_asymmetry(pooled: Predictions, bins: str, seed: int) -> pd.DataFrame:
     """The paper's test, with each of four measures in the place of the variance."""
     variance = pooled.scores["variance"]
     measures = {
         "variance": variance,
         # A patient with one prediction has a C of 0, and must be left out as from the others.
         "c_sum": np.where(np.isnan(variance), np.nan, pooled.scores["c_sum"]),
-        **control_variances(members, seed),
+        **control_variances(pooled.members.reset_index(), seed),
     }
     rows = []
     for measure, values in measures.items():
@@ -41,13 +39,13 @@ def control_variances(members: pd.DataFrame, seed: int) -> dict[str, Floats]:
 
     The placebo's members scatter around the patient's mean log-odds, by one sigma for everyone.
     """
-    members = members.sort_values(["row", "model", "split"])
+    members = members.sort_values(["case", "model", "split"])
     log_odds = logit(members["probability"].astype(float).clip(CLIP, 1 - CLIP))
-    by_patient = log_odds.groupby(members["row"])
+    by_patient = log_odds.groupby(members["case"])
     variance = by_patient.var()
     noise = np.sqrt(variance.mean()) * np.random.default_rng(seed).normal(size=len(members))
     placebo = expit(by_patient.transform("mean") + noise)
     return {
-        "placebo": placebo.groupby(members["row"]).var().to_numpy(),
+        "placebo": placebo.groupby(members["case"]).var().to_numpy(),
         "logit": variance.to_numpy(),
     }

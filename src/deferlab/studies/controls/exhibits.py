@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from deferlab.report.palette import GUIDE, RED, SKY, WIDTH, dots
-from deferlab.report.style import legend_of_dots, panels, plain_log_ticks, styled
+from deferlab.report.style import legend_of_dots, panels, plain_log_ticks, styled, title_panel
 from deferlab.report.typeset import Part, Table, Typeset
 from deferlab.report.wording import cohort_title, two_decimals
 
@@ -29,7 +29,7 @@ def controls(table: pd.DataFrame) -> Figure:
         for chosen, style in ((rows["is_synthetic"], grid_cell), (~rows["is_synthetic"], cohort)):
             axes.plot(rows["tau"][chosen], rows["ratio"][chosen], **style)
         axes.axhline(1, **GUIDE)
-        axes.set_title(f"{letter}  {name}", loc="left")
+        title_panel(axes, letter, name)
         axes.set(xlabel=r"Threshold $\tau$", yscale="log")
     plain_log_ticks(row[0].yaxis)
     row[0].set_ylabel("Predicted positive over negative")

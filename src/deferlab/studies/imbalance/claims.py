@@ -21,6 +21,16 @@ PAPER_PRIORS = [0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5]
 PAPER_D = [0.5, 1.0, 2.0, 3.0]
 # Each open cohort, and the paper's cohort whose prior it shares.
 STAND_INS = {"TRACE": "MS", "GBSG2": "PD", "cost": "AD"}
+_STAND_IN_NAMES = {
+    "TRACE": "TRACE (heart attack)",
+    "GBSG2": "GBSG2 (breast cancer)",
+    "cost": "COST (stroke)",
+}
+_PRIVATE = {
+    "MS": "multiple sclerosis (MS)",
+    "PD": "Parkinson's disease (PD)",
+    "AD": "Alzheimer's disease (AD)",
+}
 # The 21 comparisons that the paper's Table 2 stars: who has more or less risk than h_tau_ccr.
 TABLE_2 = {
     "MS": {
@@ -100,6 +110,23 @@ def claims(
     unsettled = np.where(table["ours"] == "", NOT_RUN, UNCLEAR)
     settled = table["agrees"].map({True: HOLDS, False: FAILS})
     return table.assign(verdict=np.where(settled.isna(), unsettled, settled))
+
+
+def stand_ins_note(cohorts: Sequence[str]) -> str:
+    """Say which of the paper's cohorts each of these open ones stands in for.
+
+    >>> stand_ins_note([])
+    ''
+    """
+    pairs = [
+        f"{_STAND_IN_NAMES[name]} stands in for {_PRIVATE[STAND_INS[name]]}" for name in cohorts
+    ]
+    if not pairs:
+        return ""
+    return (
+        "The paper's cohorts are private, so open cohorts of other diseases, with a similar "
+        f"prevalence, take their place: {'; '.join(pairs)}."
+    )
 
 
 def _unless_changed(row: Claim, changed: Collection[str]) -> Claim:

@@ -13,56 +13,42 @@ _RARE = 0.2
 
 PROBLEM = (
     "A model can defer its most uncertain patients to a clinician. Entropy, the usual measure of "
-    "uncertainty, peaks at a probability of 50%, so when the outcome is rare it can defer most of "
+    "uncertainty, peaks at even odds, so when the outcome is rare it can defer most of "
     "the sick. Class-conditioned rejection (CCR) instead defers the same share on each side of the "
     "decision threshold."
 )
 
 
 def of_the_grid(conditions: Sequence[Predictions], rate: float) -> list[str]:
-    """Means over the data sets of the largest sample size, where a positive was kept."""
-    size = max((len(pooled) + pooled.untested for pooled in conditions), default=0)
-    largest = [pooled for pooled in conditions if len(pooled) + pooled.untested == size]
-    rare = [pooled for pooled in largest if round(pooled.tau, 2) <= _RARE]
-    balanced = [pooled for pooled in largest if abs(round(pooled.tau, 2) - 0.5) < 0.06]
-    lines = []
-    if rare:
-        before, entropy, ccr = _means(rare, rate)
-        lines.append(
-            f"In synthetic data with at most {_RARE:.0%} positives, the sensitivity among the kept "
-            f"patients averages {before['sensitivity']:.2f} with no deferral. With "
-            f"{percent(rate)} deferred it is {entropy['sensitivity']:.2f} under entropy and "
-            f"{ccr['sensitivity']:.2f} under CCR, at specificities of {entropy['specificity']:.2f} "
-            f"and {ccr['specificity']:.2f}."
-        )
-    if balanced:
-        _, entropy, ccr = _means(balanced, rate)
-        lines.append(
-            f"With about half positive, the sensitivity is "
-            f"{entropy['sensitivity']:.2f} under entropy and {ccr['sensitivity']:.2f} under CCR."
-        )
-    return lines
-
-
-def of_the_cohorts(cohorts: Sequence[Predictions], rate: float) -> list[str]:
-    if not cohorts:
+    """Say what deferral does to the sensitivity, in the rare conditions of the largest size."""
+    rare = [pooled for pooled in largest(conditions) if round(pooled.tau, 2) <= _RARE]
+    if not rare:
         return []
-    deferred = [[1 - row["coverage_positive"] for row in _means([c], rate)[1:]] for c in cohorts]
-    columns = zip(*deferred, strict=True)
-    by_entropy, by_ccr = (_in_a_row([f"{share:.0%}" for share in each]) for each in columns)
-    names = _in_a_row([cohort_title(cohort.name) for cohort in cohorts])
+    before, entropy, ccr = (means["sensitivity"] for means in _means(rare, rate))
     return [
-        f"To defer {percent(rate)} of the cohort{'s' if cohorts[1:] else ''} {names}, entropy "
-        f"defers {by_entropy} of the positives, and CCR defers {by_ccr}."
+        f"In synthetic data with a rare outcome, deferring {percent(rate)} takes the sensitivity "
+        f"among the kept patients from {before:.2f} to {entropy:.2f} under entropy, and to "
+        f"{ccr:.2f} under CCR."
     ]
 
 
-def _in_a_row(words: Sequence[str]) -> str:
-    """
-    >>> _in_a_row(["a", "b", "c"]), _in_a_row(["a"])
-    ('a, b and c', 'a')
-    """
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+def largest(conditions: Sequence[Predictions]) -> list[Predictions]:
+    """Give the conditions of the largest sample size."""
+    size = max((len(pooled) + pooled.untested for pooled in conditions), default=0)
+    return [pooled for pooled in conditions if len(pooled) + pooled.untested == size]
+
+
+def of_the_cohorts(cohorts: Sequence[Predictions], rate: float) -> list[str]:
+    """Say how many positives each method defers, in the cohort with the rarest outcome."""
+    if not cohorts:
+        return []
+    rarest = min(cohorts, key=lambda cohort: cohort.y.mean())
+    _, entropy, ccr = (1 - means["coverage_positive"] for means in _means([rarest], rate))
+    which = ", the cohort with the rarest outcome" if len(cohorts) > 1 else ""
+    return [
+        f"To defer {percent(rate)} of {cohort_title(rarest.name)}{which}, entropy defers "
+        f"{entropy:.0%} of the positives, and CCR defers {ccr:.0%}."
+    ]
 
 
 def _means(datasets: Sequence[Predictions], rate: float) -> list[pd.Series]:

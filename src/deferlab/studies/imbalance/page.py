@@ -10,17 +10,27 @@ import pandas as pd
 from deferlab.predictions import Predictions
 from deferlab.report.page import Section
 from deferlab.report.typeset import Part, Typeset
-from deferlab.report.wording import Markup, cohort_title
+from deferlab.report.wording import Markup, cohort_title, in_numerical_order
 from deferlab.storage import PathLike
-from deferlab.studies.imbalance.claims import FAILS, KINDS, NOT_RUN, VERDICTS
+from deferlab.studies.imbalance.claims import (
+    FAILS,
+    HOLDS,
+    KINDS,
+    NOT_RUN,
+    RERUN,
+    STARRED,
+    TRIAL,
+    VERDICTS,
+)
 
 _MAIN_TEXT = ("fig1", "fig2", "table1", "fig3", "fig4", "fig5", "fig6", "table2")
+PAPER = {"The paper, by Endrizzi et al. (arXiv:2610.37561)": "https://arxiv.org/abs/2610.37561"}
 
 
 def in_order(exhibits: Mapping[str, Section]) -> list[Section]:
     """The paper's main text, its appendices by their letters, and then our own, lettered S."""
     main = [name for name in _MAIN_TEXT if name in exhibits]
-    rest = sorted(exhibits.keys() - main, key=lambda name: re.sub("^(fig|table)", "", name) + name)
+    rest = sorted(exhibits.keys() - main, key=in_numerical_order)
     parts = {
         "The paper's main figures and tables": main,
         "Its appendices": [name for name in rest if "S" not in name],
@@ -63,6 +73,24 @@ _APART = (
     "are private, so its claims about them are tried on open cohorts of similar priors, where a "
     "failure shows only the limit of a claim's reach. One that is not significant is unclear."
 )
+
+
+def how_much_reproduced(path: PathLike) -> str:
+    """Count the paper's claims that hold, from the file of their verdicts."""
+    claims = pd.read_csv(path, dtype="str", keep_default_na=False)
+    judged = claims[claims["verdict"] != NOT_RUN]
+    kinds = {
+        "about its synthetic data, which this run draws again": [RERUN],
+        "about its private cohorts, tried here on open ones": [STARRED, TRIAL],
+    }
+    counts = []
+    for words, chosen in kinds.items():
+        verdicts = judged.loc[judged["kind"].isin(chosen), "verdict"]
+        if len(verdicts):
+            counts.append(f"{(verdicts == HOLDS).sum()} of {len(verdicts)} claims {words}")
+    if not counts:
+        return "This run's settings differ from the paper's, so none of its claims is judged."
+    return f"Of the paper by Endrizzi et al., this run bears out {', and '.join(counts)}."
 
 
 def claims_sections(path: PathLike) -> list[Section]:

@@ -70,7 +70,7 @@ def formulas(tau: float = 0.15, ceiling: float = 0.65) -> pd.DataFrame:
     p = np.arange(401) / 400
     stretched = np.clip((p - tau) / (ceiling - tau), 0, 1)
     scores = {"p": p, "entropy": entropy(p), "h_tau": h_tau(p, tau), "margin": np.abs(p - tau)}
-    negative = np.where(p <= tau, 0.25 * p / tau, np.nan)
-    positive = np.where((p >= tau) & (p <= ceiling), 0.25 + 0.6 * stretched**0.7, np.nan)
+    negative = np.where(p <= tau, 0.4 * (p / tau) ** 0.7, np.nan)
+    positive = np.where((p >= tau) & (p <= ceiling), 0.85 - 0.35 * stretched**0.7, np.nan)
     columns = scores | {"sketch_negative": negative, "sketch_positive": positive}
     return pd.DataFrame(columns).assign(tau=tau, ceiling=ceiling)

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from deferlab.report import wording
 from deferlab.report.palette import METHODS, RED, WIDTH
-from deferlab.report.style import heat_map, legend_below, panels, styled
+from deferlab.report.style import heat_map, legend_below, panels, styled, title_panel
 from deferlab.report.typeset import Cell, Part, Table, Typeset
 from deferlab.report.wording import prior_as_text, two_decimals
 from deferlab.studies.imbalance.figures.grid import GAIN, PANEL_NAMES, SENSITIVITY, prior_by_d
@@ -23,9 +23,9 @@ def perfect_model(table: pd.DataFrame) -> Figure:
     for (top, bottom), letters, name in zip(grid.T, ("AC", "BD"), models, strict=True):
         cells = models[name]
         heat_map(top, cells, "sensitivity_h_total", **SENSITIVITY)
-        top.set_title(rf"{letters[0]}  {name}: $H_\mathrm{{total}}$", loc="left")
+        title_panel(top, letters[0], rf"{name}: $H_\mathrm{{total}}$")
         heat_map(bottom, cells, "gain_h_tau_ccr", **GAIN)
-        bottom.set_title(rf"{letters[1]}  {name}: gain of $H_\tau$ + CCR", loc="left")
+        title_panel(bottom, letters[1], rf"{name}: gain of $H_\tau$ + CCR")
 
     perfect = table[is_perfect]
     cells_to_the_left = (perfect["d"] < perfect["boundary"]).groupby(perfect["prior"]).sum()

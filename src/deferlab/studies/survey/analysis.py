@@ -1,6 +1,6 @@
 """The phase diagram on real cohorts, with a plain logistic regression for the model."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -28,11 +28,11 @@ RARE, NEAR_PARITY = 0.225, 0.45
 _PROBIT_PER_D = perfect.DISTANCE_PER_D / np.sqrt(2)
 
 
-def measured(cells: Iterable[Cell]) -> pd.DataFrame:
-    """A row for each cell. Sensitivities and costs are at the headline rate."""
+def measured(cells: Sequence[Cell], fitted: Sequence[Predictions]) -> pd.DataFrame:
+    """Give a row for each cell. Sensitivities and costs are at the headline rate."""
     rows = [
-        {"cohort": cohort, "target": target, "horizon": horizon} | _measures(_fitted(dataset))
-        for cohort, target, horizon, dataset in cells
+        {"cohort": cell.cohort, "target": cell.target, "horizon": cell.horizon} | _measures(each)
+        for cell, each in zip(cells, fitted, strict=True)
     ]
     return pd.DataFrame(rows)
 
@@ -72,12 +72,19 @@ def phase_boundary() -> pd.DataFrame:
     return pd.DataFrame({"prior": priors, "boundary_auroc": ndtr(separations * _PROBIT_PER_D)})
 
 
-def _fitted(dataset: Dataset) -> Predictions:
+def cross_validated(dataset: Dataset) -> Predictions:
+    """Predict each patient by a logistic regression that was fitted on the other folds."""
     sample = Sample.of(dataset)
     model = make_pipeline(preprocessing(sample.is_categorical), LogisticRegression(max_iter=1000))
     folds = StratifiedKFold(FOLDS, shuffle=True, random_state=SEED)
     p = cross_val_predict(model, sample.values, sample.label, cv=folds, method="predict_proba")
-    return Predictions.binary(p[:, 1], dataset.tau, dataset.label)
+    return Predictions.binary(
+        p[:, 1],
+        dataset.tau,
+        dataset.label,
+        ids=dataset.features.index.to_numpy(),
+        load_features=dataset.features.rename_axis("id").copy,
+    )
 
 
 def _measures(predictions: Predictions) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
 
 from deferlab.report.palette import BLUE, GREY, METHODS, ORANGE, RED, WIDTH
-from deferlab.report.style import is_narrow, panels, styled
+from deferlab.report.style import is_narrow, panels, styled, title_panel
 
 
 @styled
@@ -37,19 +37,23 @@ def failure_modes(table: pd.DataFrame) -> Figure:
     divergence.plot(p, table["sketch_positive"], color=RED, linewidth=2, label="Minority")
     divergence.axvspan(ceiling, 1, color="0.93", linewidth=0)
     divergence.text((ceiling + 1) / 2, 0.8, "never\nreached", ha="center", fontsize=7.5)
+    divergence.axvline(ceiling, color="0.2", linestyle=":", linewidth=0.8)
+    floor = table["sketch_positive"].min()
+    divergence.axhline(floor, color="0.2", linestyle="--", linewidth=0.8)
+    divergence.text(tau + 0.03, floor - 0.02, "uncertainty floor", va="top", fontsize=7.5)
     divergence.legend(loc="lower right", handlelength=1.2)
     divergence.set(ylabel="Ensemble variance (sketch)", ylim=(0, 1), yticks=[])
 
-    titles = (
-        "A  Entropy misses the threshold",
-        "B  The margin is lopsided",
-        "C  The minority varies more",
-    )
-    for axes, title in zip(figure.axes, titles, strict=True):
+    titles = {
+        "A": "Entropy misses the threshold",
+        "B": "The margin is lopsided",
+        "C": "The minority varies more",
+    }
+    for axes, (letter, title) in zip(figure.axes, titles.items(), strict=True):
         axes.axvline(tau, color=GREY, linewidth=0.7, zorder=1)
         axes.set_xticks([0, tau, 0.5, 1], ["0", r"$\tau$", "0.5", "1"])
         axes.set(xlim=(0, 1), xlabel="Predicted probability $p$")
-        axes.set_title(title, loc="left", fontsize=8.5)
+        title_panel(axes, letter, title, fontsize=8.5)
     return figure
 
 

@@ -11,7 +11,15 @@ from matplotlib.figure import Figure
 
 from deferlab.report.figures.curves import GLOBAL_AND_PROPOSED, draw_methods
 from deferlab.report.palette import BAND, GREY, WIDTH, method_styles
-from deferlab.report.style import heat_map, is_narrow, legend_below, new_figure, panels, styled
+from deferlab.report.style import (
+    heat_map,
+    is_narrow,
+    legend_below,
+    new_figure,
+    panels,
+    styled,
+    title_panel,
+)
 from deferlab.report.typeset import Part
 from deferlab.report.wording import percent, prior_as_text
 from deferlab.selective.methods import HEADLINE_RATE
@@ -41,11 +49,11 @@ def phase_diagram(
     figure, grid = panels(rows, columns, size, least=columns * 0.45 * width)
     first, *others = grid.flat
     heat_map(first, table, "sensitivity_h_total", **SENSITIVITY)
-    first.set_title(rf"A  $H_\mathrm{{total}}$, with {percent(rate)} deferred", loc="left")
+    title_panel(first, "A", rf"$H_\mathrm{{total}}$, with {percent(rate)} deferred")
     for place, (axes, (method, style)) in enumerate(zip(others, styles.items(), strict=False)):
         heat_map(axes, table, f"gain_{method}", **GAIN)
         letter = chr(ord("B") + place)
-        axes.set_title(rf"{letter}  {style['label']}, minus $H_\mathrm{{total}}$", loc="left")
+        title_panel(axes, letter, rf"{style['label']}, minus $H_\mathrm{{total}}$")
     for axes in others[len(styles) :]:
         axes.set_axis_off()
     return figure
@@ -62,11 +70,11 @@ def scaling(
     figure = new_figure((WIDTH, 5.2), least=4.5)
     axes_of = figure.subplot_mosaic([["slope", "slope"], ["sensitivity", "specificity"]])
     titles = {
-        "slope": ("A  Stability of sensitivity", f"Slope over 0 to {percent(slope_to)} deferred"),
-        "sensitivity": ("B  Sensitivity", f"With {percent(rate)} deferred"),
-        "specificity": ("C  Specificity", f"With {percent(rate)} deferred"),
+        "slope": ("Stability of sensitivity", f"Slope over 0 to {percent(slope_to)} deferred"),
+        "sensitivity": ("Sensitivity", f"With {percent(rate)} deferred"),
+        "specificity": ("Specificity", f"With {percent(rate)} deferred"),
     }
-    for measure, (title, label) in titles.items():
+    for letter, (measure, (title, label)) in zip("ABC", titles.items(), strict=True):
         axes = axes_of[measure]
         lines = []
         for method, style in styles.items():
@@ -76,7 +84,7 @@ def scaling(
             lines += axes.plot(rows["prior"], mean, **marked)
             colour = style["color"]
             axes.fill_between(rows["prior"], mean - spread, mean + spread, color=colour, **BAND)
-        axes.set_title(title, loc="left")
+        title_panel(axes, letter, title)
         axes.set(xlabel=r"Prior $\pi$", ylabel=label, xticks=table["prior"].unique())
         axes.tick_params(axis="x", rotation=90 if is_narrow() else 0)
         if measure == "slope":
