@@ -113,6 +113,20 @@ def run(context: typer.Context) -> None:
     run(context.args)
 
 
+@app.command()
+def compare(
+    first: Annotated[Path, _argument("A folder of results, such as results/quick.")],
+    second: Annotated[Path, _argument("Another. Differences are this one less the first.")],
+    out: Folder,
+    resamples: Resamples = 1000,
+    seed: Seed = 42,
+) -> None:
+    """Set two runs of the workflow side by side. Writes a report."""
+    from deferlab.commands.compare import compare
+
+    compare(first, second, out=out, resamples=resamples, seed=seed)
+
+
 def _in_panel(panel: str, text: str, **options: Any) -> Any:
     return Option(help=text, rich_help_panel=panel, **options)
 
