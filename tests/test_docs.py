@@ -37,7 +37,7 @@ def test_a_worked_page(page, made, tmp_path):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     text, output = (WORKFLOW / f"docs/{page}.md").read_text(), ""
     for language, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
-        if language == "yaml" and (named := re.match(r"# (\S+)\n", block)):
+        if named := re.match(r"# (\S+\.(?:yaml|py))\n", block):
             (tmp_path / named[1]).write_text(block)
         elif language == "text":
             assert block in output

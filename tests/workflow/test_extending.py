@@ -12,7 +12,7 @@ from deferlab.config import WORKFLOW
 BLOCKS = re.findall(
     r"^```\w+\n(.*?)^```", (WORKFLOW / "docs/extending.md").read_text(), re.S | re.M
 )
-MODULE, CONFIG, COMMAND, PROGRAM = BLOCKS
+MODULE, GENERATOR, CONFIG, COMMAND, PROGRAM = BLOCKS
 ADDED = {"variance", "gap_ccr"}
 WITH_CONFIG = "--configfile my_study.yaml"
 
@@ -20,7 +20,8 @@ WITH_CONFIG = "--configfile my_study.yaml"
 @pytest.fixture(scope="module")
 def extended(tmp_path_factory, new_folder, wheel):
     folder = new_folder(tmp_path_factory.mktemp("extended"), environment=wheel)
-    (folder.path / "my_study.py").write_text(MODULE)
+    (folder.path / "my_scores.py").write_text(MODULE)
+    (folder.path / "my_data.py").write_text(GENERATOR)
     (folder.path / "my_study.yaml").write_text(CONFIG)
     folder.call(*COMMAND.split())
     return folder
@@ -32,7 +33,7 @@ def edited(extended, tmp_path, new_folder):
         folder = new_folder(tmp_path / "copy", environment=extended.environment)
         shutil.copytree(extended.path, folder.path, ignore=shutil.ignore_patterns("*.pyc"))
         assert old in MODULE
-        (folder.path / "my_study.py").write_text(MODULE.replace(old, new))
+        (folder.path / "my_scores.py").write_text(MODULE.replace(old, new))
         return folder
 
     return edited
@@ -55,7 +56,7 @@ def test_the_additions_reach_the_curves_figures_and_tables(extended):
     }
     assert pd.read_parquet(results / "data/n300_p0.15_d1.0.parquet").shape == (300, 6)
     page = (results / "report.html").read_text()
-    for words in ("Logit gap + CCR", "num_leaves", "Synthetic data from my_study:correlated"):
+    for words in ("Logit gap + CCR", "num_leaves", "Synthetic data from my_data:correlated"):
         assert words in page
     assert "The perfect model is left out" in page
     claims = pd.read_csv(results / "reproduction.csv")
@@ -81,11 +82,17 @@ def test_a_comment_in_the_module_reruns_nothing(edited):
 
 def test_a_statement_in_the_module_reruns_what_it_feeds(edited):
     rules = edited("-np.abs", "np.abs").plan(f"cohorts data {WITH_CONFIG}").keys()
-    assert {"measure", "fig6", "tableS1", "generate"} <= rules
-    assert not {"train_dataset", "table2", "fig5"} & rules
+    assert {"measure", "fig6", "tableS1"} <= rules
+    assert not {"generate", "train_dataset", "table2", "fig5"} & rules
 
 
 def test_a_score_of_the_wrong_length_gets_one_line(edited):
     folder = edited("logit(predictions.p)", "logit(predictions.p[:5])")
     output = folder.run(f"fig6 {WITH_CONFIG}", succeeds=False)
     assert "Error: the score of method 'gap_ccr' has shape (5,), but there are" in output
+
+
+def test_a_score_that_peeks_is_refused_with_the_reason(edited):
+    folder = edited("logit(predictions.p)", "predictions.label")
+    output = folder.run(f"fig6 {WITH_CONFIG}", succeeds=False)
+    assert "Error: in 'my_scores:logit_gap', a score cannot use the outcomes" in output
