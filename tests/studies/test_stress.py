@@ -43,7 +43,7 @@ def test_another_prevalence_is_as_if_the_rows_were_repeated(paper, factor, repea
 def test_a_score_is_left_out_only_where_it_lacks_what_it_needs(paper):
     methods = [
         Method("spread", lambda each: each.members.groupby("id")["probability"].std(ddof=0)),
-        Method("age", lambda each: each.features["num_age"]),
+        Method("age", lambda each: each.features["age"]),
     ]
     found = stressed(paper.pooled["cost"], methods)
     assert found.left_out[KEYS].to_numpy().tolist() == [["pooling", "member", "spread"]]
