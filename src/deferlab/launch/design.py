@@ -108,6 +108,11 @@ class Design:
         is_study = any(each.name == each.survset == "cost" for each in self.entries.values())
         return {"cost": "COST"} if is_study else {}
 
+    def shown_title(self, dataset: str) -> str:
+        """Give a data set's title as a reader sees it."""
+        title = self.title(dataset)
+        return self.shown_titles.get(title, title)
+
     def of_size(self, n: int) -> list[str]:
         """The conditions of the paper's figures, which show replicate 0."""
         return [name for name, c in self.conditions.items() if c.n == n and not c.replicate]

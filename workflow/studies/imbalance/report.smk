@@ -20,7 +20,7 @@ rule provenance:
         login=1,
     params:
         config=CONFIG.model_dump(exclude_unset=True, exclude={"only"}),
-        datasets={name: DESIGN.title(name) for name in DESIGN.originals},
+        datasets={name: DESIGN.shown_title(name) for name in DESIGN.originals},
         code=code_of("imbalance/provenance"),
     script:
         "scripts/provenance.py"
