@@ -463,13 +463,24 @@ def decompose(
     out: Folder,
     labels: Annotated[Path | None, _path("True classes, counted from 0.")] = None,
     critical: Critical = None,
+    shifted: Annotated[
+        Path | None, _path("The same members' array for other cases, such as a new site's.")
+    ] = None,
     resamples: Resamples = 1000,
     seed: Seed = 42,
 ) -> None:
-    """Split epistemic uncertainty by class. Writes scores.csv and, given labels, a report."""
+    """Split epistemic uncertainty by class. Writes scores.csv and a report."""
     from deferlab.commands.decompose import decompose
 
-    decompose(members, labels, critical, resamples, seed, out)
+    decompose(
+        members,
+        labels=labels,
+        shifted=shifted,
+        critical=critical,
+        resamples=resamples,
+        seed=seed,
+        out=out,
+    )
 
 
 def main() -> None:

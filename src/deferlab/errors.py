@@ -1,7 +1,8 @@
 """The error that users are meant to read."""
 
 import difflib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 
@@ -22,6 +23,10 @@ class InputError(ValueError):
     ...     print(error)
     p is missing in row 1
     """
+
+
+class UnavailableError(InputError):
+    """A file is neither at hand nor to be downloaded."""
 
 
 class UndefinedScoreError(InputError):
@@ -65,3 +70,12 @@ def first_difference(ours: Any, theirs: Any, place: str = "") -> str | None:
     keys = {**ours, **theirs}
     nested = (first_difference(ours.get(k), theirs.get(k), f"{place}.{k}") for k in keys)
     return next(filter(None, nested), None)
+
+
+@contextmanager
+def about(subject: object) -> Iterator[None]:
+    """Put a file's or a key's name before the message of any `InputError` in the block."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{subject}: {error}") from error

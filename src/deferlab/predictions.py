@@ -175,7 +175,7 @@ class Predictions:
     def write(self, path: PathLike, tau: float, **metadata: Any) -> None:
         """Store an ensemble's pooled predictions, with their data set's threshold."""
         # The scores of a per-class study hold each class's mean already.
-        mean = {} if self.critical else {"mean": self.p}
+        mean = {} if "mean_0" in self.scores else {"mean": self.p}
         group = {} if self.groups is None else {"group": self.groups}
         columns = {"id": self.ids, "label": self.label, **mean, **self.scores, **group}
         described = {
@@ -210,7 +210,7 @@ class Predictions:
             "untested": stored["untested"],
             "subgroups": {name: columns.pop(name) for name in stored.get("subgroups", [])},
         }
-        if stored["critical"]:
+        if "mean" not in table:
             means = table[[f"mean_{k}" for k in range(len(stored["classes"]))]]
             return cls(means.to_numpy(), label=label, scores=columns, **fields)
         p = columns.pop("mean")

@@ -9,14 +9,15 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from deferlab import InputError, Method, Predictions, compare_methods, decompose, defer
-from deferlab.perclass.study import compare_rejection
+from deferlab.perclass.label_noise import redraw
+from deferlab.perclass.scores import confusion
+from deferlab.perclass.study import compare_rejection, profiles
 from deferlab.selective.bootstrap import Bootstrap
 from deferlab.selective.methods import RATES
 from deferlab.selective.scores import prior_entropy
 from deferlab.studies.robustness.analysis import (
     SHIFT_SCORES,
     noise_response,
-    redraw,
     shift_detection,
 )
 
@@ -43,6 +44,22 @@ def test_ausc_against_a_plain_loop(scores):
     assert estimate["ausc"] == pytest.approx(np.trapezoid(fnr, np.linspace(0.05, 1, 200)))
     assert estimate["fnr_80"] == pytest.approx(missed[order[:64]].sum() / critical_kept)
     assert estimate["critical_coverage_80"] == pytest.approx(critical_kept / (LABELS > 0).sum())
+    assert estimate["missed_80"] == pytest.approx(missed[order[:64]].sum())
+    curve = scores.study.policy_curves.query("rule == 'argmax' and policy == 'cbec'")
+    ends = [missed[order[:4]].sum(), missed.sum()]
+    assert curve["missed"].iloc[[0, -1]].tolist() == pytest.approx(ends)
+
+
+def test_a_profile_is_the_mean_of_each_cases_shares():
+    terms = np.array([[1.0, 3.0], [30.0, 10.0], [0.0, 0.0], [2.0, 0.0]])
+    table = profiles(terms, np.array([0, 0, 0, 1]))
+    assert table.to_numpy().tolist() == [[0, 2, 0.5, 0.5], [1, 1, 1, 0]]
+
+
+def test_confusion_over_pools_of_two_sizes_is_the_mean_over_all_cases():
+    whole = confusion([MEMBERS[:, :30], MEMBERS[:3, 30:]]).set_index(["first", "second"])["value"]
+    terms = [decompose(part, critical=[1]) for part in (MEMBERS[:, :30], MEMBERS[:3, 30:])]
+    assert whole[0, 1] == pytest.approx(np.r_[terms[0]["cbec_0_1"], terms[1]["cbec_0_1"]].mean())
 
 
 def test_derived_frames_keep_the_advice_and_the_study(scores):

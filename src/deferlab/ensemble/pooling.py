@@ -53,7 +53,7 @@ def write_pooled(
     """Pool the members' files of the data set in the file `data`, and write the result."""
     dataset = Dataset.read(data)
     rows = read_members(members).rows
-    pooled = pool(dataset, rows, decimals)
+    pooled = pool(dataset, rows, decimals, by_class=bool(dataset.critical))
     folder = Path(members[0]).parents[1]
     sources = SourceRecord.of(path, data=data, members=folder, rows=rows, decimals=decimals)
     origin = dataset.origin_of_pooled(training)
@@ -62,25 +62,20 @@ def write_pooled(
         tell(f"{pooled.name}: {pooled.untested} rows fell in no test set, and are left out.")
 
 
-def pool(dataset: Dataset, members: pd.DataFrame, decimals: int | None = None) -> Predictions:
-    """Each tested patient's mean prediction, in file order, and how far the members disagree.
+def pool(
+    dataset: Dataset, members: pd.DataFrame, decimals: int | None = None, *, by_class: bool = False
+) -> Predictions:
+    """Give each tested patient's mean prediction, in file order, and how far the members disagree.
 
-    With two classes, that is the variance (ddof 1). With critical classes, it is split by class.
+    That is their variance (ddof 1) or, `by_class`, the scores of `case_scores`.
     """
-    # A fixed order of summation, whatever order the models were listed in.
-    members = members.sort_values(["model", "split", "row"])
-    probabilities = members.filter(like="probability").astype(float)
-    if decimals is not None:
-        probabilities = probabilities.round(decimals)
-    if "probability" in probabilities:
-        probabilities.insert(0, "negative", 1 - probabilities["probability"])
-    by_patient = probabilities.groupby(members["row"].to_numpy())
-    mean, counts = by_patient.mean(), by_patient.size().to_numpy()
-
-    if dataset.critical:
+    probabilities = _class_probabilities(members, decimals)
+    by_patient = probabilities.groupby(level="row")
+    mean = by_patient.mean()
+    counts = by_patient.size().to_numpy()
+    if by_class:
         thresholds = None
-        by_row = members["row"].to_numpy().argsort(kind="stable")
-        scores = _scores_by_class(probabilities.to_numpy()[by_row], counts, dataset.critical)
+        scores = _scores_by_class(probabilities, dataset.critical)
     else:
         thresholds = np.array([1 - dataset.tau, dataset.tau])
         scores = {"variance": by_patient["probability"].var().to_numpy()}
@@ -147,22 +142,40 @@ def _of_cases(pooled: Predictions, cases: Integers, p: Floats, **fields: Any) ->
     )
 
 
-def _scores_by_class(
-    probabilities: Floats, counts: Integers, critical: tuple[int, ...]
-) -> dict[str, Any]:
+def member_pools(members: pd.DataFrame) -> list[Floats]:
+    """Give members x patients x classes, for each set of patients with equally many members."""
+    return [pools for _, pools in _by_pool_size(_class_probabilities(members))]
+
+
+def _class_probabilities(members: pd.DataFrame, decimals: int | None = None) -> pd.DataFrame:
+    """Give a column for each class, indexed by the patient's `row`."""
+    # A fixed order of summation, whatever order the models were listed in.
+    members = members.sort_values(["model", "split", "row"]).set_index("row")
+    probabilities = members.filter(like="probability").astype(float)
+    if decimals is not None:
+        probabilities = probabilities.round(decimals)
+    if "probability" in probabilities:
+        probabilities.insert(0, "negative", 1 - probabilities["probability"])
+    return probabilities
+
+
+def _scores_by_class(probabilities: pd.DataFrame, critical: tuple[int, ...]) -> dict[str, Any]:
     # It needs SciPy, which pooling two classes need not wait for.
     from deferlab.perclass.scores import case_scores
 
     pieces = [
         case_scores(members, critical).set_axis(patients)
-        for patients, members in _by_pool_size(probabilities, counts)
+        for patients, members in _by_pool_size(probabilities)
     ]
     return dict(pd.concat(pieces).sort_index().items())
 
 
-def _by_pool_size(probabilities: Floats, counts: Integers) -> Iterator[tuple[Integers, Floats]]:
-    """Patients with equally many predictions: their places, and members x patients x classes."""
+def _by_pool_size(probabilities: pd.DataFrame) -> Iterator[tuple[Integers, Floats]]:
+    """Yield patients with equally many members: their places, and members x patients x classes."""
+    by_patient = probabilities.sort_index(kind="stable")
+    counts = by_patient.groupby(level="row").size().to_numpy()
+    values = by_patient.to_numpy()
     for size in np.unique(counts):
         rows = np.repeat(counts == size, counts)
-        pools = probabilities[rows].reshape(-1, size, probabilities.shape[1])
+        pools = values[rows].reshape(-1, size, values.shape[1])
         yield np.flatnonzero(counts == size), pools.transpose(1, 0, 2)

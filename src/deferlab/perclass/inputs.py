@@ -77,3 +77,19 @@ def critical_classes(critical: Sequence[int] | None, n_classes: int) -> list[int
     if len(set(chosen)) == n_classes:
         raise InputError("every class is critical, but at least one must be safe")
     return sorted({int(k) for k in chosen})
+
+
+def shifted_array(shifted: ArrayLike, familiar: NDArray[Any]) -> NDArray[Any]:
+    """Check the shape of the shifted cases' array against that of the familiar cases'."""
+    array = member_array(shifted)
+    if array.shape[2] != familiar.shape[2]:
+        raise InputError(
+            f"it has {array.shape[2]} classes, and the members have {familiar.shape[2]}: both "
+            "arrays must come from one model"
+        )
+    if len(array) != len(familiar):
+        raise InputError(
+            f"it has {len(array)} members, and the other array has {len(familiar)}. The scores "
+            "depend on that number, so give the same members in both"
+        )
+    return array

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,78 +14,145 @@ from deferlab.selective.ranking import Ranking, without_noise
 from deferlab.selective.scores import miss_risk
 
 POLICIES = (
-    *("entropy", "mi", "neg_msp", "eu_var", "c_sum", "sale_eu_crit", "var_crit"),
-    *("ova_mi", "split_mi", "c_crit_sum", "c_crit_max", "cbec"),
+    "entropy",
+    "mi",
+    "neg_msp",
+    "eu_var",
+    "c_sum",
+    "sale_eu_crit",
+    "var_crit",
+    "ova_mi",
+    "split_mi",
+    "c_crit_sum",
+    "c_crit_max",
+    "cbec",
 )
-NO_DEFERRAL, MISS_RISK = "none", "miss_risk"
-METRICS = ("ausc", "fnr_80", "critical_coverage_80", "critical_coverage_mean")
+NO_DEFERRAL = "none"
+MISS_RISK = "miss_risk"
+METRICS = ("ausc", "fnr_80", "critical_coverage_80", "critical_coverage_mean", "missed_80")
 FALSE_ALARMS = "false_alarms_80"
 
 _CLEARED, _FALSE_ALARM, _MISSED, _FOUND = range(4)
-# 200 coverages from 0.05 to 1, and then 0.8, as whole numbers over one denominator.
+# Coverages are whole numbers over one denominator, so that the counts of kept cases are exact.
 _DENOMINATOR = 20 * 199
-_NUMERATORS = np.r_[199 + 19 * np.arange(200), _DENOMINATOR * 4 // 5]
-COVERAGES = _NUMERATORS[:-1] / _DENOMINATOR
+# The paper's 200 coverages, from 0.05 to 1.
+_SWEEP = 199 + 19 * np.arange(200)
+_EIGHTY_PERCENT = _DENOMINATOR * 4 // 5
+COVERAGES = _SWEEP / _DENOMINATOR
+
+
+class _Curve(NamedTuple):
+    """What a policy keeps. Each array is resample x coverage."""
+
+    # It is 0 where no critical case is kept.
+    critical_fnr: Floats
+    critical_coverage: Floats
+    missed: Floats
+    # The share of all safe cases that are kept and flagged.
+    false_alarms: Floats
 
 
 def compare_policies(
     predictions: Predictions, reference: str, bootstrap: Bootstrap
 ) -> dict[str, pd.DataFrame]:
-    """The tables `policies`, `policy_curves`, `no_deferral` and `miss_risk` of a `Study`."""
+    """Make the tables `policies`, `policy_curves`, `no_deferral` and `miss_risk` of a `Study`."""
     is_critical = np.isin(predictions.y, predictions.critical)
     cell = 2 * is_critical + np.isin(predictions.predicted, predictions.critical)
-    scores = [*(predictions.scores[name] for name in POLICIES), miss_risk(predictions)]
-    rankings = [Ranking(without_noise(score), np.zeros_like(cell), cell, 4) for score in scores]
-    everyone = (*POLICIES, MISS_RISK, NO_DEFERRAL)
-
-    estimate, resampled = bootstrap.run(partial(_metrics, rankings), is_critical.astype(np.int64))
+    scores = {name: predictions.scores[name] for name in POLICIES}
+    scores[MISS_RISK] = miss_risk(predictions)
+    one_queue = np.zeros_like(cell)
+    rankings = {
+        name: Ranking(without_noise(score), one_queue, cell, 4) for name, score in scores.items()
+    }
+    everyone = [*rankings, NO_DEFERRAL]
+    statistic = partial(_metrics, list(rankings.values()))
+    estimate, resampled = bootstrap.run(statistic, is_critical.astype(np.int64))
 
     def table(names: Sequence[str], metrics: Sequence[str] = METRICS) -> pd.DataFrame:
         rows = [everyone.index(name) for name in names]
-        families = [
-            {"policy": names, "metric": metric}
-            | summarise(estimate[rows, m], resampled[rows, m], names.index(reference))
-            | {"skipped": bootstrap.skipped(resampled)}
-            for m, metric in enumerate((*METRICS, FALSE_ALARMS))
-            if metric in metrics
-        ]
-        return pd.concat(map(pd.DataFrame, families), ignore_index=True)
+        families = []
+        for metric in metrics:
+            column = [*METRICS, FALSE_ALARMS].index(metric)
+            tests = summarise(
+                estimate[rows, column], resampled[rows, column], names.index(reference)
+            )
+            family = pd.DataFrame({"policy": names, "metric": metric, **tests})
+            families.append(family.assign(skipped=bootstrap.skipped(resampled)))
+        return pd.concat(families, ignore_index=True)
 
-    curves = []
-    for name, ranking in zip(POLICIES, rankings, strict=False):
-        fnr, kept, _ = (values[0, :-1] for values in _curve(ranking, None))
-        columns = {"coverage": COVERAGES, "critical_fnr": np.where(kept > 0, fnr, np.nan)}
-        curves.append(pd.DataFrame({"policy": name, **columns, "critical_coverage": kept}))
-    # Each baseline is tested on its own, and so is no part of the policies' Holm family.
-    pairs = (table([name, reference]) for name in (NO_DEFERRAL, MISS_RISK))
-    none, by_risk = (pair[pair["policy"] != reference] for pair in pairs)
+    def baseline(name: str) -> pd.DataFrame:
+        # It is tested on its own, and so is no part of the policies' Holm family.
+        pair = table([name, reference])
+        return pair[pair["policy"] == name]
+
+    curves = [_curve_table(name, rankings[name]) for name in POLICIES]
     return {
         "policies": table(POLICIES),
         "policy_curves": pd.concat(curves, ignore_index=True),
-        "no_deferral": none,
-        "miss_risk": pd.concat([by_risk, table(everyone, [FALSE_ALARMS])]),
+        "no_deferral": baseline(NO_DEFERRAL),
+        "miss_risk": pd.concat([baseline(MISS_RISK), table(everyone, [FALSE_ALARMS])]),
     }
 
 
-def _curve(ranking: Ranking, weights: Integers | None) -> tuple[Floats, Floats, Floats]:
-    """Resample x coverage: critical FNR (0 if none is kept), critical coverage, and the share of
-    all safe cases that are kept and flagged."""
+def _curve_table(policy: str, ranking: Ranking) -> pd.DataFrame:
+    swept, _ = _curves(ranking, weights=None)
+    kept = swept.critical_coverage[0]
+    columns = {
+        "policy": policy,
+        "coverage": COVERAGES,
+        "critical_fnr": np.where(kept > 0, swept.critical_fnr[0], np.nan),
+        "critical_coverage": kept,
+        "missed": swept.missed[0],
+    }
+    return pd.DataFrame(columns)
+
+
+def _curves(ranking: Ranking, weights: Integers | None) -> tuple[_Curve, _Curve]:
+    """Give a policy's curve over the paper's coverages, and its one point at 80%."""
     (queue,) = ranking.weighted(weights)
-    n_kept = -(-queue.size[:, None] * _NUMERATORS // _DENOMINATOR)
-    kept = queue.kept(queue.size[:, None] - n_kept)
-    critical, safe = kept[_FOUND] + kept[_MISSED], kept[_CLEARED] + kept[_FALSE_ALARM]
-    alarms = kept[_FALSE_ALARM] / np.maximum(safe[:, -2:-1], 1)
-    fnr = kept[_MISSED] / np.where(critical > 0, critical, 1)
-    return fnr, critical / critical[:, -2:-1], alarms
+    size = queue.size[:, None]
+
+    def kept_at(numerators: Integers) -> Floats:
+        rounded_up = (size * numerators + _DENOMINATOR - 1) // _DENOMINATOR
+        return queue.kept(size - rounded_up)
+
+    swept = kept_at(_SWEEP)
+    everyone = swept[..., -1:]
+    return _curve(swept, everyone), _curve(kept_at(np.array([_EIGHTY_PERCENT])), everyone)
+
+
+def _curve(kept: Floats, everyone: Floats) -> _Curve:
+    critical = kept[_FOUND] + kept[_MISSED]
+    n_critical = everyone[_FOUND] + everyone[_MISSED]
+    n_safe = everyone[_CLEARED] + everyone[_FALSE_ALARM]
+    return _Curve(
+        critical_fnr=kept[_MISSED] / np.where(critical > 0, critical, 1),
+        critical_coverage=critical / n_critical,
+        missed=kept[_MISSED],
+        false_alarms=kept[_FALSE_ALARM] / np.maximum(n_safe, 1),
+    )
 
 
 def _metrics(rankings: Sequence[Ranking], weights: Integers) -> Floats:
-    """Policy x metric x resample, with no deferral as the last policy."""
+    """Give policy x metric x resample, with no deferral as the last policy."""
     results = []
     for ranking in rankings:
-        fnr, kept, alarms = _curve(ranking, weights)
-        ausc = np.trapezoid(fnr[:, :-1], COVERAGES)
-        results.append([ausc, fnr[:, -1], kept[:, -1], kept[:, :-1].mean(axis=1), alarms[:, -1]])
-    undeferred, everyone = fnr[:, -2], np.ones(len(weights))
-    results.append([undeferred * np.ptp(COVERAGES), undeferred, everyone, everyone, alarms[:, -2]])
+        swept, at_80 = _curves(ranking, weights)
+        ausc = np.asarray(np.trapezoid(swept.critical_fnr, COVERAGES))
+        results.append(_in_order(ausc, swept.critical_coverage.mean(axis=1), at_80))
+    # Every policy's sweep ends with no one deferred.
+    undeferred_ausc = swept.critical_fnr[:, -1] * np.ptp(COVERAGES)
+    results.append(_in_order(undeferred_ausc, np.ones(len(weights)), swept))
     return np.array(results)
+
+
+def _in_order(ausc: Floats, mean_coverage: Floats, curve: _Curve) -> list[Floats]:
+    """List `METRICS` and then the false alarms, with the curve's last point for 80%."""
+    return [
+        ausc,
+        curve.critical_fnr[:, -1],
+        curve.critical_coverage[:, -1],
+        mean_coverage,
+        curve.missed[:, -1],
+        curve.false_alarms[:, -1],
+    ]

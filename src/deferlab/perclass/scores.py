@@ -1,6 +1,6 @@
 """Each case's uncertainty scores, from members x cases x classes, and which to defer by."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -20,14 +20,54 @@ _PIECE = 100_000
 
 
 def case_scores(members: NDArray[Any], critical: Sequence[int], ddof: int = 0) -> pd.DataFrame:
-    n_members, n_cases, n_classes = members.shape
-    size, pieces = max(1, _PIECE // (n_members * n_classes)), []
-    for start in range(0, n_cases, size):
-        piece = np.ascontiguousarray(members[:, start : start + size], dtype=np.float64)
-        pieces.append(_scores(checked_values(piece, start), list(critical), ddof))
+    """Give each case's scores, in the columns that docs/decompose.md defines.
+
+    Values that are not probabilities are refused.
+    """
+    pieces = [_scores(piece, list(critical), ddof) for piece in _checked_pieces(members)]
     names = list(pieces[0])
     columns = {name: np.concatenate([piece.pop(name) for piece in pieces]) for name in names}
     return pd.DataFrame(columns, copy=False)
+
+
+def confusion(pools: Iterable[NDArray[Any]], ddof: int = 0) -> pd.DataFrame:
+    """Give the mean CBEC term of every pair of classes, whether safe or critical.
+
+    Each pool is members x cases x classes, and the mean is over the cases of them all.
+    """
+    sums = []
+    n_cases = 0
+    for members in pools:
+        pairs = [(i, j) for j in range(members.shape[2]) for i in range(j)]
+        for piece in _checked_pieces(members):
+            mean, deviation = _centred(piece)
+            terms = _cbec_terms(deviation, mean, pairs, ddof)
+            sums.append([term.sum() for term in terms.values()])
+            n_cases += len(mean)
+    table = pd.DataFrame(pairs, columns=["first", "second"])
+    return table.assign(value=np.sum(sums, axis=0) / n_cases)
+
+
+def check_probabilities(members: NDArray[Any]) -> None:
+    """Refuse members x cases x classes that are not probabilities, naming the first fault."""
+    for _ in _checked_pieces(members):
+        pass
+
+
+def _checked_pieces(members: NDArray[Any]) -> Iterator[Floats]:
+    n_members, n_cases, n_classes = members.shape
+    size = max(1, _PIECE // (n_members * n_classes))
+    for start in range(0, n_cases, size):
+        piece = np.ascontiguousarray(members[:, start : start + size], dtype=np.float64)
+        yield checked_values(piece, start)
+
+
+def _centred(p: Floats) -> tuple[Floats, Floats]:
+    """Give the members' mean, and each member's deviation from it."""
+    # Measured from the first member, so that members who agree have a variance of exactly 0.
+    from_first = p - p[0]
+    offset = from_first.mean(axis=0)
+    return p[0] + offset, from_first - offset
 
 
 def decomposed(scores: pd.DataFrame, n_classes: int, **fields: Any) -> Predictions:
@@ -41,10 +81,7 @@ def decomposed(scores: pd.DataFrame, n_classes: int, **fields: Any) -> Predictio
 
 
 def _scores(p: Floats, critical: list[int], ddof: int) -> dict[str, NDArray[Any]]:
-    # Measured from the first member, so that members who agree have a variance of exactly 0.
-    shifted = p - p[0]
-    mean = p[0] + (offset := shifted.mean(axis=0))
-    deviation = shifted - offset
+    mean, deviation = _centred(p)
     squares = deviation * deviation
     variance = squares.sum(axis=0) / (len(p) - ddof)
     third_moment = np.einsum("snk,snk->nk", squares, deviation) / len(p)
@@ -65,7 +102,8 @@ def _scores(p: Floats, critical: list[int], ddof: int) -> dict[str, NDArray[Any]
         scores |= {f"{prefix}_{k}": column for k, column in enumerate(values.T)}
     if not critical:
         return scores
-    pairs = _cbec_terms(deviation, mean, critical, ddof)
+    safe = [k for k in range(mean.shape[1]) if k not in critical]
+    pairs = _cbec_terms(deviation, mean, product(safe, critical), ddof)
     return scores | {
         "sale_eu_crit": variance[:, critical].sum(axis=1),
         "var_crit": variance[:, critical].max(axis=1),
@@ -79,12 +117,11 @@ def _scores(p: Floats, critical: list[int], ddof: int) -> dict[str, NDArray[Any]
 
 
 def _cbec_terms(
-    deviation: Floats, mean: Floats, critical: list[int], ddof: int
+    deviation: Floats, mean: Floats, pairs: Iterable[tuple[int, int]], ddof: int
 ) -> dict[str, Floats]:
     """sqrt(C_i C_j) max(0, -r_ij), in which the variances cancel to leave the covariance."""
-    safe = [k for k in range(mean.shape[1]) if k not in critical]
     terms = {}
-    for i, j in product(safe, critical):
+    for i, j in pairs:
         products = np.einsum("sn,sn->n", deviation[:, :, i], deviation[:, :, j])
         covariance = products / (len(deviation) - ddof)
         scale = 2 * np.sqrt(mean[:, i]) * np.sqrt(mean[:, j])

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from deferlab.checks import Floats
+from deferlab.checks import Floats, Integers
 from deferlab.errors import InputError
 from deferlab.perclass.policies import NO_DEFERRAL, compare_policies
 from deferlab.perclass.scores import RELIABLE_RHO, advise
@@ -35,6 +35,7 @@ class Study:
     areas: pd.DataFrame
     signatures: pd.DataFrame
     cbec_pairs: pd.DataFrame
+    profiles: pd.DataFrame
     # The rows that `policies` would have for deferring no one.
     no_deferral: pd.DataFrame
     # Likewise for miss risk, and then every policy's false alarms.
@@ -90,7 +91,24 @@ def study(predictions: Predictions, bootstrap: Bootstrap, rates: Sequence[float]
         for name, table in compare_policies(decided, policy, bootstrap).items() if critical else ():
             tables[name][rule] = table
     stacked = {f.name: _stacked(tables[f.name] or {"": pd.DataFrame()}) for f in fields(Study)}
-    return Study(**stacked | {"classes": classes, "cbec_pairs": _cbec_pairs(predictions)})
+    of_both_rules = {
+        "classes": classes,
+        "cbec_pairs": _cbec_pairs(predictions),
+        "profiles": profiles(predictions.by_class("c"), predictions.y),
+    }
+    return Study(**stacked | of_both_rules)
+
+
+def profiles(terms: Floats, label: Integers) -> pd.DataFrame:
+    """Give each `true` class's mean of C_k over the sum of C. `terms` is cases x classes.
+
+    A case on which all members agree has no such shares, and is left out.
+    """
+    total = terms.sum(axis=1)
+    has_shares = total > 0
+    shares = pd.DataFrame(terms[has_shares] / total[has_shares, None]).add_prefix("c_")
+    by_class = shares.assign(true=label[has_shares]).groupby("true")
+    return by_class.size().to_frame("cases").join(by_class.mean()).reset_index()
 
 
 def compare_rejection(

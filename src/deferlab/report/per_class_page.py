@@ -1,80 +1,144 @@
 """The per-class study's figures, tables and page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from deferlab.perclass.scores import Advice, advise
+from deferlab.perclass.findings import MOST_CLASSES_DRAWN, Findings
+from deferlab.perclass.label_noise import EPISTEMIC
+from deferlab.perclass.scores import advise
+from deferlab.perclass.shift import Shift
 from deferlab.perclass.study import Study
 from deferlab.predictions import Predictions
-from deferlab.report import page
+from deferlab.report import page, per_class_exhibits
 from deferlab.report.exhibit import Exhibit
 from deferlab.report.figures import per_class as figures
 from deferlab.report.page import Section
 from deferlab.report.tables import metrics_table
 from deferlab.report.typeset import Cell, Part, Typeset
-from deferlab.report.wording import MISS_RISK, RULES, SCORES, interval, marked, marks_key, number
+from deferlab.report.wording import (
+    MISS_RISK,
+    RULES,
+    SCORES,
+    interval,
+    marked,
+    marks_key,
+    number,
+    shift_in_words,
+)
 from deferlab.selective.bootstrap import too_few_groups
 from deferlab.selective.calibration import auroc
 from deferlab.storage import PathLike
 
-# More classes than this make the signatures unreadable; their CSV still holds them all.
-_MOST_DRAWN = 10
-
 
 def write_page(
     title: str,
-    study: Study,
-    advice: Advice,
+    findings: Findings,
     path: PathLike,
-    classes: Sequence[str] = (),
+    *,
     notes: Sequence[str] = (),
     warnings: Sequence[str] = (),
     more: Sequence[Exhibit] = (),
     footer: str = "",
 ) -> None:
     """Write the page, and each figure and table in `figures` and `tables` beside it."""
-    classes = classes or [str(k) for k in study.classes["class"]]
-    summary = [f"No policy is recommended, because {advice.reason}."]
-    if not study.policies.empty:
-        summary = [f"The recommended policy is {SCORES[advice.policy]}, because {advice.reason}."]
-        summary += _lowest_areas(pd.concat([study.policies, study.miss_risk]), advice.policy)
-    doubts = [*advice.warnings, *study.worse_than_no_deferral(advice.policy)]
-    by_class = _classes(study.classes, classes).html()
-    sections = [Section("The finding", summary, by_class, warnings=doubts)]
-    exhibits = (*_exhibits(study, classes), *more)
+    sections = [_finding(findings)]
+    exhibits = [*_exhibits(findings), *more]
     sections += [exhibit.write(Path(path).parent, footer) for exhibit in exhibits]
+    if findings.cases.n_classes > MOST_CLASSES_DRAWN:
+        why = f"No figure by class is drawn for more than {MOST_CLASSES_DRAWN} classes."
+        sections.append(Section("Left out", [why]))
     if notes:
         sections.append(Section("The data", notes, warnings=warnings))
     page.write_page(title, sections, path, footer)
 
 
 def write_cohort_page(
-    scores: PathLike, path: PathLike, footer: str, more: Sequence[Exhibit] = ()
+    scores: PathLike,
+    path: PathLike,
+    *,
+    footer: str,
+    shift: Shift | None = None,
+    noise: pd.DataFrame | None = None,
+    warnings: Sequence[str] = (),
+    more: Sequence[Exhibit] = (),
 ) -> None:
-    """From the pooled scores of a cohort's study, beside which its tables lie."""
-    pooled, study = Predictions.read(scores), Study.read(Path(scores).parent)
-    critical = list(pooled.critical)
-    area = auroc(1 * np.isin(pooled.y, critical), pooled.probabilities[:, critical].sum(axis=1))
-    counts = (
-        f"{len(pooled)} rows were scored, and {pooled.untested} fell in no test set. Their "
-        f"held-out AUROC, for the critical classes against the rest, is {area:.3f}."
+    """Write a cohort's page from its pooled `scores`, beside which its study's tables lie."""
+    pooled = Predictions.read(scores)
+    folder = Path(scores).parent
+    findings = Findings(
+        cases=pooled,
+        advice=advise(pooled),
+        confusion=pd.read_csv(folder / "confusion.csv"),
+        study=Study.read(folder),
+        shift=shift,
+        noise=noise,
     )
-    notes, warnings = [*pooled.notes, counts], [*pooled.warnings, *too_few_groups(pooled.groups)]
-    title = f"Uncertainty by class: {pooled.name}"
-    write_page(title, study, advise(pooled), path, pooled.classes, notes, warnings, more, footer)
+    write_page(
+        f"Uncertainty by class: {pooled.name}",
+        findings,
+        path,
+        notes=[*pooled.notes, _accuracy(pooled)],
+        warnings=[*pooled.warnings, *too_few_groups(pooled.groups), *warnings],
+        more=more,
+        footer=footer,
+    )
+
+
+def _accuracy(pooled: Predictions) -> str:
+    counts = f"{len(pooled)} rows were scored, and {pooled.untested} fell in no test set."
+    if not pooled.critical:
+        return f"{counts} Their held-out accuracy is {(pooled.predicted == pooled.y).mean():.3f}."
+    critical = list(pooled.critical)
+    is_critical = np.isin(pooled.y, critical).astype(int)
+    area = auroc(is_critical, pooled.probabilities[:, critical].sum(axis=1))
+    return (
+        f"{counts} Their held-out AUROC, for the critical classes against the rest, is {area:.3f}."
+    )
+
+
+def _finding(findings: Findings) -> Section:
+    advice = findings.advice
+    study = findings.study
+    summary = []
+    if findings.shift:
+        summary.append(shift_in_words(findings.shift.table))
+    if findings.noise is not None:
+        summary.append(_noise_in_words(findings.noise))
+    if findings.cases.critical:
+        policy = SCORES[advice.policy]
+        summary.append(f"The recommended policy is {policy}, because {advice.reason}.")
+    else:
+        summary.append(f"No policy is recommended, because {advice.reason}.")
+    if study is None:
+        return Section("The finding", summary, warnings=advice.warnings)
+    if findings.cases.critical:
+        summary += _lowest_areas(pd.concat([study.policies, study.miss_risk]), advice.policy)
+    doubts = [*advice.warnings, *study.worse_than_no_deferral(advice.policy)]
+    by_class = _classes(study.classes, findings.cases.classes).html()
+    return Section("The finding", summary, by_class, warnings=doubts)
+
+
+def _noise_in_words(noise: pd.DataFrame) -> str:
+    most = noise["noise"].max()
+    r_rel = noise[noise["noise"] == most].set_index("score")["r_rel"]
+    return (
+        f"With {most:.0%} of the training labels redrawn, R_rel is {r_rel['mi']:.2f} for MI and "
+        f"{r_rel['c_sum']:.2f} for the sum of C. Near 0, a score ignores label noise, as it should."
+    )
 
 
 def _lowest_areas(policies: pd.DataFrame, recommended: str) -> list[str]:
     sentences = []
     for rule, rows in policies.groupby("rule", sort=False):
         table = rows.pivot(index="policy", columns="metric", values="estimate")
+        shown = table.loc[list(dict.fromkeys([table["ausc"].idxmin(), recommended]))]
         described = [
-            f"{SCORES[policy]} (AUSC {table.at[policy, 'ausc']:.3f}; it keeps "
-            f"{table.at[policy, 'critical_coverage_80']:.0%} of critical cases at 80% coverage)"
-            for policy in dict.fromkeys([table["ausc"].idxmin(), recommended])
+            f"{SCORES[row.Index]} (AUSC {row.ausc:.3f}; at 80% coverage it keeps "
+            f"{row.critical_coverage_80:.0%} of the critical cases and misses {row.missed_80:.0f})"
+            for row in shown.itertuples()
         ]
         sentences.append(
             f"Predicting the {RULES[rule].lower()}, the lowest area is that of "
@@ -83,31 +147,84 @@ def _lowest_areas(policies: pd.DataFrame, recommended: str) -> list[str]:
     return sentences
 
 
-def _exhibits(study: Study, classes: Sequence[str]) -> list[Exhibit]:
-    exhibits = []
-    has_critical = study.classes["critical"].any()
-    if has_critical:
+def _exhibits(findings: Findings) -> Iterator[Exhibit]:
+    cases = findings.cases
+    classes = cases.classes
+    is_drawn = cases.n_classes <= MOST_CLASSES_DRAWN
+    if shift := findings.shift:
+        yield _shift_table(shift.table, classes)
+        yield per_class_exhibits.shift_scores(shift.familiar, shift.shifted)
+        if is_drawn:
+            yield per_class_exhibits.shift_terms(shift.familiar, shift.shifted, classes)
+    if findings.noise is not None:
+        yield _noise_table(findings.noise)
+    if findings.study:
+        yield from _of_deferral(findings.study, classes)
+    scores = pd.DataFrame(cases.scores, copy=False)
+    yield per_class_exhibits.agreement(scores)
+    if not is_drawn:
+        return
+    yield per_class_exhibits.skewness(scores, classes)
+    drawn = figures.confusion(findings.confusion, classes, cases.critical)
+    yield Exhibit("confusion", "Epistemic confusion", per_class_exhibits.CONFUSION, drawn)
+    if findings.study:
+        caption = "Which class the members disagree about, for each kind of right or wrong answer."
+        drawn = figures.signatures(findings.study.signatures, classes)
+        yield Exhibit("signatures", "Error signatures", caption, drawn)
+        if len(findings.study.profiles):
+            yield per_class_exhibits.profiles(findings.study.profiles, classes)
+
+
+def _of_deferral(study: Study, classes: Sequence[str]) -> Iterator[Exhibit]:
+    if study.classes["critical"].any():
         caption = (
             "Critical FNR is the share of the kept critical cases that are predicted safe. A "
-            "policy can lower it by deferring every critical case, so the share kept is beneath."
+            "policy can lower it just by keeping more of those that the model finds, so the count "
+            "of the missed and the share kept are beneath."
         )
         curves = figures.policy_curves(study.policy_curves)
-        exhibits.append(Exhibit("policy_curves", "Selective prediction", caption, curves))
+        yield Exhibit("policy_curves", "Selective prediction", caption, curves)
         caption = "AUSC is the area under critical FNR, counting 0 where no critical case is kept."
         policies = _policies(pd.concat([study.no_deferral, study.policies, study.miss_risk]))
-        exhibits.append(Exhibit("policies", "The policies", f"{caption} {MISS_RISK}", policies))
+        yield Exhibit("policies", "The policies", f"{caption} {MISS_RISK}", policies)
     caption = "Each true class's risk area over the full support, with one queue or with CCR."
-    areas = _areas(study.areas, classes)
-    exhibits.append(Exhibit("areas", "Class-conditioned rejection", caption, areas))
-    if len(classes) <= _MOST_DRAWN:
-        caption = "Which class the members disagree about, for each kind of right or wrong answer."
-        drawn = figures.signatures(study.signatures, classes)
-        exhibits.append(Exhibit("signatures", "Error signatures", caption, drawn))
-        if has_critical:
-            caption = "How much probability the members move between a safe and a critical class."
-            drawn = figures.cbec_pairs(study.cbec_pairs, classes)
-            exhibits.append(Exhibit("cbec_pairs", "Confusion across the boundary", caption, drawn))
-    return exhibits
+    yield Exhibit("areas", "Class-conditioned rejection", caption, _areas(study.areas, classes))
+
+
+def _shift_table(table: pd.DataFrame, classes: Sequence[str]) -> Exhibit:
+    names = SCORES | {f"c_{k}": f"C, {name}" for k, name in enumerate(classes)}
+    rows = [
+        [names[row.score], number(row.auroc, 3), number(row.ratio, 2)] for row in table.itertuples()
+    ]
+    caption = (
+        "The AUROC is the chance that a shifted case has a higher score than a familiar one. The "
+        "ratio is the shifted cases' mean over the familiar cases'. A model can be sure of cases "
+        "that are new to it, so an AUROC near or below 0.5 does not show that they are familiar."
+    )
+    content = Typeset("", [Part(["Score", "AUROC", "Ratio of means"], rows)])
+    return Exhibit("shift_detection", "Are the shifted cases unfamiliar?", caption, content)
+
+
+def _noise_table(table: pd.DataFrame) -> Exhibit:
+    rows = []
+    for share, scores in table[table["noise"] > 0].groupby("noise"):
+        by_score = scores.set_index("score")
+        changes = [f"{by_score.at[name, 'change']:+.1%}" for name in ("aleatoric", *EPISTEMIC)]
+        r_rel = [number(by_score.at[name, "r_rel"], 3) for name in EPISTEMIC]
+        rows.append([f"{share:.0%}", *changes, *r_rel])
+    header = [
+        "Labels redrawn",
+        "Change in the members' entropy",
+        "Change in MI",
+        "Change in the sum of C",
+        "R_rel of MI",
+        "R_rel of the sum of C",
+    ]
+    caption = (
+        "The networks are trained again with a share of their training labels redrawn at random. "
+        "R_rel is the relative change in a score's mean over that in the members' mean entropy."
+    )
+    return Exhibit("label_noise", "Label noise", caption, Typeset("", [Part(header, rows)]))
 
 
 def _classes(table: pd.DataFrame, classes: Sequence[str]) -> Typeset:
@@ -129,8 +246,16 @@ def _policies(table: pd.DataFrame) -> Typeset:
             risks = (marked(by_metric[metric], decimals=3) for metric in ("ausc", "fnr_80"))
             shares = ("critical_coverage_80", "critical_coverage_mean", "false_alarms_80")
             kept = (interval(by_metric[metric], decimals=2) for metric in shares)
-            lines.append([SCORES[policy], *risks, *kept])
-    header = ["Policy", "AUSC", "FNR at 80%", "Critical kept at 80%", "Critical kept, mean"]
+            missed = interval(by_metric["missed_80"], decimals=0)
+            lines.append([SCORES[policy], *risks, missed, *kept])
+    header = [
+        "Policy",
+        "AUSC",
+        "FNR at 80%",
+        "Missed at 80%",
+        "Critical kept at 80%",
+        "Critical kept, mean",
+    ]
     key = f"The reference is the recommended policy. {marks_key(table['resamples'].max())}"
     return Typeset("", [Part([*header, "False alarms at 80%"], lines)], key=key)
 

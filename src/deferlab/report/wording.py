@@ -90,6 +90,15 @@ def marks_key(resamples: int) -> str:
     )
 
 
+def shift_in_words(detection: pd.DataFrame) -> str:
+    """Say how well MI and the sum of C tell shifted cases from familiar ones."""
+    auroc = detection.set_index("score")["auroc"]
+    return (
+        f"The AUROC for telling shifted from familiar cases is {auroc['mi']:.3f} by MI, and "
+        f"{auroc['c_sum']:.3f} by the sum of C. At 0.5, a score does not tell them apart."
+    )
+
+
 def as_text(cell: Markup | str) -> str:
     """Give a cell as plain text."""
     return cell.text if isinstance(cell, Markup) else cell

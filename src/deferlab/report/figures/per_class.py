@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import seaborn as sns
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from deferlab.report.palette import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, WIDTH, literal
@@ -24,8 +26,13 @@ _POLICIES: dict[str, dict[str, Any]] = {
 
 @styled
 def policy_curves(table: pd.DataFrame) -> Figure:
-    measures = {"critical_fnr": "Critical FNR", "critical_coverage": "Share of critical cases kept"}
-    figure, grid = panels(2, len(RULES), (WIDTH, 5.2), sharex=True, sharey="row")
+    """Draw each policy's risk, its count of misses, and the critical cases that it keeps."""
+    measures = {
+        "critical_fnr": "Critical FNR",
+        "missed": "Critical cases missed",
+        "critical_coverage": "Share of critical cases kept",
+    }
+    figure, grid = panels(len(measures), len(RULES), (WIDTH, 6.8), sharex=True, sharey="row")
     for column, (rule, title) in zip(grid.T, RULES.items(), strict=True):
         for axes, measure in zip(column, measures, strict=True):
             lines = []
@@ -36,9 +43,10 @@ def policy_curves(table: pd.DataFrame) -> Figure:
             undeferred = curve[measure].iloc[-1]
             lines.append(axes.axhline(undeferred, label=SCORES["none"], color=GREY, linewidth=0.7))
             rate_axis(axes, mark=None)
-            axes.set_ylim(-0.03, 1.03)
+            top = max(1, table[measure].max())
+            axes.set_ylim(-0.03 * top, 1.03 * top)
         column[0].set_title(title)
-        column[1].set_xlabel("Share of all cases kept")
+        column[-1].set_xlabel("Share of all cases kept")
     for axes, label in zip(grid[:, 0], measures.values(), strict=True):
         axes.set_ylabel(label)
     legend_below(figure, lines)
@@ -69,12 +77,63 @@ def signatures(table: pd.DataFrame, classes: Sequence[str]) -> Figure:
 
 
 @styled
-def cbec_pairs(table: pd.DataFrame, classes: Sequence[str]) -> Figure:
-    cells = 1000 * table.pivot(index="safe", columns="critical", values="mean_term")
-    names = {k: literal(name, 14) for k, name in enumerate(classes)}
-    cells = cells.rename(index=names, columns=names)
-    figure, ((axes,),) = panels(1, 1, (2.2 + 0.9 * cells.shape[1], 1.1 + 0.5 * len(cells)))
-    sns.heatmap(cells, ax=axes, cmap="Purples", fmt=".2f", **_CELLS)
-    axes.set(xlabel="Critical class", ylabel="Safe class", title=r"Mean CBEC term $\times 1000$")
-    axes.tick_params(length=0, rotation=0)
+def profiles(table: pd.DataFrame, classes: Sequence[str]) -> Figure:
+    """Draw each true class's mean share of every class in the sum of C."""
+    figure, ((axes,),) = panels(1, 1, _matrix_size(len(classes)))
+    rows = [literal(f"{classes[row.true]} ({row.cases})", 24) for row in table.itertuples()]
+    sns.heatmap(
+        table.filter(regex=r"^c_\d+$"),
+        ax=axes,
+        cmap="Blues",
+        fmt=".2f",
+        annot_kws={"size": 7.5},
+        xticklabels=[literal(name, 14) for name in classes],
+        yticklabels=rows,
+        **_CELLS,
+    )
+    axes.set(xlabel=r"Mean of $C_k$ over the sum of $C$, for class $k$")
+    axes.set(ylabel="True class (cases)")
+    _plain_ticks(axes, classes)
     return figure
+
+
+@styled
+def confusion(table: pd.DataFrame, classes: Sequence[str], critical: Sequence[int]) -> Figure:
+    """Draw the mean CBEC term of every pair of classes."""
+    figure, ((axes,),) = panels(1, 1, _matrix_size(len(classes)))
+    draw_confusion(axes, table, classes, critical)
+    axes.set_title(r"Mean CBEC term $\times 1000$")
+    return figure
+
+
+def draw_confusion(
+    axes: Axes, pairs: pd.DataFrame, classes: Sequence[str], critical: Sequence[int]
+) -> None:
+    """Draw each pair's `value` times 1000 as a matrix, with the critical classes' names in red."""
+    matrix = np.full((len(classes), len(classes)), np.nan)
+    matrix[pairs["first"], pairs["second"]] = 1000 * pairs["value"]
+    matrix[pairs["second"], pairs["first"]] = 1000 * pairs["value"]
+    names = [literal(name, 14) for name in classes]
+    sns.heatmap(
+        matrix,
+        ax=axes,
+        cmap="Purples",
+        fmt=".1f" if np.nanmax(matrix) >= 1 else ".2g",
+        annot_kws={"size": 7},
+        xticklabels=names,
+        yticklabels=names,
+        **_CELLS,
+    )
+    _plain_ticks(axes, classes)
+    for labels in (axes.get_xticklabels(), axes.get_yticklabels()):
+        for place, label in enumerate(labels):
+            label.set_color(RED if place in critical else "black")
+
+
+def _matrix_size(n_classes: int) -> tuple[float, float]:
+    return 2.4 + 0.45 * n_classes, 1.3 + 0.36 * n_classes
+
+
+def _plain_ticks(axes: Axes, classes: Sequence[str]) -> None:
+    axes.tick_params(length=0, labelsize=7.5, rotation=0)
+    axes.tick_params(axis="x", rotation=45 if max(map(len, classes)) > 4 else 0)
