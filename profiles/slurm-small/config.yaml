@@ -36,6 +36,9 @@ set-resources:
   verify: ?single
   image_features: ?single
   cohort_network: ?single
+  shifted_cohort_network: ?single
+  noisy_cohort_network: ?single
+  external_features: ?single
   backbone_features: ?single
   shift_network: ?single
   graded_network: ?single

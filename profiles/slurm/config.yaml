@@ -34,6 +34,9 @@ set-resources:
   verify: {mem_mb: 2000, runtime: 60}
   image_features: {mem_mb: 4000, runtime: 720}
   cohort_network: {mem_mb: 8000, runtime: 720}
+  shifted_cohort_network: {mem_mb: 8000, runtime: 720}
+  noisy_cohort_network: {mem_mb: 8000, runtime: 720}
+  external_features: {mem_mb: 8000, runtime: 720}
   backbone_features: {mem_mb: 4000, runtime: 60}
   shift_network: {mem_mb: 4000, runtime: 60}
   graded_network: {mem_mb: 4000, runtime: 60}

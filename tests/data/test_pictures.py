@@ -154,7 +154,7 @@ def test_images_that_are_blank_or_identical_once_read_are_refused(
 @pytest.mark.parametrize(
     ("keys", "cause"),
     [
-        ({"network": {}}, "`critical` is needed too"),
+        ({"network": {}, "tau": 0.2}, "which has no `tau`"),
         ({"images": {"column": "f"}, "limits": {"missed": 0.1}}, "`limits` needs a fitted model"),
         ({"images": {"column": "f", "sides": 64}}, "did you mean 'side'"),
     ],

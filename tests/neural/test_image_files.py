@@ -10,8 +10,8 @@ from deferlab.config.neural import Source
 from deferlab.errors import InputError
 from deferlab.neural import image_files
 from deferlab.neural.images import Images
+from deferlab.perclass.label_noise import redraw
 from deferlab.studies.images import image_sets
-from deferlab.studies.robustness.analysis import redraw
 
 SOURCES = resolve({}, WORKFLOW).neural.sources
 VALUES = bytes(range(12))

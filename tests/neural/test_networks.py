@@ -99,8 +99,21 @@ def test_each_posterior_learns_and_its_members_differ(recipe, n_members):
     np.testing.assert_array_equal(members, again)
 
 
-def test_the_backbone_agrees_with_timm(tmp_path):
-    """The reference is from timm 1.0.27 on PyTorch 2.13, by the script beside it."""
+@pytest.mark.parametrize("name", ["resnet18", "resnet50"])
+def test_the_backbone_agrees_with_timm(tmp_path, name):
+    """The reference is from timm 1.0.32 on PyTorch 2.14, by the script beside it."""
     with np.load(Path(__file__).parent / "timm/features.npz") as reference:
-        found = backbone.feature_maker(read_backbone(tmp_path))(reference["pixels"])
-        np.testing.assert_allclose(found, reference["features"], atol=1e-4)
+        found = backbone.feature_maker(read_backbone(tmp_path, name))(reference["pixels"])
+        np.testing.assert_allclose(found, reference[name], atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [{"posterior": "ensemble", "dense": DENSE, "batch": 32}, {"kl_weight": 0, "network": NETWORK}],
+)
+def test_balanced_weights_make_a_rare_class_count_as_much_as_a_common_one(recipe):
+    # With nothing to go by, the best guess is the classes' weighted share.
+    train = Images(np.ones((320, 2), "f4"), (np.arange(320) < 32).astype(int), 2)
+    for weighting, share in (({}, 0.1), ({"class_weight": "balanced"}, 0.5)):
+        (members,) = train_and_predict(train, [train], recipe | weighting, seed=0)
+        assert members[..., 1].mean() == pytest.approx(share, abs=0.06)

@@ -212,7 +212,12 @@ def trained(name, models=RECIPES, splits=range(CONFIG.splits)):
 
 def page_footer(wildcards):
     head = DESIGN.entries[wildcards.dataset].network
-    return f"A {head.posterior} network, held out over five folds." if head else FOOTER
+    if not head:
+        return FOOTER
+    footer = f"A {head.posterior} network, held out over five folds."
+    if head.class_weight:
+        footer += " Its classes were weighted to count alike, so its probabilities need no prior."
+    return footer
 
 
 def definition(wildcards):

@@ -8,6 +8,11 @@ NEURAL = CONFIG.neural
 NEURAL_ENVIRONMENT = str(ROOT / "envs/environment-neural.yaml")
 EXTRA_MODULES = ("jax", "optax", "pooch", "safetensors", "huggingface_hub")
 IMAGE_FOLDER = Path(NEURAL.data).expanduser()
+NETWORK_COHORTS = [name for name, entry in DESIGN.entries.items() if entry.network]
+SHIFTED_COHORTS = [name for name in NETWORK_COHORTS if DESIGN.entries[name].external]
+NETWORK_CASES = f"{RESULTS}/networks/{{dataset}}/cases.csv"
+NOISY_NETWORK = f"{RESULTS}/networks/{{dataset}}/noise/{{noise}}/members.npy"
+EXTERNAL_FEATURES = f"{RESULTS}/networks/{{dataset}}/external_features.parquet"
 
 
 def neural_versions(wildcards):
@@ -30,13 +35,38 @@ def network_recipe(experiment, posterior):
 
 
 def cohort_recipe(wildcards):
+    """The settings of a cohort's network: its own, and else those of the retina's."""
     head = DESIGN.entries[wildcards.dataset].network
-    epochs = {"epochs": head.epochs} if head.epochs else {}
+    own = head.model_dump(include={"hidden", "rank", "epochs"}, exclude_none=True)
+    weighting = head.model_dump(include={"class_weight"}, exclude_none=True)
     if head.posterior == "low_rank":
-        settings = NEURAL.retina.model_dump(exclude={"seeds"}) | epochs
-        return {"kl_weight": head.kl_weight, "network": settings}
+        settings = NEURAL.retina.model_dump(exclude={"seeds"}) | own
+        return {"kl_weight": head.kl_weight, "network": settings} | weighting
     recipe = network_recipe("retina", head.posterior)
-    return recipe | {"dense": recipe["dense"] | epochs}
+    return recipe | {"dense": recipe["dense"] | own} | weighting
+
+
+def noise_shares(wildcards):
+    """The shares of labels that a cohort's networks have redrawn, with 0 for none."""
+    return [0.0, *sorted(DESIGN.entries[wildcards.dataset].network.noise or [])]
+
+
+def networks_under_noise(wildcards):
+    noisy = expand(NOISY_NETWORK, dataset=wildcards.dataset, noise=noise_shares(wildcards)[1:])
+    return [*expand(NETWORK, dataset=wildcards.dataset), *noisy]
+
+
+def network_experiments(wildcards):
+    """The results of the experiments that a cohort's entry asks for, besides deferral."""
+    entry = DESIGN.entries[wildcards.dataset]
+    files = {}
+    if wildcards.dataset in SHIFTED_COHORTS:
+        files["shift"] = rules.cohort_shift.output.table
+        files["shift_cases"] = rules.cohort_shift.output.cases
+        files["external"] = EXTERNAL_FEATURES
+    if entry.network and entry.network.noise:
+        files["noise"] = rules.cohort_noise.output[0]
+    return {key: expand(path, dataset=wildcards.dataset)[0] for key, path in files.items()}
 
 
 @cache
@@ -47,16 +77,33 @@ def pictures_of(name):
     return checked(build_cohort, DESIGN.entry(name)).features
 
 
+@cache
+def external_pictures_of(name):
+    """Each external row's file, and its digest."""
+    from deferlab.data.cohorts import build_cohort
+    from deferlab.data.shifted_rows import read_shifted
+
+    entry = DESIGN.entries[name]
+    return checked(read_shifted, entry, checked(build_cohort, entry)).features
+
+
+def digest_of_external_pictures(wildcards):
+    if not DESIGN.entries[wildcards.dataset].images:
+        return None
+    return short_digest(row_hashes(external_pictures_of(wildcards.dataset)))
+
+
 def check_pictures():
     """Name a bad image before any job starts, and fetch the backbone: a node may have no network."""
+    readers = {"image_features": pictures_of, "external_features": external_pictures_of}
     for job in workflow.dag.needrun_jobs():
-        if job.name == "image_features":
+        if job.name in readers and (images := DESIGN.entry(job.wildcards.dataset).images):
             from deferlab.data.pictures import read_picture
             from deferlab.neural.image_files import read_backbone
 
-            for path in pictures_of(job.wildcards.dataset)["path"]:
+            for path in readers[job.name](job.wildcards.dataset)["path"]:
                 checked(read_picture, path, 1)
-            checked(read_backbone, IMAGE_FOLDER)
+            checked(read_backbone, IMAGE_FOLDER, images.backbone)
 
 
 def refuse_fit(wildcards):

@@ -1,4 +1,4 @@
-# The per-class study of any cohort with critical classes.
+# The per-class study of any cohort with critical classes or a network.
 
 from dataclasses import fields
 
@@ -14,6 +14,7 @@ rule per_class_study:
     output:
         scores=f"{PER_CLASS}/{{dataset}}/scores.parquet",
         tables=[f"{PER_CLASS}/{{dataset}}/{table.name}.csv" for table in fields(Study)],
+        confusion=f"{PER_CLASS}/{{dataset}}/confusion.csv",
     log:
         log_file("per_class_study/{dataset}"),
     benchmark:
@@ -32,8 +33,52 @@ rule per_class_study:
         "../scripts/per_class_study.py"
 
 
+rule cohort_shift:
+    input:
+        members=NETWORK,
+        cases=NETWORK_CASES,
+        external=rules.shifted_cohort_network.output.external,
+    output:
+        table=f"{PER_CLASS}/{{dataset}}/shift.csv",
+        cases=f"{PER_CLASS}/{{dataset}}/shift_scores.parquet",
+    log:
+        log_file("cohort_shift/{dataset}"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        login=1,
+    params:
+        code=code_of("cohort_shift"),
+    script:
+        "../scripts/cohort_shift.py"
+
+
+rule cohort_noise:
+    input:
+        networks_under_noise,
+    output:
+        f"{PER_CLASS}/{{dataset}}/noise.csv",
+    log:
+        log_file("cohort_noise/{dataset}"),
+    wildcard_constraints:
+        dataset=one_of(name for name in NETWORK_COHORTS if DESIGN.entries[name].network.noise),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        login=1,
+    params:
+        shares=noise_shares,
+        code=code_of("cohort_noise"),
+    script:
+        "../scripts/cohort_noise.py"
+
+
 rule per_class_page:
     input:
+        unpack(network_experiments),
+        confusion=rules.per_class_study.output.confusion,
         scores=rules.per_class_study.output.scores,
         tables=rules.per_class_study.output.tables,
     output:

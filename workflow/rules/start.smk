@@ -71,9 +71,12 @@ def end_run():
 
 def announce_reports():
     """Name this run's reports, the study's last. The progress bar also prints their findings."""
-    outputs = (path for job in workflow.dag.jobs for path in job.output)
-    reports = [Path(path) for path in outputs if Path(path).name == "report.html"]
+    outputs = [Path(path) for job in workflow.dag.jobs for path in job.output]
+    reports = [path for path in outputs if path.name == "report.html"]
     for path in sorted(reports, key=lambda path: (-len(path.parts), path)):
         beside = path.with_name("finding.txt")
         finding = beside.read_text(encoding="utf-8") if beside.exists() else ""
         logger.info(f"The report is {path.resolve()}", extra={"finding": finding})
+    for path in outputs:
+        if path.name == "index.html":
+            logger.info(f"Start with both papers at {path.resolve()}", extra={"finding": ""})

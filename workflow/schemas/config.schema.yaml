@@ -365,6 +365,20 @@ $defs:
         enum: [dropout, low_rank, ensemble]
         title: Posterior
         type: string
+      hidden:
+        anyOf:
+        - items: {minimum: 1, type: integer}
+          minItems: 1
+          type: array
+        - {type: 'null'}
+        default: null
+        title: Hidden
+      rank:
+        anyOf:
+        - {minimum: 1, type: integer}
+        - {type: 'null'}
+        default: null
+        title: Rank
       epochs:
         anyOf:
         - {minimum: 1, type: integer}
@@ -372,15 +386,34 @@ $defs:
         default: null
         title: Epochs
       kl_weight: {default: 1, minimum: 0, title: Kl Weight, type: number}
+      class_weight:
+        anyOf:
+        - {const: balanced, type: string}
+        - {type: 'null'}
+        default: null
+        title: Class Weight
+      noise:
+        anyOf:
+        - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+          minItems: 1
+          type: array
+        - {type: 'null'}
+        default: null
+        title: Noise
     title: Head
     type: object
   ImageFiles:
     additionalProperties: false
-    description: A column of file names, whose images a frozen ResNet-18 turns into the features.
+    description: A column of file names, whose images a frozen ResNet turns into the features.
     properties:
       column: {minLength: 1, title: Column, type: string}
       folder: {default: ., minLength: 1, title: Folder, type: string}
       side: {default: 128, maximum: 1024, minimum: 32, title: Side, type: integer}
+      backbone:
+        default: resnet18
+        enum: [resnet18, resnet50]
+        title: Backbone
+        type: string
     required: [column]
     title: ImageFiles
     type: object

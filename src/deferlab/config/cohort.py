@@ -9,7 +9,8 @@ from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter, model_
 from pydantic.json_schema import SkipJsonSchema
 
 from deferlab.config import types
-from deferlab.config.types import NUMBER, WHOLE, Count, Section, Share, Text
+from deferlab.config.neural import Widths
+from deferlab.config.types import NUMBER, WHOLE, Count, Distinct, Section, Share, Text
 
 HELD_BACK = 0.33
 _FOR_ALL, _BY_COLUMN = TypeAdapter(types.Codes), TypeAdapter(dict[Text, types.Codes])
@@ -71,19 +72,30 @@ class Limits(Section):
 
 
 class ImageFiles(Section):
-    """A column of file names, whose images a frozen ResNet-18 turns into the features."""
+    """A column of file names, whose images a frozen ResNet turns into the features."""
 
     column: Text
     folder: Text = "."
     side: Annotated[int, Field(ge=32, le=1024), WHOLE] = 128
+    backbone: Literal["resnet18", "resnet50"] = "resnet18"
 
 
 class Head(Section):
     """A network in place of the ensemble. Its other settings are those of `neural.retina`."""
 
     posterior: Literal["dropout", "low_rank", "ensemble"] = "dropout"
+    hidden: Widths | None = None
+    rank: Count | None = None
     epochs: Count | None = None
     kl_weight: Annotated[float, Field(ge=0), NUMBER] = 1
+    class_weight: Literal["balanced"] | None = None
+    noise: Distinct[Share] | None = None
+
+    @model_validator(mode="after")
+    def _only_low_rank_has_a_rank(self) -> Self:
+        if self.rank and self.posterior != "low_rank":
+            raise ValueError("`rank` needs `posterior: low_rank`")
+        return self
 
 
 def _file_or_keys(value: Any) -> Any:
@@ -143,21 +155,33 @@ class Cohort(Section):
             raise ValueError("the keys time, event and horizon are needed together")
         if self.competing and not self.time:
             raise ValueError("`competing` needs the keys time, event and horizon")
-        if len(self.horizon) > 1 and not self.critical:
+        if len(self.horizon) > 1 and not self.is_studied_by_class:
             raise ValueError("several horizons make several classes, so `critical` is needed too")
         unused = self._given("tau", "positive", "negative") if self.outcome else self._given("tau")
-        unused += self._given("limits", "by", "external")
+        unused += self._given("limits", "by")
         if self.critical and unused:
             raise ValueError(f"`critical` keeps every class, so it cannot go with `{unused[0]}`")
+        if self.network and (unused := self._given("tau", "limits", "by")):
+            raise ValueError(f"`network` makes the per-class page, which has no `{unused[0]}`")
         if both := {name.casefold() for name in self.keep} & {
             name.casefold() for name in self.drop
         }:
             raise ValueError(f"{both.pop()!r} is under both `keep` and `drop`")
-        if self.network and not self.critical:
-            raise ValueError("`network` makes the per-class page, so `critical` is needed too")
-        if self.images and (needs_a_model := self._given("limits", "external")):
-            raise ValueError(f"`{needs_a_model[0]}` needs a fitted model, and `images` has none")
+        if self.images and self.limits:
+            raise ValueError("`limits` needs a fitted model, and `images` has none")
+        if self.external and not self.network and (other := self._given("critical", "images")):
+            raise ValueError(f"with `{other[0]}`, `external` needs `network` too")
         return self
+
+    @property
+    def is_studied_by_class(self) -> bool:
+        """Whether it gets the analysis of Toure and Stephens, in place of the binary study."""
+        return bool(self.critical or self.network)
+
+    @property
+    def keeps_every_class(self) -> bool:
+        """Whether each value of its `outcome` is a class of its own."""
+        return self.is_studied_by_class and not self._given("time", "positive", "negative")
 
     @property
     def stem(self) -> str:

@@ -1,6 +1,6 @@
 """The config's `neural` section: the image files, the networks and their experiments."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import Field, field_validator
 
@@ -8,6 +8,39 @@ from deferlab.config import types
 from deferlab.config.types import NUMBER, Count, Distinct, Section, Share, Text
 
 Widths = Annotated[list[Count], Field(min_length=1)]
+
+
+class Backbone(NamedTuple):
+    """A pretrained network that turns images into features, and where its weights are."""
+
+    label: str
+    n_features: int
+    # On Hugging Face.
+    repository: str
+    revision: str
+    sha256: str
+    # Where a copy may be put by hand, within the folder `neural.data`.
+    path: str
+
+
+BACKBONES = {
+    "resnet18": Backbone(
+        label="ResNet-18",
+        n_features=512,
+        repository="timm/resnet18.a1_in1k",
+        revision="491b427b45c94c7fb0e78b5474cc919aff584bbf",
+        sha256="80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612",
+        path="model.safetensors",
+    ),
+    "resnet50": Backbone(
+        label="ResNet-50",
+        n_features=2048,
+        repository="timm/resnet50.a1_in1k",
+        revision="767268603ca0cb0bfe326fa87277f19c419566ef",
+        sha256="773525d5821de224f8f30c33377b7a795d7863e08522698200d3217d3f2a41bb",
+        path="resnet50/model.safetensors",
+    ),
+}
 
 
 class Source(Section):

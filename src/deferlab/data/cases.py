@@ -1,6 +1,6 @@
 """Who is in a cohort: the rows with a known outcome, for development or for external validation."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -34,14 +34,18 @@ class Cases(NamedTuple):
 
 
 def development_cases(table: Table, entry: Cohort) -> Cases:
+    """Give the rows of a cohort's table that are not external."""
+    # A network's external rows need no outcome, so no label is looked for among them.
+    is_part = entry.external is not None and not entry.network
     if not (entry.external and entry.external.column):
         # A listed label may be one that only the second file has.
-        return _cases(table, entry, is_part=entry.external is not None)
-    # On the whole file, where every label that the entry names must occur.
-    _outcome(table, entry)
+        return _cases(table, entry, is_part)
+    if is_part:
+        # On the whole file, where every label that the entry names must occur.
+        _outcome(table, entry)
     is_external = _is_external(table, entry.external.column, entry.external.values)
     source = f"{table.source} (without its external rows)"
-    return _cases(replace(table, source=source, cells=table.cells[~is_external]), entry, True)
+    return _cases(replace(table, source=source, cells=table.cells[~is_external]), entry, is_part)
 
 
 def external_cases(table: Table, entry: Cohort, second: Table | None = None) -> Cases:
@@ -49,18 +53,21 @@ def external_cases(table: Table, entry: Cohort, second: Table | None = None) -> 
 
     `second` is that file's table, if it is at hand already.
     """
+    is_in_a_column = bool(entry.external and entry.external.column)
+    other = second if second and not is_in_a_column else external_table(table, entry, entry.roles)
+    _check_labels(table, other, entry)
+    return _cases(other, entry, is_part=True)
+
+
+def external_table(table: Table, entry: Cohort, expected: Sequence[str]) -> Table:
+    """Give the external rows. A second file's header is the row that names the `expected`."""
     external = entry.external
     assert external is not None
     if external.column:
         rows = table.cells[_is_external(table, external.column, external.values)]
-        other = replace(table, source=f"{table.source} (external rows)", cells=rows, notes=())
-    elif second:
-        other = second
-    else:
-        encoding = external.encoding or entry.encoding
-        other = read_table(str(external.file), entry.roles, MAX_ROWS, external.sheet, encoding)
-    _check_labels(table, other, entry)
-    return _cases(other, entry, is_part=True)
+        return replace(table, source=f"{table.source} (external rows)", cells=rows, notes=())
+    encoding = external.encoding or entry.encoding
+    return read_table(str(external.file), expected, MAX_ROWS, external.sheet, encoding)
 
 
 def followed_to_the_horizon(cases: Cases, features: pd.DataFrame, entry: Cohort) -> Cases:
@@ -164,7 +171,7 @@ def _check_classes(table: Table, outcome: Outcome) -> None:
 def _outcome(table: Table, entry: Cohort, is_part: bool = False) -> Outcome:
     column = str(entry.outcome or entry.event)
     missing = missing_codes(entry, table, column)
-    if entry.critical and not entry.time:
+    if entry.keeps_every_class:
         return outcomes.graded(table, column, missing)
     if not entry.time:
         return outcomes.binary(

@@ -43,7 +43,8 @@ class CohortData:
     def of(cls, table: Table, entry: Cohort, second: Table | None = None) -> Self:
         """Make it from the cohort's table. `second` stands for a file of external rows."""
         dataset = from_table(table, entry)
-        if not entry.external:
+        # A network's external rows test no model: see `shifted_rows`.
+        if not entry.external or entry.network:
             return cls(entry, dataset)
         cases = external_cases(table, entry, second)
         # Read as the model will, so that a fault shows before any training.

@@ -8,6 +8,7 @@ import pandas as pd
 
 from deferlab import checks
 from deferlab.config.cohort import Cohort
+from deferlab.config.neural import BACKBONES
 from deferlab.data import adni, survset
 from deferlab.data.cases import (
     MAX_ROWS,
@@ -70,7 +71,8 @@ def from_table(table: Table, entry: Cohort) -> Dataset:
         features = find_pictures(cases.table, entry.images)
         if not entry.from_earlier_archive:
             refuse_identical(features["path"].tolist(), features["digest"], cases.groups)
-        notes = [f"The features are a frozen ResNet-18's, of {entry.images.column} alone."]
+        backbone = BACKBONES[entry.images.backbone].label
+        notes = [f"The features are a frozen {backbone}'s, of {entry.images.column} alone."]
     else:
         features, notes, percentages = _features(cases.table, entry)
         suspects = _unconfirmed_suspects(cases, features, entry)

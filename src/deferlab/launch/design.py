@@ -39,8 +39,10 @@ class Design:
         self.entries = dict(zip(self._stems(listed), listed, strict=True))
         self.subject = next(stem for stem, c in self.entries.items() if c.name == subject.name)
         own = {stem: cohort for stem, cohort in self.entries.items() if cohort in config.cohorts}
-        self.cohorts = [stem for stem, cohort in own.items() if not cohort.critical]
-        self.multiclass_cohorts = [stem for stem, cohort in own.items() if cohort.critical]
+        self.cohorts = [stem for stem, cohort in own.items() if not cohort.is_studied_by_class]
+        self.multiclass_cohorts = [
+            stem for stem, cohort in own.items() if cohort.is_studied_by_class
+        ]
         self.users_cohorts = list(own) if user_config.get("cohorts") else []
         # Those of the first paper's study, which has two classes.
         self.datasets = [*(self.conditions if self.with_grid else []), *self.cohorts]
@@ -151,7 +153,12 @@ class Design:
         taken = Counter([*(c.stem.lower() for c in cohorts), *(f"n{n}" for n in self.sizes)])
         stems = []
         for cohort in cohorts:
-            is_ours = cohort.critical and cohort.stem in ("figures", "tables", "shift", "noise")
+            is_ours = cohort.is_studied_by_class and cohort.stem in (
+                "figures",
+                "tables",
+                "shift",
+                "noise",
+            )
             if is_ours or taken[cohort.stem.lower()] > 1 or re.fullmatch(NAME_PATTERN, cohort.stem):
                 stems.append(f"{cohort.stem}_{short_digest(cohort.name.encode())[:6]}")
             else:

@@ -4,8 +4,8 @@ import difflib
 import inspect
 import io
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Iterable, Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 from warnings import catch_warnings
 
@@ -16,10 +16,11 @@ from deferlab.config.schema import Config
 from deferlab.data.cohort_data import CohortData
 from deferlab.data.cohorts import build_cohort, refuse_copies, refuse_unfit
 from deferlab.data.dataset import Dataset
+from deferlab.data.shifted_rows import read_shifted
 from deferlab.data.synthetic import conditions, generate
 from deferlab.ensemble.learners import LEARNERS
 from deferlab.ensemble.recipe import Recipe, reseeded
-from deferlab.errors import InputError, listing, one_line, suggestion
+from deferlab.errors import InputError, about, listing, one_line, suggestion
 from deferlab.launch.copies import is_at_hand
 from deferlab.launch.workload import long_training
 from deferlab.model.division import divide, foresee_closed_exits, refuse_too_few
@@ -49,14 +50,6 @@ def check(
     return notes, warnings + on_cohorts
 
 
-@contextmanager
-def _at(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"config key {place}: {error}") from error
-
-
 def _check_learners(config: Config, changed_spaces: Iterable[str]) -> list[str]:
     if taken := config.learners.keys() & LEARNERS.keys():
         raise InputError(f"config key learners: {listing(taken)} is the name of one of the paper's")
@@ -78,7 +71,7 @@ def _check_settings(config: Config, name: str) -> None:
     from deferlab.ensemble.spaces import candidates
 
     recipe = Recipe.of(config.model_copy(update={"models": [name]}).training(), name)
-    with _at(f"learners.{name}"):
+    with about(f"config key learners.{name}"):
         model = recipe.learner.build(config.model_seed)
     known = model.get_params()
     # Some libraries, such as LightGBM, take more settings than they list.
@@ -107,7 +100,7 @@ def _check_methods(config: Config) -> list[str]:
 
     names = list(RESERVED)
     for index, method in enumerate(config.methods):
-        with _at(f"methods[{index}]"):
+        with about(f"config key methods[{index}]"):
             if method.name in names:
                 raise InputError(f"there is already a method named {method.name!r}")
             check_score(method.name, method.score, POOLED_SCORES)
@@ -115,7 +108,8 @@ def _check_methods(config: Config) -> list[str]:
             recipes = [Recipe.of(config.training(), model) for model in config.models]
             n_learners = sum(not is_kernel_svc(recipe) for recipe in recipes)
             lacking = ["n_predictions", *(["variance"] if n_learners == 1 else [])]
-            if method.score in lacking and any(cohort.external for cohort in config.cohorts):
+            validated = [each for each in config.cohorts if each.external and not each.network]
+            if method.score in lacking and validated:
                 raise InputError(f"external rows have no {method.score}, so it cannot be a score")
         names.append(method.name)
     known = [*COMPARED, *(method.name for method in config.methods)]
@@ -127,7 +121,7 @@ def _check_methods(config: Config) -> list[str]:
     return [
         f"{cohort.name}: the added methods are for two classes, and its study leaves them out."
         for cohort in config.cohorts
-        if cohort.critical and config.methods
+        if cohort.is_studied_by_class and config.methods
     ]
 
 
@@ -140,7 +134,7 @@ def check_grid(config: Config) -> None:
     for condition in conditions(config.grid.n, config.grid.prior, config.grid.d):
         counts: Sequence[int] = condition.class_counts
         if config.generator:
-            with _at("generator"):
+            with about("config key generator"):
                 drawn = generate(condition, config.generator, config.seed)
                 counts = np.bincount(drawn.label).tolist()
         place = f"config keys grid.n and grid.prior: {condition.name}"
@@ -158,17 +152,21 @@ def _check_cohorts(config: Config, waits_for_files: bool) -> tuple[list[str], li
     for key, cohort in places.items():
         if waits_for_files and not is_at_hand(cohort):
             continue
-        with _at(f"{key} ({cohort.name})"):
+        with about(f"config key {key} ({cohort.name})"):
             _check_place(cohort, Path(config.results_folder))
             data = CohortData.read(cohort.model_copy(update={"description": ""}))
             dataset = data.dataset
             if not cohort.from_earlier_archive:
                 refuse_copies(dataset)
+            shifted = read_shifted(cohort, dataset) if cohort.network and cohort.external else None
         _check_classes(f"config key {key} ({cohort.name})", dataset, config, bool(cohort.network))
         found = [*data.warnings, *too_few_groups(dataset.groups)]
-        found += [] if cohort.network else long_training(dataset, config, bool(cohort.images))
+        if shifted:
+            found += shifted.warnings
+        if not cohort.network:
+            found += long_training(dataset, config, cohort.images)
         if cohort.limits:
-            with _at(f"{key}.limits"):
+            with about(f"config key {key}.limits"):
                 division = divide(dataset, cohort, reseeded(config.model_seed, config.seed))
                 folds = max(config.search.folds, config.calibration_folds)
                 refuse_too_few(division, cohort.limits, folds=folds)

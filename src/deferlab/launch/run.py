@@ -26,8 +26,11 @@ Presets, as in --config preset=paper
   smoke          A tiny trial
 
 Targets
-  all                    The first paper's figures, tables and report (the default)
-  fig3, table2, ...      One exhibit, by its name in the paper
+  all                    The first paper's figures, tables and report (the default).
+                         From the shipped archive, it draws the second paper too
+  papers                 Both papers, and one page that links to them
+  fig3, table2, ...      One exhibit of the first paper, by its name there
+  perclass_fig4, ...     One exhibit of the second paper
   figures, tables        All exhibits of one kind
   data, train, pooled    One stage, which the key `only` can narrow
   fit                    Each cohort's model

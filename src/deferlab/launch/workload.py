@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from deferlab.config.cohort import ImageFiles
+from deferlab.config.neural import BACKBONES
 from deferlab.config.schema import Config
 from deferlab.data.dataset import Dataset
 from deferlab.data.features import encoded_width
@@ -30,10 +32,10 @@ _COSTS = {
 _STOCK = 10
 
 
-def long_training(dataset: Dataset, config: Config, has_images: bool = False) -> list[str]:
+def long_training(dataset: Dataset, config: Config, images: ImageFiles | None = None) -> list[str]:
     """A warning, if the paper's learners will take over an hour on this cohort."""
     models = [model for model in config.models if model in _COSTS]
-    width = 512 if has_images else encoded_width(dataset.features)
+    width = BACKBONES[images.backbone].n_features if images else encoded_width(dataset.features)
     scale = config.splits * width / _COLUMNS / 3600
     hours = {m: scale * _seconds(dataset, Recipe.of(config.training(), m)) for m in models}
     if config.predictions == "archive" or (total := sum(hours.values())) < 1:

@@ -1,4 +1,4 @@
-"""The features of a frozen ResNet-18. NumPy is ten times faster than JAX on images this small."""
+"""The features of a frozen ResNet. NumPy is ten times faster than JAX on images this small."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -19,7 +19,7 @@ Maps = NDArray[Any]
 
 
 def feature_maker(weights: Mapping[str, NDArray[Any]], side: int = SIDE) -> Callable[[Maps], Maps]:
-    """From images to 512 values for each, by weights under the names that timm gives them."""
+    """Make the function from images to their features, by weights under timm's names."""
     kernels = _fold_batch_norm(weights)
 
     def features(pixels: NDArray[np.uint8]) -> Maps:
@@ -52,12 +52,28 @@ def _resnet(x: Maps, kernels: Mapping[str, tuple[Maps, Maps]]) -> NDArray[Any]:
     x = _convolve(x, *kernels["conv1"], stride=2).clip(min=0)
     # Nothing is negative here, so the zeros that pad a window never win.
     x = _windows(x, size=3, stride=2).max(axis=(3, 4))
-    for block in (f"layer{stage}.{place}" for stage in (1, 2, 3, 4) for place in (0, 1)):
-        shortcut = kernels.get(f"{block}.downsample.0")
-        inner = _convolve(x, *kernels[f"{block}.conv1"], stride=2 if shortcut else 1).clip(min=0)
-        carried = _convolve(x, *shortcut, stride=2) if shortcut else x
-        x = (carried + _convolve(inner, *kernels[f"{block}.conv2"], stride=1)).clip(min=0)
+    # As in `layer2.0`, which is the first block of the second stage.
+    blocks = sorted({name.removesuffix(".conv1") for name in kernels if name.endswith(".conv1")})
+    for block in blocks:
+        x = _residual_block(x, kernels, block)
     return x.mean(axis=(1, 2))
+
+
+def _residual_block(x: Maps, kernels: Mapping[str, tuple[Maps, Maps]], block: str) -> Maps:
+    shortcut = kernels.get(f"{block}.downsample.0")
+    # The first stage keeps the size, since the pooling before it has just halved it.
+    stride = 2 if shortcut and not block.startswith("layer1.") else 1
+    # The stride is in the block's first 3 x 3 convolution.
+    if f"{block}.conv3" in kernels:
+        strides = {"conv1": 1, "conv2": stride, "conv3": 1}
+    else:
+        strides = {"conv1": stride, "conv2": 1}
+    inner = x
+    for name, step in strides.items():
+        # A block's input is never negative, so the first of these ReLUs changes nothing.
+        inner = _convolve(inner.clip(min=0), *kernels[f"{block}.{name}"], stride=step)
+    carried = _convolve(x, *shortcut, stride=stride) if shortcut else x
+    return (carried + inner).clip(min=0)
 
 
 def _convolve(x: Maps, kernel: Maps, bias: Maps, stride: int) -> Maps:

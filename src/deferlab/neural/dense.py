@@ -57,4 +57,6 @@ def _trained(
         (rng.normal(0, variance**0.5, shape).astype(np.float32), np.zeros(shape[1], np.float32))
         for shape, variance in zip(pairwise(widths), initial_variances(widths), strict=True)
     ]
-    return fit(forward, start, train.inputs, train.labels, batch, dense.epochs, rng)
+    return fit(
+        forward, start, train.inputs, train.labels, batch, dense.epochs, rng, train.class_weights
+    )

@@ -12,17 +12,14 @@ import pooch
 from numpy.typing import NDArray
 
 from deferlab import __version__
-from deferlab.config.neural import Source
-from deferlab.errors import InputError
+from deferlab.config.neural import BACKBONES, Source
+from deferlab.errors import InputError, UnavailableError
 
 DEBIAN_FOLDER = Path("/usr/share/datasets/fashion-mnist")
-BACKBONE = "timm/resnet18.a1_in1k"
-BACKBONE_REVISION = "491b427b45c94c7fb0e78b5474cc919aff584bbf"
-BACKBONE_SHA256 = "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612"
 
 
 def read_npz(source: Source, folder: Path) -> dict[str, NDArray[Any]]:
-    path = _find(source, folder)
+    path = find_file(source, folder)
     _check(path, path.read_bytes(), source.sha256)
     with np.load(path) as arrays:
         return dict(arrays)
@@ -30,7 +27,7 @@ def read_npz(source: Source, folder: Path) -> dict[str, NDArray[Any]]:
 
 def read_idx(source: Source, folder: Path, shape: tuple[int, ...]) -> NDArray[np.uint8]:
     """Items of this shape. The checksum is of their bytes, since Debian recompresses the files."""
-    path = _find(source, folder)
+    path = find_file(source, folder)
     try:
         content = gzip.decompress(path.read_bytes())
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
@@ -41,22 +38,33 @@ def read_idx(source: Source, folder: Path, shape: tuple[int, ...]) -> NDArray[np
     return np.frombuffer(values, np.uint8).reshape(-1, *shape)
 
 
-def read_backbone(folder: Path) -> dict[str, NDArray[Any]]:
-    from huggingface_hub import hf_hub_download
+def read_backbone(folder: Path, name: str = "resnet18") -> dict[str, NDArray[Any]]:
+    """Give a backbone's weights. A file that fails its checksum is refused."""
     from safetensors.numpy import load_file
 
-    path = folder / "model.safetensors"
-    if not path.exists():
-        try:
-            path = Path(hf_hub_download(BACKBONE, path.name, revision=BACKBONE_REVISION))
-        except Exception as error:
-            # The hub's client has errors of its own, such as a proxy's refusal.
-            raise _absent(f"{path.name} of {BACKBONE} on Hugging Face", path, error) from error
-    _check(path, path.read_bytes(), BACKBONE_SHA256)
+    path = find_backbone(folder, name)
+    _check(path, path.read_bytes(), BACKBONES[name].sha256)
     return load_file(path)
 
 
-def _find(source: Source, folder: Path) -> Path:
+def find_backbone(folder: Path, name: str = "resnet18") -> Path:
+    """Give the file of a backbone's weights. Raises `UnavailableError` if it cannot be had."""
+    from huggingface_hub import hf_hub_download
+
+    backbone = BACKBONES[name]
+    path = folder / backbone.path
+    if path.exists():
+        return path
+    try:
+        return Path(hf_hub_download(backbone.repository, path.name, revision=backbone.revision))
+    except Exception as error:
+        # The hub's client has errors of its own, such as a proxy's refusal.
+        origin = f"{path.name} of {backbone.repository} on Hugging Face"
+        raise _absent(origin, path, error) from error
+
+
+def find_file(source: Source, folder: Path) -> Path:
+    """Give an image set's file. Raises `UnavailableError` if it cannot be had."""
     name = PurePosixPath(urlsplit(source.url).path).name
     for path in (folder / name, DEBIAN_FOLDER / name):
         if path.exists():
@@ -72,8 +80,8 @@ def _find(source: Source, folder: Path) -> Path:
         raise _absent(source.url, folder / name, error) from error
 
 
-def _absent(origin: str, path: Path, error: Exception) -> InputError:
-    return InputError(
+def _absent(origin: str, path: Path, error: Exception) -> UnavailableError:
+    return UnavailableError(
         f"cannot download {origin} ({type(error).__name__}): "
         f"fetch it elsewhere, and save it as {path.absolute()}"
     )

@@ -1,6 +1,6 @@
 """Images or their features, in the form that a network takes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -21,6 +21,14 @@ class Images:
     values: NDArray[Any]
     labels: NDArray[Any]
     n_classes: int
+    # In training, what each class's images count for. If None, all count alike.
+    class_weights: NDArray[Any] | None = None
+
+    def balanced(self) -> Self:
+        """Give them with weights under which each class counts alike, and which average 1."""
+        counts = np.bincount(self.labels, minlength=self.n_classes)
+        weights = len(self.labels) / (np.count_nonzero(counts) * counts.clip(min=1))
+        return replace(self, class_weights=weights.astype(np.float32))
 
     @property
     def inputs(self) -> NDArray[Any]:
@@ -30,7 +38,13 @@ class Images:
 
     def write(self, path: PathLike) -> None:
         with atomic_path(path) as scratch:
-            np.savez(scratch, format_version=FORMAT_VERSION, **vars(self))
+            np.savez(
+                scratch,
+                format_version=FORMAT_VERSION,
+                values=self.values,
+                labels=self.labels,
+                n_classes=self.n_classes,
+            )
 
     @classmethod
     def read(cls, path: PathLike) -> Self:

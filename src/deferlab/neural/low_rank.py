@@ -61,7 +61,16 @@ def members(
         return jax.nn.softmax(logits(layers, draw(posterior, key), x))
 
     start = initial(layers, rng)
-    posterior = fit(forward, start, train.inputs, train.labels, network.batch, network.epochs, rng)
+    posterior = fit(
+        forward,
+        start,
+        train.inputs,
+        train.labels,
+        network.batch,
+        network.epochs,
+        rng,
+        train.class_weights,
+    )
     keys = [new_key(rng) for _ in range(network.members)]
     return [np.array([predict(posterior, x, key) for key in keys]) for x in jax.device_put(tests)]
 

@@ -27,6 +27,8 @@ def train_and_predict(
     """Members x cases x classes for each test set."""
     # A stream of its own, since the label noise is drawn from the same seed.
     (rng,) = np.random.default_rng(seed).spawn(1)
+    if recipe.get("class_weight") == "balanced":
+        train = train.balanced()
     inputs = [test.inputs for test in tests]
     if "kl_weight" in recipe:
         network = LowRank(**recipe["network"])

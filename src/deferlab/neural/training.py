@@ -29,13 +29,17 @@ def fit(
     batch: int,
     epochs: int,
     rng: np.random.Generator,
+    class_weights: NDArray[Any] | None = None,
 ) -> Any:
     """The parameters after minimising each batch's mean cross-entropy plus the penalty."""
     adam = optax.adam(LEARNING_RATE)
 
     def loss(parameters: Any, x: Array, y: Array, real: Array, key: Array, epoch: Array) -> Any:
         logits, penalty = forward(parameters, x, key, epoch)
-        misfit = optax.softmax_cross_entropy_with_integer_labels(logits, y).mean(where=real)
+        by_row = optax.softmax_cross_entropy_with_integer_labels(logits, y)
+        if class_weights is not None:
+            by_row *= jnp.asarray(class_weights)[y]
+        misfit = by_row.mean(where=real)
         return misfit + penalty, misfit
 
     @jax.jit

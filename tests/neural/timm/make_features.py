@@ -15,9 +15,13 @@ if __name__ == "__main__":
     pixels[1] = np.add.outer(6 * np.arange(28), 3 * np.arange(28))
     pixels[2, 2:12, 9:25] = 255
 
-    model = timm.create_model("resnet18.a1_in1k", pretrained=True, num_classes=0).eval()
-    settings = timm.data.resolve_model_data_config(model)
-    prepare = timm.data.create_transform(**settings | {"input_size": (3, 64, 64), "crop_pct": 1})
-    batch = torch.stack([prepare(Image.fromarray(image).convert("RGB")) for image in pixels])
-    features = model(batch).detach().numpy()
-    np.savez(Path(__file__).with_name("features.npz"), pixels=pixels, features=features)
+    features = {}
+    for name in ("resnet18", "resnet50"):
+        model = timm.create_model(f"{name}.a1_in1k", pretrained=True, num_classes=0).eval()
+        settings = timm.data.resolve_model_data_config(model)
+        prepare = timm.data.create_transform(
+            **settings | {"input_size": (3, 64, 64), "crop_pct": 1}
+        )
+        batch = torch.stack([prepare(Image.fromarray(image).convert("RGB")) for image in pixels])
+        features[name] = model(batch).detach().numpy()
+    np.savez_compressed(Path(__file__).with_name("features.npz"), pixels=pixels, **features)

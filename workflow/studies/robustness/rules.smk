@@ -69,6 +69,7 @@ rule experiments_page:
     input:
         scores=expand(rules.per_class_study.output.scores, dataset=SUBJECT)[0],
         tables=expand(rules.per_class_study.output.tables, dataset=SUBJECT),
+        confusion=expand(rules.per_class_study.output.confusion, dataset=SUBJECT),
         experiments=rules.robustness.output,
     output:
         f"{PER_CLASS}/report.html",

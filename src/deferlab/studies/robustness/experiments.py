@@ -18,8 +18,8 @@ from deferlab.data.dataset import Dataset
 from deferlab.ensemble.members import fit_and_predict
 from deferlab.ensemble.recipe import Recipe, reseeded
 from deferlab.ensemble.splits import Sample, train_and_test
+from deferlab.perclass.label_noise import redraw
 from deferlab.perclass.scores import case_scores
-from deferlab.studies.robustness.analysis import redraw
 
 # SUPPORT's first phase, as rows counted from 1. In the rest, physiology belongs to other patients.
 _PHASE_ONE = ((1, 832), (1590, 2413), (3233, 4279), (5816, 6731), (7747, 8428))

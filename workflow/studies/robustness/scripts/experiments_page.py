@@ -8,4 +8,6 @@ from deferlab.studies.robustness.exhibits import experiment_exhibits
 with logged(snakemake.log[0]):
     LOOK.use(snakemake.params.look, snakemake.params.settings)
     more = experiment_exhibits(*map(pd.read_csv, snakemake.input.experiments))
-    write_cohort_page(snakemake.input.scores, snakemake.output[0], snakemake.params.footer, more)
+    write_cohort_page(
+        snakemake.input.scores, snakemake.output[0], footer=snakemake.params.footer, more=more
+    )
