@@ -17,7 +17,7 @@ PYTEST := -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 all: $(INSTALLED) ## Train the quick study, and write its report (the default)
 	@$(BIN)/deferlab run $(ARGS)
 
-paper: $(INSTALLED) ## Redraw the full protocol's figures from the shipped predictions
+paper: $(INSTALLED) ## Draw both papers from the shipped results, with no training
 	@$(BIN)/deferlab run $(PAPER_ARGS)
 
 neural: $(NEURAL_INSTALLED) ## Train the second paper's networks, and write their report

@@ -7,11 +7,11 @@ import re
 
 # The first pattern that a rule's name matches gives its stage.
 STAGES = {
-    "generate|build_cohort|image|roster": "Preparing data",
+    "generate|build_cohort|image|external_features|roster": "Preparing data",
     "train_|compile_|under_|verify|fit_|.*network|backbone": "Training",
     "pool|pack|archive": "Pooling",
     "fig|table": "Drawing",
-    "provenance|all$|.*report|.*page": "Reporting",
+    "provenance|all$|papers|.*report|.*page": "Reporting",
     "": "Evaluating",
 }
 

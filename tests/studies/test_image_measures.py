@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from deferlab.perclass.scores import confusion
 from deferlab.studies.images import figures, measures, summaries
 from deferlab.studies.images.claims import claims
 
@@ -32,7 +33,7 @@ def test_confusion_is_the_papers_term_for_every_pair():
     p = np.random.default_rng(0).dirichlet(np.ones(4), size=(30, 1))
     c, r = p[:, 0].var(axis=0) / (2 * p[:, 0].mean(axis=0)), np.corrcoef(p[:, 0].T)
     expected = np.sqrt(np.outer(c, c)) * np.maximum(0, -r)
-    table = measures.confusion(p)
+    table = confusion([p])
     assert len(table) == 6
     np.testing.assert_allclose(table["value"], expected[table["first"], table["second"]])
 

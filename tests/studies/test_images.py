@@ -1,5 +1,7 @@
 """The results that ship in `resources/neural/`, and the docs' tables of them."""
 
+import re
+
 import pandas as pd
 import pytest
 
@@ -7,11 +9,14 @@ from deferlab.config import WORKFLOW, resolve
 from deferlab.errors import InputError
 from deferlab.studies.images import layouts, results, summaries
 from deferlab.studies.images import page as neural_page
+from deferlab.studies.images.catalogue import CHAPTERS, VERDICTS
+from deferlab.studies.images.chapters import exhibits_of
 from deferlab.studies.images.claims import claims
 
 SHIPPED = WORKFLOW / "resources/neural"
 SETTINGS = results.protocol(resolve({"preset": "paper"}, WORKFLOW).neural)
 TABLES = results.read_tables(results.stored_tables(SHIPPED / "paper", SETTINGS))
+PUBLISHED = pd.read_csv(SHIPPED / "published.csv")
 
 
 def test_the_docs_show_the_shipped_results():
@@ -20,9 +25,14 @@ def test_the_docs_show_the_shipped_results():
     table = winners.markdown().strip().split("\n\n")[1]
     assert f"\n\n{table}\n\n" in page, f"docs/per-class.md should have:\n\n{table}"
 
-    verdicts = claims(pd.read_csv(SHIPPED / "published.csv"), TABLES).query("minus.isna()")
+    verdicts = claims(PUBLISHED, TABLES).query("minus.isna()")
     shift = verdicts.query("metric == 'auroc' and posterior == 'kl_off'")
     assert "{:.3f}, {:.3f}, {:.3f} and {:.3f}".format(*shift["estimate"]) in page
+    is_own = verdicts["experiment"].isin(["shift", "end_to_end"])
+    for rows in (verdicts[is_own], verdicts[~is_own]):
+        assert (
+            "| {agrees} | {unclear} | {differs} |".format(**rows["verdict"].value_counts()) in page
+        )
     assert (shift["estimate"] - shift["paper"]).abs().max() < 0.0035
 
 
@@ -51,15 +61,44 @@ def test_too_few_seeds_for_an_interval_are_refused(experiment, seeds):
         resolve({"neural": {experiment: {"seeds": seeds}}}, WORKFLOW)
 
 
-def test_a_page_without_the_shift_and_with_a_share_of_noise_that_the_paper_lacks(
-    tmp_path, monkeypatch
-):
+def test_a_page_without_the_shift_and_with_a_share_of_noise_that_the_paper_lacks(tmp_path):
     assert resolve({"neural": {"shift": {"seeds": 0}}}).neural.shift.seeds == 0
-    monkeypatch.setattr(neural_page, "_selection", lambda tables: [])
-    tables = {name: table for name, table in TABLES.items() if name != "shift"}
-    tables["noise"] = TABLES["noise"].query("noise in (0, 0.2)").replace({"noise": {0.2: 0.25}})
-    published = pd.read_csv(SHIPPED / "published.csv")
+    noise = TABLES["noise"].query("noise in (0, 0.2)").replace({"noise": {0.2: 0.25}})
+    tables = {"noise": noise}
+    chapters = [each.write(tmp_path) for each in exhibits_of("noise", tables, PUBLISHED)]
+    verdicts = claims(PUBLISHED, tables)
     page = tmp_path / "report.html"
-    neural_page.write_page(tables, published, claims(published, tables), page, {}, False)
+    neural_page.write_page(
+        page,
+        found=neural_page.what_was_found(tables, verdicts),
+        claims=verdicts,
+        chapters=chapters,
+        departures={},
+        left_out=[],
+        footer="",
+    )
     assert "<td>25%</td>" in page.read_text()
-    assert "out-of-distribution detection, were not tested" in page.read_text()
+    assert "MC dropout; Out-of-distribution detection" in page.read_text()
+
+
+def test_the_counts_of_the_missed_are_whole_numbers_of_the_critical_cases():
+    policies = TABLES["policies"].query("metric == 'missed_80' and policy == 'none'")
+    assert policies["value"].to_numpy() == pytest.approx(policies["value"].round(), abs=1e-6)
+    # At full coverage, every policy misses those whom the network does.
+    ends = TABLES["policy_curves"].query("coverage == 1 and policy == 'mi'")
+    keys = ["experiment", "posterior", "rule"]
+    expected = policies.groupby(keys)["value"].mean()
+    found = ends.set_index(keys)["missed"].sort_index()
+    assert found.to_numpy() == pytest.approx(expected.to_numpy(), rel=1e-5)
+
+
+def test_the_results_under_dropout_get_verdicts():
+    figures = claims(PUBLISHED, TABLES).query("topic == 'dropout' and minus.isna()")
+    assert len(figures) == 10 * 2
+    assert set(figures["verdict"]) <= {"agrees", "unclear", "differs"}
+
+
+def test_the_manual_lists_every_target():
+    page = (WORKFLOW / "docs/per-class.md").read_text()
+    entries = [*VERDICTS, *(entry for chapter in CHAPTERS.values() for entry in chapter.entries)]
+    assert {entry.target for entry in entries} == set(re.findall(r"`(perclass_\w+)`", page))

@@ -13,6 +13,18 @@ import yaml
 from deferlab.config import WORKFLOW
 
 ONE_NETWORK = "results/smoke/neural/retina/kl_on/1/members.npy"
+WITHOUT_THE_EXTRA = """
+import sys
+from importlib.machinery import PathFinder
+
+class Finder(PathFinder):
+    @classmethod
+    def find_spec(cls, name, *others):
+        is_hidden = name in ("jax", "optax", "pooch", "huggingface_hub")
+        return None if is_hidden else super().find_spec(name, *others)
+
+sys.meta_path[sys.meta_path.index(PathFinder)] = Finder
+"""
 
 
 @pytest.fixture
@@ -46,8 +58,7 @@ def images(folder, website):
 
 
 def remove_extra(folder, wheel):
-    hide = "import sys; sys.modules.update(jax=None, optax=None, pooch=None, huggingface_hub=None)"
-    (folder.path / "sitecustomize.py").write_text(hide)
+    (folder.path / "sitecustomize.py").write_text(WITHOUT_THE_EXTRA)
     folder.environment["PYTHONPATH"] = f"{folder.path}{os.pathsep}{wheel['PYTHONPATH']}"
 
 
@@ -94,12 +105,44 @@ def test_a_missing_or_changed_file_stops_the_run_before_any_job(folder, images, 
     assert not (folder.results / "neural").exists()
 
 
+def test_the_other_experiments_finish_without_a_set_or_the_backbone(folder, images, website):
+    for name in ("kmnist.npz", "retina.npz"):
+        (website.folder / name).rename(folder.path / name)
+    # The hub is the server on loopback, which has no model.
+    folder.environment |= {"HF_ENDPOINT": website.url, "HF_HUB_CACHE": str(folder.path / "hub")}
+    output = folder.run(f"neural --cores 2 {images}")
+    neural = folder.results / "neural"
+    page = (neural / "report.html").read_text()
+    for name in ("kmnist.npz", "retina.npz", "model.safetensors"):
+        assert f"save it as {folder.path}/data/images/{name}" in page
+    assert "RetinaMNIST is left out" in " ".join(output.split())
+    verdicts = pd.read_csv(neural / "reproduction.csv")
+    assert set(verdicts["experiment"].dropna()) == {"grades", "end_to_end"}
+    assert "kmnist.npz" in refusal(folder, f"perclass_fig12 {images}")
+
+    (folder.path / "kmnist.npz").rename(folder.path / "data/images/kmnist.npz")
+    folder.run(f"neural --cores 2 {images}")
+    assert "kmnist.npz" not in (neural / "report.html").read_text()
+    assert (neural / "figures/shift_scores.png").exists()
+
+
 def test_without_the_extra_only_the_shipped_results_can_be_drawn(folder, images, wheel):
     remove_extra(folder, wheel)
     assert "run `make install-neural`" in refusal(folder, f"neural {images}")
 
-    folder.run("neural", "preset=paper predictions=archive")
+    shipped = "preset=paper predictions=archive"
+    (folder.path / "small.yaml").write_text("grid: {n: [300], prior: [0.1], d: [1.0]}\ncohorts: []")
+    folder.run("perclass_fig4 --configfile small.yaml", shipped)
     neural = folder.path / "results/paper-archive/neural"
+    assert (neural / "figures/retina_agreement.pdf").exists()
+    assert not (neural / "figures/shift.pdf").exists()
+
+    output = folder.run("--configfile small.yaml", shipped)
+    index = neural.with_name("index.html")
+    assert output.strip().endswith(f"Start with both papers at {index}")
+    links = re.findall(r'<a href="(.*?)"', index.read_text())
+    assert links == ["report.html", "neural/report.html"]
+    assert "On stand-in data" in index.read_text()
     assert "no network was trained" in (neural / "report.html").read_text()
     drawn = {path.stem for path in neural.glob("figures/*.pdf")}
     assert drawn >= {"shift", "rho", "confusion", "noise", "retina_curves", "retina_signatures"}

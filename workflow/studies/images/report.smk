@@ -1,29 +1,19 @@
 # The neural experiments' result tables, and the report that is drawn from them alone.
 
-
-from deferlab.studies.images.results import TABLES, protocol, stored_tables
-
 MEASURES = f"{NETWORKS}/measures"
 STORED = ARCHIVE / "neural" if CONFIG.archive else ROOT / "resources/neural" / CONFIG.preset
+PUBLISHED = ROOT / "resources/neural/published.csv"
+NEEDS_TRAINING = "these stored results have no single cases' scores, so use predictions=train"
 
 
-MEASURED = {
-    "shift": networks_of(["shift"], ["fashion.npy", "kmnist.npy"], NEURAL.low_rank),
-    "noise": networks_of(["end_to_end", "frozen"], ["members.npy"], NEURAL.low_rank, NOISE_LEVELS),
-    "graded": networks_of(["retina", "grades"], ["members.npy"], GRADED_POSTERIORS),
-}
-MEASURED = {kind: networks for kind, networks in MEASURED.items() if networks}
-MEASURED_TABLES = [f"{MEASURES}/{name}.parquet" for kind in MEASURED for name in TABLES[kind]]
-
-
-for kind, networks in MEASURED.items():
+for kind in TABLES:
 
     rule:
         """Measure the networks of one of the second paper's experiments."""
         name:
             f"measure_{kind}"
         input:
-            sorted({file for _, files in networks for file in files}),
+            when_wanted(files_to_measure, kind),
         output:
             **{name: f"{MEASURES}/{name}.parquet" for name in TABLES[kind]},
         log:
@@ -35,7 +25,7 @@ for kind, networks in MEASURED.items():
             login=1,
         params:
             kind=kind,
-            networks=networks,
+            networks=when_wanted(networks_to_measure, kind),
             code=code_of("images/neural_measures"),
         script:
             "scripts/neural_measures.py"
@@ -44,7 +34,7 @@ for kind, networks in MEASURED.items():
 rule neural_manifest:
     """Record how the networks' results were made."""
     input:
-        MEASURED_TABLES,
+        all_tables,
     output:
         f"{MEASURES}/manifest.json",
     log:
@@ -61,15 +51,48 @@ rule neural_manifest:
         "scripts/neural_manifest.py"
 
 
+for chapter_name, chapter in CHAPTERS.items():
+
+    rule:
+        """Draw one chapter of the second paper's report."""
+        name:
+            f"figures_of_{chapter_name}"
+        input:
+            tables=when_wanted(tables_of, chapter.kind),
+            published=PUBLISHED,
+        output:
+            neural_files(drawable(chapter)),
+            sections=f"{NETWORKS}/chapters/{chapter_name}.json",
+        log:
+            log_file(f"neural/figures_of_{chapter_name}"),
+        localrule: True
+        conda:
+            ENVIRONMENT
+        resources:
+            login=1,
+        params:
+            chapter=chapter_name,
+            footer=neural_footer,
+            look=LOOK,
+            settings=SETTINGS,
+            code=code_of("images/neural_chapter"),
+        script:
+            "scripts/neural_chapter.py"
+
+
 rule neural_page:
     """Write the page of the networks' experiments."""
     input:
-        unpack(neural_results),
-        published=ROOT / "resources/neural/published.csv",
+        tables=all_tables,
+        chapters=lambda wildcards: [
+            f"{NETWORKS}/chapters/{name}.json" for name in chapters_that_run()
+        ],
+        manifest=[] if ARCHIVED else rules.neural_manifest.output,
+        published=PUBLISHED,
     output:
-        directory(f"{NETWORKS}/figures"),
-        directory(f"{NETWORKS}/tables"),
+        neural_files(VERDICTS),
         page=f"{NETWORKS}/report.html",
+        finding=f"{NETWORKS}/finding.txt",
         claims=f"{NETWORKS}/reproduction.csv",
     log:
         log_file("neural/page"),
@@ -79,8 +102,9 @@ rule neural_page:
     resources:
         login=1,
     params:
-        papers_settings=protocol(resolve({"preset": "paper"}, ROOT).neural),
-        archived=ARCHIVED,
+        departures=when_wanted(departures_from_the_paper),
+        left_out=left_out_of_the_page,
+        footer=neural_footer,
         look=LOOK,
         settings=SETTINGS,
         template=TEMPLATE,
@@ -90,6 +114,50 @@ rule neural_page:
 
 
 rule neural:
-    """Train the second paper's networks, and write their page."""
+    """Run the second paper's experiments on images, and write their page."""
     input:
         rules.neural_page.output.page,
+
+
+NEURAL_TARGETS = {entry.target: entry for each in CHAPTERS.values() for entry in each.entries}
+
+
+for entry in [*NEURAL_TARGETS.values(), *VERDICTS]:
+
+    rule:
+        name:
+            entry.target
+        input:
+            (
+                neural_files([entry])
+                if entry in VERDICTS
+                else when_wanted(files_of_target, entry.target)
+            ),
+
+    getattr(rules, entry.target).rule.docstring = f"Toure and Stephens. {entry.explanation}"
+
+
+rule papers:
+    """Draw both papers, and write the page that links to their reports."""
+    input:
+        findings=[f"{RESULTS}/finding.txt", rules.neural_page.output.finding],
+        reports=[f"{RESULTS}/report.html", rules.neural_page.output.page],
+    output:
+        f"{RESULTS}/index.html",
+    log:
+        log_file("papers_page"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        login=1,
+    params:
+        banner=FOOTER,
+        template=TEMPLATE,
+        code=code_of("images/both_papers"),
+    script:
+        "scripts/both_papers.py"
+
+
+if DESIGN.with_grid and has_stored_results():
+    REPORTS += rules.papers.output

@@ -22,21 +22,27 @@ _COLUMNS = [*_KEYS, "minus", *RUN, "paper", "estimate", "ci_low", "ci_high", "se
 
 def claims(published: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """A row for each published figure, and each of our runs that stands in for it."""
-    published = published.rename(columns={"value": "paper"}).astype({"noise": float})
+    published = published.rename(columns={"value": "paper", "missed": "paper_missed"}).astype(
+        {"noise": float}
+    )
     ours = _by_seed(tables)
     rows = [*_figures(published, ours), *_orders(published, ours)]
     answered = published.merge(ours[_KEYS].drop_duplicates(), how="left", indicator=True)
     rows.append(answered.query("_merge == 'left_only'").assign(verdict=NOT_RUN))
     table = pd.concat(rows, ignore_index=True)
-    return table.reindex(columns=[*_COLUMNS, "tolerance", "verdict", "wholly"])
+    counts = over_seeds(ours[ours["metric"] == "missed_80"], ["score"])
+    counts = counts[[*RUN, "score"]].assign(metric="fnr_80", missed=counts["estimate"])
+    table = table.reindex(columns=[*_COLUMNS, "tolerance", "verdict", "wholly", "paper_missed"])
+    return table.merge(counts, how="left") if len(counts) else table.assign(missed=np.nan)
 
 
 def _by_seed(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """Every network's figures, under the keys of the published ones."""
-    risks = tables["policies"].query("rule == 'argmax'").rename(columns={"policy": "score"})
-    boundary = summaries.boundary_ratio(tables["confusion"])
-    shift = [tables["shift"]] if "shift" in tables else []
-    parts = [*shift, risks, boundary.assign(score="cbec", metric="boundary_ratio")]
+    parts = [tables["shift"]] if "shift" in tables else []
+    if "policies" in tables:
+        risks = tables["policies"].query("rule == 'argmax'").rename(columns={"policy": "score"})
+        boundary = summaries.boundary_ratio(tables["confusion"])
+        parts += [risks, boundary.assign(score="cbec", metric="boundary_ratio")]
     parts = [part.assign(noise=0.0) for part in parts]
     if "noise" in tables:
         parts.append(summaries.absolute_r_rel(tables["noise"]))

@@ -3,15 +3,15 @@
 from itertools import cycle
 from typing import Any
 
-import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from deferlab.perclass.scores import RELIABLE_RHO
+from deferlab.report.figures.per_class import draw_confusion
 from deferlab.report.palette import BAND, BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, WIDTH
 from deferlab.report.style import legend_below, panels, stripes, styled
+from deferlab.studies.images.measures import CRITICAL_GRADES
 from deferlab.studies.images.wording import EXPERIMENTS, GARMENTS, GRADES, NAMES, posterior_name
 
 _PAPER: dict[str, Any] = {"color": "black", "marker": "x", "linestyle": "", "zorder": 3}
@@ -21,9 +21,10 @@ _EPISTEMIC = {"mi": (BLUE, "o"), "c_sum": (GREEN, "s")}
 @styled
 def areas(table: pd.DataFrame) -> Figure:
     """Every policy's AUSC under every posterior."""
-    figure, (row,) = panels(1, len(GRADES), (WIDTH, 4.6), sharey=True)
+    experiments = table["experiment"].unique()
+    figure, (row,) = panels(1, len(experiments), (WIDTH, 4.6), sharey=True)
     policies = table["policy"].unique().tolist()
-    for axes, experiment in zip(row, GRADES, strict=True):
+    for axes, experiment in zip(row, experiments, strict=True):
         handles = _dots(axes, table[table["experiment"] == experiment], "policy", policies)
         axes.set(title=EXPERIMENTS[experiment], xlabel="AUSC (lower is better)", xlim=(0, None))
         axes.locator_params(axis="x", nbins=4)
@@ -34,8 +35,11 @@ def areas(table: pd.DataFrame) -> Figure:
 
 @styled
 def rho(table: pd.DataFrame) -> Figure:
-    figure, (row,) = panels(1, len(GRADES), (WIDTH, 2.7), sharex=True)
-    for axes, (experiment, grades) in zip(row, GRADES.items(), strict=True):
+    """Draw each class's median rho under every posterior."""
+    experiments = table["experiment"].unique()
+    figure, (row,) = panels(1, len(experiments), (WIDTH, 2.7), sharex=True)
+    for axes, experiment in zip(row, experiments, strict=True):
+        grades = GRADES[experiment]
         rows = table[table["experiment"] == experiment]
         handles = _dots(axes, rows, "class", list(range(len(grades))))
         limit = axes.axvline(RELIABLE_RHO, color=GREY, linestyle="--", linewidth=0.8)
@@ -48,23 +52,17 @@ def rho(table: pd.DataFrame) -> Figure:
 
 @styled
 def confusion(table: pd.DataFrame) -> Figure:
+    """Draw the matrix of epistemic confusion under every posterior."""
+    experiments = table["experiment"].unique()
     posteriors = table["posterior"].unique()
-    size = (max(WIDTH, 1.8 * len(posteriors)), 4.3)
-    figure, grid = panels(len(GRADES), len(posteriors), size, sharey="row")
-    for row, (experiment, grades) in zip(grid, GRADES.items(), strict=True):
+    size = (max(WIDTH, 1.8 * len(posteriors)), 0.3 + 2 * len(experiments))
+    figure, grid = panels(len(experiments), len(posteriors), size, sharey="row")
+    for row, experiment in zip(grid, experiments, strict=True):
         for axes, posterior in zip(row, posteriors, strict=True):
             pairs = table[(table["experiment"] == experiment) & (table["posterior"] == posterior)]
-            matrix = np.full((len(grades), len(grades)), np.nan)
-            i, j = pairs["first"], pairs["second"]
-            matrix[i, j] = matrix[j, i] = 1000 * pairs["estimate"]
-            look = {"cmap": "Purples", "vmin": 0, "cbar": False, "annot_kws": {"size": 7}}
-            names = {"xticklabels": grades, "yticklabels": grades}
-            sns.heatmap(matrix, ax=axes, annot=True, fmt=".1f", **look, **names)
-            for boundary in (axes.axhline, axes.axvline):
-                boundary(len(grades) / 2, color=RED, linewidth=1)
-            axes.set(title=posterior_name(posterior), xlabel="", ylabel="")
-            axes.tick_params(length=0, labelsize=7, rotation=0)
-            axes.tick_params(axis="x", rotation=45)
+            pairs = pairs.rename(columns={"estimate": "value"})
+            draw_confusion(axes, pairs, GRADES[experiment], CRITICAL_GRADES)
+            axes.set_title(posterior_name(posterior))
         row[0].set_ylabel(EXPERIMENTS[experiment])
     return figure
 
@@ -93,7 +91,9 @@ def shift(table: pd.DataFrame, published: pd.DataFrame) -> Figure:
 @styled
 def noise(table: pd.DataFrame, published: pd.DataFrame) -> Figure:
     regimes, posteriors = table["experiment"].unique(), table["posterior"].unique()
-    figure, grid = panels(len(regimes), len(posteriors), (WIDTH, 5), sharex=True, sharey=True)
+    figure, grid = panels(
+        len(regimes), len(posteriors), (WIDTH, 0.8 + 2.1 * len(regimes)), sharex=True, sharey=True
+    )
     for row, regime in zip(grid, regimes, strict=True):
         for axes, posterior in zip(row, posteriors, strict=True):
             run = table[(table["experiment"] == regime) & (table["posterior"] == posterior)]

@@ -20,6 +20,7 @@ _METRICS = {
 _POLICY_COLUMNS = {
     ("argmax", "ausc"): "AUSC",
     ("argmax", "fnr_80"): "FNR at 80%",
+    ("argmax", "missed_80"): "Missed at 80%",
     ("argmax", "critical_coverage_80"): "Critical kept at 80%",
     ("argmax", "critical_coverage_mean"): "Critical kept, mean",
     ("argmax", "false_alarms_80"): "False alarms at 80%",
@@ -78,15 +79,23 @@ def signed_noise(table: pd.DataFrame) -> Typeset:
 def _intervals(rows: pd.DataFrame, keys: list[str], wanted: Iterable[Any]) -> list[Cell]:
     """A cell for each wanted value of the keys, from the row that has it."""
     found = rows.set_index(keys).to_dict("index")
-    return [interval(found[value], decimals=3) for value in wanted]
+    return [
+        interval(found[value], decimals=0 if value == ("argmax", "missed_80") else 3)
+        for value in wanted
+    ]
 
 
-def claims(table: pd.DataFrame) -> Typeset:
-    """One topic's published figures, with a part for each data set and a column for each run."""
-    return Typeset("", [_claims(rows) for _, rows in table.groupby("experiment", sort=False)])
+def claims(table: pd.DataFrame, topics: Mapping[str, str]) -> Typeset:
+    """Typeset the published figures, with a part for each topic and data set."""
+    parts = [
+        _claims(rows, title)
+        for topic, title in topics.items()
+        for _, rows in table[table["topic"] == topic].groupby("experiment", sort=False)
+    ]
+    return Typeset("", parts)
 
 
-def _claims(table: pd.DataFrame) -> Part:
+def _claims(table: pd.DataFrame, title: str) -> Part:
     records = table.to_dict("records")
     table = table.assign(run=list(map(_run_name, records)), figure=list(map(_figure_name, records)))
     runs = table["run"].unique().tolist()
@@ -94,11 +103,20 @@ def _claims(table: pd.DataFrame) -> Part:
     for (metric, tolerance), block in table.groupby(["metric", "tolerance"], sort=False):
         is_order = block["minus"].notna().any()
         lines.append([f"{_METRICS[metric]}: {'the order' if is_order else tolerance}"])
+        decimals = 2 if metric in ("ratio", "boundary_ratio") else 3
         for (figure, paper), rows in block.groupby(["figure", "paper"], sort=False):
-            found, decimals = rows.set_index("run").to_dict("index"), 2 if "ratio" in metric else 3
-            ours = (f"{interval(found[r], decimals=decimals)} {found[r]['verdict']}" for r in runs)
-            lines.append([figure, number(paper, decimals), *ours])
-    return Part(["Figure", "Paper", *runs], lines)
+            by_run = rows.set_index("run").to_dict("index")
+            ours = [
+                f"{interval(row, decimals=decimals)} {row['verdict']}{_missed(row['missed'])}"
+                for row in map(by_run.__getitem__, runs)
+            ]
+            theirs = number(paper, decimals) + _missed(rows["paper_missed"].iloc[0])
+            lines.append([figure, theirs, *ours])
+    return Part([title, "Paper", *runs], lines)
+
+
+def _missed(count: float) -> str:
+    return "" if pd.isna(count) else f" ({count:.0f} missed)"
 
 
 def verdict_counts(table: pd.DataFrame, topics: Mapping[str, str]) -> Typeset:
@@ -106,11 +124,11 @@ def verdict_counts(table: pd.DataFrame, topics: Mapping[str, str]) -> Typeset:
     table = table.assign(run=list(map(_run_name, table.to_dict("records"))))
     lines: list[list[Cell]] = []
     for topic, title in topics.items():
-        lines.append([title[0].upper() + title[1:]])
+        lines.append([title])
         for run, rows in table[table["topic"] == topic].groupby("run", sort=False):
             kinds = (rows[rows["minus"].isna()], rows[rows["minus"].notna()])
             lines.append([run, *map(_counted, kinds)])
-    return Typeset("", [Part(["Run", "The paper's figures", "Its orders of two scores"], lines)])
+    return Typeset("", [Part(["Run", "The paper's numbers", "Its orders of two scores"], lines)])
 
 
 def _counted(rows: pd.DataFrame) -> str:

@@ -7,23 +7,46 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from deferlab.perclass.scores import advise, case_scores, decomposed
+from deferlab.perclass.scores import advise, case_scores, confusion, decomposed
+from deferlab.perclass.shift import by_metric, detection, shift_scores
 from deferlab.perclass.study import study
 from deferlab.selective.bootstrap import Bootstrap
-from deferlab.studies.robustness.analysis import detection
 
 CRITICAL_GRADES = (2, 3)
 SHIFT_SCORES = ("neg_msp", "entropy", "mi", "eu_var", "c_sum")
+# So many images of each set show a distribution well, and keep the stored results small.
+SHIFT_CASES_KEPT = 2000
 
 Tables = dict[str, pd.DataFrame]
 
 
+def featured_posterior(posteriors: Iterable[str]) -> str:
+    """Choose the posterior for figures that show only one: the paper's, if it was trained."""
+    names = list(posteriors)
+    return "kl_on" if "kl_on" in names else names[0]
+
+
 def under_shift(familiar: NDArray[Any], shifted: NDArray[Any], labels: NDArray[Any]) -> Tables:
-    inside, outside = case_scores(familiar, []), case_scores(shifted, [])
-    scores = (*SHIFT_SCORES, *(f"c_{k}" for k in range(familiar.shape[2])))
-    accuracy = "predicted", "accuracy", (inside["predicted"] == labels).mean()
-    rows = [accuracy, *detection(inside, outside, scores)]
-    return {"shift": pd.DataFrame(rows, columns=["score", "metric", "value"])}
+    """Measure how well one network's scores tell the shifted images from the familiar ones."""
+    n_classes = familiar.shape[2]
+    inside = case_scores(familiar, [])
+    outside = case_scores(shifted, [])
+    scores = [*SHIFT_SCORES, *(f"c_{k}" for k in range(n_classes))]
+    is_right = inside["predicted"] == labels
+    accuracy = pd.DataFrame(
+        [{"score": "predicted", "metric": "accuracy", "value": is_right.mean()}]
+    )
+    cases = [
+        side[shift_scores(n_classes)]
+        .head(SHIFT_CASES_KEPT)
+        .astype(np.float32)
+        .assign(is_shifted=flag)
+        for flag, side in {False: inside, True: outside}.items()
+    ]
+    return {
+        "shift": pd.concat([accuracy, by_metric(detection(inside, outside, scores))]),
+        "shift_cases": pd.concat(cases),
+    }
 
 
 def under_noise(members: NDArray[Any], labels: NDArray[Any]) -> Tables:
@@ -50,21 +73,18 @@ def with_grades(members: NDArray[Any], labels: NDArray[Any]) -> Tables:
         "policies": policies[["rule", "policy", "metric"]].assign(value=policies["estimate"]),
         "policy_curves": tables.policy_curves,
         "signatures": tables.signatures,
-        "confusion": confusion(members),
+        "confusion": confusion([members]),
+        "cases": scores.filter(regex=r"^(mi|c_sum|(c|rho)_\d+)$")
+        .astype(np.float32)
+        .assign(label=labels),
     }
 
 
-def confusion(members: NDArray[Any]) -> pd.DataFrame:
-    """The mean CBEC term of every pair of classes, whichever side of the boundary they are on."""
-    rows = []
-    for j in range(1, members.shape[2]):
-        scores = case_scores(members, [j])
-        rows += [(i, j, scores[f"cbec_{i}_{j}"].mean()) for i in range(j)]
-    return pd.DataFrame(rows, columns=["first", "second", "value"])
-
-
 def stacked(networks: Iterable[tuple[Mapping[str, Any], Tables]]) -> Tables:
-    """Each network's rows, led by the keys that name it. Curves are averaged over the seeds."""
+    """Join the networks' rows, each led by the keys that name its network.
+
+    Curves are averaged over the seeds. Single cases are kept for one network of each experiment.
+    """
     parts: dict[str, list[pd.DataFrame]] = {}
     for keys, tables in networks:
         for name, table in tables.items():
@@ -74,4 +94,8 @@ def stacked(networks: Iterable[tuple[Mapping[str, Any], Tables]]) -> Tables:
         curve = ["experiment", "posterior", "rule", "policy", "coverage"]
         points = whole["policy_curves"].drop(columns="seed").groupby(curve, sort=False)
         whole["policy_curves"] = points.mean().astype(np.float32).reset_index()
+    for name in whole.keys() & {"cases", "shift_cases"}:
+        table = whole[name]
+        is_featured = table["posterior"] == featured_posterior(table["posterior"].unique())
+        whole[name] = table[is_featured & (table["seed"] == 0)].reset_index(drop=True)
     return whole

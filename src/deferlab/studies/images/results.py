@@ -14,9 +14,17 @@ from deferlab.storage import read_parquet
 
 # Each kind of experiment, and the tables that it gives.
 TABLES = {
-    "shift": ("shift",),
+    "shift": ("shift", "shift_cases"),
     "noise": ("noise",),
-    "graded": ("networks", "classes", "policies", "policy_curves", "signatures", "confusion"),
+    "graded": (
+        "networks",
+        "classes",
+        "policies",
+        "policy_curves",
+        "signatures",
+        "confusion",
+        "cases",
+    ),
 }
 
 
@@ -64,4 +72,35 @@ def stored_tables(folder: Path, settings: Mapping[str, Any]) -> list[Path]:
 
 
 def read_tables(paths: Iterable[str | Path]) -> dict[str, pd.DataFrame]:
-    return {Path(path).stem: read_parquet(path).table for path in paths}
+    """Read result tables, under their names."""
+    tables = {Path(path).stem: read_parquet(path).table for path in paths}
+    if "policy_curves" in tables and "missed" not in tables["policy_curves"]:
+        tables |= _with_missed_counts(tables)
+    return tables
+
+
+def experiments_in(paths: Iterable[Path]) -> list[str]:
+    """Name the experiments that some result tables hold."""
+    tables = read_tables(path for path in paths if path.stem in ("shift", "noise", "networks"))
+    return pd.concat(tables.values())["experiment"].unique().tolist()
+
+
+def _with_missed_counts(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """Add the counts of the missed to stored results that have only the shares.
+
+    A count is the critical FNR, times the share of critical cases kept, times their number. The
+    stored curves are means over seeds, so their counts are near to the mean count, and not exact.
+    """
+    classes = tables["classes"].drop_duplicates(["experiment", "class"])
+    n_critical = classes[classes["critical"]].groupby("experiment")["cases"].sum()
+    policies = tables["policies"]
+    keys = policies.columns.drop(["metric", "value"]).tolist()
+    shares = policies.pivot(index=keys, columns="metric", values="value")
+    missed = (shares["fnr_80"] * shares["critical_coverage_80"]).mul(n_critical, level="experiment")
+    added = missed.reset_index(name="value").assign(metric="missed_80")
+    curves = tables["policy_curves"]
+    share_missed = curves["critical_fnr"].fillna(0) * curves["critical_coverage"]
+    return {
+        "policies": pd.concat([policies, added], ignore_index=True),
+        "policy_curves": curves.assign(missed=share_missed * curves["experiment"].map(n_critical)),
+    }

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from deferlab.perclass.label_noise import noise_response_by_seed
 from deferlab.perclass.policies import NO_DEFERRAL
 from deferlab.studies.images.measures import CRITICAL_GRADES
-from deferlab.studies.robustness.analysis import mean_over_seeds, noise_response_by_seed
+from deferlab.studies.robustness.analysis import mean_over_seeds
 
 RUN = ["experiment", "posterior"]
 # The policies that make no use of C_k, and no deferral.

@@ -3,7 +3,7 @@ from dataclasses import replace
 from deferlab.logs import logged
 from deferlab.neural.images import Images, write_array
 from deferlab.neural.posteriors import train_and_predict, use_one_core
-from deferlab.studies.robustness.analysis import redraw
+from deferlab.perclass.label_noise import redraw
 
 with logged(snakemake.log[0]):
     use_one_core()

@@ -1,19 +1,28 @@
 import pandas as pd
 
 from deferlab.logs import logged
-from deferlab.provenance import read_manifest
 from deferlab.report.look import LOOK
-from deferlab.storage import write_csv
+from deferlab.report.page import read_sections
+from deferlab.storage import write_csv, write_text
 from deferlab.studies.images.claims import claims
-from deferlab.studies.images.page import write_page
-from deferlab.studies.images.results import departures, read_tables
+from deferlab.studies.images.page import what_was_found, write_page
+from deferlab.studies.images.results import read_tables
 
 with logged(snakemake.log[0]):
-    LOOK.use(snakemake.params.look, snakemake.params.settings)
-    params, output = snakemake.params, snakemake.output
-    tables, published = read_tables(snakemake.input.tables), pd.read_csv(snakemake.input.published)
-    verdicts = claims(published, tables)
-    write_csv(verdicts, output.claims)
-    settings = read_manifest(snakemake.input.manifest)[0]
-    changed = departures(settings, params.papers_settings)
-    write_page(tables, published, verdicts, output.page, changed, params.archived)
+    params = snakemake.params
+    files = snakemake.input
+    LOOK.use(params.look, params.settings)
+    tables = read_tables(files.tables)
+    verdicts = claims(pd.read_csv(files.published), tables)
+    write_csv(verdicts, snakemake.output.claims)
+    found = what_was_found(tables, verdicts)
+    write_text("\n\n".join([" ".join(found), *params.left_out]) + "\n", snakemake.output.finding)
+    write_page(
+        snakemake.output.page,
+        found=found,
+        claims=verdicts,
+        chapters=[section for path in files.chapters for section in read_sections(path)],
+        departures=params.departures,
+        left_out=params.left_out,
+        footer=params.footer,
+    )

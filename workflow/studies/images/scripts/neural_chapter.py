@@ -1,0 +1,21 @@
+from pathlib import Path
+
+import pandas as pd
+
+from deferlab.logs import logged
+from deferlab.report.look import LOOK
+from deferlab.storage import write_json
+from deferlab.studies.images.chapters import exhibits_of
+from deferlab.studies.images.results import read_tables
+
+with logged(snakemake.log[0]):
+    params = snakemake.params
+    LOOK.use(params.look, params.settings)
+    tables = read_tables(snakemake.input.tables)
+    published = pd.read_csv(snakemake.input.published)
+    folder = Path(snakemake.output.sections).parents[1]
+    sections = [
+        exhibit.write(folder, params.footer)._asdict()
+        for exhibit in exhibits_of(params.chapter, tables, published)
+    ]
+    write_json(sections, snakemake.output.sections)
