@@ -108,7 +108,7 @@ def test_another_reference_turns_the_differences_round():
         ([Method("a", np.r_[P[:-1], np.nan])], "'a' is NaN for 1 patients, first in row 199"),
         ([Method("a", lambda _: None)], "score of method 'a' has shape"),
         ([Method("a", ["high"] * 200)], "'a' must hold numbers"),
-        ([Method("a", "variance")], "unknown score 'variance'"),
+        ([Method("a", "variance")], "have no variance"),
         ([Method("a", "absent:gap")], "cannot import 'absent:gap'"),
         ([Method("a", "math:sqrt")], "'math:sqrt' raised TypeError"),
         (["h_tau", Method("h_tau", P)], "two methods are named 'h_tau'"),

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from deferlab import InputError, Predictions, compare_methods, defer, h_tau, rejection_curves
-from deferlab.selective.calibration import calibration_bins, cautions
+from deferlab.selective.cautions import cautions
+from deferlab.selective.model_quality import calibration_bins
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -49,7 +50,7 @@ def test_bad_input_is_refused_with_its_cause(function, y, p, tau, cause):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [((30,), "rate"), ((0.3, "entropy"), "unknown method"), (((0.1, 0.2), "h_tau"), "CCR")],
+    [((30,), "rate"), ((0.3, "entropies"), "unknown method"), (((0.1, 0.2), "h_tau"), "CCR")],
 )
 def test_defer_refuses_bad_options(arguments, cause):
     with pytest.raises(InputError, match=cause):
