@@ -14,8 +14,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from deferlab.config import WORKFLOW, resolve
+from deferlab.config import resolve
 from deferlab.data.cohorts import build_cohort
+from deferlab.locations import WORKFLOW
 
 MODEL = "results/paper/models/TRACE.model"
 SET_CHILD_SUBREAPER = 36

@@ -18,7 +18,7 @@ from scipy.special import expit, ndtri
 
 from deferlab.cli import app
 from deferlab.selective.cutoffs import Cutoffs
-from deferlab.selective.cutoffs_record import write_cutoffs
+from deferlab.selective.cutoffs_parts import Basis, Request
 
 PATIENTS = 3650
 WAIT = 60
@@ -27,12 +27,8 @@ APART = 2**0.5 * ndtri(0.8)
 RULE = Cutoffs(
     low=float(expit(APART + ndtri(0.1))),
     high=float(expit(ndtri(0.75))),
-    missed=0.1,
-    false_alarm=0.25,
-    confidence=0.95,
-    positives=100,
-    negatives=900,
-    patients=1000,
+    asked=Request(missed=0.1, false_alarm=0.25, confidence=0.95),
+    basis=Basis(positives=100, negatives=900, patients=1000),
 )
 # The flags that each way of recording the outcomes calls for.
 CASES = {
@@ -66,7 +62,7 @@ def exit_status(case: str, seed: int) -> int:
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         table.to_csv("list.csv", index=False)
         outcomes.to_csv("outcomes.csv", index=False)
-        write_cutoffs(RULE, "", Path("c.json"))
+        RULE.save(Path("c.json"))
         command = (
             "monitor list.csv --cutoffs c.json --outcomes outcomes.csv --outcome died --id patient "
             f"--date seen --out out {CASES[case]}"

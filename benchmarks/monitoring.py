@@ -15,16 +15,16 @@ import pandas as pd
 from scipy.special import expit, logit, ndtr, ndtri
 
 from deferlab import find_cutoffs, monitor
+from deferlab.config.neural import Source
 from deferlab.files.outcomes import OutcomeColumn
-from deferlab.files.reading import Source
 from deferlab.selective.cutoffs import Cutoffs
-from deferlab.selective.cutoffs_record import write_cutoffs
+from deferlab.selective.cutoffs_parts import Request
 from deferlab.triage.list_history import Lists
 from deferlab.triage.monitoring import watch_lists
 from deferlab.triage.planning import within_budget
 
 APART, MONTHS, A_MONTH = 2**0.5 * ndtri(0.8), 60, 200
-LIMITS = Cutoffs(0.1, 0.5, missed=0.1, false_alarm=0.25, confidence=0.95)
+LIMITS = Cutoffs(0.1, 0.5, Request(missed=0.1, false_alarm=0.25, confidence=0.95))
 # The missed share before and after two years, the audit's share, and the blanks.
 YEARS = {
     "at both limits": (0.1, 0.1, 1, None),
@@ -91,7 +91,7 @@ def by_level(seed: int) -> dict[str, float]:
         y, expit(rng.normal(size=2000) + APART * y + level / 2), 0.1, 0.25, by=level
     )
     shares = [true_shares(pair, int(name) / 2) for name, pair in found.pairs.items()]
-    return {"held": (np.array(shares) <= [0.1, 0.25]).all(), "reviewed": found.reviewed}
+    return {"held": (np.array(shares) <= [0.1, 0.25]).all(), "reviewed": found.basis.reviewed}
 
 
 def by_budget(seed: int, step: float = 0) -> dict[str, float]:
@@ -100,12 +100,16 @@ def by_budget(seed: int, step: float = 0) -> dict[str, float]:
     y = (rng.random(1000) < 0.1).astype(int)
     score = rng.normal(size=1000) + APART * y
     found = within_budget(
-        y, expit((score / step).round() * step if step else score), 0.3, 0.2, 0.95
+        y,
+        expit((score / step).round() * step if step else score),
+        review=0.3,
+        flag=0.2,
+        confidence=0.95,
     )
     # A rounded score is below a cut-off if the true one is half a step below it.
     missed, alarms = true_shares(found, step / 2)[0], true_shares(found, -step / 2)[1]
-    held = missed <= found.missed and alarms <= found.false_alarm
-    return {"held": held, "reviewed": found.reviewed}
+    held = missed <= found.asked.missed and alarms <= found.asked.false_alarm
+    return {"held": held, "reviewed": found.basis.reviewed}
 
 
 def by_class(seed: int, apart: float = 0.8) -> dict[str, float]:
@@ -115,7 +119,7 @@ def by_class(seed: int, apart: float = 0.8) -> dict[str, float]:
     found = find_cutoffs(grade >= 2, p, 0.1, 0.25, each_positive=grade)
     missed = max(true_shares(found, -2, apart * k)[0] for k in (2, 3))
     alarms = np.average([true_shares(found, apart * k - 2)[1] for k in (0, 1)], weights=[10, 4])
-    return {"held": missed <= 0.1 and alarms <= 0.25, "reviewed": found.reviewed}
+    return {"held": missed <= 0.1 and alarms <= 0.25, "reviewed": found.basis.reviewed}
 
 
 def unchanged(seed: int, shift: float = 0) -> dict[str, float]:
@@ -140,7 +144,7 @@ def speed() -> None:
     table["decision"] = rng.choice(["clear", "flag", "review"], n, p=[0.08, 0.2, 0.72])
     with tempfile.TemporaryDirectory() as folder:
         table.assign(deferlab_rule=f"cutoffs={LIMITS.id}").to_csv(f"{folder}/list.csv", index=False)
-        write_cutoffs(LIMITS, "", Path(folder, "c.json"))
+        LIMITS.save(Path(folder, "c.json"))
         for command in (
             "monitor list.csv --cutoffs c.json --outcome died --date seen --id id --out out",
             "plan --missed 0.1 --false-alarm 0.25 --prevalence 0.1",

@@ -126,7 +126,7 @@ def test_limits_refuse_copied_rows_unless_groups_join_them(container):
     with pytest.raises(InputError, match="2,100 of the 2,800 rows are copies"):
         model.fit(copies, Y[:700].repeat(4))
     model.fit(copies, Y[:700].repeat(4), groups=np.arange(700).repeat(4))
-    assert model.band_.positives == round(0.33 * Y[:700].sum())
+    assert model.band_.basis.positives == round(0.33 * Y[:700].sum())
 
 
 @pytest.mark.slow

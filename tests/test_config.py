@@ -7,13 +7,14 @@ import yaml
 from jsonschema import Draft202012Validator
 
 from deferlab import InputError
-from deferlab.config import WORKFLOW, resolve
+from deferlab.config import resolve
 from deferlab.config.schema import Config, json_schema
 from deferlab.data.dataset import Dataset
 from deferlab.ensemble.recipe import Recipe
 from deferlab.ensemble.spaces import candidates
 from deferlab.launch import preflight
 from deferlab.launch.workload import long_training
+from deferlab.locations import WORKFLOW
 
 PRESETS = ["paper", "as_published", "quick", "smoke"]
 ENTRY = {"name": "mine", "file": "a.csv", "outcome": "y"}

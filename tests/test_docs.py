@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from deferlab import entropy, h_tau
-from deferlab.config import WORKFLOW
+from deferlab.locations import WORKFLOW
 
 PAGES = [WORKFLOW / "README.md", WORKFLOW / "config/README.md", *sorted(WORKFLOW.glob("docs/*.md"))]
 

@@ -6,13 +6,14 @@ import pytest
 import yaml
 
 from deferlab import InputError
-from deferlab.config import WORKFLOW, resolve
+from deferlab.config import resolve
 from deferlab.data.synthetic import Condition, generate
 from deferlab.ensemble.archive import Archive
 from deferlab.ensemble.members import train_member
 from deferlab.ensemble.recipe import Recipe
 from deferlab.launch import labels
 from deferlab.launch.design import Design
+from deferlab.locations import WORKFLOW
 from deferlab.studies.imbalance.figures import grid
 
 

@@ -5,8 +5,8 @@ import os
 import pytest
 import yte
 
-from deferlab.config import WORKFLOW
 from deferlab.launch.site import Site
+from deferlab.locations import WORKFLOW
 
 ANSWERS = {
     "sacctmgr": """

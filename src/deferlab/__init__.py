@@ -18,11 +18,11 @@ if TYPE_CHECKING:
     from deferlab.rule_from_cohort import fit as fit
     from deferlab.selective.comparison import compare_methods as compare_methods
     from deferlab.selective.curves import rejection_curves as rejection_curves
-    from deferlab.selective.cutoffs import find_cutoffs as find_cutoffs
     from deferlab.selective.methods import Method as Method
     from deferlab.selective.rejection import defer as defer
     from deferlab.selective.scores import entropy as entropy
     from deferlab.selective.scores import h_tau as h_tau
+    from deferlab.selective.umbrella import find_cutoffs as find_cutoffs
     from deferlab.triage.monitoring import monitor as monitor
     from deferlab.triage.planning import plan as plan
 
@@ -39,7 +39,7 @@ _HOMES = {
     "defer": "selective.rejection",
     "entropy": "selective.scores",
     "fit": "rule_from_cohort",
-    "find_cutoffs": "selective.cutoffs",
+    "find_cutoffs": "selective.umbrella",
     "h_tau": "selective.scores",
     "load_cutoffs": "model.model_file",
     "load_model": "model.model_file",

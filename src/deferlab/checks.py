@@ -25,6 +25,7 @@ _MOST_DECIMALS = 6
 
 
 def probabilities(p: ArrayLike) -> Floats:
+    """Give an array of probabilities, and refuse a value that is none."""
     values = numbers(p, "p")
     if not (valid := (values >= -ROUNDING) & (values <= 1 + ROUNDING)).all():
         row = int(valid.argmin())
@@ -38,7 +39,7 @@ def probabilities(p: ArrayLike) -> Floats:
 
 
 def predictions(p: ArrayLike) -> Floats:
-    """Probabilities, one per patient."""
+    """Give one probability for each patient, and refuse any other shape."""
     values = probabilities(p)
     if values.ndim != 1 or not len(values):
         raise InputError(f"p must hold one probability per patient, but has shape {values.shape}")
@@ -48,6 +49,7 @@ def predictions(p: ArrayLike) -> Floats:
 
 
 def class_probabilities(probabilities: ArrayLike) -> Floats:
+    """Give cases x classes, and refuse a row that is not shares with a sum of 1."""
     values = numbers(probabilities, "probabilities")
     if values.ndim != 2 or not len(values) or values.shape[1] < 2:
         raise InputError(f"probabilities must be cases x classes, but have shape {values.shape}")
@@ -95,6 +97,7 @@ def _half_step(values: Floats) -> float:
 
 
 def class_thresholds(thresholds: ArrayLike, n_classes: int) -> Floats:
+    """Give a threshold for each class, and refuse them unless they sum to 1."""
     values = numbers(thresholds, "thresholds")
     if values.shape != (n_classes,) or values.min() < 0 or not np.isclose(values.sum(), 1):
         raise InputError(f"thresholds must be {n_classes} shares that sum to 1, not {values}")
@@ -102,6 +105,7 @@ def class_thresholds(thresholds: ArrayLike, n_classes: int) -> Floats:
 
 
 def class_labels(labels: ArrayLike, n_cases: int, n_classes: int) -> Integers:
+    """Give each case's class, and refuse one that is not a class's number."""
     array = np.asarray(labels)
     if array.shape != (n_cases,):
         raise InputError(f"the labels have shape {array.shape}, but there are {n_cases} cases")
@@ -114,6 +118,7 @@ def class_labels(labels: ArrayLike, n_cases: int, n_classes: int) -> Integers:
 
 
 def per_case(values: ArrayLike, n_cases: int, name: str) -> NDArray[Any]:
+    """Give an array, and refuse it unless it has one value for each case."""
     array = np.asarray(values)
     if array.shape != (n_cases,):
         raise InputError(f"{name} has shape {array.shape}, but there are {n_cases} predictions")
@@ -121,6 +126,7 @@ def per_case(values: ArrayLike, n_cases: int, name: str) -> NDArray[Any]:
 
 
 def outcomes(y: ArrayLike, n_rows: int) -> Integers:
+    """Give each row's outcome, and refuse any but 0 and 1."""
     values = per_case(numbers(y, "y"), n_rows, "y")
     if (missing := np.isnan(values)).any():
         raise InputError(f"y is missing in row {missing.argmax()}")
@@ -131,7 +137,7 @@ def outcomes(y: ArrayLike, n_rows: int) -> Integers:
 
 
 def groups(values: ArrayLike | None, n_rows: int) -> Integers:
-    """A number for each group, in order of first appearance. Without groups, each row is one."""
+    """Number the groups in order of appearance. Without groups, each row is one."""
     if values is None:
         return np.arange(n_rows)
     if np.shape(values) != (n_rows,):
@@ -143,6 +149,7 @@ def groups(values: ArrayLike | None, n_rows: int) -> Integers:
 
 
 def share(value: Any, name: str) -> float:
+    """Give a number strictly between 0 and 1, and refuse any other by `name`."""
     if not isinstance(value, Real) or not 0 < float(value) < 1:
         raise InputError(f"{name} must lie strictly between 0 and 1, but is {value}")
     if float(value) < SMALLEST_SHARE:
@@ -151,17 +158,19 @@ def share(value: Any, name: str) -> float:
 
 
 def threshold(tau: Any) -> float:
+    """Give a decision threshold, which must be strictly between 0 and 1."""
     return share(tau, "tau")
 
 
 def rate(value: Any) -> float:
+    """Give a rate of deferral, and refuse one outside [0, 1]."""
     if not isinstance(value, Real) or not 0 <= float(value) <= 1:
         raise InputError(f"a rate must lie in [0, 1], but is {value}")
     return float(value)
 
 
 def rate_per_queue(value: Any, n_queues: int = 2) -> list[float]:
-    """One rate for all queues, or one for each. Of two queues, the negative one is first."""
+    """Give each queue's rate, from one rate or one for each. The negative is first."""
     if np.shape(value) not in ((), (n_queues,)):
         each = "two (negative, positive)" if n_queues == 2 else "one for each class"
         raise InputError(f"give one rate, or {each}, not {value}")
@@ -169,6 +178,7 @@ def rate_per_queue(value: Any, n_queues: int = 2) -> list[float]:
 
 
 def numbers(array: ArrayLike, name: str) -> Floats:
+    """Give an array of floats, and refuse text or masked values by `name`."""
     if isinstance(array, np.ma.MaskedArray) and np.ma.is_masked(array):
         raise InputError(f"{name} is missing in row {np.ma.getmaskarray(array).argmax()}")
     try:

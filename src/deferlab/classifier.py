@@ -22,10 +22,12 @@ from deferlab.config.cohort import HELD_BACK
 from deferlab.errors import InputError
 from deferlab.predictions import Predictions
 from deferlab.rows import copied_rows
-from deferlab.selective.cutoffs import CLEAR, FLAG, REVIEW, Cutoffs, check_limits, find_cutoffs
+from deferlab.selective.cutoffs import Cutoffs
+from deferlab.selective.cutoffs_parts import CLEAR, FLAG, REVIEW, Request
 from deferlab.selective.holding_back import held_back
 from deferlab.selective.ranking import TIE_DECIMALS, quotas
 from deferlab.selective.scores import h_tau
+from deferlab.selective.umbrella import find_cutoffs
 
 # Ties can keep a cut-off from meeting its rate; a miss beyond this is worth a warning.
 _RATE_TOLERANCE = 0.05
@@ -107,8 +109,24 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Train the estimator, and find where deferral starts.
 
-        `groups` names each row's patient, whose rows then stay together. With limits and
-        without `groups`, rows that are copies of others are refused.
+        Parameters
+        ----------
+        X : array or DataFrame
+            The features, as the wrapped estimator takes them.
+        y : array
+            Each row's class, of which there must be two.
+        groups : array, default=None
+            Each row's patient, whose rows then stay together.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        InputError
+            If `y` does not have two classes, or if there are too few patients to hold some
+            out. With limits and without `groups`, also if rows are copies of others.
         """
         # X is the wrapped estimator's to check: it may want a data frame, text or NaN.
         validate_data(self, X, y, skip_check_array=True)
@@ -133,11 +151,34 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
+        """Give the wrapped estimator's probabilities.
+
+        Parameters
+        ----------
+        X : array or DataFrame
+            The features, as the wrapped estimator takes them.
+
+        Returns
+        -------
+        ndarray of shape (patients, 2)
+            In the order of `classes_`.
+        """
         check_is_fitted(self)
         return self.estimator_.predict_proba(X)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The class of a patient who is cleared or flagged; for the deferred, the class at tau."""
+        """Give each patient's class.
+
+        Parameters
+        ----------
+        X : array or DataFrame
+            The features, as the wrapped estimator takes them.
+
+        Returns
+        -------
+        ndarray
+            The class that a decision stands for or, for the deferred, the class at tau.
+        """
         probabilities = self.predict_proba(X)
         queue, _ = self._queue_and_score(probabilities)
         decision = self._decisions(probabilities)
@@ -145,11 +186,33 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         return self.classes_[np.where(is_positive, self._positive, 1 - self._positive)]
 
     def defer(self, X: ArrayLike) -> Flags:
-        """Whom to send to a clinician. No patient's answer depends on the others in `X`."""
+        """Choose whom to send to a clinician. No answer depends on the other patients.
+
+        Parameters
+        ----------
+        X : array or DataFrame
+            The features, as the wrapped estimator takes them.
+
+        Returns
+        -------
+        ndarray of bool
+            True for each patient who is deferred.
+        """
         return self.decide(X) == REVIEW
 
     def decide(self, X: ArrayLike) -> NDArray[np.str_]:
-        """`clear`, `flag` or `review` for each patient."""
+        """Decide for each patient.
+
+        Parameters
+        ----------
+        X : array or DataFrame
+            The features, as the wrapped estimator takes them.
+
+        Returns
+        -------
+        ndarray of str
+            `clear`, `flag` or `review`.
+        """
         return self._decisions(self.predict_proba(X))
 
     def __sklearn_tags__(self) -> Tags:
@@ -182,7 +245,9 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
 
     def _fit_to_limits(self, X: ArrayLike, y: Any, groups: ArrayLike | None) -> None:
         """Train on some of the patients, and set the cut-offs on the others."""
-        check_limits(self.missed, self.false_alarm, self.confidence)
+        Request.checked(
+            missed=self.missed, false_alarm=self.false_alarm, confidence=self.confidence
+        )
         X, y = indexable(X, y)
         label = (y == self.classes_[self._positive]).astype(np.int64)
         if groups is None and (copies := copied_rows(_as_table(X), label)):
@@ -215,7 +280,7 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             raise InputError(f"pos_label {self.pos_label!r} is not one of {self.classes_.tolist()}")
 
     def _folds(self, X: ArrayLike, y: Any, groups: ArrayLike | None) -> list[Any]:
-        """The folds, each of which must train on both classes."""
+        """Make the folds, and refuse any that would train on one class."""
         unit = np.arange(len(y)) if groups is None else checks.per_case(groups, len(y), "groups")
         counts = [len(set(unit[y == label])) for label in self.classes_]
         sizes = zip(self.classes_.tolist(), counts, strict=True)
@@ -256,7 +321,7 @@ def _as_table(X: Any) -> pd.DataFrame:
 
 
 def _cut(scores: Floats, rate: float) -> tuple[float, float]:
-    """The cut-off that comes nearest the quota without parting equal scores, and its rate."""
+    """Give the cut-off nearest the quota that parts no equal scores, and its rate."""
     if not len(scores):
         warnings.warn(
             "A queue was empty in the held-out folds, so it defers everyone", stacklevel=3

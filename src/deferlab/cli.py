@@ -174,7 +174,7 @@ def fit(
     This trains a model on past patients, and sets its cut-offs on some whom it holds back.
     It writes the model, a private file of patients, and a page for a hospital's board.
     It exits with 3 if a limit is broken on the external patients.
-    """  # noqa: E501
+    """
     from deferlab.commands import inputs
     from deferlab.commands.fit import fit
     from deferlab.rule_from_cohort import limits_of, outcome_keys
@@ -244,9 +244,9 @@ def evaluate(
     from deferlab.commands.evaluate import answers, command
     from deferlab.commands.evaluate.columns import Columns
     from deferlab.files.outcomes import OutcomeColumn
-    from deferlab.files.reading import Source
+    from deferlab.files.reading import InputFile
 
-    source = Source(file, sheet, encoding)
+    source = InputFile(file, sheet, encoding)
     labelled = OutcomeColumn(
         outcome or correct or "",
         positive=positive or [],
@@ -303,7 +303,7 @@ def cutoffs(
     from deferlab.commands.cutoffs import Wanted, cutoffs
     from deferlab.commands.inputs import limits, share
     from deferlab.files.outcomes import OutcomeColumn
-    from deferlab.files.reading import Source
+    from deferlab.files.reading import InputFile
 
     budget = share(review, "--review"), share(flag, "--flag", is_strict=False)
     wanted = Wanted(*limits(missed, false_alarm, confidence), *budget, by, each_positive, tau)
@@ -315,7 +315,9 @@ def cutoffs(
         horizon=horizon,
         competing=competing or [],
     )
-    cutoffs(Source(file, sheet, encoding), labelled, probability, classes or [], group, wanted, out)
+    cutoffs(
+        InputFile(file, sheet, encoding), labelled, probability, classes or [], group, wanted, out
+    )
 
 
 @app.command()
@@ -357,9 +359,9 @@ def triage(
     """List whom to defer. Give --cutoffs, or --tau with --rate or --capacity."""
     from deferlab.commands.inputs import share
     from deferlab.commands.triage import by_cutoffs, by_quota
-    from deferlab.files.reading import Source
+    from deferlab.files.reading import InputFile
 
-    source = Source(file, sheet, encoding)
+    source = InputFile(file, sheet, encoding)
     if cutoffs and (tau, rate, capacity, method) != (None, None, None, None):
         raise InputError("--cutoffs decides alone: drop --tau, --rate, --capacity and --method")
     if cutoffs:
@@ -386,9 +388,9 @@ def predict(
     """Score new patients with a fitted model and, by its cut-offs, clear, flag or defer each."""
     from deferlab.commands.inputs import share
     from deferlab.commands.predict import predict
-    from deferlab.files.reading import Source
+    from deferlab.files.reading import InputFile
 
-    source = Source(file, sheet, encoding)
+    source = InputFile(file, sheet, encoding)
     predict(
         model,
         source,
@@ -427,7 +429,7 @@ def monitor(
     from deferlab.commands.inputs import share
     from deferlab.commands.monitor import monitor
     from deferlab.files.outcomes import OutcomeColumn
-    from deferlab.files.reading import Source
+    from deferlab.files.reading import InputFile
     from deferlab.model.model_file import load_cutoffs
     from deferlab.triage.list_history import Lists
 
@@ -444,10 +446,10 @@ def monitor(
         is_at_horizon=at_horizon,
     )
     made = Lists(
-        sources=[Source(path.expanduser(), sheet, encoding) for path in lists],
+        sources=[InputFile(path.expanduser(), sheet, encoding) for path in lists],
         cutoffs=rule,
         outcome=labelled if outcome else None,
-        outcomes_file=Source(outcomes, sheet, encoding) if outcomes else None,
+        outcomes_file=InputFile(outcomes, sheet, encoding) if outcomes else None,
         date=date,
         id=id,
         group=group,

@@ -46,7 +46,7 @@ def code_digest(
 
 
 def file_digest(*paths: str | Path) -> str:
-    """A hash of the files' bytes."""
+    """Hash the files' bytes."""
     digests = []
     for path in paths:
         with Path(path).expanduser().open("rb") as file:
@@ -56,7 +56,7 @@ def file_digest(*paths: str | Path) -> str:
 
 @cache
 def _parse(source: bytes, package: str) -> tuple[str, list[tuple[str, str]]]:
-    """A hash of the statements, and each import as its module and the name taken from it."""
+    """Hash the statements, and list each import as its module and the name taken."""
     tree = ast.parse(source)
     imports = []
     for node in _statements(tree):
@@ -71,7 +71,7 @@ def _parse(source: bytes, package: str) -> tuple[str, list[tuple[str, str]]]:
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:
-    """The node and the statements within it, but for those that only a type checker reads."""
+    """Yield a node and its statements, but for those that only a type checker reads."""
     yield node
     if isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING"):
         children: Iterable[ast.AST] = node.orelse
@@ -83,7 +83,7 @@ def _statements(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def _modules(imports: Iterable[tuple[str, str]]) -> list[str]:
-    """`from a import b` imports the module `a.b` if there is one, and otherwise `a`."""
+    """Name the imported modules. `from a import b` imports `a.b`, if that is one."""
     return [
         f"{module}.{name}" if name and _source(f"{module}.{name}") else module
         for module, name in imports
@@ -95,7 +95,7 @@ def _is_ours(module: str) -> bool:
 
 
 def _source(module: str) -> Path | None:
-    """The module's file, if it is ours or the user's and not an installed library's."""
+    """Give a module's file, if it is ours or the user's and no installed library's."""
     folder = _folder_of(module.partition(".")[0], Path.cwd())
     if folder is None:
         return None

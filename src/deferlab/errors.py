@@ -34,7 +34,8 @@ class UndefinedScoreError(InputError):
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
-    """
+    """Name the choice that a word may be a slip for, or give the empty text.
+
     >>> suggestion("split", ["models", "splits"])
     " (did you mean 'splits'?)"
     """
@@ -43,7 +44,8 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 
 
 def listing(values: Iterable[object], most: int = 12) -> str:
-    """
+    """Quote some values for a message, and count those beyond the first `most`.
+
     >>> listing("abcd", most=2)
     "'a', 'b' and 2 more"
     """
@@ -52,7 +54,8 @@ def listing(values: Iterable[object], most: int = 12) -> str:
 
 
 def one_line(error: BaseException) -> str:
-    """
+    """Give an error's type and message on one line.
+
     >>> one_line(KeyError("age"))
     "KeyError: 'age'"
     """
@@ -60,7 +63,7 @@ def one_line(error: BaseException) -> str:
 
 
 def first_difference(ours: Any, theirs: Any, place: str = "") -> str | None:
-    """The first key whose values differ, among nested maps.
+    """Name the first key whose values differ, among nested maps.
 
     >>> first_difference({"a": 1, "b": {"c": 2}}, {"a": 1, "b": {"c": 3}})
     'b.c'

@@ -10,7 +10,7 @@ from deferlab.errors import InputError, one_line
 
 
 def load(reference: str) -> Any:
-    """The object that `module:name` refers to. The working folder is searched first.
+    """Import what `module:name` refers to, looking in the working folder first.
 
     >>> load("math:pi")
     3.141592653589793

@@ -13,7 +13,7 @@ from deferlab import checks
 from deferlab.checks import Floats, Integers
 from deferlab.errors import InputError, UndefinedScoreError
 from deferlab.pooled_sources import PooledSources
-from deferlab.storage import PathLike, join_notes, read_parquet, split_notes, write_parquet
+from deferlab.storage import PathLike, read_parquet, stored_notes, write_parquet
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +52,11 @@ class Predictions:
         Each case's level in the columns, such as sex, that results are reported by.
     load_members, load_features : callable, default=None
         Functions without arguments that give the frames `members` and `features`.
+
+    Raises
+    ------
+    InputError
+        If a row of `probabilities` does not sum to 1, or if another array does not fit.
 
     Examples
     --------
@@ -99,7 +104,28 @@ class Predictions:
 
     @classmethod
     def binary(cls, p: ArrayLike, tau: float, y: ArrayLike | None = None, **fields: Any) -> Self:
-        """From the positive class's probabilities, the threshold, and outcomes of 0 or 1."""
+        """Make predictions of two classes, from the positive class's probabilities.
+
+        Parameters
+        ----------
+        p : array
+            Probabilities of the positive class.
+        tau : float
+            The decision threshold.
+        y : array of 0 and 1, default=None
+            The outcomes.
+        **fields
+            Any other parameters of `Predictions`.
+
+        Returns
+        -------
+        Predictions
+
+        Raises
+        ------
+        InputError
+            If `p` does not hold probabilities, or if `y` does not fit it.
+        """
         p, tau = checks.predictions(p), checks.threshold(tau)
         label = None if y is None else checks.outcomes(y, len(p))
         return cls(np.column_stack([1 - p, p]), np.array([1 - tau, tau]), label, **fields)
@@ -109,6 +135,7 @@ class Predictions:
 
     @property
     def n_classes(self) -> int:
+        """The number of classes."""
         return self.probabilities.shape[1]
 
     @property
@@ -169,7 +196,7 @@ class Predictions:
         return hidden
 
     def by_class(self, score: str) -> Floats:
-        """A score that each class has, such as `c`, as cases x classes."""
+        """Give a score that each class has, such as `c`, as cases x classes."""
         return np.array([self.scores[f"{score}_{k}"] for k in range(self.n_classes)]).T
 
     def write(self, path: PathLike, tau: float, **metadata: Any) -> None:
@@ -182,7 +209,8 @@ class Predictions:
             "name": self.name,
             "tau": tau,
             "classes": list(self.classes),
-            "notes": join_notes(self.notes, self.warnings),
+            "notes": list(self.notes),
+            "warnings": list(self.warnings),
             "critical": list(self.critical),
             "untested": self.untested,
         }
@@ -192,12 +220,27 @@ class Predictions:
 
     @classmethod
     def read(cls, path: PathLike) -> Self:
-        """Open a file that the workflow pooled."""
+        """Open a file that the workflow pooled.
+
+        Parameters
+        ----------
+        path : path
+            A Parquet file in the folder `pooled` of some results.
+
+        Returns
+        -------
+        Predictions
+
+        Raises
+        ------
+        InputError
+            If the file holds something else, or if a later release wrote it.
+        """
         table, stored = read_parquet(path)
         if "untested" not in stored:
             raise InputError(f"{path} is not a file of pooled predictions")
         columns = {name: column.to_numpy() for name, column in table.items()}
-        notes, warnings = split_notes(stored["notes"])
+        notes, warnings = stored_notes(stored)
         label = columns.pop("label")
         fields = {
             "ids": columns.pop("id"),
@@ -241,7 +284,7 @@ class _WithoutOutcomes(Predictions):
 def as_predictions(
     p: ArrayLike | Predictions | None, tau: float | None, y: ArrayLike | Predictions | None = None
 ) -> Predictions:
-    """The public functions take either arrays or, in place of them all, one `Predictions`."""
+    """Take a public function's arrays, or one `Predictions` in their place."""
     if isinstance(y, Predictions) and p is None and tau is None:
         return y
     if isinstance(p, Predictions) and y is None and tau is None:
@@ -254,14 +297,14 @@ def as_predictions(
 
 
 def binary_c_sum(p: Floats, variance: Floats, n_predictions: Integers) -> Floats:
-    """With two classes the sum of C is var / (2 p (1 - p)), with the variance at ddof 0."""
+    """Give the sum of C for two classes: var / (2 p (1 - p)), with var at ddof 0."""
     scale = 2 * p * (1 - p)
     spread = variance * (n_predictions - 1) / n_predictions
     return np.nan_to_num(spread / np.where(scale > 0, scale, np.nan))
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:
-    """A view, so that the caller's own array stays writable."""
+    """Give a view that cannot be written, so the caller's own array stays writable."""
     view = array.view()
     view.flags.writeable = False
     return view

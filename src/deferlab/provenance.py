@@ -25,7 +25,7 @@ OTHERS = ("deferlab", "pandas", "matplotlib", "snakemake", "SurvSet")
 
 @cache
 def versions(*packages: str) -> dict[str, str]:
-    """Those of the packages that are installed."""
+    """Give the version of each of these packages that is installed."""
     found = {}
     for package in packages:
         with suppress(metadata.PackageNotFoundError):
@@ -34,7 +34,7 @@ def versions(*packages: str) -> dict[str, str]:
 
 
 def commit() -> str | None:
-    """Of the checkout, with `-dirty` if it was edited, or of an installation from a git URL."""
+    """Give the code's commit, with `-dirty` if it was edited, or None if unknown."""
     checkout = PACKAGE.parents[1]
     if (checkout / ".git").exists():
         command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
@@ -48,13 +48,21 @@ def commit() -> str | None:
 
 
 def record(config: Mapping[str, Any]) -> dict[str, Any]:
+    """Describe a run by its config, the commit and the libraries' versions."""
     made_with = {"python": platform.python_version(), **versions(*NUMERICAL, *OTHERS)}
-    stamp = {"format_version": FORMAT_VERSION, "commit": commit(), "versions": made_with}
-    return stamp | {"config": dict(config)}
+    return {
+        "format_version": FORMAT_VERSION,
+        "commit": commit(),
+        "versions": made_with,
+        "config": dict(config),
+    }
 
 
 def read_manifest(path: PathLike) -> tuple[dict[str, Any], list[Path]]:
-    """The settings that made some stored tables, and those tables, which must be whole."""
+    """Give the settings that made some stored tables, and those tables' paths.
+
+    A table that is missing, or fails its checksum, is refused.
+    """
     stored, folder = json.loads(Path(path).read_bytes()), Path(path).parent
     check_format_version(stored["format_version"], path, FORMAT_VERSION)
     # That of the replicates has one table, and other names for its keys.

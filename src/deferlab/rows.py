@@ -5,7 +5,7 @@ With a few binary features every patient has a twin, so a match alone proves not
 
 import base64
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -21,14 +21,21 @@ Hashes = NDArray[np.uint64]
 MAX_KNOWN_ROWS = 100_000
 # Matches count if chance would give so many less often than this.
 _BY_CHANCE = 0.001
+# Fewer distinct rows could all occur an even number of times by chance.
+_FEWEST_DISTINCT = 12
+_FEWEST_COPIES = 5
+_LEAST_SHARE_COPIED = 0.02
+# The share of the repeated rows whose outcome may differ, if they are copies.
+_MOST_DISAGREEING = 0.05
 
 
 def row_hashes(values: NDArray[Any] | pd.DataFrame) -> Hashes:
+    """Hash each row's values."""
     return pd.util.hash_pandas_object(pd.DataFrame(values), index=False).to_numpy()
 
 
 def short_digest(*parts: bytes | NDArray[Any]) -> str:
-    """An ID that is short enough to read out."""
+    """Make an ID that is short enough to read out."""
     digest = hashlib.sha256()
     for part in parts:
         digest.update(part if isinstance(part, bytes) else np.ascontiguousarray(part).data)
@@ -51,7 +58,7 @@ def order_by_content(
 
 
 def copied_rows(features: pd.DataFrame, label: Integers) -> int:
-    """How many rows repeat an earlier one, or 0 if chance can explain them.
+    """Count the rows that repeat an earlier one, or give 0 if chance explains them.
 
     Different patients who look alike sometimes differ in their outcome, and copies never do.
     """
@@ -59,12 +66,13 @@ def copied_rows(features: pd.DataFrame, label: Integers) -> int:
     counts = pd.DataFrame({"looks": looks, "label": label}).value_counts().to_numpy()
     copies = len(looks) - len(counts)
     # Every row is there twice, say, however little tells the rows apart.
-    if len(counts) >= 12 and np.gcd.reduce(counts) > 1:
+    if len(counts) >= _FEWEST_DISTINCT and np.gcd.reduce(counts) > 1:
         return copies
     expected = len(looks) * min(1, len(looks) * _chance_of_a_match(features))
-    disagreeing = len(counts) - len(np.unique(looks))
-    is_beyond_chance = copies >= max(5, 0.02 * len(looks), 2 * expected)
-    return copies if is_beyond_chance and disagreeing <= 0.05 * (counts > 1).sum() else 0
+    if copies < max(_FEWEST_COPIES, _LEAST_SHARE_COPIED * len(looks), 2 * expected):
+        return 0
+    n_disagreeing = len(counts) - len(np.unique(looks))
+    return copies if n_disagreeing <= _MOST_DISAGREEING * (counts > 1).sum() else 0
 
 
 @dataclass(frozen=True)
@@ -83,23 +91,24 @@ class KnownRows:
     def of(
         cls, values: Floats, ids: pd.Series | None = None, groups: Integers | None = None
     ) -> Self:
+        """Take the digests of some rows, and of their IDs if they have any."""
         hashes = _value_hashes(values)
         # A patient's own repeated rows say nothing about chance.
         patient = np.arange(len(hashes)) if groups is None else groups
         distinct = pd.DataFrame({"row": hashes, "patient": patient}).drop_duplicates()["row"]
         of_one = max(_chance_of_a_match(pd.DataFrame(values)), _share_of_equal_pairs(distinct))
         of_any = max(min(1, len(hashes) * of_one), distinct.duplicated(keep=False).mean())
-        known = short_digest(np.sort(hashes)), float(of_any), float(of_one)
+        known = cls(short_digest(np.sort(hashes)), float(of_any), float(of_one))
         if len(hashes) > MAX_KNOWN_ROWS:
-            return cls(*known)
+            return known
         if ids is None:
-            return cls(*known, _packed(np.sort(hashes)))
+            return replace(known, values=_packed(np.sort(hashes)))
         names = row_hashes(ids.to_frame())
         order = np.lexsort((names, hashes))
-        return cls(*known, _packed(hashes[order]), _packed(names[order]))
+        return replace(known, values=_packed(hashes[order]), ids=_packed(names[order]))
 
     def among(self, values: Floats, ids: pd.Series | None = None) -> Flags:
-        """Which of these rows are known ones. Matches that chance can explain are not."""
+        """Mark the known ones among these rows, unless chance explains the matches."""
         hashes, known = _value_hashes(values), _unpacked(self.values)
         if short_digest(np.sort(hashes)) == self.digest:
             return np.ones(len(hashes), bool)
@@ -120,13 +129,13 @@ class KnownRows:
 
 
 def _value_hashes(values: Floats) -> Hashes:
-    """In single precision, with one zero and one NaN, so that saving a file changes no hash."""
+    """Hash rows in single precision, so that saving a file changes no hash."""
     with np.errstate(over="ignore"):
         return row_hashes(np.where(np.isnan(values), np.nan, values + 0.0).astype(np.float32))
 
 
 def _chance_of_a_match(columns: pd.DataFrame) -> float:
-    """That two patients agree in every column, if the columns are independent."""
+    """Give the chance that two patients agree in all of some independent columns."""
     # One more pair is counted, since a tie that has not been seen is not impossible.
     unseen = 2 / max(2, len(columns) * (len(columns) - 1))
     chances = [min(1, _share_of_equal_pairs(column) + unseen) for _, column in columns.items()]

@@ -22,7 +22,8 @@ from deferlab.model.fitted_model import FittedModel
 from deferlab.model.kept_copies import save_and_keep_earlier
 from deferlab.model.own_estimator import OwnEstimator
 from deferlab.model.training import fit_model, plan_fit
-from deferlab.selective.cutoffs import check_limits
+from deferlab.selective.cutoffs_parts import Request
+from deferlab.selective.verdicts import why_refused
 from deferlab.storage import PathLike
 
 Names = str | Sequence[str]
@@ -184,7 +185,11 @@ def fit(
     division = plan_fit(cohort, recipes)
     model = fit_model(cohort, recipes, estimator=own)
     examination = Examination(model, cohort, division)
-    refusals = [model.cutoffs.why_refused] if model.cutoffs and model.cutoffs.why_refused else []
+    refusals = (
+        [why_refused(model.cutoffs.provenance.broken_limits)]
+        if model.cutoffs and model.cutoffs.is_broken
+        else []
+    )
     for warning in [*examination.warnings, *refusals]:
         warnings.warn(warning, stacklevel=2)
     values = {field.name: getattr(model, field.name) for field in fields(model)}
@@ -213,7 +218,7 @@ def limits_of(
     """Give a cohort's key `limits`, or None if no limit was asked for."""
     if missed is None and false_alarm is None and by is None:
         return None
-    check_limits(missed, false_alarm, confidence)
+    Request.checked(missed=missed, false_alarm=false_alarm, confidence=confidence)
     return {
         "missed": missed and float(missed),
         "false_alarm": false_alarm and float(false_alarm),

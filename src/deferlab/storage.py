@@ -19,12 +19,13 @@ FORMAT_VERSION = 1
 
 PathLike = str | os.PathLike[str]
 
-_WARNING = "Warning: "
 # Where `pandas.read_parquet` looks for a table's `attrs`.
 _ATTRS = b"PANDAS_ATTRS"
 
 
 class Stored(NamedTuple):
+    """A table from one of our Parquet files, and what was stored beside it."""
+
     table: pd.DataFrame
     metadata: dict[str, Any]
 
@@ -65,6 +66,7 @@ def written_together(folder: PathLike, outdated: Iterable[str] = ()) -> Iterator
 
 
 def write_bytes(content: bytes, path: PathLike) -> None:
+    """Write a file, which is then either whole or as it was."""
     with atomic_path(path) as scratch:
         scratch.write_bytes(content)
 
@@ -79,18 +81,22 @@ def write_link(source: PathLike, path: PathLike) -> None:
 
 
 def write_text(text: str, path: PathLike) -> None:
+    """Write text as UTF-8."""
     write_bytes(text.encode(), path)
 
 
 def write_csv(table: pd.DataFrame, path: PathLike) -> None:
+    """Write a table of our own, without its index."""
     write_text(table.to_csv(index=False), path)
 
 
 def as_json(content: Any) -> str:
+    """Give the text that `write_json` would write."""
     return json.dumps(content, indent=1, ensure_ascii=False) + "\n"
 
 
 def write_json(content: Any, path: PathLike) -> None:
+    """Write plain values as indented JSON."""
     write_text(as_json(content), path)
 
 
@@ -99,14 +105,15 @@ def write_parquet(
 ) -> None:
     """Store `table` with its index, the metadata and the format version."""
     columns = pa.Table.from_pandas(table)
-    stamp = json.dumps({**(metadata or {}), "format_version": FORMAT_VERSION})
-    stamped = columns.replace_schema_metadata(columns.schema.metadata | {_ATTRS: stamp})
+    stored = json.dumps({**(metadata or {}), "format_version": FORMAT_VERSION})
+    described = columns.replace_schema_metadata(columns.schema.metadata | {_ATTRS: stored})
     content = pa.BufferOutputStream()
-    pq.write_table(stamped, content, compression="zstd", write_page_checksum=True)
+    pq.write_table(described, content, compression="zstd", write_page_checksum=True)
     write_bytes(content.getvalue(), path)
 
 
 def read_parquet(path: PathLike) -> Stored:
+    """Read what `write_parquet` wrote. A newer format is refused."""
     columns, metadata = read_arrow(path)
     table = columns.to_pandas(use_threads=False)
     table.attrs = {}
@@ -114,20 +121,24 @@ def read_parquet(path: PathLike) -> Stored:
 
 
 def read_arrow(path: PathLike) -> tuple[pa.Table, dict[str, Any]]:
-    """The columns and the metadata. For a small file, making a DataFrame costs five times more."""
+    """Read the columns and the metadata, without the cost of making a DataFrame."""
     with Path(path).open("rb") as file:
         columns = pq.ParquetFile(file, page_checksum_verification=True).read(use_threads=False)
-    metadata = stamp_of(columns)
+    metadata = metadata_of(columns)
     check_format_version(metadata.get("format_version", FORMAT_VERSION), path, FORMAT_VERSION)
     return columns, metadata
 
 
-def stamp_of(columns: pa.Table) -> dict[str, Any]:
+def metadata_of(columns: pa.Table) -> dict[str, Any]:
+    """Give what `write_parquet` stored beside some columns."""
     return json.loads((columns.schema.metadata or {}).get(_ATTRS, "{}"))
 
 
 def read_stacked(paths: Iterable[PathLike]) -> pd.DataFrame:
-    """Our own CSV or Parquet tables, one under another. A data set named `NA` keeps its name."""
+    """Read our own CSV or Parquet tables, one under another.
+
+    A data set named `NA` keeps its name.
+    """
     exact = {"keep_default_na": False, "na_values": [""], "float_precision": "round_trip"}
     tables = [
         read_parquet(path).table
@@ -138,18 +149,19 @@ def read_stacked(paths: Iterable[PathLike]) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
 
-def join_notes(notes: Iterable[str], warnings: Iterable[str]) -> list[str]:
-    """A stored file has one list of notes, in which a prefix marks the warnings."""
-    return [*notes, *(_WARNING + warning for warning in warnings)]
-
-
-def split_notes(stored: list[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The notes and the warnings that `join_notes` put in one list."""
-    notes = tuple(note for note in stored if not note.startswith(_WARNING))
-    return notes, tuple(note.removeprefix(_WARNING) for note in stored if note not in notes)
+def stored_notes(metadata: Mapping[str, Any]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Read the notes and the warnings from a file's metadata."""
+    notes = metadata["notes"]
+    if "warnings" in metadata:
+        return tuple(notes), tuple(metadata["warnings"])
+    # Before release 0.3.0 there was one list, in which a prefix marked the warnings.
+    prefix = "Warning: "
+    plain = tuple(note for note in notes if not note.startswith(prefix))
+    return plain, tuple(note.removeprefix(prefix) for note in notes if note not in plain)
 
 
 def check_format_version(version: int, path: PathLike, newest: int) -> None:
+    """Refuse a file that a later release wrote."""
     if version > newest:
         raise InputError(
             f"{path} has format version {version}, and this deferlab reads up to "

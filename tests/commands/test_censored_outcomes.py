@@ -12,10 +12,10 @@ from scipy.special import expit
 
 from deferlab import load_cutoffs, load_model
 from deferlab.commands import fit as command
-from deferlab.config import WORKFLOW
 from deferlab.config.cohort import Cohort
 from deferlab.data.cohort_data import CohortData
 from deferlab.ensemble.recipe import Recipe
+from deferlab.locations import WORKFLOW
 from deferlab.model.training import fit_model
 
 DRAW = runpy.run_path(WORKFLOW / "benchmarks/censoring.py")["draw"]
@@ -159,13 +159,15 @@ def test_cutoffs_and_evaluate_keep_the_same_fair_sample(run):
     printed = run(f"cutoffs risks.csv {TIMED} --probability risk --missed 10% --out c.json")[1]
     assert "With about 95% confidence" in printed
     cutoffs = load_cutoffs("c.json")
-    assert cutoffs.positives / cutoffs.patients == pytest.approx(table["truth"].mean(), abs=0.015)
+    assert cutoffs.basis.positives / cutoffs.basis.patients == pytest.approx(
+        table["truth"].mean(), abs=0.015
+    )
 
     table[::-1].to_csv("again.csv", index=False)
     evaluate = "evaluate again.csv --outcome status --probability risk --cutoffs c.json --out out"
     assert "Name the column of times with --time" in run(evaluate)[0]
     assert "horizon is 52" in run(f"{evaluate} --time weeks --horizon 26")[0]
-    n = f"{cutoffs.patients:,}"
+    n = f"{cutoffs.basis.patients:,}"
     assert f"Of the {n} rows, {n} set the cut-offs" in run(f"{evaluate} --time weeks")[1]
 
 

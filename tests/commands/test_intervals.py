@@ -13,13 +13,15 @@ from deferlab.assessment.decision_table import decision_tables, hidden_levels
 from deferlab.assessment.limits import Trial
 from deferlab.config.cohort import HELD_BACK
 from deferlab.selective.bootstrap import Bootstrap
-from deferlab.selective.cutoffs import Cutoffs, set_cutoffs
+from deferlab.selective.cutoffs import Cutoffs
+from deferlab.selective.cutoffs_parts import Request
 from deferlab.selective.decisions import Policy, Reviewer
 from deferlab.selective.holding_back import held_back
 from deferlab.selective.intervals import share_interval
+from deferlab.selective.umbrella import set_cutoffs
 from deferlab.triage.promise import rule_and_reviews
 
-RULE = Cutoffs(0.2, 0.8, missed=0.1, false_alarm=0.25, confidence=0.95)
+RULE = Cutoffs(0.2, 0.8, Request(missed=0.1, false_alarm=0.25, confidence=0.95))
 
 
 def decided(p, y, cutoffs=RULE, groups=None, tau=0.1):
@@ -101,7 +103,7 @@ def test_the_reviewed_shares_interval_covers_with_unequal_patients(most_rows):
 def test_the_plans_first_cohort_can_clear_someone_in_nine_studies_of_ten():
     size = plan(0.1, 0.25, prevalence=0.15, subgroups=2).reviews["cohort"][0]
     rng, can_clear = np.random.default_rng(0), []
-    asked = Cutoffs.asked(missed=0.1, false_alarm=0.25, confidence=0.975)
+    asked = Request.checked(missed=0.1, false_alarm=0.25, confidence=0.975)
     for _ in range(1000):
         y = (rng.random(size) < 0.15).astype(int)
         rows = held_back(y, np.arange(size), share=HELD_BACK)

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from deferlab.config import WORKFLOW
+from deferlab.locations import WORKFLOW
 
 LATE_OUTCOMES = runpy.run_path(WORKFLOW / "benchmarks/late_outcomes.py")
 

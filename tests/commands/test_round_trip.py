@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from deferlab import InputError, find_cutoffs, load_cutoffs
+from deferlab.files.keys import label_key
 from deferlab.files.reading import read_table
-from deferlab.files.table import MISSING, Table
+from deferlab.files.table import MISSING
 from deferlab.files.writing import SUFFIXES, write_list
 
 AWKWARD = [
@@ -24,8 +25,8 @@ LEVELS = st.lists(
     st.sampled_from(AWKWARD) | st.text("+-=@'\",; .01aÉ", min_size=1, max_size=4),
     min_size=2,
     max_size=3,
-    unique_by=Table.key,
-).filter(lambda levels: not set(map(Table.key, levels)) & set(MISSING))
+    unique_by=label_key,
+).filter(lambda levels: not set(map(label_key, levels)) & set(MISSING))
 ID_FORMS = ["{}", "{:06}", "+{}", "-{}x", "={}", "1.{}", "{}%", "{:020}", "9{:018}", "{}E4", "é {}"]
 
 

@@ -176,8 +176,8 @@ def test_the_stored_shares_are_counted_after_the_guard(tmp_path):
     with pytest.warns(UserWarning, match="does not know|Missing|no guarantee"):
         listed = model.predict(table)
     held = listed[~listed["deferlab_note"].str.startswith("training row")]
-    assert model.cutoffs.cleared == pytest.approx((held["decision"] == "clear").mean())
-    assert model.cutoffs.cleared < (held["probability"] < model.cutoffs.low).mean()
+    assert model.cutoffs.basis.cleared == pytest.approx((held["decision"] == "clear").mean())
+    assert model.cutoffs.basis.cleared < (held["probability"] < model.cutoffs.low).mean()
 
 
 @pytest.mark.parametrize("limits", [{"missed": 0.5}, {"false_alarm": 0.7}])
@@ -213,7 +213,7 @@ def test_a_rule_that_broke_its_limit_decides_for_no_one(run, tmp_path):
 def test_external_rows_are_guarded_and_never_refused(tmp_path):
     west = NEW.assign(ward="renamed", lactate=NEW["lactate"] / 6)
     model = fit(tmp_path, "rule.model", with_west(west), **WEST)
-    assert model.cutoffs.verdicts == {"missed": "kept"}
+    assert model.cutoffs.provenance.verdicts == {"missed": "kept"}
 
 
 def test_only_a_limit_that_was_promised_counts(tmp_path):
@@ -225,4 +225,4 @@ def test_only_a_limit_that_was_promised_counts(tmp_path):
     assert (
         stats.binomtest(int((listed["decision"] == "clear").sum()), len(listed), 0.1).pvalue < 0.01
     )
-    assert model.cutoffs.verdicts["missed"] != "broken"
+    assert model.cutoffs.provenance.verdicts["missed"] != "broken"

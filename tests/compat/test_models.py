@@ -82,7 +82,7 @@ def test_a_list_of_version_3_is_monitored_by_the_labels_that_its_rule_stores(rul
     arguments = f"monitor {name} --cutoffs {rule} --outcome status --out".split()
     printed = subprocess.check_output([DEFERLAB, *arguments, tmp_path], cwd=THIRD, text=True)
     assert "There are 30 patients. 0 of 30 outcomes are still blank." in printed
-    assert load_cutoffs(THIRD / rule).rows.values
+    assert load_cutoffs(THIRD / rule).provenance.rows.values
 
 
 def test_a_model_still_knows_its_training_rows():
@@ -97,7 +97,7 @@ def test_a_pickled_classifier_with_limits_decides_as_before_and_promises_no_more
     patients = pd.read_csv(FIRST / "patients.csv")[["age", "marker"]]
     expected = pd.read_csv(FIRST / "classifier.csv")["decision"]
     assert classifier.decide(patients).tolist() == expected.tolist()
-    assert classifier.band_.approximate
+    assert classifier.band_.provenance.is_pooled
 
 
 def test_version_1_under_other_libraries_names_those_that_made_it(tmp_path):

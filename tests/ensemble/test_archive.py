@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from deferlab import InputError
-from deferlab.config import WORKFLOW, resolve
+from deferlab.config import resolve
 from deferlab.data.synthetic import Condition, generate
 from deferlab.ensemble import archive
 from deferlab.ensemble.batch import train_batch
@@ -13,6 +13,7 @@ from deferlab.ensemble.checkpoints import Member
 from deferlab.ensemble.pooling import pool, read_members
 from deferlab.ensemble.recipe import Recipe
 from deferlab.ensemble.verification import verify
+from deferlab.locations import WORKFLOW
 
 USER_CONFIG = {"preset": "smoke", "models": ["logistic", "extra_trees"]}
 CONFIG = resolve(USER_CONFIG)

@@ -126,7 +126,8 @@ def test_a_member_imports_only_its_own_learner(model, needed):
 import sys
 from deferlab.data.synthetic import Condition
 from deferlab.data.synthetic import generate
-from deferlab.ensemble.members import Recipe, train_member
+from deferlab.ensemble.members import train_member
+from deferlab.ensemble.recipe import Recipe
 
 train_member(generate(Condition(60, 0.5, 1.0)), Recipe({model!r}, {{}}), 0)
 print(*(name for name in {learners} if name in sys.modules))

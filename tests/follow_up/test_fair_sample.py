@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
 from deferlab import InputError, at_horizon
-from deferlab.config import WORKFLOW
-from deferlab.follow_up.dependence import find_differing_parts
+from deferlab.follow_up.dependence import find_differing_strata
 from deferlab.follow_up.times import FollowUp
+from deferlab.locations import WORKFLOW
 
 SIMULATION = runpy.run_path(WORKFLOW / "benchmarks/censoring.py")
 TIME = np.array([1, 2, 2, 3, 4, 4, 5, 5, 6, 7.0])
@@ -111,7 +111,7 @@ def test_a_part_differs_where_the_log_rank_test_says_so(n_lost, differs):
     # Two parts need a two-sided p under 0.005, which is a z over 2.807: O = 65 and not 64.
     is_lost = np.r_[np.arange(500) < n_lost, np.arange(500) < 100 - n_lost]
     follow_up = FollowUp(np.where(is_lost, 1.0, 9.0), np.zeros(1000, int), 5)
-    found = find_differing_parts(follow_up, pd.DataFrame({"ward": np.repeat(["a", "b"], 500)}))
+    found = find_differing_strata(follow_up, pd.DataFrame({"ward": np.repeat(["a", "b"], 500)}))
     shares = {part.condition: part.share_followed for part in found}
     assert shares == (
         {"is 'a'": pytest.approx(0.87), "is 'b'": pytest.approx(0.93)} if differs else {}
@@ -121,7 +121,7 @@ def test_a_part_differs_where_the_log_rank_test_says_so(n_lost, differs):
 def test_a_gap_of_two_points_is_let_pass_however_sure():
     is_lost = np.r_[np.arange(50_000) < 5900, np.arange(50_000) < 4100]
     follow_up = FollowUp(np.where(is_lost, 1.0, 9.0), np.zeros(100_000, int), 5)
-    assert not find_differing_parts(
+    assert not find_differing_strata(
         follow_up, pd.DataFrame({"ward": np.repeat(["a", "b"], 50_000)})
     )
 

@@ -8,13 +8,14 @@ import pytest
 from scipy.stats import binom
 
 from deferlab import InputError, load_cutoffs, load_model
-from deferlab.config import WORKFLOW, resolve
+from deferlab.config import resolve
 from deferlab.config.cohort import Cohort
 from deferlab.data.cohort_data import CohortData
 from deferlab.data.cohorts import build_cohort
 from deferlab.ensemble.archive import Archive
 from deferlab.ensemble.recipe import Recipe
 from deferlab.launch import preflight
+from deferlab.locations import WORKFLOW
 from deferlab.model.external_rows import validate
 from deferlab.model.kept_copies import save_and_keep
 from deferlab.model.model_file import save_model
@@ -95,7 +96,7 @@ def test_a_sorted_file_gives_calibrated_risks(keys):
 @pytest.mark.parametrize(("table", "changes"), [(PATIENTS, {}), (VISITS, {"group": "patient"})])
 def test_a_share_of_each_outcome_is_held_back_and_sets_the_cutoffs(keys, table, changes):
     model = fitted(keys(table, limits=LIMITS | {"share": 0.4}, **changes))
-    assert (model.cutoffs.positives, model.cutoffs.negatives) == (60, 180)
+    assert (model.cutoffs.basis.positives, model.cutoffs.basis.negatives) == (60, 180)
     assert model.trained_on == (360, 90, 270)
     with pytest.warns(UserWarning, match="no guarantee, because the model was trained on"):
         listed = model.predict(table).assign(died=table["died"], patient=table["patient"])
@@ -166,7 +167,10 @@ def test_each_level_and_outcome_gives_its_share(keys, seed):
     table = PATIENTS.assign(marker=rng.normal(size=N))
     model = fitted(keys(table, limits=LIMITS | {"by": "sex"}))
     # Of 50 and 150 women, and of 100 and 300 men, 0.33 rounded to even.
-    counts = {name: (pair.positives, pair.negatives) for name, pair in model.cutoffs.levels.items()}
+    counts = {
+        name: (pair.basis.positives, pair.basis.negatives)
+        for name, pair in model.cutoffs.levels.items()
+    }
     assert counts == {"female": (16, 50), "Male": (33, 99)}
 
 

@@ -28,7 +28,6 @@ from deferlab.ensemble.recipe import Recipe
 from deferlab.model.model_file import save_model
 from deferlab.model.stored_rows import find_stored_rows, forget_weights
 from deferlab.model.training import fit_model
-from deferlab.selective.cutoffs_record import write_cutoffs
 
 LOGISTIC = Recipe("logistic", {})
 
@@ -48,7 +47,7 @@ def fit(tmp_path):
         entry = Cohort.model_validate({"name": "c", "file": str(tmp_path / "cohort.csv"), **keys})
         model = fit_model(CohortData.read(entry), recipes)
         save_model(model, tmp_path / "rule.model")
-        write_cutoffs(model.cutoffs, "", tmp_path / "rule.json")
+        model.cutoffs.save(tmp_path / "rule.json")
         return model
 
     return fit
@@ -87,7 +86,7 @@ def test_the_default_model_has_no_entry_for_each_patient(fit, tmp_path):
 def test_the_private_file_is_its_owners_alone_and_serves_both_rules(fit, tmp_path):
     model = fit(600)
     assert stat.S_IMODE((tmp_path / "rule.patients").stat().st_mode) == 0o600
-    assert load_cutoffs(tmp_path / "rule.json").rows == model.cutoffs.rows
+    assert load_cutoffs(tmp_path / "rule.json").provenance.rows == model.cutoffs.provenance.rows
     with pytest.warns(UserWarning, match="trained on 402 of these rows"):
         load_model(tmp_path / "rule.model").predict(patients(600))
 

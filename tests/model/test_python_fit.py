@@ -18,7 +18,7 @@ from sklearn.svm import SVC, LinearSVC
 
 import deferlab
 from deferlab import InputError, load_model
-from deferlab.config import WORKFLOW
+from deferlab.locations import WORKFLOW
 from deferlab.model.fitted_model import FittedModel
 
 pytestmark = pytest.mark.filterwarnings("ignore:Missing cells", "ignore:The model does not know")

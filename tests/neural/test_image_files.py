@@ -5,9 +5,10 @@ import re
 import numpy as np
 import pytest
 
-from deferlab.config import WORKFLOW, resolve
+from deferlab.config import resolve
 from deferlab.config.neural import Source
 from deferlab.errors import InputError
+from deferlab.locations import WORKFLOW
 from deferlab.neural import image_files
 from deferlab.neural.images import Images
 from deferlab.perclass.label_noise import redraw

@@ -10,7 +10,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from deferlab import compare_methods, rejection_curves
-from deferlab.config import WORKFLOW
+from deferlab.locations import WORKFLOW
 from deferlab.report.figures import curves
 from deferlab.report.style import rendered
 from deferlab.report.tables import areas_table

@@ -10,7 +10,8 @@ from deferlab import Predictions, compare_methods
 from deferlab.report.tables import areas_table
 from deferlab.report.wording import marked
 from deferlab.selective.bootstrap import FEWEST_GROUPS
-from deferlab.selective.calibration import calibration_bins, cautions
+from deferlab.selective.cautions import cautions
+from deferlab.selective.model_quality import calibration_bins
 
 CASES = Path(__file__).parents[1] / "cases"
 RNG = np.random.default_rng(0)

@@ -5,7 +5,7 @@ from scipy.special import expit, logit
 from scipy.stats import norm
 
 from deferlab import InputError, find_cutoffs, load_cutoffs
-from deferlab.selective.cutoffs import umbrella_rank
+from deferlab.selective.umbrella import describe_missing_cutoffs, umbrella_rank
 from deferlab.selective.verdicts import judge_limit
 
 Y = [1] * 5 + [0] * 5
@@ -97,13 +97,13 @@ def test_a_level_of_under_ten_patients_leaves_no_trace_and_is_reviewed():
     origin = pd.Series(["common"] * 100 + ["rare"], name="origin")
     found = find_cutoffs(y, 0.2 + y / 2, missed=0.1, by=origin)
     assert "rare" not in repr(found)
-    assert (found.positives, found.patients) == (50, 100)
+    assert (found.basis.positives, found.basis.patients) == (50, 100)
     assert found.decide([0.1, 0.1], ["common", "rare"]).tolist() == ["clear", "review"]
-    assert "In 1 of the levels of origin, no one is cleared" in found.closed_exits()[0]
+    assert "In 1 of the levels of origin, no one is cleared" in describe_missing_cutoffs(found)[0]
 
 
 @pytest.mark.parametrize(
-    ("n_wrong", "n_patients", "exit_is_open", "verdict"),
+    ("n_wrong", "n_patients", "has_cutoff", "verdict"),
     [
         # Clopper and Pearson's intervals end at 9.93% and 11.3%, and start at 9.4% and 10.2%.
         (4, 100, True, "kept"),
@@ -114,8 +114,8 @@ def test_a_level_of_under_ten_patients_leaves_no_trace_and_is_reviewed():
         (0, 0, True, "not yet tested"),
     ],
 )
-def test_a_limit_is_judged_by_its_whole_interval(n_wrong, n_patients, exit_is_open, verdict):
-    assert judge_limit(n_wrong, n_patients, limit=0.1, exit_is_open=exit_is_open) == verdict
+def test_a_limit_is_judged_by_its_whole_interval(n_wrong, n_patients, has_cutoff, verdict):
+    assert judge_limit(n_wrong, n_patients, limit=0.1, has_cutoff=has_cutoff) == verdict
 
 
 def test_saved_cutoffs_open_as_they_were(tmp_path):

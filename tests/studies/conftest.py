@@ -4,12 +4,13 @@ import pandas as pd
 import pytest
 
 from deferlab import compare_methods, rejection_curves
-from deferlab.config import WORKFLOW, resolve
+from deferlab.config import resolve
 from deferlab.data.cohorts import build_cohort
 from deferlab.data.synthetic import generate
 from deferlab.ensemble.archive import Archive
 from deferlab.ensemble.pooling import pool
 from deferlab.launch.design import Design
+from deferlab.locations import WORKFLOW
 from deferlab.pooled_sources import SourceRecord
 from deferlab.predictions import Predictions
 from deferlab.report.look import LOOK

@@ -1,6 +1,6 @@
 """The docs' account of the first paper, against the shipped archives."""
 
-from deferlab.config import WORKFLOW
+from deferlab.locations import WORKFLOW
 
 
 def test_the_docs_show_the_claims(paper, assert_shown):

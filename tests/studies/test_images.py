@@ -5,8 +5,9 @@ import re
 import pandas as pd
 import pytest
 
-from deferlab.config import WORKFLOW, resolve
+from deferlab.config import resolve
 from deferlab.errors import InputError
+from deferlab.locations import WORKFLOW
 from deferlab.studies.images import layouts, results, summaries
 from deferlab.studies.images import page as neural_page
 from deferlab.studies.images.catalogue import CHAPTERS, VERDICTS

@@ -6,12 +6,13 @@ import pandas as pd
 import pytest
 
 from deferlab import InputError
-from deferlab.config import WORKFLOW, resolve
+from deferlab.config import resolve
 from deferlab.data.synthetic import Condition, conditions, generate
 from deferlab.ensemble.members import train_member
 from deferlab.ensemble.pooling import pool
 from deferlab.ensemble.recipe import Recipe
 from deferlab.launch.design import Design
+from deferlab.locations import WORKFLOW
 from deferlab.predictions import Predictions
 from deferlab.studies.replicates.analysis import read_summary, replicate_summary, spread
 from deferlab.studies.replicates.exhibits import replicates_table

@@ -9,13 +9,15 @@ import pytest
 from scipy import stats
 
 from deferlab import InputError, find_cutoffs, monitor, plan
-from deferlab.config import WORKFLOW
+from deferlab.locations import WORKFLOW
 from deferlab.selective.cutoffs import Cutoffs
+from deferlab.selective.cutoffs_parts import Basis, Request
 from deferlab.selective.origin import Origin
+from deferlab.selective.umbrella import describe_missing_cutoffs
 from deferlab.triage.planning import within_budget
 
 SIMULATE = runpy.run_path(WORKFLOW / "benchmarks/monitoring.py")
-LIMITS = Cutoffs(0.1, 0.5, missed=0.1, false_alarm=0.25, confidence=0.95)
+LIMITS = Cutoffs(0.1, 0.5, Request(missed=0.1, false_alarm=0.25, confidence=0.95))
 
 
 def missed(n, batch, **options):
@@ -69,7 +71,7 @@ def test_an_audits_shares_are_weighted():
 
 
 def test_with_no_outcomes_the_19th_cleared_patient_is_a_change():
-    stored = Cutoffs(0.1, 0.5, 0.1, 0.25, 0.95, patients=1000, cleared=0.35, flagged=0.25)
+    stored = replace(LIMITS, basis=Basis(patients=1000, cleared=0.35, flagged=0.25))
     found = monitor(stored, ["clear"] * 30, batch=range(30))
     assert (found.verdict, found.summary["alarm_row"].min()) == ("changed", 19)
     with pytest.raises(InputError, match="only exact cut-offs"):
@@ -133,7 +135,7 @@ def test_each_level_has_its_own_pair_and_a_small_or_unseen_one_is_reviewed():
     y, by = np.r_[[1] * 84, [0] * 40], ["F"] * 42 + ["m"] * 41 + [None] + ["f", "m"] * 20
     found = find_cutoffs(y, p, 0.1, 0.25, by=pd.Series(by, name="sex"))
     assert [(name, pair.low) for name, pair in found.levels.items()] == [("F", 0.3), ("m", None)]
-    assert found.closed_exits() == [
+    assert describe_missing_cutoffs(found) == [
         "Where sex is F, no one is likely to be cleared: none of the 62 patients who set the "
         "cut-offs lies below the lower one.",
         "Where sex is m, no one is cleared: a limit of 10% needs 42 positive patients, and there "
@@ -159,16 +161,16 @@ def test_a_budget_by_hand():
     # Five are cleared and two flagged. In the tie at the fifth place, the positive comes first.
     p = np.array([0.1, 0.2, 0.3, 0.4, 0.5, 0.5, 0.6, 0.7, 0.8, 0.9])
     y = np.array([0, 1, 0, 0, 0, 1, 0, 1, 0, 1])
-    found = within_budget(y, p, 0.35, 0.25, 0.95)
-    assert (found.low, found.high, found.reviewed) == (0.5, 0.7, 0.4)
-    assert found.missed == pytest.approx(stats.beta.ppf(0.975, 3, 2))
-    assert found.false_alarm == pytest.approx(stats.beta.ppf(0.975, 2, 5))
-    alone = within_budget(y, p, 0.5, 0, 0.95)
-    assert (alone.high, alone.missed) == (None, pytest.approx(stats.beta.ppf(0.95, 3, 2)))
-    assert within_budget(y, p[::-1], 0.1, 0, 0.95).missed == 1
+    found = within_budget(y, p, review=0.35, flag=0.25, confidence=0.95)
+    assert (found.low, found.high, found.basis.reviewed) == (0.5, 0.7, 0.4)
+    assert found.asked.missed == pytest.approx(stats.beta.ppf(0.975, 3, 2))
+    assert found.asked.false_alarm == pytest.approx(stats.beta.ppf(0.975, 2, 5))
+    alone = within_budget(y, p, review=0.5, flag=0, confidence=0.95)
+    assert (alone.high, alone.asked.missed) == (None, pytest.approx(stats.beta.ppf(0.95, 3, 2)))
+    assert within_budget(y, p[::-1], review=0.1, flag=0, confidence=0.95).asked.missed == 1
     for review, flag in ((0.05, 0.2), (0.6, 0.6)):
         with pytest.raises(InputError, match="is no budget"):
-            within_budget(y, p, review, flag, 0.95)
+            within_budget(y, p, review=review, flag=flag, confidence=0.95)
 
 
 def test_the_plan():
@@ -226,7 +228,7 @@ def test_a_broken_limit_comes_before_any_doubt():
 
 @pytest.mark.parametrize(("n_negative", "verdict"), [(199, "quiet"), (200, "cannot tell")])
 def test_no_positive_where_twenty_were_expected(n_negative, verdict):
-    cutoffs = replace(LIMITS, patients=1000, positives=100)
+    cutoffs = replace(LIMITS, basis=Basis(patients=1000, positives=100))
     for y in ([0] * n_negative, [1] * 50 + [0] * n_negative):
         assert monitor(cutoffs, ["review"] * len(y), y, range(len(y))).verdict == verdict
 
@@ -255,7 +257,7 @@ def test_a_register_in_which_no_cleared_patient_ever_dies(cutoffs, decision, ver
         (LIMITS, {"wait": 30}, "needs the date"),
         (LIMITS, {"wait": -1, "batch": [1]}, "0 or more"),
         (LIMITS, {"others_negative": True, "batch": [1]}, "give --wait"),
-        (replace(LIMITS, origin=Origin(censored=0.0)), {"batch": [1]}, "has a horizon"),
+        (LIMITS.with_provenance(origin=Origin(censored=0.0)), {"batch": [1]}, "has a horizon"),
     ],
 )
 def test_what_waiting_needs(cutoffs, options, cause):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from deferlab.config import WORKFLOW
+from deferlab.locations import WORKFLOW
 
 
 @dataclass

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from deferlab import Predictions, compare_methods
-from deferlab.config import WORKFLOW
+from deferlab.locations import WORKFLOW
 
 SMALL = "fan_out=dataset threads=1 models=[logistic] replicates=2"
 REPLICATE = "n300_p0.15_d1.0_r1"

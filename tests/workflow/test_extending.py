@@ -7,7 +7,7 @@ import sys
 import pandas as pd
 import pytest
 
-from deferlab.config import WORKFLOW
+from deferlab.locations import WORKFLOW
 
 BLOCKS = re.findall(
     r"^```\w+\n(.*?)^```", (WORKFLOW / "docs/extending.md").read_text(), re.S | re.M

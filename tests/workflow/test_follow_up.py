@@ -5,7 +5,7 @@ import re
 import pandas as pd
 import pytest
 
-from deferlab.config import WORKFLOW
+from deferlab.locations import WORKFLOW
 
 PAGE = (WORKFLOW / "docs/follow-up.md").read_text()
 SUBSET = "fan_out=dataset threads=1 models=[logistic,svc] splits=1"

@@ -8,7 +8,7 @@ import pytest
 import yaml
 from sklearn.metrics import roc_auc_score
 
-from deferlab.config import WORKFLOW
+from deferlab.locations import WORKFLOW
 
 PAGE = (WORKFLOW / "docs/papers-data.md").read_text()
 CONFIG = re.search(r"```yaml\n(# mimic.yaml\n.*?)```", PAGE, re.S)[1]

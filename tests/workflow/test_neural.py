@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from deferlab.config import WORKFLOW
+from deferlab.locations import WORKFLOW
 
 ONE_NETWORK = "results/smoke/neural/retina/kl_on/1/members.npy"
 WITHOUT_THE_EXTRA = """

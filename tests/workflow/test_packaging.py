@@ -8,7 +8,7 @@ import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from deferlab.config import WORKFLOW
+from deferlab.locations import WORKFLOW
 
 PYPROJECT = tomllib.loads((WORKFLOW / "pyproject.toml").read_text())
 BUNDLED = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]

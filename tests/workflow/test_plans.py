@@ -5,8 +5,9 @@ import shutil
 
 import pytest
 
-from deferlab.config import WORKFLOW, resolve
+from deferlab.config import resolve
 from deferlab.digests import PACKAGE
+from deferlab.locations import WORKFLOW
 
 BATCHED = "fan_out=dataset threads=1"
 

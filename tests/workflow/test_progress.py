@@ -11,7 +11,7 @@ from contextlib import suppress
 
 import pytest
 
-from deferlab.config import WORKFLOW
+from deferlab.locations import WORKFLOW
 from snakemake_logger_plugin_deferlab import LogHandler
 from snakemake_logger_plugin_deferlab.progress import Progress
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from deferlab.config import WORKFLOW
+from deferlab.locations import WORKFLOW
 
 BATCHED = "fan_out=dataset threads=1"
 

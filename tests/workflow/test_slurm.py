@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from deferlab.config import WORKFLOW
+from deferlab.locations import WORKFLOW
 
 PROFILE = (
     "--profile profiles/slurm "

@@ -10,15 +10,30 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from deferlab.assessment.accuracy import accuracy_table
-from deferlab.assessment.decision_table import DecisionTables, decision_tables, without_hidden
+from deferlab.assessment.decision_table import (
+    DecisionTables,
+    PolicyName,
+    decision_tables,
+    without_hidden,
+)
 from deferlab.files.writing import write_table
 from deferlab.predictions import Predictions
-from deferlab.selective import methods as arms
 from deferlab.selective.bootstrap import Bootstrap
 from deferlab.selective.curves import rejection_curves
-from deferlab.selective.cutoffs import REVIEW, Cutoffs
+from deferlab.selective.cutoffs import Cutoffs
+from deferlab.selective.cutoffs_parts import REVIEW
 from deferlab.selective.decisions import Counts, Policy, Reviewer
-from deferlab.selective.methods import COMPARED, HEADLINE_RATE, PROPOSED, Method, as_methods
+from deferlab.selective.methods import (
+    CLEAR_ALL,
+    COMPARED,
+    CUTOFFS,
+    FLAG_ALL,
+    HEADLINE_RATE,
+    NO_DEFERRAL,
+    PROPOSED,
+    Method,
+    as_methods,
+)
 
 # The usual score, the cheapest use of a budget of reviews, and the paper's proposal.
 SHOWN = ("h_total", "h_tau", PROPOSED)
@@ -58,15 +73,15 @@ class Assessment:
         return as_methods([*SHOWN, *self.added])
 
     @property
-    def shown_arms(self) -> list[str]:
-        names = [arms.NO_DEFERRAL, *(method.name for method in self.shown_methods)]
-        return [*names, arms.CUTOFFS] if self.cutoffs else names
+    def shown_policies(self) -> list[str]:
+        names = [NO_DEFERRAL, *(method.name for method in self.shown_methods)]
+        return [*names, CUTOFFS] if self.cutoffs else names
 
     @cached_property
     def tables(self) -> DecisionTables:
         methods = as_methods([*COMPARED, *self.added])
         policies = {
-            (model, name): policy
+            PolicyName(model, name): policy
             for model, predictions in self.models.items()
             for name, policy in self._policies(predictions, methods).items()
         }
@@ -99,8 +114,8 @@ class Assessment:
             for model, predictions in self.models.items():
                 moved = replace(predictions, thresholds=np.array([1 - threshold, threshold]))
                 policies = self._policies(moved, self.shown_methods) | {
-                    arms.FLAG_ALL: Policy(everyone, everyone == 1),
-                    arms.CLEAR_ALL: Policy(everyone, everyone == 0),
+                    FLAG_ALL: Policy(everyone, everyone == 1),
+                    CLEAR_ALL: Policy(everyone, everyone == 0),
                 }
                 for name, policy in policies.items():
                     measures = policy.counts(y).measures(threshold, self.reviewer)
@@ -120,8 +135,8 @@ class Assessment:
 
     def _policies(self, predictions: Predictions, methods: Sequence[Method]) -> dict[str, Policy]:
         rates = self.rates
-        policies = {arms.NO_DEFERRAL: Policy.no_deferral(predictions)}
+        policies = {NO_DEFERRAL: Policy.no_deferral(predictions)}
         policies |= {m.name: Policy.by_method(m, predictions, rates) for m in methods}
         if self.cutoffs:
-            policies[arms.CUTOFFS] = Policy.by_cutoffs(self.cutoffs, predictions)
+            policies[CUTOFFS] = Policy.by_cutoffs(self.cutoffs, predictions)
         return policies

@@ -1,6 +1,6 @@
 """Policies' errors and reviews, for everyone and by subgroup, with intervals and differences.
 
-A policy is set once, on all patients. A resample or a subgroup only counts its patients' fates.
+A policy is set once, on all patients. A resample or a subgroup only counts what became of its patients.
 """
 
 from collections.abc import Mapping
@@ -19,8 +19,12 @@ from deferlab.selective.decisions import Counts, Policy, Reviewer
 from deferlab.selective.intervals import effective_size, interval_of_sum, share_interval
 from deferlab.selective.levels import levels_of, levels_to_hide
 
-# A policy's model and method.
-Arm = tuple[str, str]
+
+class PolicyName(NamedTuple):
+    """Whose predictions a policy is applied to, and how it defers."""
+
+    model: str
+    method: str
 
 
 class DecisionTables(NamedTuple):
@@ -29,7 +33,10 @@ class DecisionTables(NamedTuple):
 
 
 def decision_tables(
-    cases: Predictions, policies: Mapping[Arm, Policy], reviewer: Reviewer, bootstrap: Bootstrap
+    cases: Predictions,
+    policies: Mapping[PolicyName, Policy],
+    reviewer: Reviewer,
+    bootstrap: Bootstrap,
 ) -> DecisionTables:
     """`cases` gives the outcomes, tau, groups and subgroups, which all policies share."""
     tally = _Tally(cases, list(policies.values()))
@@ -37,8 +44,7 @@ def decision_tables(
     counts = Counts(*estimate)
     measures = counts.measures(cases.tau, reviewer)
     in_resamples = Counts(*resampled).measures(cases.tau, reviewer)
-    exits = np.array([policy.exits for policy in policies.values()]).T
-    intervals = _intervals(measures, counts, cases.tau, tally, exits)
+    intervals = _intervals(measures, counts, tau=cases.tau, tally=tally)
 
     columns = {
         "n": (counts.positives + counts.negatives).astype(int),
@@ -50,7 +56,7 @@ def decision_tables(
     for name, (low, high) in intervals.items():
         columns |= {name: measures[name], f"{name}_low": low, f"{name}_high": high}
     columns["reviewed_positives"] = counts.reviewed_positives
-    keys = [(*arm, *level) for level in tally.levels for arm in policies]
+    keys = [(*name, *level) for level in tally.levels for name in policies]
     decisions = pd.DataFrame(keys, columns=["model", "method", "by", "level"]).assign(
         **{name: values.ravel().round(10) for name, values in columns.items()}
     )
@@ -58,12 +64,13 @@ def decision_tables(
 
 
 class _Tally:
-    """Patients of one outcome and the same fates are one kind, so a resample is a few counts."""
+    """Patients of one outcome and the same decisions are one kind, so a resample is a few counts."""
 
     def __init__(self, cases: Predictions, policies: list[Policy]) -> None:
+        self.policies = policies
         columns = (each for policy in policies for each in (policy.kept, policy.flagged_if_kept))
-        fates = pd.DataFrame(np.column_stack([cases.y, *columns]))
-        kind = fates.groupby(list(fates.columns)).ngroup().to_numpy()
+        decided = pd.DataFrame(np.column_stack([cases.y, *columns]))
+        kind = decided.groupby(list(decided.columns)).ngroup().to_numpy()
         first = np.unique(kind, return_index=True)[1]
         # Count x policy x kind.
         added = [np.array(policy.by_patient(cases.y))[:, first] for policy in policies]
@@ -95,15 +102,17 @@ class _Tally:
 
 
 def _intervals(
-    measures: Mapping[str, Floats], counts: Counts, tau: float, tally: _Tally, exits: Flags
+    measures: Mapping[str, Floats], counts: Counts, *, tau: float, tally: _Tally
 ) -> dict[str, Floats]:
     """Each measure's two ends, by level and policy."""
-    clears, flags, reviews = exits
+    clears = np.array([policy.can_clear for policy in tally.policies])
+    flags = np.array([policy.can_flag for policy in tally.policies])
+    reviews = np.array([policy.can_review for policy in tally.policies])
     everyone = tally.sizes(0, 1)
 
-    def interval(share: Floats, n: Floats, is_open: Flags | bool) -> Floats:
-        # An exit that is closed takes no one in any sample.
-        return np.where((share == 0) & ~np.array(is_open), 0, share_interval(share, n))
+    def interval(share: Floats, n: Floats, is_possible: Flags | bool) -> Floats:
+        # A decision that a policy cannot make has a share of 0 in any sample.
+        return np.where((share == 0) & ~np.array(is_possible), 0, share_interval(share, n))
 
     # The terms of the cost are shares of all rows, since the prevalence is random too.
     prevalence = counts.positives / (counts.positives + counts.negatives)
@@ -131,12 +140,12 @@ def _intervals(
 
 
 def _differences(
-    arms: list[Arm], measures: Mapping[str, Floats], in_resamples: Mapping[str, Floats]
+    names: list[PolicyName], measures: Mapping[str, Floats], in_resamples: Mapping[str, Floats]
 ) -> pd.DataFrame:
     """Among everyone: each two methods of one model, and each two models under one method."""
     rows = []
-    for (j, earlier), (k, later) in combinations(enumerate(arms), 2):
-        if earlier[0] != later[0] and earlier[1] != later[1]:
+    for (j, earlier), (k, later) in combinations(enumerate(names), 2):
+        if earlier.model != later.model and earlier.method != later.method:
             continue
         for name, values in measures.items():
             resampled = (in_resamples[name][0, k] - in_resamples[name][0, j]).round(10)

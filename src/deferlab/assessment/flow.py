@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from deferlab import checks
 from deferlab.checks import Flags, Floats, Integers
 from deferlab.predictions import Predictions
-from deferlab.selective.cutoffs import CLEAR, FLAG, REVIEW, Cutoffs
+from deferlab.selective.cutoffs import Cutoffs, Pair
+from deferlab.selective.cutoffs_parts import CLEAR, FLAG, REVIEW
 from deferlab.selective.intervals import ALPHA, share_interval
 
 DECISIONS = (CLEAR, REVIEW, FLAG)
@@ -80,7 +81,7 @@ def expected_flow(cutoffs: Cutoffs, held: Predictions, *, n_cohort: int) -> Flow
     decision = cutoffs.decide_cases(held)
     level = cutoffs.levels_among(held)
     strata = [(pair, rows) for _, pair, rows in cutoffs.by_level(level, len(held))]
-    strata.append((Cutoffs(None, None), cutoffs.is_unseen(level, len(held))))
+    strata.append((Pair(None, None), cutoffs.is_unseen(level, len(held))))
     counts = _count(held, decision, np.ones(len(held), bool))
     rng = np.random.default_rng(0)
     expected = np.zeros(counts.shape)
@@ -103,7 +104,7 @@ def expected_flow(cutoffs: Cutoffs, held: Predictions, *, n_cohort: int) -> Flow
         low, high = np.quantile(drawn, [ALPHA / 2, 1 - ALPHA / 2])
         return Estimate(share, min(low, share), max(high, share))
 
-    # An exit that took none of these patients is shown as taking no one.
+    # A decision that none of these patients got is shown as given to no one.
     shown = np.where(counts.any(axis=0), expected, 0)
     return Flow(
         shares=shown / shown.sum(),
@@ -113,17 +114,17 @@ def expected_flow(cutoffs: Cutoffs, held: Predictions, *, n_cohort: int) -> Flow
     )
 
 
-def _weights(counts: Integers, pair: Cutoffs, *, outcome: int, p: Floats) -> tuple[Floats, Floats]:
+def _weights(counts: Integers, pair: Pair, *, outcome: int, p: Floats) -> tuple[Floats, Floats]:
     """Give one outcome's weights for the estimate of its three shares, and for their Dirichlet."""
-    wrong_exit = _CLEARED if outcome else _FLAGGED
+    wrong_decision = _CLEARED if outcome else _FLAGGED
     cutoff = pair.low if outcome else pair.high
-    is_open = np.array([pair.low is not None, True, pair.high is not None])
+    is_possible = np.array([pair.low is not None, True, pair.high is not None])
     if cutoff is not None and cutoff in p:
         # The patient at the cut-off was not decided wrongly, but is the k-th.
-        weights = counts + (np.arange(3) == wrong_exit).astype(float)
-        return weights, np.where(is_open & (weights == 0), 0.5, weights)
+        weights = counts + (np.arange(3) == wrong_decision).astype(float)
+        return weights, np.where(is_possible & (weights == 0), 0.5, weights)
     # Where the cut-offs crossed, no patient of this outcome chose one. This is Jeffreys's prior.
-    return counts.astype(float), counts + 0.5 * is_open
+    return counts.astype(float), counts + 0.5 * is_possible
 
 
 def _count(cases: Predictions, decision: NDArray[np.str_], rows: Flags) -> Integers:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from deferlab.checks import Floats, Integers
-from deferlab.selective.calibration import auroc
+from deferlab.selective.model_quality import auroc
 
 # More patients of an outcome would cost time, and hardly change the order.
 _MOST_OF_AN_OUTCOME = 300

@@ -11,7 +11,8 @@ import pandas as pd
 from deferlab import checks
 from deferlab.checks import Flags, Integers
 from deferlab.predictions import Predictions
-from deferlab.selective.cutoffs import CLEAR, FLAG, Cutoffs
+from deferlab.selective.cutoffs import Cutoffs
+from deferlab.selective.cutoffs_parts import CLEAR, FLAG
 from deferlab.selective.intervals import share_interval
 from deferlab.selective.levels import levels_of
 from deferlab.selective.verdicts import Verdict, judge_limit
@@ -25,7 +26,7 @@ class _Limit(NamedTuple):
     is_at_risk: Flags
     is_wrong: Flags
     # Whether the row's own pair of cut-offs can decide anyone that way.
-    exit_is_open: Flags
+    has_cutoff: Flags
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,11 @@ class Trial:
     @cached_property
     def is_set_on(self) -> Flags:
         """Which rows are known to have set the cut-offs."""
-        if self.cutoffs.rows is None:
+        if self.cutoffs.provenance.rows is None:
             return np.zeros(len(self.cases), bool)
-        return self.cutoffs.rows.among(np.column_stack([self.cases.y, self.cases.p]), self.ids)
+        return self.cutoffs.provenance.rows.among(
+            np.column_stack([self.cases.y, self.cases.p]), self.ids
+        )
 
     @cached_property
     def is_new(self) -> Flags:
@@ -99,22 +102,24 @@ class Trial:
         for _, pair, rows in cutoffs.by_level(cutoffs.levels_among(self.cases), len(y)):
             can_clear[rows] = pair.low is not None
             can_flag[rows] = pair.high is not None
-        if cutoffs.missed is not None:
-            yield _Limit("missed", cutoffs.missed, y == 1, decision == CLEAR, can_clear)
-        if cutoffs.false_alarm is not None:
-            yield _Limit("false_alarm", cutoffs.false_alarm, y == 0, decision == FLAG, can_flag)
+        if cutoffs.asked.missed is not None:
+            yield _Limit("missed", cutoffs.asked.missed, y == 1, decision == CLEAR, can_clear)
+        if cutoffs.asked.false_alarm is not None:
+            yield _Limit(
+                "false_alarm", cutoffs.asked.false_alarm, y == 0, decision == FLAG, can_flag
+            )
 
     def _judged(self, limit: _Limit, is_member: Flags) -> dict[str, Any]:
         # The promise is about patients with any row wrongly decided, so those are counted.
         is_counted = self.is_new & is_member & limit.is_at_risk
         n_patients = len(np.unique(self._patient[is_counted]))
         n_wrong = len(np.unique(self._patient[is_counted & limit.is_wrong]))
-        exit_is_open = bool(limit.exit_is_open[is_member].any())
+        has_cutoff = bool(limit.has_cutoff[is_member].any())
         share = low = high = np.nan
         if n_patients:
             share = n_wrong / n_patients
-            low, high = share_interval(share, n_patients) if exit_is_open else (0, 0)
-        verdict = judge_limit(n_wrong, n_patients, limit=limit.limit, exit_is_open=exit_is_open)
+            low, high = share_interval(share, n_patients) if has_cutoff else (0, 0)
+        verdict = judge_limit(n_wrong, n_patients, limit=limit.limit, has_cutoff=has_cutoff)
         return {
             "measure": limit.measure,
             "limit": limit.limit,

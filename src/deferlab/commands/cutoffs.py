@@ -10,16 +10,17 @@ from deferlab.commands.console import check_outputs, conclude
 from deferlab.commands.horizons import check_time_flags, read_outcome
 from deferlab.commands.inputs import Classes
 from deferlab.errors import InputError, listing
+from deferlab.files.keys import label_key
 from deferlab.files.outcomes import Outcome, OutcomeColumn, OutcomeDefinition
 from deferlab.files.patients import patient_ids
 from deferlab.files.patients_file import patients_path, what_may_leave
-from deferlab.files.reading import Source
+from deferlab.files.reading import InputFile
 from deferlab.files.table import Table
 from deferlab.predictions import Predictions
 from deferlab.rows import KnownRows
-from deferlab.selective.calibration import backwards, wrong_column
-from deferlab.selective.cutoffs import Cutoffs, check_limits, set_cutoffs
-from deferlab.selective.cutoffs_record import write_cutoffs
+from deferlab.selective.cautions import backwards, wrong_column
+from deferlab.selective.cutoffs_parts import Request
+from deferlab.selective.umbrella import describe_missing_cutoffs, set_cutoffs
 from deferlab.triage.list_reading import read_risks
 from deferlab.triage.planning import within_budget
 from deferlab.triage.promise import promise, rule_and_reviews
@@ -39,7 +40,9 @@ class Wanted(NamedTuple):
 
     def check(self) -> None:
         if self.review is None and self.flag is None:
-            check_limits(self.missed, self.false_alarm, self.confidence)
+            Request.checked(
+                missed=self.missed, false_alarm=self.false_alarm, confidence=self.confidence
+            )
         elif not self.review or self.missed or self.false_alarm or self.by or self.each_positive:
             raise InputError(
                 "a budget is --review, and --flag if any are to be flagged. It cannot go with "
@@ -48,7 +51,7 @@ class Wanted(NamedTuple):
 
 
 def cutoffs(
-    source: Source,
+    source: InputFile,
     outcome: OutcomeColumn,
     probability: str | None,
     classes: list[str],
@@ -80,9 +83,9 @@ def cutoffs(
         labelled, columns = _critical(table, outcome, classes)
     y = labelled.label.to_numpy()
     definition = labelled.definition
-    if table.stamp:
+    if table.metadata:
         # The workflow's own labels are 0 and 1, whatever the cohort's were.
-        definition = OutcomeDefinition.from_record(table.stamp.get("outcome"))
+        definition = OutcomeDefinition.from_record(table.metadata.get("outcome"))
     risks = read_risks(table, columns)
     p = risks.p
     origin = risks.origin
@@ -92,7 +95,7 @@ def cutoffs(
     groups = table.groups(group) if group else None
 
     if not wanted.review:
-        asked = Cutoffs.asked(
+        asked = Request.checked(
             missed=wanted.missed, false_alarm=wanted.false_alarm, confidence=wanted.confidence
         )
         found = set_cutoffs(
@@ -107,24 +110,23 @@ def cutoffs(
     elif group:
         raise InputError(f"a budget needs one row for each patient, and {group!r} joins several")
     else:
-        found = within_budget(y, p, wanted.review, wanted.flag or 0.0, wanted.confidence)
+        found = within_budget(
+            y, p, review=wanted.review, flag=wanted.flag or 0.0, confidence=wanted.confidence
+        )
     found = found.with_shares(p, level, is_unfamiliar=risks.is_unfamiliar)
     doubts = []
     if n_trained := risks.is_trained.sum():
         doubts.append(f"the cut-offs were set on {n_trained:,} rows that trained the model")
     if cause := inputs.repeated_patients(table, outcome.name, y, group):
         doubts.append(f"the cut-offs were set on repeated patients: {cause}")
-    found = replace(
-        found,
-        approximate=origin.is_pooled,
+    found = replace(found, by=wanted.by and table.find(wanted.by)).with_provenance(
         origin=origin,
         outcome=definition,
         rows=KnownRows.of(np.column_stack([y, p]), patient_ids(table, y, group), groups),
         doubts=tuple(doubts),
-        by=wanted.by and table.find(wanted.by),
         summed=tuple(columns) if classes else None,
     )
-    earlier = write_cutoffs(found, f"{source.file.name}, column {origin.column}", out)
+    earlier = found.as_stored().write(out, source=f"{source.file.name}, column {origin.column}")
     promised = promise(found, origin)
     lines = [*table.notes, *labelled.notes, *group_notes, rule_and_reviews(found), *promised.lines]
     if earlier:
@@ -132,7 +134,7 @@ def cutoffs(
     cases = Predictions.binary(p, y.mean(), y)
     mistaken = wrong_column(cases, f"{outcome.name} {origin.column}") or backwards(cases)
     where = f"{what_may_leave(out)}\nThe cut-offs are in {out}"
-    conclude(lines, [*promised.warnings, *mistaken, *found.closed_exits()], where)
+    conclude(lines, [*promised.warnings, *mistaken, *describe_missing_cutoffs(found)], where)
 
 
 def _critical(table: Table, outcome: OutcomeColumn, like: list[str]) -> tuple[Outcome, list[str]]:
@@ -144,7 +146,7 @@ def _critical(table: Table, outcome: OutcomeColumn, like: list[str]) -> tuple[Ou
         raise InputError(f"{table.source} has no patient of the class {listing(absent)}")
     if (y := np.isin(classes.label, positive)).all():
         raise InputError(f"{table.source} has only positive patients")
-    keys = list(map(Table.key, classes.names))
+    keys = list(map(label_key, classes.names))
     definition = OutcomeDefinition(
         column=table.find(outcome.name),
         positive=tuple(key for k, key in enumerate(keys) if k in positive),

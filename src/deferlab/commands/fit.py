@@ -14,13 +14,14 @@ from deferlab.data.cohort_data import CohortData
 from deferlab.data.cohorts import read_source
 from deferlab.errors import InputError
 from deferlab.files.patients_file import check_patients_path, patients_path, what_may_leave
-from deferlab.model.division import foresee_closed_exits
+from deferlab.model.division import foresee_missing_cutoffs
 from deferlab.model.examination import Examination
 from deferlab.model.kept_copies import save_and_keep_earlier
 from deferlab.model.summary import describe_plan
 from deferlab.model.training import fit_model, plan_fit
 from deferlab.report.page import is_our_page
 from deferlab.rule_from_cohort import default_recipes
+from deferlab.selective.umbrella import describe_missing_cutoffs
 from deferlab.storage import write_bytes
 from deferlab.triage.promise import promise, rule_and_reviews
 
@@ -57,7 +58,7 @@ def fit(
         division = plan_fit(cohort, recipes)
 
     print(*describe_plan(cohort, division, recipes), sep="\n", flush=True)
-    foreseen = [*cohort.warnings, *foresee_closed_exits(division, entry.limits)]
+    foreseen = [*cohort.warnings, *foresee_missing_cutoffs(division, entry.limits)]
     print_warnings(map(_as_flags, foreseen))
     if dry_run or not out:
         if out:
@@ -86,13 +87,13 @@ def _write(examination: Examination, out: Path) -> int:
     print_warnings(map(_as_flags, later))
     lines = [f"The model that was there is kept as {earlier}."] if earlier else []
     lines += [f"The model is {out}, and its page is {_page_path(out)}."]
-    is_broken = bool(model.cutoffs and model.cutoffs.why_refused)
+    is_broken = bool(model.cutoffs and model.cutoffs.is_broken)
     if not is_broken:
         lines.append(what_may_leave(out))
     lines.append("")
     if cutoffs := model.cutoffs:
         lines += [rule_and_reviews(cutoffs), *promise(cutoffs, model.origin).lines]
-        lines += cutoffs.closed_exits()
+        lines += describe_missing_cutoffs(cutoffs)
     verdict = page.sections[0]
     print(*lines, verdict.lead, *verdict.paragraphs, sep="\n")
     return BROKEN_LIMIT if is_broken else 0

@@ -9,16 +9,17 @@ from deferlab import checks
 from deferlab.checks import Floats, Integers
 from deferlab.errors import InputError, listing
 from deferlab.files.classes import class_columns
+from deferlab.files.keys import folded, label_key
 from deferlab.files.patients import repeats
 from deferlab.files.predictions import probabilities
-from deferlab.files.table import Table, folded
+from deferlab.files.table import Table
 from deferlab.perclass.inputs import critical_classes
 from deferlab.selective.class_order import refuse_misordered
 
 
 def group_column(table: Table, given: str | None) -> tuple[str | None, tuple[str, ...]]:
     """The column that joins a patient's rows, and a note if the user did not name it."""
-    if not given and table.stamp and table.has("group"):
+    if not given and table.metadata and table.has("group"):
         return "group", ("A patient's rows are joined by the column group.",)
     return given, ()
 
@@ -34,7 +35,7 @@ class Classes(NamedTuple):
     @classmethod
     def read(cls, table: Table, outcome: str, patterns: Sequence[str]) -> Self:
         found = class_columns(table, outcome, patterns)
-        number = {Table.key(name): k for k, name in enumerate(found.values())}
+        number = {label_key(name): k for k, name in enumerate(found.values())}
         if not 2 <= len(number) == len(found):
             raise InputError(f"--classes needs a column for each class, not {listing(found)}")
         table.required(outcome)
@@ -57,7 +58,7 @@ class Classes(NamedTuple):
 
     def split(self, listed: str) -> list[str]:
         """Split a list of classes at its commas, but for those inside a class's name."""
-        keys = set(map(Table.key, self.names))
+        keys = set(map(label_key, self.names))
         labels, pieces = [], listed.split(",")
         while pieces:
             runs = (",".join(pieces[:n]) for n in range(len(pieces), 1, -1))
@@ -67,15 +68,15 @@ class Classes(NamedTuple):
         return labels
 
     def numbers(self, labels: Sequence[str]) -> list[int]:
-        keys = list(map(Table.key, self.names))
-        if unknown := [label for label in labels if Table.key(label) not in keys]:
+        keys = list(map(label_key, self.names))
+        if unknown := [label for label in labels if label_key(label) not in keys]:
             raise InputError(f"{unknown[0]!r} is none of the classes, {listing(self.names)}")
-        return critical_classes([keys.index(Table.key(label)) for label in labels], len(keys))
+        return critical_classes([keys.index(label_key(label)) for label in labels], len(keys))
 
 
 def repeated_patients(table: Table, outcome: str, y: Integers, group: str | None) -> str | None:
     """Why patients seem to be repeated, if no group joins their rows."""
-    if group or table.stamp:
+    if group or table.metadata:
         return None
     cause = repeats(table, y, table.cells.drop(columns=table.find(outcome)))
     return cause and f"{cause}. If a patient has several rows, name their column with --group"

@@ -50,8 +50,7 @@ def _at_the_horizon(outcome: OutcomeColumn, cutoffs: Cutoffs) -> OutcomeColumn:
             "this rule records no horizon, so leave out --time, and give a column of the outcome "
             "itself"
         )
-    # Cut-offs of format version 2 record a horizon only by the share censored before it.
-    has_horizon = cutoffs.origin and cutoffs.origin.censored is not None
+    has_horizon = cutoffs.provenance.has_horizon
     if has_horizon and not (outcome.time or outcome.is_at_horizon):
         raise InputError(
             f"this rule's outcome has a horizon. If {outcome.name} is already the outcome at that "

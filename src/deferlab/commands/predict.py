@@ -2,14 +2,14 @@ from pathlib import Path
 
 from deferlab.commands.console import check_outputs, conclude, printed_warnings
 from deferlab.errors import InputError
-from deferlab.files.reading import Source
+from deferlab.files.reading import InputFile
 from deferlab.files.writing import check_suffix, write_list
 from deferlab.model.model_file import load_cutoffs, load_model
 
 
 def predict(
     file: Path,
-    source: Source,
+    source: InputFile,
     *,
     rule: Path | None,
     trust: list[str],

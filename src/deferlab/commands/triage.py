@@ -11,12 +11,12 @@ from deferlab.commands import inputs
 from deferlab.commands.console import check_outputs, conclude, printed_warnings
 from deferlab.errors import InputError
 from deferlab.files.predictions import probabilities
-from deferlab.files.reading import Source
+from deferlab.files.reading import InputFile
 from deferlab.files.table import Table
 from deferlab.files.writing import write_list
 from deferlab.model.model_file import load_cutoffs
 from deferlab.predictions import Predictions
-from deferlab.selective.calibration import empty_queues, wrong_column
+from deferlab.selective.cautions import empty_queues, wrong_column
 from deferlab.selective.methods import PROPOSED, Method, as_method
 from deferlab.selective.rejection import defer, defer_to_capacity
 from deferlab.triage import lists
@@ -24,12 +24,12 @@ from deferlab.triage.list_reading import last_added, read_risks, unfamiliar_rows
 
 
 def by_cutoffs(
-    source: Source, column: str | None, cutoffs_file: Path, audit: float | None, out: Path
+    source: InputFile, column: str | None, cutoffs_file: Path, audit: float | None, out: Path
 ) -> None:
     check_outputs([out], source.file, cutoffs_file)
     with printed_warnings():
         cutoffs = load_cutoffs(cutoffs_file)
-    if not (columns := [column] if column else cutoffs.summed):
+    if not (columns := [column] if column else cutoffs.provenance.summed):
         raise InputError("name the column of probabilities, with --probability")
     table = source.read(*columns, cutoffs.by)
     risks = read_risks(table, columns)
@@ -54,7 +54,7 @@ def _with_predicted(table: Table, decision: ArrayLike) -> Table:
 
 
 def by_quota(
-    source: Source,
+    source: InputFile,
     probability: str,
     out: Path,
     tau: float | None,

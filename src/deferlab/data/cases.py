@@ -12,15 +12,15 @@ from deferlab.checks import Integers
 from deferlab.config.cohort import Cohort
 from deferlab.errors import InputError, listing, suggestion
 from deferlab.files import events, outcomes
+from deferlab.files.keys import folded, label_key
 from deferlab.files.outcomes import Outcome, OutcomeColumn
 from deferlab.files.reading import read_table
-from deferlab.files.table import Table, folded
+from deferlab.files.table import Table
 from deferlab.follow_up.sample import FollowUpError, draw_fair_sample
 from deferlab.rows import row_hashes
+from deferlab.selective.levels import subgroup_name
 
 MAX_ROWS, MAX_CLASSES = 100_000, 50
-# A file of pooled predictions has columns of these names.
-_RESERVED = ("id", "label", "mean", "variance", "n_predictions", "group", "c_sum", "trained_on")
 
 
 class Cases(NamedTuple):
@@ -113,7 +113,7 @@ def _check_labels(cohort: Table, external: Table, entry: Cohort) -> None:
     column = str(entry.outcome or entry.event)
     own_rows = [] if entry.external_files else external.cells.index
     seen = set(cohort.keys(column).drop(own_rows).dropna())
-    known = seen | set(map(Table.key, [*entry.positive, *entry.negative, *entry.competing]))
+    known = seen | set(map(label_key, [*entry.positive, *entry.negative, *entry.competing]))
     if known <= outcomes.TRUTH.keys():
         known = set(outcomes.TRUTH)
     labels = external.keys(column, missing_codes(entry, external, column)).dropna()
@@ -154,8 +154,8 @@ def _cases(table: Table, entry: Cohort, is_part: bool = False) -> Cases:
     included = replace(table, cells=table.cells.loc[outcome.label.index])
     subgroups = {}
     for name in entry.subgroup_columns:
-        stored_as = f"{name} (subgroup)" if name in _RESERVED else name
-        subgroups[stored_as] = included.subgroups(name, missing_codes(entry, table, name))
+        missing = missing_codes(entry, table, name)
+        subgroups[subgroup_name(name)] = included.subgroups(name, missing)
     groups = included.groups(entry.group) if entry.group else None
     return Cases(included, outcome, _ids(included, entry), groups, subgroups)
 

@@ -29,6 +29,7 @@ from deferlab.data.features import (
 from deferlab.data.picture_files import find_pictures, refuse_identical
 from deferlab.data.suspect_features import suspect_features
 from deferlab.errors import InputError, listing
+from deferlab.files.keys import label_key
 from deferlab.files.outcomes import Outcome
 from deferlab.files.patients import repeated_id, repeats
 from deferlab.files.reading import read_table
@@ -254,8 +255,8 @@ def _check_width(table: Table, width: int, allowance: int = 0) -> None:
 def _critical(table: Table, entry: Cohort, outcome: Outcome) -> tuple[int, ...]:
     """Critical classes are the outcome's values or, with horizons, grades counted from 0."""
     names = outcome.classes if entry.outcome else tuple(map(str, range(len(outcome.classes))))
-    keys = {table.key(label) for label in entry.critical}
-    if not keys < set(map(table.key, names)):
+    keys = {label_key(label) for label in entry.critical}
+    if not keys < set(map(label_key, names)):
         allowed = f"some, not all, of {listing(names)}"
         raise InputError(f"critical must be {allowed}, but is {listing(sorted(keys))}")
-    return tuple(k for k, name in enumerate(names) if table.key(name) in keys)
+    return tuple(k for k, name in enumerate(names) if label_key(name) in keys)

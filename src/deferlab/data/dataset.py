@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from deferlab.checks import Integers
 from deferlab.files.outcomes import OutcomeDefinition
 from deferlab.follow_up.sample import Censoring
-from deferlab.storage import PathLike, join_notes, read_parquet, split_notes, write_parquet
+from deferlab.storage import PathLike, read_parquet, stored_notes, write_parquet
 
 # A subgroup column is stored in the index under this prefix, since it may be a feature too.
 _SUBGROUP = "by: "
@@ -63,7 +63,8 @@ class Dataset:
             "name": self.name,
             "tau": self.tau,
             "classes": list(self.classes),
-            "notes": join_notes(self.notes, self.warnings),
+            "notes": list(self.notes),
+            "warnings": list(self.warnings),
             "critical": list(self.critical),
             "censored": self.censored,
             "censoring": self.censoring and self.censoring.as_record(),
@@ -77,7 +78,7 @@ class Dataset:
     @classmethod
     def read(cls, path: PathLike) -> Self:
         table, stored = read_parquet(path)
-        notes, warnings = split_notes(stored["notes"])
+        notes, warnings = stored_notes(stored)
         index = {name: table.index.get_level_values(name) for name in table.index.names}
         ids, groups = index.pop("id"), index.pop("group", None)
         return cls(

@@ -12,8 +12,9 @@ from deferlab.checks import Flags, Floats
 from deferlab.data.features import BLANK, is_tick_box
 from deferlab.errors import InputError, listing, suggestion
 from deferlab.files import numerals
+from deferlab.files.keys import DASHES, code_key, label_key
 from deferlab.files.outcomes import TRUTH
-from deferlab.files.table import DASHES, Table
+from deferlab.files.table import Table
 
 # Training codes a category by its place among the levels. This code is none of them.
 UNSEEN = -1
@@ -139,7 +140,7 @@ class Feature:
     def _codes(self, table: Table, levels: Sequence[str]) -> Floats:
         table.refuse_errors(self.name, self.missing)
         # Two levels such as 1.1 and 1.10 are told apart only as written.
-        key = table.key if len(set(map(table.key, levels))) == len(levels) else table.code
+        key = label_key if len(set(map(label_key, levels))) == len(levels) else code_key
         code_of = {key(level): code for code, level in enumerate(levels)}
         # Whether a dash is a result is for the training data to say, and not for this file.
         cells = numerals.column_as_text(table.cells[table.find(self.name)]).str.strip()
@@ -159,14 +160,14 @@ def _ticks(text: pd.Series, found: Mapping[str, int], levels: Sequence[str]) -> 
     """Code a column that was a tick or blank. A new file may spell those out as yes and no."""
     blank = levels.index(BLANK)
     codes = dict(found)
-    if TRUTH.get(Table.key(levels[1 - blank])) != "0":
+    if TRUTH.get(label_key(levels[1 - blank])) != "0":
         codes |= {label: 1 - blank if truth else blank for label, truth in _as_truth(text).items()}
     return text.map(codes).fillna(blank).to_numpy(float)
 
 
 def _as_truth(text: pd.Series) -> dict[str, int]:
     """Each label as 0 or 1, if every one is a word for yes or no."""
-    truth = {label: TRUTH.get(Table.key(label)) for label in text.dropna().unique()}
+    truth = {label: TRUTH.get(label_key(label)) for label in text.dropna().unique()}
     return {} if None in truth.values() else {k: int(v == "1") for k, v in truth.items()}
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from deferlab.errors import InputError, listing
+from deferlab.files.keys import label_key
 from deferlab.files.numerals import is_plain_number
 from deferlab.files.table import Table
 
@@ -24,7 +25,7 @@ def as_tick_box(table: Table, name: str, missing: Sequence[Any]) -> pd.Series | 
     # One filled cell is more likely a measurement that was made once.
     if not text.hasnans or text.count() < 2 or len(spellings) > _MOST_SPELLINGS:
         return None
-    if len(keys := set(map(Table.key, spellings))) > 1:
+    if len(keys := set(map(label_key, spellings))) > 1:
         return None
     if is_plain_number(key := keys.pop()) and key != "1":
         return None

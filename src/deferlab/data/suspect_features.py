@@ -8,8 +8,8 @@ import re
 import numpy as np
 import pandas as pd
 
+from deferlab.files.keys import folded
 from deferlab.files.patients import ID_NAME
-from deferlab.files.table import folded
 
 # A single feature that ranks the outcome this well was probably recorded after it.
 LEAKING_AUROC = 0.98

@@ -6,11 +6,12 @@ from fnmatch import fnmatchcase
 from itertools import product
 
 from deferlab.errors import InputError, listing
-from deferlab.files.table import Table, folded
+from deferlab.files.keys import folded, label_key
+from deferlab.files.table import Table
 
 
 def matching(table: Table, patterns: Sequence[str]) -> dict[str, str]:
-    """The headers that patterns such as `p_*` match, each with what the star stands for."""
+    """Give each header that a pattern such as `p_*` matches, with its starred part."""
     headers, found = list(table.cells.columns), dict[str, str]()
     for pattern in patterns:
         # A bracket is part of a name, as in JMP's Prob[high], and not a set of letters.
@@ -36,10 +37,10 @@ def _holds_answers(
     table: Table, header: str, found: Mapping[str, str], labels: Collection[str]
 ) -> bool:
     """Whether a column is the predicted class, as `.pred_class` and H2O's `predict` are."""
-    if Table.key(found[header]) in labels:
+    if label_key(found[header]) in labels:
         return False
-    classes = {*labels, *map(Table.key, found.values())}
-    values = set(map(Table.key, table.text(header).dropna().head(1000).unique()))
+    classes = {*labels, *map(label_key, found.values())}
+    values = set(map(label_key, table.text(header).dropna().head(1000).unique()))
     # A class that never occurs may have a probability of 0 throughout.
     is_absent_class = values == {"0"} and found[header].isdigit()
     return bool(values) and values <= classes and not is_absent_class
@@ -55,6 +56,6 @@ def _without_shared_ends(names: list[str], labels: Collection[str]) -> list[str]
     suffix = len(os.path.commonprefix([name[::-1] for name in names]))  # noqa: RUF071
     for start, end in sorted(product(range(prefix + 1), range(suffix + 1)), key=sum):
         cut = [name[start : len(name) - end] for name in names]
-        if set(labels) <= set(map(Table.key, cut)):
+        if set(labels) <= set(map(label_key, cut)):
             return cut
     return names

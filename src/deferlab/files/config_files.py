@@ -15,6 +15,7 @@ _RESPELLED = re.compile(r"[-+]?(0\d[\d.]*|\d*\.\d+0|\d+([_:]\d+)+)")
 
 
 def check_config_file(path: str | Path) -> None:
+    """Refuse a config that is not YAML, has no keys, or repeats a key."""
     try:
         root = yaml.compose(text := _text(path))
         yaml.full_load(text)
@@ -33,7 +34,7 @@ def check_config_file(path: str | Path) -> None:
 
 
 def check_config_value(key: str, value: str) -> None:
-    """The same for a `key=value` of the command line, where a bracket starts a list or a map."""
+    """Refuse a `key=value` of the command line whose list or map is faulty."""
     try:
         if value.startswith(("[", "{")):
             _refuse_repeated_keys(f"--config {key}", yaml.compose(value))
@@ -71,7 +72,7 @@ def _refuse_repeated_keys(path: str | Path, node: yaml.Node) -> None:
 
 
 def as_written(config: Any, paths: Iterable[str | Path], settings: Iterable[str] = ()) -> Any:
-    """The config, with numerals as its files and its `key=value` settings have them.
+    """Give the config with its numerals spelled as the user wrote them.
 
     YAML reads 030 as 24, and 1.10 as 1.1.
     """

@@ -6,16 +6,30 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from deferlab.errors import InputError
+from deferlab.files.keys import folded
 from deferlab.files.layout import Header, Row, assemble, best_header
-from deferlab.files.table import BYTE_ORDER_MARK, Table, folded
+from deferlab.files.table import BYTE_ORDER_MARK, Table
 
 _DELIMITERS = "\t;,|"
 _NAME_ENCODING = "name its encoding with --encoding, or with `encoding` in a cohort's entry"
 
 
+class _Decoded(NamedTuple):
+    """A file's text, the encoding in which it was read, and a note if that was assumed."""
+
+    text: str
+    encoding: str
+    notes: list[str]
+
+
 def read_delimited(source: str, raw: bytes, expected: Sequence[str], encoding: str | None) -> Table:
+    """Read text under the delimiter that gives the most `expected` columns.
+
+    A misplaced quote is refused, and so are bytes that are no text in `encoding`.
+    """
     if not raw.strip(codecs.BOM_UTF8 + codecs.BOM_UTF16):
         raise InputError(f"{source} is empty")
     text, encoding, notes = _decode(source, raw, encoding)
@@ -23,14 +37,15 @@ def read_delimited(source: str, raw: bytes, expected: Sequence[str], encoding: s
     def fit(delimiter: str) -> Header:
         return best_header(_parse(source, text[:2_000_000], delimiter, strict=False), expected)
 
-    fits = {delimiter: fit(delimiter)[:2] for delimiter in _DELIMITERS}
-    delimiter = max(fits, key=fits.__getitem__)
+    fits = {delimiter: fit(delimiter) for delimiter in _DELIMITERS}
+    delimiter = max(fits, key=lambda each: (fits[each].n_expected, fits[each].n_filled))
     # Spaces also stand inside cells, so they are the delimiter only if nothing else can be.
-    if fits[delimiter][0] < len(set(map(folded, expected))) == fit(" ").n_expected:
+    if fits[delimiter].n_expected < len(set(map(folded, expected))) == fit(" ").n_expected:
         delimiter = " "
     # With commas, one cell too many is more often a decimal comma, unless R's quotes are there.
     like_r = delimiter in "\t " or re.match(r'"[^\n]*\n"', text) is not None
-    table = assemble(source, _parse(source, text, delimiter, strict=True), expected, "str", like_r)
+    rows = _parse(source, text, delimiter, strict=True)
+    table = assemble(source, rows, expected=expected, dtype="str", may_have_row_names=like_r)
     mark = BYTE_ORDER_MARK.encode(encoding, "ignore")
     return replace(
         table,
@@ -41,8 +56,7 @@ def read_delimited(source: str, raw: bytes, expected: Sequence[str], encoding: s
     )
 
 
-def _decode(source: str, raw: bytes, encoding: str | None) -> tuple[str, str, list[str]]:
-    """Give the text, the encoding in which it was read, and a note if that was assumed."""
+def _decode(source: str, raw: bytes, encoding: str | None) -> _Decoded:
     notes = []
     if encoding:
         try:
@@ -65,7 +79,7 @@ def _decode(source: str, raw: bytes, encoding: str | None) -> tuple[str, str, li
     if "\0" in text:
         advice = f"save it as UTF-8 CSV, or {_NAME_ENCODING}"
         raise InputError(f"{source} is not text or a known format: {advice}")
-    return text.removeprefix(BYTE_ORDER_MARK), encoding, notes
+    return _Decoded(text.removeprefix(BYTE_ORDER_MARK), encoding, notes)
 
 
 def _parse(source: str, text: str, delimiter: str, strict: bool) -> Iterator[Row]:

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from deferlab.errors import InputError, listing, suggestion
+from deferlab.files.keys import folded, label_key
 from deferlab.files.outcomes import TRUTH, Outcome, OutcomeColumn, binary
-from deferlab.files.table import Table, folded
+from deferlab.files.table import Table
 from deferlab.follow_up.sample import FairSample
 from deferlab.follow_up.times import FollowUp, Status
 
@@ -60,7 +61,7 @@ def read_events(
     definition = replace(
         event.definition,
         negative=tuple(each for each in event.definition.negative if each not in competing),
-        competing=tuple(sorted(map(Table.key, columns.competing))),
+        competing=tuple(sorted(map(label_key, columns.competing))),
         time=table.find(columns.time),
         horizon=follow_up.horizon,
     )
@@ -133,8 +134,8 @@ def within_sample(outcome: Outcome, sample: FairSample) -> Outcome:
 
 def _keys_of(labels: Sequence[Any]) -> set[str]:
     """YAML turns `yes` into true, so a truth stands for every word for it."""
-    keys = set(map(Table.key, labels))
-    truths = {TRUTH[Table.key(label)] for label in labels if isinstance(label, bool)}
+    keys = set(map(label_key, labels))
+    truths = {TRUTH[label_key(label)] for label in labels if isinstance(label, bool)}
     return keys | {word for word, meaning in TRUTH.items() if meaning in truths}
 
 
@@ -164,7 +165,7 @@ def _check_competing(
     labels = sorted(keys.dropna().unique())
     positive = _keys_of(columns.positive or [True])
     for label in columns.competing:
-        key = Table.key(label)
+        key = label_key(label)
         if key in positive | _keys_of(columns.negative):
             raise InputError(
                 f"{place}: {key!r} is named as competing, and is also the event or censored"

@@ -27,6 +27,8 @@ _WITH_POINT, _WITH_COMMA = _numeral(".", ","), _numeral(",", ".")
 
 
 class NumeralError(ValueError):
+    """A cell that cannot be read as a number, by its place in its column."""
+
     def __init__(self, place: int, cause: str) -> None:
         self.place, self.cause = place, cause
 
@@ -42,6 +44,7 @@ class Numerals(NamedTuple):
 
     @classmethod
     def of(cls, text: pd.Series) -> Self:
+        """Read a column of text under either decimal mark."""
         is_percent = text.str.endswith("%")
         bare = text.str.replace("\N{MINUS SIGN}", "-").str.removesuffix("%").str.strip()
         bare = bare.mask(is_percent & bare.str.contains("[eE]"))
@@ -54,12 +57,17 @@ class Numerals(NamedTuple):
             digits = digits.mask(is_percent, digits + "e-2") if is_percent.any() else digits
             return digits.astype("float64[pyarrow]").to_numpy(float, copy=True, na_value=np.nan)
 
-        flags = (is_percent, bare.str.contains(",", regex=False), bare.str.endswith("0"))
-        readings = reading(_WITH_POINT, ","), reading(_WITH_COMMA, ".")
-        return cls(*readings, *(flag.to_numpy() for flag in flags))
+        return cls(
+            with_point=reading(_WITH_POINT, ","),
+            with_comma=reading(_WITH_COMMA, "."),
+            is_percent=is_percent.to_numpy(),
+            has_comma=bare.str.contains(",", regex=False).to_numpy(),
+            ends_in_zero=bare.str.endswith("0").to_numpy(),
+        )
 
     @property
     def is_numeral(self) -> Flags:
+        """Which cells are numbers under some decimal mark."""
         return ~np.isnan(self.with_point) | ~np.isnan(self.with_comma)
 
     @property
@@ -69,11 +77,14 @@ class Numerals(NamedTuple):
         return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
 
     def take(self, cells: slice | Flags) -> Self:
+        """Keep some of the cells."""
         arrays: list[Any] = [array[cells] for array in self]
         return type(self)(*arrays)
 
     def values(self, file_mark: Callable[[], str | None]) -> Floats:
-        """`1,234` follows its column's decimal mark, or else the file's, and is never guessed.
+        """Give the numbers. A cell that is none, or that could be two, is refused.
+
+        `1,234` follows its column's decimal mark, or else the file's.
 
         >>> Numerals.of(pd.Series(["0,5", "1,234"])).values(lambda: None).tolist()
         [0.5, 1.234]
@@ -83,7 +94,7 @@ class Numerals(NamedTuple):
         ambiguous = ~np.isnan(self.with_comma) & (values != self.with_comma)
         if ambiguous.any():
             marks = self.marks
-            mark = file_mark() if not marks else marks.pop() if len(marks) == 1 else "unknown"
+            mark = only_mark(marks) if marks else file_mark()
             if mark == ",":
                 values[ambiguous] = self.with_comma[ambiguous]
             elif mark != ".":
@@ -96,7 +107,7 @@ class Numerals(NamedTuple):
         return values
 
     def _unlike_decimals(self, ambiguous: Flags) -> Flags:
-        """With no sign of another convention, 1.234 is what it looks like, unless this objects."""
+        """Mark the cells such as 1.234 that the rest of the column makes doubtful."""
         whole = self.with_point[~ambiguous]
         # A program that pads 250 to 250.000 would have padded 950 too.
         is_padded = self.ends_in_zero & (whole > 0).any()
@@ -105,16 +116,23 @@ class Numerals(NamedTuple):
         return ambiguous & (self.has_comma | is_padded | whole_are_largest)
 
 
+def only_mark(marks: set[str]) -> str:
+    """Give the one decimal mark that was seen, or else `unknown`."""
+    return next(iter(marks)) if len(marks) == 1 else "unknown"
+
+
 def is_number(cell: Any) -> bool:
+    """Say whether a typed cell holds a finite number."""
     return isinstance(cell, Real) and not isinstance(cell, bool) and math.isfinite(cell)
 
 
 def as_text(cell: Any) -> str:
-    """A spreadsheet holds the ID 7 as 7.0."""
+    """Give a cell as text, without the `.0` that a spreadsheet adds to the ID 7."""
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
 
 
 def column_as_text(column: pd.Series) -> pd.Series:
+    """Give each cell as text, and keep the blanks."""
     if column.dtype == "str":
         return column
     cells = zip(column, column.isna(), strict=True)
@@ -123,11 +141,13 @@ def column_as_text(column: pd.Series) -> pd.Series:
 
 
 def is_plain_number(label: str) -> bool:
+    """Say whether a label is a number, and not a code such as 007 or 12E4."""
     return _LABEL.fullmatch(label) is not None
 
 
 def canonical(label: str) -> str:
-    """
+    """Write a label that is a number in one form, and leave any other as it is.
+
     >>> [canonical(label) for label in ("1.0", "1,50", "+2", ".00", "007", "stable")]
     ['1', '1.5', '2', '0', '007', 'stable']
     """

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from deferlab.errors import InputError, listing, suggestion
+from deferlab.files.keys import label_key
 from deferlab.files.table import Table
 from deferlab.follow_up.sample import Censoring
 from deferlab.follow_up.times import FollowUp
@@ -20,7 +21,7 @@ TRUTH = {
 
 @dataclass(frozen=True, kw_only=True)
 class OutcomeDefinition:
-    """What a rule's outcome means. The labels are as `Table.key` gives them."""
+    """What a rule's outcome means. The labels are as `label_key` gives them."""
 
     column: str
     # For a rule about several classes, these are the critical ones.
@@ -55,7 +56,7 @@ class OutcomeDefinition:
 
 
 class Outcome(NamedTuple):
-    """`label` is indexed by row, and lacks the rows that are excluded."""
+    """The rows' classes. `label` is indexed by row, and lacks any that are excluded."""
 
     label: pd.Series
     classes: tuple[str, ...] = ("negative", "positive")
@@ -105,7 +106,9 @@ def binary(
     rest_is_negative: bool = False,
     is_part: bool = False,
 ) -> Outcome:
-    """0/1, yes/no and true/false need no positive label. A third value is not assumed negative.
+    """Read a column of outcomes as 0 and 1. A blank or a stray label is refused.
+
+    0/1, yes/no and true/false need no positive label. A third value is not assumed negative.
 
     In a part of a cohort, such as one site's rows, some of the listed labels may be absent.
     """
@@ -124,7 +127,7 @@ def binary(
     def matching(labels: Sequence[Any]) -> list[str]:
         found = []
         for label in labels:
-            key = table.key(label)
+            key = label_key(label)
             synonyms = TRUTH if isinstance(label, bool) else meaning
             matches = [v for v in values if synonyms.get(v, v) == synonyms.get(key, key)]
             if not matches and not is_part:
@@ -160,12 +163,12 @@ def binary(
 
 def _with_listed(found: Iterable[str], listed: Iterable[Any]) -> tuple[str, ...]:
     """Add to the labels that were found any that the user listed, which other rows may have."""
-    named = (Table.key(label) for label in listed if not isinstance(label, bool))
+    named = (label_key(label) for label in listed if not isinstance(label, bool))
     return tuple(sorted({*found, *named}))
 
 
 def graded(table: Table, column: str, missing: Iterable[Any] = ()) -> Outcome:
-    """A class for each distinct value, in numerical or else alphabetical order."""
+    """Read a class for each distinct value, in numerical or else alphabetical order."""
     keys = table.keys(column, missing)
     table.refuse_missing(keys, column)
     values = keys.drop_duplicates().sort_values()

@@ -5,7 +5,8 @@ import re
 import pandas as pd
 
 from deferlab.checks import Integers
-from deferlab.files.table import MAX_SUBGROUPS, Table, folded
+from deferlab.files.keys import folded
+from deferlab.files.table import MAX_SUBGROUPS, Table
 from deferlab.rows import copied_rows
 
 ID_NAME = re.compile(
@@ -20,14 +21,14 @@ _FEWEST_IDS = 10
 
 
 def id_columns(table: Table, label: Integers) -> list[str]:
-    """The columns that look like patients' IDs, those with the most values first."""
+    """List the columns that look like patients' IDs, the most varied first."""
     headers = table.cells.columns.drop_duplicates(keep=False)
     found = [header for header in headers if _holds_ids(table, header, label)]
     return sorted(found, key=lambda header: -table.text(header).nunique())
 
 
 def patient_ids(table: Table, label: Integers, group: str | None) -> pd.Series | None:
-    """What names each patient, to find them again in another file."""
+    """Read what names each patient, to find them again in another file."""
     columns = [*id_columns(table, label), *filter(None, [group])]
     return table.keys(columns[0]) if columns else None
 
@@ -42,7 +43,10 @@ def repeated_id(table: Table, label: Integers) -> str | None:
 
 
 def repeats(table: Table, label: Integers, values: pd.DataFrame) -> str | None:
-    """Why patients seem to be repeated, if they do. `values` is what a copied row would share."""
+    """Say why patients seem to be repeated, if they do.
+
+    `values` has the columns that a copied row would share.
+    """
     if cause := repeated_id(table, label):
         return cause
     if copies := copied_rows(values, label):

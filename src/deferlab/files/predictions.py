@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from deferlab.checks import MAX_PREDICTIONS, ROUNDING, Floats
 from deferlab.errors import InputError
+from deferlab.files.keys import folded, label_key
 from deferlab.files.reading import read_table
-from deferlab.files.table import Table, folded
+from deferlab.files.table import Table
 from deferlab.storage import PathLike
 
 
@@ -24,7 +25,7 @@ def probabilities(table: Table, column: str, for_logits: str = "a sigmoid") -> F
 
 
 def read_array(path: PathLike) -> NDArray[np.generic]:
-    """A `.npy` file, mapped and not loaded. Pickles are refused: loading one runs its code."""
+    """Map a `.npy` file into memory. A pickle is refused, since it could run code."""
     try:
         return np.lib.format.open_memmap(path, mode="r")
     except OSError as error:
@@ -37,7 +38,10 @@ def read_array(path: PathLike) -> NDArray[np.generic]:
 
 
 def read_labels(path: PathLike, n_cases: int) -> tuple[NDArray[np.generic], tuple[str, ...]]:
-    """Class numbers from `.npy`, a table's `label` column or a lone column; and any notes."""
+    """Read class numbers, with any notes on their file.
+
+    They come from a `.npy` file, or from a table's column `label`, or from its only column.
+    """
     if Path(path).suffix.lower() == ".npy":
         return read_array(path), ()
     table = read_table(path, [], MAX_PREDICTIONS)
@@ -48,7 +52,7 @@ def read_labels(path: PathLike, n_cases: int) -> tuple[NDArray[np.generic], tupl
     column = headers[0] if len(headers) == 1 else table.find("label")
     values = table.numbers(column, advice="; labels are class numbers, counted from 0")
     table.refuse_missing(values, column)
-    if len(values) == n_cases - 1 and (first := table.key(column)).isdigit():
+    if len(values) == n_cases - 1 and (first := label_key(column)).isdigit():
         # A bare list of labels has no header, so its first line is the first label.
         return np.r_[int(first), values], table.notes
     return values.to_numpy(), table.notes

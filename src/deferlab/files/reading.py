@@ -26,7 +26,7 @@ from deferlab.files.layout import HEADER_WITHIN
 from deferlab.files.stata import read_stata
 from deferlab.files.table import Table
 from deferlab.files.workbooks import read_workbook
-from deferlab.storage import PathLike, stamp_of
+from deferlab.storage import PathLike, metadata_of
 
 MAX_UNPACKED_BYTES = 2 * 10**9
 # As floats, which a null would make them, long IDs would merge.
@@ -44,7 +44,7 @@ _FOREIGN = {
 }
 
 
-class Source(NamedTuple):
+class InputFile(NamedTuple):
     """A file that a command was given, with the options that say how to read it."""
 
     file: Path
@@ -52,6 +52,7 @@ class Source(NamedTuple):
     encoding: str | None
 
     def read(self, *columns: str | None) -> Table:
+        """Read the table, and refuse one that lacks any of these columns."""
         expected = [column for column in columns if column]
         return read_table(self.file, expected, MAX_PREDICTIONS, self.sheet, self.encoding)
 
@@ -63,7 +64,10 @@ def read_table(
     sheet: str | None = None,
     encoding: str | None = None,
 ) -> Table:
-    """The header is the row that names the most of the `expected` columns."""
+    """Read a user's table, in whichever format its content shows.
+
+    The header is the row that names the most of the `expected` columns. A file is refused if it lacks one of them, is damaged, or has no rows or more than `max_rows`.
+    """
     source = str(path)
     try:
         raw = _unpacked(source)
@@ -98,7 +102,7 @@ def read_table(
 
 
 def _unpacked(source: str) -> bytes:
-    """The file's content. A suffix such as `.gz` or `.zip` says that it is compressed."""
+    """Give a file's content. A suffix such as `.gz` says that it is compressed."""
     path = Path(source).expanduser().absolute()
     limit = max(MAX_UNPACKED_BYTES, path.stat().st_size)
     content = io.BytesIO()
@@ -157,8 +161,9 @@ def _read_parquet(source: str, raw: bytes, max_rows: int) -> Table:
     check_size(source, file.metadata.num_rows, max_rows)
     columns = file.read(use_threads=False)
     table = from_frame(source, columns.to_pandas(types_mapper=_NULLABLE.get))
-    stamp = stamp_of(columns)
-    return replace(table, stamp=stamp) if {"format_version", "untested"} <= stamp.keys() else table
+    metadata = metadata_of(columns)
+    is_the_workflows = {"format_version", "untested"} <= metadata.keys()
+    return replace(table, metadata=metadata) if is_the_workflows else table
 
 
 def _read_json(source: str, raw: bytes, max_rows: int) -> Table:
@@ -180,6 +185,7 @@ def _read_json(source: str, raw: bytes, max_rows: int) -> Table:
 
 
 def from_frame(source: str, frame: pd.DataFrame) -> Table:
+    """Take a data frame as a table, whose rows are counted from 1."""
     cells = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
     for place in np.flatnonzero(cells.dtypes.astype(str).isin(("float32", "Float32"))):
         # Through its shortest text, so that 99.9 is the 99.9 of a CSV, and not 99.900002.

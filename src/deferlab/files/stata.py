@@ -4,11 +4,11 @@ import io
 
 import pandas as pd
 
-Labels = dict[int, str]
+ValueLabels = dict[int, str]
 
 
 def read_stata(raw: bytes) -> pd.DataFrame:
-    """A column takes its labels only if every value has one: a number may label just its 999."""
+    """Read a Stata file. A column takes its labels only if every value has one."""
     with pd.read_stata(io.BytesIO(raw), convert_categoricals=False, iterator=True) as reader:
         frame, labellings = reader.read(), reader.value_labels()
     covering = {}
@@ -20,7 +20,7 @@ def read_stata(raw: bytes) -> pd.DataFrame:
 
 
 def _labelled(
-    raw: bytes, frame: pd.DataFrame, covering: dict[str, list[Labels]]
+    raw: bytes, frame: pd.DataFrame, covering: dict[str, list[ValueLabels]]
 ) -> dict[str, pd.Series]:
     """Let pandas label some columns, since it does not say which set of labels each one uses."""
     try:

@@ -1,7 +1,7 @@
 """Rows that sum the patients up. A word such as `total` may also be an operation, or initials."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -22,47 +22,116 @@ _AFTER = r"( (of |all )?(patients|cases|risk))?[ :=]*(\(.*\))?"
 _STATISTICS = ["sum", "mean", "median", "std", "count", "min", "max"]
 # Only so many columns, and so many labelled rows from the end, are looked at.
 _MOST = 100
+# Among fewer numbers, a patient is often the largest.
+_FEWEST_NUMBERS = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Evidence:
+    """What speaks for a row that is labelled "Total" or "Mean" being a summary."""
+
+    matches_column_statistics: bool
+    # A blank where every patient has a value, or a word where every patient has a number.
+    has_unusual_cells: bool
+    # "Mean" is no one's name, whereas "Total" may be an operation and "SD" may be initials.
+    label_is_only_a_statistic: bool
+    # The label is one of a few that many rows have, as the name of an operation is.
+    label_is_a_category: bool
+    is_in_footer: bool
+    follows_a_summary: bool
+    exceeds_every_patient: bool
+
+    @property
+    def is_surely_a_summary(self) -> bool:
+        if not self.matches_column_statistics:
+            return False
+        if self.has_unusual_cells or self.label_is_only_a_statistic:
+            return True
+        return self.is_in_footer and (self.follows_a_summary or self.exceeds_every_patient)
+
+    @property
+    def may_be_a_summary(self) -> bool:
+        if self.label_is_a_category:
+            return False
+        if self.label_is_only_a_statistic:
+            return True
+        return self.is_in_footer and (self.has_unusual_cells or self.matches_column_statistics)
+
+
+class _LabelledRows:
+    """A table's rows that start with a word for a summary, beside its patients' numbers."""
+
+    def __init__(self, cells: pd.DataFrame, label: pd.Series, is_labelled: pd.Series) -> None:
+        self._label = label
+        is_any_word = is_labelled | _is_one_of(label, _LESSER)
+        self._is_in_footer = is_any_word[::-1].cummin()[::-1]
+        if (is_labelled & self._is_in_footer).any():
+            is_labelled = is_labelled | self._is_in_footer
+        self._is_labelled = is_labelled
+        self._is_category = label.duplicated(keep=False) | (2 * label.nunique() <= len(label))
+        # A subtotal sums up the block of rows since the last labelled one.
+        self._block = is_labelled.shift(fill_value=False).cumsum()
+
+        numbered = cells.set_axis(range(cells.shape[1]), axis=1)
+        self._text = numbered.iloc[:, :_MOST].apply(_stripped)
+        self._numbers = self._text.apply(_numbers)
+        self._patients = self._numbers[~is_labelled]
+        self._of_all = self._patients.agg(_STATISTICS)
+        lacks_a_value = (self._text == "") & (self._text[~is_labelled] != "").all()
+        lacks_a_number = self._numbers.isna() & self._patients.notna().all()
+        self._is_unusual = (lacks_a_value | lacks_a_number).any(axis=1)
+
+    def suspects(self) -> pd.Index:
+        """List the labelled rows that are not plainly patients."""
+        if self._patients.empty:
+            return pd.Index([])
+        stands_out = self._is_unusual | self._is_in_footer | ~self._is_category
+        return self._label.index[self._is_labelled & stands_out][-_MOST:]
+
+    def evidence(self, row: int, *, follows_a_summary: bool) -> _Evidence:
+        """Gather what speaks for one row being a summary."""
+        numbers = self._numbers.loc[row]
+        above = self._patients[self._block[~self._is_labelled] == self._block[row]]
+        statistics = pd.concat([self._of_all, above.agg(_STATISTICS)])
+        has_enough_numbers = self._of_all.loc["count"].sum() >= _FEWEST_NUMBERS
+        is_statistic = bool(re.match(_NO_PATIENT, self._label[row], re.IGNORECASE))
+        return _Evidence(
+            matches_column_statistics=_is_among(self._text.loc[row], numbers, statistics),
+            has_unusual_cells=self._is_unusual[row],
+            label_is_only_a_statistic=is_statistic and not self._is_category[row],
+            label_is_a_category=self._is_category[row],
+            is_in_footer=self._is_in_footer[row],
+            follows_a_summary=follows_a_summary,
+            exceeds_every_patient=has_enough_numbers and (numbers > self._of_all.loc["max"]).any(),
+        )
 
 
 def without_summaries(table: Table) -> Table:
-    """A row is skipped only if its numbers show it to be one. A doubtful row is refused."""
-    lead = _first_filled(table.cells)
-
-    def labelled(words: str) -> pd.Series:
-        return lead.str.fullmatch(f"({words}){_AFTER}", case=False)
-
-    if not (is_labelled := labelled(f"{_NO_PATIENT}|{_MAYBE_A_PATIENT}")).any():
+    """Skip the rows whose numbers show them to be summaries. A doubtful one is refused."""
+    label = _first_filled(table.cells)
+    is_labelled = _is_one_of(label, f"{_NO_PATIENT}|{_MAYBE_A_PATIENT}")
+    if not is_labelled.any():
         return table
-    is_last = (is_labelled | labelled(_LESSER))[::-1].cummin()[::-1]
-    is_labelled |= is_last & (is_labelled & is_last).any()
-    numbered = table.cells.set_axis(range(table.cells.shape[1]), axis=1)
-    text = numbered.iloc[:, :_MOST].apply(_stripped)
-    numbers = text.apply(_numbers)
-    patients, block = numbers[~is_labelled], is_labelled.shift(fill_value=False).cumsum()
-    of_all, is_filled = patients.agg(_STATISTICS), (text[~is_labelled] != "").all()
-    is_category = lead.duplicated(keep=False) | (2 * lead.nunique() <= len(lead))
-    # A blank where every patient has a value, or a word where every patient has a number.
-    is_odd = (((text == "") & is_filled) | (numbers.isna() & patients.notna().all())).any(axis=1)
+    labelled = _LabelledRows(table.cells, label, is_labelled)
     skipped: list[int] = []
-    is_suspect = is_labelled & (is_odd | is_last | ~is_category) & bool(len(patients))
-    for row in lead.index[is_suspect][-_MOST:]:
-        above = patients[block[~is_labelled] == block[row]]
-        sums_up = _is_among(text.loc[row], numbers.loc[row], of_all, above.agg(_STATISTICS))
-        is_beyond = (numbers.loc[row] > of_all.loc["max"]).any() and of_all.loc["count"].sum() >= 5
-        is_no_name = not is_category[row] and re.match(_NO_PATIENT, lead[row], re.IGNORECASE)
-        follows_one = is_last[row] and row - 1 in skipped
-        if sums_up and (is_odd[row] or is_no_name or follows_one or (is_beyond and is_last[row])):
+    for row in labelled.suspects():
+        evidence = labelled.evidence(row, follows_a_summary=row - 1 in skipped)
+        if evidence.is_surely_a_summary:
             skipped.append(row)
-        elif not is_category[row] and (is_no_name or (is_last[row] and (is_odd[row] or sums_up))):
+        elif evidence.may_be_a_summary:
             raise InputError(
-                f"{table.source}, row {row}: {lead[row]!r} may be a patient or a summary. Remove "
+                f"{table.source}, row {row}: {label[row]!r} may be a patient or a summary. Remove "
                 "the row if it is a summary, and otherwise make an ID the first column"
             )
     if not skipped:
         return table
-    rows = ", ".join(f"{row} ({lead[row]!r})" for row in skipped[:8])
+    rows = ", ".join(f"{row} ({label[row]!r})" for row in skipped[:8])
     note = f"Skipped as a summary and not a patient: row {rows}."
     return replace(table, cells=table.cells.drop(skipped), notes=(*table.notes, note))
+
+
+def _is_one_of(label: pd.Series, words: str) -> pd.Series:
+    return label.str.fullmatch(f"({words}){_AFTER}", case=False)
 
 
 def _first_filled(cells: pd.DataFrame) -> pd.Series:
@@ -82,9 +151,9 @@ def _numbers(text: pd.Series) -> Floats:
     return read.with_comma if read.marks == {","} else read.with_point
 
 
-def _is_among(text: pd.Series, values: pd.Series, *statistics: pd.DataFrame) -> bool:
+def _is_among(text: pd.Series, values: pd.Series, statistics: pd.DataFrame) -> bool:
     """Whether each of a row's numbers is a statistic of its column, to the digits written."""
     decimals = text.str.extract(r"[.,](\d+)")[0].str.len().fillna(0) + 2 * text.str.endswith("%")
     rounding = np.maximum(0.5 * 10.0**-decimals, 1e-9 * values.abs())
-    is_statistic = ((pd.concat(statistics) - values).abs() <= rounding).any()
+    is_statistic = ((statistics - values).abs() <= rounding).any()
     return bool(values.notna().any() and is_statistic[values.notna()].all())

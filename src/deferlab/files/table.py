@@ -1,9 +1,7 @@
 """A user's table, whose cells are interpreted only when a column is asked for."""
 
-import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -17,30 +15,22 @@ from deferlab.checks import Integers
 from deferlab.errors import InputError, listing, suggestion
 from deferlab.files import numerals
 from deferlab.files.ids import first_rounded
+from deferlab.files.keys import DASHES, WITH_APOSTROPHE, Key, folded, key_among, label_key
 from deferlab.files.numerals import NumeralError, Numerals
 
-MAX_SUBGROUPS, NO_LEVEL = 50, "(missing)"
-DASHES = ("-", "\N{EN DASH}", "\N{EM DASH}", "\N{MINUS SIGN}")
+MAX_SUBGROUPS = 50
+NO_LEVEL = "(missing)"
 MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "?", ".", *DASHES)
 # Beside one of these, as in a receptor status or a dipstick reading, a dash is a result.
 _PLUS = r"[1-4]?\++|\(\+\)|±|\+/?-"
 BYTE_ORDER_MARK = "\N{ZERO WIDTH NO-BREAK SPACE}"
-# How text begins that a spreadsheet would run as a formula. A list puts an apostrophe before it.
-LIKE_A_FORMULA = r"\s*(?:[=@]|[-+]\s*\S)"
-_WITH_APOSTROPHE = rf"^'+({LIKE_A_FORMULA})"
 # Each pandas call has a fixed cost, so a wide table is interpreted this many cells at a time.
 _BATCH_CELLS = 1_000_000
 
 
-def folded(text: object) -> str:
-    """Text as it is compared: without case, stray spaces or differences of Unicode form."""
-    plain = " ".join(unicodedata.normalize("NFC", str(text)).casefold().split())
-    return re.sub(_WITH_APOSTROPHE, r"\1", plain).strip() if plain.startswith("'") else plain
-
-
 @dataclass(frozen=True)
 class Table:
-    """`cells` is as the file has it: its columns are the header, and its index the row numbers."""
+    """A user's table. `cells` has the file's header, and is indexed by row number."""
 
     source: str
     cells: pd.DataFrame
@@ -49,7 +39,7 @@ class Table:
     # Whether the format has types of its own, so that its text is meant as text.
     is_typed: bool = False
     # What the workflow stored beside the columns, if it wrote this file.
-    stamp: Mapping[str, Any] = field(default_factory=dict)
+    metadata: Mapping[str, Any] = field(default_factory=dict)
     # How its text was stored, so that a list of it can be stored alike.
     encoding: str = "utf-8"
     has_byte_order_mark: bool = False
@@ -59,7 +49,10 @@ class Table:
     _numerals: dict[str, Numerals] = field(default_factory=dict, init=False, repr=False)
 
     def find_all(self, name: str) -> list[str]:
-        """The headers that `name` means. An exact match settles those that differ only in case."""
+        """List the headers that `name` means, and refuse a name that means none.
+
+        An exact match settles between headers that differ only in case.
+        """
         if not (matches := self._headers.get(folded(name))):
             headers = list(self.cells.columns)
             raise InputError(
@@ -69,11 +62,13 @@ class Table:
         return [header for header in matches if header == name] or matches
 
     def find(self, name: str) -> str:
+        """Give the one header that `name` means, and refuse none or several."""
         if len(matches := self.find_all(name)) > 1:
             raise InputError(f"{self.source} has {len(matches)} columns named {name!r}: rename one")
         return matches[0]
 
     def has(self, name: str) -> bool:
+        """Say whether some header is `name`, whatever its case and spacing."""
         return folded(name) in self._headers
 
     def knowing(self, name: str | None, labels: Iterable[Any]) -> Self:
@@ -83,10 +78,11 @@ class Table:
         return replace(self, known_labels={**self.known_labels, self.find(name): tuple(labels)})
 
     def error(self, row: Any, name: str, cause: str) -> InputError:
+        """Make the error for a fault in one cell."""
         return InputError(f"{self.source}, row {row}, column {self.find(name)!r}: {cause}")
 
     def each(self, names: Sequence[str]) -> Iterator[str]:
-        """The names in turn, with their columns interpreted ahead, which is faster for many."""
+        """Yield the names, with their columns read ahead, which is faster for many."""
         size = max(1, _BATCH_CELLS // max(1, len(self.cells)))
         for start in range(0, len(names), size):
             headers = [self.find(name) for name in names[start : start + size]]
@@ -97,19 +93,24 @@ class Table:
             self._numerals.clear()
 
     def text(self, name: str, missing: Iterable[Any] = ()) -> pd.Series:
-        """Stripped text, with NaN for a missing value. `missing` adds codes to the usual ones."""
+        """Give a column as stripped text, with NaN for a missing value.
+
+        `missing` adds codes to the usual ones.
+        """
         if (header := self.find(name)) not in self._texts:
             self._read_texts([header])
-        text, codes = self._texts[header], {self.key(code) for code in missing}
-        coded = [c for c in text.dropna().unique() if self.key(c) in codes] if codes else []
+        text, codes = self._texts[header], {label_key(code) for code in missing}
+        coded = [c for c in text.dropna().unique() if label_key(c) in codes] if codes else []
         return text.mask(text.isin(coded)) if coded else text
 
     def required(self, name: str, missing: Iterable[Any] = ()) -> pd.Series:
+        """Give a column as text, and refuse a missing value."""
         text = self.text(name, missing)
         self.refuse_missing(text, name)
         return text
 
     def refuse_missing(self, values: pd.Series, name: str) -> None:
+        """Refuse the first blank among the values that were read from a column."""
         if not (blank := values.isna()).any():
             return
         count = f" (as in {blank.sum() - 1} more rows)" if blank.sum() > 1 else ""
@@ -119,45 +120,23 @@ class Table:
         raise self.error(blank.idxmax(), name, cause)
 
     def refuse_errors(self, name: str, missing: Iterable[Any] = ()) -> None:
-        """In a column of labels, a spreadsheet's error would be one more label."""
+        """Refuse a spreadsheet's error, which would otherwise be one more label."""
         text = self.text(name, missing)
         if (broken := text.str.fullmatch(r"#[A-Z/0]+[!?]")).any():
             cause = f"{text[broken].iloc[0]!r} is a formula's error"
             raise self.error(broken.idxmax(), name, f"{cause}; correct it, or list it in `missing`")
 
-    @staticmethod
-    def key(label: Any) -> str:
-        """A label as it is compared, so that `Yes` is `yes` and `1.0` is `1`."""
-        text = folded(numerals.as_text(label))
-        return "-" if text in DASHES else numerals.canonical(text)
-
-    @staticmethod
-    def code(label: Any) -> str:
-        """Like `key`, but the decimals count as written, so that `1.10` is not `1.1`."""
-        text = folded(numerals.as_text(label))
-        if numerals.is_plain_number(text):
-            return text.replace(",", ".").removesuffix(".0")
-        return Table.key(text)
-
     def keys(self, name: str, missing: Iterable[Any] = ()) -> pd.Series:
-        return _mapped(self.text(name, missing), self.key)
+        """Give a column's labels as they are compared."""
+        return _mapped(self.text(name, missing), label_key)
 
-    @staticmethod
-    def key_among(labels: Collection[Any]) -> Callable[[Any], str]:
-        """Choose how to compare some IDs or codes: by `code`, if `key` would merge dotted ones."""
-        keys = set(map(Table.key, labels))
-        is_dotted = any("." in key and numerals.is_plain_number(key) for key in keys)
-        if is_dotted and len(set(map(Table.code, labels))) > len(keys):
-            return Table.code
-        return Table.key
-
-    def key_for_codes(self, name: str) -> Callable[[Any], str]:
+    def key_for_codes(self, name: str) -> Key:
         """Choose how to compare a column of IDs or codes."""
         known = self.known_labels.get(self.find(name), ())
-        return self.key_among([*known, *self.text(name).dropna().unique().tolist()])
+        return key_among([*known, *self.text(name).dropna().unique().tolist()])
 
     def categories(self, name: str, missing: Iterable[Any] = ()) -> pd.Series:
-        """A column of codes, each shown as the file most often writes it."""
+        """Give a column of codes, each shown as the file most often writes it."""
         self.refuse_errors(name, missing)
         key = self.key_for_codes(name)
         shown = self.spellings(name, key)
@@ -165,16 +144,16 @@ class Table:
         keys = _mapped(self.text(name, missing), key)
         return keys.astype("category").cat.rename_categories(shown)
 
-    def spellings(self, name: str, key: Callable[[Any], str] | None = None) -> dict[str, str]:
-        """How to show each key: as the file most often writes it, with numbers in one form."""
+    def spellings(self, name: str, key: Key | None = None) -> dict[str, str]:
+        """Give each key's commonest spelling in a column, with numbers in one form."""
         counts = self.text(name).value_counts().sort_index()
         counts = counts.sort_values(ascending=False, kind="stable")
         written = [" ".join(label.split()) for label in counts.index]
-        key = key or self.key
+        key = key or label_key
         return {key(w): key(w) if numerals.is_plain_number(w) else w for w in reversed(written)}
 
     def ids(self, name: str) -> pd.Series:
-        """Each row's ID, as text. IDs that have lost digits are refused."""
+        """Give each row's ID as text. IDs that have lost digits are refused."""
         self.refuse_errors(name)
         text = self.required(name)
         if (row := first_rounded(text)) is not None:
@@ -187,11 +166,14 @@ class Table:
         return text
 
     def groups(self, name: str) -> Integers:
-        """A number for each distinct ID, in order of first appearance."""
+        """Number the distinct IDs of a column, in order of first appearance."""
         return pd.factorize(_mapped(self.ids(name), self.key_for_codes(name)))[0]
 
     def subgroups(self, name: str, missing: Iterable[Any] = ()) -> NDArray[Any]:
-        """Each row's level, to report by. A missing value is a level of its own."""
+        """Give each row's level, to report by. A missing value is a level of its own.
+
+        A column with over 50 levels is refused.
+        """
         levels = self.categories(name, missing)
         if (count := len(levels.cat.categories)) > MAX_SUBGROUPS:
             raise InputError(
@@ -201,6 +183,7 @@ class Table:
         return levels.astype("str").fillna(NO_LEVEL).to_numpy(object)
 
     def numerals_in(self, name: str) -> Numerals:
+        """Give what a column's cells mean as numbers, under either decimal mark."""
         if (header := self.find(name)) not in self._numerals:
             self._read_numerals([header])
         return self._numerals[header]
@@ -211,7 +194,7 @@ class Table:
         return column.dtype.kind in "fiu" and not np.isinf(column).any()
 
     def numbers(self, name: str, missing: Sequence[Any] = (), advice: str = "") -> pd.Series:
-        """Floats, with NaN for a missing value. Any other cell is an error."""
+        """Give a column as floats, with NaN for a blank. Other text is refused."""
         column = self.cells[self.find(name)]
         if self.stores_numbers(name) and not missing:
             return column.astype(float)
@@ -227,7 +210,7 @@ class Table:
         except NumeralError as error:
             row = text.index[unread][error.place]
             raise self.error(row, name, f"{text[row]!r} {error.cause}{advice}") from error
-        codes = [float(key) for key in map(self.key, missing) if numerals.is_plain_number(key)]
+        codes = [float(key) for key in map(label_key, missing) if numerals.is_plain_number(key)]
         return pd.Series(np.where(np.isin(values, codes), np.nan, values), text.index)
 
     @cached_property
@@ -237,7 +220,7 @@ class Table:
         marks = Numerals.of(_stacked(columns).str.strip()).marks if columns else set()
         if not marks and self.delimiter != ";":
             return None
-        return marks.pop() if len(marks) == 1 else "unknown"
+        return numerals.only_mark(marks)
 
     @cached_property
     def _headers(self) -> dict[str, list[str]]:
@@ -249,9 +232,9 @@ class Table:
     def _read_texts(self, headers: Sequence[str]) -> None:
         text = _stacked([numerals.column_as_text(self.cells[h]) for h in headers]).str.strip()
         if text.str.startswith("'").any():
-            text = text.str.replace(_WITH_APOSTROPHE, r"\1", regex=True).str.strip()
+            text = text.str.replace(WITH_APOSTROPHE, r"\1", regex=True).str.strip()
         has_plus = text.str.fullmatch(_PLUS).to_numpy().reshape(len(headers), -1).any(axis=1)
-        has_dash = ["-" in map(self.key, self.known_labels.get(header, ())) for header in headers]
+        has_dash = ["-" in map(label_key, self.known_labels.get(header, ())) for header in headers]
         is_result = text.isin(DASHES) & np.repeat(has_plus | has_dash, len(self.cells))
         text = text.mask(text.str.lower().isin(MISSING) & ~is_result)
         for header, cells in self._slices(headers):
@@ -267,7 +250,7 @@ class Table:
 
 
 def _stacked(columns: Sequence[pd.Series]) -> pd.Series:
-    """In one piece of memory, since Arrow compiles a pattern anew for each piece."""
+    """Join columns in one piece, since Arrow compiles a pattern anew for each piece."""
     return pd.Series(pa.concat_arrays([_arrow(column) for column in columns]), dtype="str")
 
 
@@ -276,5 +259,5 @@ def _arrow(column: pd.Series) -> pa.Array:
     return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
 
-def _mapped(text: pd.Series, key: Callable[[Any], str]) -> pd.Series:
+def _mapped(text: pd.Series, key: Key) -> pd.Series:
     return text.map({label: key(label) for label in text.dropna().unique()}).astype("str")

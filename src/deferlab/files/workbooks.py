@@ -9,10 +9,11 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from deferlab.errors import InputError, listing, one_line
 from deferlab.files.formula_errors import ErrorCell, find_errors
+from deferlab.files.keys import folded
 from deferlab.files.layout import assemble, best_header
-from deferlab.files.table import Table, folded
+from deferlab.files.table import Table
 
-Rows = list[list[Any]]
+SheetRows = list[list[Any]]
 
 
 def read_workbook(source: str, raw: bytes, expected: Sequence[str], sheet: str | None) -> Table:
@@ -40,7 +41,7 @@ def read_workbook(source: str, raw: bytes, expected: Sequence[str], sheet: str |
     return replace(table, notes=(*table.notes, *skipped))
 
 
-def _read_sheets(workbook: Any, names: Sequence[str]) -> tuple[dict[str, Rows], list[str]]:
+def _read_sheets(workbook: Any, names: Sequence[str]) -> tuple[dict[str, SheetRows], list[str]]:
     """Give the rows of each sheet that can be read, and a cause for each that cannot."""
     sheets, failures = {}, []
     for name in names:
@@ -51,7 +52,7 @@ def _read_sheets(workbook: Any, names: Sequence[str]) -> tuple[dict[str, Rows], 
     return sheets, failures
 
 
-def _with_errors(rows: Rows, errors: Sequence[ErrorCell]) -> Rows:
+def _with_errors(rows: SheetRows, errors: Sequence[ErrorCell]) -> SheetRows:
     """Write each error into its cell. One in the last row or column may lie beyond the rows."""
     if not errors:
         return rows

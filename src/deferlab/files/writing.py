@@ -9,10 +9,11 @@ import pandas as pd
 
 from deferlab.errors import InputError
 from deferlab.files import numerals
+from deferlab.files.keys import LIKE_A_FORMULA, folded
 from deferlab.files.numerals import Numerals
 from deferlab.files.patients import ID_NAME
 from deferlab.files.replacing import keep_if_different
-from deferlab.files.table import BYTE_ORDER_MARK, LIKE_A_FORMULA, Table, folded
+from deferlab.files.table import BYTE_ORDER_MARK, Table
 from deferlab.storage import PathLike, write_bytes
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
@@ -64,7 +65,7 @@ def write_table(table: pd.DataFrame, path: PathLike) -> None:
 
 
 def _as_bytes(table: pd.DataFrame, path: PathLike, like: Table) -> bytes:
-    """Text follows the conventions of `like`: its delimiter, decimal mark and encoding."""
+    """Give a file's content, with the delimiter, decimals and encoding of `like`."""
     suffix = check_suffix(path)
     if suffix == ".parquet":
         return _parquet(table, path)
@@ -85,13 +86,14 @@ def _as_bytes(table: pd.DataFrame, path: PathLike, like: Table) -> bytes:
 
 
 def check_suffix(path: PathLike) -> str:
+    """Give a path's suffix, and refuse one that names no format that we write."""
     if (suffix := Path(path).suffix.lower()) not in SUFFIXES:
         raise InputError(f"{path} must end in one of {', '.join(SUFFIXES)}")
     return suffix
 
 
 def _typed(table: Table, name: str, *, is_numeric: bool, is_label: bool) -> pd.Series:
-    """A column as numbers, unless that would change an ID or a code."""
+    """Give a column as numbers, unless that would change an ID or a code."""
     text = table.text(name).dropna()
     is_whole = text.str.fullmatch("-?[0-9]{1,15}").all()
     if not is_numeric and (text.empty or _holds_codes(text) or (is_label and not is_whole)):
@@ -112,7 +114,7 @@ def _holds_codes(text: pd.Series) -> bool:
 
 
 def _inert(column: pd.Series) -> pd.Series:
-    """A leading apostrophe makes a spreadsheet take the cell as text."""
+    """Put an apostrophe before any cell that a spreadsheet would run as a formula."""
     if column.dtype.kind != "O":
         return column
     text = numerals.column_as_text(column)

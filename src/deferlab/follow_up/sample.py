@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 from deferlab import checks
 from deferlab.checks import Flags, Floats, Integers
 from deferlab.errors import InputError
-from deferlab.follow_up.dependence import DifferingPart, find_differing_parts
+from deferlab.follow_up.dependence import DifferingStratum, find_differing_strata
 from deferlab.follow_up.times import FollowUp, Status
 from deferlab.rows import Hashes, order_by_content, row_hashes
 
@@ -109,7 +109,7 @@ def draw_fair_sample(
         by_hash = hashes.argsort()
         columns = columns.iloc[by_hash[np.unique(patient[by_hash], return_index=True)[1]]]
     _refuse_short_follow_up(follow_up)
-    bias = _judge(find_differing_parts(follow_up, columns), follow_up)
+    bias = _judge(find_differing_strata(follow_up, columns), follow_up)
 
     order, rng = order_by_content(hashes, patient, ties=ties, seed=0)
     lot = np.empty(len(order))
@@ -238,7 +238,7 @@ def _refuse_short_follow_up(follow_up: FollowUp) -> None:
         )
 
 
-def _judge(differing: list[DifferingPart], follow_up: FollowUp) -> str | None:
+def _judge(differing: list[DifferingStratum], follow_up: FollowUp) -> str | None:
     """Say how follow-up depends on the patient, and refuse a part that is hardly followed."""
     if not differing:
         return None

@@ -23,7 +23,7 @@ from deferlab.ensemble.recipe import Recipe, reseeded
 from deferlab.errors import InputError, about, listing, one_line, suggestion
 from deferlab.launch.copies import is_at_hand
 from deferlab.launch.workload import long_training
-from deferlab.model.division import divide, foresee_closed_exits, refuse_too_few
+from deferlab.model.division import divide, foresee_missing_cutoffs, refuse_too_few
 from deferlab.model.stored_rows import is_kernel_svc
 from deferlab.selective.bootstrap import too_few_groups
 
@@ -170,7 +170,7 @@ def _check_cohorts(config: Config, waits_for_files: bool) -> tuple[list[str], li
                 division = divide(dataset, cohort, reseeded(config.model_seed, config.seed))
                 folds = max(config.search.folds, config.calibration_folds)
                 refuse_too_few(division, cohort.limits, folds=folds)
-                found += foresee_closed_exits(division, cohort.limits)
+                found += foresee_missing_cutoffs(division, cohort.limits)
         notes += [f"{cohort.name}: {note}" for note in dataset.notes]
         warnings += [f"{cohort.name}: {warning}" for warning in found]
     return notes, warnings

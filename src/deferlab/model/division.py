@@ -12,11 +12,13 @@ from deferlab.config.cohort import Cohort, Limits
 from deferlab.data.dataset import Dataset
 from deferlab.ensemble.splits import Rows, Sample
 from deferlab.errors import InputError
-from deferlab.files.table import Table
+from deferlab.files.keys import label_key
 from deferlab.rows import order_by_content, row_hashes
-from deferlab.selective.cutoffs import Cutoffs, set_cutoffs
+from deferlab.selective.cutoffs import Cutoffs
+from deferlab.selective.cutoffs_parts import Request
 from deferlab.selective.holding_back import held_back
 from deferlab.selective.levels import level_keys, levels_of_patients
+from deferlab.selective.umbrella import describe_missing_cutoffs, set_cutoffs
 
 
 class Patients(NamedTuple):
@@ -39,7 +41,7 @@ class Patients(NamedTuple):
 
     def set_cutoffs(self, p: Floats, limits: Limits, tau: float) -> Cutoffs:
         """Set cut-offs on their probabilities."""
-        asked = Cutoffs.asked(
+        asked = Request.checked(
             missed=limits.missed, false_alarm=limits.false_alarm, confidence=limits.confidence
         )
         sample = self.sample
@@ -56,7 +58,7 @@ class Division(NamedTuple):
 def divide(dataset: Dataset, entry: Cohort, seed: int) -> Division:
     """Shuffle the patients, and hold back the share of them that the limits ask for."""
     sample = Sample.of(dataset)
-    ids = pd.Series(dataset.features.index).map(Table.key) if entry.id else None
+    ids = pd.Series(dataset.features.index).map(label_key) if entry.id else None
     level = None
     if entry.limits and entry.limits.by:
         # The column of the limits' subgroups comes first.
@@ -89,12 +91,12 @@ def refuse_too_few(division: Division, limits: Limits | None, *, folds: int) -> 
             )
 
 
-def foresee_closed_exits(division: Division, limits: Limits | None) -> list[str]:
-    """Say which exits will be closed, which depends on the head counts alone."""
+def foresee_missing_cutoffs(division: Division, limits: Limits | None) -> list[str]:
+    """Say which cut-offs will be missing, which depends on the head counts alone."""
     if not limits:
         return []
     perfect = division.held.sample.label.astype(float)
-    closed = division.held.set_cutoffs(perfect, limits, tau=0.5).closed_exits()
+    closed = describe_missing_cutoffs(division.held.set_cutoffs(perfect, limits, tau=0.5))
     remedy = f"Those are the share of {limits.share:g} held back: raise `share` or the limit."
     return [f"{line} {remedy}" for line in closed]
 

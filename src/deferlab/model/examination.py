@@ -15,14 +15,17 @@ from deferlab.assessment.most_missed import Subgroup, bands, rank_subgroups
 from deferlab.checks import Flags, Floats
 from deferlab.data.cohort_data import CohortData
 from deferlab.data.feature_schema import read_features
-from deferlab.files.table import NO_LEVEL, folded
+from deferlab.files.keys import folded
+from deferlab.files.table import NO_LEVEL
 from deferlab.model.division import Division
 from deferlab.model.external_rows import trial_on, validate
 from deferlab.model.fitted_model import FittedModel, Headcount
 from deferlab.model.guard import find_unfamiliar
 from deferlab.predictions import Predictions
-from deferlab.selective.calibration import calibration_error
-from deferlab.selective.cutoffs import CLEAR, UNFAMILIAR
+from deferlab.selective.cutoffs import UNFAMILIAR
+from deferlab.selective.cutoffs_parts import CLEAR
+from deferlab.selective.model_quality import calibration_error
+from deferlab.selective.umbrella import describe_missing_cutoffs
 from deferlab.triage.lists import TRAINED, describe_trained
 
 
@@ -125,7 +128,7 @@ class Examination:
         """What the user should know of the cohort, the fit and the external rows."""
         model = self.model
         found = [*self.cohort.warnings, *(f"In fitting: {text}" for text in model.warnings)]
-        found += model.cutoffs.closed_exits() if model.cutoffs else []
+        found += describe_missing_cutoffs(model.cutoffs) if model.cutoffs else []
         if not self.external:
             return found
         cases = self.external.cases

@@ -9,7 +9,7 @@ from deferlab.assessment.limits import Trial
 from deferlab.data.cohort_data import CohortData
 from deferlab.data.feature_schema import read_features
 from deferlab.errors import InputError
-from deferlab.files.table import Table
+from deferlab.files.keys import label_key
 from deferlab.model.fitted_model import FittedModel
 from deferlab.model.odd_columns import find_odd_columns
 from deferlab.predictions import Predictions, binary_c_sum
@@ -19,7 +19,7 @@ from deferlab.triage.lists import TRAINED
 
 def trial_on(external: Predictions, model: FittedModel, cutoffs: Cutoffs) -> Trial:
     """Try a model's cut-offs on its predictions for the external rows."""
-    ids = pd.Series(external.ids).map(Table.key) if model.id_column else None
+    ids = pd.Series(external.ids).map(label_key) if model.id_column else None
     return Trial(cutoffs, external, external.scores[TRAINED].astype(bool), ids)
 
 

@@ -17,6 +17,7 @@ from deferlab import checks
 from deferlab.checks import Floats, Integers
 from deferlab.data.feature_schema import Feature, describe_blanks, describe_unseen, read_features
 from deferlab.errors import InputError
+from deferlab.files.keys import label_key
 from deferlab.files.outcomes import OutcomeDefinition
 from deferlab.files.reading import from_frame
 from deferlab.files.table import Table
@@ -26,8 +27,11 @@ from deferlab.model.odd_columns import refuse_odd_columns
 from deferlab.model.reasons import NOT_CAUSES, REASONS, find_reasons
 from deferlab.predictions import Predictions
 from deferlab.rows import KnownRows, short_digest
-from deferlab.selective.cutoffs import CLEAR, UNFAMILIAR, Cutoffs
+from deferlab.selective.cutoffs import UNFAMILIAR, Cutoffs
+from deferlab.selective.cutoffs_parts import CLEAR
 from deferlab.selective.origin import Origin
+from deferlab.selective.umbrella import describe_missing_cutoffs
+from deferlab.selective.verdicts import why_refused
 from deferlab.storage import PathLike
 from deferlab.triage import lists
 from deferlab.triage.lists import Decided, Risks
@@ -226,10 +230,10 @@ class FittedModel:
         title = f"The model {self.id} of {self.name}, on {len(self.schema):,} features."
         if not self.cutoffs:
             return [title, "It holds no cut-offs, and promises nothing."]
-        if self.cutoffs.why_refused:
-            return [title, self.cutoffs.why_refused]
+        if self.cutoffs.is_broken:
+            return [title, why_refused(self.cutoffs.provenance.broken_limits)]
         promised = promise(self.cutoffs, self.origin)
-        said = [*promised.lines, *promised.warnings, *self.cutoffs.closed_exits()]
+        said = [*promised.lines, *promised.warnings, *describe_missing_cutoffs(self.cutoffs)]
         return [title, rule_and_reviews(self.cutoffs), *said]
 
 
@@ -253,7 +257,7 @@ def _undecided(scored: Predictions) -> Decided:
 
 def model_id(model: FittedModel, others: Sequence[Floats] = ()) -> str:
     """A digest of all that the model predicts with. `others` stand for any objects."""
-    features = [(f.name, f.missing, list(map(Table.key, f.levels or ()))) for f in model.schema]
+    features = [(f.name, f.missing, list(map(label_key, f.levels or ()))) for f in model.schema]
     stored = [each for each in model.classifiers.values() if isinstance(each, ArrayClassifier)]
     described = json.dumps([model.tau, features, [each.kind for each in stored]]).encode()
     arrays = [fold[name] for each in stored for fold in each.folds for name in sorted(fold)]

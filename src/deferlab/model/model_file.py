@@ -26,7 +26,6 @@ from deferlab.model.guard import CohortFacts
 from deferlab.model.own_estimator import OwnEstimator
 from deferlab.provenance import NUMERICAL, versions
 from deferlab.rows import KnownRows, short_digest
-from deferlab.selective import cutoffs_record
 from deferlab.selective.cutoffs import Cutoffs
 from deferlab.storage import PathLike, check_format_version, write_bytes
 from deferlab.triage import cutoffs_file
@@ -50,7 +49,7 @@ def save_model(model: FittedModel, path: PathLike) -> None:
 
 def write_model(model: FittedModel, content: bytes, path: PathLike) -> None:
     """Write what `model_as_bytes` gave, and the private file beside it."""
-    held_back = model.cutoffs.rows if model.cutoffs else None
+    held_back = model.cutoffs.provenance.rows if model.cutoffs else None
     patients_file.write_patients(path, [model.training_rows, held_back])
     write_bytes(content, path)
 
@@ -82,7 +81,7 @@ def model_as_bytes(model: FittedModel) -> bytes:
         "features": [asdict(feature) for feature in model.schema],
         "probes": probes.tolist(),
         "probabilities": model.probabilities(probes).tolist(),
-        "cutoffs": model.cutoffs and cutoffs_record.stored_record(model.cutoffs),
+        "cutoffs": model.cutoffs and model.cutoffs.as_stored().as_record(),
         "training_rows": patients_file.public_record(model.training_rows),
     }
     whole = io.BytesIO()
@@ -231,8 +230,8 @@ def _cohort_facts(stored: Mapping[str, Any], cutoffs: Cutoffs | None) -> CohortF
         return CohortFacts(n_rows=_ROWS_IF_UNKNOWN)
     if stored["format_version"] == 2:
         return CohortFacts(
-            n_rows=stored["trained_on"]["patients"] + (cutoffs.patients if cutoffs else 0),
-            is_grouped=bool(cutoffs and cutoffs.grouped),
+            n_rows=stored["trained_on"]["patients"] + (cutoffs.basis.patients if cutoffs else 0),
+            is_grouped=bool(cutoffs and cutoffs.basis.grouped),
         )
     return CohortFacts(**stored["cohort"])
 

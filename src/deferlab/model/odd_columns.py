@@ -16,7 +16,8 @@ import scipy
 from deferlab.checks import Floats
 from deferlab.data.feature_schema import UNSEEN, Feature
 from deferlab.errors import InputError, listing, suggestion
-from deferlab.files.table import Table, folded
+from deferlab.files.keys import folded
+from deferlab.files.table import Table
 from deferlab.model.guard import CohortFacts
 from deferlab.rows import row_hashes
 

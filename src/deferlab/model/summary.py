@@ -11,7 +11,8 @@ from deferlab.files.patients_file import what_may_leave
 from deferlab.model.division import Division
 from deferlab.model.fitted_model import FittedModel, Headcount
 from deferlab.model.stored_rows import is_kernel_svc
-from deferlab.selective.verdicts import LIMIT_NAMES
+from deferlab.selective.umbrella import describe_missing_cutoffs
+from deferlab.selective.verdicts import LIMIT_NAMES, why_refused
 
 
 def describe_plan(cohort: CohortData, division: Division, recipes: Sequence[Recipe]) -> list[str]:
@@ -53,12 +54,12 @@ def summary_of_fit(model: FittedModel, path: Path) -> list[str]:
     """Say what the model lacks, whether its limits held, and which file to deploy, if any."""
     lines = [f"{model.name}: {line}" for line in left_out(model)]
     if cutoffs := model.cutoffs:
-        lines += [f"Warning: {model.name}: {line}" for line in cutoffs.closed_exits()]
-        for name, verdict in (cutoffs.verdicts or {}).items():
+        lines += [f"Warning: {model.name}: {line}" for line in describe_missing_cutoffs(cutoffs)]
+        for name, verdict in (cutoffs.provenance.verdicts or {}).items():
             limit = f"the limit on {LIMIT_NAMES[name]}"
             lines.append(f"{model.name}: on the external patients, {limit} is {verdict}.")
-        if cutoffs.why_refused:
-            return [*lines, f"{model.name}: {cutoffs.why_refused}"]
+        if cutoffs.is_broken:
+            return [*lines, f"{model.name}: {why_refused(cutoffs.provenance.broken_limits)}"]
     return [*lines, f"{model.name}: the model to deploy is {path}", what_may_leave(path)]
 
 

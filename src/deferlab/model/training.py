@@ -101,10 +101,12 @@ def fit_model(
     if not entry.limits:
         return model
     origin = replace(model.origin, censored=dataset.censored, censoring=dataset.censoring)
-    cutoffs = replace(_cutoffs(model, held, entry.limits), origin=origin, outcome=model.outcome)
+    cutoffs = _cutoffs(model, held, entry.limits).with_provenance(
+        origin=origin, outcome=model.outcome
+    )
     if cohort.external:
         trial = trial_on(validate(model, cohort), model, cutoffs)
-        cutoffs = replace(cutoffs, verdicts=trial.verdicts)
+        cutoffs = cutoffs.with_provenance(verdicts=trial.verdicts)
     return replace(model, cutoffs=cutoffs)
 
 
@@ -156,4 +158,5 @@ def _cutoffs(model: FittedModel, held: Patients, limits: Limits) -> Cutoffs:
     found = held.set_cutoffs(p, limits, model.tau)
     rows = KnownRows.of(np.column_stack([sample.label, p]), held.ids, sample.groups)
     is_unfamiliar = find_unfamiliar(sample.values, model.schema, model.cohort).astype(bool)
-    return replace(found.with_shares(p, held.level, is_unfamiliar=is_unfamiliar), rows=rows)
+    found = found.with_shares(p, held.level, is_unfamiliar=is_unfamiliar)
+    return found.with_provenance(rows=rows)

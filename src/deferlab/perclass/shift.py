@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from deferlab.checks import Integers
 from deferlab.perclass.scores import case_scores
-from deferlab.selective.calibration import auroc
+from deferlab.selective.model_quality import auroc
 from deferlab.storage import PathLike, read_parquet, write_csv, write_parquet
 
 # The scores that Toure and Stephens compare, besides each class's C_k.

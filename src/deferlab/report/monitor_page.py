@@ -52,11 +52,11 @@ def without_small_levels(found: Monitored) -> Monitored:
 def verdict_section(found: Monitored, lists: Lists) -> Section:
     """Put the verdict in words, with the counts and with what it assumes."""
     cutoffs = lists.cutoffs
-    doubts = [*cutoffs.doubts, *lists.doubts]
-    is_censored = cutoffs.origin and cutoffs.origin.bias
-    if not lists.outcome and (cutoffs.grouped or is_censored):
+    doubts = [*cutoffs.provenance.doubts, *lists.doubts]
+    is_censored = cutoffs.provenance.bias
+    if not lists.outcome and (cutoffs.basis.grouped or is_censored):
         doubts.append("the stored shares count repeated rows, or leave out the censored")
-    risk = f"{1 - (cutoffs.confidence or 0.95):.1%}"
+    risk = f"{cutoffs.asked.total_risk:.1%}"
     text = [_counts(found, lists), _NO_PROOF]
     if not doubts:
         holds = "the limits hold" if lists.outcome else "the patients do not change"

@@ -29,7 +29,7 @@ from deferlab.report.wording import (
     shift_in_words,
 )
 from deferlab.selective.bootstrap import too_few_groups
-from deferlab.selective.calibration import auroc
+from deferlab.selective.model_quality import auroc
 from deferlab.storage import PathLike
 
 

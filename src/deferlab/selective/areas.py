@@ -1,4 +1,14 @@
-"""Areas under generalised risk-coverage curves: per true class (ccAUGRC) and overall (AUGRC)."""
+"""Areas under generalised risk-coverage curves, by true class and overall.
+
+At each rate of deferral, the coverage c of a class is the share of it that is kept, and
+its generalised risk r is the share of it that is kept and wrongly predicted. Then
+
+    ccAUGRC = the integral of r over c,
+
+which is the per-class area of Endrizzi et al. AUGRC is the same over all patients. AURC
+takes r / c in place of r, and e-AURC is AURC less that of a perfect ranking, which for
+an error rate e is e + (1 - e) ln(1 - e).
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,11 +18,8 @@ import numpy as np
 from scipy.special import xlogy
 
 from deferlab.checks import Floats, Integers
-from deferlab.selective.queues import WeightedQueue
+from deferlab.selective.queues import Spans, WeightedQueue
 from deferlab.selective.ranking import CORRECT, ERRORS, Ranking, kept_at_rates
-
-# What `WeightedQueue.spans` gives.
-Spans = tuple[Integers, Integers, Integers]
 
 SUPPORTS = ("sweep", "common", "full")
 # The order in which `areas` gives the metrics of two classes.
@@ -21,7 +28,10 @@ OVERALL = ("augrc", "aurc", "eaurc")
 
 
 def areas(rankings: Sequence[Ranking], rates: Sequence[float], weights: Integers) -> Floats:
-    """Support x method x metric x resample. The metrics are each class, and then all patients."""
+    """Give the areas as support x method x metric x resample.
+
+    The metrics are each class, and then all patients. `weights` is resample x row.
+    """
     sweeps, full = [], []
     for ranking in rankings:
         queues = ranking.weighted(weights)
@@ -34,27 +44,37 @@ def areas(rankings: Sequence[Ranking], rates: Sequence[float], weights: Integers
 
 
 def overall_areas(rankings: Sequence[Ranking], weights: Integers) -> Floats:
-    """Method x `OVERALL` x resample, from rankings that count all patients as one class."""
+    """Give AUGRC, AURC and e-AURC, as method x metric x resample.
+
+    The rankings must count all patients as one class.
+    """
     found = np.empty((len(rankings), len(OVERALL), len(weights)))
     for (k, ranking), (r, row) in product(enumerate(rankings), enumerate(weights)):
         queues, n = ranking.weighted(row[None]), row.sum()
         kept = np.arange(1, n + 1)
-        risk = np.sum([q.kept(q.size * (1 - kept / n)[None])[1, 0] for q in queues], axis=0) / kept
-        aurc, e = (risk.sum() + (risk[0] - risk[-1]) / 2) / n, risk[-1]
+        rates = (1 - kept / n)[None]
+        errors = [queue.kept(queue.size * rates)[1, 0] for queue in queues]
+        risk = np.sum(errors, axis=0) / kept
+        aurc = (risk.sum() + (risk[0] - risk[-1]) / 2) / n
+        error_rate = risk[-1]
+        excess = aurc - error_rate - xlogy(1 - error_rate, 1 - error_rate)
         augrc = _full_areas(queues, np.full((1, 1), float(n)))[-1, 0]
-        found[k, :, r] = augrc, aurc, aurc - e - xlogy(1 - e, 1 - e)
+        found[k, :, r] = augrc, aurc, excess
     return found
 
 
 def risk_coverage(kept: Floats) -> Floats:
-    """(coverage, risk) x metric x resample x point, from kept counts that start at rate 0."""
+    """Give the coverage and the risk, each as metric x resample x point.
+
+    `kept` has the counts of the kept, and its first point must be at a rate of 0.
+    """
     by_class = np.array([kept[CORRECT] + kept[ERRORS], kept[ERRORS]])
     counts = np.concatenate([by_class, by_class.sum(axis=1, keepdims=True)], axis=1)
     return counts / counts[:1, :, :, :1]
 
 
 def _area(coverage: Floats, risk: Floats, floor: Floats | float) -> Floats:
-    """Trapezoids over falling coverage, cut off at `floor`."""
+    """Sum trapezoids over falling coverage, down to `floor`."""
     high, low = coverage[..., :-1], coverage[..., 1:]
     width = np.maximum(high - np.maximum(low, floor), 0)
     share = width / np.where(high > low, high - low, 1)
@@ -62,7 +82,7 @@ def _area(coverage: Floats, risk: Floats, floor: Floats | float) -> Floats:
 
 
 def _full_areas(queues: Sequence[WeightedQueue], class_sizes: Floats) -> Floats:
-    """Over all rates, an error adds risk until it is deferred.
+    """Give the areas over all rates, in which an error adds risk until it is deferred.
 
     So the area is a sum over the errors alone, of the coverage that is lost ahead of each.
     """
@@ -82,10 +102,10 @@ def _full_areas(queues: Sequence[WeightedQueue], class_sizes: Floats) -> Floats:
 def _lost_ahead(
     queue: WeightedQueue, k: int, errors: dict[WeightedQueue, Spans]
 ) -> Iterator[Floats]:
-    """Summed over class k's errors: how many of the class this queue defers ahead of each."""
+    """Count those of class k whom this queue defers ahead of each of its errors."""
     cells = [cell for cell in (2 * k, 2 * k + 1) if cell in queue.cells]
     if queue in errors:
-        count = errors[queue][0]
+        count = errors[queue].patients
         if 2 * k in cells:
             yield (count * queue.deferred_alongside(2 * k, 2 * k + 1)).sum(axis=1)
         yield count.sum(axis=1) ** 2 / 2

@@ -10,10 +10,15 @@ from deferlab.selective.curves import ratio
 from deferlab.selective.ranking import TIE_DECIMALS, tie_groups
 
 PERCENTS = np.arange(10, 101, 10)
+# The authors' code has eight bins of equal width, within 0.2 of tau.
+_N_BINS = 8
+_BINS_PER_UNIT = 40
 
 
 def asymmetry(predictions: Predictions, bins: str = "deciles") -> pd.DataFrame:
-    """For the variance and for sum C: ten means per predicted class, and their Wilcoxon test.
+    """Compare the two queues' variance and sum of C, at ten distances from tau.
+
+    Each gets ten means for each predicted class, and their Wilcoxon test.
 
     A patient with one prediction has no variance, and is counted in `left_out`.
     """
@@ -42,7 +47,7 @@ def asymmetry(predictions: Predictions, bins: str = "deciles") -> pd.DataFrame:
 
 
 def _deciles(distance: Floats, values: Floats) -> Floats:
-    """Means of ten equal groups, nearest first. Tied patients share their values."""
+    """Give the means of ten equal groups, nearest first. Ties share their values."""
     if len(values) < len(PERCENTS):
         return np.full(len(PERCENTS), np.nan)
     group = tie_groups(-distance.round(TIE_DECIMALS))
@@ -51,9 +56,10 @@ def _deciles(distance: Floats, values: Floats) -> Floats:
 
 
 def _fixed_width(distance: Floats, values: Floats) -> Floats:
-    """The authors' code: eight bins within 0.2 of tau, placed at their cumulative percentages."""
-    index = (distance.round(12) * 40).astype(int)
-    bins = pd.Series(values[index < 8]).groupby(index[index < 8]).agg(["mean", "size"])
+    """Give the means of the authors' bins, placed at their cumulative percentages."""
+    index = (distance.round(TIE_DECIMALS) * _BINS_PER_UNIT).astype(int)
+    is_near = index < _N_BINS
+    bins = pd.Series(values[is_near]).groupby(index[is_near]).agg(["mean", "size"])
     if bins.empty:
         return np.full(len(PERCENTS), np.nan)
     return np.interp(PERCENTS, 100 * bins["size"].cumsum() / bins["size"].sum(), bins["mean"])

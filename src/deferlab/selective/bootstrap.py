@@ -26,7 +26,7 @@ _BATCH_WEIGHTS = 65_536
 
 @dataclass(frozen=True)
 class Bootstrap:
-    """Unstratified resampling of rows, or of whole groups. Too few groups are not resampled."""
+    """Unstratified resampling of rows or, if there are enough, of whole groups."""
 
     resamples: int = 1000
     seed: int = 42
@@ -42,7 +42,7 @@ class Bootstrap:
     def run(
         self, statistic: Callable[[Integers], Floats], label: Integers
     ) -> tuple[Floats, Floats]:
-        """The full-sample statistic, and its values in the resamples that hold every class.
+        """Give a statistic's estimate, and its value in each resample with every class.
 
         `statistic` maps weights (resample x row) to an array whose last axis is the resample.
         """
@@ -51,7 +51,7 @@ class Bootstrap:
         return estimate[..., 0], np.concatenate([estimate[..., :0], *batches], axis=-1)
 
     def skipped(self, resampled: Floats) -> int:
-        """How many resamples lacked a class."""
+        """Count the resamples that lacked a class."""
         return 0 if too_few_groups(self.groups) else self.resamples - resampled.shape[-1]
 
     def _weights(self, label: Integers) -> Iterator[Integers]:
@@ -74,7 +74,7 @@ class Bootstrap:
 
 
 def too_few_groups(groups: ArrayLike | None) -> list[str]:
-    """Why these groups get no intervals, if they do not. Unequal groups count as fewer."""
+    """Say why these groups get no intervals, if so. Unequal groups count as fewer."""
     if groups is None:
         return []
     sizes = pd.Series(groups).value_counts().to_numpy(float)
@@ -90,7 +90,9 @@ def too_few_groups(groups: ArrayLike | None) -> list[str]:
 
 
 def summarise(estimate: Floats, resampled: Floats, reference: int) -> dict[str, Any]:
-    """The columns of intervals, and of tests against the reference, for one family.
+    """Give the columns of intervals, and of tests against the reference, for a family.
+
+    The sign test's p is twice the share of resampled differences that have the rarer sign.
 
     `resampled` is method x resample.
     """
@@ -119,7 +121,7 @@ def summarise(estimate: Floats, resampled: Floats, reference: int) -> dict[str, 
 
 
 def percentile_interval(resampled: Floats) -> Floats:
-    """The low and high ends of 95% intervals, over the resamples in which a value is defined."""
+    """Give the ends of 95% intervals, over the resamples that have a value."""
     if not resampled.shape[-1]:
         return np.full((2, *resampled.shape[:-1]), np.nan)
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
@@ -127,7 +129,7 @@ def percentile_interval(resampled: Floats) -> Floats:
 
 
 def p_as_text(p: float, resamples: int) -> str:
-    """A p of 0 says only that it is below what so many resamples can show.
+    """Write a p-value. One of 0 is only below what so many resamples can show.
 
     >>> p_as_text(0.0, 1000), p_as_text(0.234, 1000)
     ('< 0.002', '0.234')
@@ -138,7 +140,9 @@ def p_as_text(p: float, resamples: int) -> str:
 
 
 def holm(p: Floats) -> Floats:
-    """Holm-Bonferroni adjusted p-values. NaN is not part of the family.
+    """Adjust p-values by Holm's method. NaN is not part of the family.
+
+    The i-th smallest of m is multiplied by m - i + 1, and none is left below an earlier one.
 
     >>> holm(np.array([0.04, np.nan, 0.01, 0.03])).tolist()
     [0.06, nan, 0.03, 0.06]

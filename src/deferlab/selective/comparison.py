@@ -9,13 +9,14 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from deferlab import checks
+from deferlab.checks import Floats
 from deferlab.errors import InputError
 from deferlab.predictions import Predictions, as_predictions
 from deferlab.selective.areas import OVERALL, SUPPORTS, areas, overall_areas, risk_coverage
 from deferlab.selective.bootstrap import Bootstrap, summarise, too_few_groups
 from deferlab.selective.curves import present_classes
 from deferlab.selective.methods import PROPOSED, RATES, Method, as_methods, methods_for
-from deferlab.selective.ranking import kept_at_rates
+from deferlab.selective.ranking import Ranking, kept_at_rates
 
 
 def compare_methods(
@@ -31,7 +32,7 @@ def compare_methods(
     reference: str | Method | None = None,
     aurc: bool = False,
 ) -> pd.DataFrame:
-    """Each method's risk areas, with bootstrap intervals and tests against a reference.
+    """Give each method's risk areas, with intervals and tests against a reference.
 
     Parameters
     ----------
@@ -63,6 +64,12 @@ def compare_methods(
     -------
     DataFrame
         One row for each method, metric and support. docs/outputs.md lists the columns.
+
+    Raises
+    ------
+    InputError
+        If the arrays do not fit, if the outcomes are of one class, if a method is unknown,
+        or if the rates lack 0.
 
     Examples
     --------
@@ -96,15 +103,17 @@ def compare_methods(
 def overall_table(
     predictions: Predictions, methods: Sequence[Method], reference: str, bootstrap: Bootstrap
 ) -> pd.DataFrame:
-    """AUGRC, AURC and e-AURC. They need no class, so no resample is skipped for lacking one."""
-    names, rankings = [m.name for m in methods], [m.ranking(predictions, [0]) for m in methods]
-    estimate, resampled = bootstrap.run(partial(overall_areas, rankings), 0 * predictions.y)
-    families = [
-        {"method": names, "metric": metric, "support": "full"}
-        | summarise(estimate[:, m], resampled[:, m], names.index(reference))
-        for m, metric in enumerate(OVERALL)
-    ]
-    return pd.concat(map(pd.DataFrame, families)).assign(skipped=0, lowest_coverage=0.0)
+    """Tabulate AUGRC, AURC and e-AURC, which need no resample to hold every class."""
+    names = [method.name for method in methods]
+    rankings = [method.ranking(predictions, [0]) for method in methods]
+    one_class = np.zeros_like(predictions.y)
+    estimate, resampled = bootstrap.run(partial(overall_areas, rankings), one_class)
+    families = []
+    for column, metric in enumerate(OVERALL):
+        keys = {"method": names, "metric": metric, "support": "full"}
+        tests = summarise(estimate[:, column], resampled[:, column], names.index(reference))
+        families.append(pd.DataFrame(keys | tests))
+    return pd.concat(families).assign(skipped=0, lowest_coverage=0.0)
 
 
 def risk_table(
@@ -115,23 +124,40 @@ def risk_table(
     rates: Sequence[float],
     bootstrap: Bootstrap,
 ) -> pd.DataFrame:
-    """The table for any number of classes. `classes` names each one that has cases."""
+    """Tabulate the risk areas for any number of classes. Rates without 0 are refused.
+
+    `classes` names each class that has cases.
+    """
     rates = sorted(checks.rate(rate) for rate in rates)
     if rates[:1] != [0]:
         raise InputError("the rates must include 0, where the areas start")
     present, names = sorted(classes), [method.name for method in methods]
     rankings = [method.ranking(predictions, present) for method in methods]
     estimate, resampled = bootstrap.run(partial(areas, rankings, rates), predictions.y)
+    lowest_coverage = _lowest_coverage(rankings, rates)
+    # The areas have each class in order, and then all patients.
+    metrics = {present.index(k): f"ccaugrc_{name}" for k, name in classes.items()}
+    metrics[-1] = "augrc"
+
+    families = []
+    for place, support in enumerate(SUPPORTS):
+        for column, metric in metrics.items():
+            family = np.s_[place, :, column]
+            columns = {
+                "method": names,
+                "metric": metric,
+                "support": support,
+                **summarise(estimate[family], resampled[family], names.index(reference)),
+                "skipped": bootstrap.skipped(resampled),
+                "lowest_coverage": lowest_coverage[family],
+            }
+            families.append(pd.DataFrame(columns))
+    return pd.concat(families, ignore_index=True)
+
+
+def _lowest_coverage(rankings: Sequence[Ranking], rates: Sequence[float]) -> Floats:
+    """Give the coverage at which each area ends, as support x method x metric."""
     kept = (kept_at_rates(ranking.weighted(), rates) for ranking in rankings)
     swept = np.array([risk_coverage(counts)[0, :, 0, -1] for counts in kept])
-    lowest_coverage = np.array([swept, np.broadcast_to(swept.max(axis=0), swept.shape), 0 * swept])
-    metrics = {present.index(k): f"ccaugrc_{name}" for k, name in classes.items()} | {-1: "augrc"}
-
-    families, skipped = [], bootstrap.skipped(resampled)
-    for s, support in enumerate(SUPPORTS):
-        for m, metric in metrics.items():
-            keys = {"method": names, "metric": metric, "support": support}
-            family = summarise(estimate[s, :, m], resampled[s, :, m], names.index(reference))
-            more = {"skipped": skipped, "lowest_coverage": lowest_coverage[s, :, m]}
-            families.append(pd.DataFrame(keys | family | more))
-    return pd.concat(families, ignore_index=True)
+    common = np.broadcast_to(swept.max(axis=0), swept.shape)
+    return np.array([swept, common, np.zeros_like(swept)])

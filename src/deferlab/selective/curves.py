@@ -26,7 +26,7 @@ def rejection_curves(
     rates: Sequence[float] = RATES,
     methods: Iterable[str | Method] | None = None,
 ) -> pd.DataFrame:
-    """Each method's performance among the patients whom it keeps, at each rate of deferral.
+    """Measure each method among the patients whom it keeps, at each rate of deferral.
 
     Parameters
     ----------
@@ -48,6 +48,11 @@ def rejection_curves(
         One row for each method and rate; docs/outputs.md lists the columns. A count is fractional
         where a quota cuts a group of equal scores. A value with an empty denominator is NaN.
         With three classes or more, the rows hold each true class's coverage and risk instead.
+
+    Raises
+    ------
+    InputError
+        If the arrays do not fit, if a rate is no share, or if a method is unknown.
 
     Examples
     --------
@@ -90,7 +95,7 @@ def risk_curves(
     classes: Mapping[int, str],
     rates: Sequence[float],
 ) -> pd.DataFrame:
-    """Each method's curve in each of these classes, and then overall, where `class` is blank."""
+    """Give each method's curve in each class, and overall with a blank `class`."""
     curves, names = [], [*classes.values(), ""]
     for method in methods:
         ranking = method.ranking(predictions, sorted(classes) or [0])
@@ -112,7 +117,7 @@ def present_classes(predictions: Predictions) -> dict[int, str]:
 
 
 def stability_slope(curve: pd.DataFrame) -> float:
-    """The least-squares slope of one method's sensitivity up to a rate of 0.5."""
+    """Give the least-squares slope of one method's sensitivity, up to a rate of 0.5."""
     points = curve[curve["rate"] <= 0.5].dropna(subset="sensitivity")
     if len(points) < 3:
         return np.nan
@@ -120,12 +125,12 @@ def stability_slope(curve: pd.DataFrame) -> float:
 
 
 def ratio(numerator: Any, denominator: Any) -> Floats:
-    """NaN where the denominator is 0."""
+    """Divide, giving NaN where the denominator is 0."""
     return numerator / np.where(denominator > 0, denominator, np.nan)
 
 
 def _average_precision(y: Integers, level: Integers, weight: Floats) -> float:
-    """`level` numbers the distinct probabilities from the highest."""
+    """Give the AUPRC. `level` numbers the distinct probabilities from the highest."""
     found, flagged = np.bincount(level, weight * y), np.bincount(level, weight)
     precision = ratio(found.cumsum(), flagged.cumsum())
     return float(ratio(np.nansum(found * precision), found.sum()))

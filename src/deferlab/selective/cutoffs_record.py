@@ -6,85 +6,112 @@ earlier release would not have written it.
 """
 
 import json
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from deferlab.files import patients_file
+from deferlab.files.outcomes import OutcomeDefinition
 from deferlab.files.replacing import keep_if_different
-from deferlab.rows import short_digest
+from deferlab.rows import KnownRows, short_digest
 from deferlab.selective.origin import Origin
+from deferlab.selective.verdicts import Verdict
 from deferlab.storage import as_json, write_bytes
-
-if TYPE_CHECKING:
-    from deferlab.selective.cutoffs import Cutoffs
-
 
 FORMAT_VERSION = 3
 
 
-def write_cutoffs(cutoffs: "Cutoffs", source: str, path: Path) -> Path | None:
-    """Write the cut-offs, and beside them the private file that recognises their rows.
+@dataclass(frozen=True, kw_only=True)
+class StoredCutoffs:
+    """The fields of `Cutoffs` and of its parts, side by side as a file has them."""
 
-    If that replaces another file, keep a copy of the other, and give its path.
-    """
-    content = as_json({"source": source, **stored_record(cutoffs)}).encode()
-    if earlier := keep_if_different(path, content, suffix=".json"):
-        patients_file.copy_patients(path, earlier)
-    patients_file.write_patients(path, [cutoffs.rows])
-    write_bytes(content, path)
-    return earlier
+    low: float | None
+    high: float | None
+    missed: float | None = None
+    false_alarm: float | None = None
+    confidence: float | None = None
+    positives: int = 0
+    negatives: int = 0
+    patients: int = 0
+    reviewed: float = 0.0
+    # It repeats `origin.is_pooled`, but format version 1 has no origin.
+    approximate: bool = False
+    cleared: float | None = None
+    flagged: float | None = None
+    origin: Origin | None = None
+    rows: KnownRows | None = None
+    grouped: bool = False
+    doubts: tuple[str, ...] = ()
+    by: str | None = None
+    levels: "dict[str, StoredCutoffs] | None" = None
+    budget: tuple[float, float] | None = None
+    classes: dict[str, int] | None = None
+    summed: tuple[str, ...] | None = None
+    small_levels: int | None = None
+    verdicts: dict[str, Verdict] | None = None
+    outcome: OutcomeDefinition | None = None
+    effective_patients: int | None = None
 
+    @property
+    def id(self) -> str:
+        """A digest of all that the promise rests on, which is not the cohort's name."""
+        record = self._plain_values()
+        if record["origin"]:
+            del record["origin"]["cohort"]
+        rows_digest = self.rows and self.rows.digest
+        return short_digest(json.dumps([_without_nulls(record), rows_digest]).encode())
 
-def stored_record(cutoffs: "Cutoffs") -> dict[str, Any]:
-    """Give the cut-offs as they are stored: unrounded, and with nothing for each patient."""
-    return {
-        "format_version": FORMAT_VERSION,
-        "id": cutoffs.id,
-        **as_record(cutoffs),
-        "rows": patients_file.public_record(cutoffs.rows),
-    }
+    def as_record(self) -> dict[str, Any]:
+        """Give what a file holds: unrounded values, and nothing for each patient."""
+        return {
+            "format_version": FORMAT_VERSION,
+            "id": self.id,
+            **self._plain_values(),
+            "rows": patients_file.public_record(self.rows),
+        }
 
+    def write(self, path: Path, *, source: str) -> Path | None:
+        """Write the file, and beside it the private file that recognises the rows.
 
-def as_record(cutoffs: "Cutoffs") -> dict[str, Any]:
-    """Give the cut-offs as plain values, without the digests of their rows."""
-    levels = None
-    if cutoffs.levels is not None:
-        levels = {name: as_record(pair) for name, pair in cutoffs.levels.items()}
-    return {
-        "low": cutoffs.low,
-        "high": cutoffs.high,
-        "missed": cutoffs.missed,
-        "false_alarm": cutoffs.false_alarm,
-        "confidence": cutoffs.confidence,
-        "positives": cutoffs.positives,
-        "negatives": cutoffs.negatives,
-        "patients": cutoffs.patients,
-        "reviewed": cutoffs.reviewed,
-        "approximate": cutoffs.approximate,
-        "cleared": cutoffs.cleared,
-        "flagged": cutoffs.flagged,
-        "origin": cutoffs.origin and _origin_record(cutoffs.origin),
-        "grouped": cutoffs.grouped,
-        "doubts": cutoffs.doubts,
-        "by": cutoffs.by,
-        "levels": levels,
-        "budget": cutoffs.budget,
-        "classes": cutoffs.classes,
-        "summed": cutoffs.summed,
-        "small_levels": cutoffs.small_levels,
-        "verdicts": cutoffs.verdicts,
-        "outcome": cutoffs.outcome and cutoffs.outcome.as_record(),
-        "effective_patients": cutoffs.effective_patients,
-    }
+        If that replaces another file, keep a copy of the other, and give its path.
+        """
+        content = as_json({"source": source, **self.as_record()}).encode()
+        if earlier := keep_if_different(path, content, suffix=".json"):
+            patients_file.copy_patients(path, earlier)
+        patients_file.write_patients(path, [self.rows])
+        write_bytes(content, path)
+        return earlier
 
-
-def cutoffs_id(cutoffs: "Cutoffs") -> str:
-    """Make a digest of all that the promise rests on, which is not the cohort's name."""
-    record = as_record(cutoffs)
-    if record["origin"]:
-        del record["origin"]["cohort"]
-    rows_digest = cutoffs.rows and cutoffs.rows.digest
-    return short_digest(json.dumps([_without_nulls(record), rows_digest]).encode())
+    def _plain_values(self) -> dict[str, Any]:
+        levels = None
+        if self.levels is not None:
+            levels = {name: pair._plain_values() for name, pair in self.levels.items()}
+        return {
+            "low": self.low,
+            "high": self.high,
+            "missed": self.missed,
+            "false_alarm": self.false_alarm,
+            "confidence": self.confidence,
+            "positives": self.positives,
+            "negatives": self.negatives,
+            "patients": self.patients,
+            "reviewed": self.reviewed,
+            "approximate": self.approximate,
+            "cleared": self.cleared,
+            "flagged": self.flagged,
+            "origin": self.origin and _origin_record(self.origin),
+            "grouped": self.grouped,
+            "doubts": self.doubts,
+            "by": self.by,
+            "levels": levels,
+            "budget": self.budget,
+            "classes": self.classes,
+            "summed": self.summed,
+            "small_levels": self.small_levels,
+            "verdicts": self.verdicts,
+            "outcome": self.outcome and self.outcome.as_record(),
+            "effective_patients": self.effective_patients,
+        }
 
 
 def _origin_record(origin: Origin) -> dict[str, Any]:

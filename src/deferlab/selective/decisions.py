@@ -8,7 +8,8 @@ import numpy as np
 from deferlab.checks import Flags, Floats, Integers
 from deferlab.predictions import Predictions
 from deferlab.selective.curves import ratio
-from deferlab.selective.cutoffs import FLAG, REVIEW, Cutoffs
+from deferlab.selective.cutoffs import Cutoffs
+from deferlab.selective.cutoffs_parts import FLAG, REVIEW
 from deferlab.selective.methods import Method
 from deferlab.selective.ranking import quotas
 
@@ -32,7 +33,9 @@ class Counts(NamedTuple):
     reviewed_negatives: Any = 0
 
     def measures(self, tau: Any, reviewer: Reviewer | None = None) -> dict[str, Floats]:
-        """The three shares, the cost and the net benefit, with the reviewer's expected errors.
+        """Give the three shares, the cost and the net benefit.
+
+        The cost is (missed / tau + false alarms / (1 - tau)) / n, and the net benefit is the prevalence less tau times the cost. Both include the reviewer's expected errors.
 
         >>> measures = Counts(10, 90, missed=2, false_alarms=9).measures(tau=0.1)
         >>> [round(float(measures[m]), 2) for m in ("missed_share", "false_alarm_share", "cost")]
@@ -53,7 +56,10 @@ class Counts(NamedTuple):
 
 
 class Policy(NamedTuple):
-    """Each patient's fate. `kept` is a fraction where a quota cuts a group of equal scores."""
+    """What becomes of each patient.
+
+    `kept` is a fraction where a quota cuts a group of equal scores.
+    """
 
     kept: Floats
     flagged_if_kept: Flags
@@ -61,16 +67,18 @@ class Policy(NamedTuple):
 
     @classmethod
     def no_deferral(cls, predictions: Predictions) -> Self:
+        """Decide everyone at the threshold."""
         return cls(np.ones(len(predictions)), predictions.predicted == 1)
 
     @classmethod
     def by_cutoffs(cls, cutoffs: Cutoffs, predictions: Predictions) -> Self:
+        """Review the patients between the cut-offs."""
         decision = cutoffs.decide_cases(predictions)
         return cls((decision != REVIEW).astype(float), decision == FLAG, cutoffs)
 
     @classmethod
     def by_method(cls, method: Method, predictions: Predictions, rates: Sequence[float]) -> Self:
-        """`rates` has the negative queue's and the positive queue's.
+        """Defer by a method, at the negative queue's rate and the positive queue's.
 
         If they differ, a method with one queue reviews as many patients as two queues would.
         """
@@ -84,18 +92,30 @@ class Policy(NamedTuple):
         return cls(ranking.kept_share(reviews / len(predictions)), flagged)
 
     @property
-    def exits(self) -> tuple[bool, bool, bool]:
-        """Whether it can clear, flag and review anyone."""
+    def can_clear(self) -> bool:
+        """Whether it would clear anyone, in some sample."""
         if self.cutoffs:
-            return *self.cutoffs.exits, True
-        kept = self.flagged_if_kept[self.kept > 0]
-        return not kept.all(), bool(kept.any()), bool((self.kept < 1).any())
+            return self.cutoffs.can_clear
+        return not self.flagged_if_kept[self.kept > 0].all()
+
+    @property
+    def can_flag(self) -> bool:
+        """Whether it would flag anyone, in some sample."""
+        if self.cutoffs:
+            return self.cutoffs.can_flag
+        return bool(self.flagged_if_kept[self.kept > 0].any())
+
+    @property
+    def can_review(self) -> bool:
+        """Whether it would have anyone reviewed, in some sample."""
+        return bool(self.cutoffs or (self.kept < 1).any())
 
     def by_patient(self, y: Integers) -> Counts:
-        """What each patient adds to each count."""
+        """Give what each patient adds to each count."""
         flagged = self.kept * self.flagged_if_kept
         cleared, reviewed = self.kept - flagged, 1 - self.kept
         return Counts(y, 1 - y, y * cleared, (1 - y) * flagged, y * reviewed, (1 - y) * reviewed)
 
     def counts(self, y: Integers) -> Counts:
+        """Count the errors and the reviews, for these outcomes."""
         return Counts(*(added.sum() for added in self.by_patient(y)))

@@ -12,7 +12,9 @@ ALPHA = 0.05
 
 
 def effective_size(rows_per_patient: ArrayLike) -> float:
-    """How many patients these count as, if the rows of each all share one fate.
+    """Give how many independent patients these are worth, if each one's rows agree.
+
+    This is Kish's effective size: the square of the sum, over the sum of the squares.
 
     >>> effective_size([2, 2, 2]), effective_size([3, 1])
     (3.0, 1.6)
@@ -22,7 +24,7 @@ def effective_size(rows_per_patient: ArrayLike) -> float:
 
 
 def share_interval(share: ArrayLike, n: ArrayLike) -> Floats:
-    """The ends of Clopper and Pearson's 95% interval, for a share of n patients.
+    """Give the ends of Clopper and Pearson's 95% interval, for a share of n patients.
 
     >>> share_interval(1 / 40, 40).round(4).tolist()
     [0.0006, 0.1316]

@@ -1,6 +1,6 @@
 """The levels of a column of subgroups: how they are compared, ordered and hidden."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,19 +8,28 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from deferlab import checks
-from deferlab.checks import Integers
-from deferlab.errors import InputError
-from deferlab.files.table import NO_LEVEL, Table
+from deferlab.checks import Flags, Integers
+from deferlab.errors import InputError, listing
+from deferlab.files.keys import Key, key_among, label_key
+from deferlab.files.table import NO_LEVEL
 
 # No smaller group is described, so that no page or table discloses a single patient.
 SMALLEST_SHOWN = 10
-
-Key = Callable[[Any], str]
+_POOLED_COLUMNS = (
+    "id",
+    "label",
+    "mean",
+    "variance",
+    "n_predictions",
+    "group",
+    "c_sum",
+    "trained_on",
+)
 
 
 def key_for_levels(by: ArrayLike) -> Key:
     """Choose how to compare these levels, so that 1.1 and 1.10 stay apart."""
-    return Table.key_among(pd.Series(np.asarray(by, object).ravel()).dropna().unique())
+    return key_among(pd.Series(np.asarray(by, object).ravel()).dropna().unique())
 
 
 def level_keys(by: ArrayLike, n_rows: int, key: Key | None = None) -> NDArray[np.str_]:
@@ -69,3 +78,33 @@ def levels_to_hide(values: ArrayLike, patient: Integers) -> list[str]:
             break
         n_hidden += 1
     return sizes.index[:n_hidden].tolist()
+
+
+def rows_of_levels(
+    names: list[str], by: ArrayLike, *, n_rows: int, column: str
+) -> dict[str, Flags]:
+    """Mark the rows of each named level, among rows whose levels are `by`.
+
+    Numbers are refused if the names, as 1.1 and 1.10 do, differ only as text.
+    """
+    key = key_for_levels(names)
+    if key is label_key:
+        key = key_for_levels(by)
+    elif np.asarray(by).dtype.kind == "f":
+        raise InputError(
+            f"{column} is stored as numbers, which cannot tell apart its levels "
+            f"{listing(names)}: give it as text"
+        )
+    keys = level_keys(by, n_rows, key)
+    return {name: keys == key(name) for name in names}
+
+
+def subgroup_name(column: str) -> str:
+    """Name a column of subgroups so that a file of predictions can hold it."""
+    return f"{column} (subgroup)" if column in _POOLED_COLUMNS else column
+
+
+def subgroup_column(column: str, names: Iterable[str]) -> str | None:
+    """Find a user's column among the names of some subgroups."""
+    wanted = {label_key(column), label_key(subgroup_name(label_key(column)))}
+    return next((name for name in names if label_key(name) in wanted), None)

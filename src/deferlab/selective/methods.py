@@ -40,6 +40,11 @@ class Method:
     label : str, default=None
         Names the method in figures. If None, `name` does.
 
+    Raises
+    ------
+    InputError
+        If `name` is not text. A faulty score is refused when it is first used.
+
     Examples
     --------
     >>> from deferlab import defer
@@ -58,7 +63,7 @@ class Method:
             raise InputError("a Method takes its name first, as text, and then its score")
 
     def scores(self, predictions: Predictions) -> Floats:
-        """Each patient's score."""
+        """Give each patient's score. One that is NaN for anyone is refused."""
         if isinstance(self.score, str) and self.score in SCORES:
             return SCORES[self.score](predictions)
         place = f"the score of method {self.name!r}"
@@ -73,7 +78,7 @@ class Method:
         return values
 
     def sort_keys(self, predictions: Predictions) -> Floats:
-        """The scores as they are compared. Computed ones lose their last digits, which are noise.
+        """Give the scores as they are compared, without the noise in computed ones.
 
         The paper's scores tie at 12 decimals, and other computed ones at 12 significant digits.
         An array ties only where it is equal.
@@ -85,13 +90,13 @@ class Method:
         return without_noise(scores) if is_computed else scores
 
     def queues(self, predictions: Predictions) -> Integers:
-        """The number of each patient's queue."""
+        """Give the number of each patient's queue."""
         if self.class_conditioned:
             return predictions.predicted
         return np.zeros(len(predictions), np.int64)
 
     def ranking(self, predictions: Predictions, classes: Sequence[int] = (0, 1)) -> Ranking:
-        """The patients in order of deferral, counted by their true class's place in `classes`.
+        """Put the patients in order of deferral, to be counted by their true class.
 
         With one class, all are counted together.
         """
@@ -100,7 +105,7 @@ class Method:
         # Each true class has two cells, which `CORRECT` and `ERRORS` pick from the counts.
         cell = 2 * place + is_error
         keys = self.sort_keys(predictions)
-        return Ranking(keys, self.queues(predictions), cell, 2 * len(classes))
+        return Ranking(keys, self.queues(predictions), cell=cell, n_cells=2 * len(classes))
 
     def _unchecked(self, predictions: Predictions) -> ArrayLike:
         if callable(self.score):
@@ -146,7 +151,10 @@ METHODS = {
 }
 PROPOSED = "h_tau_ccr"
 # These stand beside the methods in tables of decisions, so no added method may take their names.
-NO_DEFERRAL, CUTOFFS, FLAG_ALL, CLEAR_ALL = "none", "cutoffs", "flag_all", "clear_all"
+NO_DEFERRAL = "none"
+CUTOFFS = "cutoffs"
+FLAG_ALL = "flag_all"
+CLEAR_ALL = "clear_all"
 RESERVED = (*METHODS, NO_DEFERRAL, CUTOFFS, FLAG_ALL, CLEAR_ALL)
 # margin_ccr defers the same patients as h_tau_ccr.
 COMPARED = tuple(name for name in METHODS if name != "margin_ccr")
@@ -156,7 +164,10 @@ _CLASS_METHODS = {
     method.name: method
     for method in (
         *(Method(name, score) for name, score in CLASS_SCORES.items()),
-        *(Method(f"{name}_ccr", score, True) for name, score in CLASS_SCORES.items()),
+        *(
+            Method(f"{name}_ccr", score, class_conditioned=True)
+            for name, score in CLASS_SCORES.items()
+        ),
         Method("miss_risk", miss_risk),
     )
 }
@@ -198,6 +209,7 @@ def divide_by_defined(
 
 
 def as_method(method: str | Method) -> Method:
+    """Look up a method's name. An unknown one is refused."""
     if isinstance(method, Method):
         return method
     if not isinstance(method, str):
@@ -209,7 +221,7 @@ def as_method(method: str | Method) -> Method:
 
 
 def as_methods(methods: Iterable[str | Method] | Method) -> list[Method]:
-    """The methods in order. One that is listed twice counts once."""
+    """Look up several methods, each once. Two with one name are refused."""
     listed = [methods] if isinstance(methods, str | Method) else methods
     chosen = list(dict.fromkeys(map(as_method, listed)))
     names = [method.name for method in chosen]

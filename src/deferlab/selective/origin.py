@@ -44,6 +44,7 @@ class Origin:
         return f"the column {self.column!r}"
 
     def is_known_to_differ(self, other: "Origin") -> bool:
+        """Say whether the two are of different models, runs or cohorts."""
         if self.model and other.model:
             return self.model != other.model
         if self.run and other.run:

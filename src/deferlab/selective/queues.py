@@ -13,16 +13,38 @@ from numpy.typing import NDArray
 from deferlab.checks import Floats, Integers
 
 
+class Spans(NamedTuple):
+    """For each tied group of a cell: its patients, and its first and last quota."""
+
+    patients: Integers
+    first: Integers
+    last: Integers
+
+
 class Cell(NamedTuple):
+    """The patients of a queue who are counted together, such as one class's errors."""
+
     rows: Integers  # in order of deferral
     groups: Integers  # the tied groups in which it has rows
     before: NDArray[np.int32]  # for each group, and for the end: its rows in earlier groups
 
 
+class _Cut(NamedTuple):
+    """The tied group that each quota cuts, and the quotas at which it starts and stops."""
+
+    group: Integers
+    start: Integers
+    stop: Integers
+
+
 class Queue:
+    """Patients in order of deferral. Those of one `group` have equal scores."""
+
     def __init__(self, rows: Integers, group: Integers, cell: Integers) -> None:
         order = group.argsort(kind="stable")
-        self.rows, self.group, cell = rows[order], group[order], cell[order]
+        self.rows = rows[order]
+        self.group = group[order]
+        cell = cell[order]
         knots = np.arange(group.max() + 2)
         self.starts = np.searchsorted(self.group, knots)
         self.cells = {}
@@ -42,7 +64,7 @@ class WeightedQueue:
         self.size = self._knots[:, -1]
 
     def kept(self, quota: NDArray[Any]) -> Floats:
-        """Cell x resample x point, for quotas that are resample x point."""
+        """Count the kept as cell x resample x point. `quota` is resample x point."""
         group, start, stop = self._locate(quota)
         share = (quota - start) / np.maximum(stop - start, 1)
         kept = np.zeros((self._n_cells, *quota.shape))
@@ -52,19 +74,19 @@ class WeightedQueue:
             kept[value] = sums[:, -1:] - high + (1 - share) * (high - low)
         return kept
 
-    def spans(self, cell: int) -> tuple[Integers, Integers, Integers]:
-        """For each tied group of a cell: its patients, and its first and last quota."""
+    def spans(self, cell: int) -> Spans:
+        """Give the span of quotas over which each tied group of a cell is deferred."""
         groups = self.cells[cell].groups
         count = self._deferred_at(cell, groups + 1) - self._deferred_at(cell, groups)
-        return count, self._knots.take(groups, axis=1), self._knots.take(groups + 1, axis=1)
+        return Spans(count, self._knots.take(groups, axis=1), self._knots.take(groups + 1, axis=1))
 
     def deferred_alongside(self, cell: int, other: int) -> Floats:
-        """The cell's mean deferred count while each tied group of the other cell is deferred."""
+        """Give a cell's mean deferred count over each tied group of another cell."""
         groups = self.cells[other].groups
         return (self._deferred_at(cell, groups) + self._deferred_at(cell, groups + 1)) / 2
 
     def deferred_between(self, cell: int, first: Floats, last: Floats) -> Floats:
-        """The cell's mean deferred count as the quota runs from `first` to `last`."""
+        """Give a cell's mean deferred count over the quotas from `first` to `last`."""
         deferred = self._sums[cell].take(self.cells[cell].before, axis=1)
         twice_area = _running_sum(np.diff(self._knots) * (deferred[:, 1:] + deferred[:, :-1]))
 
@@ -79,12 +101,11 @@ class WeightedQueue:
     def _deferred_at(self, cell: int, knots: Integers) -> Integers:
         return self._sums[cell].take(self.cells[cell].before[knots], axis=1)
 
-    def _locate(self, quota: NDArray[Any]) -> tuple[Integers, Integers, Integers]:
-        """The tied group that each quota cuts, and the quotas at which that starts and stops."""
+    def _locate(self, quota: NDArray[Any]) -> _Cut:
         found = np.empty(quota.shape, np.int64)
         for resample, whole in enumerate(quota.astype(np.int64)):
             found[resample] = self._knots[resample, 1:-1].searchsorted(whole, side="right")
-        return found, _pick(self._knots, found), _pick(self._knots, found + 1)
+        return _Cut(found, _pick(self._knots, found), _pick(self._knots, found + 1))
 
 
 def _running_sum(values: Integers) -> Integers:
@@ -95,5 +116,5 @@ def _running_sum(values: Integers) -> Integers:
 
 
 def _pick(values: NDArray[Any], columns: NDArray[Any]) -> NDArray[Any]:
-    """`np.take_along_axis` on the last axis, at a third of its cost."""
+    """Do as `np.take_along_axis` on the last axis, at a third of its cost."""
     return values.take(columns + np.arange(0, values.size, values.shape[1])[:, None])

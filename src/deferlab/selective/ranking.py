@@ -11,11 +11,13 @@ from deferlab.checks import Floats, Integers
 from deferlab.selective.queues import Queue, WeightedQueue
 
 TIE_DECIMALS = 12
-CORRECT, ERRORS = slice(0, None, 2), slice(1, None, 2)
+# Each true class has two cells: first its right predictions, and then its errors.
+CORRECT = slice(0, None, 2)
+ERRORS = slice(1, None, 2)
 
 
 def quotas(rates: Sequence[float], size: Any) -> Integers:
-    """floor(rate * size) in exact arithmetic, with rates on the last axis.
+    """Give floor(rate * size) in exact arithmetic, with the rates on the last axis.
 
     >>> quotas([0.7], 90).tolist(), int(0.7 * 90)
     ([63], 62)
@@ -30,7 +32,7 @@ def _exact(rate: float) -> tuple[int, int]:
 
 
 def tie_groups(score: Floats) -> Integers:
-    """0 for the highest score, 1 for the next, and so on. Only equal scores tie."""
+    """Number the distinct scores from 0, starting with the highest."""
     return np.unique(-score, return_inverse=True)[1]
 
 
@@ -53,12 +55,15 @@ class Ranking:
         self.queues = [Queue(rows, tie_groups(score[rows]), cell[rows]) for rows in members]
 
     def weighted(self, weights: Integers | None = None) -> list[WeightedQueue]:
-        """`weights` is resample x row. Without it, each row counts once."""
+        """Give the queues under resamples, or else with each row counted once.
+
+        `weights` is resample x row.
+        """
         weights = np.ones((1, self.n_rows), np.int64) if weights is None else weights
         return [WeightedQueue(queue, weights, self.n_cells) for queue in self.queues]
 
     def kept_share(self, rate: float) -> Floats:
-        """Each row's chance of being kept."""
+        """Give each row's chance of being kept."""
         share = np.empty(self.n_rows)
         for queue in self.queues:
             (quota,) = quotas([rate], len(queue.rows))
@@ -68,5 +73,5 @@ class Ranking:
 
 
 def kept_at_rates(queues: Sequence[WeightedQueue], rates: Sequence[float]) -> Floats:
-    """Counts of the kept, as cell x resample x rate."""
+    """Count the kept, as cell x resample x rate."""
     return np.sum([queue.kept(quotas(rates, queue.size)) for queue in queues], axis=0)

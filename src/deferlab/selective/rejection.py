@@ -20,7 +20,7 @@ def defer(
     method: str | Method = PROPOSED,
     seed: int = 0,
 ) -> Flags:
-    """Which patients to defer.
+    """Choose which patients to defer.
 
     Parameters
     ----------
@@ -40,6 +40,12 @@ def defer(
     ndarray of bool
         True for each patient who is deferred.
 
+    Raises
+    ------
+    InputError
+        If `p` does not hold probabilities, if `tau` or a rate is no share, or if a method
+        with one queue is given two rates.
+
     Examples
     --------
     >>> defer([0.01, 0.09, 0.12, 0.5], tau=0.1, rate=0.5).tolist()
@@ -58,7 +64,7 @@ def defer(
 def defer_to_capacity(
     predictions: Predictions, capacity: int, method: str | Method = PROPOSED, seed: int = 0
 ) -> Flags:
-    """Exactly `capacity` deferrals, shared between two queues in proportion to their sizes."""
+    """Defer exactly `capacity` patients, from each queue in proportion to its size."""
     chosen, n = as_method(method), len(predictions)
     if not 0 <= capacity <= n:
         raise InputError(f"capacity must lie between 0 and the {n} patients, not {capacity}")
@@ -68,7 +74,7 @@ def defer_to_capacity(
 
 
 def _highest(predictions: Predictions, method: Method, counts: Integers, seed: int) -> Flags:
-    """The `counts[k]` highest scores of each queue k."""
+    """Mark the `counts[k]` highest scores of each queue k."""
     lottery = np.random.default_rng(seed).permutation(len(predictions))
     order = np.lexsort((lottery, tie_groups(method.sort_keys(predictions))))
     queue, deferred = method.queues(predictions), np.zeros(len(predictions), dtype=bool)

@@ -12,7 +12,9 @@ from deferlab.predictions import Predictions
 
 
 def entropy(p: ArrayLike) -> Floats:
-    """Binary entropy in bits, which peaks at 0.5 wherever the decision threshold is.
+    """Give the binary entropy in bits, which peaks at 0.5 whatever the threshold.
+
+    It is H(p) = -p log2(p) - (1 - p) log2(1 - p), the H_total of Endrizzi et al.
 
     Parameters
     ----------
@@ -24,6 +26,11 @@ def entropy(p: ArrayLike) -> Floats:
     ndarray
         A score from 0 to 1 for each probability.
 
+    Raises
+    ------
+    InputError
+        If a value is missing, or lies outside [0, 1].
+
     Examples
     --------
     >>> entropy([0, 0.25, 0.5, 1]).round(3).tolist()
@@ -34,7 +41,10 @@ def entropy(p: ArrayLike) -> Floats:
 
 
 def h_tau(p: ArrayLike, tau: float) -> Floats:
-    """The entropy of `p` after stretching each side of `tau` so that `tau` lands on 0.5.
+    """Give the threshold-aware entropy of Endrizzi et al., which peaks at `tau`.
+
+    Each side of `tau` is stretched so that `tau` lands on 0.5. So the score is
+    H(p / (2 tau)) below `tau`, and H((1 - p) / (2 (1 - tau))) above it.
 
     Parameters
     ----------
@@ -48,6 +58,11 @@ def h_tau(p: ArrayLike, tau: float) -> Floats:
     ndarray
         A score from 0 to 1 for each probability, which is 1 at `tau`.
 
+    Raises
+    ------
+    InputError
+        If a value is missing or lies outside [0, 1], or if `tau` is 0 or 1.
+
     Examples
     --------
     >>> h_tau([0, 0.05, 0.1, 0.55, 1], tau=0.1).round(3).tolist()
@@ -59,7 +74,10 @@ def h_tau(p: ArrayLike, tau: float) -> Floats:
 
 
 def prior_entropy(predictions: Predictions) -> Floats:
-    """Entropy once the thresholds are divided out. Within a queue it orders as `h_tau` does."""
+    """Give the entropy once the thresholds are divided out.
+
+    Within a queue, it puts the patients in the same order as `h_tau`.
+    """
     relative = predictions.relative
     return entr(relative / relative.sum(axis=1, keepdims=True).clip(1e-300)).sum(axis=1)
 

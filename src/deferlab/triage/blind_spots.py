@@ -7,7 +7,8 @@ import pandas as pd
 from scipy.special import bdtr
 
 from deferlab.checks import Flags, Integers
-from deferlab.selective.cutoffs import CLEAR, Cutoffs
+from deferlab.selective.cutoffs import Cutoffs
+from deferlab.selective.cutoffs_parts import CLEAR
 from deferlab.selective.verdicts import LIMIT_NAMES
 from deferlab.triage.evidence import Visits
 
@@ -90,13 +91,13 @@ def _second_look_alarms(cutoffs: Cutoffs, summary: pd.DataFrame) -> str | None:
 
 
 def _no_positives(cutoffs: Cutoffs, patients: Visits) -> str | None:
-    if not cutoffs.positives:
+    if not cutoffs.basis.positives:
         return None
-    n_latest = math.ceil(_EXPECTED_POSITIVES * cutoffs.patients / cutoffs.positives)
+    n_latest = math.ceil(_EXPECTED_POSITIVES * cutoffs.basis.patients / cutoffs.basis.positives)
     y = patients.y[_latest(patients.batch, n_latest)]
     if len(y) < n_latest or (y == 1).any():
         return None
-    expected = len(y) * cutoffs.positives / cutoffs.patients
+    expected = len(y) * cutoffs.basis.positives / cutoffs.basis.patients
     return (
         f"None of the latest {len(y):,} patients is positive, where about {expected:,.0f} were "
         "expected. Check that the outcomes are up to date, and that the positive label is right."
@@ -104,9 +105,12 @@ def _no_positives(cutoffs: Cutoffs, patients: Visits) -> str | None:
 
 
 def _register_lacks_the_cleared(cutoffs: Cutoffs, patients: Visits) -> str | None:
-    can_clear, _ = cutoffs.exits
     decisions = patients.decision[patients.y == 1]
-    if not can_clear or len(decisions) < _POSITIVES_IN_A_REGISTER or (decisions == CLEAR).any():
+    if (
+        not cutoffs.can_clear
+        or len(decisions) < _POSITIVES_IN_A_REGISTER
+        or (decisions == CLEAR).any()
+    ):
         return None
     return (
         f"None of the {len(decisions):,} positives was a cleared patient. A cautious rule can do "

@@ -12,7 +12,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from deferlab.errors import InputError
 from deferlab.files import patients_file
 from deferlab.selective.cutoffs import Cutoffs
-from deferlab.selective.cutoffs_record import FORMAT_VERSION
+from deferlab.selective.cutoffs_record import FORMAT_VERSION, StoredCutoffs
 from deferlab.storage import PathLike, check_format_version
 
 
@@ -32,37 +32,38 @@ def read_cutoffs(path: PathLike) -> Cutoffs:
         text = Path(path).read_text(encoding="utf-8-sig", errors="replace")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    cutoffs = _parse(text, path)
-    if cutoffs.rows and cutoffs.rows.values:
+    stored = _parse(text, path)
+    if stored.rows and stored.rows.values:
         patients_file.warn_of_patients(path, "run `deferlab cutoffs` again")
-    return _with_patients(cutoffs, path)
+    return _with_patients(stored, path)
 
 
-def _with_patients(cutoffs: Cutoffs, path: PathLike) -> Cutoffs:
-    return replace(cutoffs, rows=patients_file.with_patients(cutoffs.rows, path))
+def _with_patients(stored: StoredCutoffs, path: PathLike) -> Cutoffs:
+    rows = patients_file.with_patients(stored.rows, path)
+    return Cutoffs.from_stored(replace(stored, rows=rows))
 
 
-def _parse(text: str, path: PathLike) -> Cutoffs:
+def _parse(text: str, path: PathLike) -> StoredCutoffs:
     try:
         header = _Header.model_validate_json(text)
         check_format_version(header.format_version, path, FORMAT_VERSION)
-        cutoffs = TypeAdapter(Cutoffs).validate_json(text, strict=True)
+        stored = TypeAdapter(StoredCutoffs).validate_json(text, strict=True)
     except ValidationError as error:
         fault = error.errors()[0]
         cause = ": ".join([*map(str, fault["loc"]), fault["msg"]])
         raise InputError(f"{path} is damaged, or is not a file of cut-offs ({cause})") from error
-    for pair in cutoffs.pairs.values():
+    for pair in (stored.levels or {"": stored}).values():
         ends = [0, *(end for end in (pair.low, pair.high) if end is not None), 1]
         if not all(lower <= upper for lower, upper in pairwise(ends)):
             cause = "`low` and `high` must be probabilities, in that order"
             raise InputError(f"{path} is damaged: {cause}")
     # Version 1 stored no ID, so an edit to such a file cannot be seen.
-    if (header.format_version > 1 or header.id) and header.id != cutoffs.id:
+    if (header.format_version > 1 or header.id) and header.id != stored.id:
         raise InputError(
             f"the cut-offs in {path} were edited after they were set, so no limit is known to "
             "hold: restore the file, or set them again with the limits that you want"
         )
     if header.format_version == 1:
         doubt = "the cut-offs have format version 1, which does not record what set them"
-        return replace(cutoffs, doubts=(doubt, *cutoffs.doubts))
-    return cutoffs
+        return replace(stored, doubts=(doubt, *stored.doubts))
+    return stored

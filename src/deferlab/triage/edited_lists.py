@@ -10,7 +10,8 @@ from deferlab.checks import Flags, Floats, rounding_of
 from deferlab.errors import InputError
 from deferlab.files.predictions import probabilities
 from deferlab.files.table import Table
-from deferlab.selective.cutoffs import CLEAR, FLAG, REVIEW, Cutoffs, review_unfamiliar
+from deferlab.selective.cutoffs import Cutoffs, review_unfamiliar
+from deferlab.selective.cutoffs_parts import CLEAR, FLAG, REVIEW
 from deferlab.triage.list_reading import columns_decided_from, unfamiliar_rows
 from deferlab.triage.lists import levels_in
 

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from deferlab.checks import Flags, Floats, Integers
 from deferlab.selective.curves import ratio
-from deferlab.selective.cutoffs import CLEAR
+from deferlab.selective.cutoffs_parts import CLEAR
 
 _ODDS_RATIOS = (1.5, 2, 3, 6)
 # Half of the stake is bet within this many rows.

@@ -10,11 +10,13 @@ import pandas as pd
 from deferlab.checks import Flags, Floats
 from deferlab.errors import InputError, listing
 from deferlab.files.dates import read_dates
+from deferlab.files.keys import folded
 from deferlab.files.outcomes import OutcomeColumn
 from deferlab.files.patients import patient_ids, repeats
-from deferlab.files.reading import Source
-from deferlab.files.table import Table, folded
-from deferlab.selective.cutoffs import CLEAR, FLAG, REVIEW, Cutoffs
+from deferlab.files.reading import InputFile
+from deferlab.files.table import Table
+from deferlab.selective.cutoffs import Cutoffs
+from deferlab.selective.cutoffs_parts import CLEAR, FLAG, REVIEW
 from deferlab.triage import lists
 from deferlab.triage.edited_lists import checked_probabilities
 from deferlab.triage.list_patients import FirstVisits, first_visits, read_ids, why_ids_restart
@@ -27,10 +29,10 @@ from deferlab.triage.rule_outcome import horizon_note, name_labels, read_outcome
 class Lists:
     """The lists that some cut-offs made, and how to read them. Reading fills in the last two."""
 
-    sources: Sequence[Source]
+    sources: Sequence[InputFile]
     cutoffs: Cutoffs
     outcome: OutcomeColumn | None = None
-    outcomes_file: Source | None = None
+    outcomes_file: InputFile | None = None
     date: str | None = None
     id: str | None = None
     group: str | None = None
@@ -95,7 +97,7 @@ class Lists:
     def _with_known_labels(self, tables: list[Table]) -> list[Table]:
         if not self.outcome:
             return tables
-        return with_known_labels(self.outcome, tables, self.cutoffs.outcome)
+        return with_known_labels(self.outcome, tables, self.cutoffs.provenance.outcome)
 
     def _new_to_the_rule(self, tables: Sequence[Table], rows: pd.DataFrame) -> Flags:
         """Mark the rows that can test the rule: those that made it would flatter it."""
@@ -113,13 +115,13 @@ class Lists:
         return ~is_trained & ~is_known
 
     def _rows_that_set_the_cutoffs(self, tables: Sequence[Table], rows: pd.DataFrame) -> Flags:
-        if not self.cutoffs.rows or not self.outcome:
+        if not self.cutoffs.provenance.rows or not self.outcome:
             return np.zeros(len(rows), bool)
         ends = np.cumsum([len(table.cells) for table in tables])
         found = []
         for table, values in zip(tables, np.split(rows[["y", "p"]].to_numpy(), ends), strict=False):
             ids = patient_ids(table, values[:, 0] == 1, self.group)
-            found.append(self.cutoffs.rows.among(values, ids))
+            found.append(self.cutoffs.provenance.rows.among(values, ids))
         return np.concatenate(found)
 
     def _why_ids_restart(self, tables: Sequence[Table]) -> str | None:
@@ -184,8 +186,8 @@ class Lists:
         return level
 
     def _outcomes(self, tables: Sequence[Table], outcome: OutcomeColumn) -> list[pd.Series]:
-        named = name_labels(outcome, tables, self.cutoffs.outcome)
-        self.notes += horizon_note(outcome, self.cutoffs.outcome)
+        named = name_labels(outcome, tables, self.cutoffs.provenance.outcome)
+        self.notes += horizon_note(outcome, self.cutoffs.provenance.outcome)
         return [read_outcomes(table, named) for table in tables]
 
     def _joined(

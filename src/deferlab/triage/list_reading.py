@@ -53,7 +53,9 @@ def columns_decided_from(table: Table, cutoffs: Cutoffs) -> list[str]:
     elif "model=" in label and last_added(table, "probability"):
         columns = [last_added(table, "probability")]
     else:
-        columns = cutoffs.summed or [cutoffs.origin.column if cutoffs.origin else None]
+        columns = cutoffs.provenance.summed or [
+            cutoffs.provenance.origin.column if cutoffs.provenance.origin else None
+        ]
     present = [column for column in columns if column and table.has(column)]
     return present if len(present) == len(columns) else []
 
@@ -74,7 +76,7 @@ def last_added(table: Table, name: str) -> str | None:
 
 def _origin_of(table: Table, column: str) -> tuple[Origin, Flags]:
     """What made a column of probabilities, and which rows are known to have trained it."""
-    header, stamp = table.find(column), table.stamp
+    header, stamp = table.find(column), table.metadata
     is_trained = np.zeros(len(table.cells), bool)
     if stamp and header == "mean":
         is_pooled = table.has("n_predictions")

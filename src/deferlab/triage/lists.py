@@ -11,8 +11,10 @@ from deferlab.checks import Flags, Floats
 from deferlab.errors import listing
 from deferlab.files.table import Table
 from deferlab.rows import row_hashes, short_digest
-from deferlab.selective.cutoffs import CLEAR, FLAG, REVIEW, UNFAMILIAR, Cutoffs, review_unfamiliar
+from deferlab.selective.cutoffs import UNFAMILIAR, Cutoffs, review_unfamiliar
+from deferlab.selective.cutoffs_parts import CLEAR, FLAG, REVIEW
 from deferlab.selective.origin import Origin
+from deferlab.selective.umbrella import describe_missing_cutoffs
 from deferlab.triage.promise import Promise, promise, rule
 
 NOTE = "deferlab_note"
@@ -62,7 +64,7 @@ def decide(cutoffs: Cutoffs, table: Table, risks: Risks, audit: float | None = N
     if audit:
         columns[AUDIT] = _draw_audit(table, decision, audit)
         lines.append(f"{AUDIT} marks whom to follow up: a draw of the cleared, and all others.")
-    warnings = [*promised.warnings, *cutoffs.closed_exits()]
+    warnings = [*promised.warnings, *describe_missing_cutoffs(cutoffs)]
     if n_unseen := cutoffs.is_unseen(level, len(decision)).sum():
         warnings.append(
             f"{n_unseen:,} patients go to review, because their {cutoffs.by} is blank, or is none "
@@ -105,7 +107,11 @@ def rule_label(risks: Risks, cutoffs: Cutoffs | None = None, *, is_guaranteed: b
     if risks.is_accepted:
         words.append(ACCEPTED)
     # The monitor checks the decisions against their probabilities, and so must find them.
-    is_own_column = cutoffs and cutoffs.origin and cutoffs.origin.column == risks.origin.column
+    is_own_column = (
+        cutoffs
+        and cutoffs.provenance.origin
+        and cutoffs.provenance.origin.column == risks.origin.column
+    )
     if cutoffs and not (is_own_column or risks.origin.model):
         words.append(f"column={json.dumps(risks.origin.column, ensure_ascii=False)}")
     if cutoffs and not is_guaranteed:

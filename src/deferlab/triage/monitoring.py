@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from deferlab import checks
 from deferlab.checks import Flags, Floats
 from deferlab.errors import InputError
-from deferlab.selective.cutoffs import CLEAR, FLAG, REVIEW, Cutoffs
+from deferlab.selective.cutoffs import Cutoffs, Pair
+from deferlab.selective.cutoffs_parts import CLEAR, FLAG, REVIEW
 from deferlab.triage.blind_spots import NONE_DUE, find_blind_spot
 from deferlab.triage.evidence import Visits, Watch, history_of
 
@@ -168,8 +169,7 @@ def check_waiting(
     how = "give --wait, the days from a decision until a negative outcome is certain and recorded"
     if others_negative:
         raise InputError(f"--others-negative must know who is old enough to be negative: {how}")
-    # Cut-offs of format version 2 record a horizon only by the share censored before it.
-    if has_outcomes and cutoffs.origin and cutoffs.origin.censored is not None:
+    if has_outcomes and cutoffs.provenance.has_horizon:
         raise InputError(f"this rule's outcome has a horizon, so positives are known first: {how}")
 
 
@@ -191,7 +191,9 @@ def watch_lists(
     for level, pair, rows in cutoffs.by_level(listed.level, len(batch)):
         rows_by_level[level] = rows[is_counted]
         own = visits.take(rows[is_counted])
-        watches = _limits(pair, own) if has_outcomes else _shares(pair, own, cutoffs.approximate)
+        watches = (
+            _limits(pair, own) if has_outcomes else _shares(pair, own, cutoffs.provenance.is_pooled)
+        )
         for watch in watches if len(own.y) else ():
             histories[level, watch.measure] = history_of(watch, own)
     if not histories:
@@ -288,37 +290,37 @@ def _audited(
     return share, is_drawn
 
 
-def _limits(pair: Cutoffs, visits: Visits) -> Iterator[Watch]:
+def _limits(pair: Pair, visits: Visits) -> Iterator[Watch]:
     for measure, limit, wrong, label in (
-        ("missed", pair.missed, CLEAR, 1),
-        ("false_alarm", pair.false_alarm, FLAG, 0),
+        ("missed", pair.asked.missed, CLEAR, 1),
+        ("false_alarm", pair.asked.false_alarm, FLAG, 0),
     ):
         if limit is not None and limit < 1:
             yield Watch(
                 measure,
                 limit,
-                alarm_at=1 / pair.risk,
+                alarm_at=1 / pair.asked.risk,
                 is_hit=visits.decision == wrong,
                 is_watched=visits.is_followed & (visits.y == label),
                 is_blank=visits.is_followed & np.isnan(visits.y),
             )
 
 
-def _shares(pair: Cutoffs, visits: Visits, is_approximate: bool) -> Iterator[Watch]:
+def _shares(pair: Pair, visits: Visits, is_pooled: bool) -> Iterator[Watch]:
     """Each limit is the stored share, plus the margin of Dvoretzky, Kiefer and Wolfowitz."""
-    if is_approximate or pair.cleared is None or pair.flagged is None:
+    if is_pooled or pair.basis.cleared is None or pair.basis.flagged is None:
         raise InputError(
             "with no outcomes, only exact cut-offs that record their shares can be monitored: give "
             "the outcomes, or set the cut-offs again on one fixed model"
         )
-    risk = 1 - (pair.confidence or 0.95)
-    margin = math.sqrt(math.log(4 / risk) / (2 * pair.patients))
+    risk = pair.asked.total_risk
+    margin = math.sqrt(math.log(4 / risk) / (2 * pair.basis.patients))
     everyone = np.ones(len(visits.decision), bool)
     for measure, share, is_hit in (
-        ("cleared", pair.cleared, visits.decision == CLEAR),
-        ("not_cleared", 1 - pair.cleared, visits.decision != CLEAR),
-        ("flagged", pair.flagged, visits.decision == FLAG),
-        ("not_flagged", 1 - pair.flagged, visits.decision != FLAG),
+        ("cleared", pair.basis.cleared, visits.decision == CLEAR),
+        ("not_cleared", 1 - pair.basis.cleared, visits.decision != CLEAR),
+        ("flagged", pair.basis.flagged, visits.decision == FLAG),
+        ("not_flagged", 1 - pair.basis.flagged, visits.decision != FLAG),
     ):
         if share + margin < 1:
             yield Watch(

@@ -13,8 +13,10 @@ from deferlab.checks import MAX_PREDICTIONS, Floats, Integers
 from deferlab.config.cohort import HELD_BACK
 from deferlab.errors import InputError
 from deferlab.files.table import MAX_SUBGROUPS
-from deferlab.selective.cutoffs import Cutoffs, check_limits, risk_per_limit, umbrella_rank
+from deferlab.selective.cutoffs import Cutoffs
+from deferlab.selective.cutoffs_parts import Basis, Request
 from deferlab.selective.ranking import quotas
+from deferlab.selective.umbrella import umbrella_rank
 
 _ERRORS = (0, 1, 2, 5, 10)
 _POSITIVES = (100, 300, 1000, 3000, 10_000)
@@ -62,38 +64,71 @@ def plan(
     >>> plan(0.1, 0.25, prevalence=0.1).patients["positives"].tolist()
     [36, 54, 70, 114, 180]
     """
-    check_limits(missed, false_alarm, confidence)
+    asked = Request.checked(missed=missed, false_alarm=false_alarm, confidence=confidence)
     checks.share(prevalence, "the prevalence")
     if checks.share(auroc, "the AUROC") < 0.5:
         raise InputError(f"an AUROC of {auroc} is worse than chance: give one of at least 0.5")
     if subgroups not in range(1, MAX_SUBGROUPS + 1):
         raise InputError(f"subgroups must be a whole number from 1 to {MAX_SUBGROUPS}")
-    risk = risk_per_limit(confidence, missed, false_alarm) / subgroups
+    risk = asked.risk / subgroups
+    needed = {
+        kind: [_fewest(errors, limit, risk) for errors in _ERRORS]
+        for kind, limit in (("positives", missed), ("negatives", false_alarm))
+        if limit
+    }
+    fewest_positives = needed["positives"][0] if missed else 1
+    fewest_negatives = needed["negatives"][0] if false_alarm else 0
     odds = prevalence / (1 - prevalence)
-    limits = {"positives": missed, "negatives": false_alarm}
-    needed = {k: [_fewest(e, limit, risk) for e in _ERRORS] for k, limit in limits.items() if limit}
-    least = max(needed.get("positives", [1])[0], math.ceil(needed.get("negatives", [0])[0] * odds))
+    least = max(fewest_positives, math.ceil(fewest_negatives * odds))
     if least / prevalence > MAX_PREDICTIONS:
         raise InputError(f"these limits need more than {MAX_PREDICTIONS:,} patients")
 
-    def error_shares(n: int, limit: float | None) -> Floats:
-        """With no ties, a cut-off's true share of errors is Beta(k, n + 1 - k)."""
-        k = umbrella_rank(n, limit, risk) if limit else 0
-        return betaincinv(k, n + 1 - k, _QUANTILES) if k else np.zeros(1)
-
-    rows, apart = [], math.sqrt(2) * ndtri(auroc)
-    for positives in [least, *(n for n in _POSITIVES if least < n <= MAX_PREDICTIONS * odds)][:4]:
+    larger = [n for n in _POSITIVES if least < n <= MAX_PREDICTIONS * odds]
+    rows = []
+    for positives in [least, *larger[:3]]:
         negatives = round(positives / odds)
-        low = apart + ndtri(error_shares(positives, missed))[:, None]
-        high = np.maximum(low, -ndtri(error_shares(negatives, false_alarm)))
-        of_positives, of_negatives = ndtr(high - apart) - ndtr(low - apart), ndtr(high) - ndtr(low)
-        reviewed = prevalence * of_positives + (1 - prevalence) * of_negatives
-        cohort = _cohort_for(positives, needed.get("negatives", [0])[0], prevalence)
-        rows.append(
-            (positives, negatives, cohort, reviewed.mean(), *np.percentile(reviewed, [10, 90]))
+        reviewed = _share_reviewed(
+            missed=_error_shares(positives, missed, risk),
+            false_alarms=_error_shares(negatives, false_alarm, risk),
+            prevalence=prevalence,
+            auroc=auroc,
         )
-    columns = ["positives", "negatives", "cohort", "reviewed", "reviewed_low", "reviewed_high"]
-    return Plan(pd.DataFrame({"errors": _ERRORS, **needed}), pd.DataFrame(rows, columns=columns))
+        low, high = np.percentile(reviewed, [10, 90])
+        rows.append(
+            {
+                "positives": positives,
+                "negatives": negatives,
+                "cohort": _cohort_for(positives, fewest_negatives, prevalence),
+                "reviewed": reviewed.mean(),
+                "reviewed_low": low,
+                "reviewed_high": high,
+            }
+        )
+    return Plan(pd.DataFrame({"errors": _ERRORS, **needed}), pd.DataFrame(rows))
+
+
+def _error_shares(n: int, limit: float | None, risk: float) -> Floats:
+    """Give quantiles of the true share of errors, for a cut-off that n patients set.
+
+    If the cut-off is the k-th score and none tie, that share is Beta(k, n + 1 - k).
+    """
+    rank = umbrella_rank(n, limit, risk) if limit else 0
+    return betaincinv(rank, n + 1 - rank, _QUANTILES) if rank else np.zeros(1)
+
+
+def _share_reviewed(
+    *, missed: Floats, false_alarms: Floats, prevalence: float, auroc: float
+) -> Floats:
+    """Give the share between the cut-offs, for each pair of shares of errors.
+
+    The negatives' scores are N(0, 1), and the positives' are N(sqrt(2) z(auroc), 1).
+    """
+    apart = math.sqrt(2) * ndtri(auroc)
+    low = apart + ndtri(missed)[:, None]
+    high = np.maximum(low, -ndtri(false_alarms))
+    of_positives = ndtr(high - apart) - ndtr(low - apart)
+    of_negatives = ndtr(high) - ndtr(low)
+    return prevalence * of_positives + (1 - prevalence) * of_negatives
 
 
 def _cohort_for(positives: int, negatives: int, prevalence: float) -> int:
@@ -120,7 +155,9 @@ def _fewest(errors: int, limit: float, risk: float) -> int:
     return sizes.start + bisect_left(sizes, True, key=lambda n: bdtr(errors, n, limit) <= risk)
 
 
-def within_budget(y: Integers, p: Floats, review: float, flag: float, confidence: float) -> Cutoffs:
+def within_budget(
+    y: Integers, p: Floats, *, review: float, flag: float, confidence: float
+) -> Cutoffs:
     """Cut-offs that review and flag these shares of the rows, with the limits that they keep."""
     reviews, flags = quotas([review, flag], len(p)).tolist()
     if review + flag > 1 + 1e-9 or not 0 < reviews < len(p):
@@ -129,18 +166,32 @@ def within_budget(y: Integers, p: Floats, review: float, flag: float, confidence
             "needs at least one review, and shares that sum to at most 1"
         )
     clears = len(p) - reviews - flags
-    risk = risk_per_limit(confidence, clears or None, flags or None)
+    risk = (1 - confidence) / (2 if clears and flags else 1)
+    low, missed = _cutoff_and_limit(p, is_wrong=y, n_decided=clears, risk=risk)
+    mirrored, false_alarm = _cutoff_and_limit(-p, is_wrong=1 - y, n_decided=flags, risk=risk)
+    found = Cutoffs(
+        low=low,
+        high=None if mirrored is None else -mirrored,
+        asked=Request(
+            missed=missed, false_alarm=false_alarm, confidence=confidence, budget=(review, flag)
+        ),
+        basis=Basis.of(y, np.arange(len(p))),
+    )
+    return found.with_shares(p)
 
-    def cutoff_and_limit(count: int, is_wrong: Integers, sign: int) -> tuple[float | None, ...]:
-        if not count:
-            return None, None
-        # Among ties the errors come first, which errs on the safe side.
-        order = np.lexsort((-is_wrong, sign * p))
-        errors, n = is_wrong[order[:count]].sum(), is_wrong.sum()
-        limit = betaincinv(errors + 1, n - errors, 1 - risk) if errors < n else 1
-        return float(p[order[count]]), float(limit)
 
-    low, missed = cutoff_and_limit(clears, y, 1)
-    high, false_alarm = cutoff_and_limit(flags, 1 - y, -1)
-    found = Cutoffs(low, high, missed, false_alarm, confidence, budget=(review, flag))
-    return found.counted_on(y, np.arange(len(p))).with_shares(p)
+def _cutoff_and_limit(
+    score: Floats, *, is_wrong: Integers, n_decided: int, risk: float
+) -> tuple[float, float] | tuple[None, None]:
+    """Give the score with `n_decided` rows below it, and the limit that it keeps.
+
+    The limit is Clopper and Pearson's upper bound on the share of errors below it.
+    """
+    if not n_decided:
+        return None, None
+    # Among ties the errors come first, which errs on the safe side.
+    order = np.lexsort((-is_wrong, score))
+    errors = is_wrong[order[:n_decided]].sum()
+    n_at_risk = is_wrong.sum()
+    limit = betaincinv(errors + 1, n_at_risk - errors, 1 - risk) if errors < n_at_risk else 1
+    return float(score[order[n_decided]]), float(limit)

@@ -32,7 +32,7 @@ def promise(
     the user accepted a column that is unlike the cohort's.
     """
     check_origin(cutoffs, met)
-    origin, doubts = cutoffs.origin, list(cutoffs.doubts)
+    origin, doubts = cutoffs.provenance.origin, list(cutoffs.provenance.doubts)
     if origin and not _is_same_source(origin, met):
         unknown = f"nothing shows that {met} is the same"
         doubts.append(f"the cut-offs were set on {origin}, and {unknown}")
@@ -40,13 +40,13 @@ def promise(
         doubts.append("the cut-offs do not record which model they were set on")
     if trained_on:
         doubts.append(f"the model was trained on {trained_on:,} of these rows")
-    if cutoffs.why_refused:
+    if cutoffs.is_broken:
         doubts.append("the external patients broke a limit")
     if is_accepted:
         doubts.append("a column was accepted as unlike the cohort's")
     if doubts or not origin:
         return Promise([], [f"There is no guarantee, because {doubt}." for doubt in doubts])
-    if not (limits := _limits(cutoffs)) or cutoffs.confidence is None:
+    if not (limits := _limits(cutoffs)) or cutoffs.asked.confidence is None:
         return Promise([], [])
     if origin.is_pooled:
         why = (
@@ -63,7 +63,7 @@ def promise(
     if origin.bias:
         targets = f"The targets are that {limits}. They are no guarantee, since {origin.bias}."
         return Promise([targets, *account], [])
-    confidence = f"{100 * cutoffs.confidence:g}% confidence"
+    confidence = f"{100 * cutoffs.asked.confidence:g}% confidence"
     guarantee = f"With {confidence}, {limits}."
     if origin.censored:
         guarantee = (
@@ -74,9 +74,9 @@ def promise(
 
 
 def check_origin(cutoffs: Cutoffs, met: Origin) -> None:
-    if cutoffs.origin and cutoffs.origin.is_known_to_differ(met):
+    if cutoffs.provenance.origin and cutoffs.provenance.origin.is_known_to_differ(met):
         raise InputError(
-            f"the cut-offs were set on {cutoffs.origin}, and cannot be used on {met}: their limits "
+            f"the cut-offs were set on {cutoffs.provenance.origin}, and cannot be used on {met}: their limits "
             "hold only for what set them, so set new ones"
         )
 
@@ -107,10 +107,10 @@ def limit_as_text(limit: float) -> str:
 
 def rule_and_reviews(cutoffs: Cutoffs) -> str:
     """Give the rule, with the share that it reviews and that share's interval."""
-    size = cutoffs.effective_patients or cutoffs.patients
-    low, high = 100 * share_interval(cutoffs.reviewed, size)
+    size = cutoffs.basis.effective_patients or cutoffs.basis.patients
+    low, high = 100 * share_interval(cutoffs.basis.reviewed, size)
     return (
-        f"{rule(cutoffs)}, and review {100 * cutoffs.reviewed:.0f} in 100 "
+        f"{rule(cutoffs)}, and review {100 * cutoffs.basis.reviewed:.0f} in 100 "
         f"(95% interval {low:.0f} to {high:.0f})."
     )
 
@@ -125,23 +125,32 @@ def _is_same_source(origin: Origin, met: Origin) -> bool:
 
 
 def _limits(cutoffs: Cutoffs) -> str:
-    """Put the limits whose exits are open in words."""
-    clears, flags = cutoffs.exits
+    """Put in words the limits that have a cut-off."""
     positives = "positives are"
     negatives = "negatives are"
-    if cutoffs.grouped:
+    if cutoffs.basis.grouped:
         # A patient's outcome may vary, and clearing a row that is negative is no miss.
         positives = "positive patients have a positive row"
         negatives = "negative patients have a negative row"
-    elif cutoffs.origin and cutoffs.origin.censored is not None:
+    elif cutoffs.provenance.has_horizon:
         positives = "patients who have the event by the horizon are"
-        negatives = "others are" if clears else "patients without the event by the horizon are"
+        negatives = (
+            "others are" if cutoffs.can_clear else "patients without the event by the horizon are"
+        )
     limits = []
-    if clears and cutoffs.missed is not None:
-        each = f" in each of the classes {listing(cutoffs.classes)}" if cutoffs.classes else ""
-        limits.append(f"at most {limit_as_text(cutoffs.missed)} of the {positives} cleared{each}")
-    if flags and cutoffs.false_alarm is not None:
-        limits.append(f"at most {limit_as_text(cutoffs.false_alarm)} of the {negatives} flagged")
+    if cutoffs.can_clear and cutoffs.asked.missed is not None:
+        each = (
+            f" in each of the classes {listing(cutoffs.basis.classes)}"
+            if cutoffs.basis.classes
+            else ""
+        )
+        limits.append(
+            f"at most {limit_as_text(cutoffs.asked.missed)} of the {positives} cleared{each}"
+        )
+    if cutoffs.can_flag and cutoffs.asked.false_alarm is not None:
+        limits.append(
+            f"at most {limit_as_text(cutoffs.asked.false_alarm)} of the {negatives} flagged"
+        )
     among = f", in every level of {cutoffs.by}" if cutoffs.by and limits else ""
     return ", and ".join(limits) + among
 
@@ -149,15 +158,18 @@ def _limits(cutoffs: Cutoffs) -> str:
 def _conditions(cutoffs: Cutoffs, origin: Origin) -> list[str]:
     fixed = "the model" if origin.model else f"{origin} always comes from one fixed model that"
     source = f"{fixed} did not train on them"
-    chosen, other = "capacities" if cutoffs.budget else "limits", "other " if cutoffs.by else ""
+    chosen, other = (
+        "capacities" if cutoffs.asked.budget else "limits",
+        "other " if cutoffs.by else "",
+    )
     lines = [
-        f"This rests on {cutoffs.positives:,} positive and {cutoffs.negatives:,} negative "
+        f"This rests on {cutoffs.basis.positives:,} positive and {cutoffs.basis.negatives:,} negative "
         f"patients. It holds for patients like these, if {source}, and the {chosen} were chosen "
         f"beforehand. It says nothing of another site, or of any {other}subgroup."
     ]
-    if cutoffs.budget:
+    if cutoffs.asked.budget:
         lines.append("The capacities are kept only on average: a list may need more reviews.")
-    if cutoffs.classes and cutoffs.false_alarm:
+    if cutoffs.basis.classes and cutoffs.asked.false_alarm:
         lines.append("False alarms are limited only for this mix of the other classes.")
     return lines
 

@@ -7,8 +7,9 @@ import pandas as pd
 
 from deferlab.errors import InputError, listing
 from deferlab.files.events import read_times
+from deferlab.files.keys import folded, label_key
 from deferlab.files.outcomes import TRUTH, OutcomeColumn, OutcomeDefinition
-from deferlab.files.table import Table, folded
+from deferlab.files.table import Table
 from deferlab.follow_up.times import FollowUp, Status
 from deferlab.selective.cutoffs import Cutoffs
 
@@ -33,7 +34,7 @@ def name_labels(
     ):
         definition = None
     listed = outcome.competing or (definition.competing if definition else ())
-    competing = set(map(Table.key, listed))
+    competing = set(map(label_key, listed))
     others = [label for label in counts.index if label not in competing]
     named = _sort_labels(outcome, others, definition)
     named = named._replace(competing=[label for label in counts.index if label in competing])
@@ -77,7 +78,7 @@ def read_outcomes(table: Table, named: OutcomeColumn) -> pd.Series:
 
 def with_the_rules_horizon(outcome: OutcomeColumn, cutoffs: Cutoffs) -> OutcomeColumn:
     """Give the outcome the rule's horizon. Without a `time`, such a rule needs the user's word."""
-    horizon = cutoffs.outcome.horizon if cutoffs.outcome else None
+    horizon = cutoffs.provenance.outcome.horizon if cutoffs.provenance.outcome else None
     if outcome.time and outcome.is_at_horizon:
         raise InputError("give --time or --at-horizon, not both")
     if horizon and outcome.horizon not in (None, horizon):
@@ -113,8 +114,8 @@ def _sort_labels(
 ) -> OutcomeColumn:
     """Give those of the present labels, the commonest first, that are positive or negative."""
     usual = definition or _YES_AND_NO
-    positive = set(map(Table.key, outcome.positive or usual.positive))
-    negative = set(map(Table.key, outcome.negative))
+    positive = set(map(label_key, outcome.positive or usual.positive))
+    negative = set(map(label_key, outcome.negative))
     if both := positive & negative:
         raise InputError(f"{listing(both)} is named both positive and negative")
     is_renamed = bool(outcome.positive) and not (definition and positive <= set(usual.positive))

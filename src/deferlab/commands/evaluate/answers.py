@@ -13,12 +13,12 @@ from deferlab.commands import inputs
 from deferlab.commands.console import check_outputs, conclude
 from deferlab.commands.evaluate.columns import Columns, numbers_in, patients_in
 from deferlab.errors import InputError
-from deferlab.files.reading import Source
+from deferlab.files.reading import InputFile
 from deferlab.files.table import Table
 from deferlab.files.writing import write_table
 from deferlab.predictions import Predictions
 from deferlab.selective.bootstrap import Bootstrap, too_few_groups
-from deferlab.selective.calibration import worse_than_chance
+from deferlab.selective.cautions import worse_than_chance
 from deferlab.selective.comparison import overall_table, risk_table
 from deferlab.selective.curves import risk_curves
 from deferlab.selective.levels import levels_of
@@ -38,7 +38,7 @@ class Form(NamedTuple):
 
 
 def evaluate(
-    source: Source, columns: Columns, form: Form, out: Path, resamples: int, seed: int
+    source: InputFile, columns: Columns, form: Form, out: Path, resamples: int, seed: int
 ) -> None:
     check_outputs([out / name for name in _FILES], source.file)
     rate = inputs.share(form.rate, "--rate") or HEADLINE_RATE

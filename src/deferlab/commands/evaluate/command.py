@@ -17,7 +17,7 @@ from deferlab.commands.horizons import check_time_flags
 from deferlab.errors import InputError, listing
 from deferlab.files.outcomes import OutcomeColumn
 from deferlab.files.patients import patient_ids
-from deferlab.files.reading import Source
+from deferlab.files.reading import InputFile
 from deferlab.files.table import Table
 from deferlab.files.writing import write_table
 from deferlab.follow_up.sample import as_warning
@@ -25,7 +25,7 @@ from deferlab.model.model_file import load_cutoffs
 from deferlab.predictions import Predictions
 from deferlab.report.assessment.limits_page import subgroup_sections, verdict_section
 from deferlab.report.page import Section, Sections, write_page
-from deferlab.selective.calibration import cautions, worse_than_chance
+from deferlab.selective.cautions import cautions, worse_than_chance
 from deferlab.selective.comparison import compare_methods
 from deferlab.selective.cutoffs import Cutoffs
 from deferlab.selective.decisions import Reviewer
@@ -46,7 +46,7 @@ _FILES = (
 
 
 def evaluate(
-    source: Source,
+    source: InputFile,
     columns: Columns,
     out: Path,
     tau: float | None,
@@ -99,8 +99,8 @@ def evaluate(
         f"come from {resamples} resamples of {units}, seed {seed}."
     )
     notes = [counted, *table.notes, *notes, *group_notes]
-    if cutoffs and not table.stamp:
-        notes += horizon_note(columns.outcome, cutoffs.outcome)
+    if cutoffs and not table.metadata:
+        notes += horizon_note(columns.outcome, cutoffs.provenance.outcome)
     if columns.probabilities:
         risks = read_risks(table, columns.probabilities[:1])
     else:
@@ -145,9 +145,11 @@ def evaluate(
 
 def _as_the_rule_defines(outcome: OutcomeColumn, table: Table, cutoffs: Cutoffs) -> OutcomeColumn:
     # The workflow's own files have the outcome as 0 and 1 already.
-    if not cutoffs.outcome or table.stamp:
+    if not cutoffs.provenance.outcome or table.metadata:
         return outcome
-    named = name_labels(with_the_rules_horizon(outcome, cutoffs), [table], cutoffs.outcome)
+    named = name_labels(
+        with_the_rules_horizon(outcome, cutoffs), [table], cutoffs.provenance.outcome
+    )
     if not (named.positive and (named.negative or named.competing)):
         raise outcome.one_class_error(table)
     if named.time:
@@ -166,7 +168,7 @@ def _reviewer(text: str | None) -> Reviewer:
     return Reviewer(*values)
 
 
-def _banner(source: Source, columns: Columns, cutoffs_file: Path | None) -> str:
+def _banner(source: InputFile, columns: Columns, cutoffs_file: Path | None) -> str:
     roles: dict[str, Sequence[object]] = {
         "sheet": [source.sheet],
         "outcome": [columns.outcome.name],

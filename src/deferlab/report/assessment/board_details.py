@@ -159,7 +159,7 @@ def the_file(model: FittedModel, file_name: str | None) -> Section:
         f"Its ID is {model.id}{cutoffs}. Every list that it makes says so, in the column "
         "deferlab_rule.",
     ]
-    if model.cutoffs and model.cutoffs.why_refused:
+    if model.cutoffs and model.cutoffs.is_broken:
         text.append("It broke a limit, and so there is no file to deploy.")
     elif file_name:
         text.append(f"The file to deploy is {file_name}. {what_may_leave(Path(file_name))}")

@@ -79,7 +79,7 @@ def headline_rows(assessment: Assessment) -> Part:
     rows: list[list[str]] = []
     for model in assessment.models:
         rows += [[model]] if len(assessment.models) > 1 else []
-        for method in assessment.shown_arms:
+        for method in assessment.shown_policies:
             row = chosen.loc[(model, method)]
             counts = [
                 count(row[f"{name}_share"] * total) + _interval(row, f"{name}_share", ",.0f", total)
@@ -132,7 +132,7 @@ def accuracy_in_words(accuracy: pd.DataFrame, *, with_differences: bool = True) 
 
 def _subgroups(assessment: Assessment, folder: Path) -> Section:
     decisions = assessment.tables.decisions
-    is_shown_arm = decisions["method"].isin(assessment.shown_arms)
+    is_shown_arm = decisions["method"].isin(assessment.shown_policies)
     shown = shown_subgroups(decisions[is_shown_arm], assessment.cases)
     text = ["One policy is applied to everyone, and its results are then split by subgroup."]
     if hidden := hidden_levels(assessment.cases):
@@ -146,7 +146,7 @@ def _subgroups(assessment: Assessment, folder: Path) -> Section:
     rows: list[list[str]] = []
     for (by, level, model), block in shown.groupby(["by", "level", "model"], sort=False):
         rows.append([f"{by}: {level}" + (f", {model}" if len(assessment.models) > 1 else "")])
-        for method in assessment.shown_arms:
+        for method in assessment.shown_policies:
             (row,) = block[block["method"] == method].to_dict("records")
             totals = row["positives"], row["n"] - row["positives"], row["n"]
             names = ("missed_share", "false_alarm_share", "reviewed_share")
@@ -158,7 +158,7 @@ def _subgroups(assessment: Assessment, folder: Path) -> Section:
 
 
 def _row_name(assessment: Assessment, method: str) -> str:
-    name = verdicts.arm_name(assessment, method)
+    name = verdicts.policy_label(assessment, method)
     is_added = method in assessment.added_labels
     return name if is_added else name[0].upper() + name[1:]
 

@@ -15,8 +15,8 @@ from deferlab.report.figures.curves import draw_methods
 from deferlab.report.palette import BLUE, GREY, ORANGE, WIDTH, literal, method_styles
 from deferlab.report.style import legend_below, panels, styled
 from deferlab.report.wording import PLAIN_NAMES, percent
-from deferlab.selective.calibration import calibration_bins
 from deferlab.selective.methods import CLEAR_ALL, CUTOFFS, FLAG_ALL, NO_DEFERRAL
+from deferlab.selective.model_quality import calibration_bins
 
 _SHARES = {
     "missed_share": "Positives missed",
@@ -34,7 +34,7 @@ def _styles(assessment: Assessment) -> dict[str, dict[str, Any]]:
     }
     for name, plain in PLAIN_NAMES.items():
         styles[name] = styles[name] | {"label": plain.latex[0].upper() + plain.latex[1:]}
-    return {name: styles[name] for name in assessment.shown_arms}
+    return {name: styles[name] for name in assessment.shown_policies}
 
 
 def _rows(

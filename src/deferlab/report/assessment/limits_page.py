@@ -8,7 +8,7 @@ from deferlab.assessment.decision_table import hidden_levels, shown_subgroups, w
 from deferlab.assessment.limits import Trial
 from deferlab.report.page import Section
 from deferlab.report.typeset import Part, Typeset
-from deferlab.selective.verdicts import LIMIT_NAMES, Verdict
+from deferlab.selective.verdicts import LIMIT_NAMES, Verdict, why_refused
 from deferlab.triage.promise import limit_as_text
 
 _ERRORS = {"missed": "positive patients cleared", "false_alarm": "negative patients flagged"}
@@ -26,7 +26,8 @@ def verdict_section(trial: Trial, title: str) -> Section:
     shown = without_hidden(trial.promised, trial.cases).sort_index()
     text = [_sentence(row) for row in shown.itertuples()]
     if gravest is Verdict.BROKEN:
-        text.append(trial.cutoffs.why_refused or _IF_BROKEN)
+        broken = trial.cutoffs.provenance.broken_limits
+        text.append(why_refused(broken) if broken else _IF_BROKEN)
     text += _left_out(trial)
     if trial.is_new.any():
         subgroups = _subgroups(trial)
@@ -52,8 +53,8 @@ def _headline(trial: Trial) -> str:
     """Give each limit's gravest verdict, among everyone and in the levels promised it."""
     gravest = trial.promised.drop_duplicates("measure")
     cutoffs = trial.cutoffs
-    is_biased = cutoffs.origin and cutoffs.origin.bias
-    noun = "target" if cutoffs.approximate or is_biased else "limit"
+    is_biased = cutoffs.provenance.bias
+    noun = "target" if cutoffs.provenance.is_pooled or is_biased else "limit"
     if len(gravest) == 2 and gravest["verdict"].nunique() == 1 and not gravest["by"].any():
         return f"Both {noun}s are {gravest['verdict'].iloc[0]}."
     hidden = hidden_levels(trial.cases)
@@ -91,7 +92,9 @@ def _left_out(trial: Trial) -> list[str]:
             f"Of the {len(trial.cases):,} rows, {counts}. Those patients cannot test the rule, "
             "and no verdict counts them."
         )
-    if trial.is_new.any() and not (trial.cutoffs.rows and trial.cutoffs.rows.values):
+    if trial.is_new.any() and not (
+        trial.cutoffs.provenance.rows and trial.cutoffs.provenance.rows.values
+    ):
         lines.append(
             "These verdicts assume that none of these patients set the cut-offs, since no file of "
             "patients is at hand to check that."

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from deferlab.predictions import Predictions
 from deferlab.report.page import Page, Section
-from deferlab.selective.calibration import cautions
+from deferlab.selective.cautions import cautions
 
 STUDY_PAGE = "papers.html"
 # Of the papers' exhibits, those that are about a user's own cohorts.

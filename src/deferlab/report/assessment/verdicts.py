@@ -3,14 +3,14 @@
 import pandas as pd
 
 from deferlab.assessment.assessment import SHOWN, Assessment
-from deferlab.assessment.decision_table import Arm
+from deferlab.assessment.decision_table import PolicyName
 from deferlab.report.wording import PLAIN_NAMES, count, percent
 from deferlab.selective.bootstrap import FEWEST_RESAMPLES
 from deferlab.selective.decisions import Reviewer
 from deferlab.selective.methods import NO_DEFERRAL, PROPOSED
 
 
-def arm_name(assessment: Assessment, method: str) -> str:
+def policy_label(assessment: Assessment, method: str) -> str:
     return assessment.added_labels.get(method) or PLAIN_NAMES[method].text
 
 
@@ -35,8 +35,8 @@ def setting(assessment: Assessment) -> str:
         skill = "who is taken to be right"
     else:
         skill = (
-            f"whose expected errors are included, at a sensitivity of {percent(reviewer[0])} and a "
-            f"specificity of {percent(reviewer[1])}"
+            f"whose expected errors are included, at a sensitivity of {percent(reviewer.sensitivity)} and a "
+            f"specificity of {percent(reviewer.specificity)}"
         )
     unit = "patients" if cases.groups is None else "rows"
     return (
@@ -54,22 +54,29 @@ def weights(tau: float) -> str:
 
 def findings(assessment: Assessment, model: str) -> list[str]:
     """Whom entropy defers, and how each two of the methods compare."""
-    others = [arm for arm in assessment.shown_arms if arm not in (NO_DEFERRAL, *SHOWN)]
+    others = [name for name in assessment.shown_policies if name not in (NO_DEFERRAL, *SHOWN)]
     pairs = [("h_tau", "h_total"), (PROPOSED, "h_total"), (PROPOSED, "h_tau")]
     lines = [_shut_out(assessment, model)]
     for method, versus in [*pairs, *((other, PROPOSED) for other in others)]:
-        names = arm_name(assessment, method), arm_name(assessment, versus)
-        lines.append(_compared(assessment, (model, method), (model, versus), names))
+        names = policy_label(assessment, method), policy_label(assessment, versus)
+        policies = PolicyName(model, method), PolicyName(model, versus)
+        lines.append(_compared(assessment, *policies, names=names))
     return lines
 
 
 def between_models(assessment: Assessment) -> list[str]:
+    """Say how each further model compares with the first, under each policy."""
     first, *others = assessment.models
     return [
-        _compared(assessment, (model, method), (first, method), (model, first), f"With {under}: ")
+        _compared(
+            assessment,
+            PolicyName(model, method),
+            PolicyName(first, method),
+            names=(model, first),
+            prefix=f"With {policy_label(assessment, method)}: ",
+        )
         for model in others
-        for method in assessment.shown_arms
-        for under in [arm_name(assessment, method)]
+        for method in assessment.shown_policies
     ]
 
 
@@ -91,11 +98,16 @@ def _shut_out(assessment: Assessment, model: str) -> str:
 
 
 def _compared(
-    assessment: Assessment, arm: Arm, versus: Arm, names: tuple[str, str], prefix: str = ""
+    assessment: Assessment,
+    policy: PolicyName,
+    versus: PolicyName,
+    *,
+    names: tuple[str, str],
+    prefix: str = "",
 ) -> str:
     keys = ["model", "method", "versus_model", "versus_method"]
     differences = assessment.tables.differences
-    pair = differences[(differences[keys] == [*arm, *versus]).all(axis=1)].set_index("measure")
+    pair = differences[(differences[keys] == [*policy, *versus]).all(axis=1)].set_index("measure")
     y, cost = assessment.cases.y, pair.loc["cost"]
     missed = _more_or_fewer(pair.loc["missed_share"], y.sum())
     false_alarms = _more_or_fewer(pair.loc["false_alarm_share"], len(y) - y.sum())

@@ -14,11 +14,12 @@ from numpy.typing import NDArray
 from deferlab.checks import Flags, Floats, Integers
 from deferlab.data.synthetic import Condition
 from deferlab.predictions import Predictions
-from deferlab.selective.cutoffs import Cutoffs, set_cutoffs
+from deferlab.selective.cutoffs_parts import Request
 from deferlab.selective.decisions import Policy
 from deferlab.selective.methods import CUTOFFS, HEADLINE_RATE, PROPOSED, Method
 from deferlab.selective.ranking import quotas, without_noise
 from deferlab.selective.rejection import defer_to_capacity
+from deferlab.selective.umbrella import set_cutoffs
 
 HALVINGS = 100
 MISSED, FALSE_ALARM, CONFIDENCE = 0.10, 0.25, 0.95
@@ -99,7 +100,7 @@ def first_half(y: Integers, groups: NDArray[np.generic], rng: np.random.Generato
 def _policies(
     y: Integers, p: Floats, groups: NDArray[np.generic], test: Predictions, seed: int
 ) -> Iterator[tuple[str, str, Policy]]:
-    asked = Cutoffs.asked(missed=MISSED, false_alarm=FALSE_ALARM, confidence=CONFIDENCE)
+    asked = Request.checked(missed=MISSED, false_alarm=FALSE_ALARM, confidence=CONFIDENCE)
     cutoffs = set_cutoffs(asked, y, p, groups=groups, tau=test.tau)
     guaranteed = Policy.by_cutoffs(cutoffs, test)
     budgets = {RATE: quotas([HEADLINE_RATE], len(test))[0], CUTOFFS: (guaranteed.kept == 0).sum()}

@@ -8,7 +8,7 @@ from deferlab.predictions import Predictions
 from deferlab.report.tables import with_cohort
 from deferlab.report.typeset import Cell, Part, Table, Typeset
 from deferlab.report.wording import cohort_title, number
-from deferlab.selective.calibration import auroc
+from deferlab.selective.model_quality import auroc
 
 # No learner's name can have a space.
 _ENSEMBLE = "all models"

@@ -1,53 +1,25 @@
-"""Whether a user's predictions can bear the analysis: their direction, calibration and minority."""
+"""Warnings that a user's predictions may not bear the analysis."""
 
 import re
 
 import numpy as np
-import pandas as pd
-from scipy.special import chdtrc
 
 from deferlab import checks
 from deferlab.checks import Floats, Integers
 from deferlab.predictions import Predictions
 from deferlab.selective.bootstrap import too_few_groups
-from deferlab.selective.levels import SMALLEST_SHOWN
 from deferlab.selective.methods import Method
+from deferlab.selective.model_quality import auroc, calibration_error
 
 SMALL_MINORITY = 30
 _OF_ANSWERS = re.compile(r"(?<![a-z])(correct|confidence|conf|msp|max.?prob)(?![a-z])", re.I)
 
 
-def calibration_bins(predictions: Predictions) -> pd.DataFrame:
-    """Mean prediction and observed rate in up to ten groups of like size. Ties stay together.
-
-    `n` counts patients: the rows of one patient share a weight of 1.
-    """
-    patient = checks.groups(predictions.groups, len(predictions))
-    weight = 1 / np.bincount(patient)[patient]
-    level = np.unique(predictions.p, return_inverse=True)[1]
-    ends = np.bincount(level, weight).cumsum().round(6)
-    least, starts = max(SMALLEST_SHOWN, ends[-1] // 10), [0]
-    while starts[-1] + least <= ends[-1]:
-        starts.append(ends[np.searchsorted(ends, starts[-1] + least)])
-    # What is left after the last full group joins it.
-    group = np.searchsorted(starts[1:-1], ends)[level]
-    n = np.bincount(group, weight)
-    columns = {"predicted": predictions.p, "observed": predictions.y}
-    means = {name: np.bincount(group, weight * values) / n for name, values in columns.items()}
-    return pd.DataFrame({"n": n.round(6), **means})
-
-
-def auroc(y: Integers, p: Floats) -> float:
-    """
-    >>> auroc(np.array([0, 0, 1, 1]), np.array([0.1, 0.4, 0.4, 0.8]))
-    0.875
-    """
-    ranks = pd.Series(p).rank().to_numpy()
-    return float((ranks[y == 1].mean() - (y.sum() + 1) / 2) / (y == 0).sum())
-
-
 def cautions(predictions: Predictions, columns: str = "") -> list[str]:
-    """The gravest first. The wrong column is no case for recalibration, so it comes alone."""
+    """List the warnings about some predictions, the gravest first.
+
+    A wrong column is no case for recalibration, so that advice is then left out.
+    """
     found = wrong_column(predictions, columns) or backwards(predictions)
     found = found or _miscalibrated(predictions)
     patient = checks.groups(predictions.groups, len(predictions))
@@ -62,7 +34,10 @@ def cautions(predictions: Predictions, columns: str = "") -> list[str]:
 
 
 def wrong_column(predictions: Predictions, columns: str = "") -> list[str]:
-    """`columns` has the names of the outcome and of the probability, if they are known."""
+    """Warn if the probabilities look like a model's confidence in its own answer.
+
+    `columns` has the names of the outcome and of the probability, if they are known.
+    """
     p, flags = predictions.p, "give `evaluate` the flags --correct and --confidence"
     if len(p) >= 5 and p.min() >= 0.5:
         return [
@@ -82,6 +57,7 @@ def wrong_column(predictions: Predictions, columns: str = "") -> list[str]:
 
 
 def empty_queues(predictions: Predictions) -> list[str]:
+    """Warn of each class that no one is predicted to be."""
     return [
         f"No one is predicted {name} at tau = {predictions.tau:.3g}, so that queue is empty and "
         "class-conditioned rejection works on one queue only."
@@ -113,6 +89,7 @@ def _backward_area(y: Integers, score: Floats) -> float | None:
 
 
 def backwards(predictions: Predictions) -> list[str]:
+    """Warn if the positives clearly have the lower probabilities."""
     if (area := _backward_area(predictions.y, predictions.p)) is None:
         return []
     return [
@@ -120,18 +97,6 @@ def backwards(predictions: Predictions) -> list[str]:
         "and these results are wrong. The column is probably the other class's probability, or "
         "the positive label is the other one."
     ]
-
-
-def calibration_error(predictions: Predictions) -> float | None:
-    """Give the mean gap between the predicted and the observed rates, if it is cause to warn."""
-    n, predicted, observed = calibration_bins(predictions).to_numpy().T
-    error = float(np.average(np.abs(predicted - observed), weights=n))
-    statistic = (n * (predicted - observed) ** 2 / (predicted * (1 - predicted) + 1e-12)).sum()
-    prevalence = predictions.y.mean()
-    # Both large against the minority's share, and beyond chance (Hosmer-Lemeshow).
-    if error <= min(prevalence, 1 - prevalence) / 4 or chdtrc(len(n), statistic) >= 0.001:
-        return None
-    return error
 
 
 def _miscalibrated(predictions: Predictions) -> list[str]:
