@@ -175,15 +175,15 @@ def fit(
     It writes the model, a private file of patients, and a page for a hospital's board.
     It exits with 3 if a limit is broken on the external patients.
     """
-    from deferlab.commands import inputs
     from deferlab.commands.fit import fit
+    from deferlab.commands.options import share as read_share
     from deferlab.rule_from_cohort import limits_of, outcome_keys
 
     limits = limits_of(
-        inputs.share(missed, "--missed"),
-        inputs.share(false_alarm, "--false-alarm"),
-        confidence=inputs.share(confidence, "--confidence"),
-        share=inputs.share(share, "--share"),
+        read_share(missed, "--missed"),
+        read_share(false_alarm, "--false-alarm"),
+        confidence=read_share(confidence, "--confidence"),
+        share=read_share(share, "--share"),
         by=by,
     )
     keys = {
@@ -241,38 +241,50 @@ def evaluate(
     encoding: Encoding = None,
 ) -> None:
     """Count the missed, the false alarms and the reviews under each method. Writes a report."""
-    from deferlab.commands.evaluate import answers, command
-    from deferlab.commands.evaluate.columns import Columns
+    from deferlab.assessment.columns import Columns
+    from deferlab.commands.evaluate.answers import evaluate_answers
+    from deferlab.commands.evaluate.request import Evaluation, Form
+    from deferlab.commands.evaluate.two_classes import evaluate_two_classes
     from deferlab.files.outcomes import OutcomeColumn
     from deferlab.files.reading import InputFile
 
-    source = InputFile(file, sheet, encoding)
-    labelled = OutcomeColumn(
-        outcome or correct or "",
-        positive=positive or [],
-        negative=negative or [],
-        time=time,
-        horizon=horizon,
-        competing=competing or [],
-        is_at_horizon=at_horizon,
+    columns = Columns(
+        outcome=OutcomeColumn(
+            outcome or correct or "",
+            positive=positive or [],
+            negative=negative or [],
+            time=time,
+            horizon=horizon,
+            competing=competing or [],
+            is_at_horizon=at_horizon,
+        ),
+        probabilities=probability or [],
+        members=members or [],
+        scores=score or [],
+        by=by or [],
+        group=group,
+        classes=classes or [],
+        critical=critical,
+        confidences=confidence or [],
     )
-    columns = Columns(labelled, probability or [], members or [], score or [], by or [], group)
-    of_two = probability or members or tau or cutoffs or reviewer or time or horizon or competing
-    of_classes, of_answers = classes or critical, correct or confidence
-    if outcome and not (of_classes or of_answers):
-        command.evaluate(source, columns, out, tau, rate, cutoffs, reviewer, aurc, resamples, seed)
-    elif not of_two and (
-        (outcome and classes and not of_answers)
-        or (correct and (confidence or score) and not (outcome or of_classes))
-    ):
-        form = answers.Form(classes or [], critical, confidence or [], rate)
-        answers.evaluate(source, columns, form, out, resamples, seed)
+    asked = Evaluation(
+        source=InputFile(file, sheet, encoding),
+        columns=columns,
+        has_outcome=bool(outcome),
+        has_correct=bool(correct),
+        tau=tau,
+        rate=rate,
+        cutoffs_file=cutoffs,
+        reviewer=reviewer,
+        aurc=aurc,
+        resamples=resamples,
+        seed=seed,
+        out=out,
+    )
+    if asked.form is Form.TWO_CLASSES:
+        evaluate_two_classes(asked)
     else:
-        raise InputError(
-            "give --outcome with --probability, or --outcome with --classes, or --correct with "
-            "--confidence or --score. Only the first takes --members, --tau, --time, --cutoffs "
-            "and --reviewer"
-        )
+        evaluate_answers(asked)
 
 
 @app.command()
@@ -300,24 +312,34 @@ def cutoffs(
     encoding: Encoding = None,
 ) -> None:
     """Find where to clear and where to flag, with guaranteed limits on the errors."""
-    from deferlab.commands.cutoffs import Wanted, cutoffs
-    from deferlab.commands.inputs import limits, share
+    from deferlab.commands.cutoffs import cutoffs
+    from deferlab.commands.options import share
     from deferlab.files.outcomes import OutcomeColumn
     from deferlab.files.reading import InputFile
+    from deferlab.triage.cutoffs_from_table import CutoffsSettings
 
-    budget = share(review, "--review"), share(flag, "--flag", is_strict=False)
-    wanted = Wanted(*limits(missed, false_alarm, confidence), *budget, by, each_positive, tau)
-    labelled = OutcomeColumn(
-        outcome,
-        positive=positive or [],
-        negative=negative or [],
-        time=time,
-        horizon=horizon,
-        competing=competing or [],
+    settings = CutoffsSettings(
+        outcome=OutcomeColumn(
+            outcome,
+            positive=positive or [],
+            negative=negative or [],
+            time=time,
+            horizon=horizon,
+            competing=competing or [],
+        ),
+        probability=probability,
+        classes=classes or [],
+        group=group,
+        missed=share(missed, "--missed"),
+        false_alarm=share(false_alarm, "--false-alarm"),
+        confidence=share(confidence, "--confidence"),
+        by=by,
+        each_positive=each_positive,
+        tau=tau,
+        review=share(review, "--review"),
+        flag=share(flag, "--flag", is_strict=False),
     )
-    cutoffs(
-        InputFile(file, sheet, encoding), labelled, probability, classes or [], group, wanted, out
-    )
+    cutoffs(InputFile(file, sheet, encoding), settings, out)
 
 
 @app.command()
@@ -330,11 +352,13 @@ def plan(
     subgroups: Annotated[int, Option(help="In how many subgroups the limits must hold.")] = 1,
 ) -> None:
     """Say how many patients some limits need, and how many will be reviewed. Needs no data."""
-    from deferlab.commands.inputs import limits, share
+    from deferlab.commands.options import share
     from deferlab.commands.plan import plan
 
     plan(
-        *limits(missed, false_alarm, confidence),
+        missed=share(missed, "--missed"),
+        false_alarm=share(false_alarm, "--false-alarm"),
+        confidence=share(confidence, "--confidence"),
         prevalence=share(prevalence, "--prevalence"),
         auroc=auroc,
         subgroups=subgroups,
@@ -357,7 +381,7 @@ def triage(
     encoding: Encoding = None,
 ) -> None:
     """List whom to defer. Give --cutoffs, or --tau with --rate or --capacity."""
-    from deferlab.commands.inputs import share
+    from deferlab.commands.options import share
     from deferlab.commands.triage import by_cutoffs, by_quota
     from deferlab.files.reading import InputFile
 
@@ -365,9 +389,20 @@ def triage(
     if cutoffs and (tau, rate, capacity, method) != (None, None, None, None):
         raise InputError("--cutoffs decides alone: drop --tau, --rate, --capacity and --method")
     if cutoffs:
-        by_cutoffs(source, probability, cutoffs, share(audit, "--audit"), out)
+        by_cutoffs(
+            source, probability, cutoffs_file=cutoffs, audit=share(audit, "--audit"), out=out
+        )
     elif probability and not audit:
-        by_quota(source, probability, out, tau, rate, capacity, method, seed)
+        by_quota(
+            source,
+            probability,
+            tau=tau,
+            rate=rate,
+            capacity=capacity,
+            method=method,
+            seed=seed,
+            out=out,
+        )
     else:
         raise InputError("without --cutoffs, give --probability, and no --audit")
 
@@ -386,7 +421,7 @@ def predict(
     encoding: Encoding = None,
 ) -> None:
     """Score new patients with a fitted model and, by its cut-offs, clear, flag or defer each."""
-    from deferlab.commands.inputs import share
+    from deferlab.commands.options import share
     from deferlab.commands.predict import predict
     from deferlab.files.reading import InputFile
 
@@ -426,8 +461,8 @@ def monitor(
 ) -> int:
     """Watch whether the limits still hold. Exits with 3 on an alarm, and 4 if it cannot tell."""
     from deferlab.commands.console import printed_warnings
-    from deferlab.commands.inputs import share
     from deferlab.commands.monitor import monitor
+    from deferlab.commands.options import share
     from deferlab.files.outcomes import OutcomeColumn
     from deferlab.files.reading import InputFile
     from deferlab.model.model_file import load_cutoffs

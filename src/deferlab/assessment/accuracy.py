@@ -17,7 +17,7 @@ _MEASURES = ("auroc", "brier", "observed_over_expected")
 
 
 def accuracy_table(models: Mapping[str, Predictions], bootstrap: Bootstrap) -> pd.DataFrame:
-    """Each model's measures with intervals, and their differences from the first model's."""
+    """Give each model's measures with intervals, and its differences from the first."""
     y = next(iter(models.values())).y
     scored = [_Scored(y, predictions.p) for predictions in models.values()]
 
@@ -40,7 +40,10 @@ def accuracy_table(models: Mapping[str, Predictions], bootstrap: Bootstrap) -> p
 
 
 def calibration_line(predictions: Predictions) -> pd.DataFrame:
-    """The slope of the outcome's log-odds on the predicted ones, and the intercept at slope 1."""
+    """Give the calibration slope, and the intercept at a slope of 1, with intervals.
+
+    Both come from a logistic regression of the outcome on the predicted log-odds.
+    """
     log_odds, ones = logit(predictions.p.clip(1e-6, 1 - 1e-6)), np.ones(len(predictions))
     rows = [
         ("calibration_slope", *_last_coefficient(predictions, np.c_[ones, log_odds], 0 * ones)),
@@ -50,7 +53,10 @@ def calibration_line(predictions: Predictions) -> pd.DataFrame:
 
 
 def _last_coefficient(predictions: Predictions, terms: Floats, offset: Floats) -> Floats:
-    """Of a logistic regression, with a Wald interval that allows for a patient's repeated rows."""
+    """Fit a logistic regression, and give its last coefficient with a Wald interval.
+
+    The interval allows for a patient's repeated rows.
+    """
     y = predictions.y
 
     def loss(line: Floats) -> float:
@@ -80,11 +86,12 @@ class _Scored:
         self._not_above = p[self._negatives].searchsorted(p[self._positives], "right")
         self._p, self._squared_error = p, (p - y) ** 2
 
-    def measures(self, weights: Floats) -> tuple[float, float, float]:
-        positives, negatives = weights[self._positives], np.r_[0, weights[self._negatives].cumsum()]
-        outranked = (negatives[self._below] + negatives[self._not_above]) / 2
-        return (
-            (positives * outranked).sum() / (positives.sum() * negatives[-1]),
-            (weights * self._squared_error).sum() / weights.sum(),
-            float(ratio(positives.sum(), (weights * self._p).sum())),
-        )
+    def measures(self, weights: Floats) -> Floats:
+        """Give the `_MEASURES` in one resample."""
+        positives = weights[self._positives]
+        negatives_so_far = np.r_[0, weights[self._negatives].cumsum()]
+        outranked = (negatives_so_far[self._below] + negatives_so_far[self._not_above]) / 2
+        auroc = (positives * outranked).sum() / (positives.sum() * negatives_so_far[-1])
+        brier = (weights * self._squared_error).sum() / weights.sum()
+        observed_over_expected = ratio(positives.sum(), (weights * self._p).sum())
+        return np.array([auroc, brier, observed_over_expected])

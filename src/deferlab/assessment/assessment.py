@@ -42,7 +42,7 @@ TABLES = ("decisions.csv", "differences.csv", "models.csv", "decision_curve.csv"
 
 @dataclass(frozen=True)
 class Assessment:
-    """The models share their outcomes, tau, groups and subgroups."""
+    """Some models' predictions for the same patients, and the policies to try."""
 
     models: Mapping[str, Predictions]
     # The share deferred from each queue. If None, as many as the cut-offs review, or else 30%.
@@ -56,29 +56,35 @@ class Assessment:
 
     @property
     def cases(self) -> Predictions:
+        """The first model's predictions, whose outcomes, tau and groups all share."""
         return next(iter(self.models.values()))
 
     @property
     def rates(self) -> Sequence[float]:
+        """The shares that are deferred from the negative and the positive queue."""
         if self.cutoffs:
             return [float((self.cutoffs.decide_cases(self.cases) == REVIEW).mean())] * 2
         return self.chosen_rates or [HEADLINE_RATE] * 2
 
     @property
     def added_labels(self) -> dict[str, str]:
+        """The label of each of the user's own methods, by its name."""
         return {method.name: method.label or method.name for method in self.added}
 
     @property
     def shown_methods(self) -> list[Method]:
+        """The methods that the first table and the figures show."""
         return as_methods([*SHOWN, *self.added])
 
     @property
     def shown_policies(self) -> list[str]:
+        """The names of those methods, with no deferral first and any cut-offs last."""
         names = [NO_DEFERRAL, *(method.name for method in self.shown_methods)]
         return [*names, CUTOFFS] if self.cutoffs else names
 
     @cached_property
     def tables(self) -> DecisionTables:
+        """Each policy's errors and reviews, and the differences between policies."""
         methods = as_methods([*COMPARED, *self.added])
         policies = {
             PolicyName(model, name): policy
@@ -89,20 +95,29 @@ class Assessment:
 
     @cached_property
     def accuracy(self) -> pd.DataFrame:
+        """Each model's AUROC, Brier score and calibration."""
         return accuracy_table(self.models, self._bootstrap)
 
     @cached_property
     def curves(self) -> dict[str, pd.DataFrame]:
+        """Each model's rejection curves."""
         return {
             model: rejection_curves(predictions, methods=[*COMPARED, *self.added])
             for model, predictions in self.models.items()
         }
 
     def shares_by_rate(self, model: str) -> pd.DataFrame:
-        """A model's curves as missed and false-alarm shares, which count the deferred too."""
+        """Give a model's curves as shares of all positives and of all negatives."""
         curves, (negatives, positives) = self.curves[model], np.bincount(self.cases.y)
         tn, fp, fn, tp = (curves[cell].to_numpy() for cell in ("tn", "fp", "fn", "tp"))
-        counts = Counts(positives, negatives, fn, fp, positives - tp - fn, negatives - tn - fp)
+        counts = Counts(
+            positives,
+            negatives,
+            missed=fn,
+            false_alarms=fp,
+            reviewed_positives=positives - tp - fn,
+            reviewed_negatives=negatives - tn - fp,
+        )
         return curves[["method", "rate"]].assign(**counts.measures(self.cases.tau, self.reviewer))
 
     @cached_property

@@ -28,6 +28,8 @@ class PolicyName(NamedTuple):
 
 
 class DecisionTables(NamedTuple):
+    """Each policy's measures by subgroup, and the paired differences among everyone."""
+
     decisions: pd.DataFrame
     differences: pd.DataFrame
 
@@ -38,7 +40,7 @@ def decision_tables(
     reviewer: Reviewer,
     bootstrap: Bootstrap,
 ) -> DecisionTables:
-    """`cases` gives the outcomes, tau, groups and subgroups, which all policies share."""
+    """Measure some policies on `cases`, whose outcomes, tau and groups they share."""
     tally = _Tally(cases, list(policies.values()))
     estimate, resampled = bootstrap.run(tally.counts, cases.y)
     counts = Counts(*estimate)
@@ -84,7 +86,7 @@ class _Tally:
             self._splits.append((level, level * len(first) + kind))
 
     def counts(self, weights: Integers) -> Floats:
-        """Count x level x policy x resample."""
+        """Give the fields of `Counts`, each as level x policy x resample."""
         n_kinds = self._added.shape[-1]
         by_split = [
             [np.bincount(cell, row, (level.max() + 1) * n_kinds) for row in weights]
@@ -94,7 +96,7 @@ class _Tally:
         return np.einsum("cpk,rlk->clpr", self._added, patients)
 
     def sizes(self, *outcomes: int) -> Floats:
-        """How many patients each level's rows of these outcomes count as, as a column."""
+        """Give the effective size of each level's rows of these outcomes."""
         rows = np.isin(self._y, outcomes)
         levels = (level == k for level, _ in self._splits for k in range(level.max() + 1))
         patients = (self._patient[rows & of_level] for of_level in levels)
@@ -104,7 +106,7 @@ class _Tally:
 def _intervals(
     measures: Mapping[str, Floats], counts: Counts, *, tau: float, tally: _Tally
 ) -> dict[str, Floats]:
-    """Each measure's two ends, by level and policy."""
+    """Give each measure's two ends, by level and policy."""
     clears = np.array([policy.can_clear for policy in tally.policies])
     flags = np.array([policy.can_flag for policy in tally.policies])
     reviews = np.array([policy.can_review for policy in tally.policies])
@@ -142,7 +144,7 @@ def _intervals(
 def _differences(
     names: list[PolicyName], measures: Mapping[str, Floats], in_resamples: Mapping[str, Floats]
 ) -> pd.DataFrame:
-    """Among everyone: each two methods of one model, and each two models under one method."""
+    """Compare each two methods of one model, and each two models under one method."""
     rows = []
     for (j, earlier), (k, later) in combinations(enumerate(names), 2):
         if earlier.model != later.model and earlier.method != later.method:

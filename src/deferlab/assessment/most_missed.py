@@ -56,9 +56,8 @@ def rank_subgroups(
 def _band(feature: Feature, column: Floats) -> pd.Series:
     if feature.levels is not None:
         return pd.Series(column).map(dict(enumerate(feature.levels)))
-    if {*feature.quantiles} <= {feature.low, feature.high} and len(
-        set(column[~np.isnan(column)])
-    ) <= 2:
+    had_two_values = {*feature.quantiles} <= {feature.low, feature.high}
+    if had_two_values and len(set(column[~np.isnan(column)])) <= 2:
         # A yes or no that is written as a number.
         return pd.Series(column).map("{:g}".format, na_action="ignore")
     edges = sorted({feature.quantile(share) for share in (0.25, 0.5, 0.75)})

@@ -12,7 +12,7 @@ from deferlab.files.patients_file import PatientsInFileWarning
 
 
 def check_outputs(outputs: Iterable[Path], *inputs: Path | None) -> None:
-    """Before any work: no output may be an input, or lie where nothing can be written."""
+    """Refuse an output that is an input, or that lies where nothing can be written."""
     for given in outputs:
         # `absent/../p.csv` does not exist until its folder is made, and is then p.csv.
         if (output := given.resolve()).is_dir():

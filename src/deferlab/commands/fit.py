@@ -83,8 +83,7 @@ def _write(examination: Examination, out: Path) -> int:
         write_bytes(_page_path(out).read_bytes(), _page_path(earlier))
     page.write(_page_path(out))
 
-    later = [text for text in examination.warnings if text not in examination.cohort.warnings]
-    print_warnings(map(_as_flags, later))
+    print_warnings(map(_as_flags, examination.warnings_of_fit))
     lines = [f"The model that was there is kept as {earlier}."] if earlier else []
     lines += [f"The model is {out}, and its page is {_page_path(out)}."]
     is_broken = bool(model.cutoffs and model.cutoffs.is_broken)

@@ -1,3 +1,5 @@
+"""`deferlab plan`: the size of a study, before there are any data."""
+
 from deferlab.config.cohort import HELD_BACK
 from deferlab.report.typeset import Part
 from deferlab.report.wording import percent
@@ -7,18 +9,25 @@ from deferlab.triage import planning
 def plan(
     missed: float | None,
     false_alarm: float | None,
-    sure: float,
     *,
+    confidence: float,
     prevalence: float,
     auroc: float,
     subgroups: int,
 ) -> None:
     """Print how many patients some limits need, and how many will be reviewed."""
     patients, reviews = planning.plan(
-        missed, false_alarm, prevalence, auroc, sure, subgroups=subgroups
+        missed,
+        false_alarm,
+        prevalence=prevalence,
+        auroc=auroc,
+        confidence=confidence,
+        subgroups=subgroups,
     )
     where = f" in each of {subgroups} subgroups" if subgroups > 1 else ""
-    print(f"The fewest patients who set the cut-offs{where}, at {percent(sure)} confidence:\n")
+    print(
+        f"The fewest patients who set the cut-offs{where}, at {percent(confidence)} confidence:\n"
+    )
     header = ["Errors allowed among them", *map(str.capitalize, patients.columns[1:])]
     print(Part(header, patients.map("{:,}".format).to_numpy().tolist()).text())
     print(f"\nWhat they will review, if {percent(prevalence)} of the patients are positive:\n")

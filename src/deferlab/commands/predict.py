@@ -1,3 +1,5 @@
+"""`deferlab predict`: a list of new patients, scored by a fitted model."""
+
 from pathlib import Path
 
 from deferlab.commands.console import check_outputs, conclude, printed_warnings

@@ -126,8 +126,13 @@ class Examination:
     @cached_property
     def warnings(self) -> list[str]:
         """What the user should know of the cohort, the fit and the external rows."""
+        return [*self.cohort.warnings, *self.warnings_of_fit]
+
+    @cached_property
+    def warnings_of_fit(self) -> list[str]:
+        """Those of the `warnings` that could not be known before the fit."""
         model = self.model
-        found = [*self.cohort.warnings, *(f"In fitting: {text}" for text in model.warnings)]
+        found = [f"In fitting: {text}" for text in model.warnings]
         found += describe_missing_cutoffs(model.cutoffs) if model.cutoffs else []
         if not self.external:
             return found

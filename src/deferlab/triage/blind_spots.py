@@ -61,7 +61,7 @@ def _cleared_are_blank(cleared: Visits, where: str) -> str | None:
 
 
 def _too_few_drawn(cleared: Visits, where: str) -> str | None:
-    """Where the drawn are known only by having an outcome, those who were lost leave no blank."""
+    """Find an audit that lost patients, who leave no blank if no draw was recorded."""
     if not len(cleared.y):
         return None
     share = cleared.audit_share.mean()

@@ -44,40 +44,13 @@ class Lists:
 
     def read(self) -> Listed:
         """Read every list, and join its outcomes. A list of other cut-offs is refused."""
-        own = self.outcome.name if self.outcome and not self.outcomes_file else None
-        time = self.outcome.time if self.outcome and own else None
-        named = "decision", own, time, self.date, self.id, self.group, self.cutoffs.by
-        tables = self._with_known_labels([source.read(*named) for source in self.sources])
-        self.notes += dict.fromkeys(note for table in tables for note in table.notes)
-        numbered = (self._rows(table).assign(batch=k) for k, table in enumerate(tables, 1))
-        rows = pd.concat(numbered, ignore_index=True)
-        for role, column in ("id", self.id), ("group", self.group):
-            rows[role] = pd.concat(read_ids(tables, column), ignore_index=True) if column else None
-        rows["seconds"] = 0.0
-        if self.date:
-            dates = read_dates(tables, self.date)
-            rows = rows.assign(batch=dates.day, seconds=dates.seconds)
-            self.notes += dates.notes
-        elif len(tables) > 1:
-            names = ", ".join(source.file.name for source in self.sources)
-            self.notes.append(f"With no --date, the lists were taken in this order: {names}.")
+        tables = self._read_tables()
+        rows = self._joined_rows(tables)
         rows["y"] = self._read_outcomes(tables, rows["id"])
-        if self.audit and (is_unmarked := rows["drawn"].isna()).any():
-            rows.loc[is_unmarked, "audit"] = self.audit
-            rows.loc[is_unmarked, "drawn"] = rows["y"].notna()
-            self.doubts.append(
-                f"a list has no {lists.AUDIT}, so those of its cleared who have an outcome were "
-                "taken to have been drawn at random, beforehand"
-            )
-        later = [name for name in (own, time) if name]
-        others = (
-            table.cells.drop(columns=[h for name in later for h in table.find_all(name)])
-            for table in tables
-        )
-        cells = pd.concat([each.loc[:, ~each.columns.duplicated()] for each in others])
+        self._take_as_audited(rows)
         is_new = self._new_to_the_rule(tables, rows)
         rows = rows[is_new].reset_index(drop=True)
-        cells = cells[is_new].reset_index(drop=True)
+        cells = self._cells_at_the_decision(tables)[is_new].reset_index(drop=True)
         visits = self._first_visits(rows, cells)
         self.notes += visits.notes
         restart = self._why_ids_restart(tables)
@@ -93,6 +66,59 @@ class Lists:
             why_patients_are_unclear=restart,
             may_have_wrong_outcomes=bool(self.outcomes_file and restart),
         )
+
+    @property
+    def _columns_added_later(self) -> list[str]:
+        """The lists' own columns of outcomes and times, unless a second file has those."""
+        if not self.outcome or self.outcomes_file:
+            return []
+        return [name for name in (self.outcome.name, self.outcome.time) if name]
+
+    def _read_tables(self) -> list[Table]:
+        roles = [self.date, self.id, self.group, self.cutoffs.by]
+        tables = [
+            source.read("decision", *self._columns_added_later, *roles) for source in self.sources
+        ]
+        self.notes += dict.fromkeys(note for table in tables for note in table.notes)
+        return self._with_known_labels(tables)
+
+    def _joined_rows(self, tables: Sequence[Table]) -> pd.DataFrame:
+        """Stack the lists' decisions, with each row's patient and its place in time."""
+        numbered = (self._rows(table).assign(batch=k) for k, table in enumerate(tables, 1))
+        rows = pd.concat(numbered, ignore_index=True)
+        for role, column in ("id", self.id), ("group", self.group):
+            rows[role] = pd.concat(read_ids(tables, column), ignore_index=True) if column else None
+        if self.date:
+            dates = read_dates(tables, self.date)
+            self.notes += dates.notes
+            return rows.assign(batch=dates.day, seconds=dates.seconds)
+        if len(tables) > 1:
+            names = ", ".join(source.file.name for source in self.sources)
+            self.notes.append(f"With no --date, the lists were taken in this order: {names}.")
+        return rows.assign(seconds=0.0)
+
+    def _take_as_audited(self, rows: pd.DataFrame) -> None:
+        """Apply `audit` to the rows of lists that record no draw of their own."""
+        is_unmarked = rows["drawn"].isna()
+        if not (self.audit and is_unmarked.any()):
+            return
+        rows.loc[is_unmarked, "audit"] = self.audit
+        rows.loc[is_unmarked, "drawn"] = rows["y"].notna()
+        self.doubts.append(
+            f"a list has no {lists.AUDIT}, so those of its cleared who have an outcome were "
+            "taken to have been drawn at random, beforehand"
+        )
+
+    def _cells_at_the_decision(self, tables: Sequence[Table]) -> pd.DataFrame:
+        """Stack the lists' own cells, without the outcomes that were added later."""
+        parts = []
+        for table in tables:
+            later = [
+                header for name in self._columns_added_later for header in table.find_all(name)
+            ]
+            cells = table.cells.drop(columns=later)
+            parts.append(cells.loc[:, ~cells.columns.duplicated()])
+        return pd.concat(parts)
 
     def _with_known_labels(self, tables: list[Table]) -> list[Table]:
         if not self.outcome:

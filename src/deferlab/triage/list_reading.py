@@ -1,4 +1,4 @@
-"""Reading back from a list, or from a file that the workflow stamped, what made it."""
+"""Reading back from a list, or from a file of the workflow's, what made it."""
 
 import json
 import re
@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from deferlab.checks import Flags
 from deferlab.errors import InputError, listing
@@ -15,7 +16,16 @@ from deferlab.files.table import Table
 from deferlab.follow_up.sample import Censoring
 from deferlab.selective.cutoffs import UNFAMILIAR, Cutoffs
 from deferlab.selective.origin import Origin
-from deferlab.triage.lists import ACCEPTED, AUDIT, NOTE, RULE, TRAINED, TRAINING_NOTE, Risks
+from deferlab.triage.lists import (
+    ACCEPTED,
+    AUDIT,
+    NOTE,
+    RULE,
+    TRAINED,
+    TRAINING_NOTE,
+    Risks,
+    predicted_class,
+)
 
 
 def read_risks(table: Table, columns: Sequence[str]) -> Risks:
@@ -25,7 +35,13 @@ def read_risks(table: Table, columns: Sequence[str]) -> Risks:
     if len(columns) > 1:
         origin = replace(origin, column=" + ".join(map(table.find, columns)))
     is_accepted = table.has(RULE) and table.text(RULE).str.contains(ACCEPTED).any()
-    return Risks(p, origin, is_trained, unfamiliar_rows(table), is_accepted=bool(is_accepted))
+    return Risks(
+        p,
+        origin,
+        is_trained=is_trained,
+        is_unfamiliar=unfamiliar_rows(table),
+        is_accepted=bool(is_accepted),
+    )
 
 
 def unfamiliar_rows(table: Table) -> Flags:
@@ -75,25 +91,26 @@ def last_added(table: Table, name: str) -> str | None:
 
 
 def _origin_of(table: Table, column: str) -> tuple[Origin, Flags]:
-    """What made a column of probabilities, and which rows are known to have trained it."""
-    header, stamp = table.find(column), table.metadata
+    """Say what made a column of probabilities, and which rows trained it."""
+    header = table.find(column)
+    metadata = table.metadata
     is_trained = np.zeros(len(table.cells), bool)
-    if stamp and header == "mean":
+    if metadata and header == "mean":
         is_pooled = table.has("n_predictions")
         origin = Origin(
             header,
-            cohort=stamp.get("name"),
-            model=stamp.get("model"),
-            run=stamp.get("run"),
+            cohort=metadata.get("name"),
+            model=metadata.get("model"),
+            run=metadata.get("run"),
             is_pooled=is_pooled,
-            censored=stamp.get("censored"),
-            censoring=Censoring.from_record(stamp.get("censoring")),
+            censored=metadata.get("censored"),
+            censoring=Censoring.from_record(metadata.get("censoring")),
         )
         return origin, table.cells[TRAINED].to_numpy(bool) if table.has(TRAINED) else is_trained
     if table.has(RULE) and header == last_added(table, "probability"):
         origin = Origin(header, model=_id(table, "model"), run=_id(table, "run"))
         return origin, training_rows(table)
-    # A pooled file that was saved in another format has lost its stamp. This guess can only
+    # A pooled file that was saved in another format has lost its metadata. This guess can only
     # withhold a guarantee.
     return Origin(header, is_pooled=header == "mean" and table.has("n_predictions")), is_trained
 
@@ -106,3 +123,12 @@ def _id(table: Table, name: str) -> str | None:
             "all its patients again with one model"
         )
     return None if ids.hasnans else ids.iloc[0]
+
+
+def with_predicted(table: Table, decision: ArrayLike) -> Table:
+    """Bring a model's own column `predicted` in line with the first decisions made from it."""
+    column = last_added(table, "predicted")
+    if not column or table.has(column.removesuffix("predicted") + "decision"):
+        return table
+    predicted = predicted_class(decision, table.numbers(column))
+    return replace(table, cells=table.cells.assign(**{column: pd.array(predicted, "Int64")}))

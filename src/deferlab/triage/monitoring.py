@@ -1,7 +1,5 @@
 """Whether cut-offs in use still keep their limits. docs/monitor.md has the method."""
 
-import math
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -13,10 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 from deferlab import checks
 from deferlab.checks import Flags, Floats
 from deferlab.errors import InputError
-from deferlab.selective.cutoffs import Cutoffs, Pair
+from deferlab.selective.cutoffs import Cutoffs
 from deferlab.selective.cutoffs_parts import CLEAR, FLAG, REVIEW
 from deferlab.triage.blind_spots import NONE_DUE, find_blind_spot
-from deferlab.triage.evidence import Visits, Watch, history_of
+from deferlab.triage.evidence import Visits, history_of
+from deferlab.triage.watches import limits_to_watch, shares_to_watch
 
 
 class State(StrEnum):
@@ -108,6 +107,12 @@ def monitor(
         why. `summary` has each `level` and `measure`, with its `share`, `evidence` and any
         `alarm_row` and `alarm_batch`. `history` has the share and the evidence after each batch.
 
+    Raises
+    ------
+    InputError
+        If the arrays do not fit, if an audit depends on the decision, or if `wait` is
+        needed and not given.
+
     Examples
     --------
     >>> from deferlab import find_cutoffs
@@ -191,10 +196,13 @@ def watch_lists(
     for level, pair, rows in cutoffs.by_level(listed.level, len(batch)):
         rows_by_level[level] = rows[is_counted]
         own = visits.take(rows[is_counted])
-        watches = (
-            _limits(pair, own) if has_outcomes else _shares(pair, own, cutoffs.provenance.is_pooled)
-        )
-        for watch in watches if len(own.y) else ():
+        if not len(own.y):
+            continue
+        if has_outcomes:
+            watches = limits_to_watch(pair, own)
+        else:
+            watches = shares_to_watch(pair, own, is_pooled=cutoffs.provenance.is_pooled)
+        for watch in watches:
             histories[level, watch.measure] = history_of(watch, own)
     if not histories:
         raise InputError("these cut-offs set no limit that any of these patients could break")
@@ -280,57 +288,14 @@ def _audited(
     if audit is None or (is_cleared & ~is_drawn & (share == 1)).any():
         raise InputError("drawn needs `audit`, the share of the cleared that was drawn")
     # The bets are sized by the share, which therefore must not give away the decision.
-    follows_decision = not is_cleared.all() and np.array_equal(share < 1, is_cleared)
-    if (follows_decision and is_cleared.any()) or pd.Series(share).groupby(
-        when
-    ).nunique().max() > 1:
+    has_both_kinds = is_cleared.any() and not is_cleared.all()
+    follows_decision = has_both_kinds and np.array_equal(share < 1, is_cleared)
+    varies_in_a_batch = pd.Series(share).groupby(when).nunique().max() > 1
+    if follows_decision or varies_in_a_batch:
         raise InputError(
             "audit must be one share for all the rows of a batch, whether they are cleared or not"
         )
     return share, is_drawn
-
-
-def _limits(pair: Pair, visits: Visits) -> Iterator[Watch]:
-    for measure, limit, wrong, label in (
-        ("missed", pair.asked.missed, CLEAR, 1),
-        ("false_alarm", pair.asked.false_alarm, FLAG, 0),
-    ):
-        if limit is not None and limit < 1:
-            yield Watch(
-                measure,
-                limit,
-                alarm_at=1 / pair.asked.risk,
-                is_hit=visits.decision == wrong,
-                is_watched=visits.is_followed & (visits.y == label),
-                is_blank=visits.is_followed & np.isnan(visits.y),
-            )
-
-
-def _shares(pair: Pair, visits: Visits, is_pooled: bool) -> Iterator[Watch]:
-    """Each limit is the stored share, plus the margin of Dvoretzky, Kiefer and Wolfowitz."""
-    if is_pooled or pair.basis.cleared is None or pair.basis.flagged is None:
-        raise InputError(
-            "with no outcomes, only exact cut-offs that record their shares can be monitored: give "
-            "the outcomes, or set the cut-offs again on one fixed model"
-        )
-    risk = pair.asked.total_risk
-    margin = math.sqrt(math.log(4 / risk) / (2 * pair.basis.patients))
-    everyone = np.ones(len(visits.decision), bool)
-    for measure, share, is_hit in (
-        ("cleared", pair.basis.cleared, visits.decision == CLEAR),
-        ("not_cleared", 1 - pair.basis.cleared, visits.decision != CLEAR),
-        ("flagged", pair.basis.flagged, visits.decision == FLAG),
-        ("not_flagged", 1 - pair.basis.flagged, visits.decision != FLAG),
-    ):
-        if share + margin < 1:
-            yield Watch(
-                measure,
-                share + margin,
-                alarm_at=8 / risk,
-                is_hit=is_hit,
-                is_watched=everyone,
-                is_blank=~everyone,
-            )
 
 
 def _summary(history: pd.DataFrame) -> pd.DataFrame:

@@ -27,6 +27,8 @@ _QUANTILES = (np.arange(500) + 0.5) / 500
 
 
 class Plan(NamedTuple):
+    """The two tables that `plan` describes."""
+
     patients: pd.DataFrame
     reviews: pd.DataFrame
 
@@ -40,13 +42,14 @@ def plan(
     *,
     subgroups: int = 1,
 ) -> Plan:
-    """How many patients it takes to set cut-offs, and how many of the new ones they will review.
+    """Say how many patients some limits need, and how many new ones will be reviewed.
 
     Parameters
     ----------
     missed, false_alarm, confidence : float
         As in `find_cutoffs`.
     prevalence : float
+        The share of the patients who are positive.
     auroc : float, default=0.8
         The model's. Only the reviews depend on it, and they assume normal scores of equal spread.
     subgroups : int, default=1
@@ -58,6 +61,11 @@ def plan(
         `patients` has the fewest `positives` and `negatives` among whom some `errors` are allowed.
         `reviews` has the mean share `reviewed`, with its 10th and 90th percentiles, for some sizes.
         Its `cohort` is the size that gives those positives in nine studies of ten.
+
+    Raises
+    ------
+    InputError
+        If no limit is given, if a value is no share, or if over ten million are needed.
 
     Examples
     --------
@@ -132,7 +140,7 @@ def _share_reviewed(
 
 
 def _cohort_for(positives: int, negatives: int, prevalence: float) -> int:
-    """The smallest cohort that holds back at least these patients, in nine studies of ten."""
+    """Give the smallest cohort that holds back so many, in nine studies of ten."""
 
     def in_cohort(held_back: int) -> int:
         # A share of each outcome is held back, to the nearest whole patient.
@@ -151,6 +159,7 @@ def _cohort_for(positives: int, negatives: int, prevalence: float) -> int:
 
 
 def _fewest(errors: int, limit: float, risk: float) -> int:
+    """Give the fewest patients among whom so many errors keep a limit."""
     sizes = range(errors + 1, 100 * MAX_PREDICTIONS)
     return sizes.start + bisect_left(sizes, True, key=lambda n: bdtr(errors, n, limit) <= risk)
 
@@ -158,7 +167,10 @@ def _fewest(errors: int, limit: float, risk: float) -> int:
 def within_budget(
     y: Integers, p: Floats, *, review: float, flag: float, confidence: float
 ) -> Cutoffs:
-    """Cut-offs that review and flag these shares of the rows, with the limits that they keep."""
+    """Set cut-offs that review and flag these shares, and find the limits they keep.
+
+    A budget with no review, or with shares that sum to over 1, is refused.
+    """
     reviews, flags = quotas([review, flag], len(p)).tolist()
     if review + flag > 1 + 1e-9 or not 0 < reviews < len(p):
         raise InputError(

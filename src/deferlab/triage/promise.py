@@ -1,6 +1,7 @@
 """What cut-offs may promise about the predictions that they meet, in words."""
 
 import math
+from collections.abc import Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from typing import NamedTuple
 
@@ -32,18 +33,8 @@ def promise(
     the user accepted a column that is unlike the cohort's.
     """
     check_origin(cutoffs, met)
-    origin, doubts = cutoffs.provenance.origin, list(cutoffs.provenance.doubts)
-    if origin and not _is_same_source(origin, met):
-        unknown = f"nothing shows that {met} is the same"
-        doubts.append(f"the cut-offs were set on {origin}, and {unknown}")
-    if not origin and not doubts:
-        doubts.append("the cut-offs do not record which model they were set on")
-    if trained_on:
-        doubts.append(f"the model was trained on {trained_on:,} of these rows")
-    if cutoffs.is_broken:
-        doubts.append("the external patients broke a limit")
-    if is_accepted:
-        doubts.append("a column was accepted as unlike the cohort's")
+    origin = cutoffs.provenance.origin
+    doubts = list(_doubts(cutoffs, met, trained_on=trained_on, is_accepted=is_accepted))
     if doubts or not origin:
         return Promise([], [f"There is no guarantee, because {doubt}." for doubt in doubts])
     if not (limits := _limits(cutoffs)) or cutoffs.asked.confidence is None:
@@ -73,7 +64,25 @@ def promise(
     return Promise([guarantee, *_conditions(cutoffs, origin), *account], [], is_guarantee=True)
 
 
+def _doubts(cutoffs: Cutoffs, met: Origin, *, trained_on: int, is_accepted: bool) -> Iterator[str]:
+    """Yield each reason why the cut-offs promise nothing about these predictions."""
+    provenance = cutoffs.provenance
+    origin = provenance.origin
+    yield from provenance.doubts
+    if origin and not _is_same_source(origin, met):
+        yield f"the cut-offs were set on {origin}, and nothing shows that {met} is the same"
+    if not origin and not provenance.doubts:
+        yield "the cut-offs do not record which model they were set on"
+    if trained_on:
+        yield f"the model was trained on {trained_on:,} of these rows"
+    if cutoffs.is_broken:
+        yield "the external patients broke a limit"
+    if is_accepted:
+        yield "a column was accepted as unlike the cohort's"
+
+
 def check_origin(cutoffs: Cutoffs, met: Origin) -> None:
+    """Refuse predictions that are known to be another model's than the cut-offs'."""
     if cutoffs.provenance.origin and cutoffs.provenance.origin.is_known_to_differ(met):
         raise InputError(
             f"the cut-offs were set on {cutoffs.provenance.origin}, and cannot be used on {met}: their limits "
@@ -82,7 +91,7 @@ def check_origin(cutoffs: Cutoffs, met: Origin) -> None:
 
 
 def rule(cutoffs: Cutoffs) -> str:
-    """Rounded outwards, so that the printed rule keeps the guarantee.
+    """Put the cut-offs in words, rounded outwards so that they keep the guarantee.
 
     >>> rule(Cutoffs(0.04778, 0.17211)), rule(Cutoffs(0.00047, None))
     ('Clear below 0.047, flag above 0.173', 'Clear below 0.00047, flag no one')
@@ -97,7 +106,7 @@ def rule(cutoffs: Cutoffs) -> str:
 
 
 def limit_as_text(limit: float) -> str:
-    """Rounded up, since a budget's limits are not round.
+    """Write a limit as a percentage, rounded up, since a budget's are not round.
 
     >>> limit_as_text(0.1), limit_as_text(0.203812)
     ('10%', '20.39%')
@@ -175,7 +184,7 @@ def _conditions(cutoffs: Cutoffs, origin: Origin) -> list[str]:
 
 
 def _rounded(value: float, direction: str) -> str:
-    """To three decimals, or to two digits of the distance from 0 or 1 if that is finer."""
+    """Round to three decimals, or to two digits of the distance from 0 or 1."""
     distance = min(value, 1 - value)
     decimals = max(3, 1 - math.floor(math.log10(distance))) if distance > 0 else 3
     context = Context(rounding=direction)

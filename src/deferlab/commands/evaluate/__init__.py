@@ -1,1 +1,1 @@
-"""`deferlab evaluate`: its columns, its options, and the files that it writes."""
+"""`deferlab evaluate`, whose three forms share one request."""

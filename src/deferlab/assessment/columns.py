@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from deferlab.checks import Floats
-from deferlab.commands.horizons import read_outcome
 from deferlab.errors import InputError, listing
 from deferlab.files.classes import matching
+from deferlab.files.horizons import read_outcome
 from deferlab.files.outcomes import Outcome, OutcomeColumn
 from deferlab.files.predictions import probabilities
 from deferlab.files.table import Table
@@ -19,6 +19,8 @@ from deferlab.triage.list_reading import unfamiliar_rows
 
 
 class Columns(NamedTuple):
+    """The roles that a user gave to the columns of a file of predictions."""
+
     outcome: OutcomeColumn
     probabilities: Sequence[str]
     # Patterns, such as `seed*`.
@@ -26,9 +28,14 @@ class Columns(NamedTuple):
     scores: Sequence[str]
     by: Sequence[str]
     group: str | None
+    # Patterns for each class's probability, and the critical classes, as in `2,3`.
+    classes: Sequence[str] = ()
+    critical: str | None = None
+    # With these, the outcome says whether each answer was right.
+    confidences: Sequence[str] = ()
 
 
-def read_outcomes(table: Table, columns: Columns) -> tuple[Table, Outcome]:
+def read_labelled(table: Table, columns: Columns) -> tuple[Table, Outcome]:
     """Read the outcomes. With a horizon, also narrow the table to a fair sample of its rows."""
     risks = {table.find(name): probabilities(table, name) for name in columns.probabilities}
     if columns.outcome.time and not risks:
@@ -40,7 +47,7 @@ def read_outcomes(table: Table, columns: Columns) -> tuple[Table, Outcome]:
 def read_models(
     table: Table, columns: Columns, outcome: Outcome, tau: float | None
 ) -> tuple[dict[str, Predictions], Sequence[str]]:
-    """Each model's predictions, and the notes on how they were read."""
+    """Read each model's predictions, with notes on how they were read."""
     by_model = {table.find(name): probabilities(table, name) for name in columns.probabilities}
     y = outcome.label.to_numpy()
     notes = outcome.notes
@@ -60,6 +67,7 @@ def read_models(
 
 
 def patients_in(table: Table, columns: Columns) -> dict[str, Any]:
+    """Read the `groups` and the `subgroups` that a `Predictions` takes."""
     return {
         "groups": table.groups(columns.group) if columns.group else None,
         "subgroups": {table.find(name): table.subgroups(name) for name in columns.by},
@@ -67,6 +75,7 @@ def patients_in(table: Table, columns: Columns) -> dict[str, Any]:
 
 
 def numbers_in(table: Table, names: Sequence[str]) -> dict[str, Floats]:
+    """Read some columns of numbers by their headers. A blank is refused."""
     found = {header: table.numbers(header) for header in map(table.find, names)}
     for header, values in found.items():
         table.refuse_missing(values, header)
@@ -84,15 +93,15 @@ def _member_columns(table: Table, columns: Columns) -> list[str]:
 
 
 def added_methods(table: Table, columns: Columns) -> list[Method]:
-    """The members' variance and each of the user's scores, in one queue and with CCR."""
+    """Make methods of the members' variance and of each score, with and without CCR."""
     scores: dict[str, Floats | str] = {"variance": "variance"} if columns.members else {}
     taken = {*RESERVED, *scores}
     for header, values in numbers_in(table, columns.scores).items():
         is_taken = {header, f"{header}_ccr"} & taken
         scores[f"{header} (column)" if is_taken else header] = values
         taken |= {header, f"{header}_ccr"}
-    return [
-        method
-        for name, values in scores.items()
-        for method in (Method(name, values), Method(f"{name}_ccr", values, True, f"{name} + CCR"))
-    ]
+    methods = []
+    for name, score in scores.items():
+        methods.append(Method(name, score))
+        methods.append(Method(f"{name}_ccr", score, class_conditioned=True, label=f"{name} + CCR"))
+    return methods
