@@ -15,8 +15,8 @@ import pandas as pd
 from scipy.special import expit, logit, ndtr, ndtri
 
 from deferlab import find_cutoffs, monitor
-from deferlab.config.neural import Source
 from deferlab.files.outcomes import OutcomeColumn
+from deferlab.files.reading import InputFile
 from deferlab.selective.cutoffs import Cutoffs
 from deferlab.selective.cutoffs_parts import Request
 from deferlab.triage.list_history import Lists
@@ -67,7 +67,7 @@ def with_visits(seed: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         table.to_parquet(path := Path(folder, "list.parquet"))
         lists = Lists(
-            sources=[Source(path, None, None)],
+            sources=[InputFile(path, None, None)],
             cutoffs=LIMITS,
             outcome=OutcomeColumn("y", [], []),
             date="seen",

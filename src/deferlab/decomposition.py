@@ -27,6 +27,7 @@ _FIGURES = (
     "policy_curves",
     "signatures",
     "profiles",
+    # Before release 0.3.0, this figure stood in the place of `confusion`.
     "cbec_pairs",
     "shift_scores",
     "shift_terms",

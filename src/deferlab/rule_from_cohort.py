@@ -36,15 +36,29 @@ class NewModel(FittedModel):
     examination: Examination
 
     def save(self, path: PathLike) -> None:
-        """Write the model and its private file of patients. A model that was there is kept.
+        """Write the model, and beside it the private file of its patients.
 
-        An estimator of which any step keeps patients is refused, and the step is named.
+        Parameters
+        ----------
+        path : path
+            The model's file. Another model that is there is kept under a new name.
+
+        Raises
+        ------
+        InputError
+            If a step of your own estimator keeps patients. The step is named.
         """
         if earlier := save_and_keep_earlier(self, Path(path).expanduser()):
             warnings.warn(f"The model that was there is kept as {earlier}.", stacklevel=2)
 
     def report(self, path: PathLike) -> None:
-        """Write the page for a hospital's board, as one HTML file."""
+        """Write the page for a hospital's board.
+
+        Parameters
+        ----------
+        path : path
+            The HTML file to write, which needs no network to be read.
+        """
         # A model that is only used need not wait for matplotlib.
         from deferlab.report.assessment.board_page import board_page
 

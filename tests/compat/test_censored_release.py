@@ -10,7 +10,7 @@ import pytest
 
 from deferlab import load_model
 from deferlab.ensemble.archive import Archive
-from deferlab.ensemble.verification import verify
+from deferlab.ensemble.verify_archive import verify
 
 STORED = Path(__file__).with_name("444db85_censored")
 

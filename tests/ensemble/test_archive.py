@@ -12,7 +12,7 @@ from deferlab.ensemble.batch import train_batch
 from deferlab.ensemble.checkpoints import Member
 from deferlab.ensemble.pooling import pool, read_members
 from deferlab.ensemble.recipe import Recipe
-from deferlab.ensemble.verification import verify
+from deferlab.ensemble.verify_archive import verify
 from deferlab.locations import WORKFLOW
 
 USER_CONFIG = {"preset": "smoke", "models": ["logistic", "extra_trees"]}

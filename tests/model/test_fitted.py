@@ -24,7 +24,7 @@ from deferlab.data.dataset import Dataset
 from deferlab.ensemble.recipe import Recipe
 from deferlab.ensemble.splits import Sample
 from deferlab.model.division import _shuffled
-from deferlab.model.external_rows import validate
+from deferlab.model.external_rows import predict_external
 from deferlab.model.model_file import save_model, types_to_trust
 from deferlab.model.training import fit_model
 
@@ -93,7 +93,9 @@ def test_external_rows_are_scored_as_plain_scikit_learn_would(tmp_path):
     cohort = entry(tmp_path)
     # The folds are drawn at random, so the reference is given the same ones.
     order, _ = _shuffled(Sample.of(build_cohort(cohort)), None, None, 42)
-    external = validate(fitted(cohort, [Recipe("logistic", {"C": 1})]), CohortData.read(cohort))
+    external = predict_external(
+        fitted(cohort, [Recipe("logistic", {"C": 1})]), CohortData.read(cohort)
+    )
     encode = make_column_transformer(
         (StandardScaler(), ["age"]), (OneHotEncoder(), ["group", "receptor", "code"])
     )
@@ -108,10 +110,10 @@ def test_external_rows_are_scored_as_plain_scikit_learn_would(tmp_path):
 
 
 def test_a_second_file_gives_the_same_as_rows_of_the_first(model, tmp_path):
-    expected = validate(model, CohortData.read(entry(tmp_path)))
+    expected = predict_external(model, CohortData.read(entry(tmp_path)))
     PATIENTS[150:].iloc[:, ::-1].to_excel(tmp_path / "there.xlsx", index=False)
     second = entry(tmp_path, external=str(tmp_path / "there.xlsx"))
-    assert validate(model, CohortData.read(second)).p.tolist() == expected.p.tolist()
+    assert predict_external(model, CohortData.read(second)).p.tolist() == expected.p.tolist()
 
 
 def test_a_data_set_keeps_its_subgroups_and_no_external_row(tmp_path):

@@ -16,7 +16,7 @@ from deferlab.ensemble.archive import Archive
 from deferlab.ensemble.recipe import Recipe
 from deferlab.launch import preflight
 from deferlab.locations import WORKFLOW
-from deferlab.model.external_rows import validate
+from deferlab.model.external_rows import predict_external
 from deferlab.model.kept_copies import save_and_keep
 from deferlab.model.model_file import save_model
 from deferlab.model.training import fit_model
@@ -177,7 +177,7 @@ def test_each_level_and_outcome_gives_its_share(keys, seed):
 def test_external_rows_that_trained_the_model_are_marked(keys):
     entry = keys(limits=None, external=keys()["file"])
     assert (
-        validate(fitted(entry), CohortData.read(Cohort.model_validate(entry)))
+        predict_external(fitted(entry), CohortData.read(Cohort.model_validate(entry)))
         .scores["trained_on"]
         .all()
     )

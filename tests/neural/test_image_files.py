@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from deferlab.config import resolve
-from deferlab.config.neural import Source
+from deferlab.config.neural import Download
 from deferlab.errors import InputError
 from deferlab.locations import WORKFLOW
 from deferlab.neural import image_files
@@ -21,7 +21,7 @@ IDX = bytes([0, 0, 8, 3, 0, 0, 0, 3, 0, 0, 0, 2, 0, 0, 0, 2]) + VALUES
 
 
 def source(website, name, content):
-    return Source(url=f"{website.url}/{name}", sha256=hashlib.sha256(content).hexdigest())
+    return Download(url=f"{website.url}/{name}", sha256=hashlib.sha256(content).hexdigest())
 
 
 def test_a_file_is_downloaded_once(website, tmp_path):

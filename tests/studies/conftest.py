@@ -13,7 +13,7 @@ from deferlab.launch.design import Design
 from deferlab.locations import WORKFLOW
 from deferlab.pooled_sources import SourceRecord
 from deferlab.predictions import Predictions
-from deferlab.report.look import LOOK
+from deferlab.report.look import Look
 from deferlab.selective.asymmetry import asymmetry
 from deferlab.selective.methods import COMPARED
 from deferlab.storage import write_csv
@@ -77,12 +77,11 @@ def as_published(tmp_path):
 
 
 @pytest.fixture
-def assert_shown(monkeypatch):
-    monkeypatch.setattr(LOOK, "titles", Design(resolve({}), {}).shown_titles)
-
+def assert_shown():
     def assert_shown(page, typeset, parts=slice(None)):
         text = (WORKFLOW / f"docs/{page}.md").read_text()
         for table in typeset._replace(note="").markdown().strip().split("\n\n")[1:][parts]:
             assert f"\n\n{table}\n\n" in text, f"docs/{page}.md should have:\n\n{table}"
 
-    return assert_shown
+    with Look(titles=Design(resolve({}), {}).shown_titles).applied():
+        yield assert_shown

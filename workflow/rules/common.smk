@@ -14,8 +14,8 @@ from deferlab.files.config_files import as_written, check_config_file
 from deferlab.launch.targets import Target
 from deferlab.provenance import NUMERICAL, versions
 from deferlab.rows import row_hashes, short_digest
-from deferlab.launch import labels
-from deferlab.launch.copies import Results, content_of, earlier_folders, is_at_hand
+from deferlab.launch import footers
+from deferlab.launch.copied_results import Results, content_of, earlier_folders, is_at_hand
 from deferlab.launch.subset import Subset
 from deferlab.launch.design import Design
 
@@ -61,10 +61,10 @@ FAN_OUT = SUBSET.fan_out(DESIGN)
 # Starting a job costs more than most conditions do. On a cluster, or with a job for each
 # member, a new prior should not run the old conditions' jobs again.
 BATCHES_THE_GRID = ARCHIVED or CONFIG.fan_out == "row"
-FOOTER = labels.footer(CONFIG)
+FOOTER = footers.footer(CONFIG)
 LOOK = CONFIG.exhibits.model_dump() | {"titles": DESIGN.shown_titles}
 # Written into each figure and table. A key that does not affect one must not redraw it.
-SETTINGS = untracked(labels.settings_digest(CONFIG))
+SETTINGS = untracked(footers.settings_digest(CONFIG))
 
 RESULTS = CONFIG.results_folder
 # Snakemake puts a module's `prefix` before the paths of rules, and not before any others.
@@ -99,7 +99,7 @@ if workflow.is_main_process:
         DESIGN.with_grid,
         waits_for_files=not IS_MAIN,
     )
-    WARNINGS += labels.undone_preset(CONFIG, USER_CONFIG)
+    WARNINGS += footers.undone_preset(CONFIG, USER_CONFIG)
     for line in [*(NOTES if DESIGN.users_cohorts else []), *(f"Warning: {w}" for w in WARNINGS)]:
         logger.warning(line)
     RESULTS_ON_DISK = checked(Results, DESIGN, PREFIXED_RESULTS)

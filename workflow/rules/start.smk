@@ -47,7 +47,7 @@ def check_site(jobs):
     for name, job in {job.rule.name: job for job in jobs}.items():
         asked = {key: value for key, value in job.resources.items() if isinstance(value, int)}
         cpus = asked.get("cpus_per_task", job.threads)
-        request = site.Request(asked.get("runtime", 0), cpus, asked.get("mem_mb", 0))
+        request = site.Resources(asked.get("runtime", 0), cpus, asked.get("mem_mb", 0))
         partition = job.resources.get("slurm_partition")
         place = site.Site(partition=None if partition is None else str(partition))
         checked(place.check_request, name, request)

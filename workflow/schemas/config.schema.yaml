@@ -281,6 +281,26 @@ $defs:
         title: Loguniform
     title: Distribution
     type: object
+  Download:
+    additionalProperties: false
+    description: Where a file is downloaded from, and the checksum that it must have.
+    properties:
+      url: {minLength: 1, title: Url, type: string}
+      sha256: {minLength: 1, title: Sha256, type: string}
+    required: [url, sha256]
+    title: Download
+    type: object
+  Downloads:
+    additionalProperties: false
+    properties:
+      fashion_train_images: {$ref: '#/$defs/Download'}
+      fashion_train_labels: {$ref: '#/$defs/Download'}
+      fashion_test_images: {$ref: '#/$defs/Download'}
+      fashion_test_labels: {$ref: '#/$defs/Download'}
+      kmnist: {$ref: '#/$defs/Download'}
+      retina: {$ref: '#/$defs/Download'}
+    title: Downloads
+    type: object
   Exhibits:
     additionalProperties: false
     description: How figures are drawn. The width is in millimetres.
@@ -463,7 +483,7 @@ $defs:
     additionalProperties: false
     properties:
       data: {minLength: 1, title: Data, type: string}
-      sources: {$ref: '#/$defs/Sources'}
+      sources: {$ref: '#/$defs/Downloads'}
       train_images: {minimum: 1, title: Train Images, type: integer}
       test_images: {minimum: 1, title: Test Images, type: integer}
       kl_weights:
@@ -509,26 +529,6 @@ $defs:
         title: Score
         type: string
     title: Search
-    type: object
-  Source:
-    additionalProperties: false
-    description: Where a file is downloaded from, and the checksum that it must have.
-    properties:
-      url: {minLength: 1, title: Url, type: string}
-      sha256: {minLength: 1, title: Sha256, type: string}
-    required: [url, sha256]
-    title: Source
-    type: object
-  Sources:
-    additionalProperties: false
-    properties:
-      fashion_train_images: {$ref: '#/$defs/Source'}
-      fashion_train_labels: {$ref: '#/$defs/Source'}
-      fashion_test_images: {$ref: '#/$defs/Source'}
-      fashion_test_labels: {$ref: '#/$defs/Source'}
-      kmnist: {$ref: '#/$defs/Source'}
-      retina: {$ref: '#/$defs/Source'}
-    title: Sources
     type: object
   Stress:
     additionalProperties: false

@@ -2,16 +2,13 @@ from pathlib import Path
 
 from deferlab.assessment.assessment import Assessment
 from deferlab.config.cohort import Cohort
-from deferlab.logs import logged
 from deferlab.model.model_file import describe_model
 from deferlab.predictions import Predictions
 from deferlab.report.assessment.cohort_page import cohort_sections
-from deferlab.report.look import LOOK
 from deferlab.selective.methods import Method, divide_by_defined
 from deferlab.storage import write_json
 
-with logged(snakemake.log[0]):
-    LOOK.use(snakemake.params.look, snakemake.params.settings)
+with drawing_job(snakemake):
     params, predictions = snakemake.params, Predictions.read(snakemake.input[0])
     is_external = snakemake.wildcards.sample == "external"
     added = [Method(**entry) for entry in params.added]

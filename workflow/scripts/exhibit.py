@@ -1,13 +1,10 @@
 from pathlib import Path
 
 from deferlab.extensions import load
-from deferlab.logs import logged
 from deferlab.report.exhibit import Exhibit
-from deferlab.report.look import LOOK
 from deferlab.storage import read_stacked
 
-with logged(snakemake.log[0]):
-    LOOK.use(snakemake.params.look, snakemake.params.settings)
+with drawing_job(snakemake):
     params, table = snakemake.params, read_stacked(snakemake.input)
     if params.titles:
         table["title"] = table["dataset"].map(params.titles)

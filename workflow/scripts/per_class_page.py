@@ -1,13 +1,10 @@
 import pandas as pd
 
-from deferlab.logs import logged
 from deferlab.perclass.shift import Shift
-from deferlab.report.look import LOOK
 from deferlab.report.per_class_page import write_cohort_page
 from deferlab.storage import read_parquet
 
-with logged(snakemake.log[0]):
-    LOOK.use(snakemake.params.look, snakemake.params.settings)
+with drawing_job(snakemake):
     files = snakemake.input
     shift = None
     warnings = []

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from deferlab.ensemble.archive import Archive
-from deferlab.ensemble.verification import verify
+from deferlab.ensemble.verify_archive import verify
 from deferlab.errors import InputError
 from deferlab.logs import logged
 from deferlab.storage import write_csv

@@ -94,6 +94,6 @@ def _keys_at(path: list[str | int]) -> list[str]:
     section: Any = Config
     for key in path:
         if field := section.model_fields.get(key):
-            # The section within `Section | None` or `list[Section]`.
+            # The section within `ConfigSection | None` or `list[ConfigSection]`.
             section = (*get_args(field.annotation), field.annotation)[0]
     return list(section.model_fields)

@@ -10,7 +10,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from deferlab.config import types
 from deferlab.config.neural import Widths
-from deferlab.config.types import NUMBER, WHOLE, Count, Distinct, Section, Share, Text
+from deferlab.config.types import NUMBER, WHOLE, ConfigSection, Count, Distinct, Share, Text
 
 HELD_BACK = 0.33
 _FOR_ALL, _BY_COLUMN = TypeAdapter(types.Codes), TypeAdapter(dict[Text, types.Codes])
@@ -25,7 +25,7 @@ MissingCodes = Annotated[
 ]
 
 
-class Adni(Section):
+class Adni(ConfigSection):
     """A licence holder's four exports, and the rules for who is in the cohort."""
 
     export: Text
@@ -37,7 +37,7 @@ class Adni(Section):
     visit_column: Text = "VISCODE2"
 
 
-class External(Section):
+class External(ConfigSection):
     """Rows that no training sees: a second file, or the rows with some values in a column."""
 
     file: Text | None = None
@@ -55,7 +55,7 @@ class External(Section):
         return self
 
 
-class Limits(Section):
+class Limits(ConfigSection):
     """What the fitted model's cut-offs must keep, and the share held back to set them."""
 
     missed: Share | None = None
@@ -71,7 +71,7 @@ class Limits(Section):
         return self
 
 
-class ImageFiles(Section):
+class ImageFiles(ConfigSection):
     """A column of file names, whose images a frozen ResNet turns into the features."""
 
     column: Text
@@ -80,7 +80,7 @@ class ImageFiles(Section):
     backbone: Literal["resnet18", "resnet50"] = "resnet18"
 
 
-class Head(Section):
+class Head(ConfigSection):
     """A network in place of the ensemble. Its other settings are those of `neural.retina`."""
 
     posterior: Literal["dropout", "low_rank", "ensemble"] = "dropout"
@@ -102,7 +102,7 @@ def _file_or_keys(value: Any) -> Any:
     return {"file": value} if isinstance(value, str) else value
 
 
-class Cohort(Section):
+class Cohort(ConfigSection):
     """A table of patients. docs/cohort.md explains each key."""
 
     name: Text
@@ -137,7 +137,7 @@ class Cohort(Section):
     network: Head | None = None
 
     limits: Limits | None = None
-    by: types.Columns = Field(default_factory=list)
+    by: types.ColumnNames = Field(default_factory=list)
     external: Annotated[
         External | None,
         BeforeValidator(_file_or_keys, json_schema_input_type=str | External | None),
@@ -163,9 +163,7 @@ class Cohort(Section):
             raise ValueError(f"`critical` keeps every class, so it cannot go with `{unused[0]}`")
         if self.network and (unused := self._given("tau", "limits", "by")):
             raise ValueError(f"`network` makes the per-class page, which has no `{unused[0]}`")
-        if both := {name.casefold() for name in self.keep} & {
-            name.casefold() for name in self.drop
-        }:
+        if both := set(map(str.casefold, self.keep)) & set(map(str.casefold, self.drop)):
             raise ValueError(f"{both.pop()!r} is under both `keep` and `drop`")
         if self.images and self.limits:
             raise ValueError("`limits` needs a fitted model, and `images` has none")

@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 from pydantic import Field, field_validator
 
 from deferlab.config import types
-from deferlab.config.types import NUMBER, Count, Distinct, Section, Share, Text
+from deferlab.config.types import NUMBER, ConfigSection, Count, Distinct, Share, Text
 
 Widths = Annotated[list[Count], Field(min_length=1)]
 
@@ -43,23 +43,23 @@ BACKBONES = {
 }
 
 
-class Source(Section):
+class Download(ConfigSection):
     """Where a file is downloaded from, and the checksum that it must have."""
 
     url: Text
     sha256: Text
 
 
-class Sources(Section):
-    fashion_train_images: Source
-    fashion_train_labels: Source
-    fashion_test_images: Source
-    fashion_test_labels: Source
-    kmnist: Source
-    retina: Source
+class Downloads(ConfigSection):
+    fashion_train_images: Download
+    fashion_train_labels: Download
+    fashion_test_images: Download
+    fashion_test_labels: Download
+    kmnist: Download
+    retina: Download
 
 
-class LowRank(Section):
+class LowRank(ConfigSection):
     """A low-rank network and its training."""
 
     hidden: Widths
@@ -75,7 +75,7 @@ class Network(LowRank):
     seeds: Annotated[types.Whole, Field(ge=0)]
 
 
-class Dense(Section):
+class Dense(ConfigSection):
     """The networks of MC dropout and of the deep ensemble."""
 
     hidden: Widths
@@ -85,9 +85,9 @@ class Dense(Section):
     ensemble: types.Several
 
 
-class Neural(Section):
+class Neural(ConfigSection):
     data: types.Folder
-    sources: Sources
+    sources: Downloads
     train_images: Count
     test_images: Count
     kl_weights: Distinct[Annotated[float, Field(ge=0), NUMBER]]

@@ -9,21 +9,30 @@ from pydantic import Field, PlainValidator, field_validator, model_validator
 from deferlab.checks import MAX_RESAMPLES
 from deferlab.config import types
 from deferlab.config.cohort import Cohort
-from deferlab.config.neural import Dense, Network, Neural, Sources
-from deferlab.config.types import NUMBER, WHOLE, Count, Distinct, Section, Share, Text, from_text
+from deferlab.config.neural import Dense, Downloads, Network, Neural
+from deferlab.config.types import (
+    NUMBER,
+    WHOLE,
+    ConfigSection,
+    Count,
+    Distinct,
+    Share,
+    Text,
+    from_text,
+)
 
 MAX_SPLITS, MAX_REPLICATES = 10_000, 1_000
 
 Factors = Distinct[Annotated[float, Field(ge=0.01, le=100), NUMBER]]
 
 
-class Grid(Section):
+class Grid(ConfigSection):
     n: Distinct[Annotated[int, Field(ge=10, le=100_000), WHOLE]]
     prior: Distinct[Share]
     d: Distinct[Annotated[float, Field(ge=0, le=100), NUMBER]]
 
 
-class Search(Section):
+class Search(ConfigSection):
     candidates: Count
     folds: types.Several
     repeats: Count
@@ -31,7 +40,7 @@ class Search(Section):
     score: Literal["continuous", "hard"]
 
 
-class Distribution(Section):
+class Distribution(ConfigSection):
     """What a setting is drawn from. A range stops short of its upper bound."""
 
     range: Annotated[list[types.Whole], Field(min_length=2, max_length=3)] | None = None
@@ -70,7 +79,7 @@ _Setting = Distribution | list[Any] | str | float | bool | None
 Setting = Annotated[Any, PlainValidator(_setting, json_schema_input_type=_Setting)]
 
 
-class AddedMethod(Section):
+class AddedMethod(ConfigSection):
     """A way to defer, besides the paper's six."""
 
     name: types.Name
@@ -79,7 +88,7 @@ class AddedMethod(Section):
     label: Text | None = None
 
 
-class PerClass(Section):
+class PerClass(ConfigSection):
     cohort: Cohort
     seeds: types.Several
     splits_per_seed: Count
@@ -95,14 +104,14 @@ class PerClass(Section):
         return cohort
 
 
-class Exhibits(Section):
+class Exhibits(ConfigSection):
     """How figures are drawn. The width is in millimetres."""
 
     width: Annotated[Annotated[float, Field(ge=50, le=500)] | None, NUMBER]
     footer: types.Flag
 
 
-class Stress(Section):
+class Stress(ConfigSection):
     """The factors that the study `stress` tries, one axis at a time."""
 
     threshold: Factors
@@ -110,12 +119,12 @@ class Stress(Section):
     slope: Factors
 
 
-class Verify(Section):
+class Verify(ConfigSection):
     members: Count
     seed: types.Seed
 
 
-class Config(Section):
+class Config(ConfigSection):
     """The config of the deferlab workflow. config/README.md explains each key."""
 
     format_version: Count
@@ -197,7 +206,7 @@ def json_schema() -> dict[str, Any]:
         Stress,
         PerClass,
         Neural,
-        Sources,
+        Downloads,
         Network,
         Dense,
         Verify,

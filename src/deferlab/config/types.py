@@ -18,7 +18,7 @@ _NUMBER = re.compile(r"[-+]?(\d+(_\d+)*\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _WORDS = {"true": True, "false": False, "null": None}
 
 
-class Section(BaseModel):
+class ConfigSection(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
 
@@ -109,7 +109,9 @@ Codes = Annotated[
     list[Label], BeforeValidator(_as_list, json_schema_input_type=_Scalar | list[_Scalar])
 ]
 Labels = Annotated[Codes, Field(min_length=1)]
-Columns = Annotated[list[Text], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
+ColumnNames = Annotated[
+    list[Text], BeforeValidator(_as_list, json_schema_input_type=str | list[str])
+]
 Horizons = Annotated[
     Distinct[Positive], BeforeValidator(_as_list, json_schema_input_type=float | list[float])
 ]

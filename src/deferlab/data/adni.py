@@ -13,7 +13,9 @@ from deferlab.files.table import Table
 COLUMNS = {"id": "PTID", "outcome": "converted", "categorical": ["Gender", "APOE4 count"]}
 
 HORIZON = 36
-NORMAL, MCI, DEMENTIA = 1, 2, 3
+NORMAL = 1
+MCI = 2
+DEMENTIA = 3
 NO_DIAGNOSIS = 10
 _MISSING = (-4, -1)
 _MAX_ROWS = 1_000_000
@@ -25,7 +27,9 @@ _SCORES = {
     "MOCA": "MoCA",
     "NPISCORE": "NPI",
 }
-_LABELS = {"converted": 1, "stable": 0}
+_CONVERTED = "converted"
+_STABLE = "stable"
+_LABELS = {_CONVERTED: 1, _STABLE: 0}
 
 
 def conversion_table(exports: Adni, encoding: str | None = None) -> Table:
@@ -33,16 +37,16 @@ def conversion_table(exports: Adni, encoding: str | None = None) -> Table:
     notes: list[str] = []
     read = partial(_read, visit_column=exports.visit_column, encoding=encoding, notes=notes)
     diagnoses = read(exports.dxsum, "PTID", "VISCODE", ["DIAGNOSIS"])
-    fate = partial(_fate, follow_up=exports.follow_up, keep_reverters=exports.keep_reverters)
+    course = partial(_course, follow_up=exports.follow_up, keep_reverters=exports.keep_reverters)
     by_subject = diagnoses.groupby("subject")
-    fates = pd.Series({subject: fate(visits) for subject, visits in by_subject}, dtype="str")
+    courses = pd.Series({subject: course(visits) for subject, visits in by_subject}, dtype="str")
     scores = read(exports.export, "subject_id", "visit", [*_SCORES, "GENOTYPE"])
-    strangers = pd.Index(scores["subject"].unique()).difference(fates.index)
-    fates = pd.concat([fates, pd.Series("no diagnosis at month 0", strangers)])
-    for reason, count in fates[~fates.isin(_LABELS)].value_counts().sort_index().items():
+    strangers = pd.Index(scores["subject"].unique()).difference(courses.index)
+    courses = pd.concat([courses, pd.Series("no diagnosis at month 0", strangers)])
+    for reason, count in courses[~courses.isin(_LABELS)].value_counts().sort_index().items():
         notes.append(f"Excluded, {reason}: {count}.")
 
-    label = fates[fates.isin(_LABELS)].map(_LABELS)
+    label = courses[courses.isin(_LABELS)].map(_LABELS)
     sources = {
         exports.export: scores,
         exports.ptdemog: read(exports.ptdemog, "PTID", None, ["PTEDUCAT", "PTGENDER"]),
@@ -115,7 +119,7 @@ def _at_month_0(visits: pd.DataFrame) -> pd.DataFrame:
     return visits[visits["month"] == 0].drop(columns="month").groupby("subject").first()
 
 
-def _fate(visits: pd.DataFrame, follow_up: int, keep_reverters: bool) -> str:
+def _course(visits: pd.DataFrame, follow_up: int, keep_reverters: bool) -> str:
     """A key of `_LABELS`, or the reason for exclusion."""
     visits = visits.dropna(subset="DIAGNOSIS")
     month, diagnosis = visits["month"], visits["DIAGNOSIS"]
@@ -125,7 +129,7 @@ def _fate(visits: pd.DataFrame, follow_up: int, keep_reverters: bool) -> str:
         return "not MCI at month 0"
     within = diagnosis[(month > 0) & (month <= HORIZON)]
     if (within == DEMENTIA).any():
-        return "converted"
+        return _CONVERTED
     if (within == NORMAL).any() and not keep_reverters:
         return "reverted to normal"
     late = diagnosis[month >= follow_up]
@@ -134,4 +138,4 @@ def _fate(visits: pd.DataFrame, follow_up: int, keep_reverters: bool) -> str:
     # After a gap that spans the horizon, a change of diagnosis may have come on either side of it.
     if late.iloc[0] == DEMENTIA or (late.iloc[0] == NORMAL and not keep_reverters):
         return f"diagnosis at month {HORIZON} unknown"
-    return "stable"
+    return _STABLE

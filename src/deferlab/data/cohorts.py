@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -155,22 +155,37 @@ def _columns_of(table: Table, entry: Cohort) -> pd.DataFrame:
     """Give the features or, for images, the names of their files."""
     if entry.images:
         return table.text(entry.images.column).to_frame()
-    return _features(table, entry)[0]
+    return _features(table, entry).frame
 
 
-def _features(table: Table, entry: Cohort) -> tuple[pd.DataFrame, list[str], tuple[str, ...]]:
+class _Features(NamedTuple):
+    """A cohort's features, notes on how they were read, and those with a % sign."""
+
+    frame: pd.DataFrame
+    notes: list[str]
+    percentages: tuple[str, ...]
+
+
+def _features(table: Table, entry: Cohort) -> _Features:
     # The column that chooses the external rows has values there that training cannot have seen.
     chooser = [entry.external.column] if entry.external and entry.external.column else []
-    left_out = {h for name in entry.roles + entry.drop + chooser for h in table.find_all(name)}
+    with_a_role = entry.roles + entry.drop + chooser
+    left_out = {header for name in with_a_role for header in table.find_all(name)}
     categorical = {table.find(name) for name in entry.categorical}
     names = [name for name in table.cells.columns if name not in left_out]
     row_numbers = [name for name in names if name not in categorical and is_row_number(table, name)]
     codes = {name: missing_codes(entry, table, name) for name in names if name not in row_numbers}
     # These need not be written as text and read again, which would take most of the time.
-    plain = {n for n in codes if table.stores_numbers(n) and not codes[n]} - categorical
-    plain = {name for name in plain if not _is_one_or_blank(table.cells[name])}
-    half, percentages = len(table.cells) / 2, []
+    plain = {
+        name
+        for name in codes.keys() - categorical
+        if table.stores_numbers(name)
+        and not codes[name]
+        and not _is_one_or_blank(table.cells[name])
+    }
+    half = len(table.cells) / 2
     columns = {name: table.numbers(name) for name in plain if table.cells[name].count() >= half}
+    percentages = []
     tick_boxes = []
     for name in table.each([name for name in codes if name not in plain]):
         ticks = None if entry.from_earlier_archive else as_tick_box(table, name, codes[name])
@@ -179,14 +194,16 @@ def _features(table: Table, entry: Cohort) -> tuple[pd.DataFrame, list[str], tup
             tick_boxes.append(name)
         elif table.text(name, codes[name]).count() >= half:
             columns[name] = feature(table, name, codes[name], name in categorical)
-            percentages += [name] if table.numerals_in(name).is_percent.any() else []
+            if table.numerals_in(name).is_percent.any():
+                percentages.append(name)
     if not columns:
         raise InputError(f"{table.source} has no feature columns left to train on")
     features = pd.DataFrame({name: columns[name] for name in codes if name in columns})
     _check_width(table, encoded_width(features))
 
-    sparse = [name for name in codes if name not in columns]
-    notes = [f"Dropped as more than half missing: {', '.join(sparse)}."] if sparse else []
+    notes = []
+    if sparse := [name for name in codes if name not in columns]:
+        notes.append(f"Dropped as more than half missing: {', '.join(sparse)}.")
     if tick_boxes:
         notes.append(f"A blank is a level of its own, as in a tick box: {', '.join(tick_boxes)}.")
     notes += [f"{name} chooses the external rows, and so is not a feature." for name in chooser]
@@ -194,7 +211,7 @@ def _features(table: Table, entry: Cohort) -> tuple[pd.DataFrame, list[str], tup
         notes.append(f"Left out as the row number: {', '.join(row_numbers)}.")
     if n_missing := features.isna().to_numpy().sum():
         notes.append(f"{n_missing} missing cells are filled within each fold, by median or mode.")
-    return features, notes, tuple(percentages)
+    return _Features(features, notes, tuple(percentages))
 
 
 def _is_one_or_blank(column: pd.Series) -> bool:

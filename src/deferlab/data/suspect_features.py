@@ -44,8 +44,24 @@ _JOINED_DATE = r"(?:adm|admit|admission|birth|visit|entry|index|start|end|dx|op|
 _YEAR_WORDS = {"year", "yr"}
 # Beside one of these, a year is a length of time, as in `visits_last_year`.
 _SPAN_WORDS = {
-    *("age", "old", "pack", "per", "last", "past", "prior", "previous", "within", "first"),
-    *("duration", "risk", "one", "1", "2", "3", "5", "10"),
+    "age",
+    "old",
+    "pack",
+    "per",
+    "last",
+    "past",
+    "prior",
+    "previous",
+    "within",
+    "first",
+    "duration",
+    "risk",
+    "one",
+    "1",
+    "2",
+    "3",
+    "5",
+    "10",
 }
 
 
@@ -96,9 +112,8 @@ def _is_a_date(name: str, column: pd.Series) -> bool:
     if words & _YEAR_WORDS and not words & _SPAN_WORDS:
         return True
     # As in `birthyear` or `years`, where only the values can tell a date from a span.
-    is_calendar_year = pd.to_numeric(column.dropna().astype(object), errors="coerce").between(
-        1900, 2100
-    )
+    numbers = pd.to_numeric(column.dropna().astype(object), errors="coerce")
+    is_calendar_year = numbers.between(1900, 2100)
     return bool(re.search("year|yr", folded(name)) and is_calendar_year.all())
 
 

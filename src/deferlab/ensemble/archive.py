@@ -32,16 +32,15 @@ def pack(
     path: PathLike,
 ) -> None:
     """Write one data set's file. `definition` is its condition, or its cohort entry."""
-    stamps = members.stamps
     types = {"model": "category", "split": "int16", "row": "int32", "probability": "float32"}
     table = members.rows[[*types, "settings"]].astype(types | {"settings": "category"})
-    seconds = pd.DataFrame(stamps).groupby("model")["cpu_seconds"].sum()
+    seconds = pd.DataFrame(members.metadata).groupby("model")["cpu_seconds"].sum()
     metadata = {
         "settings": dict(settings),
         "definition": dict(definition),
         "outcomes_sha256": _outcomes_digest(dataset),
-        "commits": sorted({str(stamp["commit"]) for stamp in stamps}),
-        "versions": stamps[0]["versions"],
+        "commits": sorted({str(each["commit"]) for each in members.metadata}),
+        "versions": members.metadata[0]["versions"],
         "cpu_seconds": seconds.round(1).to_dict(),
     }
     write_parquet(table, path, metadata)

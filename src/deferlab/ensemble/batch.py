@@ -40,6 +40,14 @@ class Failure(NamedTuple):
     traceback: str
 
 
+class _Attempt(NamedTuple):
+    """What a worker hands back: the task's name, its log, and any failure."""
+
+    name: str
+    messages: list[tuple[int, str]]
+    failure: Failure | None
+
+
 class MembersFailedError(RuntimeError):
     """Raised once every other member of the batch is safe in its checkpoint."""
 
@@ -77,8 +85,8 @@ def train_batch(
         path = member.checkpoint(results)
         lenders = (member.checkpoint(folder) for folder in earlier)
         if not (is_current(path, fingerprint) or borrow(path, fingerprint, lenders)):
-            stamp = {"fingerprint": fingerprint, "commit": this_commit}
-            pending.append(delayed(_train)(dataset, task, path, stamp))
+            identity = {"fingerprint": fingerprint, "commit": this_commit}
+            pending.append(delayed(_train)(dataset, task, path, identity))
     n_reused = len(members) - len(pending)
     logger.info("%d members to train, %d from checkpoints", len(pending), n_reused)
 
@@ -106,10 +114,8 @@ def train_batch(
         write_link(checkpoint, member.output(results))
 
 
-def _train(
-    dataset: Dataset, task: Task, path: Path, stamp: dict[str, Any]
-) -> tuple[str, list[tuple[int, str]], Failure | None]:
-    """The task's name, its log messages, and its failure if it had one."""
+def _train(dataset: Dataset, task: Task, path: Path, identity: dict[str, Any]) -> _Attempt:
+    """Train one member, and write its checkpoint."""
     # Imported here, since a job that only hands out work or finds it done needs no learner.
     from deferlab.ensemble.members import train_member
 
@@ -118,15 +124,18 @@ def _train(
         try:
             member = train_member(dataset, task.recipe, task.split)
         except Exception as error:
-            return task.name, messages, Failure(one_line(error), traceback.format_exc())
-    seconds, made_with = time.process_time() - started, versions(*NUMERICAL)
-    which = {"model": task.recipe.model, "split": task.split}
-    metadata = stamp | {"cpu_seconds": seconds, **which, "versions": made_with}
-    metadata["trained_at"] = now_in(path.parent)
+            return _Attempt(task.name, messages, Failure(one_line(error), traceback.format_exc()))
+    metadata = identity | {
+        "cpu_seconds": time.process_time() - started,
+        "model": task.recipe.model,
+        "split": task.split,
+        "versions": versions(*NUMERICAL),
+        "trained_at": now_in(path.parent),
+    }
     # A full disk stops the whole batch: no other member could be kept either.
     write_parquet(member, path, metadata)
     mark_of(path).unlink(missing_ok=True)
-    return task.name, messages, None
+    return _Attempt(task.name, messages, failure=None)
 
 
 def _fingerprint(task: Task, data_digest: str) -> str:

@@ -23,15 +23,15 @@ class Members(NamedTuple):
     """All members' rows, with their `model` and `split`, and how each member was made."""
 
     rows: pd.DataFrame
-    stamps: list[dict[str, Any]]
+    metadata: list[dict[str, Any]]
 
 
 def read_members(paths: Iterable[PathLike]) -> Members:
-    tables, stamps = zip(*map(read_arrow, paths), strict=True)
+    tables, metadata = zip(*map(read_arrow, paths), strict=True)
     rows = pa.concat_tables(tables).replace_schema_metadata().to_pandas(use_threads=False)
     for key in ("model", "split"):
-        rows[key] = np.repeat([stamp[key] for stamp in stamps], list(map(len, tables)))
-    return Members(rows, list(stamps))
+        rows[key] = np.repeat([each[key] for each in metadata], list(map(len, tables)))
+    return Members(rows, list(metadata))
 
 
 def as_rows(members: Floats) -> pd.DataFrame:

@@ -13,6 +13,8 @@ from deferlab.data.synthetic import NAME_PATTERN, conditions
 from deferlab.ensemble.recipe import reseeded
 from deferlab.rows import short_digest
 
+_PER_CLASS_FOLDERS = ("figures", "tables", "shift", "noise")
+
 
 class Retraining(NamedTuple):
     """A cohort that is trained again, with other splits and other seeds for its models."""
@@ -153,12 +155,7 @@ class Design:
         taken = Counter([*(c.stem.lower() for c in cohorts), *(f"n{n}" for n in self.sizes)])
         stems = []
         for cohort in cohorts:
-            is_ours = cohort.is_studied_by_class and cohort.stem in (
-                "figures",
-                "tables",
-                "shift",
-                "noise",
-            )
+            is_ours = cohort.is_studied_by_class and cohort.stem in _PER_CLASS_FOLDERS
             if is_ours or taken[cohort.stem.lower()] > 1 or re.fullmatch(NAME_PATTERN, cohort.stem):
                 stems.append(f"{cohort.stem}_{short_digest(cohort.name.encode())[:6]}")
             else:

@@ -21,7 +21,7 @@ from deferlab.data.synthetic import conditions, generate
 from deferlab.ensemble.learners import LEARNERS
 from deferlab.ensemble.recipe import Recipe, reseeded
 from deferlab.errors import InputError, about, listing, one_line, suggestion
-from deferlab.launch.copies import is_at_hand
+from deferlab.launch.copied_results import is_at_hand
 from deferlab.launch.workload import long_training
 from deferlab.model.division import divide, foresee_missing_cutoffs, refuse_too_few
 from deferlab.model.stored_rows import is_kernel_svc

@@ -18,7 +18,7 @@ from typing import NamedTuple, Self
 from deferlab.errors import InputError
 
 
-class Request(NamedTuple):
+class Resources(NamedTuple):
     """A job's request, or the most that a kind of node grants."""
 
     minutes: float
@@ -29,7 +29,7 @@ class Request(NamedTuple):
         time = "any time" if math.isinf(self.minutes) else f"{self.minutes / 60:g} hours"
         return f"{time}, {self.cpus:g} CPUs and {self.megabytes / 1000:g} GB"
 
-    def fits(self, most: "Request") -> bool:
+    def fits(self, most: "Resources") -> bool:
         """Say whether a node that grants `most` can run it."""
         return all(asked <= limit for asked, limit in zip(self, most, strict=True))
 
@@ -57,7 +57,7 @@ class Site:
             found[name] = given[1] if given else defaults.get(name)
         return cls(**found)
 
-    def check_request(self, job: str, request: Request) -> None:
+    def check_request(self, job: str, request: Resources) -> None:
         """Refuse a job that exceeds its partition, which SLURM would accept and never start."""
         if self._granted and not any(map(request.fits, self._granted)):
             most = max(self._granted)
@@ -69,8 +69,8 @@ class Site:
 
     def growing(self, *, minutes: int, cpus: int, megabytes: int) -> dict[str, object]:
         """Give resources that grow with each retry, up to what the partition grants."""
-        first = Request(minutes, cpus, megabytes)
-        most = max(filter(first.fits, self._granted), default=Request(math.inf, cpus, math.inf))
+        first = Resources(minutes, cpus, megabytes)
+        most = max(filter(first.fits, self._granted), default=Resources(math.inf, cpus, math.inf))
         return {
             "cpus_per_task": cpus,
             "runtime": _capped(f"{minutes} * attempt**2", most.minutes),
@@ -118,7 +118,7 @@ class Site:
         return {}
 
     @cached_property
-    def _granted(self) -> dict[Request, str]:
+    def _granted(self) -> dict[Resources, str]:
         """What each kind of node in the partitions grants. The default one has a star."""
         granted = {}
         try:
@@ -127,7 +127,7 @@ class Site:
             ):
                 is_named = self.partition and name.rstrip("*") in self.partition.split(",")
                 if is_named or (not self.partition and name.endswith("*")):
-                    granted[Request(minutes(time), int(cpus), int(memory))] = name.rstrip("*")
+                    granted[Resources(minutes(time), int(cpus), int(memory))] = name.rstrip("*")
         except ValueError:
             return {}
         return granted
@@ -195,7 +195,7 @@ if __name__ == "__main__":
     # For profiles/slurm/array.sh, which gives a task's time, CPUs and memory as sbatch takes them.
     time, cpus, memory = sys.argv[1:]
     unit = {"K": 1 / 1024, "G": 1024, "T": 1024**2}.get(memory.upper().rstrip("B")[-1], 1)
-    request = Request(minutes(time), int(cpus), unit * float(memory.upper().rstrip("KMGTB")))
+    request = Resources(minutes(time), int(cpus), unit * float(memory.upper().rstrip("KMGTB")))
     try:
         Site(partition=os.environ.get("SBATCH_PARTITION")).check_request("each task", request)
     except InputError as error:

@@ -121,8 +121,10 @@ def _descend(
 
 def _check_trees(fold: Arrays) -> None:
     """Children that follow their parents rule out a descent that never ends."""
-    n_nodes, width = len(fold["value"]), len(fold["centre"]) + len(fold["levels"])
-    node, (first, second) = np.arange(n_nodes), fold["children"].T
+    n_nodes = len(fold["value"])
+    width = len(fold["centre"]) + len(fold["levels"])
+    node = np.arange(n_nodes)
+    first, second = fold["children"].T
     is_leaf, is_split = (first == node) & (second == node), (first > node) & (second > node)
     ends = {"children": n_nodes, "roots": n_nodes, "feature": width}
     in_range = all(0 <= fold[name].min() <= fold[name].max() < end for name, end in ends.items())

@@ -18,7 +18,7 @@ from deferlab.data.feature_schema import read_features
 from deferlab.files.keys import folded
 from deferlab.files.table import NO_LEVEL
 from deferlab.model.division import Division
-from deferlab.model.external_rows import trial_on, validate
+from deferlab.model.external_rows import predict_external, trial_on
 from deferlab.model.fitted_model import FittedModel, Headcount
 from deferlab.model.guard import find_unfamiliar
 from deferlab.predictions import Predictions
@@ -70,7 +70,7 @@ class Examination:
         if not self.cohort.external:
             return None
         values = read_features(self.cohort.external.cases.table, self.model.schema).values
-        return Scored(values, validate(self.model, self.cohort))
+        return Scored(values, predict_external(self.model, self.cohort))
 
     @cached_property
     def trial(self) -> Trial | None:

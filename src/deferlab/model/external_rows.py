@@ -23,7 +23,7 @@ def trial_on(external: Predictions, model: FittedModel, cutoffs: Cutoffs) -> Tri
     return Trial(cutoffs, external, external.scores[TRAINED].astype(bool), ids)
 
 
-def validate(model: FittedModel, cohort: CohortData) -> Predictions:
+def predict_external(model: FittedModel, cohort: CohortData) -> Predictions:
     """Predict for a cohort's external rows.
 
     A column that is unlike the cohort's is named and not refused, since these rows are

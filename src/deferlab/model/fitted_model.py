@@ -48,8 +48,11 @@ class Headcount(NamedTuple):
     @classmethod
     def of(cls, label: Integers, groups: Integers | None) -> Self:
         patient = checks.groups(groups, len(label))
-        kinds = label >= 0, label == 1, label == 0
-        return cls(*(len(np.unique(patient[rows])) for rows in kinds))
+        return cls(
+            patients=len(np.unique(patient)),
+            positives=len(np.unique(patient[label == 1])),
+            negatives=len(np.unique(patient[label == 0])),
+        )
 
 
 @dataclass(frozen=True, repr=False)
@@ -106,13 +109,33 @@ class FittedModel:
         accept: Sequence[str] = (),
         reasons: bool = False,
     ) -> pd.DataFrame:
-        """Give each patient's `probability`, its `variance` over the learners, and `predicted`.
+        """Score new patients and, given cut-offs, decide for each of them.
 
-        With cut-offs, the model's own or those given, the result has all the columns that
-        `deferlab predict` adds, and what they promise is in its `attrs["promise"]`.
-        Patients whom the model does not know are not cleared. A column that is unlike the
-        cohort's is refused, unless `accept` names it, and then nothing is promised.
-        With `reasons`, a column names what raises the probability of each who is not cleared.
+        Patients whom the model does not know are never cleared.
+
+        Parameters
+        ----------
+        patients : DataFrame
+            It must have the cohort's feature columns. Other columns are not read.
+        cutoffs : Cutoffs, default=None
+            If None, the model's own, if it has any.
+        accept : sequence of str, default=()
+            Columns that may be unlike the cohort's. Nothing is then promised.
+        reasons : bool, default=False
+            Whether to name what raises the probability of each who is not cleared.
+
+        Returns
+        -------
+        DataFrame
+            Each patient's `probability`, its `variance` over the learners, and
+            `predicted`. With cut-offs it has all the columns that `deferlab predict`
+            adds, and what they promise is in its `attrs["promise"]`.
+
+        Raises
+        ------
+        InputError
+            If a feature is absent or unlike the cohort's, or if the cut-offs are another
+            model's or broke a limit on the external patients.
         """
         if not isinstance(patients, pd.DataFrame) or patients.empty:
             raise InputError("give the patients as a DataFrame with rows and named columns")

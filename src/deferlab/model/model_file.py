@@ -32,9 +32,12 @@ from deferlab.triage import cutoffs_file
 
 FORMAT_VERSION = 3
 
-_DESCRIPTION, _OBJECTS = "model.json", "classifiers.skops"
+_DESCRIPTION = "model.json"
+_OBJECTS = "classifiers.skops"
+# So many made-up patients are stored with their probabilities, to test the opened model.
+_PROBES = 16
 # XGBoost works in single precision, whose last digit can differ between processors.
-_PROBES, _PROBE_TOLERANCE = 16, 1e-6
+_PROBE_TOLERANCE = 1e-6
 # Format version 1 has no head count. With a small one, only a plain change refuses a file.
 _ROWS_IF_UNKNOWN = 100
 
@@ -110,6 +113,7 @@ def load_model(path: PathLike, trust: Sequence[str] = ()) -> FittedModel:
     Parameters
     ----------
     path : path
+        A file that `fit` wrote.
     trust : sequence of str, default=()
         Further types that may be built, for a learner of your own. Without them the file is
         refused, and the error names them.
@@ -121,6 +125,12 @@ def load_model(path: PathLike, trust: Sequence[str] = ()) -> FittedModel:
         `predict(patients)`. That takes a DataFrame with the cohort's feature columns, and returns
         each patient's `probability`, `variance` and `predicted`, and with cut-offs the `decision`.
         It refuses a column that is unlike the cohort's, unless its `accept` lists that column.
+
+    Raises
+    ------
+    InputError
+        If the file is damaged, is of a later release, needs a type that is not trusted, or
+        no longer gives the probabilities that it gave when it was fitted.
 
     Examples
     --------
@@ -162,12 +172,18 @@ def load_cutoffs(path: PathLike) -> Cutoffs:
     Parameters
     ----------
     path : path
+        A JSON file of cut-offs, or a model.
 
     Returns
     -------
     Cutoffs
         It has `low`, `high` and `decide(p)`. Given to a model's `predict`, it is also checked
         against the model that set it.
+
+    Raises
+    ------
+    InputError
+        If the file is damaged or was edited, or if it is a model without cut-offs.
 
     Examples
     --------

@@ -34,7 +34,8 @@ def to_arrays(calibrated: Any, learner: str, is_categorical: Flags) -> ArrayClas
     for fold in calibrated.calibrated_classifiers_:
         if (found := _MODELS[learner](fold.estimator["model"])) is None:
             return None
-        (kind, model), (sigmoid,) = found, fold.calibrators
+        kind, model = found
+        (sigmoid,) = fold.calibrators
         line = {"slope": np.array(-sigmoid.a_, float), "intercept": np.array(-sigmoid.b_, float)}
         encoding = _encoding(fold.estimator["preprocessing"], is_categorical)
         folds.append({**encoding, **model, **line})
@@ -88,8 +89,15 @@ def _forest(model: Any) -> tuple[str, Arrays]:
         # scikit-learn compares single-precision values, so rounding down changes no branch.
         single = tree.threshold.astype(np.float32)
         threshold = np.where(single > tree.threshold, _just_below(single), single)
-        children = tree.children_left, tree.children_right
-        trees.append(_Tree(*children, tree.feature, threshold, tree.value[:, 0, 1]))
+        trees.append(
+            _Tree(
+                left=tree.children_left,
+                right=tree.children_right,
+                feature=tree.feature,
+                threshold=threshold,
+                value=tree.value[:, 0, 1],
+            )
+        )
     return "forest", _joined(trees)
 
 

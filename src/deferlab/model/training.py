@@ -22,7 +22,7 @@ from deferlab.errors import InputError, listing
 from deferlab.logs import collected
 from deferlab.model.arrays import ArrayClassifier
 from deferlab.model.division import Division, Patients, divide, refuse_too_few
-from deferlab.model.external_rows import trial_on, validate
+from deferlab.model.external_rows import predict_external, trial_on
 from deferlab.model.fitted_model import FittedModel, Headcount, model_id
 from deferlab.model.guard import CohortFacts, find_unfamiliar
 from deferlab.model.own_estimator import OwnEstimator
@@ -105,7 +105,7 @@ def fit_model(
         origin=origin, outcome=model.outcome
     )
     if cohort.external:
-        trial = trial_on(validate(model, cohort), model, cutoffs)
+        trial = trial_on(predict_external(model, cohort), model, cutoffs)
         cutoffs = cutoffs.with_provenance(verdicts=trial.verdicts)
     return replace(model, cutoffs=cutoffs)
 

@@ -12,20 +12,20 @@ import pooch
 from numpy.typing import NDArray
 
 from deferlab import __version__
-from deferlab.config.neural import BACKBONES, Source
+from deferlab.config.neural import BACKBONES, Download
 from deferlab.errors import InputError, UnavailableError
 
 DEBIAN_FOLDER = Path("/usr/share/datasets/fashion-mnist")
 
 
-def read_npz(source: Source, folder: Path) -> dict[str, NDArray[Any]]:
+def read_npz(source: Download, folder: Path) -> dict[str, NDArray[Any]]:
     path = find_file(source, folder)
     _check(path, path.read_bytes(), source.sha256)
     with np.load(path) as arrays:
         return dict(arrays)
 
 
-def read_idx(source: Source, folder: Path, shape: tuple[int, ...]) -> NDArray[np.uint8]:
+def read_idx(source: Download, folder: Path, shape: tuple[int, ...]) -> NDArray[np.uint8]:
     """Items of this shape. The checksum is of their bytes, since Debian recompresses the files."""
     path = find_file(source, folder)
     try:
@@ -63,7 +63,7 @@ def find_backbone(folder: Path, name: str = "resnet18") -> Path:
         raise _absent(origin, path, error) from error
 
 
-def find_file(source: Source, folder: Path) -> Path:
+def find_file(source: Download, folder: Path) -> Path:
     """Give an image set's file. Raises `UnavailableError` if it cannot be had."""
     name = PurePosixPath(urlsplit(source.url).path).name
     for path in (folder / name, DEBIAN_FOLDER / name):

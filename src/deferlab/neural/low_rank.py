@@ -19,15 +19,25 @@ PRIOR_SDS = (1.0, math.exp(-6))
 WARM_UP_EPOCHS = 10
 
 
+class Sizes(NamedTuple):
+    """How many entries a layer has in each of its two factors, and in its bias."""
+
+    a: int
+    b: int
+    bias: int
+
+
 class Layer(NamedTuple):
+    """The shape of one layer."""
+
     inputs: int
     outputs: int
     rank: int
 
     @property
-    def sizes(self) -> tuple[int, int, int]:
-        """Of A, B and the bias."""
-        return self.rank * self.inputs, self.rank * self.outputs, self.outputs
+    def sizes(self) -> Sizes:
+        """The lengths of its parts within the network's one vector."""
+        return Sizes(self.rank * self.inputs, self.rank * self.outputs, self.outputs)
 
 
 class Posterior(NamedTuple):

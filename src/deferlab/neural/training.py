@@ -45,7 +45,8 @@ def fit(
     @jax.jit
     def run_epoch(state: Any, x: Array, y: Array, batches: Array, key: Array, epoch: Array) -> Any:
         def step(state: Any, turn: tuple[Array, Array]) -> tuple[Any, Array]:
-            (parameters, moments), (rows, key) = state, turn
+            parameters, moments = state
+            rows, key = turn
             gradient = jax.grad(loss, has_aux=True)
             slope, misfit = gradient(parameters, x[rows], y[rows], rows >= 0, key, epoch)
             updates, moments = adam.update(slope, moments)

@@ -55,7 +55,7 @@ class _Curve(NamedTuple):
 def compare_policies(
     predictions: Predictions, reference: str, bootstrap: Bootstrap
 ) -> dict[str, pd.DataFrame]:
-    """Make the tables `policies`, `policy_curves`, `no_deferral` and `miss_risk` of a `Study`."""
+    """Make those tables of a `Study` that compare the policies, under their names."""
     is_critical = np.isin(predictions.y, predictions.critical)
     cell = 2 * is_critical + np.isin(predictions.predicted, predictions.critical)
     scores = {name: predictions.scores[name] for name in POLICIES}
@@ -90,7 +90,8 @@ def compare_policies(
         "policies": table(POLICIES),
         "policy_curves": pd.concat(curves, ignore_index=True),
         "no_deferral": baseline(NO_DEFERRAL),
-        "miss_risk": pd.concat([baseline(MISS_RISK), table(everyone, [FALSE_ALARMS])]),
+        "miss_risk": baseline(MISS_RISK),
+        "false_alarms": table(everyone, [FALSE_ALARMS]),
     }
 
 

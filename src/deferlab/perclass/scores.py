@@ -1,4 +1,14 @@
-"""Each case's uncertainty scores, from members x cases x classes, and which to defer by."""
+"""Each case's scores of uncertainty, from its members, and which to defer by.
+
+These are the scores of Toure and Stephens (arXiv:2602.21160). Over the members, let the
+probability of class k have the mean m_k, the variance v_k and the third moment t_k.
+
+    C_k = v_k / (2 m_k)             class k's term in the expansion of mutual information
+    rho_k = |t_k| / (3 m_k v_k)     the next term over that one, so how far to trust it
+    CBEC = the sum of sqrt(C_i C_j) max(0, -r_ij), over safe i and critical j
+
+Here r_ij is the correlation of two classes' probabilities over the members.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product

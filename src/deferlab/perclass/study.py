@@ -36,10 +36,16 @@ class Study:
     signatures: pd.DataFrame
     cbec_pairs: pd.DataFrame
     profiles: pd.DataFrame
-    # The rows that `policies` would have for deferring no one.
+    # The rows that `policies` would have for deferring no one, and for miss risk.
     no_deferral: pd.DataFrame
-    # Likewise for miss risk, and then every policy's false alarms.
     miss_risk: pd.DataFrame
+    false_alarms: pd.DataFrame
+
+    @property
+    def every_policy(self) -> pd.DataFrame:
+        """Every metric of the policies and of the two baselines, in one table."""
+        others = pd.concat([self.miss_risk, self.false_alarms]).sort_values("rule", kind="stable")
+        return pd.concat([self.no_deferral, self.policies, others])
 
     def worse_than_no_deferral(self, policy: str) -> list[str]:
         """A warning for each decision rule under which the policy does harm."""
@@ -88,8 +94,9 @@ def study(predictions: Predictions, bootstrap: Bootstrap, rates: Sequence[float]
         tables["areas"][rule] = compare_rejection(decided, compared, rates, bootstrap)
         tables["signatures"][rule] = _signatures(decided)
         # Without critical classes there is no miss to count.
-        for name, table in compare_policies(decided, policy, bootstrap).items() if critical else ():
-            tables[name][rule] = table
+        if critical:
+            for name, table in compare_policies(decided, policy, bootstrap).items():
+                tables[name][rule] = table
     stacked = {f.name: _stacked(tables[f.name] or {"": pd.DataFrame()}) for f in fields(Study)}
     of_both_rules = {
         "classes": classes,

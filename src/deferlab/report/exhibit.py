@@ -7,7 +7,7 @@ import pandas as pd
 
 from deferlab.files.writing import write_table
 from deferlab.logs import tell
-from deferlab.report.look import LOOK
+from deferlab.report.look import current_look
 from deferlab.report.page import Section
 from deferlab.report.typeset import Typeset
 
@@ -32,8 +32,9 @@ class Exhibit(NamedTuple):
 
             png, pdf = (folder / f"figures/{self.name}.{suffix}" for suffix in ("png", "pdf"))
             save(content, [png, pdf], footer)
-            if LOOK.width and (least := round(25.4 * content.get_figwidth())) > LOOK.width:
-                tell(f"{self.name} cannot be {LOOK.width:g} mm wide, and keeps about {least} mm.")
+            wanted = current_look().width
+            if wanted and (least := round(25.4 * content.get_figwidth())) > wanted:
+                tell(f"{self.name} cannot be {wanted:g} mm wide, and keeps about {least} mm.")
             return section.with_image(png.read_bytes())
         suffixes = ["md", "tex"]
         if self.numbers is not None:

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from deferlab.report.exhibit import Exhibit
-from deferlab.report.page import Section, write_page
+from deferlab.report.page import Section, Tone, write_page
 from deferlab.report.palette import BLUE, GREEN, ORANGE, PURPLE, RED, SKY, WIDTH, literal
 from deferlab.report.style import legend_below, panels, styled
 from deferlab.report.typeset import Part, Typeset
@@ -108,11 +108,11 @@ def _alarm(found: Monitored, lists: Lists) -> str:
     return f"The limit on {LIMIT_NAMES[first.measure]}{where} is broken. {when}"
 
 
-def _tone(found: Monitored, lists: Lists) -> str:
+def _tone(found: Monitored, lists: Lists) -> Tone:
     if found.verdict is State.BROKEN:
-        return "bad"
+        return Tone.BAD
     is_reassuring = found.verdict is State.QUIET and lists.outcome
-    return "good" if is_reassuring and _share_blank(found) <= _MOST_BLANK else "open"
+    return Tone.GOOD if is_reassuring and _share_blank(found) <= _MOST_BLANK else Tone.OPEN
 
 
 def _share_blank(found: Monitored) -> float:

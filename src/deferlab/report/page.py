@@ -3,6 +3,7 @@
 import base64
 import json
 from collections.abc import Mapping, Sequence
+from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -11,8 +12,17 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from deferlab.storage import PathLike, write_text
 
 
+class Tone(StrEnum):
+    """What a verdict means for the reader. Each is a class in the page's style."""
+
+    NONE = ""
+    GOOD = "good"
+    BAD = "bad"
+    OPEN = "open"
+
+
 class Section(NamedTuple):
-    """Text is escaped; `table` is HTML that `Typeset` has escaped already."""
+    """A part of a page. Its text is escaped, but `table` is HTML from `Typeset`."""
 
     title: str
     paragraphs: Sequence[str] = ()
@@ -23,9 +33,9 @@ class Section(NamedTuple):
     points: Sequence[str] = ()
     # The heading that it shares with its neighbours, in the page and in its contents.
     part: str = ""
-    # A verdict that stands above the paragraphs, and whether it is `good`, `bad` or `open`.
+    # A verdict that stands above the paragraphs.
     lead: str = ""
-    tone: str = ""
+    tone: Tone = Tone.NONE
     # Other pages: each link's text, and its address or its path from this page.
     links: Mapping[str, str] = {}
     # Whether it stands beside its neighbour, where the page is wide enough.

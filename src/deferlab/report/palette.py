@@ -7,8 +7,13 @@ from typing import Any
 
 from deferlab.report import wording
 
-RED, ORANGE, BLUE, SKY = "#D55E00", "#E69F00", "#0072B2", "#56B4E9"
-GREEN, PURPLE, GREY = "#009E73", "#7B3294", "#777777"
+RED = "#D55E00"
+ORANGE = "#E69F00"
+BLUE = "#0072B2"
+SKY = "#56B4E9"
+GREEN = "#009E73"
+PURPLE = "#7B3294"
+GREY = "#777777"
 # The width of a two-column page, in inches.
 WIDTH = 7.2
 BAND: dict[str, Any] = {"alpha": 0.13, "linewidth": 0}
@@ -43,7 +48,7 @@ def method_styles(ours: Iterable[str], added: Mapping[str, str]) -> dict[str, di
     return styles
 
 
-def dots(label: str, marker: str, color: str, size: float, **more: Any) -> dict[str, Any]:
+def dots(label: str, marker: str, color: str, *, size: float, **more: Any) -> dict[str, Any]:
     look = {"marker": marker, "color": color, "markersize": size, "linestyle": "none"}
     return {"label": label, **look, **more}
 

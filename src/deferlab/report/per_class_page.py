@@ -185,7 +185,7 @@ def _of_deferral(study: Study, classes: Sequence[str]) -> Iterator[Exhibit]:
         curves = figures.policy_curves(study.policy_curves)
         yield Exhibit("policy_curves", "Selective prediction", caption, curves)
         caption = "AUSC is the area under critical FNR, counting 0 where no critical case is kept."
-        policies = _policies(pd.concat([study.no_deferral, study.policies, study.miss_risk]))
+        policies = _policies(study.every_policy)
         yield Exhibit("policies", "The policies", f"{caption} {MISS_RISK}", policies)
     caption = "Each true class's risk area over the full support, with one queue or with CCR."
     yield Exhibit("areas", "Class-conditioned rejection", caption, _areas(study.areas, classes))
@@ -228,8 +228,16 @@ def _noise_table(table: pd.DataFrame) -> Exhibit:
 
 
 def _classes(table: pd.DataFrame, classes: Sequence[str]) -> Typeset:
-    header = ["Class", "Critical", "Cases", "Predicted", "Predicted, by prior"]
-    header, rows = [*header, "Median rho", "rho < 0.3"], []
+    header = [
+        "Class",
+        "Critical",
+        "Cases",
+        "Predicted",
+        "Predicted, by prior",
+        "Median rho",
+        "rho < 0.3",
+    ]
+    rows = []
     for name, row in zip(classes, table.itertuples(), strict=True):
         counts = map(str, (row.cases, row.predicted_argmax, row.predicted_prior))
         rho = number(row.median_rho, 2), f"{row.reliable_share:.0%}"
@@ -255,9 +263,10 @@ def _policies(table: pd.DataFrame) -> Typeset:
         "Missed at 80%",
         "Critical kept at 80%",
         "Critical kept, mean",
+        "False alarms at 80%",
     ]
     key = f"The reference is the recommended policy. {marks_key(table['resamples'].max())}"
-    return Typeset("", [Part([*header, "False alarms at 80%"], lines)], key=key)
+    return Typeset("", [Part(header, lines)], key=key)
 
 
 def _areas(table: pd.DataFrame, classes: Sequence[str]) -> Typeset:

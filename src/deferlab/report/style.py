@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, NullFormatter, PercentFormatter
 
-from deferlab.report.look import LOOK
+from deferlab.report.look import current_look
 from deferlab.report.palette import GREY, WIDTH, literal
 from deferlab.report.wording import cohort_title, prior_as_text
 from deferlab.selective.methods import HEADLINE_RATE
@@ -64,14 +64,15 @@ def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
 
 def is_narrow() -> bool:
     """Whether panels that usually stand side by side would be cramped."""
-    return LOOK.width is not None and LOOK.width < 160
+    millimetres = current_look().width
+    return millimetres is not None and millimetres < 160
 
 
 def new_figure(size: tuple[float, float], least: float) -> Figure:
     """At the config's width if it has one, but at least `least` inches. Text keeps its size."""
     width, height = size
-    if LOOK.width:
-        wanted = LOOK.width / 25.4 - _MARGINS
+    if millimetres := current_look().width:
+        wanted = millimetres / 25.4 - _MARGINS
         width = max(min(wanted, width * max(1, wanted / WIDTH)), min(least, width))
     return Figure(figsize=(width, height))
 
@@ -85,8 +86,16 @@ def panels(
 
 def letter_panels(panels: Iterable[Axes]) -> None:
     for letter, axes in zip(string.ascii_uppercase, panels, strict=False):
-        look: dict[str, Any] = {"ha": "right", "va": "bottom", "weight": "bold"}
-        axes.annotate(letter, (0, 1), (-2, 4), "axes fraction", "offset points", **look)
+        axes.annotate(
+            letter,
+            xy=(0, 1),
+            xycoords="axes fraction",
+            xytext=(-2, 4),
+            textcoords="offset points",
+            ha="right",
+            va="bottom",
+            weight="bold",
+        )
 
 
 def title_panel(axes: Axes, letter: str, title: str, **options: Any) -> None:
@@ -125,11 +134,11 @@ def rate_axis(axes: Axes, mark: float | None = HEADLINE_RATE) -> None:
 def rendered(figure: Figure, kind: str = "png", footer: str = "") -> bytes:
     content = io.BytesIO()
     # About 19 characters fit in an inch.
-    footer = textwrap.fill(footer, int(19 * figure.get_figwidth())) if LOOK.footer else ""
+    footer = textwrap.fill(footer, int(19 * figure.get_figwidth())) if current_look().footer else ""
     note = figure.text(0.995, -0.004, footer, ha="right", va="top", fontsize=6.5, color=GREY)
     # Without a date, the same figure is the same file.
-    of_a_pdf = {"CreationDate": None, "Subject": LOOK.stamp}
-    metadata = of_a_pdf if kind == "pdf" else {"Description": LOOK.stamp}
+    of_a_pdf = {"CreationDate": None, "Subject": current_look().made_by}
+    metadata = of_a_pdf if kind == "pdf" else {"Description": current_look().made_by}
     with mpl.rc_context(_RC):
         figure.savefig(content, format=kind, dpi=200, bbox_inches="tight", metadata=metadata)
     note.remove()

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from deferlab.report.typeset import Cell, Part, Table, Typeset
+from deferlab.report.typeset import Cell, NumbersAndText, Part, Typeset
 from deferlab.report.wording import as_text, cohort_title, marked, marks_key, method_labels, number
 from deferlab.selective.bootstrap import FEWEST_GROUPS, p_as_text
 from deferlab.selective.methods import PROPOSED
@@ -30,7 +30,7 @@ def areas_table(
     point: str = "full_sample",
     added: Mapping[str, str] = {},
     reference: str = PROPOSED,
-) -> Table:
+) -> NumbersAndText:
     """The paper's columns, then the p-values, and what its supports can hide.
 
     `point` is the config's `point_estimate`, and `added` labels any methods but the paper's.
@@ -94,9 +94,9 @@ def metrics_table(
 
 def added_table(
     areas: pd.DataFrame, added: Mapping[str, str], point: str, reference: str = PROPOSED
-) -> Table:
+) -> NumbersAndText:
     """Typeset the areas of the added methods, as they were tested against the reference."""
-    numbers, typeset = areas_table(areas, "sweep", point, added, reference)
+    numbers, typeset = areas_table(areas, "sweep", point=point, added=added, reference=reference)
     return numbers, typeset._replace(title="Risk areas against the reference")
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from pylatexenc.latexencode import unicode_to_latex
 
-from deferlab.report.look import LOOK
+from deferlab.report.look import current_look
 from deferlab.report.wording import Markup, as_text
 from deferlab.storage import PathLike, write_text
 
@@ -72,7 +72,7 @@ class Typeset(NamedTuple):
     def latex(self, label: str = "tab:table") -> str:
         """Floats that each fit a page of `article`, with the key, and a label of their own."""
         lines = [r"% Needs \usepackage{booktabs,graphicx}, and for some alphabets fontenc."]
-        lines.append(f"% Made by {LOOK.stamp}")
+        lines.append(f"% Made by {current_look().made_by}")
         floats = [body for part in self.parts if part.is_printed for body in _tabulars(part)]
         for index, body in enumerate(floats):
             title = _latex(self.title) + (" (continued)" if index else "")
@@ -102,7 +102,7 @@ class Typeset(NamedTuple):
 
 
 # A table's numbers, and its text.
-Table = tuple[pd.DataFrame, Typeset]
+NumbersAndText = tuple[pd.DataFrame, Typeset]
 
 
 def _tabulars(part: Part) -> Iterator[list[str]]:

@@ -5,9 +5,10 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from deferlab.report.look import LOOK
+from deferlab.report.look import current_look
 from deferlab.selective.bootstrap import FEWEST_RESAMPLES
 from deferlab.selective.methods import CUTOFFS, NO_DEFERRAL, PROPOSED
 
@@ -38,7 +39,7 @@ METHODS: dict[str, Markup] = {
     "h_tau_ccr": _H_TAU.plus(" + CCR"),
     "margin_ccr": Markup.of("Margin + CCR"),
 }
-# The arms that a clinician is shown, as they read within a sentence.
+# The policies that a clinician is shown, as they read within a sentence.
 PLAIN_NAMES = {
     NO_DEFERRAL: Markup.of("no deferral"),
     "h_total": Markup.of("entropy"),
@@ -140,7 +141,7 @@ def prior_as_text(prior: float) -> str:
 
 def cohort_title(name: str) -> str:
     """Give the name under which this run shows a cohort."""
-    return LOOK.titles.get(name, name)
+    return current_look().titles.get(name, name)
 
 
 def count(value: float) -> str:
@@ -176,7 +177,7 @@ def marked(row: Mapping[str, Any], point: str = "estimate", decimals: int = 4) -
     """An interval with the marks that `marks_key` explains."""
     if math.isnan(row["p"]):
         return interval(row, point, decimals)
-    arrow = "↑" if row["difference"] > 0 else "↓" if row["difference"] < 0 else ""
+    arrow = {1: "↑", -1: "↓"}.get(np.sign(row["difference"]), "")
     dagger = "†" if row["survives"] and row["resamples"] >= FEWEST_RESAMPLES else ""
     return f"{interval(row, point, decimals)} {arrow}{stars(row['p'], row['resamples'])}{dagger}"
 

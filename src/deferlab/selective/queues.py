@@ -21,7 +21,7 @@ class Spans(NamedTuple):
     last: Integers
 
 
-class Cell(NamedTuple):
+class CellRows(NamedTuple):
     """The patients of a queue who are counted together, such as one class's errors."""
 
     rows: Integers  # in order of deferral
@@ -51,7 +51,7 @@ class Queue:
         for value in np.unique(cell).tolist():
             before = np.searchsorted(self.group[cell == value], knots).astype(np.int32)
             groups = np.flatnonzero(np.diff(before))
-            self.cells[value] = Cell(self.rows[cell == value], groups, before)
+            self.cells[value] = CellRows(self.rows[cell == value], groups, before)
 
 
 class WeightedQueue:

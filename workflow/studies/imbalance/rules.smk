@@ -210,7 +210,7 @@ rule reproduction:
     params:
         origin=FOOTER,
         own_generator=CONFIG.generator is not None,
-        changed=lambda wildcards: labels.unlike_the_paper(CONFIG),
+        changed=lambda wildcards: footers.unlike_the_paper(CONFIG),
         code=code_of("imbalance/reproduction"),
     script:
         "scripts/reproduction.py"

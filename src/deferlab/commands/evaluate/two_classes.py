@@ -145,7 +145,7 @@ def _sections(assessment: Assessment, found: list[str], notes: list[str], folder
     for name, by_model in tables.items():
         if by_model:
             write_table(_stacked(by_model), folder / f"{name}.csv")
-    first = decision_page.write_assessment(assessment, folder, found)
+    first = decision_page.write_assessment(assessment, folder, warnings=found)
     last = paper_page.paper_sections(assessment, areas, added_areas, folder)
     return [*first, Section("The data", notes), *last]
 

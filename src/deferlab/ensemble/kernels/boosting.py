@@ -20,7 +20,7 @@ from scipy.special import expit
 
 from deferlab.checks import Floats, Integers
 from deferlab.ensemble.kernels import lanes, rng
-from deferlab.ensemble.kernels.compile import Rows, Singles, kernel, step
+from deferlab.ensemble.kernels.compile import RowNumbers, Singles, kernel, step
 from deferlab.ensemble.kernels.lanes import WIDTH, repeat
 
 # XGBoost's defaults for reg_lambda and min_child_weight, and its smallest useful gain.
@@ -49,9 +49,9 @@ class Booster(NamedTuple):
 class Work(NamedTuple):
     columns: Singles  # feature x row: the training rows, and then the new rows
     label: Integers
-    descending: Rows  # feature x place
-    sampled: Rows  # two buffers of feature x place
-    riders: Rows  # two buffers of place
+    descending: RowNumbers  # feature x place
+    sampled: RowNumbers  # two buffers of feature x place
+    riders: RowNumbers  # two buffers of place
     chosen: NDArray[np.uint8]  # row: is it in the sample, or does it go left?
     derivatives: Singles  # row x (gradient, hessian)
     ceilings: Singles  # block x lane: the most that each feature can score
@@ -60,8 +60,8 @@ class Work(NamedTuple):
     exact: bool
 
 
-class Split(NamedTuple):
-    """Rows below the threshold go left; the size and the sums are of the others."""
+class BoostedSplit(NamedTuple):
+    """RowNumbers below the threshold go left; the size and the sums are of the others."""
 
     gain: float
     feature: int
@@ -198,7 +198,7 @@ def _score(work: Work, gradient: float, hessian: float) -> np.float32:
 
 
 @step
-def _best_split(work: Work, node: np.void) -> Split:
+def _best_split(work: Work, node: np.void) -> BoostedSplit:
     for block in range(len(work.ceilings)):
         _screen(work, node, block)
     ceilings, favourite = work.ceilings, 0
@@ -206,7 +206,7 @@ def _best_split(work: Work, node: np.void) -> Split:
         favourite = feature if ceilings.flat[feature] > ceilings.flat[favourite] else favourite
 
     unsplit = _score(work, node["gradient"], node["hessian"])
-    best = Split(0.0, NO_FEATURE, np.float32(0), 0, 0.0, 0.0)
+    best = BoostedSplit(0.0, NO_FEATURE, np.float32(0), 0, 0.0, 0.0)
     if ceilings.flat[favourite] >= unsplit:
         best = _scan(work, node, favourite, best)
         for feature in range(len(work.descending)):
@@ -232,7 +232,7 @@ def _screen(work: Work, node: np.void, block: int) -> None:
 
 
 @step
-def _scan(work: Work, node: np.void, feature: int, best: Split) -> Split:
+def _scan(work: Work, node: np.void, feature: int, best: BoostedSplit) -> BoostedSplit:
     """The better of `best` and this feature's best split, in XGBoost's own arithmetic."""
     rows = work.sampled[node["depth"] & 1, feature][node["start"] : node["stop"]]
     values, total_gradient, total_hessian = work.columns[feature], node["gradient"], node["hessian"]
@@ -253,11 +253,11 @@ def _scan(work: Work, node: np.void, feature: int, best: Split) -> Split:
     high, low = values[rows[size - 1]], values[rows[size]]
     middle = (low + high) * np.float32(0.5)
     threshold = middle if middle > low else high
-    return Split(np.float64(top_gain), feature, threshold, size, top_gradient, top_hessian)
+    return BoostedSplit(np.float64(top_gain), feature, threshold, size, top_gradient, top_hessian)
 
 
 @step
-def _branch(work: Work, node: np.void, split: Split, left: int, booster: Booster) -> None:
+def _branch(work: Work, node: np.void, split: BoostedSplit, left: int, booster: Booster) -> None:
     """Make the node's children, at `left` and after it."""
     side, depth = node["depth"] & 1, node["depth"] + 1
     first, last = node["rider_start"], node["rider_stop"]
@@ -284,7 +284,7 @@ def _branch(work: Work, node: np.void, split: Split, left: int, booster: Booster
 
 @step
 def _partition(
-    rows: Rows, target: Rows, start: int, middle: int, goes_left: NDArray[np.uint8]
+    rows: RowNumbers, target: RowNumbers, start: int, middle: int, goes_left: NDArray[np.uint8]
 ) -> None:
     """Copy the rows to `target` in order, from `start` if they go left and else from `middle`."""
     left, right, one = np.uint64(start), np.uint64(middle), np.uint64(1)

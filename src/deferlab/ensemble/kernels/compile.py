@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from deferlab.digests import file_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Rows = NDArray[np.uint32]
+RowNumbers = NDArray[np.uint32]
 Singles = NDArray[np.float32]
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}

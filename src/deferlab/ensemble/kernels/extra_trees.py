@@ -14,7 +14,7 @@ import numpy as np
 
 from deferlab.checks import Floats, Integers
 from deferlab.ensemble.kernels import lanes, rng, tree
-from deferlab.ensemble.kernels.compile import Rows, Singles, kernel, step
+from deferlab.ensemble.kernels.compile import RowNumbers, Singles, kernel, step
 from deferlab.ensemble.kernels.lanes import WIDTH, Lanes, repeat
 from deferlab.ensemble.kernels.tree import NO_FEATURE, TIE, Forest, Node, Pruning, Split
 
@@ -60,7 +60,7 @@ def _grow(
     forest: Forest,
     blocks: Blocks,
     n_positive: int,
-    features: Rows,
+    features: RowNumbers,
     max_features: int,
     state: rng.State,
 ) -> None:
@@ -82,7 +82,7 @@ def _best_split(
     node: Node,
     node_number: int,
     blocks: Blocks,
-    features: Rows,
+    features: RowNumbers,
     max_features: int,
     state: rng.State,
 ) -> Split:

@@ -14,21 +14,21 @@ from numpy.typing import NDArray
 
 from deferlab.checks import Floats, Integers
 from deferlab.ensemble.kernels import lanes, rng, tree
-from deferlab.ensemble.kernels.compile import Rows, Singles, kernel, step
+from deferlab.ensemble.kernels.compile import RowNumbers, Singles, kernel, step
 from deferlab.ensemble.kernels.tree import NO_FEATURE, TIE, Forest, Node, Pruning, Split
 
 
 class Ranks(NamedTuple):
-    of_row: Rows  # feature x row
+    of_row: RowNumbers  # feature x row
     marks: NDArray[np.uint64]  # one bit per rank
     before: NDArray[np.uint64]  # word of marks: how many are set in earlier words
     few: Singles  # lanes, for a small node's ranks
-    ordered: Rows  # the node's rows, in one feature's order
+    ordered: RowNumbers  # the node's rows, in one feature's order
 
 
-class Bootstrap(NamedTuple):
+class DrawnRows(NamedTuple):
     label: Integers
-    by_class: Rows  # the negative rows, and then the positive ones
+    by_class: RowNumbers  # the negative rows, and then the positive ones
     n_negative: int
     resample: bool
     positive_chance: float
@@ -62,7 +62,7 @@ def predict(
     )
     # With a bootstrap, scikit-learn spends "balanced" on the draw, not on the impurity.
     balance_the_draw = resample and class_weight == "balanced"
-    bootstrap = Bootstrap(
+    bootstrap = DrawnRows(
         label=label,
         by_class=label.argsort(kind="stable").astype(np.uint32),
         n_negative=int(n_train - label.sum()),
@@ -80,8 +80,8 @@ def predict(
 def _grow(
     forest: Forest,
     ranks: Ranks,
-    bootstrap: Bootstrap,
-    features: Rows,
+    bootstrap: DrawnRows,
+    features: RowNumbers,
     max_features: int,
     state: rng.State,
 ) -> None:
@@ -104,7 +104,7 @@ def _grow(
 
 
 @step
-def _draw_rows(forest: Forest, bootstrap: Bootstrap, state: rng.State) -> tuple[int, int]:
+def _draw_rows(forest: Forest, bootstrap: DrawnRows, state: rng.State) -> tuple[int, int]:
     """Put one tree's distinct rows at the root. Returns their number, and the positive draws."""
     n_train, draws = len(bootstrap.label), bootstrap.draws
     draws[:] = 0
@@ -129,7 +129,7 @@ def _draw_rows(forest: Forest, bootstrap: Bootstrap, state: rng.State) -> tuple[
 
 
 @step
-def _order(ranks: Ranks, rows: Rows, feature: int) -> None:
+def _order(ranks: Ranks, rows: RowNumbers, feature: int) -> None:
     """Write the rows to `ranks.ordered`, by ascending value of the feature."""
     rank_of = ranks.of_row[feature]
     if len(rows) <= lanes.WIDTH:
@@ -139,7 +139,7 @@ def _order(ranks: Ranks, rows: Rows, feature: int) -> None:
 
 
 @step
-def _order_by_counting(ranks: Ranks, rows: Rows, rank_of: Rows) -> None:
+def _order_by_counting(ranks: Ranks, rows: RowNumbers, rank_of: RowNumbers) -> None:
     """A row's place is the number of ranks below its own, counted for all rows at once."""
     for lane in range(len(rows)):
         ranks.few[0, lane] = rank_of[rows[lane]]
@@ -152,7 +152,7 @@ def _order_by_counting(ranks: Ranks, rows: Rows, rank_of: Rows) -> None:
 
 
 @step
-def _order_by_marking(ranks: Ranks, rows: Rows, rank_of: Rows) -> None:
+def _order_by_marking(ranks: Ranks, rows: RowNumbers, rank_of: RowNumbers) -> None:
     """Set a bit for each rank; a row's place is then the number of bits set below its own."""
     one, word_size = np.uint64(1), np.uint64(64)
     for row in rows:
@@ -178,8 +178,8 @@ def _count_bits(_: Any, word: Any) -> Any:
 def _scan(
     forest: Forest,
     node: Node,
-    bootstrap: Bootstrap,
-    rows: Rows,
+    bootstrap: DrawnRows,
+    rows: RowNumbers,
     feature: int,
     best: Split,
     best_gain: float,

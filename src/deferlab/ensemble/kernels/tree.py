@@ -14,7 +14,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from deferlab.checks import Floats, Integers
-from deferlab.ensemble.kernels.compile import Rows, Singles, step
+from deferlab.ensemble.kernels.compile import RowNumbers, Singles, step
 
 MAX_PRUNINGS = 63
 # scikit-learn takes values this close to be equal.
@@ -42,7 +42,7 @@ class Node(NamedTuple):
 
 
 class Split(NamedTuple):
-    """Rows at or below the threshold go left; the counts are of those."""
+    """RowNumbers at or below the threshold go left; the counts are of those."""
 
     feature: int
     threshold: float
@@ -53,7 +53,7 @@ class Split(NamedTuple):
 class Forest(NamedTuple):
     columns: Singles  # feature x row: the training rows, and then the new rows
     class_weights: Floats
-    rows: Rows  # two buffers: a split copies its node from one into the other
+    rows: RowNumbers  # two buffers: a split copies its node from one into the other
     pending: Integers  # a stack of nodes to split
     # The prunings that use a tree, that split at a depth, and that split a node of a size.
     using_tree: Integers

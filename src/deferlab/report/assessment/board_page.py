@@ -10,7 +10,7 @@ from deferlab.model.examination import Examination
 from deferlab.model.summary import outcome_in_words
 from deferlab.report.assessment import board_details, board_figures
 from deferlab.report.assessment.limits_page import subgroup_sections, verdict_section
-from deferlab.report.page import Page, Section
+from deferlab.report.page import Page, Section, Tone
 from deferlab.report.style import rendered
 from deferlab.report.typeset import Part, Typeset
 from deferlab.selective.intervals import share_interval
@@ -45,7 +45,7 @@ def _did_the_limits_hold(examination: Examination) -> Section:
     title = "Did the limits hold, and on whom?"
     if not examination.model.cutoffs:
         why = "No limit was asked for, so the model holds no cut-offs and promises nothing."
-        return Section(title, [why], lead="There are no limits to test.", tone="open")
+        return Section(title, [why], lead="There are no limits to test.", tone=Tone.OPEN)
     if not examination.trial:
         why = (
             "Every patient either trained the model or set its cut-offs, so none can test the "
@@ -53,7 +53,7 @@ def _did_the_limits_hold(examination: Examination) -> Section:
         )
         if examination.cohort.why_untested:
             why = f"The external patients cannot test the rule: {examination.cohort.why_untested}."
-        return Section(title, [why], lead="The limits are not yet tested.", tone="open")
+        return Section(title, [why], lead="The limits are not yet tested.", tone=Tone.OPEN)
     section = verdict_section(examination.trial, title)
     whom = f"They were tested on {_the_external_patients(examination)}."
     return section._replace(paragraphs=[" ".join([whom, *section.paragraphs])])

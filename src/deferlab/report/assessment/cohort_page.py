@@ -9,7 +9,7 @@ from deferlab import __version__
 from deferlab.assessment.assessment import Assessment
 from deferlab.config.cohort import Cohort
 from deferlab.errors import listing
-from deferlab.report.assessment.decision_page import ACCURACY_TITLE, write_assessment
+from deferlab.report.assessment.decision_page import write_assessment
 from deferlab.report.page import Section
 from deferlab.triage.lists import TRAINED
 
@@ -26,8 +26,8 @@ def cohort_sections(
 
     `left_out` has the reason for each added method that cannot score these rows.
     """
-    cases, sections = assessment.cases, write_assessment(assessment, folder)
-    first, *rest = sorted(sections, key=lambda section: section.title != ACCURACY_TITLE)
+    cases = assessment.cases
+    first, *rest = write_assessment(assessment, folder, leads_with_accuracy=True)
     if not is_external:
         scored = "Each patient is scored by the models that did not train on them."
     elif is_trained := int(cases.scores.get(TRAINED, np.zeros(1)).sum()):

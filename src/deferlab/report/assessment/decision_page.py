@@ -40,7 +40,11 @@ _BENEFIT = (
 
 
 def write_assessment(
-    assessment: Assessment, folder: Path, warnings: Sequence[str] = ()
+    assessment: Assessment,
+    folder: Path,
+    *,
+    warnings: Sequence[str] = (),
+    leads_with_accuracy: bool = False,
 ) -> list[Section]:
     """Write the tables and the figures into `folder`, and return the page's sections."""
     assessment.write_tables(folder)
@@ -62,6 +66,8 @@ def write_assessment(
     first = first._replace(table=_headline(assessment).html(), points=found)
     accuracy = accuracy._replace(table=accuracy_in_words(assessment.accuracy).html())
     by_subgroup = [_subgroups(assessment, folder)] if assessment.cases.subgroups else []
+    if leads_with_accuracy:
+        return [accuracy, first, *of_each, *curves, *by_subgroup]
     return [first, *of_each, accuracy, *curves, *by_subgroup]
 
 
@@ -132,8 +138,8 @@ def accuracy_in_words(accuracy: pd.DataFrame, *, with_differences: bool = True) 
 
 def _subgroups(assessment: Assessment, folder: Path) -> Section:
     decisions = assessment.tables.decisions
-    is_shown_arm = decisions["method"].isin(assessment.shown_policies)
-    shown = shown_subgroups(decisions[is_shown_arm], assessment.cases)
+    is_shown = decisions["method"].isin(assessment.shown_policies)
+    shown = shown_subgroups(decisions[is_shown], assessment.cases)
     text = ["One policy is applied to everyone, and its results are then split by subgroup."]
     if hidden := hidden_levels(assessment.cases):
         text.append(

@@ -6,13 +6,13 @@ import pandas as pd
 
 from deferlab.assessment.decision_table import hidden_levels, shown_subgroups, without_hidden
 from deferlab.assessment.limits import Trial
-from deferlab.report.page import Section
+from deferlab.report.page import Section, Tone
 from deferlab.report.typeset import Part, Typeset
 from deferlab.selective.verdicts import LIMIT_NAMES, Verdict, why_refused
 from deferlab.triage.promise import limit_as_text
 
 _ERRORS = {"missed": "positive patients cleared", "false_alarm": "negative patients flagged"}
-_TONES = {Verdict.BROKEN: "bad", Verdict.KEPT: "good"}
+_TONES = {Verdict.BROKEN: Tone.BAD, Verdict.KEPT: Tone.GOOD}
 _IF_BROKEN = "Before using the model for patients like these, set cut-offs on some of them."
 _KEY = (
     "A limit is kept if its whole 95% interval is below it, broken if the whole interval is above "
@@ -34,7 +34,7 @@ def verdict_section(trial: Trial, title: str) -> Section:
         is_promised = subgroups["by"] == trial.cutoffs.column_among(trial.cases)
         text += _of_subgroups(subgroups[~is_promised])
     key = Typeset("", [], _KEY).html()
-    return Section(title, text, key, lead=_headline(trial), tone=_TONES.get(gravest, "open"))
+    return Section(title, text, key, lead=_headline(trial), tone=_TONES.get(gravest, Tone.OPEN))
 
 
 def subgroup_sections(trial: Trial) -> list[Section]:
@@ -76,8 +76,9 @@ def _sentence(row: Any) -> str:
 def _found(row: Any) -> str:
     if not row.patients:
         return "no new patient to count"
-    is_closed, ends = row.share_high == 0, f"{row.share_low:.1%} to {row.share_high:.1%}"
-    interval = "that exit is closed" if is_closed else ends
+    interval = f"{row.share_low:.1%} to {row.share_high:.1%}"
+    if row.share_high == 0:
+        interval = "the rule has no such cut-off"
     return f"{row.wrong:,} of {row.patients:,}, or {row.share:.1%} ({interval})"
 
 
@@ -92,9 +93,8 @@ def _left_out(trial: Trial) -> list[str]:
             f"Of the {len(trial.cases):,} rows, {counts}. Those patients cannot test the rule, "
             "and no verdict counts them."
         )
-    if trial.is_new.any() and not (
-        trial.cutoffs.provenance.rows and trial.cutoffs.provenance.rows.values
-    ):
+    known_rows = trial.cutoffs.provenance.rows
+    if trial.is_new.any() and not (known_rows and known_rows.values):
         lines.append(
             "These verdicts assume that none of these patients set the cut-offs, since no file of "
             "patients is at hand to check that."

@@ -21,7 +21,8 @@ def everyone(assessment: Assessment) -> pd.DataFrame:
 
 
 def setting(assessment: Assessment) -> str:
-    cases, (negative, positive) = assessment.cases, assessment.rates
+    cases = assessment.cases
+    negative, positive = assessment.rates
     if assessment.cutoffs:
         deferred = f"{negative:.0%} of the patients, as many as the cut-offs do,"
     elif negative == positive:

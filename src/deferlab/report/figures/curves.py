@@ -56,6 +56,11 @@ def plot_curves(
     -------
     matplotlib.figure.Figure
 
+    Raises
+    ------
+    InputError
+        If a measure or a method is not in `curves`, or if they are of several data sets.
+
     Examples
     --------
     >>> from deferlab import rejection_curves

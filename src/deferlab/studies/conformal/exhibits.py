@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from deferlab.report import wording
 from deferlab.report.palette import BLUE, GREEN, GUIDE, METHODS, RED, WIDTH, dots, literal
 from deferlab.report.style import legend_of_dots, panels, stripes, styled, title_panel
-from deferlab.report.typeset import Cell, Part, Table, Typeset
+from deferlab.report.typeset import Cell, NumbersAndText, Part, Typeset
 from deferlab.report.wording import cohort_title, number
 from deferlab.selective.methods import PROPOSED
 
@@ -25,10 +25,10 @@ BUDGETS = {"rate": "30% reviewed", "cutoffs": "As many as the cut-offs review"}
 def conformal(table: pd.DataFrame) -> Figure:
     """A line for each cohort or prior, and a row of panels for each budget of reviews."""
     styles = {
-        "h_tau_ccr": dots(METHODS["h_tau_ccr"]["label"], "o", GREEN, 4.5),
-        "h_tau": dots(METHODS["h_tau"]["label"], "s", BLUE, 3.5),
-        "mondrian": dots(str(POLICIES["mondrian"]), "^", RED, 4),
-        "cutoffs": dots(str(POLICIES["cutoffs"]), "x", "black", 4),
+        "h_tau_ccr": dots(METHODS["h_tau_ccr"]["label"], "o", GREEN, size=4.5),
+        "h_tau": dots(METHODS["h_tau"]["label"], "s", BLUE, size=3.5),
+        "mondrian": dots(str(POLICIES["mondrian"]), "^", RED, size=4),
+        "cutoffs": dots(str(POLICIES["cutoffs"]), "x", "black", size=4),
     }
     measures = {
         "missed_share": "Missed share",
@@ -62,7 +62,7 @@ def conformal(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def conformal_table(table: pd.DataFrame) -> Table:
+def conformal_table(table: pd.DataFrame) -> NumbersAndText:
     parts = []
     for budget, heading in BUDGETS.items():
         rows: list[list[Cell]] = []

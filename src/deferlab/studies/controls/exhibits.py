@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from deferlab.report.palette import GUIDE, RED, SKY, WIDTH, dots
 from deferlab.report.style import legend_of_dots, panels, plain_log_ticks, styled, title_panel
-from deferlab.report.typeset import Part, Table, Typeset
+from deferlab.report.typeset import NumbersAndText, Part, Typeset
 from deferlab.report.wording import cohort_title, two_decimals
 
 CONTROLS = {
@@ -21,8 +21,8 @@ _IMBALANCED = 0.3
 @styled
 def controls(table: pd.DataFrame) -> Figure:
     """The asymmetry's ratio against the threshold, in a panel for each measure."""
-    grid_cell = dots("A synthetic condition", "o", SKY, 3.5, markeredgewidth=0)
-    cohort = dots("A cohort", "D", RED, 4, markeredgewidth=0)
+    grid_cell = dots("A synthetic condition", "o", SKY, size=3.5, markeredgewidth=0)
+    cohort = dots("A cohort", "D", RED, size=4, markeredgewidth=0)
     figure, (row,) = panels(1, len(CONTROLS), (WIDTH, 2.9), sharex=True, sharey=True)
     for letter, axes, (measure, name) in zip("ABCD", row, CONTROLS.items(), strict=True):
         rows = table[table["measure"] == measure]
@@ -37,7 +37,7 @@ def controls(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def controls_table(table: pd.DataFrame) -> Table:
+def controls_table(table: pd.DataFrame) -> NumbersAndText:
     synthetic, tau = table["is_synthetic"], table["tau"]
     group = table["title"].mask(synthetic & (tau <= _IMBALANCED), f"Grid, prior ≤ {_IMBALANCED}")
     group = group.mask(synthetic & (tau > _IMBALANCED), "Grid, higher priors")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from deferlab.config.neural import Sources
+from deferlab.config.neural import Downloads
 from deferlab.errors import InputError
 from deferlab.neural.image_files import read_idx, read_npz
 from deferlab.neural.images import Images
@@ -15,7 +15,7 @@ FASHION_GRADES = ((0, 7000), (3, 700), (6, 1700), (2, 600))
 GRADES_TEST_SHARE = 0.3
 
 
-def fashion(sources: Sources, folder: Path) -> dict[str, Images]:
+def fashion(sources: Downloads, folder: Path) -> dict[str, Images]:
     files = {
         "train": (sources.fashion_train_images, sources.fashion_train_labels),
         "test": (sources.fashion_test_images, sources.fashion_test_labels),
@@ -26,12 +26,12 @@ def fashion(sources: Sources, folder: Path) -> dict[str, Images]:
     }
 
 
-def kmnist(sources: Sources, folder: Path) -> dict[str, Images]:
+def kmnist(sources: Downloads, folder: Path) -> dict[str, Images]:
     (pixels,) = read_npz(sources.kmnist, folder).values()
     return {"test": Images(pixels, np.array([], np.uint8), 10)}
 
 
-def retina(sources: Sources, folder: Path) -> dict[str, Images]:
+def retina(sources: Downloads, folder: Path) -> dict[str, Images]:
     """RetinaMNIST with its top two grades merged, and its validation images used to train."""
     arrays = read_npz(sources.retina, folder)
 
@@ -43,7 +43,7 @@ def retina(sources: Sources, folder: Path) -> dict[str, Images]:
     return {"train": joined("train", "val"), "test": joined("test")}
 
 
-def grades(sources: Sources, folder: Path) -> dict[str, Images]:
+def grades(sources: Downloads, folder: Path) -> dict[str, Images]:
     """Four look-alike garments in unequal numbers, each split alike. All seeds share the split."""
     parts = fashion(sources, folder).values()
     pixels = np.concatenate([part.values for part in parts])
@@ -58,7 +58,7 @@ def grades(sources: Sources, folder: Path) -> dict[str, Images]:
     return {part: Images(pixels[mask], grade[mask], 4) for part, mask in masks.items()}
 
 
-IMAGE_SETS: dict[str, Callable[[Sources, Path], dict[str, Images]]] = {
+IMAGE_SETS: dict[str, Callable[[Downloads, Path], dict[str, Images]]] = {
     load.__name__: load for load in (fashion, kmnist, retina, grades)
 }
 

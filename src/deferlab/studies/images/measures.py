@@ -61,7 +61,7 @@ def with_grades(members: NDArray[Any], labels: NDArray[Any]) -> Tables:
     predictions = decomposed(scores, members.shape[2], label=labels, critical=CRITICAL_GRADES)
     # The intervals are over seeds, so the bootstrap is left at its least.
     tables = study(predictions, Bootstrap(resamples=1))
-    policies = pd.concat([tables.no_deferral, tables.policies, tables.miss_risk])
+    policies = tables.every_policy
     network = {
         "accuracy": (predictions.predicted == labels).mean(),
         "critical_rho": np.median(predictions.by_class("rho")[:, list(CRITICAL_GRADES)]),

@@ -7,7 +7,7 @@ from scipy.stats import chi2_contingency, mannwhitneyu
 from deferlab import checks
 from deferlab.data.dataset import Dataset
 from deferlab.report.tables import with_cohort
-from deferlab.report.typeset import Cell, Part, Table, Typeset
+from deferlab.report.typeset import Cell, NumbersAndText, Part, Typeset
 from deferlab.report.wording import cohort_title, count_and_share, median_and_quartiles, number
 from deferlab.selective.levels import SMALLEST_SHOWN, levels_to_hide
 
@@ -56,7 +56,7 @@ def _p_value(parts: dict[str, pd.Series]) -> float:
     return float(chi2_contingency(counts[counts.sum(axis=1) > 0]).pvalue)
 
 
-def characteristics_table(characteristics: pd.DataFrame) -> Table:
+def characteristics_table(characteristics: pd.DataFrame) -> NumbersAndText:
     parts = []
     for title, cohort in characteristics.groupby("title", sort=False):
         lines: list[list[Cell]] = []

@@ -6,7 +6,7 @@ from deferlab.ensemble.learners import label_of
 from deferlab.ensemble.pooling import each_learner_alone
 from deferlab.predictions import Predictions
 from deferlab.report.tables import with_cohort
-from deferlab.report.typeset import Cell, Part, Table, Typeset
+from deferlab.report.typeset import Cell, NumbersAndText, Part, Typeset
 from deferlab.report.wording import cohort_title, number
 from deferlab.selective.model_quality import auroc
 
@@ -24,7 +24,7 @@ def learner_accuracy(pooled: Predictions) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def learners_table(table: pd.DataFrame) -> Table:
+def learners_table(table: pd.DataFrame) -> NumbersAndText:
     """Typeset the result of `learner_accuracy`, for each cohort's `title`."""
     lines: list[list[Cell]] = []
     for title, cohort in table.groupby("title", sort=False):

@@ -1,7 +1,6 @@
 """The workflow's report, assembled from the figures and tables on disk."""
 
 import json
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -12,15 +11,17 @@ from deferlab.report.page import Section
 from deferlab.report.typeset import Part, Typeset
 from deferlab.report.wording import Markup, cohort_title, in_numerical_order
 from deferlab.storage import PathLike
-from deferlab.studies.imbalance.claims import (
+from deferlab.studies.imbalance.claim import (
     FAILS,
     HOLDS,
     KINDS,
     NOT_RUN,
     RERUN,
+    STAND_INS,
     STARRED,
     TRIAL,
     VERDICTS,
+    place,
 )
 
 _MAIN_TEXT = ("fig1", "fig2", "table1", "fig3", "fig4", "fig5", "fig6", "table2")
@@ -107,7 +108,9 @@ def claims_table(path: PathLike) -> Typeset:
         counts.append([name, *(str(verdicts.count(v)) for v in VERDICTS)])
         rows = []
         for row in found[found["verdict"] != NOT_RUN].itertuples():
-            claim = re.sub(r"\w+(?= \(for)", lambda name: cohort_title(name[0]), row.claim)
+            claim = row.claim
+            for cohort in STAND_INS:
+                claim = claim.replace(place(cohort), place(cohort, cohort_title(cohort)))
             verdict = _BOLD.get(row.verdict, row.verdict)
             rows.append([claim, row.paper, row.ours, row.tolerance, verdict])
         parts += [Part([name, "Paper", "Ours", "Tolerance", "Verdict"], rows)] if rows else []

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from deferlab.ensemble.learners import label_of
-from deferlab.report.typeset import Cell, Part, Table, Typeset
+from deferlab.report.typeset import Cell, NumbersAndText, Part, Typeset
 from deferlab.report.wording import METHODS
 from deferlab.selective.methods import COMPARED, Method, as_methods
 
@@ -20,7 +20,7 @@ _SIGNALS = {
 }
 
 
-def methods_table(_: pd.DataFrame, added: Sequence[Mapping[str, Any]] = ()) -> Table:
+def methods_table(_: pd.DataFrame, added: Sequence[Mapping[str, Any]] = ()) -> NumbersAndText:
     """`added` holds the config's `methods`."""
     rows, lines = [], []
     for method in as_methods([*COMPARED, *(Method(**entry) for entry in added)]):
@@ -33,7 +33,7 @@ def methods_table(_: pd.DataFrame, added: Sequence[Mapping[str, Any]] = ()) -> T
     return pd.DataFrame(rows, columns=["method", "score", "queues"]), typeset
 
 
-def spaces_table(_: pd.DataFrame, spaces: Mapping[str, Mapping[str, Any]]) -> Table:
+def spaces_table(_: pd.DataFrame, spaces: Mapping[str, Mapping[str, Any]]) -> NumbersAndText:
     rows = [(m, name, _values(each)) for m in spaces for name, each in spaces[m].items()]
     table = pd.DataFrame(rows, columns=["model", "setting", "values"])
     lines: list[list[Cell]] = []

@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 import pandas as pd
 from scipy.optimize import brentq
@@ -26,6 +27,23 @@ DISTANCE_PER_D = math.hypot(*SIGNAL)
 Span = tuple[float, float]
 # The span that a score defers, which grows with its argument, a width of 0 or more.
 Band = Callable[[float], Span]
+
+
+class KeptShares(NamedTuple):
+    """The kept patients, as shares of all negatives and of all positives."""
+
+    tn: float
+    fp: float
+    fn: float
+    tp: float
+
+
+class Errors(NamedTuple):
+    """The shares of all positives and of all negatives that are decided wrongly."""
+
+    missed: float
+    false_alarm: float
+    cost: float
 
 
 def population_curves(
@@ -59,16 +77,14 @@ def boundary(prior: float) -> float:
     return math.sqrt(2 * max(0.0, math.log((1 - prior) / prior))) / DISTANCE_PER_D
 
 
-def kept_shares(
-    prior: float, d: float, method: str, rate: float
-) -> tuple[float, float, float, float]:
+def kept_shares(prior: float, d: float, method: str, rate: float) -> KeptShares:
     """TN and FP as shares of all negatives, then FN and TP as shares of all positives."""
     if d == 0:
         # Everyone's probability is tau, so all are predicted positive, and all tie.
-        return 0, 1 - rate, 0, 1 - rate
+        return KeptShares(tn=0, fp=1 - rate, fn=0, tp=1 - rate)
     if prior > 0.5:
-        tp, fn, fp, tn = kept_shares(1 - prior, d, method, rate)
-        return tn, fp, fn, tp
+        mirrored = kept_shares(1 - prior, d, method, rate)
+        return KeptShares(tn=mirrored.tp, fp=mirrored.fn, fn=mirrored.fp, tp=mirrored.tn)
 
     population, chosen = _Population(prior, DISTANCE_PER_D * d), METHODS[method]
     cleared, flagged = (-math.inf, population.threshold), (population.threshold, math.inf)
@@ -81,7 +97,7 @@ def kept_shares(
         deferred = population.deferred(str(chosen.score), ranked, rate)
         kept.append([population.share_outside(k, queue, deferred) for k in (0, 1)])
     (tn, fn), (fp, tp) = kept
-    return tn, fp, fn, tp
+    return KeptShares(tn=tn, fp=fp, fn=fn, tp=tp)
 
 
 @dataclass(frozen=True)
@@ -168,8 +184,10 @@ def costs(pooled: Mapping[Condition, Predictions]) -> pd.DataFrame:
     return table.assign(perfect_ratio=ratio(table["perfect_cost"], table["optimum"]))
 
 
-def shares_and_cost(predictions: Predictions, method: str) -> tuple[float, float, float]:
+def shares_and_cost(predictions: Predictions, method: str) -> Errors:
     """The missed share, the false-alarm share and the cost, at the headline rate."""
     policy = Policy.by_method(METHODS[method], predictions, [HEADLINE_RATE] * 2)
     found = policy.counts(predictions.y).measures(predictions.tau)
-    return float(found["missed_share"]), float(found["false_alarm_share"]), float(found["cost"])
+    return Errors(
+        float(found["missed_share"]), float(found["false_alarm_share"]), float(found["cost"])
+    )

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from deferlab.report import wording
 from deferlab.report.palette import METHODS, RED, WIDTH
 from deferlab.report.style import heat_map, legend_below, panels, styled, title_panel
-from deferlab.report.typeset import Cell, Part, Table, Typeset
+from deferlab.report.typeset import Cell, NumbersAndText, Part, Typeset
 from deferlab.report.wording import prior_as_text, two_decimals
 from deferlab.studies.imbalance.figures.grid import GAIN, PANEL_NAMES, SENSITIVITY, prior_by_d
 
@@ -38,7 +38,7 @@ def perfect_model(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def perfect_model_table(table: pd.DataFrame) -> Table:
+def perfect_model_table(table: pd.DataFrame) -> NumbersAndText:
     is_perfect = table["boundary"].notna()
     both = table[~is_perfect].merge(table[is_perfect], on=["prior", "d"], suffixes=("", "_perfect"))
     both = both.drop(columns=["n_perfect", "boundary"])
@@ -77,7 +77,7 @@ def costs(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def costs_table(table: pd.DataFrame) -> Table:
+def costs_table(table: pd.DataFrame) -> NumbersAndText:
     rows: list[list[Cell]] = []
     for prior, cells in table.groupby("prior"):
         rows.append([f"Prior {prior_as_text(prior)}"])

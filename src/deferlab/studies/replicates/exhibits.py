@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from deferlab.report.palette import RED, SKY, dots
 from deferlab.report.style import legend_of_dots, panels, stripes, styled
-from deferlab.report.typeset import Part, Table, Typeset
+from deferlab.report.typeset import NumbersAndText, Part, Typeset
 from deferlab.report.wording import prior_as_text, two_decimals
 from deferlab.studies.imbalance.figures.grid import PANEL_LABELS, PANEL_NAMES, prior_by_d
 
@@ -13,9 +13,9 @@ from deferlab.studies.imbalance.figures.grid import PANEL_LABELS, PANEL_NAMES, p
 @styled
 def replicates(table: pd.DataFrame) -> Figure:
     """A row of panels for each panel of Figs 3 and C1, and a column for each d."""
-    drawn = dots("Another draw", "o", SKY, 2.6, markeredgewidth=0)
-    first = dots("The authors' seed", "o", "black", 2.6, markeredgewidth=0, zorder=3)
-    printed = dots("Printed in the paper", "_", RED, 11, markeredgewidth=1.3)
+    drawn = dots("Another draw", "o", SKY, size=2.6, markeredgewidth=0)
+    first = dots("The authors' seed", "o", "black", size=2.6, markeredgewidth=0, zorder=3)
+    printed = dots("Printed in the paper", "_", RED, size=11, markeredgewidth=1.3)
     sizes, priors, separations = (sorted(table[key].unique()) for key in ("n", "prior", "d"))
     rows = [(n, measure) for n in reversed(sizes) for measure in PANEL_LABELS]
     size = (max(4.4, 0.6 + 0.25 * len(priors) * len(separations)), 0.8 + 1.5 * len(rows))
@@ -40,7 +40,7 @@ def replicates(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def replicates_table(table: pd.DataFrame) -> Table:
+def replicates_table(table: pd.DataFrame) -> NumbersAndText:
     first = table[table["replicate"] == 0]
     cells = first.drop(columns=["replicate", "asymmetry_p"])
     cells = cells.rename(columns={"value": "authors_seed"})

@@ -8,7 +8,7 @@ import pandas as pd
 from deferlab.checks import Floats, Integers
 from deferlab.predictions import Predictions
 from deferlab.report.tables import with_cohort
-from deferlab.report.typeset import Cell, Part, Table, Typeset
+from deferlab.report.typeset import Cell, NumbersAndText, Part, Typeset
 from deferlab.report.wording import METHODS, cohort_title, number
 from deferlab.selective.areas import BINARY_METRICS, SUPPORTS, areas
 from deferlab.selective.bootstrap import Bootstrap
@@ -50,7 +50,7 @@ def _table_2(run: Predictions, rates: Sequence[float]) -> Callable[[Integers], F
     return lambda weights: areas(rankings, sorted(rates), weights)[SUPPORTS.index("sweep")]
 
 
-def luck_table(table: pd.DataFrame) -> Table:
+def luck_table(table: pd.DataFrame) -> NumbersAndText:
     """Typeset the result of `luck_of_training`, for each cohort's `title`."""
     lines: list[list[Cell]] = []
     for title, cohort in table.groupby("title", sort=False):

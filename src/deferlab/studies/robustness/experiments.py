@@ -30,8 +30,16 @@ _POPULATIONS = {
 }
 # The diagnosis, the prognostic scores, what was recorded later, and a copy of `num_num_co`.
 _NOT_FEATURES = [
-    *("dzgroup", "dzclass", "sps", "surv2m", "surv6m"),
-    *("dnr", "sfdm2", "adlp", "adls", "fac_num_co"),
+    "dzgroup",
+    "dzclass",
+    "sps",
+    "surv2m",
+    "surv6m",
+    "dnr",
+    "sfdm2",
+    "adlp",
+    "adls",
+    "fac_num_co",
 ]
 
 

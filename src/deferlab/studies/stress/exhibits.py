@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from deferlab.ensemble.learners import label_of
 from deferlab.report.palette import GUIDE, WIDTH, literal, method_styles
 from deferlab.report.style import legend_below, panels, stripes, styled
-from deferlab.report.typeset import Cell, Part, Table, Typeset
+from deferlab.report.typeset import Cell, NumbersAndText, Part, Typeset
 from deferlab.report.wording import cohort_title, method_labels, two_decimals
 from deferlab.studies.stress.analysis import ALL_MEMBERS, KEYS, ONE_MEMBER
 
@@ -87,7 +87,7 @@ def _draw_pools(axes: Axes, means: pd.DataFrame, styles: Mapping[str, Any]) -> l
     return lines
 
 
-def stress_table(table: pd.DataFrame, added: Mapping[str, str]) -> Table:
+def stress_table(table: pd.DataFrame, added: Mapping[str, str]) -> NumbersAndText:
     """Average the measures over all data sets. The rows that have a `reason` were left out."""
     is_measured = table["reason"].isna()
     measured = table[is_measured].astype(dict.fromkeys(_MEASURES, float))

@@ -20,15 +20,18 @@ from deferlab.selective.curves import rejection_curves
 from deferlab.selective.methods import HEADLINE_RATE, METHODS, PROPOSED, RATES
 from deferlab.studies.perfect_model import analysis as perfect
 from deferlab.studies.perfect_model.analysis import boundary, kept_shares, shares_and_cost
-from deferlab.studies.survey.cohorts import Cell
+from deferlab.studies.survey.cohorts import CohortAtHorizon
 
-FOLDS, SEED = 5, 0
-RARE, NEAR_PARITY = 0.225, 0.45
+FOLDS = 5
+SEED = 0
+# The highest prior that counts as rare, and the lowest that is near parity.
+RARE = 0.225
+NEAR_PARITY = 0.45
 # The perfect model's AUROC is the normal distribution function at this multiple of d.
 _PROBIT_PER_D = perfect.DISTANCE_PER_D / np.sqrt(2)
 
 
-def measured(cells: Sequence[Cell], fitted: Sequence[Predictions]) -> pd.DataFrame:
+def measured(cells: Sequence[CohortAtHorizon], fitted: Sequence[Predictions]) -> pd.DataFrame:
     """Give a row for each cell. Sensitivities and costs are at the headline rate."""
     rows = [
         {"cohort": cell.cohort, "target": cell.target, "horizon": cell.horizon} | _measures(each)
@@ -106,7 +109,7 @@ def _measures(predictions: Predictions) -> dict[str, Any]:
         "gain_h_tau_ccr": proposed - entropy,
         **{f"ccaugrc_{method}": area for method, area in zip(pair, positive, strict=True)},
         **{f"augrc_{method}": area for method, area in zip(pair, overall, strict=True)},
-        **{f"cost_{name}": shares_and_cost(predictions, name)[2] for name in ("h_tau", PROPOSED)},
+        **{f"cost_{name}": shares_and_cost(predictions, name).cost for name in ("h_tau", PROPOSED)},
         "perfect_sensitivity_h_total": _perfect_sensitivity(prior, auroc),
     }
 
@@ -116,5 +119,5 @@ def _perfect_sensitivity(prior: float, auroc: float) -> float:
     if auroc <= 0.5:
         return np.nan
     d = ndtri(auroc) / _PROBIT_PER_D
-    _, _, fn, tp = kept_shares(prior, d, "h_total", HEADLINE_RATE)
-    return tp / (tp + fn)
+    kept = kept_shares(prior, d, "h_total", HEADLINE_RATE)
+    return kept.tp / (kept.tp + kept.fn)

@@ -34,7 +34,7 @@ AFTER_BASELINE = {
 CALENDAR = ("year", "year_tx", "begin", "sdate", "sample_yr", "dxyr", "birth", "recent", "week")
 
 
-class Cell(NamedTuple):
+class CohortAtHorizon(NamedTuple):
     """One cohort, with the outcome at the horizon where its incidence reaches the target."""
 
     cohort: str
@@ -43,7 +43,7 @@ class Cell(NamedTuple):
     dataset: Dataset
 
 
-def cells() -> Iterator[Cell]:
+def cells() -> Iterator[CohortAtHorizon]:
     for name in _candidates():
         table, factors = survset.load(name)
         # `load` keeps this column only where a patient has several rows.
@@ -53,7 +53,7 @@ def cells() -> Iterator[Cell]:
         for target, horizon in horizons(table.cells["time"], table.cells["event"] == 1).items():
             outcome = {"time": "time", "event": "event", "horizon": horizon, "censored": "drop"}
             entry = Cohort.model_validate({"name": name, "survset": name, **outcome, "drop": drop})
-            yield Cell(name, target, horizon, from_survset(table, factors, entry))
+            yield CohortAtHorizon(name, target, horizon, from_survset(table, factors, entry))
 
 
 def horizons(time: pd.Series, event: pd.Series) -> dict[float, float]:

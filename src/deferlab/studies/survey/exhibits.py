@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from deferlab.report.palette import GREY, GUIDE, METHODS, RED, WIDTH, dots
 from deferlab.report.style import legend_below, new_figure, plain_log_ticks, styled, title_panel
-from deferlab.report.typeset import Cell, Part, Table, Typeset
+from deferlab.report.typeset import Cell, NumbersAndText, Part, Typeset
 from deferlab.report.wording import as_text, method_labels
 from deferlab.studies.imbalance.figures.grid import PANEL_LABELS
 
@@ -37,7 +37,7 @@ def survey(table: pd.DataFrame) -> Figure:
         _phase_dots(axes_of[letter], table, measure, scale)
         title_panel(axes_of[letter], letter, name)
 
-    cell = dots("A cohort at one horizon", "o", GREY, 3, markeredgewidth=0)
+    cell = dots("A cohort at one horizon", "o", GREY, size=3, markeredgewidth=0)
     pairs = {
         "C": ("perfect_sensitivity_h_total", "sensitivity_h_total"),
         "D": ("cost_h_tau_ccr", "cost_h_tau"),
@@ -63,7 +63,7 @@ def _phase_dots(axes: Axes, table: pd.DataFrame, measure: str, scale: dict[str, 
     plain_log_ticks(axes.xaxis)
 
 
-def survey_table(table: pd.DataFrame, added: Mapping[str, str]) -> Table:
+def survey_table(table: pd.DataFrame, added: Mapping[str, str]) -> NumbersAndText:
     """Typeset the findings, and then the wins and losses of each method that has rows of them."""
     is_finding = table["question"].notna()
     rows = [[row.question, row.answer] for row in table[is_finding].itertuples()]

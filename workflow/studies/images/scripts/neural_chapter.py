@@ -2,15 +2,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from deferlab.logs import logged
-from deferlab.report.look import LOOK
 from deferlab.storage import write_json
 from deferlab.studies.images.chapters import exhibits_of
 from deferlab.studies.images.results import read_tables
 
-with logged(snakemake.log[0]):
+with drawing_job(snakemake):
     params = snakemake.params
-    LOOK.use(params.look, params.settings)
     tables = read_tables(snakemake.input.tables)
     published = pd.read_csv(snakemake.input.published)
     folder = Path(snakemake.output.sections).parents[1]

@@ -1,17 +1,14 @@
 import pandas as pd
 
-from deferlab.logs import logged
-from deferlab.report.look import LOOK
 from deferlab.report.page import read_sections
 from deferlab.storage import write_csv, write_text
 from deferlab.studies.images.claims import claims
 from deferlab.studies.images.page import what_was_found, write_page
 from deferlab.studies.images.results import read_tables
 
-with logged(snakemake.log[0]):
+with drawing_job(snakemake):
     params = snakemake.params
     files = snakemake.input
-    LOOK.use(params.look, params.settings)
     tables = read_tables(files.tables)
     verdicts = claims(pd.read_csv(files.published), tables)
     write_csv(verdicts, snakemake.output.claims)

@@ -1,10 +1,8 @@
 from pathlib import Path
 
-from deferlab.logs import logged
 from deferlab.predictions import Predictions
 from deferlab.report.assessment import run_pages
 from deferlab.report.job_costs import cost_sections
-from deferlab.report.look import LOOK
 from deferlab.report.page import Page, Section, read_sections, write_page
 from deferlab.report.sections import exhibit_section
 from deferlab.selective.methods import named_methods
@@ -14,11 +12,10 @@ from deferlab.studies.imbalance.subject import subject_section
 
 TITLE = "Selective prediction under class imbalance"
 
-with logged(snakemake.log[0]):
+with drawing_job(snakemake):
     files = snakemake.input
     params = snakemake.params
     output = snakemake.output
-    LOOK.titles = params.titles
     pooled = {Path(path).stem: Predictions.read(path) for path in files.cohorts}
     cohorts = list(pooled.values())
     conditions = list(map(Predictions.read, files.conditions))

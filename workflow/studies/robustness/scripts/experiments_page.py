@@ -1,12 +1,9 @@
 import pandas as pd
 
-from deferlab.logs import logged
-from deferlab.report.look import LOOK
 from deferlab.report.per_class_page import write_cohort_page
 from deferlab.studies.robustness.exhibits import experiment_exhibits
 
-with logged(snakemake.log[0]):
-    LOOK.use(snakemake.params.look, snakemake.params.settings)
+with drawing_job(snakemake):
     more = experiment_exhibits(*map(pd.read_csv, snakemake.input.experiments))
     write_cohort_page(
         snakemake.input.scores, snakemake.output[0], footer=snakemake.params.footer, more=more

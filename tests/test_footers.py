@@ -11,7 +11,7 @@ from deferlab.data.synthetic import Condition, generate
 from deferlab.ensemble.archive import Archive
 from deferlab.ensemble.members import train_member
 from deferlab.ensemble.recipe import Recipe
-from deferlab.launch import labels
+from deferlab.launch import footers
 from deferlab.launch.design import Design
 from deferlab.locations import WORKFLOW
 from deferlab.studies.imbalance.figures import grid
@@ -38,8 +38,8 @@ from deferlab.studies.imbalance.figures import grid
 )
 def test_the_footer_names_each_change(change, said):
     config = resolve({"preset": "paper"} | change)
-    assert labels.footer(config) == f"Changed from the preset paper: {said}."
-    assert labels.settings_digest(config) != labels.settings_digest(resolve({"preset": "paper"}))
+    assert footers.footer(config) == f"Changed from the preset paper: {said}."
+    assert footers.settings_digest(config) != footers.settings_digest(resolve({"preset": "paper"}))
 
 
 def test_the_file_to_copy_changes_nothing_and_a_copy_of_the_defaults_is_named():
@@ -47,10 +47,10 @@ def test_the_file_to_copy_changes_nothing_and_a_copy_of_the_defaults_is_named():
         yaml.safe_load((WORKFLOW / f"config/{n}.yaml").read_text()) for n in ("config", "defaults")
     )
     assert resolve(short) == resolve({})
-    assert not labels.undone_preset(resolve(short), short)
-    (warning,) = labels.undone_preset(resolve(full), full)
+    assert not footers.undone_preset(resolve(short), short)
+    (warning,) = footers.undone_preset(resolve(full), full)
     assert "fan_out, threads, calibration_folds" in warning
-    assert labels.footer(resolve(full)).startswith("Preset quick, but with a search.")
+    assert footers.footer(resolve(full)).startswith("Preset quick, but with a search.")
 
 
 def test_a_seed_draws_everything_again_and_repeats():

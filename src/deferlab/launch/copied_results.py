@@ -14,7 +14,7 @@ from deferlab.config.cohort import Cohort
 from deferlab.digests import code_digest, file_digest
 from deferlab.errors import InputError, first_difference
 from deferlab.launch.design import Design
-from deferlab.launch.labels import HOW_TO_RUN
+from deferlab.launch.footers import HOW_TO_RUN
 from deferlab.rows import row_hashes, short_digest
 from deferlab.storage import write_json
 

@@ -12,8 +12,12 @@ from deferlab.rows import short_digest
 # These change no result.
 HOW_TO_RUN = {"results", "fan_out", "only", "threads", "container", "verify"}
 _EVALUATION = {
-    *("round_probabilities", "rates", "headline_rate"),
-    *("resamples", "bootstrap_seed", "asymmetry_bins"),
+    "round_probabilities",
+    "rates",
+    "headline_rate",
+    "resamples",
+    "bootstrap_seed",
+    "asymmetry_bins",
 }
 
 
@@ -33,20 +37,26 @@ def unlike_the_paper(config: Config) -> list[str]:
 
 def footer(config: Config) -> str:
     """Empty only for the paper's protocol, trained here."""
-    searches = any(Recipe.of(config.training(), model).searches for model in config.models)
-    quick = ", but with a search" if searches else ": fixed model settings, not the paper's search"
-    published = "Preset as_published: with the behaviour of the authors' code."
-    presets = {"paper": "", "as_published": published, "quick": f"Preset quick{quick}."}
-    changes = [_change(config, key) for key in departures(config)] + _own_thresholds(config)
-    sentences = [
-        "From archived predictions; no model was trained."
-        if config.predictions == "archive"
-        else "",
-        presets.get(config.preset, f"Preset {config.preset}: not the paper's protocol."),
-        f"Changed from the preset {config.preset}: {'; '.join(changes)}." if changes else "",
-        f"Synthetic data from {config.generator}." if config.generator else "",
-    ]
-    return " ".join(filter(None, sentences))
+    sentences = []
+    if config.predictions == "archive":
+        sentences.append("From archived predictions; no model was trained.")
+    if config.preset != "paper":
+        sentences.append(_about_the_preset(config))
+    if changes := [_change(config, key) for key in departures(config)] + _own_thresholds(config):
+        sentences.append(f"Changed from the preset {config.preset}: {'; '.join(changes)}.")
+    if config.generator:
+        sentences.append(f"Synthetic data from {config.generator}.")
+    return " ".join(sentences)
+
+
+def _about_the_preset(config: Config) -> str:
+    if config.preset == "as_published":
+        return "Preset as_published: with the behaviour of the authors' code."
+    if config.preset != "quick":
+        return f"Preset {config.preset}: not the paper's protocol."
+    if any(Recipe.of(config.training(), model).searches for model in config.models):
+        return "Preset quick, but with a search."
+    return "Preset quick: fixed model settings, not the paper's search."
 
 
 def settings_digest(config: Config) -> str:
