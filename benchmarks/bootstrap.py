@@ -9,7 +9,9 @@ from deferlab import Predictions, compare_methods
 from deferlab.selective.areas import areas
 from deferlab.selective.methods import COMPARED, METHODS, RATES
 
-TAU, RESAMPLES, RESORTED = 0.13, 1000, 20
+TAU = 0.13
+RESAMPLES = 1000
+RESORTED = 20
 
 
 def main() -> None:

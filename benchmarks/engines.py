@@ -36,7 +36,8 @@ def measure(
     recipe = Recipe.of(PAPER.training(), model)
     sample = Sample.of(generate(condition))
     train_rows, test_rows = train_and_test(sample, split=0)
-    train, test = sample.take(train_rows), sample.values[test_rows]
+    train = sample.take(train_rows)
+    test = sample.values[test_rows]
     with threadpool_limits(1):
         # Loading or compiling a kernel happens once a job, not once a member.
         engine.search(train, replace(recipe, candidates=1, repeats=1, space={}))

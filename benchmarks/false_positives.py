@@ -12,7 +12,8 @@ from deferlab import Method, Predictions
 from deferlab.selective import bootstrap
 from deferlab.selective.comparison import risk_table
 
-ROWS_PER_GROUP, PREVALENCE = 5, 0.3
+ROWS_PER_GROUP = 5
+PREVALENCE = 0.3
 
 
 def false_alarms(n_groups: int, repeated: bool, seed: int) -> np.ndarray:

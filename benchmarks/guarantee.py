@@ -16,7 +16,11 @@ from deferlab.data.dataset import Dataset
 from deferlab.ensemble.recipe import Recipe
 from deferlab.model.training import fit_model
 
-MISSED, FALSE_ALARM, SEPARATION, FEATURES, NEW = 0.10, 0.25, 0.5, 4, 10_000
+MISSED = 0.10
+FALSE_ALARM = 0.25
+SEPARATION = 0.5
+FEATURES = 4
+NEW = 10_000
 KINDS = ("sorted", "binary", "grouped")
 
 

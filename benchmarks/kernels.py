@@ -50,7 +50,8 @@ def one_candidate() -> None:
     for model, fixed in SETTINGS.items():
         previous = np.nan
         for n, trees in TREES.items():
-            fold, settings = fold_of(n), fixed | {"n_estimators": trees}
+            fold = fold_of(n)
+            settings = fixed | {"n_estimators": trees}
             ours = (
                 seconds(partial(learner_of(Recipe(model, {})).for_search, fold, [settings], 0), 5)
                 / trees

@@ -23,7 +23,9 @@ from deferlab.triage.list_history import Lists
 from deferlab.triage.monitoring import watch_lists
 from deferlab.triage.planning import within_budget
 
-APART, MONTHS, A_MONTH = 2**0.5 * ndtri(0.8), 60, 200
+APART = 2**0.5 * ndtri(0.8)
+MONTHS = 60
+A_MONTH = 200
 LIMITS = Cutoffs(0.1, 0.5, Request(missed=0.1, false_alarm=0.25, confidence=0.95))
 # The missed share before and after two years, the audit's share, and the blanks.
 YEARS = {
@@ -40,14 +42,17 @@ YEARS = {
 def months_to_alarm(case: str, seed: int, months: int = MONTHS) -> dict[str, float]:
     """Counted from the change, and infinite if there is none. Each month is sorted by risk."""
     before, after, audit, blanks = YEARS[case]
-    rng, month = np.random.default_rng(seed), np.arange(months).repeat(A_MONTH) + 1
+    rng = np.random.default_rng(seed)
+    month = np.arange(months).repeat(A_MONTH) + 1
     y = (rng.random(len(month)) < 0.1).astype(float)
     score = rng.normal(size=len(y)) + APART * y
     low = APART + ndtri(np.where(month > 24, after, before))
     fate = np.select([score < low, score > ndtri(0.75)], ["clear", "flag"], "review")
-    is_missed, lot = (y == 1) & (fate == "clear"), rng.random(len(y))
+    is_missed = (y == 1) & (fate == "clear")
+    lot = rng.random(len(y))
     y[(lot < 0.3) & ~is_missed if blanks == "kind" else (lot < 0.2) & bool(blanks)] = np.nan
-    order, drawn = np.lexsort((score, month)), rng.random(len(y)) < audit
+    order = np.lexsort((score, month))
+    drawn = rng.random(len(y)) < audit
     found = monitor(LIMITS, fate[order], y[order], month, audit=audit, drawn=drawn).summary
     alarms = found.set_index("measure").filter(like="alarm_batch").astype(float).fillna(np.inf)
     missed = alarms.loc["missed"] - (24 if before != after else 0)
@@ -56,9 +61,11 @@ def months_to_alarm(case: str, seed: int, months: int = MONTHS) -> dict[str, flo
 
 def with_visits(seed: int) -> dict[str, float]:
     """At both limits for two years, through a list in which each patient has up to five visits."""
-    rng, n = np.random.default_rng(seed), 24 * A_MONTH
+    rng = np.random.default_rng(seed)
+    n = 24 * A_MONTH
     y = 1 * (rng.random(n) < 0.1)
-    score, first = rng.normal(size=n) + APART * y, rng.integers(730, size=n)
+    score = rng.normal(size=n) + APART * y
+    first = rng.integers(730, size=n)
     fate = np.select([score < APART + ndtri(0.1), score > ndtri(0.75)], ["clear", "flag"], "review")
     # Those who are wrongly cleared come back the most.
     patient = np.arange(n).repeat(np.where((fate == "clear") & (y == 1), 5, rng.integers(1, 3, n)))
@@ -85,7 +92,8 @@ def true_shares(cutoffs: Cutoffs, centre: float, positive: float = APART) -> tup
 
 def by_level(seed: int) -> dict[str, float]:
     """Two levels of 1,000 patients, whose scores lie 0.5 apart."""
-    rng, level = np.random.default_rng(seed), np.arange(2).repeat(1000)
+    rng = np.random.default_rng(seed)
+    level = np.arange(2).repeat(1000)
     y = rng.random(2000) < 0.1
     found = find_cutoffs(
         y, expit(rng.normal(size=2000) + APART * y + level / 2), 0.1, 0.25, by=level
@@ -107,14 +115,16 @@ def by_budget(seed: int, step: float = 0) -> dict[str, float]:
         confidence=0.95,
     )
     # A rounded score is below a cut-off if the true one is half a step below it.
-    missed, alarms = true_shares(found, step / 2)[0], true_shares(found, -step / 2)[1]
+    missed = true_shares(found, step / 2)[0]
+    alarms = true_shares(found, -step / 2)[1]
     held = missed <= found.asked.missed and alarms <= found.asked.false_alarm
     return {"held": held, "reviewed": found.basis.reviewed}
 
 
 def by_class(seed: int, apart: float = 0.8) -> dict[str, float]:
     """Four ordered classes, of which the last two are critical."""
-    rng, grade = np.random.default_rng(seed), np.arange(4).repeat([1000, 400, 130, 250])
+    rng = np.random.default_rng(seed)
+    grade = np.arange(4).repeat([1000, 400, 130, 250])
     p = expit(rng.normal(size=len(grade)) + apart * grade - 2)
     found = find_cutoffs(grade >= 2, p, 0.1, 0.25, each_positive=grade)
     missed = max(true_shares(found, -2, apart * k)[0] for k in (2, 3))
@@ -138,7 +148,8 @@ def unchanged(seed: int, shift: float = 0) -> dict[str, float]:
 
 
 def speed() -> None:
-    rng, n = np.random.default_rng(0), 1_000_000
+    rng = np.random.default_rng(0)
+    n = 1_000_000
     days = pd.Timestamp("2027-01-01") + pd.to_timedelta(rng.integers(1800, size=n), "D")
     table = pd.DataFrame({"id": np.arange(n), "seen": days, "died": 1 * (rng.random(n) < 0.1)})
     table["decision"] = rng.choice(["clear", "flag", "review"], n, p=[0.08, 0.2, 0.72])
@@ -153,7 +164,8 @@ def speed() -> None:
             _, status, used = os.wait4(
                 subprocess.Popen(program, cwd=folder, stdout=subprocess.DEVNULL).pid, 0
             )
-            cpu, peak = used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
+            cpu = used.ru_utime + used.ru_stime
+            peak = used.ru_maxrss / 1024
             print(f"{command.split()[0]}: status {status}, {cpu:.1f} CPU s, {peak:.0f} MB")
 
 
@@ -163,7 +175,8 @@ def main(runs: int = 1000) -> None:
 
     for case in YEARS:
         found = pd.DataFrame(months_to_alarm(case, seed) for seed in range(runs))
-        alarms, medians = np.isfinite(found).mean().round(3), found.median()
+        alarms = np.isfinite(found).mean().round(3)
+        medians = found.median()
         print(f"{case}: alarms {alarms.to_dict()}, median months {medians.to_dict()}")
     for name, found in {
         "repeated visits": simulated(with_visits),

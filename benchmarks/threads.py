@@ -21,7 +21,8 @@ def measure(threads: int, splits: int) -> tuple[float, float]:
     members = [Member("grid", model, split) for model in CONFIG.models for split in range(splits)]
     with tempfile.TemporaryDirectory() as folder:
         outputs = [member.output(folder) for member in members]
-        started, cpu = time.perf_counter(), sum(os.times()[:4])
+        started = time.perf_counter()
+        cpu = sum(os.times()[:4])
         train_batch(generate(Condition(300, 0.15, 2.0)), recipes, outputs, threads=threads)
         # A worker's time is counted once it has ended.
         get_reusable_executor(reuse=True).shutdown()

@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 
-FOLDER, N = Path("example"), 600
+FOLDER = Path("example")
+N = 600
 rng = np.random.default_rng(0)
 
 
 def clinic() -> None:
-    age, marker = rng.normal(62, 10, N).round(), rng.normal(size=N).round(2)
+    age = rng.normal(62, 10, N).round()
+    marker = rng.normal(size=N).round(2)
     smoker = rng.choice(["no", "former", "yes"], N)
     risk = expit(-2.6 + 0.06 * (age - 62) + 1.2 * marker + 0.6 * (smoker == "yes"))
     outcome = np.where(rng.random(N) < risk, "progressor", "stable")
@@ -30,7 +32,8 @@ def posterior() -> None:
 
 
 def adni() -> None:
-    subjects, converts = [f"S{k:03}" for k in range(N)], rng.random(N) < 0.5
+    subjects = [f"S{k:03}" for k in range(N)]
+    converts = rng.random(N) < 0.5
     scores = ["entry_age", "MMSCORE", "CDRSB", "FAQTOTAL", "MOCA", "NPISCORE"]
     export = {
         name: rng.poisson(mean, N) for name, mean in zip(scores, (72, 22, 2, 4, 20, 3), strict=True)
@@ -60,8 +63,10 @@ def adni() -> None:
 
 def hospitals() -> None:
     n = 2100
-    age, marker = rng.normal(62, 10, n).round(), rng.normal(size=n).round(2)
-    sex, smoker = rng.choice(["female", "male"], n), rng.choice(["no", "former", "yes"], n)
+    age = rng.normal(62, 10, n).round()
+    marker = rng.normal(size=n).round(2)
+    sex = rng.choice(["female", "male"], n)
+    smoker = rng.choice(["no", "former", "yes"], n)
     log_odds = -2.7 + 0.07 * (age - 62) + 1.4 * marker + 0.6 * (smoker == "yes")
     died = np.where(rng.random(n) < expit(log_odds), "yes", "no")
     features = {"age": age.astype(int), "sex": sex, "marker": marker, "smoker": smoker}
@@ -78,7 +83,8 @@ def hospitals() -> None:
 
 def wards(n: int, first: int, slip: float = 0) -> pd.DataFrame:
     """The marker reads lower in women. After a `slip`, it reads lower in those who die."""
-    sex, died = rng.choice(["female", "male"], n), rng.random(n) < 0.15
+    sex = rng.choice(["female", "male"], n)
+    died = rng.random(n) < 0.15
     marker = rng.normal(size=n) + (1.3 - slip) * died - 0.5 * (sex == "female")
     columns = {"sex": sex, "marker": marker.round(2), "died": np.where(died, "yes", "no")}
     return pd.DataFrame({"patient": [f"W{first + k:05}" for k in range(n)], **columns})
@@ -108,7 +114,8 @@ def answers() -> None:
 
 def liver(n: int, first: int, longest: int) -> pd.DataFrame:
     """Follow-up ends in death, in a transplant, or with the patient alive."""
-    bilirubin, age = rng.lognormal(0.5, 0.8, n).round(1), rng.normal(55, 10, n).round()
+    bilirubin = rng.lognormal(0.5, 0.8, n).round(1)
+    age = rng.normal(55, 10, n).round()
     days = [
         rng.exponential(5000 / bilirubin**1.5 / np.exp(0.04 * (age - 55))),
         rng.exponential(6000, n),

@@ -18,7 +18,8 @@ from xgboost import XGBClassifier
 from deferlab import InputError, SelectiveClassifier, defer, h_tau
 
 X, Y = make_classification(6000, weights=[0.85], flip_y=0.02, random_state=0)
-TRAIN, NEW = slice(2000), slice(2000, None)
+TRAIN = slice(2000)
+NEW = slice(2000, None)
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -41,7 +42,8 @@ def test_the_cutoffs_defer_what_ccr_defers_of_the_held_out_predictions():
 @pytest.mark.parametrize("estimator", [None, LinearSVC()])
 def test_new_patients_are_deferred_at_the_rate_and_one_at_a_time(estimator):
     model = SelectiveClassifier(estimator).fit(X[TRAIN], Y[TRAIN])
-    deferred, predicted = model.defer(X[NEW]), model.predict(X[NEW])
+    deferred = model.defer(X[NEW])
+    predicted = model.predict(X[NEW])
     assert (predicted == (model.predict_proba(X[NEW])[:, 1] >= model.tau_)).all()
     assert [deferred[predicted == k].mean() for k in (0, 1)] == pytest.approx([0.3, 0.3], abs=0.05)
     assert [model.defer(row[None])[0] for row in X[NEW][:30]] == deferred[:30].tolist()

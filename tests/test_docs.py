@@ -35,7 +35,8 @@ PAGES = [WORKFLOW / "README.md", WORKFLOW / "config/README.md", *sorted(WORKFLOW
 def test_a_worked_page(page, made, tmp_path):
     (tmp_path / "docs").symlink_to(WORKFLOW / "docs")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    text, output = (WORKFLOW / f"docs/{page}.md").read_text(), ""
+    text = (WORKFLOW / f"docs/{page}.md").read_text()
+    output = ""
     for language, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
         if named := re.match(r"# (\S+\.(?:yaml|py))\n", block):
             (tmp_path / named[1]).write_text(block)

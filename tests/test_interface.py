@@ -58,7 +58,8 @@ def test_predictions_are_read_only_and_leave_the_callers_array_writable():
 
 def test_a_pooled_file_opens_whole():
     path = Path(__file__).parent / "compat/33e4afe/pooled.parquet"
-    pooled, table = Predictions.read(path), pd.read_parquet(path)
+    pooled = Predictions.read(path)
+    table = pd.read_parquet(path)
     assert (pooled.name, pooled.tau, pooled.untested) == ("Our clinic", 0.25, 48)
     assert pooled.ids.tolist() == table["id"].tolist()
     assert pooled.groups.tolist() == table["group"].tolist()
@@ -95,7 +96,8 @@ def test_another_reference_turns_the_differences_round():
         compare_methods(Y, P, 0.2, 20, methods=["h_total", mine], reference=reference)
         for reference in ("mine", "h_total")
     )
-    forwards, backwards = one.query("method == 'h_total'"), other.query("method == 'mine'")
+    forwards = one.query("method == 'h_total'")
+    backwards = other.query("method == 'mine'")
     np.testing.assert_allclose(forwards["difference"], -backwards["difference"])
     np.testing.assert_allclose(forwards["p"], backwards["p"])
     assert compare_methods(Y, P, 0.2, 20, methods=["h_total"], reference=mine).equals(one)

@@ -99,7 +99,7 @@ Version = Annotated[bool, Option("--version", callback=_print_version, help="Sho
 
 @app.callback()
 def options(version: Version = False) -> None:
-    pass
+    """Take the flags that stand before any command."""
 
 
 @app.command(
@@ -138,7 +138,10 @@ _work = partial(_in_panel, "Training and testing")
 _file = partial(_in_panel, "Files")
 
 
-@app.command(short_help="Make a model and its rule from past patients, with a page for a board.")
+@app.command(
+    short_help="Make a model and its rule from past patients, with a page for a board.",
+    epilog="Example: deferlab fit hospitals.csv --outcome died --id patient --missed 10% --false-alarm 25% --out hospitals.model",
+)
 def fit(
     file: File,
     outcome: Annotated[str, _outcome(_OUTCOME)],
@@ -169,9 +172,7 @@ def fit(
     sheet: Annotated[Text, _file(_SHEET)] = None,
     encoding: Annotated[Text, _file(_ENCODING)] = None,
 ) -> int:
-    """Example: deferlab fit hospitals.csv --outcome died --id patient --missed 10% --false-alarm 25% --out hospitals.model
-
-    This trains a model on past patients, and sets its cut-offs on some whom it holds back.
+    """Train a model on past patients, and sets its cut-offs on some whom it holds back.
     It writes the model, a private file of patients, and a page for a hospital's board.
     It exits with 3 if a limit is broken on the external patients.
     """
@@ -521,6 +522,7 @@ def decompose(
 
 
 def main() -> None:
+    """Run a command, and show bad input as one line without a traceback."""
     # A fifth of the time would otherwise go on searching imports and rows for garbage.
     gc.set_threshold(200_000)
     try:

@@ -126,7 +126,8 @@ class Predictions:
         InputError
             If `p` does not hold probabilities, or if `y` does not fit it.
         """
-        p, tau = checks.predictions(p), checks.threshold(tau)
+        p = checks.predictions(p)
+        tau = checks.threshold(tau)
         label = None if y is None else checks.outcomes(y, len(p))
         return cls(np.column_stack([1 - p, p]), np.array([1 - tau, tau]), label, **fields)
 

@@ -63,7 +63,8 @@ def read_manifest(path: PathLike) -> tuple[dict[str, Any], list[Path]]:
 
     A table that is missing, or fails its checksum, is refused.
     """
-    stored, folder = json.loads(Path(path).read_bytes()), Path(path).parent
+    stored = json.loads(Path(path).read_bytes())
+    folder = Path(path).parent
     check_format_version(stored["format_version"], path, FORMAT_VERSION)
     # That of the replicates has one table, and other names for its keys.
     tables = stored.get("tables") or {"summary.csv": stored["summary_digest"]}

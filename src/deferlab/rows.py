@@ -109,11 +109,13 @@ class KnownRows:
 
     def among(self, values: Floats, ids: pd.Series | None = None) -> Flags:
         """Mark the known ones among these rows, unless chance explains the matches."""
-        hashes, known = _value_hashes(values), _unpacked(self.values)
+        hashes = _value_hashes(values)
+        known = _unpacked(self.values)
         if short_digest(np.sort(hashes)) == self.digest:
             return np.ones(len(hashes), bool)
         if ids is not None and self.ids:
-            names, known_names = row_hashes(ids.to_frame()), _unpacked(self.ids)
+            names = row_hashes(ids.to_frame())
+            known_names = _unpacked(self.ids)
             # The ID is not enough, since each month's file may number its patients from 1.
             found = np.isin(hashes ^ names, known ^ known_names)
             if _are_too_many(found[np.isin(names, known_names)], self.chance_of_one, len(known)):
@@ -143,7 +145,8 @@ def _chance_of_a_match(columns: pd.DataFrame) -> float:
 
 
 def _share_of_equal_pairs(column: pd.Series) -> float:
-    counts, n = column.value_counts(dropna=False).to_numpy(), len(column)
+    counts = column.value_counts(dropna=False).to_numpy()
+    n = len(column)
     return float((counts * (counts - 1)).sum() / max(1, n * (n - 1)))
 
 

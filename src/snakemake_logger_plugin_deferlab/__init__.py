@@ -30,16 +30,20 @@ REDUNDANT = re.compile(
 
 
 class LogHandler(LogHandlerBase):
+    """Shows a progress bar, and passes on only errors and the workflow's own lines."""
+
     writes_to_stream = has_filter = has_formatter = True
     writes_to_file = needs_rulegraph = False
 
     def __post_init__(self) -> None:
         self.progress = Progress(0, 0)
-        self.bar, self.is_interrupted = tqdm(disable=True), False
+        self.bar = tqdm(disable=True)
+        self.is_interrupted = False
         # tqdm reads this when it is imported, so it silences only the jobs' own bars.
         os.environ["TQDM_DISABLE"] = "1"
 
     def emit(self, record: Any) -> None:
+        """Move the bar, or print the record if a user must read it."""
         if self.is_interrupted:
             return
         match getattr(record, "event", None):
@@ -64,6 +68,7 @@ class LogHandler(LogHandlerBase):
                 self._print_message(record)
 
     def close(self) -> None:
+        """Finish the bar."""
         self.bar.close()
         super().close()
 
@@ -78,7 +83,8 @@ class LogHandler(LogHandlerBase):
             self.bar.set_postfix_str(progress.elapsed(now))
 
     def _print_milestone(self, now: float) -> None:
-        done, total = self.progress.done, self.progress.total
+        done = self.progress.done
+        total = self.progress.total
         if self.bar.disable and done * LINES // total > (done - 1) * LINES // total:
             self._print(f"{self.progress.stage}: {done}/{total} jobs, {self.progress.elapsed(now)}")
 

@@ -38,7 +38,8 @@ def test_the_hand_values(run):
 
 
 def test_aurc_with_ties_is_its_mean_over_tie_breaks():
-    score, wrong = np.array([1, 2, 2, 2, 3, 3]), np.array([0, 1, 0, 1, 0, 1])
+    score = np.array([1, 2, 2, 2, 3, 3])
+    wrong = np.array([0, 1, 0, 1, 0, 1])
 
     def aurc(order):
         risk = wrong[list(order)].cumsum() / np.arange(1, 7)
@@ -67,7 +68,8 @@ def test_classes_agree_with_answers_and_with_the_library_in_any_order(run):
     label = table["grade"].map({"none": 0, "mild": 1, "bad": 2}).to_numpy()
     table.assign(ok=p.argmax(axis=1) == label, sure=p.max(axis=1)).to_csv("grades.csv", index=False)
     assert run(f"{CLASSES} --critical BAD --by site")[0] == 0
-    found, page = areas(), Path("out/report.html").read_text()
+    found = areas()
+    page = Path("out/report.html").read_text()
     for words in ("Class mild", "entropy_ccr", "miss_risk", "False alarms", "site: b"):
         assert words in page
 

@@ -58,7 +58,8 @@ def saved(table, kind, rng):
         "utf-16": {"encoding": "utf-16"},
     }.get(kind, {})
     name = f"in.{kind}" if kind in ("csv.gz", "zip") else "in.csv"
-    blank, ending = rng.choice(["", "NA", "."]), rng.choice(["\n", "\r\n"])
+    blank = rng.choice(["", "NA", "."])
+    ending = rng.choice(["\n", "\r\n"])
     table.to_csv(name, index=False, na_rep=str(blank), lineterminator=str(ending), **options)
     return name
 
@@ -145,6 +146,7 @@ def test_percentages_above_100_are_read_as_in_training(tmp_path):
     cohort = entry(tmp_path / "past.csv")
     model = fit_model(CohortData.read(cohort), [Recipe("logistic", {})])
     # The cohort's diabetes was a number, 0 or 1.
-    signed, plain = NEW.assign(ejection="120%")[:3], NEW.assign(ejection=1.2)[:3]
+    signed = NEW.assign(ejection="120%")[:3]
+    plain = NEW.assign(ejection=1.2)[:3]
     plain["diabetes"] = (plain["diabetes"] == "yes").astype(int)
     pd.testing.assert_frame_equal(model.predict(signed), model.predict(plain))

@@ -10,7 +10,8 @@ from deferlab.selective.decisions import Policy, Reviewer
 from deferlab.selective.methods import METHODS
 
 RNG = np.random.default_rng(3)
-N, TAU = 500, 0.2
+N = 500
+TAU = 0.2
 P = RNG.beta(1, 4, N)
 Y = (RNG.random(N) < P).astype(int)
 SEX = RNG.choice(["f", "m"], N)
@@ -30,7 +31,8 @@ def resamples(count, seed=42):
 def test_two_reviews_save_more_by_h_tau_than_by_ccr():
     """Each patient stands for a positive and a negative, in the proportion of their probability."""
     p = np.array([0.02, 0.04, 0.19, 0.55])
-    cases, saving = Predictions.binary(p, 0.1, [0, 0, 0, 1]), np.minimum(p / 0.1, (1 - p) / 0.9)
+    cases = Predictions.binary(p, 0.1, [0, 0, 0, 1])
+    saving = np.minimum(p / 0.1, (1 - p) / 0.9)
     saved = [
         saving @ (1 - Policy.by_method(METHODS[name], cases, [0.5, 0.5]).kept)
         for name in ("h_tau", "h_tau_ccr")
@@ -104,7 +106,8 @@ def test_models_are_compared_on_the_same_resamples():
 
 def test_a_winner_is_named_only_where_the_interval_says_so():
     # Entropy reviews the 30 sure positives, and H_tau the 30 false alarms just past the threshold.
-    p, y = np.repeat([0.01, 0.11, 0.5], [40, 30, 30]), np.repeat([0, 0, 1], [40, 30, 30])
+    p = np.repeat([0.01, 0.11, 0.5], [40, 30, 30])
+    y = np.repeat([0, 0, 1], [40, 30, 30])
     clear = verdicts.findings(Assessment({"p": Predictions.binary(p, 0.1, y)}), "p")
     assert "H_tau has as many misses and 30 fewer false alarms" in clear[1]
     assert clear[1].endswith("On cost, H_tau is better.")

@@ -87,7 +87,8 @@ def test_columns_in_another_order_are_refused_wherever_classes_are_read(run, ord
 )
 def test_the_columns_of_other_programs_can_be_named(run, names, header, answer, flags):
     logits, label = outputs(3)
-    p, names = softmax(logits, axis=1), np.array(names)
+    p = softmax(logits, axis=1)
+    names = np.array(names)
     save(p, names[label], list(map(header.format, names)), **{answer: names[p.argmax(axis=1)]})
     assert run(f"{CLASSES} {flags}")[0] == 0
     expected = augrc_by_hand(p.argmax(axis=1) != label, -p.max(axis=1))

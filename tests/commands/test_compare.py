@@ -53,7 +53,8 @@ def test_a_run_does_not_differ_from_itself(run):
 
 
 def test_the_intervals_equal_a_plain_paired_bootstrap(run):
-    first, second = results("a"), results("b", feature=1, search={"folds": 5})
+    first = results("a")
+    second = results("b", feature=1, search={"folds": 5})
     run("compare a b --out out --resamples 200 --seed 3")
 
     def difference(rows):

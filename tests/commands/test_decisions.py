@@ -85,7 +85,8 @@ def test_triage_warns_when_rounding_defers_no_one(run):
 def test_models_members_scores_and_subgroups_in_one_page(run):
     rng = np.random.default_rng(0)
     p = rng.beta(2, 5, 200)
-    y, sd = (rng.random(200) < p).astype(int), rng.random(200) * np.minimum(p, 1 - p)
+    y = (rng.random(200) < p).astype(int)
+    sd = rng.random(200) * np.minimum(p, 1 - p)
     ward = ["=1+1"] * 100 + ["<b>$x"] * 90 + [None] * 9 + ["one_patient"]
     table = {"y": y, "a": p, "b": p**2, "seed0": p - sd, "seed1": p + sd, "sd": sd, "ward": ward}
     pd.DataFrame(table).to_csv("in.csv", index=False)

@@ -19,7 +19,9 @@ from deferlab.ensemble.recipe import Recipe, describe_training
 from deferlab.model.model_file import save_model
 from deferlab.model.training import fit_model
 
-GUARANTEE, NONE, TARGETS = "With 95% confidence", "There is no guarantee", "The targets are"
+GUARANTEE = "With 95% confidence"
+NONE = "There is no guarantee"
+TARGETS = "The targets are"
 LIMITS = "--missed 0.1 --false-alarm 0.25 --out c.json"
 SET = f"cutoffs past.csv --outcome died --probability risk {LIMITS}"
 TRIAGE = "triage next.csv --probability risk --cutoffs c.json --out list.csv"
@@ -29,18 +31,21 @@ EVALUATE = "--outcome died --probability risk --cutoffs c.json --resamples 5 --o
 def patients(n, seed):
     rng = np.random.default_rng(seed)
     died = (np.arange(n) % 4 == 0).astype(int)
-    marker, age = (rng.normal(size=n) + 1.5 * died).round(3), rng.normal(60, 9, n).round(1)
+    marker = (rng.normal(size=n) + 1.5 * died).round(3)
+    age = rng.normal(60, 9, n).round(1)
     table = {"mrn": np.arange(n) + 1000 * seed, "marker": marker, "age": age, "died": died}
     return pd.DataFrame(table).assign(risk=expit(marker - 2).round(5), old=expit(age / 30 - 3))
 
 
-PAST, NEXT = patients(600, 1), patients(400, 2)
+PAST = patients(600, 1)
+NEXT = patients(400, 2)
 
 
 @pytest.fixture(scope="module")
 def stored(tmp_path_factory):
     """Two runs on one cohort: a.model and a.parquet, and b's, which lack a feature."""
-    folder, recipe = tmp_path_factory.mktemp("runs"), Recipe("logistic", {})
+    folder = tmp_path_factory.mktemp("runs")
+    recipe = Recipe("logistic", {})
     PAST.to_csv(folder / "past.csv", index=False)
     NEXT.to_csv(folder / "next.csv", index=False)
     keys = {"name": "Clinic", "file": str(folder / "past.csv"), "outcome": "died", "id": "mrn"}
@@ -74,7 +79,8 @@ def test_a_model_decides_by_its_own_cutoffs(run):
     status, printed = run("predict a.model next.csv --out list.csv")
     assert_says((status, printed), GUARANTEE, "This rests on 50 positive and 148 negative")
     assert "predicts" not in printed
-    listed, model = pd.read_csv("list.csv"), load_model("a.model")
+    listed = pd.read_csv("list.csv")
+    model = load_model("a.model")
     assert list(listed)[-4:-1] == ["deferlab_deferred", "deferlab_note", "deferlab_rule"]
     assert listed["deferlab_note"].dropna().tolist() == ["marker is filled in; age is out of range"]
     assert set(listed["deferlab_rule"]) == {
@@ -98,7 +104,8 @@ def test_a_column_keeps_its_guarantee_and_another_has_none(run):
 
 
 def test_another_models_cutoffs_are_refused_with_both_names(run):
-    a, b = load_model("a.model"), load_model("b.model")
+    a = load_model("a.model")
+    b = load_model("b.model")
     run("predict b.model next.csv --out b.csv")
     for command in (
         "predict b.model next.csv --cutoffs a.model --out list.csv",

@@ -44,15 +44,18 @@ def test_a_closed_exit_keeps_its_share_of_0():
 
 
 def test_tripled_rows_count_once():
-    p, y = np.array([0.1] * 3 + [0.9] * 37), np.array([1, 0] * 20)
-    once, thrice = decided(p, y), decided(p.repeat(3), y.repeat(3), RULE, np.arange(120) // 3)
+    p = np.array([0.1] * 3 + [0.9] * 37)
+    y = np.array([1, 0] * 20)
+    once = decided(p, y)
+    thrice = decided(p.repeat(3), y.repeat(3), RULE, np.arange(120) // 3)
     ends = once.index[once.index.str.endswith(("_low", "_high"))]
     assert thrice[ends].tolist() == pytest.approx(once[ends].tolist())
 
 
 @pytest.mark.parametrize("n", range(10, 41))
 def test_a_shares_interval_covers_every_true_share(n):
-    errors, truth = np.arange(n + 1), np.linspace(0.005, 0.995, 199)[:, None]
+    errors = np.arange(n + 1)
+    truth = np.linspace(0.005, 0.995, 199)[:, None]
     low, high = share_interval(errors / n, n)
     assert (binom.pmf(errors, n, truth) * ((low <= truth) & (truth <= high))).sum(1).min() >= 0.95
 
@@ -60,7 +63,8 @@ def test_a_shares_interval_covers_every_true_share(n):
 @pytest.mark.parametrize(("positives", "missed"), [(10, 0.1), (20, 0.3), (40, 0.05)])
 @pytest.mark.slow
 def test_the_costs_interval_covers_with_few_positives(positives, missed):
-    rng, covered = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    covered = []
     for _ in range(200):
         y = rng.random(10 * positives) < 0.1
         is_wrong = rng.random(len(y)) < np.where(y, missed, 0.2)
@@ -73,7 +77,8 @@ def test_the_costs_interval_covers_with_few_positives(positives, missed):
 @pytest.mark.parametrize(("prevalence", "n"), [(0.5, 400), (0.5, 60), (0.1, 200)])
 def test_the_net_benefits_interval_covers(prevalence, n):
     """Of the positives 10% are cleared, and of the negatives 80% are flagged."""
-    rng, covered = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    covered = []
     truth = 0.9 * prevalence - 0.8 * (1 - prevalence) * prevalence / (1 - prevalence)
     for _ in range(600):
         y = rng.random(n) < prevalence
@@ -87,7 +92,8 @@ def test_the_net_benefits_interval_covers(prevalence, n):
 @pytest.mark.parametrize("most_rows", [5, 60])
 def test_the_reviewed_shares_interval_covers_with_unequal_patients(most_rows):
     """A tenth of the patients have many rows, all alike. A risk is Beta(2, 1) or Beta(1, 2)."""
-    rng, covered = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    covered = []
     for _ in range(600):
         y = rng.integers(2, size=300)
         p = rng.beta(1 + y, 2 - y)
@@ -102,7 +108,8 @@ def test_the_reviewed_shares_interval_covers_with_unequal_patients(most_rows):
 @pytest.mark.slow
 def test_the_plans_first_cohort_can_clear_someone_in_nine_studies_of_ten():
     size = plan(0.1, 0.25, prevalence=0.15, subgroups=2).reviews["cohort"][0]
-    rng, can_clear = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    can_clear = []
     asked = Request.checked(missed=0.1, false_alarm=0.25, confidence=0.975)
     for _ in range(1000):
         y = (rng.random(size) < 0.15).astype(int)
@@ -113,11 +120,13 @@ def test_the_plans_first_cohort_can_clear_someone_in_nine_studies_of_ten():
 
 @pytest.mark.parametrize("positives", [10, 40])
 def test_a_verdict_counts_patients_where_a_few_have_most_rows_and_errors(positives):
-    rng, rows = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    rows = []
     for _ in range(300):
         is_missed = rng.random(positives) < 0.08
         patient = np.arange(positives).repeat(np.where(is_missed, 30, 1))
-        p, y = np.where(is_missed[patient], 0.1, 0.5), np.ones(len(patient))
+        p = np.where(is_missed[patient], 0.1, 0.5)
+        y = np.ones(len(patient))
         trial = Trial(RULE, Predictions.binary(p, 0.1, y, groups=patient), y == 0)
         rows.append(trial.table.iloc[0])
     assert np.mean([row["share_low"] <= 0.08 <= row["share_high"] for row in rows]) >= 0.95
@@ -127,7 +136,8 @@ def test_a_verdict_counts_patients_where_a_few_have_most_rows_and_errors(positiv
 def test_the_calibration_line_is_a_logistic_regressions():
     rng = np.random.default_rng(0)
     log_odds = rng.normal(-1, 2, 2000)
-    p, y = 1 / (1 + np.exp(-log_odds)), rng.logistic(size=2000) < 0.5 * log_odds
+    p = 1 / (1 + np.exp(-log_odds))
+    y = rng.logistic(size=2000) < 0.5 * log_odds
     slope, intercept = calibration_line(Predictions.binary(p, 0.3, y)).to_dict("records")
     reference = LogisticRegression(C=np.inf, tol=1e-9).fit(log_odds[:, None], y)
     assert slope["estimate"] == pytest.approx(reference.coef_[0, 0], abs=1e-4)

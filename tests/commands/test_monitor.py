@@ -21,7 +21,8 @@ WATCH = "monitor 0.csv 1.csv 2.csv --cutoffs c.json --out out"
 
 def patients(n, seed, slip=0):
     rng = np.random.default_rng(seed)
-    died, sex = rng.random(n) < 0.3, rng.choice(["f", "m"], n)
+    died = rng.random(n) < 0.3
+    sex = rng.choice(["f", "m"], n)
     risk = expit(rng.normal(size=n) + (2 - slip * (sex == "f")) * died - 2).round(5)
     seen = pd.Timestamp("2027-01-01") + pd.to_timedelta(31 * seed + rng.integers(28, size=n), "D")
     columns = {"sex": sex, "risk": risk, "seen": seen, "died": np.where(died, "dead", "alive")}
@@ -97,10 +98,8 @@ def test_no_spelling_or_order_of_the_same_year_changes_the_answer(run, lists):
 def test_outcomes_in_a_second_file(run, lists):
     command = lists()
     run(command)
-    expected, known = (
-        record(),
-        pd.concat(pd.read_csv(f"{k}.csv") for k in range(3))[["mrn", "died"]],
-    )
+    expected = record()
+    known = pd.concat(pd.read_csv(f"{k}.csv") for k in range(3))[["mrn", "died"]]
     pd.concat([known, known[:5], patients(2, 7)])[::-1].to_csv("late.csv", index=False)
     late = f"{command} --outcomes late.csv --id mrn"
     assert "2 outcomes in late.csv are of no listed patient" in run(late)[1]

@@ -135,7 +135,7 @@ def test_cutoffs_in_use_are_kept_with_their_patients(run):
     patients(300, 2).to_csv("past.csv", index=False)
     kept = re.search(r"is kept as (\S+)\.\n", run(f"{setting} 0.2")[1])[1]
     assert load_cutoffs(kept) == earlier
-    assert earlier.rows.values
+    assert earlier.provenance.rows.values
 
     earlier = load_cutoffs("c.json")
     with pytest.warns(UserWarning, match="is kept as") as caught:

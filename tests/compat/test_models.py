@@ -13,7 +13,8 @@ from deferlab import InputError, load_cutoffs, load_model
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*has an earlier format")
 
-FIRST, SECOND = Path(__file__).parent / "0.2.0", Path(__file__).parent / "format_2"
+FIRST = Path(__file__).parent / "0.2.0"
+SECOND = Path(__file__).parent / "format_2"
 THIRD = Path(__file__).parent / "format_3"
 DEFERLAB = Path(sys.executable).with_name("deferlab")
 

@@ -25,7 +25,8 @@ VISITS = {
 def files(tmp_path):
     dxsum = ["PTID,VISCODE,VISCODE2,DIAGNOSIS"]
     export = ["subject_id,visit,entry_age,MMSCORE,CDRSB,FAQTOTAL,MOCA,NPISCORE,GENOTYPE"]
-    adas, ptdemog = ["PTID,VISCODE,TOTAL13"], ["PTID,PTGENDER,PTEDUCAT"]
+    adas = ["PTID,VISCODE,TOTAL13"]
+    ptdemog = ["PTID,PTGENDER,PTEDUCAT"]
     for k, (subject, visits) in enumerate(VISITS.items()):
         dxsum += [f"{subject},v0,{visit.replace(':', ',')}" for visit in visits.split()]
         mmse = "" if subject == "stable" else 20 + k

@@ -74,7 +74,8 @@ def test_stored_numbers_are_read_as_the_same_numbers_in_text(entry, tmp_path):
     )
     frame.to_parquet(file := str(tmp_path / "cohort.parquet"))
     keys = entry(frame, missing={"coded": -9}, categorical=["stage"])
-    stored, written = build_cohort(keys | {"file": file}), build_cohort(keys)
+    stored = build_cohort(keys | {"file": file})
+    written = build_cohort(keys)
     assert list(stored.features) == ["age", "sex", "half", "coded", "stage", "count"]
     pd.testing.assert_frame_equal(*(d.features.reset_index(drop=True) for d in (stored, written)))
     assert "Dropped as more than half missing: under_half." in stored.notes
@@ -220,7 +221,8 @@ def test_columns_are_read_alike_however_many_there_are(entry, monkeypatch):
 def test_table_a1(entry):
     frame = patients()
     table = characteristics(build_cohort(entry(frame))).set_index(["feature", "level"])
-    died, lived = frame[frame["died"]], frame[~frame["died"]]
+    died = frame[frame["died"]]
+    lived = frame[~frame["died"]]
     quartiles = np.percentile(died["age"], [50, 25, 75])
     assert table.loc[("age", np.nan), "positive"] == "{:.1f} ({:.1f}, {:.1f})".format(*quartiles)
     assert table.loc[("age", np.nan), "p"] == stats.mannwhitneyu(lived["age"], died["age"]).pvalue

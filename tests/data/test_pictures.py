@@ -76,7 +76,8 @@ def test_a_deep_image_keeps_its_greys(tmp_path, name, values, options):
 
 
 def test_one_range_keeps_brightness_comparable_and_ignores_a_hot_pixel(tmp_path):
-    bright, dim = (RAMP * 16).astype("u2"), (RAMP * 8).astype("u2")
+    bright = (RAMP * 16).astype("u2")
+    dim = (RAMP * 8).astype("u2")
     dim[0, 0] = 65_535
     paths = [tmp_path / "bright.png", tmp_path / "dim.png"]
     for values, path in zip((bright, dim), paths, strict=True):

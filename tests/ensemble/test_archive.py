@@ -18,7 +18,8 @@ from deferlab.locations import WORKFLOW
 USER_CONFIG = {"preset": "smoke", "models": ["logistic", "extra_trees"]}
 CONFIG = resolve(USER_CONFIG)
 CONDITION = Condition(300, 0.15, 1.0)
-DATASET, NAME = generate(CONDITION), CONDITION.name
+DATASET = generate(CONDITION)
+NAME = CONDITION.name
 SHIPPED = WORKFLOW / "resources/archive/paper"
 
 
@@ -40,7 +41,8 @@ def folder(members, tmp_path):
 
 def test_an_archive_gives_the_pooled_predictions_back_and_holds_no_outcomes(members, folder):
     stored = archive.Archive(folder).members(NAME, DATASET)
-    ours, theirs = pool(DATASET, stored), pool(DATASET, members.rows)
+    ours = pool(DATASET, stored)
+    theirs = pool(DATASET, members.rows)
     np.testing.assert_allclose(ours.p, theirs.p, atol=1e-7)
     np.testing.assert_allclose(ours.scores["variance"], theirs.scores["variance"], atol=1e-7)
     assert set(stored) == {"model", "split", "row", "probability", "settings"}
@@ -64,7 +66,8 @@ def test_other_training_settings_are_refused(folder, change, key):
 
 
 def test_defaults_and_descriptions_do_not_tell_an_archive_from_its_config():
-    shipped, training = archive.Archive(SHIPPED), resolve({"preset": "paper"}).training()
+    shipped = archive.Archive(SHIPPED)
+    training = resolve({"preset": "paper"}).training()
     del shipped.settings["model_seed"], shipped.settings["search"]["score"]
     trace = shipped.definitions["TRACE"] | {
         "description": "Reworded",

@@ -51,7 +51,8 @@ def test_no_group_is_parted_by_any_split_or_fold(split, size):
     sample = Sample.of(replace(SYNTHETIC, groups=np.arange(300) // size))
     train_rows, test_rows = splits.train_and_test(sample, split)
     assert not set(sample.groups[train_rows]) & set(sample.groups[test_rows])
-    train, recipe = sample.take(train_rows), Recipe("logistic", {})
+    train = sample.take(train_rows)
+    recipe = Recipe("logistic", {})
     for fitted, held_out in splits.search_folds(train, recipe) + splits.calibration_folds(
         train, recipe
     ):
@@ -68,7 +69,8 @@ def test_no_test_row_reaches_preprocessing_search_or_calibration(cohort, model, 
     """If one did, wrecking half of the test rows would move the predictions for the other half."""
     recipe = replace(Recipe.of(SMOKE.training(), model), engine=engine, candidates=2)
     before = train_member(cohort, recipe, split)
-    features, wrecked = cohort.features.copy(), cohort.features.index[before["row"][::2]]
+    features = cohort.features.copy()
+    wrecked = cohort.features.index[before["row"][::2]]
     features.loc[wrecked, features.dtypes == "float64"] = 1e3
     features.loc[wrecked, features.dtypes == "category"] = np.nan
     after = train_member(replace(cohort, features=features), recipe, split)
@@ -85,7 +87,8 @@ def test_no_test_row_reaches_preprocessing_search_or_calibration(cohort, model, 
 
 def test_fast_preprocessing_is_stocks(cohort):
     sample = Sample.of(cohort)
-    train, new = sample.take(np.arange(8)), sample.values[8:]
+    train = sample.take(np.arange(8))
+    new = sample.values[8:]
     theirs = stock.preprocessing(sample.is_categorical).fit(train.values)
     np.testing.assert_allclose(encode(train, new).new, theirs.transform(new), atol=1e-12)
 
@@ -174,7 +177,8 @@ def test_three_classes(model, score):
 
 @pytest.mark.parametrize("preset", ["paper", "as_published"])
 def test_a_member_of_each_model_under_the_full_protocol(preset):
-    config, dataset = resolve({"preset": preset}), generate(Condition(300, 0.3, 3.0))
+    config = resolve({"preset": preset})
+    dataset = generate(Condition(300, 0.3, 3.0))
     for model in config.models:
         member = train_member(dataset, Recipe.of(config.training(), model), 0)
         # At d = 3 the classes are all but separate.

@@ -86,7 +86,8 @@ def test_a_formula_with_no_value_is_refused_whatever_its_prefix():
 def test_a_stray_cell_matters_only_in_the_sheet_that_is_needed(cell, form):
     workbook = workbook_of(["who", "p"], ["A", 0.2])
     other = workbook.create_sheet("notes")
-    other["B2"], other[cell] = "q", 1e15
+    other["B2"] = "q"
+    other[cell] = 1e15
     other[cell].number_format = form
     workbook.save("t.xlsx")
     assert read_table("t.xlsx", ["p"], 9).numbers("p").tolist() == [0.2]

@@ -55,7 +55,8 @@ def test_the_two_identities_with_ties_and_competing_events(rows, horizon):
 
 
 def test_like_rows_do_not_share_their_draw():
-    time, status = np.tile(TIME, 2000), np.tile(STATUS, 2000)
+    time = np.tile(TIME, 2000)
+    status = np.tile(STATUS, 2000)
     y = at_horizon(time, status == 1, 5, competing=status == 2, features=np.zeros(20_000))
     kept = (~np.isnan(y)).reshape(2000, 10).mean(axis=0)
     assert kept == pytest.approx([0.7, 0, 0.7, 0.8, 0, 0.8, 1, 1, 1, 1], abs=0.035)
@@ -98,7 +99,8 @@ def test_over_five_percent_of_repeated_visits_are_refused(n_visitors, is_refused
 
 def test_a_horizon_that_too_few_reach_is_refused_with_the_longest_that_passes():
     # One of 100 is censored each day, so G(91-) is 10 / 100.
-    time, no_events = np.arange(1, 101), np.zeros(100)
+    time = np.arange(1, 101)
+    no_events = np.zeros(100)
     assert (at_horizon(time, no_events, 91, features=no_events) == 0).sum() == 10
     for horizon in (91.5, 500):
         with pytest.raises(InputError, match=r"no longer than 91$"):

@@ -99,7 +99,8 @@ def test_external_rows_are_scored_as_plain_scikit_learn_would(tmp_path):
     encode = make_column_transformer(
         (StandardScaler(), ["age"]), (OneHotEncoder(), ["group", "receptor", "code"])
     )
-    train, y = PATIENTS[:150], PATIENTS["grade"] > 0
+    train = PATIENTS[:150]
+    y = PATIENTS["grade"] > 0
     reference = CalibratedClassifierCV(make_pipeline(encode, LogisticRegression())).fit(
         train.iloc[order], y[order]
     )

@@ -193,12 +193,13 @@ def test_patients_who_are_alike_by_chance_are_not_marked(keys):
 
 
 def test_other_limits_do_not_replace_a_kept_model(keys, tmp_path):
-    path, kept = tmp_path / "c.model", []
+    path = tmp_path / "c.model"
+    kept = []
     for missed in (0.1, 0.2, 0.1):
         model = fitted(keys(limits={"missed": missed}))
         kept.append(save_and_keep(model, path))
     assert kept[0] == kept[2] == tmp_path / f"c.{model.id}.model"
-    assert [load_cutoffs(each).missed for each in kept] == [0.1, 0.2, 0.1]
+    assert [load_cutoffs(each).asked.missed for each in kept] == [0.1, 0.2, 0.1]
     assert load_model(path).cutoffs == load_model(kept[0]).cutoffs == model.cutoffs
 
 

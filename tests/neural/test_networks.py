@@ -51,7 +51,8 @@ def test_the_kl_term_averages_to_its_integral(mean, sd):
 @pytest.mark.parametrize(("rank", "damping"), [(25, 0.55), (5, 0.32)])
 def test_a_layer_starts_as_the_recipe_says(rank, damping):
     layers = low_rank.layers_of([800, 200, 10], rank)
-    start, factors = low_rank.initial(layers, np.random.default_rng(0)), 1000 * rank
+    start = low_rank.initial(layers, np.random.default_rng(0))
+    factors = 1000 * rank
     u = (2 / 800 / rank) ** 0.25
     assert start.mean[:factors].std() == pytest.approx(damping * u, rel=0.02)
     assert not start.mean[factors : factors + 200].any()
@@ -71,7 +72,9 @@ def test_padding_is_no_part_of_a_batch():
     def forward(bias, x, key, epoch):
         return x + bias, 0.0
 
-    inputs, labels, rng = np.zeros((3, 2)), np.array([0, 0, 1]), np.random.default_rng(0)
+    inputs = np.zeros((3, 2))
+    labels = np.array([0, 0, 1])
+    rng = np.random.default_rng(0)
     bias = training.fit(forward, np.zeros(2), inputs, labels, batch=8, epochs=1, rng=rng)
     # Adam's first step is the learning rate.
     np.testing.assert_allclose(bias, [0.001, -0.001], rtol=1e-3)

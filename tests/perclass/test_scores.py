@@ -39,8 +39,10 @@ def test_two_classes_have_a_closed_form(members):
 
 def test_every_score_against_its_definition():
     p = np.random.default_rng(0).dirichlet(np.ones(4), 9)
-    mean, variance = p.mean(axis=0), p.var(axis=0)
-    c, correlation = variance / (2 * mean), np.corrcoef(p.T)
+    mean = p.mean(axis=0)
+    variance = p.var(axis=0)
+    c = variance / (2 * mean)
+    correlation = np.corrcoef(p.T)
 
     def information(rows):
         return stats.entropy(rows.mean(axis=0)) - stats.entropy(rows, axis=1).mean()

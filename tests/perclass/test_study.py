@@ -34,13 +34,15 @@ def scores():
 
 
 def test_ausc_against_a_plain_loop(scores):
-    order, fnr = scores["cbec"].to_numpy().argsort(), []
+    order = scores["cbec"].to_numpy().argsort()
+    fnr = []
     missed = (LABELS > 0) & (scores["predicted"].to_numpy() == 0)
     for step in range(200):
         kept = order[: math.ceil((Fraction(1, 20) + Fraction(19 * step, 20 * 199)) * 80)]
         fnr.append(missed[kept].sum() / max(1, (LABELS[kept] > 0).sum()))
     table = scores.study.policies.query("rule == 'argmax' and policy == 'cbec'").set_index("metric")
-    estimate, critical_kept = table["estimate"], (LABELS[order[:64]] > 0).sum()
+    estimate = table["estimate"]
+    critical_kept = (LABELS[order[:64]] > 0).sum()
     assert estimate["ausc"] == pytest.approx(np.trapezoid(fnr, np.linspace(0.05, 1, 200)))
     assert estimate["fnr_80"] == pytest.approx(missed[order[:64]].sum() / critical_kept)
     assert estimate["critical_coverage_80"] == pytest.approx(critical_kept / (LABELS > 0).sum())
@@ -70,7 +72,8 @@ def test_derived_frames_keep_the_advice_and_the_study(scores):
 
 def test_a_policy_that_is_worse_than_no_deferral_is_shown_as_such(tmp_path):
     # The members disagree only about the 30 critical cases that they find, and miss the other 10.
-    found, missed = [[0.1, 0.9], [0.3, 0.7]], [[0.9, 0.1]] * 2
+    found = [[0.1, 0.9], [0.3, 0.7]]
+    missed = [[0.9, 0.1]] * 2
     members = np.array([found] * 30 + [missed] * 70).transpose(1, 0, 2)
     scores = decompose(members, critical=[1], labels=np.arange(100) < 40, resamples=5)
     undeferred = scores.study.no_deferral.query("rule == 'argmax'").set_index("metric")["estimate"]
@@ -95,7 +98,8 @@ def test_signatures_are_means_by_true_and_predicted_class(scores):
 
 def test_three_class_areas_against_deferring_patient_by_patient():
     """With queues of one size, each rate defers whole patients; the path is straight between."""
-    score, predicted = RNG.random(60), np.arange(60) % 3
+    score = RNG.random(60)
+    predicted = np.arange(60) % 3
     label = np.where(RNG.random(60) < 0.6, predicted, LABELS[:60])
     predictions = Predictions(np.eye(3)[predicted], label=label)
     table = compare_rejection(predictions, {"s": score}, RATES, Bootstrap(1))
@@ -114,8 +118,10 @@ def test_three_class_areas_against_deferring_patient_by_patient():
 
 @given(st.integers(0, 1000), st.integers(1, 19), st.integers(0, 20))
 def test_with_two_classes_it_is_the_binary_method(seed, twentieths, step):
-    rng, tau = np.random.default_rng(seed), twentieths / 20
-    p, y = rng.integers(0, 41, 50) / 40, np.arange(50) % 2
+    rng = np.random.default_rng(seed)
+    tau = twentieths / 20
+    p = rng.integers(0, 41, 50) / 40
+    y = np.arange(50) % 2
     predictions = Predictions(np.c_[1 - p, p], [1 - tau, tau], y)
     score = prior_entropy(predictions)
     assert (predictions.predicted == (p >= tau)).all()

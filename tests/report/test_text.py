@@ -19,7 +19,8 @@ from deferlab.studies.imbalance.claims import claims
 from deferlab.studies.imbalance.figures import grid
 
 NAME = "<b>_50% $x$"
-Y, P = np.arange(40) % 2, np.linspace(0.01, 0.99, 40)
+Y = np.arange(40) % 2
+P = np.linspace(0.01, 0.99, 40)
 
 
 @pytest.mark.parametrize("text", [NAME, "a|b *c* _d_ [e](f) `g` &amp; ~~h~~ \\"])

@@ -55,14 +55,18 @@ def test_cutoffs_that_cross_meet_nearest_to_tau(tau, expected):
 @pytest.mark.slow
 def test_both_limits_hold_at_the_stated_confidence(step, rows):
     """Log-odds are normal, so each sample's true shares are known. `step` rounds them into ties."""
-    rng, runs, held = np.random.default_rng(0), 1000, 0
-    y, groups = np.repeat([1] * 100 + [0] * 300, rows), np.repeat(np.arange(400), rows)
+    rng = np.random.default_rng(0)
+    runs = 1000
+    held = 0
+    y = np.repeat([1] * 100 + [0] * 300, rows)
+    groups = np.repeat(np.arange(400), rows)
     for _ in range(runs):
         z = y + rng.normal(size=400)[groups]
         z = np.round(z / step) * step if step else z
         found = find_cutoffs(y, expit(z), 0.1, 0.25, confidence=0.9, groups=groups)
         half = step / 2 if step else 0
-        missed, flagged = norm.cdf(logit(found.low) - half - 1), norm.sf(logit(found.high) + half)
+        missed = norm.cdf(logit(found.low) - half - 1)
+        flagged = norm.sf(logit(found.high) + half)
         held += missed <= 0.1 and flagged <= 0.25
     assert held / runs >= 0.9
 

@@ -58,7 +58,8 @@ def test_defer_refuses_bad_options(arguments, cause):
 
 
 def test_a_series_index_is_ignored():
-    y, p = [1, 0, 0, 1], [0.7, 0.2, 0.6, 0.4]
+    y = [1, 0, 0, 1]
+    p = [0.7, 0.2, 0.6, 0.4]
     series = [pd.Series(values, index=[7, 3, 9, 5]) for values in (y, p)]
     pd.testing.assert_frame_equal(rejection_curves(*series, 0.5), rejection_curves(y, p, 0.5))
     pd.testing.assert_frame_equal(compare_methods(*series, 0.5), compare_methods(y, p, 0.5))
@@ -79,7 +80,8 @@ def test_sensitivity_is_missing_once_no_positive_is_kept():
 
 
 def test_an_empty_queue_works_and_is_reported():
-    y, p = np.array([0, 0, 0, 1]), np.array([0.1, 0.2, 0.3, 0.4])
+    y = np.array([0, 0, 0, 1])
+    p = np.array([0.1, 0.2, 0.3, 0.4])
     assert defer(p, 0.9, 0.5).tolist() == [False, False, True, True]
     assert compare_methods(y, p, 0.9, resamples=20)["estimate"].notna().all()
     assert "queue is empty" in cautions(Predictions.binary(p, 0.9, y))[-1]

@@ -79,11 +79,14 @@ def pooled(mean, variance, tau, n=5):
 def test_asymmetry_compares_deciles_from_the_threshold_outwards():
     steps = np.arange(1, 21)
     rng = np.random.default_rng(0)
-    near, far = rng.random(20), rng.random(20) + 0.2
+    near = rng.random(20)
+    far = rng.random(20) + 0.2
     order = rng.permutation(40)
-    mean, variance = np.r_[0.3 - steps / 100, 0.3 + steps / 50], np.r_[near, far]
+    mean = np.r_[0.3 - steps / 100, 0.3 + steps / 50]
+    variance = np.r_[near, far]
     result = asymmetry(pooled(mean[order], variance[order], 0.3)).query("measure == 'variance'")
-    negative, positive = near.reshape(10, 2).mean(axis=1), far.reshape(10, 2).mean(axis=1)
+    negative = near.reshape(10, 2).mean(axis=1)
+    positive = far.reshape(10, 2).mean(axis=1)
     np.testing.assert_allclose(result[["negative", "positive"]].T, [negative, positive])
     assert result["p"].iloc[0] == wilcoxon(positive, negative).pvalue
 

@@ -10,7 +10,8 @@ from deferlab.studies.conformal import analysis as conformal
 
 def test_conformal_p_values_match_crepes():
     rng = np.random.default_rng(0)
-    p, new = rng.random(200).round(2), rng.random(50).round(2)
+    p = rng.random(200).round(2)
+    new = rng.random(50).round(2)
     y = (rng.random(200) < p / 2).astype(int)
     for k, ours in enumerate(conformal.p_values(y, p, new)):
         strangeness, of_new = (-values if k else values for values in (p[y == k], new))
@@ -19,7 +20,8 @@ def test_conformal_p_values_match_crepes():
 
 
 def test_mondrian_reviews_those_for_whom_both_classes_are_plausible():
-    y, p = np.repeat([0, 1], 3), np.array([0.1, 0.2, 0.5, 0.3, 0.6, 0.7])
+    y = np.repeat([0, 1], 3)
+    p = np.array([0.1, 0.2, 0.5, 0.3, 0.6, 0.7])
     # In quarters, (P0, P1) are (4, 1), (2, 1), (2, 2) and (1, 3).
     test = Predictions.binary([0.05, 0.25, 0.4, 0.65], tau=0.9)
     policy = conformal.mondrian(y, p, test, reviews=1)
@@ -41,7 +43,8 @@ def test_every_method_reviews_equally_many_and_the_cutoffs_keep_their_limits():
 
 
 def test_a_halving_keeps_a_patients_rows_together_and_shares_out_the_positives():
-    groups, y = np.repeat(list("abcdefgh"), 2), np.array([0, 1] * 4 + [0] * 8)
+    groups = np.repeat(list("abcdefgh"), 2)
+    y = np.array([0, 1] * 4 + [0] * 8)
     for seed in range(5):
         first = conformal.first_half(y, groups, np.random.default_rng(seed))
         assert (first[::2] == first[1::2]).all()

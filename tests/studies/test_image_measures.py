@@ -8,7 +8,8 @@ from deferlab.studies.images import figures, measures, summaries
 from deferlab.studies.images.claims import claims
 
 # Two members for each kind of case. Those who differ give a sum of C of 1/42.
-AGREE, DIFFER = [[0.7, 0.3], [0.7, 0.3]], [[0.8, 0.2], [0.6, 0.4]]
+AGREE = [[0.7, 0.3], [0.7, 0.3]]
+DIFFER = [[0.8, 0.2], [0.6, 0.4]]
 
 
 def members(*cases):
@@ -21,7 +22,8 @@ def by_seed(experiment, values, **keys):
 
 
 def test_shift_by_hand():
-    familiar, shifted = members(AGREE, AGREE, AGREE, DIFFER), members(DIFFER, DIFFER)
+    familiar = members(AGREE, AGREE, AGREE, DIFFER)
+    shifted = members(DIFFER, DIFFER)
     table = measures.under_shift(familiar, shifted, np.array([0, 0, 0, 1]))["shift"]
     found = table.set_index(["score", "metric"])["value"]
     # A shifted case beats three familiar ones, and ties with the fourth.
@@ -31,13 +33,15 @@ def test_shift_by_hand():
 
 def test_confusion_is_the_papers_term_for_every_pair():
     p = np.random.default_rng(0).dirichlet(np.ones(4), size=(30, 1))
-    c, r = p[:, 0].var(axis=0) / (2 * p[:, 0].mean(axis=0)), np.corrcoef(p[:, 0].T)
+    c = p[:, 0].var(axis=0) / (2 * p[:, 0].mean(axis=0))
+    r = np.corrcoef(p[:, 0].T)
     expected = np.sqrt(np.outer(c, c)) * np.maximum(0, -r)
     table = confusion([p])
     assert len(table) == 6
     np.testing.assert_allclose(table["value"], expected[table["first"], table["second"]])
 
-    across, within = expected[:2, 2:].mean(), (expected[0, 1] + expected[2, 3]) / 2
+    across = expected[:2, 2:].mean()
+    within = (expected[0, 1] + expected[2, 3]) / 2
     ratio = summaries.boundary_ratio(table.assign(experiment="retina", posterior="kl_on", seed=0))
     assert ratio["value"].item() == pytest.approx(across / within)
 

@@ -27,13 +27,12 @@ def test_the_curves_match_a_large_simulation(prior, d):
     shift = d * np.exp(-np.arange(20) / 2)
     p = expit(logit(prior) + features @ shift - shift @ shift / 2) if d else np.full(len(y), prior)
     rates = [0, 0.2, 0.5, 0.8]
-    simulated, exact = (
-        rejection_curves(y, p, prior, rates=rates),
-        population_curves([prior], [d], rates),
-    )
+    simulated = rejection_curves(y, p, prior, rates=rates)
+    exact = population_curves([prior], [d], rates)
 
     assert simulated[["method", "rate"]].equals(exact[["method", "rate"]])
-    positives, negatives = y.sum(), (1 - y).sum()
+    positives = y.sum()
+    negatives = (1 - y).sum()
     shares = {
         "missed": (simulated["fn"], positives),
         "false_alarm": (simulated["fp"], negatives),
@@ -47,7 +46,8 @@ def test_the_curves_match_a_large_simulation(prior, d):
 
 def test_extreme_conditions_keep_the_closed_forms_at_either_end():
     table = population_curves([0.001, 0.4999, 0.5, 0.9], [0.001, 8, 100], [0, 0.5, 1])
-    none, everyone = table[table["rate"] == 0], table[table["rate"] == 1]
+    none = table[table["rate"] == 0]
+    everyone = table[table["rate"] == 1]
     error = norm.cdf(-1.257767 * none["d"] / 2)
     np.testing.assert_allclose(none[["missed", "false_alarm"]].T, [error, error], rtol=1e-4)
     assert (everyone["cost"] == 0).all()

@@ -35,7 +35,8 @@ def test_the_hand_values():
 
 def by_the_definition(fate, y, batch, drawn, q, wrong, label, a):
     """Row by row, with none of the library's arrays."""
-    wealth, seen = [0.0] * 4, 0
+    wealth = [0.0] * 4
+    seen = 0
     for day in sorted(set(batch)):
         rows = [k for k in range(len(y)) if batch[k] == day]
         stake = 1000 / (seen + 1000) - 1000 / (seen + len(rows) + 1000)
@@ -53,9 +54,12 @@ def by_the_definition(fate, y, batch, drawn, q, wrong, label, a):
 @pytest.mark.parametrize("q", [1, 0.3])
 def test_the_evidence_is_as_defined_in_any_order_and_rises_as_blanks_fill(q):
     rng = np.random.default_rng(0)
-    fate, known = rng.choice(["clear", "flag", "review"], 90), rng.integers(2, size=90)
-    y, batch = np.where(rng.random(90) < 0.2, np.nan, known), rng.integers(9, size=90)
-    drawn, order = rng.random(90) < q, rng.permutation(90)
+    fate = rng.choice(["clear", "flag", "review"], 90)
+    known = rng.integers(2, size=90)
+    y = np.where(rng.random(90) < 0.2, np.nan, known)
+    batch = rng.integers(9, size=90)
+    drawn = rng.random(90) < q
+    order = rng.permutation(90)
     found = monitor(LIMITS, fate[order], y[order], batch[order], audit=q, drawn=drawn[order])
     limits = [("clear", 1, 0.1), ("flag", 0, 0.25)]
     expected = [by_the_definition(fate, y, batch, drawn, q, *limit) for limit in limits]
@@ -65,7 +69,8 @@ def test_the_evidence_is_as_defined_in_any_order_and_rises_as_blanks_fill(q):
 
 
 def test_an_audits_shares_are_weighted():
-    fate, drawn = ["clear", "clear", "flag", "flag"], [True, False, False, False]
+    fate = ["clear", "clear", "flag", "flag"]
+    drawn = [True, False, False, False]
     found = monitor(LIMITS, fate, [1] * 4, audit=0.2, drawn=drawn)
     assert found.summary["share"][0] == pytest.approx(5 / 7)
 
@@ -132,7 +137,8 @@ def test_all_limits_hold_at_once(name, arguments):
 def test_each_level_has_its_own_pair_and_a_small_or_unseen_one_is_reviewed():
     # At a risk of 0.0125, 42 positives allow no error, and 41 are too few.
     p = np.r_[np.linspace(0.3, 0.7, 42), np.linspace(0.5, 0.9, 41), 0.01, np.full(40, 0.95)]
-    y, by = np.r_[[1] * 84, [0] * 40], ["F"] * 42 + ["m"] * 41 + [None] + ["f", "m"] * 20
+    y = np.r_[[1] * 84, [0] * 40]
+    by = ["F"] * 42 + ["m"] * 41 + [None] + ["f", "m"] * 20
     found = find_cutoffs(y, p, 0.1, 0.25, by=pd.Series(by, name="sex"))
     assert [(name, pair.low) for name, pair in found.levels.items()] == [("F", 0.3), ("m", None)]
     assert describe_missing_cutoffs(found) == [
@@ -150,7 +156,8 @@ def test_each_level_has_its_own_pair_and_a_small_or_unseen_one_is_reviewed():
 
 def test_a_small_levels_misses_do_not_hide_in_the_total():
     found = find_cutoffs([0, 1] * 100, [0.2, 0.7] * 100, 0.1, 0.25, by=["a", "a", "b", "b"] * 50)
-    by, fate = ["a"] * 500 + ["b"] * 20, ["flag"] * 500 + ["clear"] * 20
+    by = ["a"] * 500 + ["b"] * 20
+    fate = ["flag"] * 500 + ["clear"] * 20
     summary = monitor(found, fate, [1] * 520, by=by).summary.query("measure == 'missed'")
     assert summary["alarm_at"].tolist() == pytest.approx([80, 80])
     assert summary["alarm_row"].fillna(0).tolist() == [0, 520]

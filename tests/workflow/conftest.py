@@ -72,7 +72,8 @@ class Folder:
         return {path.stem: pd.read_parquet(path) for path in self.results.glob("pooled/*")}
 
     def assert_predictions_equal(self, other):
-        ours, theirs = self.pooled(), other.pooled()
+        ours = self.pooled()
+        theirs = other.pooled()
         assert ours
         for name, table in ours.items():
             pd.testing.assert_frame_equal(table, theirs[name], check_exact=True)

@@ -41,7 +41,8 @@ def test_a_further_run_of_a_cohort_is_that_of_another_seed(beyond, folder):
     tables = [compare_methods(run["label"], run["mean"], tau, resamples=50) for run in runs]
     first, second = (t.query("support == 'sweep'").set_index(["method", "metric"]) for t in tables)
     luck = pd.read_csv(beyond.results / "tables/tableS9.csv").set_index(["method", "metric"])
-    first, second = first.loc[luck.index], second.loc[luck.index]
+    first = first.loc[luck.index]
+    second = second.loc[luck.index]
     # The SD of two values is their distance over the root of 2.
     expected = (first["estimate"] - second["estimate"]).abs() / 2**0.5
     assert luck["training_sd"].to_numpy() == pytest.approx(expected.to_numpy())

@@ -22,7 +22,8 @@ cohorts:
 
 
 def test_a_site_that_breaks_a_limit_leads_the_page_and_the_terminal(folder):
-    rng, died = np.random.default_rng(0), np.arange(600) % 3 == 0
+    rng = np.random.default_rng(0)
+    died = np.arange(600) % 3 == 0
     site = np.repeat(["east", "west"], [450, 150])
     # The western assay reads lower, though mostly within the range that the model knows.
     marker = rng.normal(size=600) + 2 * died - 2.5 * (site == "west")

@@ -10,7 +10,8 @@ from deferlab.data.synthetic import Condition, generate
 from deferlab.ensemble.members import train_member
 from deferlab.ensemble.recipe import Recipe
 
-NAME, SPLITS = "n300_p0.15_d1.0", 20
+NAME = "n300_p0.15_d1.0"
+SPLITS = 20
 TARGET = f"results/smoke/pooled/{NAME}.parquet"
 CONFIG = f"fan_out=dataset threads=1 models=[logistic] cohorts=[] splits={SPLITS}"
 

@@ -30,7 +30,8 @@ sys.meta_path[sys.meta_path.index(PathFinder)] = Finder
 @pytest.fixture
 def images(folder, website):
     """The arguments that point every source at the made-up images."""
-    rng, sources = np.random.default_rng(0), {}
+    rng = np.random.default_rng(0)
+    sources = {}
 
     def offer(key, name, checked=None):
         content = checked or (website.folder / name).read_bytes()

@@ -28,7 +28,8 @@ cohorts:
 
 
 def test_from_a_folder_of_images_to_the_per_class_page(folder):
-    rng, grade = np.random.default_rng(0), np.arange(60) // 2 % 3
+    rng = np.random.default_rng(0)
+    grade = np.arange(60) // 2 % 3
     (folder.path / "scans").mkdir()
     for k in range(60):
         # Plain, or striped one way or the other.

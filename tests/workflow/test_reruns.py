@@ -37,7 +37,8 @@ threads: 1
 grid: {n: [60], prior: [0.3], d: [1.0, 2.0]}
 """
 # Before any job, a learner of the user's is fitted once to check it. A member takes two fits.
-CHECK, MEMBER = 1, 2
+CHECK = 1
+MEMBER = 2
 MEMBER_FILE = "results/smoke/members/GBSG2/counting/01.parquet"
 
 

@@ -195,7 +195,8 @@ def test_a_cancelled_and_then_timed_out_job_is_retried_from_its_checkpoints(clus
         wait_for(lambda: jobs(cluster)[attempt]["JobState"] == state)
 
     (cluster.path / "stalling.py").write_text(STALLING_LEARNER)
-    allowed, log = cluster.path / "allowed", cluster.results / "logs/train/n300_p0.15_d1.0.log"
+    allowed = cluster.path / "allowed"
+    log = cluster.results / "logs/train/n300_p0.15_d1.0.log"
     allowed.write_text("1")
     config = "learners={'slow':'stalling:Learner'} spaces={'slow':{'C':1}} models=[slow] cohorts=[]"
     process = cluster.start(

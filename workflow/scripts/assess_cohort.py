@@ -9,7 +9,8 @@ from deferlab.selective.methods import Method, divide_by_defined
 from deferlab.storage import write_json
 
 with drawing_job(snakemake):
-    params, predictions = snakemake.params, Predictions.read(snakemake.input[0])
+    params = snakemake.params
+    predictions = Predictions.read(snakemake.input[0])
     is_external = snakemake.wildcards.sample == "external"
     added = [Method(**entry) for entry in params.added]
     left_out = {}

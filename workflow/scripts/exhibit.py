@@ -5,9 +5,11 @@ from deferlab.report.exhibit import Exhibit
 from deferlab.storage import read_stacked
 
 with drawing_job(snakemake):
-    params, table = snakemake.params, read_stacked(snakemake.input)
+    params = snakemake.params
+    table = read_stacked(snakemake.input)
     if params.titles:
         table["title"] = table["dataset"].map(params.titles)
-    made, path = load(params.maker)(table, **params.options), Path(snakemake.output[0])
+    made = load(params.maker)(table, **params.options)
+    path = Path(snakemake.output[0])
     numbers, content = made if isinstance(made, tuple) else (None, made)
     Exhibit(path.stem, "", "", content, numbers).write(path.parents[1], params.footer)

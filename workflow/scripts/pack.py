@@ -4,7 +4,8 @@ from deferlab.ensemble.pooling import read_members
 from deferlab.logs import logged
 
 with logged(snakemake.log[0]):
-    dataset, members = Dataset.read(snakemake.input.data), read_members(snakemake.input.members)
+    dataset = Dataset.read(snakemake.input.data)
+    members = read_members(snakemake.input.members)
     pack(
         dataset,
         snakemake.params.definition,

@@ -44,7 +44,8 @@ def calibration_line(predictions: Predictions) -> pd.DataFrame:
 
     Both come from a logistic regression of the outcome on the predicted log-odds.
     """
-    log_odds, ones = logit(predictions.p.clip(1e-6, 1 - 1e-6)), np.ones(len(predictions))
+    log_odds = logit(predictions.p.clip(1e-6, 1 - 1e-6))
+    ones = np.ones(len(predictions))
     rows = [
         ("calibration_slope", *_last_coefficient(predictions, np.c_[ones, log_odds], 0 * ones)),
         ("calibration_intercept", *_last_coefficient(predictions, ones[:, None], log_odds)),
@@ -80,11 +81,13 @@ class _Scored:
     """One model's rows, sorted once."""
 
     def __init__(self, y: Integers, p: Floats) -> None:
-        self._positives, negatives = np.flatnonzero(y == 1), np.flatnonzero(y == 0)
+        self._positives = np.flatnonzero(y == 1)
+        negatives = np.flatnonzero(y == 0)
         self._negatives = negatives[p[negatives].argsort()]
         self._below = p[self._negatives].searchsorted(p[self._positives], "left")
         self._not_above = p[self._negatives].searchsorted(p[self._positives], "right")
-        self._p, self._squared_error = p, (p - y) ** 2
+        self._p = p
+        self._squared_error = (p - y) ** 2
 
     def measures(self, weights: Floats) -> Floats:
         """Give the `_MEASURES` in one resample."""

@@ -46,15 +46,19 @@ class Answers:
         cases, methods = read(table, columns)
         _refuse_namesakes(methods)
         classes = {k: cases.classes[k] for k in np.unique(cases.y).tolist() if cases.classes}
-        areas = _areas(cases, methods, classes, Bootstrap(resamples, seed, cases.groups))
+        areas = _areas(
+            cases, methods, classes=classes, bootstrap=Bootstrap(resamples, seed, cases.groups)
+        )
         warnings = too_few_groups(cases.groups)
-        if cause := repeated_patients(table, columns.outcome.name, cases.y, columns.group):
+        if cause := repeated_patients(table, columns.outcome.name, y=cases.y, group=columns.group):
             warnings.append(f"The intervals may be too sure, because {cause}.")
         return cls(
             cases=cases,
             methods=methods,
             areas=without_hidden(areas, cases),
-            curves=risk_curves(cases, methods, classes, sorted({rate, *np.arange(100) / 100})),
+            curves=risk_curves(
+                cases, methods, classes=classes, rates=sorted({rate, *np.arange(100) / 100})
+            ),
             backward_scores=_backward_scores(cases, methods, columns),
             warnings=warnings,
         )
@@ -111,10 +115,15 @@ def _areas(
     cases: Predictions, methods: list[Method], classes: dict[int, str], bootstrap: Bootstrap
 ) -> pd.DataFrame:
     """Test against the first method: overall, in each class, and in each subgroup."""
-    first, everyone = methods[0].name, {"by": "", "level": ""}
-    tables = [overall_table(cases, methods, first, bootstrap).assign(**everyone)]
+    first = methods[0].name
+    everyone = {"by": "", "level": ""}
+    tables = [
+        overall_table(cases, methods, reference=first, bootstrap=bootstrap).assign(**everyone)
+    ]
     if classes:
-        by_class = risk_table(cases, methods, first, classes, [0, 1], bootstrap).assign(**everyone)
+        by_class = risk_table(
+            cases, methods, reference=first, classes=classes, rates=[0, 1], bootstrap=bootstrap
+        ).assign(**everyone)
         tables.append(by_class.query("support == 'full' and metric != 'augrc'"))
     for by, levels in cases.subgroups.items():
         for level in levels_of(levels)[1]:
@@ -122,5 +131,9 @@ def _areas(
             part = Predictions(cases.probabilities[rows], label=cases.y[rows])
             own = [replace(method, score=method.scores(cases)[rows]) for method in methods]
             within = replace(bootstrap, groups=None if cases.groups is None else cases.groups[rows])
-            tables.append(overall_table(part, own, first, within).assign(by=by, level=level))
+            tables.append(
+                overall_table(part, own, reference=first, bootstrap=within).assign(
+                    by=by, level=level
+                )
+            )
     return pd.concat(tables, ignore_index=True)

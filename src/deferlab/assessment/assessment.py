@@ -91,7 +91,9 @@ class Assessment:
             for model, predictions in self.models.items()
             for name, policy in self._policies(predictions, methods).items()
         }
-        return decision_tables(self.cases, policies, self.reviewer, self._bootstrap)
+        return decision_tables(
+            self.cases, policies, reviewer=self.reviewer, bootstrap=self._bootstrap
+        )
 
     @cached_property
     def accuracy(self) -> pd.DataFrame:
@@ -108,7 +110,8 @@ class Assessment:
 
     def shares_by_rate(self, model: str) -> pd.DataFrame:
         """Give a model's curves as shares of all positives and of all negatives."""
-        curves, (negatives, positives) = self.curves[model], np.bincount(self.cases.y)
+        curves = self.curves[model]
+        (negatives, positives) = np.bincount(self.cases.y)
         tn, fp, fn, tp = (curves[cell].to_numpy() for cell in ("tn", "fp", "fn", "tp"))
         counts = Counts(
             positives,
@@ -123,8 +126,10 @@ class Assessment:
     @cached_property
     def decision_curve(self) -> pd.DataFrame:
         """Net benefit at thresholds around tau, each of which the methods take as their own."""
-        y, centre = self.cases.y, logit(self.cases.tau)
-        everyone, rows = np.ones(len(y)), []
+        y = self.cases.y
+        centre = logit(self.cases.tau)
+        everyone = np.ones(len(y))
+        rows = []
         for threshold in np.linspace(expit(centre - 2), expit(centre + 1.5), 21):
             for model, predictions in self.models.items():
                 moved = replace(predictions, thresholds=np.array([1 - threshold, threshold]))

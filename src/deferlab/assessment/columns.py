@@ -54,7 +54,8 @@ def read_models(
     scores: dict[str, Any] = {}
     if headers := _member_columns(table, columns):
         members = np.column_stack([probabilities(table, header) for header in headers])
-        mean, variance = members.mean(axis=1), members.var(axis=1, ddof=1)
+        mean = members.mean(axis=1)
+        variance = members.var(axis=1, ddof=1)
         c_sum = binary_c_sum(mean, variance, np.full(len(y), len(headers)))
         scores = {"variance": variance, "c_sum": c_sum}
         by_model = by_model or {"mean": mean}

@@ -66,7 +66,10 @@ def decision_tables(
 
 
 class _Tally:
-    """Patients of one outcome and the same decisions are one kind, so a resample is a few counts."""
+    """Counts the policies' decisions in resamples.
+
+    Patients of one outcome and the same decisions are one kind, so a resample is only a few counts.
+    """
 
     def __init__(self, cases: Predictions, policies: list[Policy]) -> None:
         self.policies = policies
@@ -77,7 +80,8 @@ class _Tally:
         # Count x policy x kind.
         added = [np.array(policy.by_patient(cases.y))[:, first] for policy in policies]
         self._added = np.stack(added, axis=1)
-        self._y, self._patient = cases.y, checks.groups(cases.groups, len(cases))
+        self._y = cases.y
+        self._patient = checks.groups(cases.groups, len(cases))
         self.levels: list[tuple[str, str]] = []
         self._splits: list[tuple[Integers, Integers]] = []
         for by, values in [("", np.full(len(cases), "")), *cases.subgroups.items()]:
@@ -120,8 +124,10 @@ def _intervals(
     prevalence = counts.positives / (counts.positives + counts.negatives)
     missed = np.nan_to_num(measures["missed_share"]) * prevalence
     alarms = np.nan_to_num(measures["false_alarm_share"]) * (1 - prevalence)
-    found, odds = prevalence - missed, tau / (1 - tau)
-    of_missed, of_alarms = interval(missed, everyone, clears), interval(alarms, everyone, flags)
+    found = prevalence - missed
+    odds = tau / (1 - tau)
+    of_missed = interval(missed, everyone, clears)
+    of_alarms = interval(alarms, everyone, flags)
     # More true positives leave less room for false alarms, and both raise the benefit.
     correlation = np.sqrt(
         np.nan_to_num(ratio(found * alarms, (1 - found) * (1 - alarms))).clip(0, 1)

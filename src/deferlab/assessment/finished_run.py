@@ -62,7 +62,8 @@ class FinishedRun:
 
 def why_other_patients(first: Dataset, second: Dataset) -> str | None:
     """Say why two data sets are not of the same patients, or give None if they are."""
-    ours, theirs = _in_order_of_id(first), _in_order_of_id(second)
+    ours = _in_order_of_id(first)
+    theirs = _in_order_of_id(second)
     if len(ours) != len(theirs):
         return f"one run has {len(ours):,} rows, and the other {len(theirs):,}"
     if not ours.index.equals(theirs.index):

@@ -103,10 +103,20 @@ class Trial:
             can_clear[rows] = pair.low is not None
             can_flag[rows] = pair.high is not None
         if cutoffs.asked.missed is not None:
-            yield _Limit("missed", cutoffs.asked.missed, y == 1, decision == CLEAR, can_clear)
+            yield _Limit(
+                "missed",
+                cutoffs.asked.missed,
+                is_at_risk=y == 1,
+                is_wrong=decision == CLEAR,
+                has_cutoff=can_clear,
+            )
         if cutoffs.asked.false_alarm is not None:
             yield _Limit(
-                "false_alarm", cutoffs.asked.false_alarm, y == 0, decision == FLAG, can_flag
+                "false_alarm",
+                cutoffs.asked.false_alarm,
+                is_at_risk=y == 0,
+                is_wrong=decision == FLAG,
+                has_cutoff=can_flag,
             )
 
     def _judged(self, limit: _Limit, is_member: Flags) -> dict[str, Any]:

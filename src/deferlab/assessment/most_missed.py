@@ -49,7 +49,9 @@ def rank_subgroups(
         by_patient = rows[is_positive & is_known].groupby(["level", "patient"])["missed"].max()
         for name, missed in by_patient.groupby(level="level"):
             if len(missed) >= FEWEST_POSITIVES and name not in hidden:
-                found.append(Subgroup(column, name, int(missed.sum()), len(missed)))
+                found.append(
+                    Subgroup(column, name, n_missed=int(missed.sum()), n_positives=len(missed))
+                )
     return sorted(found, key=lambda each: (-each.share, -each.n_positives))
 
 

@@ -56,7 +56,7 @@ class PredictionsFile:
             columns = columns._replace(outcome=defined)
         check_time_flags(columns.outcome)
         table, outcome = read_labelled(table, columns)
-        models, model_notes = read_models(table, columns, outcome, tau)
+        models, model_notes = read_models(table, columns, outcome=outcome, tau=tau)
         notes = [*table.notes, *model_notes, *group_notes]
         if cutoffs and not table.metadata:
             notes += horizon_note(columns.outcome, cutoffs.provenance.outcome)
@@ -87,7 +87,9 @@ class PredictionsFile:
             if is_a_column and not method.class_conditioned:
                 found += worse_than_chance(method, self.cases)
         outcome = self.columns.outcome.name
-        if cause := repeated_patients(self.table, outcome, self.cases.y, self.columns.group):
+        if cause := repeated_patients(
+            self.table, outcome, y=self.cases.y, group=self.columns.group
+        ):
             found.append(f"The intervals and any verdicts may be too sure, because {cause}.")
         return found + _cautions_of_models(self.models, outcome)
 

@@ -89,7 +89,8 @@ class TwoRuns:
 
 
 def _why_no_pairs(first: Predictions, second: Predictions) -> str | None:
-    ours, theirs = _ids(first), _ids(second)
+    ours = _ids(first)
+    theirs = _ids(second)
     if not ours.equals(theirs) and not (ours.is_unique and theirs.is_unique):
         return "the runs tested other rows, which share IDs and so cannot be matched"
     if len(set(first.y[ours.isin(theirs)])) < 2:
@@ -99,7 +100,8 @@ def _why_no_pairs(first: Predictions, second: Predictions) -> str | None:
 
 def tested_in_both(first: Predictions, second: Predictions) -> tuple[Predictions, Predictions]:
     """Keep the patients who have a prediction in both runs, in the first run's order."""
-    ours, theirs = _ids(first), _ids(second)
+    ours = _ids(first)
+    theirs = _ids(second)
     rows = np.flatnonzero(ours.isin(theirs))
     matching = rows if ours.equals(theirs) else theirs.get_indexer(ours[rows])
     # If either run knows which rows are one patient's, they are resampled together.

@@ -28,7 +28,7 @@ def by_cutoffs(
         raise InputError("name the column of probabilities, with --probability")
     table = source.read(*columns, cutoffs.by)
     risks = read_risks(table, columns)
-    decided = lists.decide(cutoffs, table, risks, audit)
+    decided = lists.decide(cutoffs, table, risks=risks, audit=audit)
     rule = lists.rule_label(risks, cutoffs, is_guaranteed=decided.promise.is_guarantee)
     if risks.origin.model:
         table = with_predicted(table, decided.columns["decision"])

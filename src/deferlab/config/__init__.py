@@ -23,7 +23,10 @@ _parsed = cache(yaml.safe_load)
 
 
 def resolve(user: Mapping[str, Any], root: Path = WORKFLOW, **defaults: Any) -> Config:
-    """The whole config, checked and typed. `defaults` outrank all but the user."""
+    """Give the whole config, checked and typed. A faulty key is refused by name.
+
+    `defaults` outrank all but the user's own values.
+    """
     values = merge(_read(root / "config/defaults.yaml"), _read(root / "config/config.yaml"))
     presets = {path.stem: path for path in sorted((root / "config/presets").glob("*.yaml"))}
     name = str(user.get("preset", values["preset"]))
@@ -57,7 +60,10 @@ def cohort_entry(keys: Mapping[str, Any]) -> Cohort:
 
 
 def merge(base: Mapping[str, Any], override: Mapping[str, Any], depth: int = 3) -> dict[str, Any]:
-    """Maps merge down to a model's settings, each of which is replaced whole. Lists never merge."""
+    """Merge two configs, down to a model's settings.
+
+    Each of those settings is replaced whole, and so is every list.
+    """
     merged = dict(base)
     for key, value in override.items():
         nested = depth > 1 and isinstance(value, dict) and isinstance(base.get(key), dict)

@@ -13,7 +13,8 @@ from deferlab.config.neural import Widths
 from deferlab.config.types import NUMBER, WHOLE, ConfigSection, Count, Distinct, Share, Text
 
 HELD_BACK = 0.33
-_FOR_ALL, _BY_COLUMN = TypeAdapter(types.Codes), TypeAdapter(dict[Text, types.Codes])
+_FOR_ALL = TypeAdapter(types.Codes)
+_BY_COLUMN = TypeAdapter(dict[Text, types.Codes])
 
 
 def _missing_codes(value: Any) -> Any:
@@ -205,16 +206,19 @@ class Cohort(ConfigSection):
 
     @property
     def files(self) -> list[str]:
+        """The files that hold the cohort."""
         if self.adni:
             return [self.adni.export, self.adni.dxsum, self.adni.ptdemog, self.adni.adas]
         return [self.file] if self.file else []
 
     @property
     def external_files(self) -> list[str]:
+        """The file of external rows, if there is one."""
         return [self.external.file] if self.external and self.external.file else []
 
     @property
     def subgroup_columns(self) -> list[str]:
+        """The columns that results are reported by, with that of the limits first."""
         limited = [self.limits.by] if self.limits and self.limits.by else []
         return [
             *limited,

@@ -51,6 +51,8 @@ class Download(ConfigSection):
 
 
 class Downloads(ConfigSection):
+    """The files of the image sets."""
+
     fashion_train_images: Download
     fashion_train_labels: Download
     fashion_test_images: Download
@@ -86,6 +88,8 @@ class Dense(ConfigSection):
 
 
 class Neural(ConfigSection):
+    """The second paper's experiments on images."""
+
     data: types.Folder
     sources: Downloads
     train_images: Count

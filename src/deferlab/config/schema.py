@@ -21,18 +21,23 @@ from deferlab.config.types import (
     from_text,
 )
 
-MAX_SPLITS, MAX_REPLICATES = 10_000, 1_000
+MAX_SPLITS = 10_000
+MAX_REPLICATES = 1_000
 
 Factors = Distinct[Annotated[float, Field(ge=0.01, le=100), NUMBER]]
 
 
 class Grid(ConfigSection):
+    """The synthetic conditions, which are every combination of these values."""
+
     n: Distinct[Annotated[int, Field(ge=10, le=100_000), WHOLE]]
     prior: Distinct[Share]
     d: Distinct[Annotated[float, Field(ge=0, le=100), NUMBER]]
 
 
 class Search(ConfigSection):
+    """The random search for each member's settings."""
+
     candidates: Count
     folds: types.Several
     repeats: Count
@@ -89,6 +94,8 @@ class AddedMethod(ConfigSection):
 
 
 class PerClass(ConfigSection):
+    """The second paper's experiments on clinical tables."""
+
     cohort: Cohort
     seeds: types.Several
     splits_per_seed: Count
@@ -120,6 +127,8 @@ class Stress(ConfigSection):
 
 
 class Verify(ConfigSection):
+    """Which archived members the target `verify` trains again."""
+
     members: Count
     seed: types.Seed
 
@@ -177,6 +186,7 @@ class Config(ConfigSection):
 
     @property
     def results_folder(self) -> str:
+        """The folder that the run writes to."""
         if self.results:
             # Snakemake warns of every path that starts with "./".
             path = Path(self.results).expanduser()
@@ -184,7 +194,7 @@ class Config(ConfigSection):
         return f"results/{self.preset}" + ("-archive" if self.predictions == "archive" else "")
 
     def training(self) -> dict[str, Any]:
-        """The keys that decide what the members predict."""
+        """Give the keys that decide what the members predict."""
         models = sorted(self.models)
         keys = {"engine", "splits", "calibration_folds", "model_seed", "search"}
         # An archive or a manifest that names no seed has the default.
@@ -197,7 +207,10 @@ class Config(ConfigSection):
 
 
 def json_schema() -> dict[str, Any]:
-    """For an editor to check a user's file, which may leave out any key that has a default."""
+    """Give the schema by which an editor checks a user's config.
+
+    Such a file may leave out any key that has a default.
+    """
     schema = Config.model_json_schema()
     with_defaults = (
         Grid,

@@ -19,11 +19,14 @@ _WORDS = {"true": True, "false": False, "null": None}
 
 
 class ConfigSection(BaseModel):
+    """A map of the config, which refuses an unknown key and a value of the wrong type."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
 
 def from_text(value: Any) -> Any:
-    """
+    """Read a number, a truth or a null that came as text. Other text stays as it is.
+
     >>> from_text(["1e-3", "7", "True", "null", "rbf"])
     [0.001, 7, True, None, 'rbf']
     """
@@ -82,7 +85,8 @@ def _matching(pattern: str, expected: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-WHOLE, NUMBER = BeforeValidator(_whole), BeforeValidator(from_text)
+WHOLE = BeforeValidator(_whole)
+NUMBER = BeforeValidator(from_text)
 
 Whole = Annotated[int, WHOLE]
 Count = Annotated[int, Field(ge=1), WHOLE]

@@ -33,7 +33,10 @@ _LABELS = {_CONVERTED: 1, _STABLE: 0}
 
 
 def conversion_table(exports: Adni, encoding: str | None = None) -> Table:
-    """One row per subject, with features from month 0 only. The notes count every exclusion."""
+    """Build a row for each subject, with features from month 0 only.
+
+    The table's notes count every exclusion. A value that ADNI does not use is refused.
+    """
     notes: list[str] = []
     read = partial(_read, visit_column=exports.visit_column, encoding=encoding, notes=notes)
     diagnoses = read(exports.dxsum, "PTID", "VISCODE", ["DIAGNOSIS"])
@@ -104,7 +107,8 @@ def _read(
 def _values(table: Table, name: str) -> pd.Series:
     if name == "GENOTYPE":
         text = table.text(name, _MISSING)
-        values, valid = text.str.count("4"), text.str.fullmatch("[234] ?/ ?[234]")
+        values = text.str.count("4")
+        valid = text.str.fullmatch("[234] ?/ ?[234]")
     else:
         values = table.numbers(name, (*_MISSING, NO_DIAGNOSIS) if name == "DIAGNOSIS" else _MISSING)
         allowed = {"DIAGNOSIS": (NORMAL, MCI, DEMENTIA), "PTGENDER": (1, 2)}.get(name)
@@ -120,9 +124,10 @@ def _at_month_0(visits: pd.DataFrame) -> pd.DataFrame:
 
 
 def _course(visits: pd.DataFrame, follow_up: int, keep_reverters: bool) -> str:
-    """A key of `_LABELS`, or the reason for exclusion."""
+    """Say whether a subject converted or stayed stable, or else why they are excluded."""
     visits = visits.dropna(subset="DIAGNOSIS")
-    month, diagnosis = visits["month"], visits["DIAGNOSIS"]
+    month = visits["month"]
+    diagnosis = visits["DIAGNOSIS"]
     if not (month == 0).any():
         return "no diagnosis at month 0"
     if diagnosis.iloc[0] != MCI:

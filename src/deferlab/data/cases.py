@@ -20,7 +20,8 @@ from deferlab.follow_up.sample import FollowUpError, draw_fair_sample
 from deferlab.rows import row_hashes
 from deferlab.selective.levels import subgroup_name
 
-MAX_ROWS, MAX_CLASSES = 100_000, 50
+MAX_ROWS = 100_000
+MAX_CLASSES = 50
 
 
 class Cases(NamedTuple):
@@ -67,7 +68,9 @@ def external_table(table: Table, entry: Cohort, expected: Sequence[str]) -> Tabl
         rows = table.cells[_is_external(table, external.column, external.values)]
         return replace(table, source=f"{table.source} (external rows)", cells=rows, notes=())
     encoding = external.encoding or entry.encoding
-    return read_table(str(external.file), expected, MAX_ROWS, external.sheet, encoding)
+    return read_table(
+        str(external.file), expected, max_rows=MAX_ROWS, sheet=external.sheet, encoding=encoding
+    )
 
 
 def followed_to_the_horizon(cases: Cases, features: pd.DataFrame, entry: Cohort) -> Cases:
@@ -126,7 +129,7 @@ def _check_labels(cohort: Table, external: Table, entry: Cohort) -> None:
 
 
 def missing_codes(entry: Cohort, table: Table, column: str) -> list[Any]:
-    """The entry's `missing` is either a map from columns to codes, or a list for every column."""
+    """List the codes that mean a missing value in one column."""
     if not isinstance(entry.missing, Mapping):
         return list(entry.missing)
     alike = (name for name in entry.missing if folded(name) == folded(column))
@@ -136,7 +139,8 @@ def missing_codes(entry: Cohort, table: Table, column: str) -> list[Any]:
 
 def _is_external(table: Table, column: str, values: list[Any]) -> pd.Series:
     key = table.key_for_codes(column)
-    cells, wanted = table.required(column).map(key), [key(value) for value in values]
+    cells = table.required(column).map(key)
+    wanted = [key(value) for value in values]
     held = sorted(cells.unique())
     place = f"{table.source}, column {table.find(column)!r}"
     if absent := [value for value in wanted if value not in held]:
@@ -157,7 +161,7 @@ def _cases(table: Table, entry: Cohort, is_part: bool = False) -> Cases:
         missing = missing_codes(entry, table, name)
         subgroups[subgroup_name(name)] = included.subgroups(name, missing)
     groups = included.groups(entry.group) if entry.group else None
-    return Cases(included, outcome, _ids(included, entry), groups, subgroups)
+    return Cases(included, outcome, ids=_ids(included, entry), groups=groups, subgroups=subgroups)
 
 
 def _check_classes(table: Table, outcome: Outcome) -> None:

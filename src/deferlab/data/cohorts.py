@@ -44,14 +44,20 @@ _RENAMED = {name: f"{name} (feature)" for name in ("label", "id", "group")}
 
 
 def build_cohort(entry: Cohort) -> Dataset:
+    """Read a cohort's files, and build its data set."""
     return from_table(*read_source(entry))
 
 
 def from_survset(table: Table, factors: list[str], entry: Cohort) -> Dataset:
+    """Build a data set from one of SurvSet's tables, whose `factors` are categories."""
     return from_table(*_survset_source(table, factors, entry))
 
 
 def from_table(table: Table, entry: Cohort) -> Dataset:
+    """Build the data set of a cohort's development rows.
+
+    A table is refused if a column does not fit its role, if it has too many columns, or if it repeats patients without a `group`.
+    """
     # Before any cell is read. A few columns may yet go, as row numbers or as mostly missing.
     _check_width(table, len(table.cells.columns) - len(entry.drop) - len(entry.roles), allowance=4)
     for name in entry.missing if isinstance(entry.missing, dict) else []:
@@ -119,11 +125,15 @@ def refuse_unfit(dataset: Dataset) -> None:
 
 
 def feature_schema(dataset: Dataset, entry: Cohort) -> list[Feature]:
-    """The data set's features, under the names that they have in the user's file."""
+    """Give the data set's features, under the names that they have in the user's file."""
     features = dataset.features.rename(columns={new: old for old, new in _RENAMED.items()})
     headers = Table(entry.name, features)
-    codes, percentages = partial(missing_codes, entry, headers), dataset.percentages
-    return [Feature.of(name, features[name], codes(name), name in percentages) for name in features]
+    codes = partial(missing_codes, entry, headers)
+    percentages = dataset.percentages
+    return [
+        Feature.of(name, features[name], missing=codes(name), is_percent=name in percentages)
+        for name in features
+    ]
 
 
 def group_column(dataset: Dataset, entry: Cohort) -> str | None:
@@ -138,7 +148,9 @@ def read_source(entry: Cohort) -> tuple[Table, Cohort]:
         return table, entry.model_copy(update=adni.COLUMNS)
     if entry.survset:
         return _survset_source(*survset.load(entry.survset), entry)
-    return read_table(str(entry.file), entry.roles, MAX_ROWS, entry.sheet, entry.encoding), entry
+    return read_table(
+        str(entry.file), entry.roles, max_rows=MAX_ROWS, sheet=entry.sheet, encoding=entry.encoding
+    ), entry
 
 
 def _survset_source(table: Table, factors: list[str], entry: Cohort) -> tuple[Table, Cohort]:
@@ -193,7 +205,9 @@ def _features(table: Table, entry: Cohort) -> _Features:
             columns[name] = ticks
             tick_boxes.append(name)
         elif table.text(name, codes[name]).count() >= half:
-            columns[name] = feature(table, name, codes[name], name in categorical)
+            columns[name] = feature(
+                table, name, missing=codes[name], is_categorical=name in categorical
+            )
             if table.numerals_in(name).is_percent.any():
                 percentages.append(name)
     if not columns:
@@ -243,7 +257,8 @@ def _copies_found(n_copies: int, n_rows: int) -> str:
 
 def _refuse_repeats(cases: Cases, features: pd.DataFrame, entry: Cohort) -> None:
     """Refuse a column of IDs that repeat, unless the user has said what it is."""
-    table, label = cases.table, cases.outcome.label.to_numpy()
+    table = cases.table
+    label = cases.outcome.label.to_numpy()
     if entry.limits and (cause := repeats(table, label, features)):
         raise InputError(
             f"{table.source}: {cause}. The limits would not hold if a patient both trained "
@@ -270,7 +285,7 @@ def _check_width(table: Table, width: int, allowance: int = 0) -> None:
 
 
 def _critical(table: Table, entry: Cohort, outcome: Outcome) -> tuple[int, ...]:
-    """Critical classes are the outcome's values or, with horizons, grades counted from 0."""
+    """Number the critical classes, which are labels or, with horizons, grades from 0."""
     names = outcome.classes if entry.outcome else tuple(map(str, range(len(outcome.classes))))
     keys = {label_key(label) for label in entry.critical}
     if not keys < set(map(label_key, names)):

@@ -54,6 +54,7 @@ class Dataset:
     outcome: OutcomeDefinition | None = None
 
     def write(self, path: PathLike) -> None:
+        """Store it as one Parquet file."""
         table = self.features.assign(label=self.label).rename_axis("id")
         if self.groups is not None:
             table = table.set_index(pd.Index(self.groups, name="group"), append=True)
@@ -77,10 +78,12 @@ class Dataset:
 
     @classmethod
     def read(cls, path: PathLike) -> Self:
+        """Read what `write` stored, in this release or an earlier one."""
         table, stored = read_parquet(path)
         notes, warnings = stored_notes(stored)
         index = {name: table.index.get_level_values(name) for name in table.index.names}
-        ids, groups = index.pop("id"), index.pop("group", None)
+        ids = index.pop("id")
+        groups = index.pop("group", None)
         return cls(
             name=stored["name"],
             features=table.drop(columns="label").set_axis(ids),
@@ -112,12 +115,12 @@ class Dataset:
         }
 
     def run_id(self, training: str) -> str:
-        """What a run's model shares with its pooled predictions: the rows, and the settings."""
+        """Hash the rows and the settings, which a run's model and pooled predictions share."""
         rows = pd.util.hash_pandas_object(self.features.assign(label=self.label), index=False)
         return hashlib.sha256(np.sort(rows).tobytes() + training.encode()).hexdigest()[:12]
 
     def digest(self) -> str:
-        """A hash of all that training sees."""
+        """Hash all that training sees."""
         digest = hashlib.sha256(pd.util.hash_pandas_object(self.features, index=False).to_numpy())
         for array in (self.label, self.groups):
             digest.update(b"" if array is None else array.astype("<i8").tobytes())

@@ -147,7 +147,8 @@ class Feature:
         dash = "-" if "-" in code_of else None
         text = table.text(self.name, self.missing).mask(cells.isin(DASHES), dash)
         found = {label: code_of.get(key(label), UNSEEN) for label in text.dropna().unique()}
-        trained, given = _as_truth(pd.Series(levels)), _as_truth(text)
+        trained = _as_truth(pd.Series(levels))
+        given = _as_truth(text)
         if given and sorted(trained.values()) == [0, 1]:
             by_truth = {truth: levels.index(level) for level, truth in trained.items()}
             found = {label: by_truth[truth] for label, truth in given.items()}

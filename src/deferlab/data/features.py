@@ -33,12 +33,15 @@ def as_tick_box(table: Table, name: str, missing: Sequence[Any]) -> pd.Series | 
 
 
 def is_tick_box(levels: Sequence[str]) -> bool:
-    """Whether these are the levels of a column that `as_tick_box` read."""
+    """Say whether these are the levels of a column that `as_tick_box` read."""
     return len(levels) == 2 and BLANK in levels
 
 
 def feature(table: Table, name: str, missing: Sequence[Any], is_categorical: bool) -> pd.Series:
-    """Floats or categories. Numbers with stray text among them are an error, not categories."""
+    """Read a column as floats or as categories.
+
+    Numbers with stray text among them are refused, and so is text that looks like IDs.
+    """
     text = table.text(name, missing)
     if not is_categorical:
         filled = text.notna().to_numpy()
@@ -56,7 +59,7 @@ def feature(table: Table, name: str, missing: Sequence[Any], is_categorical: boo
 
 
 def is_row_number(table: Table, name: str) -> bool:
-    """Whether this is the index that pandas or R writes beside a table."""
+    """Say whether this is the index that pandas or R writes beside a table."""
     # R calls the column X when it reads such a file again, and pandas writes `index` for Stata.
     is_renamed = name in ("X", "index") and name == table.cells.columns[0]
     if not (is_renamed or _UNNAMED.fullmatch(name)):
@@ -69,6 +72,7 @@ def is_row_number(table: Table, name: str) -> bool:
 
 
 def encoded_width(features: pd.DataFrame) -> int:
+    """Count the columns that the features take after one-hot encoding."""
     return sum(len(t.categories) if t == "category" else 1 for t in features.dtypes)
 
 

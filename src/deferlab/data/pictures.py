@@ -37,7 +37,7 @@ def check_picture(path: PathLike) -> None:
 
 
 def is_deep(path: PathLike) -> bool:
-    """Whether an image has over 8 bits of grey, so that its brightness depends on a `Span`."""
+    """Say whether an image has over 8 bits of grey, so that its brightness depends on a `Span`."""
     with _opened(path) as file:
         return file.mode.startswith("I")
 
@@ -50,7 +50,8 @@ def span_of(paths: Iterable[PathLike]) -> Span:
     usual_high, highest = ends[:, 2:].max(axis=0).tolist()
     # A few stray pixels would otherwise leave the rest of every image with a handful of greys.
     if 0 < 4 * (usual_high - usual_low) < highest - lowest:
-        lowest, highest = usual_low, usual_high
+        lowest = usual_low
+        highest = usual_high
     # Zero stays black, unless the values lie far above it.
     low = 0 if 0 <= lowest <= highest / 8 else lowest
     return Span(low, max(highest, low + 1))
@@ -117,7 +118,7 @@ def _opened(path: PathLike) -> Iterator[Any]:
 
 
 def _is_stack(file: Any) -> bool:
-    """Whether a further frame is neither a thumbnail nor, in a phone's JPEG, a second view."""
+    """Say whether a further frame is neither a thumbnail nor, in a phone's JPEG, a second view."""
     if file.format == "MPO" or getattr(file, "n_frames", 1) == 1:
         return False
     first, *others = (frame.width * frame.height for frame in ImageSequence.Iterator(file))

@@ -7,14 +7,17 @@ from deferlab.files.table import Table
 
 
 def catalogue() -> pd.DataFrame:
-    """SurvSet's counts of rows and columns for each cohort whose features are fixed in time."""
+    """Give the size of each of SurvSet's cohorts whose features are fixed in time."""
     from SurvSet.data import SurvLoader
 
     return SurvLoader().df_ds.query("not is_td").set_index("ds")
 
 
 def load(name: str) -> tuple[Table, list[str]]:
-    """The table, with SurvSet's prefixes cut where they can be, and its categorical columns."""
+    """Give a cohort's table, and its categorical columns. An unknown name is refused.
+
+    SurvSet's prefixes are cut from the columns' names, where those stay distinct.
+    """
     from SurvSet.data import SurvLoader
 
     names = list(catalogue().index)

@@ -119,11 +119,14 @@ def _is_a_date(name: str, column: pd.Series) -> bool:
 
 def _aurocs(features: pd.DataFrame, is_member: pd.Series) -> pd.Series:
     """Each feature's best of ranking by its value, either way round, and by its being missing."""
-    numbers, member = features.select_dtypes(float), is_member.to_numpy()
-    values, rates = numbers.to_numpy(), {}
+    numbers = features.select_dtypes(float)
+    member = is_member.to_numpy()
+    values = numbers.to_numpy()
+    rates = {}
     for name, column in features.select_dtypes("category").items():
         codes = column.cat.codes.to_numpy(np.int64) + 1
-        sizes, members = np.bincount(codes)[codes], np.bincount(codes, member)[codes]
+        sizes = np.bincount(codes)[codes]
+        members = np.bincount(codes, member)[codes]
         # A small category takes the overall rate, or it would predict itself.
         rates[name] = np.where(sizes >= 5, members / sizes, member.mean())
     filled = np.where(np.isnan(values), np.nanmedian(values, axis=0) if values.size else 0, values)

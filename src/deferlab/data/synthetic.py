@@ -28,7 +28,8 @@ class Condition(NamedTuple):
 
     @property
     def name(self) -> str:
-        """
+        """The name of its data set.
+
         >>> Condition(1000, 0.1, 1).name, Condition(300, 0.125, 0.25, replicate=2).name
         ('n1000_p0.10_d1.0', 'n300_p0.125_d0.25_r2')
         """
@@ -37,6 +38,7 @@ class Condition(NamedTuple):
 
     @property
     def class_counts(self) -> tuple[int, int]:
+        """How many negatives and how many positives it has."""
         n_positive = round(self.n * self.prior)
         return self.n - n_positive, n_positive
 
@@ -44,7 +46,7 @@ class Condition(NamedTuple):
 def conditions(
     sizes: Sequence[int], priors: Sequence[float], separations: Sequence[float], replicates: int = 1
 ) -> list[Condition]:
-    """Every combination, in ascending order."""
+    """List every combination, in ascending order."""
     cells = product(sizes, priors, separations, range(replicates))
     return sorted(Condition(*cell) for cell in cells)
 
@@ -65,7 +67,7 @@ def generate(condition: Condition, generator: str | None = None, seed: int = 0) 
     n, prior, d, _ = condition
     rng = np.random.default_rng([seed, *condition.name.encode()] if seed else _seed(condition))
     if generator is None:
-        values, label = gaussians(n, prior, d, rng)
+        values, label = gaussians(n, prior, d=d, rng=rng)
     else:
         values, label = _checked(extensions.call(generator, n, prior, d, rng), n, generator)
     features = pd.DataFrame(values).add_prefix("x")
@@ -73,7 +75,7 @@ def generate(condition: Condition, generator: str | None = None, seed: int = 0) 
 
 
 def gaussians(n: int, prior: float, d: float, rng: np.random.Generator) -> tuple[Floats, Integers]:
-    """Features whose signal decays, and labels. The order of the draws is the authors'."""
+    """Draw features whose signal decays, and labels, in the authors' order of draws."""
     n_negative, n_positive = Condition(n, prior, d).class_counts
     negatives = rng.normal(size=(n_negative, N_FEATURES))
     positives = rng.normal(loc=d * SIGNAL, size=(n_positive, N_FEATURES))
@@ -83,7 +85,10 @@ def gaussians(n: int, prior: float, d: float, rng: np.random.Generator) -> tuple
 
 
 def _seed(condition: Condition) -> int | np.random.SeedSequence:
-    """Replicate 0 has the authors' seed. Cells can share that, so the others use their names."""
+    """Give the authors' seed for replicate 0.
+
+    Cells can share that seed, so the other replicates are seeded by their names.
+    """
     n, prior, d, replicate = condition
     if replicate == 0:
         return 42 + round(1000 * prior) + round(100 * d) + n

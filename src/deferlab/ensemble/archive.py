@@ -47,6 +47,7 @@ def pack(
 
 
 def write_manifest(files: Iterable[PathLike], path: PathLike) -> None:
+    """Describe an archive's files, and refuse them unless they were trained alike."""
     records: dict[str, dict[str, Any]] = {
         file.stem: read_parquet(file).metadata | {"sha256": _checksum(file)}
         for file in map(Path, files)
@@ -68,6 +69,8 @@ def write_manifest(files: Iterable[PathLike], path: PathLike) -> None:
 
 
 class Archive:
+    """An archive's folder. Opening one whose manifest is absent or damaged is refused."""
+
     def __init__(self, folder: PathLike) -> None:
         self.folder = Path(folder)
         path = self.folder / MANIFEST
@@ -76,7 +79,8 @@ class Archive:
         try:
             self.manifest = json.loads(path.read_bytes())
             check_format_version(self.manifest["format_version"], path, FORMAT_VERSION)
-            self.settings, self.commits = self.manifest["settings"], self.manifest["commits"]
+            self.settings = self.manifest["settings"]
+            self.commits = self.manifest["commits"]
             self.checksums = {name: r["sha256"] for name, r in self.manifest["datasets"].items()}
             self.definitions = {n: r["definition"] for n, r in self.manifest["datasets"].items()}
         except (json.JSONDecodeError, UnicodeError, KeyError, TypeError, AttributeError) as error:
@@ -150,6 +154,7 @@ class Archive:
         return config.model_copy(update={"cohorts": cohorts})
 
     def members(self, name: str, dataset: Dataset) -> pd.DataFrame:
+        """Give a data set's member predictions, and refuse them if its rows have changed."""
         table, metadata = read_parquet(self._whole_file(name))
         if metadata["settings"] != self.settings:
             raise InputError(f"the archive is damaged: {MANIFEST} misstates how {name} was trained")

@@ -32,10 +32,13 @@ class Task(NamedTuple):
 
     @property
     def name(self) -> str:
+        """The member's model and split, for a log."""
         return f"{self.recipe.model}/{self.split:02}"
 
 
 class Failure(NamedTuple):
+    """Why a member could not be trained."""
+
     cause: str
     traceback: str
 

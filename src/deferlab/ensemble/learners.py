@@ -11,7 +11,10 @@ SVC_MAX_ITER = 5_000_000
 
 
 class Learner(NamedTuple):
-    """Code is named by reference, so that a job imports and depends on its own learner's alone."""
+    """A kind of classifier, and how to make one.
+
+    Code is named by reference, so that a job imports its own learner's alone.
+    """
 
     label: str
     # A scikit-learn classifier: its class, an instance, or a function that returns one.
@@ -23,7 +26,7 @@ class Learner(NamedTuple):
     max_rows: int | None = None
 
     def build(self, seed: int) -> Any:
-        """A new classifier, seeded and on one thread: jobs spread members over cores instead."""
+        """Make a seeded classifier on one thread, and refuse what is no classifier."""
         from sklearn.base import clone
 
         found = extensions.load(self.classifier)
@@ -73,4 +76,5 @@ LEARNERS = {
 
 
 def label_of(model: str) -> str:
+    """Give a learner's name as a reader sees it."""
     return LEARNERS[model].label if model in LEARNERS else model

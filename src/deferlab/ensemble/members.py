@@ -22,14 +22,17 @@ logger = logging.getLogger(__name__)
 
 
 def train_member(dataset: Dataset, recipe: Recipe, split: int) -> pd.DataFrame:
-    """One row per test case: its `row` in the data set, its probabilities, and the `settings`.
+    """Train one member, and give a row for each of its test cases.
+
+    Each has its `row` in the data set, its probabilities, and the winning `settings`.
 
     Two classes give the positive one's `probability`; more give `probability_0` and so on.
     """
     sample = Sample.of(dataset)
     train_rows, test_rows = train_and_test(sample, split, recipe.study_seed)
     test_rows = np.sort(test_rows)
-    train, new = sample.take(train_rows), sample.values[test_rows]
+    train = sample.take(train_rows)
+    new = sample.values[test_rows]
     probabilities, winner = fit_and_predict(train, new, recipe)
 
     if probabilities.shape[1] == 2:
@@ -40,7 +43,7 @@ def train_member(dataset: Dataset, recipe: Recipe, split: int) -> pd.DataFrame:
 
 
 def fit_and_predict(train: Sample, new: Floats, recipe: Recipe) -> tuple[Floats, Settings]:
-    """The calibrated winner's probabilities for the new rows, and its settings.
+    """Give the calibrated winner's probabilities for the new rows, and its settings.
 
     The work runs on one thread, so that no sum's order depends on the core count.
     """
@@ -50,7 +53,7 @@ def fit_and_predict(train: Sample, new: Floats, recipe: Recipe) -> tuple[Floats,
 
 
 def search(train: Sample, recipe: Recipe) -> Settings:
-    """The settings that win the search."""
+    """Find the settings that win the search."""
     return _search(train, recipe)[0]
 
 
@@ -69,7 +72,7 @@ def _one_thread(recipe: Recipe, engine: ModuleType) -> AbstractContextManager[ob
 
 @cache
 def _thread_pools(learner: str) -> ThreadpoolController:
-    """A controller knows only the libraries that were loaded before it, and is slow to make."""
+    """Make a controller of threads, once the learner's libraries are loaded."""
     load(learner)
     return ThreadpoolController()
 

@@ -27,6 +27,7 @@ class Members(NamedTuple):
 
 
 def read_members(paths: Iterable[PathLike]) -> Members:
+    """Read some members' files into one table."""
     tables, metadata = zip(*map(read_arrow, paths), strict=True)
     rows = pa.concat_tables(tables).replace_schema_metadata().to_pandas(use_threads=False)
     for key in ("model", "split"):
@@ -35,7 +36,7 @@ def read_members(paths: Iterable[PathLike]) -> Members:
 
 
 def as_rows(members: Floats) -> pd.DataFrame:
-    """Members x cases x classes, as `pool` takes them."""
+    """Turn members x cases x classes into the rows that `pool` takes."""
     split, row = np.indices(members.shape[:2]).reshape(2, -1)
     rows = pd.DataFrame(members.reshape(len(row), -1)).add_prefix("probability_")
     return rows.assign(model="network", split=split, row=row)
@@ -85,8 +86,8 @@ def pool(
     return Predictions(
         mean.to_numpy(),
         thresholds,
-        dataset.label[rows],
-        scores | {"n_predictions": counts},
+        label=dataset.label[rows],
+        scores=scores | {"n_predictions": counts},
         ids=dataset.features.index[rows].to_numpy(),
         groups=None if dataset.groups is None else dataset.groups[rows],
         name=dataset.name,

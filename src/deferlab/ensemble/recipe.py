@@ -24,7 +24,7 @@ _BYSTANDERS = (
 
 
 def reseeded(seed: int, study_seed: int) -> int:
-    """A seed as it is under the config's `seed`, whose default of 0 changes none."""
+    """Mix the config's `seed` into another seed. Its default of 0 changes nothing."""
     if not study_seed:
         return seed
     return int(np.random.default_rng([study_seed, seed]).integers(2**31))
@@ -51,7 +51,7 @@ class Recipe:
 
     @classmethod
     def of(cls, training: Mapping[str, Any], model: str) -> Self:
-        """One model's recipe, from a config's `training()` or an archive's copy of it."""
+        """Make one model's recipe, from a config's `training()` or an archive's copy."""
         study = training.get("seed", 0)
         return cls(
             model=model,
@@ -66,14 +66,16 @@ class Recipe:
 
     @property
     def learner(self) -> Learner:
+        """The paper's learner of this name, or the user's own."""
         return Learner(self.model, self.classifier) if self.classifier else LEARNERS[self.model]
 
     @property
     def searches(self) -> bool:
+        """Whether any setting has several values to choose from."""
         return any(isinstance(values, dict | list) for values in self.space.values())
 
     def code_digest(self) -> str:
-        """A hash of the code that this recipe runs, and of no other model's."""
+        """Hash the code that this recipe runs, and no other model's."""
         own = self.classifier or (self.learner.fast if self.engine == "fast" else None)
         references = ["deferlab.ensemble.members", *([own] if own else [])]
         return code_digest(*references, ignoring=_BYSTANDERS)

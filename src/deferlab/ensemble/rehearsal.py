@@ -18,4 +18,4 @@ def rehearse(recipe: Recipe) -> None:
     values = np.random.default_rng(0).normal(size=(24, 3)) + label[:, None]
     brief = replace(recipe, folds=2, repeats=1, calibration_folds=2)
     with collected():
-        fit_and_predict(Sample(values, np.zeros(3, bool), label, None), values, brief)
+        fit_and_predict(Sample(values, np.zeros(3, bool), label=label, groups=None), values, brief)

@@ -10,12 +10,17 @@ from deferlab.ensemble.recipe import Recipe, Settings
 
 
 def distributions(space: Mapping[str, Any]) -> dict[str, Any]:
+    """Turn a space of the config into the lists and distributions of scikit-learn."""
     return {setting: _distribution(values) for setting, values in space.items()}
 
 
 def candidates(recipe: Recipe) -> list[Settings]:
-    """What `RandomizedSearchCV` would try, in its order. Fixed settings give one candidate."""
-    space, count = distributions(recipe.space), recipe.candidates
+    """List what `RandomizedSearchCV` would try, in its order.
+
+    Fixed settings give one candidate.
+    """
+    space = distributions(recipe.space)
+    count = recipe.candidates
     if all(isinstance(values, list) for values in space.values()):
         count = min(count, len(ParameterGrid(space)))
     return list(ParameterSampler(space, count, random_state=recipe.seed))

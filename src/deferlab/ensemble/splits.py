@@ -36,40 +36,45 @@ class Sample:
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
+        """Code a data set's features as one matrix."""
         features = dataset.features.copy(deep=False)
         is_categorical = np.array([dtype.name == "category" for dtype in features.dtypes])
         for name in features.columns[is_categorical]:
             features[name] = features[name].cat.codes.where(features[name].notna())
         matrix = np.array(features.to_numpy(np.float64), order="C")
-        return cls(matrix, is_categorical, dataset.label, dataset.groups)
+        return cls(matrix, is_categorical, label=dataset.label, groups=dataset.groups)
 
     def take(self, rows: Rows) -> Self:
+        """Keep these rows, in this order."""
         groups = None if self.groups is None else self.groups[rows]
         return type(self)(self.values[rows], self.is_categorical, self.label[rows], groups)
 
 
 def split_seed(split: int) -> int:
-    """The authors' 30 seeds, all below 100, and then 130, 131 and so on."""
+    """Give a split's seed: one of the authors' 30, and after those 130, 131 and so on."""
     return PAPER_SEEDS[split] if split < len(PAPER_SEEDS) else 100 + split
 
 
 def train_and_test(sample: Sample, split: int, study_seed: int = 0) -> tuple[Rows, Rows]:
-    """The rows of `train_test_split(test_size=0.2, stratify=label)`, in its order."""
+    """Give the rows of `train_test_split(test_size=0.2, stratify=label)`, in its order."""
     seed = reseeded(split_seed(split), study_seed)
     settings = {"n_splits": 1, "test_size": TEST_SHARE, "random_state": seed}
     return _divide(_Outcomes.of(sample), StratifiedShuffleSplit, **settings)[0]
 
 
 def search_folds(train: Sample, recipe: Recipe) -> list[tuple[Rows, Rows]]:
+    """Give the rows to fit on and to hold out, in each fold of the search."""
     settings = {"n_splits": recipe.folds, "n_repeats": recipe.repeats, "random_state": recipe.seed}
     return _divide(_Outcomes.of(train), RepeatedStratifiedKFold, **settings)
 
 
 def calibration_folds(train: Sample, recipe: Recipe) -> list[tuple[Rows, Rows]]:
+    """Give the rows to fit on and to hold out, in each fold of the calibration."""
     return _divide(_Outcomes.of(train), StratifiedKFold, n_splits=recipe.calibration_folds)
 
 
 def held_out_folds(sample: Sample, seed: int) -> list[tuple[Rows, Rows]]:
+    """Give five folds, in which each row is held out once."""
     settings = {"n_splits": round(1 / TEST_SHARE), "n_repeats": 1, "random_state": seed}
     return _divide(_Outcomes.of(sample), RepeatedStratifiedKFold, **settings)
 
@@ -89,7 +94,8 @@ class _Outcomes(NamedTuple):
 # The models of one split follow one another, and share its three divisions.
 @lru_cache(maxsize=3)
 def _divide(outcomes: _Outcomes, kind: type, **settings: float) -> list[tuple[Rows, Rows]]:
-    label, splitter = np.array(outcomes.label), kind(**settings)
+    label = np.array(outcomes.label)
+    splitter = kind(**settings)
     if outcomes.groups is None:
         return list(splitter.split(label, label))
     _, group_of_row = np.unique(outcomes.groups, return_inverse=True)

@@ -16,6 +16,7 @@ from deferlab.ensemble.splits import Sample
 
 
 def preprocessing(is_categorical: Flags) -> ColumnTransformer:
+    """Make the step that fills blanks, scales numbers and encodes categories."""
     median = SimpleImputer(strategy="median", keep_empty_features=True)
     numbers = make_pipeline(median, StandardScaler())
     categories = make_pipeline(
@@ -27,7 +28,7 @@ def preprocessing(is_categorical: Flags) -> ColumnTransformer:
 
 
 def search(train: Sample, recipe: Recipe) -> Floats:
-    """Each candidate's mean average precision over the search folds."""
+    """Give each candidate's mean average precision over the search folds."""
     randomized_search = RandomizedSearchCV(
         _pipeline(train, recipe, {}),
         {f"model__{name}": values for name, values in spaces.distributions(recipe.space).items()},
@@ -42,12 +43,14 @@ def search(train: Sample, recipe: Recipe) -> Floats:
 
 
 def predict(train: Sample, new: Floats, recipe: Recipe, settings: Settings) -> Floats:
-    """Platt-calibrated probabilities for the `new` rows, one column per class."""
+    """Give Platt-calibrated probabilities for the `new` rows, as rows x classes."""
     return fit(train, recipe, settings).predict_proba(new)
 
 
 def fit(train: Sample, recipe: Recipe, settings: Settings) -> CalibratedClassifierCV:
-    pipeline, folds = _pipeline(train, recipe, settings), splits.calibration_folds(train, recipe)
+    """Fit a model with these settings in each calibration fold, with its sigmoid."""
+    pipeline = _pipeline(train, recipe, settings)
+    folds = splits.calibration_folds(train, recipe)
     calibrated = CalibratedClassifierCV(pipeline, method="sigmoid", cv=folds)
     # A stored model has no need of the folds' row numbers.
     return calibrated.fit(train.values, train.label).set_params(cv=recipe.calibration_folds)

@@ -23,7 +23,7 @@ TOLERANCE = 0.002
 def verify(
     archive: Archive, per_model: int, seed: int, trusted: Collection[str] = ()
 ) -> pd.DataFrame:
-    """One row for each randomly chosen member: how far its retrained predictions lie.
+    """Retrain some randomly chosen members, and say how far each has moved.
 
     An archive may be a stranger's, so of the code that it names only the `trusted` is imported.
     """
@@ -34,7 +34,8 @@ def verify(
             f"the archive was made with {listing(foreign)}: give the config that names it"
         )
 
-    rng, rows = np.random.default_rng(seed), []
+    rng = np.random.default_rng(seed)
+    rows = []
     for model in np.repeat(training["models"], per_model).tolist():
         name = str(rng.choice(sorted(archive.definitions)))
         split = int(rng.integers(training["splits"]))

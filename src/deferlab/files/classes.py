@@ -12,7 +12,8 @@ from deferlab.files.table import Table
 
 def matching(table: Table, patterns: Sequence[str]) -> dict[str, str]:
     """Give each header that a pattern such as `p_*` matches, with its starred part."""
-    headers, found = list(table.cells.columns), dict[str, str]()
+    headers = list(table.cells.columns)
+    found = dict[str, str]()
     for pattern in patterns:
         # A bracket is part of a name, as in JMP's Prob[high], and not a set of letters.
         like = folded(pattern).replace("[", "[[]")
@@ -29,14 +30,18 @@ def class_columns(table: Table, outcome: str, patterns: Sequence[str]) -> dict[s
     found = matching(table, patterns)
     found.pop(table.find(outcome), None)
     labels = set(table.keys(outcome).dropna())
-    kept = {h: name for h, name in found.items() if not _holds_answers(table, h, found, labels)}
+    kept = {
+        h: name
+        for h, name in found.items()
+        if not _holds_answers(table, h, found=found, labels=labels)
+    }
     return dict(zip(kept, _without_shared_ends(list(kept.values()), labels), strict=True))
 
 
 def _holds_answers(
     table: Table, header: str, found: Mapping[str, str], labels: Collection[str]
 ) -> bool:
-    """Whether a column is the predicted class, as `.pred_class` and H2O's `predict` are."""
+    """Say whether a column is the predicted class, as `.pred_class` and H2O's `predict` are."""
     if label_key(found[header]) in labels:
         return False
     classes = {*labels, *map(label_key, found.values())}

@@ -55,7 +55,7 @@ def _explain(path: str | Path, text: str, error: yaml.MarkedYAMLError) -> str:
 
 
 def _refuse_repeated_keys(path: str | Path, node: yaml.Node) -> None:
-    """YAML keeps the last value of a repeated key, so a forgotten dash would lose a cohort."""
+    """Refuse a repeated key, of which YAML would keep only the last value."""
     if isinstance(node, yaml.SequenceNode):
         for item in node.value:
             _refuse_repeated_keys(path, item)

@@ -70,7 +70,8 @@ def _decode(source: str, raw: bytes, encoding: str | None) -> _Decoded:
 
         # Latin-1 adds the five bytes that Windows-1252 lacks, so that no detector is ever asked.
         decoded = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252", "latin-1"])
-        text, encoding = str(decoded.unicode_markup), str(decoded.original_encoding)
+        text = str(decoded.unicode_markup)
+        encoding = str(decoded.original_encoding)
         if "utf" not in encoding and (word := re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", text)):
             notes.append(
                 f"{source} was read as Windows-1252, which gives {word[0]!r}. "

@@ -47,7 +47,7 @@ def _has_lost_last_zero(ids: pd.Series) -> pd.Series:
 
 
 def numbers_from_one(ids: pd.Series) -> bool:
-    """Whether some IDs are just 1 to n, or 0 to n, as the rows of any file may be numbered."""
+    """Say whether some IDs are just 1 to n, or 0 to n, as the rows of any file may be numbered."""
     if not ids.str.fullmatch(r"\d{1,9}").all():
         return False
     numbers = ids.astype(int).drop_duplicates()

@@ -33,7 +33,8 @@ class Header(NamedTuple):
 
 def best_header(rows: Iterable[Row], expected: Sequence[str]) -> Header:
     """Find the first row with the most `expected` names, and then the most cells."""
-    wanted, best = set(map(folded, expected)), Header(0, 0, 0)
+    wanted = set(map(folded, expected))
+    best = Header(0, 0, 0)
     for position, (_, cells) in enumerate(islice(rows, HEADER_WITHIN)):
         # A row can do no better than a header with every name and at least as many cells.
         if best.n_expected < len(wanted) or best.n_filled < len(cells):
@@ -105,7 +106,7 @@ def _read_body(
     n_empty = 0
     while piece := list(islice(rows, 1 + _CELLS_AT_A_TIME // width)):
         filled = {
-            number: _cut_to_width(source, number, cells, width)
+            number: _cut_to_width(source, number, cells=cells, width=width)
             for number, cells in piece
             if not _is_empty(cells)
         }
@@ -126,7 +127,8 @@ def _has_row_names(header: Sequence[str], body: Sequence[Row]) -> bool:
 
 def _without_footnotes(table: Table) -> Table:
     """Drop lone text that ends the table, after a gap or in the form of a note."""
-    cells, lone = table.cells, {}
+    cells = table.cells
+    lone = {}
     for number in reversed(cells.index[-20:]) if cells.shape[1] > 1 else ():
         filled = [str(cell).strip() for cell in cells.loc[number] if str(cell).strip()]
         if len(filled) > 1 or not re.search(r"[^\W\d]", filled[0]):

@@ -23,14 +23,16 @@ def _numeral(decimal: str, grouping: str) -> str:
     return rf"[-+]?({whole}([{decimal}][0-9]*)?|[{decimal}][0-9]+)([eE][-+]?[0-9]+)?"
 
 
-_WITH_POINT, _WITH_COMMA = _numeral(".", ","), _numeral(",", ".")
+_WITH_POINT = _numeral(".", ",")
+_WITH_COMMA = _numeral(",", ".")
 
 
 class NumeralError(ValueError):
     """A cell that cannot be read as a number, by its place in its column."""
 
     def __init__(self, place: int, cause: str) -> None:
-        self.place, self.cause = place, cause
+        self.place = place
+        self.cause = cause
 
 
 class Numerals(NamedTuple):
@@ -73,7 +75,8 @@ class Numerals(NamedTuple):
     @property
     def marks(self) -> set[str]:
         """The decimal marks of those cells that can be read in only one way."""
-        point, comma = ~np.isnan(self.with_point), ~np.isnan(self.with_comma)
+        point = ~np.isnan(self.with_point)
+        comma = ~np.isnan(self.with_comma)
         return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
 
     def take(self, cells: slice | Flags) -> Self:

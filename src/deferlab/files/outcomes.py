@@ -86,7 +86,7 @@ class OutcomeColumn(NamedTuple):
 
     def read(self, table: Table) -> Outcome:
         """Read outcomes of 0 and 1. A column that lacks either is refused."""
-        outcome = binary(table, self.name, self.positive, self.negative)
+        outcome = binary(table, self.name, positive=self.positive, negative=self.negative)
         if outcome.label.nunique() == 1:
             raise self.one_class_error(table)
         return outcome

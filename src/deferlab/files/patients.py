@@ -55,7 +55,8 @@ def repeats(table: Table, label: Integers, values: pd.DataFrame) -> str | None:
 
 
 def _holds_ids(table: Table, header: str, label: Integers) -> bool:
-    column, name = table.cells[header], folded(header)
+    column = table.cells[header]
+    name = folded(header)
     if ID_NAME.fullmatch(name):
         return table.text(header).nunique() >= _FEWEST_IDS
     if name == "group":

@@ -54,7 +54,9 @@ class InputFile(NamedTuple):
     def read(self, *columns: str | None) -> Table:
         """Read the table, and refuse one that lacks any of these columns."""
         expected = [column for column in columns if column]
-        return read_table(self.file, expected, MAX_PREDICTIONS, self.sheet, self.encoding)
+        return read_table(
+            self.file, expected, max_rows=MAX_PREDICTIONS, sheet=self.sheet, encoding=self.encoding
+        )
 
 
 def read_table(
@@ -76,14 +78,14 @@ def read_table(
         if raw.startswith(b"PAR1"):
             table = _read_parquet(source, raw, max_rows)
         elif raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            table = read_workbook(source, raw, expected, sheet)
+            table = read_workbook(source, raw, expected=expected, sheet=sheet)
         elif raw.startswith(b"<stata_dta>") or source.lower().endswith(".dta"):
             table = from_frame(source, read_stata(raw))
         elif _JSON.match(raw):
             table = _read_json(source, raw, max_rows)
         else:
             _check_lines(source, raw, max_rows)
-            table = read_delimited(source, raw, expected, encoding)
+            table = read_delimited(source, raw, expected=expected, encoding=encoding)
     except InputError:
         raise
     except MemoryError as error:

@@ -10,7 +10,8 @@ ValueLabels = dict[int, str]
 def read_stata(raw: bytes) -> pd.DataFrame:
     """Read a Stata file. A column takes its labels only if every value has one."""
     with pd.read_stata(io.BytesIO(raw), convert_categoricals=False, iterator=True) as reader:
-        frame, labellings = reader.read(), reader.value_labels()
+        frame = reader.read()
+        labellings = reader.value_labels()
     covering = {}
     for name, column in frame.select_dtypes("number").items():
         values = set(column.dropna().unique())

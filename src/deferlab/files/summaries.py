@@ -152,7 +152,7 @@ def _numbers(text: pd.Series) -> Floats:
 
 
 def _is_among(text: pd.Series, values: pd.Series, statistics: pd.DataFrame) -> bool:
-    """Whether each of a row's numbers is a statistic of its column, to the digits written."""
+    """Say whether each of a row's numbers is a statistic of its column, to the digits written."""
     decimals = text.str.extract(r"[.,](\d+)")[0].str.len().fillna(0) + 2 * text.str.endswith("%")
     rounding = np.maximum(0.5 * 10.0**-decimals, 1e-9 * values.abs())
     is_statistic = ((statistics - values).abs() <= rounding).any()

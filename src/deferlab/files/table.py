@@ -99,7 +99,8 @@ class Table:
         """
         if (header := self.find(name)) not in self._texts:
             self._read_texts([header])
-        text, codes = self._texts[header], {label_key(code) for code in missing}
+        text = self._texts[header]
+        codes = {label_key(code) for code in missing}
         coded = [c for c in text.dropna().unique() if label_key(c) in codes] if codes else []
         return text.mask(text.isin(coded)) if coded else text
 
@@ -189,7 +190,7 @@ class Table:
         return self._numerals[header]
 
     def stores_numbers(self, name: str) -> bool:
-        """Whether the format itself holds the column as finite numbers and blanks."""
+        """Say whether the format itself holds the column as finite numbers and blanks."""
         column = self.cells[self.find(name)]
         return column.dtype.kind in "fiu" and not np.isinf(column).any()
 
@@ -199,7 +200,8 @@ class Table:
         if self.stores_numbers(name) and not missing:
             return column.astype(float)
         text = self.text(name, missing)
-        values, unread = np.full(len(text), np.nan), text.notna().to_numpy(copy=True)
+        values = np.full(len(text), np.nan)
+        unread = text.notna().to_numpy(copy=True)
         if column.dtype != "str":
             # A spreadsheet's own numbers have no separators to guess at.
             typed = unread & np.array([numerals.is_number(cell) for cell in column], dtype=bool)

@@ -36,14 +36,15 @@ def read_workbook(source: str, raw: bytes, expected: Sequence[str], sheet: str |
         cause = f"sheets {listing(rivals)} all have these columns"
         raise InputError(f"{source}: {cause}; name the sheet")
     rows = _with_errors(sheets[best], find_errors(source, raw, best))
-    table = assemble(source, enumerate(rows, 1), expected, object)
+    table = assemble(source, enumerate(rows, 1), expected=expected, dtype=object)
     skipped = (f"In {source}, {failure}. The sheet {best!r} was read." for failure in failures)
     return replace(table, notes=(*table.notes, *skipped))
 
 
 def _read_sheets(workbook: Any, names: Sequence[str]) -> tuple[dict[str, SheetRows], list[str]]:
     """Give the rows of each sheet that can be read, and a cause for each that cannot."""
-    sheets, failures = {}, []
+    sheets = {}
+    failures = []
     for name in names:
         try:
             sheets[name] = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)

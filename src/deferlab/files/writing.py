@@ -39,11 +39,13 @@ def write_list(
     """
     # A column that has the prefix already is ours, and replaces that of an earlier list.
     plain = [name for name in added if not name.startswith(_PREFIX)]
-    prefix, notes = "", []
+    prefix = ""
+    notes = []
     while taken := [prefix + name for name in plain if table.has(prefix + name)]:
         prefix += _PREFIX
         notes = [f"The file has a column {taken[0]!r}, so the added columns start with {prefix!r}."]
-    cells, suffix = table.cells.copy(), check_suffix(path)
+    cells = table.cells.copy()
+    suffix = check_suffix(path)
     if suffix in (".xlsx", ".parquet") and not table.is_typed:
         for name in cells.columns.drop_duplicates(keep=False):
             if cells[name].dtype == "str":

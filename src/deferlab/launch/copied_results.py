@@ -38,6 +38,7 @@ class Results:
 
     @property
     def is_copy(self) -> bool:
+        """Whether the folder came here without Snakemake's records of it."""
         return self.record.exists() and _read(self.record) != _read(self.twin)
 
     @property
@@ -56,6 +57,7 @@ class Results:
         return list(filter(None, found))
 
     def warnings(self) -> list[str]:
+        """Warn if this run will replace results that had other settings."""
         if not self.changes:
             return []
         return [
@@ -64,6 +66,7 @@ class Results:
         ]
 
     def check(self) -> None:
+        """Refuse a copied folder whose settings differ from this run's."""
         if self.is_copy and self.changes:
             raise InputError(
                 f"{self.record.parent} was made with another {self.changes[0]}, and is here "
@@ -73,7 +76,10 @@ class Results:
             )
 
     def note_run(self) -> None:
-        """A copy stays a copy, since Snakemake gets records only of the files that it remakes."""
+        """Record this run's settings, unless the folder is a copy.
+
+        A copy stays a copy, since Snakemake gets records only of the files that it remakes.
+        """
         if self.changes:
             # It would describe only some of the files. The report makes it again.
             self.record.with_name("provenance.json").unlink(missing_ok=True)

@@ -24,6 +24,8 @@ class Retraining(NamedTuple):
 
 
 class Design:
+    """A run's synthetic conditions and cohorts, and which studies each belongs to."""
+
     def __init__(self, config: Config, user_config: Mapping[str, Any]) -> None:
         self.config = config
         # Whoever lists cohorts of their own gets the grid only by asking for it.
@@ -31,7 +33,7 @@ class Design:
         self.with_grid = asked_for_grid or not user_config.get("cohorts")
 
         grid = config.grid
-        drawn = conditions(grid.n, grid.prior, grid.d, config.replicates)
+        drawn = conditions(grid.n, grid.prior, separations=grid.d, replicates=config.replicates)
         self.conditions = {condition.name: condition for condition in drawn}
         self.sizes = sorted(grid.n)
         # The experiments' cohort comes first, unless the user lists the same one.
@@ -77,11 +79,12 @@ class Design:
 
     @property
     def has_replicates(self) -> bool:
+        """Whether each condition of the grid is drawn more than once."""
         return self.with_grid and self.config.replicates > 1
 
     @property
     def has_perfect_model(self) -> bool:
-        """The true probabilities are known only for the paper's own generator."""
+        """Whether the true probabilities are known, as for the paper's own generator."""
         return self.with_grid and self.config.generator is None
 
     @property
@@ -92,7 +95,7 @@ class Design:
         return [*scores, *config.learners.values(), *filter(None, [config.generator])]
 
     def definition(self, dataset: str) -> dict[str, Any]:
-        """What makes the data set, as an archive records it."""
+        """Give what makes a data set, as an archive records it."""
         if dataset not in self.conditions:
             return self.entry(dataset).definition
         n, prior, d, replicate = self.conditions[dataset]
@@ -101,6 +104,7 @@ class Design:
         return {"n": n, "prior": prior, "d": d} | {k: v for k, v in optional.items() if v}
 
     def title(self, dataset: str) -> str:
+        """Give a cohort's name, or a condition's values."""
         if dataset in self.entries:
             return self.entries[dataset].name
         n, prior, d, _ = self.conditions[dataset]
@@ -108,7 +112,10 @@ class Design:
 
     @property
     def shown_titles(self) -> dict[str, str]:
-        """SurvSet's name for the Copenhagen Stroke Study would be read as the measure."""
+        """The cohorts that are shown under another name.
+
+        SurvSet's name for the Copenhagen Stroke Study would be read as the measure.
+        """
         is_study = any(each.name == each.survset == "cost" for each in self.entries.values())
         return {"cost": "COST"} if is_study else {}
 
@@ -118,7 +125,7 @@ class Design:
         return self.shown_titles.get(title, title)
 
     def of_size(self, n: int) -> list[str]:
-        """The conditions of the paper's figures, which show replicate 0."""
+        """Name the conditions of this size that the paper's figures show."""
         return [name for name, c in self.conditions.items() if c.n == n and not c.replicate]
 
     @cached_property
@@ -130,7 +137,7 @@ class Design:
         return list(rows.values())
 
     def asymmetry_panels(self, n: int) -> list[str]:
-        """The conditions nearest the paper's: d of 1, and priors of 0.15, 0.30 and 0.50."""
+        """Give the conditions nearest the paper's: d of 1, and priors of 0.15, 0.30 and 0.50."""
         grid = [self.conditions[name] for name in self.of_size(n)]
         nearest = {
             min(grid, key=lambda condition: (abs(condition.d - 1), abs(condition.prior - prior)))
@@ -140,6 +147,7 @@ class Design:
 
     @property
     def asymmetry_conditions(self) -> list[str]:
+        """The conditions whose asymmetry is drawn, at every size."""
         sizes = self.sizes if self.with_grid else []
         return [name for n in sizes for name in self.asymmetry_panels(n)]
 
@@ -151,7 +159,7 @@ class Design:
         return [c for c in self.cohorts if self.entries[c].model_dump(exclude=wording) in usual]
 
     def _stems(self, cohorts: Sequence[Cohort]) -> list[str]:
-        """A stem that another cohort or a folder of ours has gets a hash of the name added."""
+        """Name the cohorts' files, adding a hash where a name is taken."""
         taken = Counter([*(c.stem.lower() for c in cohorts), *(f"n{n}" for n in self.sizes)])
         stems = []
         for cohort in cohorts:

@@ -22,7 +22,10 @@ _EVALUATION = {
 
 
 def departures(config: Config, preset: str | None = None) -> list[str]:
-    """The keys of training and evaluation whose values are not a preset's, by default its own."""
+    """List the keys of training and evaluation that differ from a preset's.
+
+    The preset is by default the config's own.
+    """
     usual = resolve({"preset": preset or config.preset})
     ours, theirs = (c.training() | c.model_dump(include=_EVALUATION) for c in (config, usual))
     # Leaving a model out changes no other's space.
@@ -31,12 +34,15 @@ def departures(config: Config, preset: str | None = None) -> list[str]:
 
 
 def unlike_the_paper(config: Config) -> list[str]:
-    """The keys that are neither the paper's nor the preset's. Both engines run its protocol."""
+    """List the keys whose values are neither the paper's nor the preset's.
+
+    The engine does not count, since both run the paper's protocol.
+    """
     return sorted(set(departures(config)) & set(departures(config, "paper")) - {"engine"})
 
 
 def footer(config: Config) -> str:
-    """Empty only for the paper's protocol, trained here."""
+    """Say how a run departs from the paper's protocol, or give the empty text."""
     sentences = []
     if config.predictions == "archive":
         sentences.append("From archived predictions; no model was trained.")
@@ -60,11 +66,12 @@ def _about_the_preset(config: Config) -> str:
 
 
 def settings_digest(config: Config) -> str:
+    """Hash every key of the config that can change a result."""
     return short_digest(json.dumps(config.model_dump(exclude=HOW_TO_RUN), sort_keys=True).encode())
 
 
 def undone_preset(config: Config, user: Mapping[str, Any]) -> list[str]:
-    """A warning for a config that is a copy of all the defaults."""
+    """Warn of a config that is a copy of all the defaults."""
     preset, paper = (resolve({"preset": name}).model_dump() for name in (config.preset, "paper"))
     ours = config.model_dump()
     undone = [key for key in user if key != "preset" and ours[key] == paper[key] != preset[key]]

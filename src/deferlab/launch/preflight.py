@@ -37,7 +37,7 @@ def check(
     *,
     waits_for_files: bool = False,
 ) -> tuple[list[str], list[str]]:
-    """Raise `InputError` at the first fault. Returns the notes on the cohorts, and the warnings.
+    """Refuse a config at its first fault, or give notes on its cohorts and warnings.
 
     With `waits_for_files`, a cohort whose file does not exist yet is left for its job to check.
     """
@@ -131,6 +131,7 @@ def check_fit(cohort: Cohort) -> None:
 
 
 def check_grid(config: Config) -> None:
+    """Refuse a condition with too few of a class, and a faulty generator."""
     for condition in conditions(config.grid.n, config.grid.prior, config.grid.d):
         counts: Sequence[int] = condition.class_counts
         if config.generator:
@@ -138,7 +139,7 @@ def check_grid(config: Config) -> None:
                 drawn = generate(condition, config.generator, config.seed)
                 counts = np.bincount(drawn.label).tolist()
         place = f"config keys grid.n and grid.prior: {condition.name}"
-        _check_size(place, counts, ("negative", "positive"), "rows", config)
+        _check_size(place, counts, classes=("negative", "positive"), unit="rows", config=config)
 
 
 def _check_cohorts(config: Config, waits_for_files: bool) -> tuple[list[str], list[str]]:
@@ -148,7 +149,8 @@ def _check_cohorts(config: Config, waits_for_files: bool) -> tuple[list[str], li
     places = {f"cohorts[{index}]": cohort for index, cohort in enumerate(config.cohorts)}
     if config.per_class.cohort.files:
         places["per_class.cohort"] = config.per_class.cohort
-    notes, warnings = [], []
+    notes = []
+    warnings = []
     for key, cohort in places.items():
         if waits_for_files and not is_at_hand(cohort):
             continue
@@ -159,7 +161,12 @@ def _check_cohorts(config: Config, waits_for_files: bool) -> tuple[list[str], li
             if not cohort.from_earlier_archive:
                 refuse_copies(dataset)
             shifted = read_shifted(cohort, dataset) if cohort.network and cohort.external else None
-        _check_classes(f"config key {key} ({cohort.name})", dataset, config, bool(cohort.network))
+        _check_classes(
+            f"config key {key} ({cohort.name})",
+            dataset,
+            config=config,
+            is_network=bool(cohort.network),
+        )
         found = [*data.warnings, *too_few_groups(dataset.groups)]
         if shifted:
             found += shifted.warnings
@@ -193,11 +200,17 @@ def _check_classes(place: str, dataset: Dataset, config: Config, is_network: boo
     elif dataset.censored:
         n = round(len(dataset.label) * dataset.censored / (1 - dataset.censored))
         place += f", less the {n:,} rows that were censored before its horizon,"
-    _check_size(place, np.bincount(dataset.label).tolist(), dataset.classes, "rows", config)
+    _check_size(
+        place,
+        np.bincount(dataset.label).tolist(),
+        classes=dataset.classes,
+        unit="rows",
+        config=config,
+    )
     if dataset.groups is not None:
         classes = range(len(dataset.classes))
         counts = [len(np.unique(dataset.groups[dataset.label == k])) for k in classes]
-        _check_size(place, counts, dataset.classes, "groups", config)
+        _check_size(place, counts, classes=dataset.classes, unit="groups", config=config)
 
 
 def _check_size(

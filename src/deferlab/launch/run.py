@@ -91,7 +91,7 @@ def _parse(arguments: Sequence[str]) -> tuple[argparse.Namespace, list[str]]:
 
 
 def _check_config(given: argparse.Namespace) -> None:
-    """Snakemake reads the config before the workflow can, and shows a traceback for a bad one."""
+    """Refuse a config that Snakemake would meet with a traceback."""
     for path in given.configfile:
         check_config_file(path)
     for setting in given.config:

@@ -44,7 +44,10 @@ class Site:
 
     @classmethod
     def of_this_run(cls, words: Sequence[str] | None = None, **defaults: str) -> Self:
-        """Find them on the command line, since a profile is read before Snakemake has parsed it."""
+        """Find the account, the partition and the QOS on the command line.
+
+        A profile is read before Snakemake has parsed that line.
+        """
         line = "\n".join(sys.argv if words is None else words)
         flags = {
             "account": "slurm_account=",
@@ -139,7 +142,10 @@ def show_hidden_partitions() -> None:
 
 
 def check_earlier_jobs() -> None:
-    """Jobs outlive a Snakemake that was killed, and would write the same files as their twins."""
+    """Refuse to start while jobs of an earlier run in this folder are alive.
+
+    They outlive a Snakemake that was killed, and would write the same files.
+    """
     queued = _ask("squeue", "--all", "-h", "-u", getpass.getuser(), "-o", "%i|%k|%Z")
     ours = [job for job in queued if len(job) == 3 and job[1].startswith("rule_")]
     if ids := [job_id for job_id, _, folder in ours if Path(folder).resolve() == Path.cwd()]:
@@ -150,7 +156,7 @@ def check_earlier_jobs() -> None:
 
 
 def check_config_arguments(arguments: Iterable[str]) -> None:
-    """Snakemake passes these to each job through a shell, and does not quote them all safely."""
+    """Refuse a `--config` value that would not survive the shell on its way to a job."""
     for argument in arguments:
         if re.search(r"[$`\\]", argument) or {"'", '"'} <= set(argument):
             raise InputError(

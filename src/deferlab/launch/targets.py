@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 
 class Target(NamedTuple):
+    """One figure or table: what makes it, from what, and where it is shown."""
+
     # It starts with `fig` or `table`, and is also the name of the rule.
     name: str
     # A `module:function` that returns a Figure, or a table's numbers and its `Typeset`.
@@ -30,10 +32,12 @@ class Target(NamedTuple):
 
     @property
     def is_figure(self) -> bool:
+        """Whether it is a figure, and not a table."""
         return self.name.startswith("fig")
 
     @property
     def label(self) -> str:
+        """Its name as a reader sees it, such as `Figure 3`."""
         spelt_out = self.name.replace("fig", "Figure ").replace("table", "Table ")
         return spelt_out.replace("_n", ", N = ")
 

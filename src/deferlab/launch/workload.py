@@ -20,7 +20,9 @@ class _Cost(NamedTuple):
 
 
 # From `benchmarks/large_cohort.py costs`, at these sizes, and with the paper's search.
-_ROWS, _COLUMNS, _FITS = 2500, 30, 300
+_ROWS = 2500
+_COLUMNS = 30
+_FITS = 300
 _COSTS = {
     "xgboost": _Cost(0.07, 16, 1.3),
     "random_forest": _Cost(0.1, 10, 1.3),
@@ -33,7 +35,7 @@ _STOCK = 10
 
 
 def long_training(dataset: Dataset, config: Config, images: ImageFiles | None = None) -> list[str]:
-    """A warning, if the paper's learners will take over an hour on this cohort."""
+    """Warn if the paper's learners will take over an hour on this cohort."""
     models = [model for model in config.models if model in _COSTS]
     width = BACKBONES[images.backbone].n_features if images else encoded_width(dataset.features)
     scale = config.splits * width / _COLUMNS / 3600

@@ -35,6 +35,7 @@ class ArrayClassifier:
                 _check_trees(fold)
 
     def predict_proba(self, values: Floats) -> Floats:
+        """Give each row's probabilities of the two classes."""
         pieces = (values[start : start + _ROWS] for start in range(0, len(values), _ROWS))
         positive = np.concatenate([self._probability(piece) for piece in pieces])
         return np.column_stack([1 - positive, positive])
@@ -94,9 +95,10 @@ def _leaf_values(fold: Arrays, rows: Floats) -> NDArray[Any]:
     with np.errstate(over="ignore"):
         cells = rows.astype(np.float32).ravel()
     row_starts = np.arange(len(rows)) * rows.shape[1]
-    roots, size = fold["roots"], max(1, _PAIRS // len(rows))
+    roots = fold["roots"]
+    size = max(1, _PAIRS // len(rows))
     leaves = [
-        _descend(fold, cells, np.tile(row_starts, len(some)), some.repeat(len(rows)))
+        _descend(fold, cells, row_start=np.tile(row_starts, len(some)), node=some.repeat(len(rows)))
         for some in np.split(roots, range(size, len(roots), size))
     ]
     return fold["value"].take(np.concatenate(leaves)).reshape(len(roots), len(rows))
@@ -106,8 +108,11 @@ def _descend(
     fold: Arrays, cells: NDArray[Any], row_start: NDArray[Any], node: NDArray[Any]
 ) -> NDArray[np.intp]:
     """The leaf that each pair reaches. A leaf is its own child, so a pair can wait there."""
-    feature, threshold, children = fold["feature"], fold["threshold"], fold["children"].ravel()
-    leaf, pair = np.empty(len(node), np.intp), np.arange(len(node))
+    feature = fold["feature"]
+    threshold = fold["threshold"]
+    children = fold["children"].ravel()
+    leaf = np.empty(len(node), np.intp)
+    pair = np.arange(len(node))
     node = node.astype(np.intp)
     while len(pair):
         for _ in range(_STEPS_BETWEEN_CHECKS):
@@ -115,7 +120,9 @@ def _descend(
             node = children.take(2 * node + is_above).astype(np.intp)
         leaf[pair] = node
         going = np.flatnonzero(children.take(2 * node) != node)
-        pair, node, row_start = pair.take(going), node.take(going), row_start.take(going)
+        pair = pair.take(going)
+        node = node.take(going)
+        row_start = row_start.take(going)
     return leaf
 
 
@@ -125,7 +132,8 @@ def _check_trees(fold: Arrays) -> None:
     width = len(fold["centre"]) + len(fold["levels"])
     node = np.arange(n_nodes)
     first, second = fold["children"].T
-    is_leaf, is_split = (first == node) & (second == node), (first > node) & (second > node)
+    is_leaf = (first == node) & (second == node)
+    is_split = (first > node) & (second > node)
     ends = {"children": n_nodes, "roots": n_nodes, "feature": width}
     in_range = all(0 <= fold[name].min() <= fold[name].max() < end for name, end in ends.items())
     if not in_range or not (is_leaf | is_split).all():

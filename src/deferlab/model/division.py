@@ -63,7 +63,7 @@ def divide(dataset: Dataset, entry: Cohort, seed: int) -> Division:
     if entry.limits and entry.limits.by:
         # The column of the limits' subgroups comes first.
         level = pd.Series(next(iter(dataset.subgroups.values())), name=entry.limits.by)
-    rows, patient = _shuffled(sample, ids, level, seed)
+    rows, patient = _shuffled(sample, ids, level=level, seed=seed)
     whole = Patients(np.arange(len(rows)), sample, ids=ids, level=level).take(rows)
     if sample.groups is not None:
         whole = whole._replace(sample=replace(whole.sample, groups=patient))

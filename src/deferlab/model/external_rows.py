@@ -20,7 +20,7 @@ from deferlab.triage.lists import TRAINED
 def trial_on(external: Predictions, model: FittedModel, cutoffs: Cutoffs) -> Trial:
     """Try a model's cut-offs on its predictions for the external rows."""
     ids = pd.Series(external.ids).map(label_key) if model.id_column else None
-    return Trial(cutoffs, external, external.scores[TRAINED].astype(bool), ids)
+    return Trial(cutoffs, external, is_trained=external.scores[TRAINED].astype(bool), ids=ids)
 
 
 def predict_external(model: FittedModel, cohort: CohortData) -> Predictions:
@@ -46,7 +46,9 @@ def predict_external(model: FittedModel, cohort: CohortData) -> Predictions:
     odd = [
         f"{column.name} is unlike the cohort's: {column.finding}. A list of such patients would "
         "be refused."
-        for column in find_odd_columns(cases.table, values, model.schema, model.cohort)
+        for column in find_odd_columns(
+            cases.table, values, schema=model.schema, cohort=model.cohort
+        )
     ]
     return replace(
         scored,

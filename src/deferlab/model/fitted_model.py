@@ -39,7 +39,7 @@ from deferlab.triage.promise import Promise, check_origin, promise, rule_and_rev
 
 
 class Headcount(NamedTuple):
-    """A patient with rows of both outcomes is among both the positives and the negatives."""
+    """How many patients there are. One with rows of both outcomes counts in both."""
 
     patients: int
     positives: int
@@ -47,6 +47,7 @@ class Headcount(NamedTuple):
 
     @classmethod
     def of(cls, label: Integers, groups: Integers | None) -> Self:
+        """Count the patients behind some rows."""
         patient = checks.groups(groups, len(label))
         return cls(
             patients=len(np.unique(patient)),
@@ -79,7 +80,8 @@ class FittedModel:
 
     @property
     def origin(self) -> Origin:
-        return Origin("probability", self.name, self.id, self.run)
+        """What identifies this model's probabilities, to any cut-offs."""
+        return Origin("probability", self.name, model=self.id, run=self.run)
 
     def __repr__(self) -> str:
         return "\n".join(self._rule_in_words())
@@ -167,7 +169,9 @@ class FittedModel:
             check_origin(cutoffs, self.origin)
             cutoffs.refuse_if_broken()
         reading = read_features(table, self.schema)
-        refuse_odd_columns(table, reading.values, self.schema, self.cohort, accept=accept)
+        refuse_odd_columns(
+            table, reading.values, schema=self.schema, cohort=self.cohort, accept=accept
+        )
         scored = self.score(table, reading.values)
         risks = Risks(
             scored.p,
@@ -178,7 +182,7 @@ class FittedModel:
         )
         predicted = scored.predicted
         if cutoffs:
-            decided = lists.decide(cutoffs, table, risks, audit)
+            decided = lists.decide(cutoffs, table, risks=risks, audit=audit)
             predicted = lists.predicted_class(decided.columns["decision"], predicted)
         else:
             decided = _undecided(scored)
@@ -195,7 +199,7 @@ class FittedModel:
         }
         lines = decided.lines
         if reasons:
-            columns[REASONS] = self._reasons(table, reading.values, scored, cutoffs)
+            columns[REASONS] = self._reasons(table, reading.values, scored=scored, cutoffs=cutoffs)
             lines = [*lines, NOT_CAUSES]
         unseen = describe_unseen(table, reading.values, self.schema)
         warnings = [*scored.warnings, *unseen, *decided.warnings]
@@ -222,7 +226,7 @@ class FittedModel:
         )
 
     def probabilities(self, values: Floats) -> Floats:
-        """Rows x learners."""
+        """Give each learner's probability of the outcome, as rows x learners."""
         with _thread_pools().limit(limits=1):
             return np.column_stack(
                 [classifier.predict_proba(values)[:, 1] for classifier in self.classifiers.values()]
@@ -275,11 +279,11 @@ def _undecided(scored: Predictions) -> Decided:
     warnings = []
     if n_trained := scored.scores[lists.TRAINED].sum():
         warnings.append(f"The model was trained on {n_trained:,} of these rows.")
-    return Decided({}, Promise([], []), lines, warnings)
+    return Decided({}, Promise([], []), lines=lines, warnings=warnings)
 
 
 def model_id(model: FittedModel, others: Sequence[Floats] = ()) -> str:
-    """A digest of all that the model predicts with. `others` stand for any objects."""
+    """Hash all that the model predicts with. `others` stand for any objects."""
     features = [(f.name, f.missing, list(map(label_key, f.levels or ()))) for f in model.schema]
     stored = [each for each in model.classifiers.values() if isinstance(each, ArrayClassifier)]
     described = json.dumps([model.tau, features, [each.kind for each in stored]]).encode()

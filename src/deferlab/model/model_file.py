@@ -148,7 +148,7 @@ def load_model(path: PathLike, trust: Sequence[str] = ()) -> FittedModel:
         model = _described(stored, path)
         objects = {}
         if _OBJECTS in file.namelist():
-            objects = _objects(content := file.read(_OBJECTS), stored, trust, path)
+            objects = _objects(content := file.read(_OBJECTS), stored, trust=trust, path=path)
             model = replace(model, id=model.id or short_digest(content))
         classifiers = {
             name: _arrays(file, name, **layout) if layout else objects[name]
@@ -201,12 +201,13 @@ def load_cutoffs(path: PathLike) -> Cutoffs:
 
 
 def describe_model(path: PathLike) -> tuple[FittedModel, dict[str, str]]:
-    """The model without its learners, and the versions that made it."""
+    """Read a model without its learners, and the versions that made it."""
     with _opened(path) as (_, stored):
         return _described(stored, path), stored["versions"]
 
 
 def types_to_trust(path: PathLike) -> list[str]:
+    """List the types in a model's file that its reader must trust."""
     from deferlab.model.objects import untrusted
 
     with _opened(path) as (file, _):

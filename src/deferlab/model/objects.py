@@ -53,4 +53,5 @@ def load(content: bytes, trust: Sequence[str], path: PathLike) -> dict[str, Any]
 
 
 def untrusted(content: bytes) -> list[str]:
+    """List the types in some stored learners that deferlab does not trust."""
     return [name for name in skops.io.get_untrusted_types(data=content) if name not in _TRUSTED]

@@ -49,9 +49,16 @@ class _Tail(NamedTuple):
 
 
 _TAILS = (
-    _Tail(0.25, 0.75, "the cohort's lower quartile", "the cohort's upper quartile"),
+    _Tail(
+        0.25, 0.75, lower_end="the cohort's lower quartile", upper_end="the cohort's upper quartile"
+    ),
     # Another unit in some of the rows can stay within a skewed column's range.
-    _Tail(0.01, 0.15, "the cohort's 1st percentile", "the cohort's 99th percentile"),
+    _Tail(
+        0.01,
+        0.15,
+        lower_end="the cohort's 1st percentile",
+        upper_end="the cohort's 99th percentile",
+    ),
 )
 
 
@@ -71,7 +78,7 @@ def find_odd_columns(
     """Give each column that is unlike the cohort's, with the first thing found in it."""
     judged = _rows_to_judge(table, values, cohort)
     findings = (
-        next(_findings(table, feature, column, cohort), None)
+        next(_findings(table, feature, column=column, cohort=cohort), None)
         for feature, column in zip(schema, judged.T, strict=True)
         if not feature.is_constant
     )
@@ -93,7 +100,7 @@ def refuse_odd_columns(
             f"cannot accept {unknown[0]!r}{suggestion(unknown[0], names)}, since the model's "
             f"columns are {listing(names)}"
         )
-    odd = find_odd_columns(table, values, schema, cohort)
+    odd = find_odd_columns(table, values, schema=schema, cohort=cohort)
     refused = [column for column in odd if folded(column.name) not in map(folded, accept)]
     if not refused:
         return

@@ -27,7 +27,10 @@ class _Tree(NamedTuple):
 
 
 def to_arrays(calibrated: Any, learner: str, is_categorical: Flags) -> ArrayClassifier | None:
-    """None for a user's learner, and for an XGBoost that is not plain trees on log-odds."""
+    """Take the arrays out of a calibrated classifier, or give None if it has none.
+
+    That is so for a user's learner, and for an XGBoost that is not plain trees.
+    """
     if learner not in _MODELS:
         return None
     folds = []
@@ -55,13 +58,18 @@ def refuse_if_different(arrays: ArrayClassifier, calibrated: Any, values: Floats
 
 def _encoding(preprocessing: Any, is_categorical: Flags) -> Arrays:
     fill = np.zeros(len(is_categorical))
-    centre, scale, levels = np.zeros(0), np.zeros(0), []
+    centre = np.zeros(0)
+    scale = np.zeros(0)
+    levels = []
     if not is_categorical.all():
         imputer, scaler = preprocessing.named_transformers_["numbers"]
-        fill[~is_categorical], centre, scale = imputer.statistics_, scaler.mean_, scaler.scale_
+        fill[~is_categorical] = imputer.statistics_
+        centre = scaler.mean_
+        scale = scaler.scale_
     if is_categorical.any():
         imputer, encoder = preprocessing.named_transformers_["categories"]
-        fill[is_categorical], levels = imputer.statistics_, encoder.categories_
+        fill[is_categorical] = imputer.statistics_
+        levels = encoder.categories_
     return {
         "fill": fill,
         "number_columns": np.flatnonzero(~is_categorical),
@@ -113,7 +121,9 @@ def _xgboost(model: Any) -> tuple[str, Arrays] | None:
         condition = np.array(tree["split_conditions"], np.float32)
         keys = ("left_children", "right_children", "split_indices")
         left, right, feature = (np.array(tree[key]) for key in keys)
-        trees.append(_Tree(left, right, feature, _just_below(condition), condition))
+        trees.append(
+            _Tree(left, right, feature=feature, threshold=_just_below(condition), value=condition)
+        )
     return "boosted", {**_joined(trees), "bias": np.array(logit(float(model.intercept_[0])))}
 
 
@@ -125,7 +135,8 @@ def _joined(trees: Sequence[_Tree]) -> Arrays:
     """All trees' nodes in one row, in which a leaf is its own child."""
     left, right, feature, threshold, value = map(np.concatenate, zip(*trees, strict=True))
     sizes = [len(tree.value) for tree in trees]
-    roots, is_leaf = np.cumsum([0, *sizes[:-1]]), left == _LEAF
+    roots = np.cumsum([0, *sizes[:-1]])
+    is_leaf = left == _LEAF
     moved = np.array([left, right]) + roots.repeat(sizes)
     children = np.where(is_leaf, np.arange(len(left)), moved)
     return {

@@ -147,7 +147,7 @@ def _fit(train: Sample, recipe: Recipe) -> Any:
 
 
 def _answers_of_objects(model: FittedModel, values: Floats) -> list[Floats]:
-    """A learner that is kept as an object has no stable bytes, so its answers stand for it."""
+    """Give the answers of the learners that are objects, which have no stable bytes."""
     objects = [each for each in model.classifiers.values() if not isinstance(each, ArrayClassifier)]
     return [each.predict_proba(values) for each in objects]
 

@@ -123,7 +123,7 @@ def held_out_members(
     for k, (train, test) in enumerate(held_out_folds(sample, seed)):
         encoder = preprocessing(sample.is_categorical).fit(sample.values[train])
         values = encoder.transform(sample.values).astype(np.float32)
-        labels = redraw(sample.label[train], n_classes, noise, seed + k)
+        labels = redraw(sample.label[train], n_classes, share=noise, seed=seed + k)
         tests = [values[test]]
         if external is not None:
             tests.append(encoder.transform(external).astype(np.float32))

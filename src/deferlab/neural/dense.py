@@ -20,9 +20,14 @@ Layers = list[tuple[Any, Any]]
 def dropout_members(
     train: Images, tests: Sequence[NDArray[Any]], dense: Dense, batch: int, rng: np.random.Generator
 ) -> list[NDArray[Any]]:
-    """Members x cases x classes for each test set. A member is one pass, with dropout left on."""
-    layers = _trained(train, dense, batch, dense.dropout, rng)
-    predict = jax.jit(lambda layers, x, key: jax.nn.softmax(logits(layers, x, dense.dropout, key)))
+    """Train one network, and predict each test set in passes with dropout left on.
+
+    Each result is members x cases x classes.
+    """
+    layers = _trained(train, dense, batch=batch, dropout=dense.dropout, rng=rng)
+    predict = jax.jit(
+        lambda layers, x, key: jax.nn.softmax(logits(layers, x, dropout=dense.dropout, key=key))
+    )
     keys = [new_key(rng) for _ in range(dense.passes)]
     return [np.array([predict(layers, x, key) for key in keys]) for x in tests]
 
@@ -30,14 +35,19 @@ def dropout_members(
 def ensemble_members(
     train: Images, tests: Sequence[NDArray[Any]], dense: Dense, batch: int, rng: np.random.Generator
 ) -> list[NDArray[Any]]:
-    """Members x cases x classes for each test set. A member is a network with its own start."""
-    networks = [_trained(train, dense, batch, 0, rng) for _ in range(dense.ensemble)]
+    """Train several networks from their own starts, and predict each test set.
+
+    Each result is members x cases x classes.
+    """
+    networks = [
+        _trained(train, dense, batch=batch, dropout=0, rng=rng) for _ in range(dense.ensemble)
+    ]
     predict = jax.jit(lambda layers, x: jax.nn.softmax(logits(layers, x)))
     return [np.array([predict(layers, x) for layers in networks]) for x in tests]
 
 
 def logits(layers: Layers, x: Array, dropout: float = 0, key: Any = None) -> Array:
-    """Dropout acts only before the last layer."""
+    """Run a network, with any dropout before its last layer."""
     for weights, bias in layers[:-1]:
         x = jax.nn.relu(x @ weights + bias)
     if dropout:
@@ -50,7 +60,7 @@ def _trained(
     train: Images, dense: Dense, batch: int, dropout: float, rng: np.random.Generator
 ) -> Layers:
     def forward(layers: Layers, x: Array, key: Array, epoch: Array) -> tuple[Array, float]:
-        return logits(layers, x, dropout, key), 0.0
+        return logits(layers, x, dropout=dropout, key=key), 0.0
 
     widths = [train.values[0].size, *dense.hidden, train.n_classes]
     start = [
@@ -58,5 +68,12 @@ def _trained(
         for shape, variance in zip(pairwise(widths), initial_variances(widths), strict=True)
     ]
     return fit(
-        forward, start, train.inputs, train.labels, batch, dense.epochs, rng, train.class_weights
+        forward,
+        start,
+        inputs=train.inputs,
+        labels=train.labels,
+        batch=batch,
+        epochs=dense.epochs,
+        rng=rng,
+        class_weights=train.class_weights,
     )

@@ -19,6 +19,7 @@ DEBIAN_FOLDER = Path("/usr/share/datasets/fashion-mnist")
 
 
 def read_npz(source: Download, folder: Path) -> dict[str, NDArray[Any]]:
+    """Read an image set's arrays. A file that fails its checksum is refused."""
     path = find_file(source, folder)
     _check(path, path.read_bytes(), source.sha256)
     with np.load(path) as arrays:
@@ -26,7 +27,10 @@ def read_npz(source: Download, folder: Path) -> dict[str, NDArray[Any]]:
 
 
 def read_idx(source: Download, folder: Path, shape: tuple[int, ...]) -> NDArray[np.uint8]:
-    """Items of this shape. The checksum is of their bytes, since Debian recompresses the files."""
+    """Read an IDX file's items of this shape, and refuse any that fail the checksum.
+
+    The checksum is of the items' bytes, since Debian recompresses the files.
+    """
     path = find_file(source, folder)
     try:
         content = gzip.decompress(path.read_bytes())

@@ -16,7 +16,7 @@ PIXEL_SCALE = 126
 
 @dataclass(frozen=True, eq=False)
 class Images:
-    """`values` are pixels as bytes, or features. A set that is only tested may have no labels."""
+    """Images, as bytes of pixels or as features. A test set may have no labels."""
 
     values: NDArray[Any]
     labels: NDArray[Any]
@@ -37,6 +37,7 @@ class Images:
         return rows / np.float32(PIXEL_SCALE) if rows.dtype == np.uint8 else rows
 
     def write(self, path: PathLike) -> None:
+        """Store them as one `.npz` file."""
         with atomic_path(path) as scratch:
             np.savez(
                 scratch,
@@ -48,11 +49,13 @@ class Images:
 
     @classmethod
     def read(cls, path: PathLike) -> Self:
+        """Read what `write` stored."""
         with np.load(path) as stored:
             check_format_version(int(stored["format_version"]), path, FORMAT_VERSION)
             return cls(stored["values"], stored["labels"], int(stored["n_classes"]))
 
 
 def write_array(array: NDArray[Any], path: PathLike) -> None:
+    """Write a `.npy` file, which is then either whole or absent."""
     with atomic_path(path) as scratch:
         np.save(scratch, array)

@@ -57,7 +57,10 @@ def members(
     kl_weight: float,
     rng: np.random.Generator,
 ) -> list[NDArray[Any]]:
-    """Members x cases x classes for each test set. A member is one draw of the weights."""
+    """Train the posterior, and predict each test set with draws of its weights.
+
+    Each result is members x cases x classes.
+    """
     layers = layers_of([train.values[0].size, *network.hidden, train.n_classes], network.rank)
 
     def forward(posterior: Posterior, x: Array, key: Array, epoch: Array) -> Any:
@@ -74,26 +77,28 @@ def members(
     posterior = fit(
         forward,
         start,
-        train.inputs,
-        train.labels,
-        network.batch,
-        network.epochs,
-        rng,
-        train.class_weights,
+        inputs=train.inputs,
+        labels=train.labels,
+        batch=network.batch,
+        epochs=network.epochs,
+        rng=rng,
+        class_weights=train.class_weights,
     )
     keys = [new_key(rng) for _ in range(network.members)]
     return [np.array([predict(posterior, x, key) for key in keys]) for x in jax.device_put(tests)]
 
 
 def layers_of(widths: Sequence[int], rank: int) -> list[Layer]:
-    """The last layer's rank is its number of classes."""
+    """Shape the layers. The last one's rank is its number of classes."""
     ranks = [rank] * (len(widths) - 2) + [widths[-1]]
     return list(map(Layer, widths[:-1], widths[1:], ranks))
 
 
 def initial(layers: Sequence[Layer], rng: np.random.Generator) -> Posterior:
+    """Draw the posterior that training starts from."""
     widths = [layers[0].inputs, *(layer.outputs for layer in layers)]
-    means, sds = [], []
+    means = []
+    sds = []
     for layer, variance in zip(layers, initial_variances(widths), strict=True):
         # Factors with this SD would give A B^T the variance of a dense layer.
         scale = (variance / layer.rank) ** 0.25
@@ -106,11 +111,13 @@ def initial(layers: Sequence[Layer], rng: np.random.Generator) -> Posterior:
 
 
 def draw(posterior: Posterior, key: Array) -> Array:
+    """Draw one vector of weights from the posterior."""
     noise = jax.random.normal(key, posterior.mean.shape)
     return posterior.mean + jax.nn.softplus(posterior.rho) * noise
 
 
 def logits(layers: Sequence[Layer], weights: Array, x: Array) -> Array:
+    """Run the network that a vector of weights stands for."""
     parts = iter(_split(weights, [size for layer in layers for size in layer.sizes]))
     for depth, layer in enumerate(layers):
         a, b = (next(parts).reshape(layer.rank, -1).T for _ in "ab")
@@ -119,7 +126,10 @@ def logits(layers: Sequence[Layer], weights: Array, x: Array) -> Array:
 
 
 def kl_estimate(posterior: Posterior, weights: Array) -> Array:
-    """Unbiased, from one draw of the weights: the divergence from a mixture has no closed form."""
+    """Estimate the divergence from the prior, without bias, from one draw.
+
+    The prior is a mixture, so the divergence has no closed form.
+    """
     entropy = jnp.log(jax.nn.softplus(posterior.rho)) + math.log(2 * math.pi * math.e) / 2
     wide, narrow = (
         -((weights / sd) ** 2) / 2 - math.log(2 * sd * math.sqrt(2 * math.pi)) for sd in PRIOR_SDS

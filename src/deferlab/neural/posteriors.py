@@ -16,7 +16,10 @@ _DENSE_POSTERIORS = {"dropout": dense.dropout_members, "ensemble": dense.ensembl
 
 
 def use_one_core() -> None:
-    """Call before JAX computes anything. Then no result depends on the number of cores."""
+    """Keep JAX to one core, so that no result depends on their number.
+
+    This must come before JAX computes anything.
+    """
     jax.config.update("jax_platforms", "cpu")
     os.environ["PJRT_NPROC"] = "1"
 
@@ -24,7 +27,7 @@ def use_one_core() -> None:
 def train_and_predict(
     train: Images, tests: Sequence[Images], recipe: Mapping[str, Any], seed: int
 ) -> list[NDArray[Any]]:
-    """Members x cases x classes for each test set."""
+    """Train a recipe's posterior, and give members x cases x classes for each test set."""
     # A stream of its own, since the label noise is drawn from the same seed.
     (rng,) = np.random.default_rng(seed).spawn(1)
     if recipe.get("class_weight") == "balanced":
@@ -32,6 +35,8 @@ def train_and_predict(
     inputs = [test.inputs for test in tests]
     if "kl_weight" in recipe:
         network = LowRank(**recipe["network"])
-        return low_rank.members(train, inputs, network, recipe["kl_weight"], rng)
+        return low_rank.members(
+            train, inputs, network=network, kl_weight=recipe["kl_weight"], rng=rng
+        )
     members = _DENSE_POSTERIORS[recipe["posterior"]]
-    return members(train, inputs, Dense(**recipe["dense"]), recipe["batch"], rng)
+    return members(train, inputs, dense=Dense(**recipe["dense"]), batch=recipe["batch"], rng=rng)

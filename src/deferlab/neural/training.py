@@ -31,7 +31,10 @@ def fit(
     rng: np.random.Generator,
     class_weights: NDArray[Any] | None = None,
 ) -> Any:
-    """The parameters after minimising each batch's mean cross-entropy plus the penalty."""
+    """Minimise each batch's mean cross-entropy plus the penalty, and give the parameters.
+
+    Training that diverges is refused.
+    """
     adam = optax.adam(LEARNING_RATE)
 
     def loss(parameters: Any, x: Array, y: Array, real: Array, key: Array, epoch: Array) -> Any:
@@ -55,7 +58,8 @@ def fit(
         return jax.lax.scan(step, state, (batches, jax.random.split(key, len(batches))))
 
     state = parameters, jax.jit(adam.init)(parameters)
-    x, y = jnp.asarray(inputs), jnp.asarray(labels)
+    x = jnp.asarray(inputs)
+    y = jnp.asarray(labels)
     for epoch in range(epochs):
         state, misfits = run_epoch(state, x, y, _batches(len(x), batch, rng), new_key(rng), epoch)
         misfit = np.asarray(misfits).mean()
@@ -68,11 +72,12 @@ def fit(
 
 
 def new_key(rng: np.random.Generator) -> Array:
+    """Draw a key for JAX from NumPy's generator."""
     return jax.random.key(rng.integers(2**31))
 
 
 def initial_variances(widths: Sequence[int]) -> list[float]:
-    """Of each layer's weights: He's before a ReLU, and Glorot's at the output."""
+    """Give each layer's variance: He's before a ReLU, and Glorot's at the output."""
     return [*(2 / inputs for inputs in widths[:-2]), 2 / (widths[-2] + widths[-1])]
 
 

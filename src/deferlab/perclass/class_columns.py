@@ -60,7 +60,8 @@ class ClassColumns(NamedTuple):
     def split(self, listed: str) -> list[str]:
         """Split a list of classes at its commas, but for those inside a class's name."""
         keys = set(map(label_key, self.names))
-        labels, pieces = [], listed.split(",")
+        labels = []
+        pieces = listed.split(",")
         while pieces:
             runs = (",".join(pieces[:n]) for n in range(len(pieces), 1, -1))
             whole = (run for run in runs if folded(run) in keys)

@@ -12,7 +12,7 @@ from deferlab.errors import InputError
 
 
 def member_array(members: ArrayLike) -> NDArray[Any]:
-    """The shape is checked here, and the values piece by piece in `checked_values`."""
+    """Give members x cases x classes as an array, and refuse any other shape."""
     try:
         array = np.asarray(members)
     except ValueError as error:
@@ -32,7 +32,10 @@ def member_array(members: ArrayLike) -> NDArray[Any]:
 
 
 def checked_values(piece: Floats, first_case: int) -> Floats:
-    low, high, sums = piece.min(), piece.max(), np.einsum("snk->sn", piece)
+    """Give some cases' probabilities without rounding, and refuse the first fault."""
+    low = piece.min()
+    high = piece.max()
+    sums = np.einsum("snk->sn", piece)
     if low >= -ROUNDING and high <= 1 + ROUNDING and np.abs(sums - 1).max() <= SUM_TOLERANCE:
         return piece if low >= 0 and high <= 1 else piece.clip(0, 1)
     is_outside = (np.abs(piece - 0.5) > 0.5 + ROUNDING).any(axis=2)
@@ -50,7 +53,7 @@ def checked_values(piece: Floats, first_case: int) -> Floats:
 
 
 def swapped_axes(members: NDArray[Any]) -> list[str]:
-    """A warning, if the first axis looks like cases and the second like members."""
+    """Warn if the first axis looks like cases, and the second like members."""
     n_members, n_cases, _ = members.shape
     if not 2 <= n_cases < n_members or n_members <= 20:
         return []
@@ -66,6 +69,7 @@ def swapped_axes(members: NDArray[Any]) -> list[str]:
 
 
 def critical_classes(critical: Sequence[int] | None, n_classes: int) -> list[int]:
+    """Give the critical classes' numbers. An unknown one, or all of them, is refused."""
     chosen = [] if critical is None else np.atleast_1d(critical).tolist()
     if chosen and all(isinstance(k, bool) for k in chosen):
         if len(chosen) != n_classes:

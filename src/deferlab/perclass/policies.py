@@ -62,7 +62,8 @@ def compare_policies(
     scores[MISS_RISK] = miss_risk(predictions)
     one_queue = np.zeros_like(cell)
     rankings = {
-        name: Ranking(without_noise(score), one_queue, cell, 4) for name, score in scores.items()
+        name: Ranking(without_noise(score), one_queue, cell=cell, n_cells=4)
+        for name, score in scores.items()
     }
     everyone = [*rankings, NO_DEFERRAL]
     statistic = partial(_metrics, list(rankings.values()))

@@ -51,7 +51,7 @@ def confusion(pools: Iterable[NDArray[Any]], ddof: int = 0) -> pd.DataFrame:
         pairs = [(i, j) for j in range(members.shape[2]) for i in range(j)]
         for piece in _checked_pieces(members):
             mean, deviation = _centred(piece)
-            terms = _cbec_terms(deviation, mean, pairs, ddof)
+            terms = _cbec_terms(deviation, mean, pairs=pairs, ddof=ddof)
             sums.append([term.sum() for term in terms.values()])
             n_cases += len(mean)
     table = pd.DataFrame(pairs, columns=["first", "second"])
@@ -81,7 +81,7 @@ def _centred(p: Floats) -> tuple[Floats, Floats]:
 
 
 def decomposed(scores: pd.DataFrame, n_classes: int, **fields: Any) -> Predictions:
-    """The result of `case_scores` as predictions, with any more of their fields.
+    """Turn the result of `case_scores` into predictions, with any more `fields`.
 
     Unless `classes` names them, the classes are called by their numbers.
     """
@@ -97,7 +97,8 @@ def _scores(p: Floats, critical: list[int], ddof: int) -> dict[str, NDArray[Any]
     third_moment = np.einsum("snk,snk->nk", squares, deviation) / len(p)
     c = _share(variance, 2 * mean)
     rho = _share(np.abs(third_moment), 3 * mean * variance)
-    entropy, member_entropy = entr(mean), entr(p).mean(axis=0)
+    entropy = entr(mean)
+    member_entropy = entr(p).mean(axis=0)
 
     scores = {
         "predicted": mean.argmax(axis=1),
@@ -113,7 +114,7 @@ def _scores(p: Floats, critical: list[int], ddof: int) -> dict[str, NDArray[Any]
     if not critical:
         return scores
     safe = [k for k in range(mean.shape[1]) if k not in critical]
-    pairs = _cbec_terms(deviation, mean, product(safe, critical), ddof)
+    pairs = _cbec_terms(deviation, mean, pairs=product(safe, critical), ddof=ddof)
     return scores | {
         "sale_eu_crit": variance[:, critical].sum(axis=1),
         "var_crit": variance[:, critical].max(axis=1),
@@ -157,13 +158,17 @@ def _share(numerator: Floats, denominator: Floats) -> Floats:
 
 
 class Advice(NamedTuple):
+    """The policy to defer by, the reason for it, and any warnings."""
+
     policy: str
     reason: str
     warnings: list[str]
 
 
 def advise(predictions: Predictions) -> Advice:
-    rho, critical = predictions.by_class("rho"), predictions.critical
+    """Recommend a policy by the skewness rho, as Toure and Stephens do."""
+    rho = predictions.by_class("rho")
+    critical = predictions.critical
     warnings = [
         f"C_k is unreliable for class {name}: its median rho is {median:.2f}, above {RELIABLE_RHO}."
         for name, median in zip(predictions.classes, np.median(rho, axis=0), strict=True)

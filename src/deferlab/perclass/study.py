@@ -27,7 +27,10 @@ MAX_CLASSES = 200
 
 @dataclass(frozen=True)
 class Study:
-    """Tables with a `rule` column hold both decision rules. Classes appear as their numbers."""
+    """The tables that labels add to the scores.
+
+    Those with a column `rule` hold both decision rules. Classes appear as their numbers.
+    """
 
     classes: pd.DataFrame
     policies: pd.DataFrame
@@ -48,7 +51,7 @@ class Study:
         return pd.concat([self.no_deferral, self.policies, others])
 
     def worse_than_no_deferral(self, policy: str) -> list[str]:
-        """A warning for each decision rule under which the policy does harm."""
+        """Warn of each decision rule under which the policy does harm."""
         if self.policies.empty:
             return []
         areas = pd.concat([self.policies, self.no_deferral]).query("metric == 'ausc'")
@@ -61,17 +64,22 @@ class Study:
         ]
 
     def write(self, folder: PathLike) -> None:
+        """Write each table as a CSV file of its own name."""
         for field in fields(self):
             write_csv(getattr(self, field.name), Path(folder, f"{field.name}.csv"))
 
     @classmethod
     def read(cls, folder: PathLike) -> Self:
+        """Read what `write` wrote."""
         paths = (Path(folder, f"{field.name}.csv") for field in fields(cls))
         return cls(*(pd.read_csv(path) for path in paths))
 
 
 def study(predictions: Predictions, bootstrap: Bootstrap, rates: Sequence[float] = RATES) -> Study:
-    """The tables, from labelled predictions that have the scores of `case_scores`."""
+    """Make the tables, from labelled predictions with the scores of `case_scores`.
+
+    Over 200 classes are refused, and so are critical classes without a case.
+    """
     critical = predictions.critical
     if predictions.n_classes > MAX_CLASSES:
         raise InputError(
@@ -91,7 +99,9 @@ def study(predictions: Predictions, bootstrap: Bootstrap, rates: Sequence[float]
     classes = _classes(predictions)
     for rule, decided in by_rule.items():
         classes[f"predicted_{rule}"] = np.bincount(decided.predicted, minlength=len(prior))
-        tables["areas"][rule] = compare_rejection(decided, compared, rates, bootstrap)
+        tables["areas"][rule] = compare_rejection(
+            decided, compared, rates=rates, bootstrap=bootstrap
+        )
         tables["signatures"][rule] = _signatures(decided)
         # Without critical classes there is no miss to count.
         if critical:
@@ -124,7 +134,7 @@ def compare_rejection(
     rates: Sequence[float],
     bootstrap: Bootstrap,
 ) -> pd.DataFrame:
-    """Each score's class areas in one queue and under CCR, against the last score under CCR."""
+    """Give each score's class areas in one queue and under CCR, against the last score under CCR."""
     scores = {name: without_noise(score) for name, score in scores.items()}
     methods = [
         *(Method(name, score) for name, score in scores.items()),
@@ -132,7 +142,14 @@ def compare_rejection(
         *(Method(f"{name}_ccr", score, class_conditioned=True) for name, score in scores.items()),
     ]
     classes = {k: str(k) for k in np.unique(predictions.y).tolist()}
-    return risk_table(predictions, methods, methods[-1].name, classes, rates, bootstrap)
+    return risk_table(
+        predictions,
+        methods,
+        reference=methods[-1].name,
+        classes=classes,
+        rates=rates,
+        bootstrap=bootstrap,
+    )
 
 
 def _stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
@@ -140,7 +157,8 @@ def _stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def _classes(predictions: Predictions) -> pd.DataFrame:
-    rho, numbers = predictions.by_class("rho"), np.arange(predictions.n_classes)
+    rho = predictions.by_class("rho")
+    numbers = np.arange(predictions.n_classes)
     columns = {
         "class": numbers,
         "critical": np.isin(numbers, predictions.critical),

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class Exhibit(NamedTuple):
+    """A figure or a table, with the name of its files, its title and its caption."""
+
     name: str
     title: str
     caption: str

@@ -131,6 +131,7 @@ def _name(measure: str) -> str:
 
 
 def shares(found: Monitored, lists: Lists) -> Part:
+    """Tabulate each watched share, with its limit and its evidence."""
     rows = []
     for row in found.summary.itertuples():
         name = _name(row.measure) + (row.level and f", {lists.cutoffs.by} {row.level}")
@@ -145,7 +146,9 @@ def write(found: Monitored, lists: Lists, verdict: Section, folder: Path) -> Non
     """Write the page, and its figure if there is anything to draw."""
     sections = [verdict]
     if not found.history.empty:
-        drawn = Exhibit("history", "Over time", _CAPTION, _history(found.history, lists))
+        drawn = Exhibit(
+            "history", "Over time", caption=_CAPTION, content=_history(found.history, lists)
+        )
         sections.append(drawn.write(folder))
     about = f"{rule(lists.cutoffs)}, and review the rest. The cut-offs' ID is {lists.cutoffs.id}."
     sections.append(Section("The lists", [about, *lists.notes]))
@@ -154,12 +157,15 @@ def write(found: Monitored, lists: Lists, verdict: Section, folder: Path) -> Non
 
 @styled
 def _history(history: pd.DataFrame, lists: Lists) -> Figure:
-    measures, handles = history.groupby("measure", sort=False), {}
+    measures = history.groupby("measure", sort=False)
+    handles = {}
     figure, grid = panels(len(measures), 2, (WIDTH, 0.6 + 2 * len(measures)), sharex=True)
     colours = dict(zip(history["level"].unique(), cycle((BLUE, RED, GREEN, PURPLE, ORANGE, SKY))))
     for (left, right), (measure, of_measure) in zip(grid, measures, strict=True):
         for level, rows in of_measure.groupby("level", sort=False):
-            when, colour, marker = rows["batch"], colours[level], "." if len(rows) < 40 else ""
+            when = rows["batch"]
+            colour = colours[level]
+            marker = "." if len(rows) < 40 else ""
             share = rows["share"].where(rows["watched"] >= SMALLEST_SHOWN)
             (handles[level],) = left.plot(when, share, marker=marker, color=colour)
             handles[level].set_label(literal(f"{lists.cutoffs.by}: {level}"))

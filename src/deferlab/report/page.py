@@ -42,6 +42,7 @@ class Section(NamedTuple):
     is_half_wide: bool = False
 
     def with_image(self, png: bytes) -> Self:
+        """Give a copy that shows this picture."""
         return self._replace(image=base64.b64encode(png).decode())
 
 

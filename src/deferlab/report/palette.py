@@ -30,16 +30,17 @@ _LOOKS: dict[str, dict[str, Any]] = {
 }
 METHODS = {name: {"label": wording.METHODS[name].latex, **look} for name, look in _LOOKS.items()}
 # For added methods. Five colours and four markers give twenty styles before one repeats.
-_ADDED_COLOURS, _ADDED_MARKERS = ("black", "#CC79A7", SKY, "#8C510A", "#999933"), "osD^"
+_ADDED_COLOURS = ("black", "#CC79A7", SKY, "#8C510A", "#999933")
+_ADDED_MARKERS = "osD^"
 
 
 def literal(text: str, width: int = 30) -> str:
-    """A user's text, wrapped, and never read as mathematics."""
+    """Wrap a user's text, and keep it from being read as mathematics."""
     return textwrap.fill(text, width).replace("$", r"\$")
 
 
 def method_styles(ours: Iterable[str], added: Mapping[str, str]) -> dict[str, dict[str, Any]]:
-    """How to draw some of the paper's methods, and the added ones under their labels."""
+    """Give the styles of some of the paper's methods, and of the added ones."""
     styles = {name: METHODS[name] for name in ours}
     looks = zip(cycle(_ADDED_COLOURS), cycle(_ADDED_MARKERS))
     for (name, label), (colour, marker) in zip(added.items(), looks, strict=False):
@@ -49,9 +50,11 @@ def method_styles(ours: Iterable[str], added: Mapping[str, str]) -> dict[str, di
 
 
 def dots(label: str, marker: str, color: str, *, size: float, **more: Any) -> dict[str, Any]:
+    """Give the style of markers that no line joins."""
     look = {"marker": marker, "color": color, "markersize": size, "linestyle": "none"}
     return {"label": label, **look, **more}
 
 
 def row_width(columns: int) -> float:
+    """Give the width in inches of a row of so many panels."""
     return max(4.4, WIDTH / 3 * columns)

@@ -25,7 +25,12 @@ def agreement(scores: pd.DataFrame) -> Exhibit:
         "lie near the line. In their Fig. 4, Toure and Stephens find a Pearson correlation of "
         "0.988 and a Spearman correlation of 0.998."
     )
-    return Exhibit("agreement", "The sum of C against MI", caption, case_scores.agreement(scores))
+    return Exhibit(
+        "agreement",
+        "The sum of C against MI",
+        caption=caption,
+        content=case_scores.agreement(scores),
+    )
 
 
 def skewness(scores: pd.DataFrame, classes: Sequence[str]) -> Exhibit:
@@ -36,7 +41,7 @@ def skewness(scores: pd.DataFrame, classes: Sequence[str]) -> Exhibit:
         "values. These are Figs 3 and 10 of Toure and Stephens."
     )
     drawn = case_scores.skewness(scores, classes)
-    return Exhibit("skewness", "Where C_k can be trusted", caption, drawn)
+    return Exhibit("skewness", "Where C_k can be trusted", caption=caption, content=drawn)
 
 
 def profiles(table: pd.DataFrame, classes: Sequence[str]) -> Exhibit:
@@ -47,7 +52,7 @@ def profiles(table: pd.DataFrame, classes: Sequence[str]) -> Exhibit:
         "Stephens."
     )
     drawn = per_class.profiles(table, classes)
-    return Exhibit("profiles", "Each class's profile", caption, drawn)
+    return Exhibit("profiles", "Each class's profile", caption=caption, content=drawn)
 
 
 def shift_scores(familiar: pd.DataFrame, shifted: pd.DataFrame) -> Exhibit:
@@ -58,7 +63,7 @@ def shift_scores(familiar: pd.DataFrame, shifted: pd.DataFrame) -> Exhibit:
     )
     titles = {score: SCORES[score] for score in OVERALL_SCORES}
     drawn = case_scores.under_shift(familiar, shifted, titles)
-    return Exhibit("shift_scores", "The scores under the shift", caption, drawn)
+    return Exhibit("shift_scores", "The scores under the shift", caption=caption, content=drawn)
 
 
 def shift_terms(familiar: pd.DataFrame, shifted: pd.DataFrame, classes: Sequence[str]) -> Exhibit:
@@ -66,4 +71,6 @@ def shift_terms(familiar: pd.DataFrame, shifted: pd.DataFrame, classes: Sequence
     caption = f"These panels show which classes the added uncertainty is about. {_BINS}"
     titles = {f"c_{k}": f"C, {name}" for k, name in enumerate(classes)}
     drawn = case_scores.under_shift(familiar, shifted, titles)
-    return Exhibit("shift_terms", "Each class's C_k under the shift", caption, drawn)
+    return Exhibit(
+        "shift_terms", "Each class's C_k under the shift", caption=caption, content=drawn
+    )

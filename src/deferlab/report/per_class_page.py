@@ -52,7 +52,7 @@ def write_page(
         sections.append(Section("Left out", [why]))
     if notes:
         sections.append(Section("The data", notes, warnings=warnings))
-    page.write_page(title, sections, path, footer)
+    page.write_page(title, sections, path=path, banner=footer)
 
 
 def write_cohort_page(
@@ -166,11 +166,13 @@ def _exhibits(findings: Findings) -> Iterator[Exhibit]:
         return
     yield per_class_exhibits.skewness(scores, classes)
     drawn = figures.confusion(findings.confusion, classes, cases.critical)
-    yield Exhibit("confusion", "Epistemic confusion", per_class_exhibits.CONFUSION, drawn)
+    yield Exhibit(
+        "confusion", "Epistemic confusion", caption=per_class_exhibits.CONFUSION, content=drawn
+    )
     if findings.study:
         caption = "Which class the members disagree about, for each kind of right or wrong answer."
         drawn = figures.signatures(findings.study.signatures, classes)
-        yield Exhibit("signatures", "Error signatures", caption, drawn)
+        yield Exhibit("signatures", "Error signatures", caption=caption, content=drawn)
         if len(findings.study.profiles):
             yield per_class_exhibits.profiles(findings.study.profiles, classes)
 
@@ -183,12 +185,19 @@ def _of_deferral(study: Study, classes: Sequence[str]) -> Iterator[Exhibit]:
             "of the missed and the share kept are beneath."
         )
         curves = figures.policy_curves(study.policy_curves)
-        yield Exhibit("policy_curves", "Selective prediction", caption, curves)
+        yield Exhibit("policy_curves", "Selective prediction", caption=caption, content=curves)
         caption = "AUSC is the area under critical FNR, counting 0 where no critical case is kept."
         policies = _policies(study.every_policy)
-        yield Exhibit("policies", "The policies", f"{caption} {MISS_RISK}", policies)
+        yield Exhibit(
+            "policies", "The policies", caption=f"{caption} {MISS_RISK}", content=policies
+        )
     caption = "Each true class's risk area over the full support, with one queue or with CCR."
-    yield Exhibit("areas", "Class-conditioned rejection", caption, _areas(study.areas, classes))
+    yield Exhibit(
+        "areas",
+        "Class-conditioned rejection",
+        caption=caption,
+        content=_areas(study.areas, classes),
+    )
 
 
 def _shift_table(table: pd.DataFrame, classes: Sequence[str]) -> Exhibit:
@@ -202,7 +211,9 @@ def _shift_table(table: pd.DataFrame, classes: Sequence[str]) -> Exhibit:
         "that are new to it, so an AUROC near or below 0.5 does not show that they are familiar."
     )
     content = Typeset("", [Part(["Score", "AUROC", "Ratio of means"], rows)])
-    return Exhibit("shift_detection", "Are the shifted cases unfamiliar?", caption, content)
+    return Exhibit(
+        "shift_detection", "Are the shifted cases unfamiliar?", caption=caption, content=content
+    )
 
 
 def _noise_table(table: pd.DataFrame) -> Exhibit:
@@ -224,7 +235,9 @@ def _noise_table(table: pd.DataFrame) -> Exhibit:
         "The networks are trained again with a share of their training labels redrawn at random. "
         "R_rel is the relative change in a score's mean over that in the members' mean entropy."
     )
-    return Exhibit("label_noise", "Label noise", caption, Typeset("", [Part(header, rows)]))
+    return Exhibit(
+        "label_noise", "Label noise", caption=caption, content=Typeset("", [Part(header, rows)])
+    )
 
 
 def _classes(table: pd.DataFrame, classes: Sequence[str]) -> Typeset:
@@ -274,4 +287,6 @@ def _areas(table: pd.DataFrame, classes: Sequence[str]) -> Typeset:
     metrics = {metric: names[metric] for metric in table["metric"].unique()}
     labels = SCORES | {f"{score}_ccr": f"{name} + CCR" for score, name in SCORES.items()}
     titled = table.assign(title=table["rule"].map(RULES))
-    return metrics_table(titled, labels, metrics, "prior-scaled entropy + CCR", decimals=3)
+    return metrics_table(
+        titled, labels, metrics=metrics, reference="prior-scaled entropy + CCR", decimals=3
+    )

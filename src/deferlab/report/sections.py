@@ -19,7 +19,7 @@ _TERMS = (
 
 
 def exhibit_section(exhibit: Mapping[str, Any], caption: PathLike, path: PathLike) -> Section:
-    """A figure's PNG or a table's HTML, under a caption whose first paragraph is its title."""
+    """Put a figure or a table under its caption, whose first paragraph is its title."""
     template = Template(Path(caption).read_text(encoding="utf-8"), undefined=StrictUndefined)
     # The captions also serve `snakemake --report`, which gives them this shape.
     title, *paragraphs = template.render(snakemake={"params": exhibit}).split("\n\n")
@@ -40,13 +40,17 @@ def write_beyond_page(
     origin: str,
     path: PathLike,
 ) -> None:
-    """Each exhibit is its fields, its caption and its file. A caption makes one section."""
+    """Write the page of the further studies, with one section for each caption.
+
+    Each exhibit is given as its fields, its caption and its file.
+    """
     by_caption: dict[PathLike, Section] = {}
     for exhibit, caption, file in exhibits:
         own = exhibit_section(exhibit, caption, file)
         first = by_caption.get(caption, own._replace(table=""))
-        image, table = first.image or own.image, first.table + own.table
+        image = first.image or own.image
+        table = first.table + own.table
         by_caption[caption] = first._replace(image=image, table=table)
     sections = [Section("How to read this", _TERMS, warnings=left_out), *by_caption.values()]
     banner = origin and f"Unless a figure's footer says otherwise: {origin}"
-    write_page("Beyond the first paper", sections, path, banner)
+    write_page("Beyond the first paper", sections, path=path, banner=banner)

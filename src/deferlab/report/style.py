@@ -63,13 +63,16 @@ def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
 
 
 def is_narrow() -> bool:
-    """Whether panels that usually stand side by side would be cramped."""
+    """Say whether panels that usually stand side by side would be cramped."""
     millimetres = current_look().width
     return millimetres is not None and millimetres < 160
 
 
 def new_figure(size: tuple[float, float], least: float) -> Figure:
-    """At the config's width if it has one, but at least `least` inches. Text keeps its size."""
+    """Make a figure at the config's width, if it has one, but of at least `least` inches.
+
+    Text keeps its size.
+    """
     width, height = size
     if millimetres := current_look().width:
         wanted = millimetres / 25.4 - _MARGINS
@@ -80,11 +83,13 @@ def new_figure(size: tuple[float, float], least: float) -> Figure:
 def panels(
     rows: int, columns: int, size: tuple[float, float], least: float = 0, **options: Any
 ) -> tuple[Figure, Any]:
+    """Make a figure with a grid of panels, which always has two dimensions."""
     figure = new_figure(size, least or max(3, 1.5 * columns))
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
 
 
 def letter_panels(panels: Iterable[Axes]) -> None:
+    """Mark the panels A, B, C and so on."""
     for letter, axes in zip(string.ascii_uppercase, panels, strict=False):
         axes.annotate(
             letter,
@@ -104,7 +109,7 @@ def title_panel(axes: Axes, letter: str, title: str, **options: Any) -> None:
 
 
 def by_title(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
-    """Each data set's heading and rows. The `title` column holds the name that the user gave."""
+    """Give each data set's heading and rows. The `title` column holds the name that the user gave."""
     return [
         (f"{literal(cohort_title(title), 26)}\n" + rf"$\tau$ = {rows['tau'].iloc[0]:.3g}", rows)
         for title, rows in table.groupby("title", sort=False)
@@ -112,7 +117,7 @@ def by_title(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
 
 
 def legend_below(figure: Figure, handles: Iterable[Any]) -> None:
-    """In as few rows as fit the figure's width, filled evenly."""
+    """Put a legend under a figure, in as few rows as fit its width."""
     handles = list(handles)
     for rows in range(1, len(handles) + 1):
         columns = math.ceil(len(handles) / rows)
@@ -123,6 +128,7 @@ def legend_below(figure: Figure, handles: Iterable[Any]) -> None:
 
 
 def rate_axis(axes: Axes, mark: float | None = HEADLINE_RATE) -> None:
+    """Show the horizontal axis as percentages, with a line at `mark`."""
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.margins(x=0)
     axes.grid(axis="y", color="0.92", linewidth=0.6)
@@ -132,6 +138,7 @@ def rate_axis(axes: Axes, mark: float | None = HEADLINE_RATE) -> None:
 
 
 def rendered(figure: Figure, kind: str = "png", footer: str = "") -> bytes:
+    """Give a figure's file, with a footer and with metadata on what made it."""
     content = io.BytesIO()
     # About 19 characters fit in an inch.
     footer = textwrap.fill(footer, int(19 * figure.get_figwidth())) if current_look().footer else ""
@@ -146,12 +153,13 @@ def rendered(figure: Figure, kind: str = "png", footer: str = "") -> bytes:
 
 
 def save(figure: Figure, paths: Iterable[PathLike], footer: str = "") -> None:
+    """Write a figure in the format that each path's suffix names."""
     for path in paths:
         write_bytes(rendered(figure, Path(path).suffix[1:], footer), path)
 
 
 def heat_map(axes: Axes, table: pd.DataFrame, column: str, label: str, **options: Any) -> None:
-    """A column's value for each prior and separation."""
+    """Draw a column's value for each prior and separation."""
     # It takes a second to import, which the other figures need not wait for.
     import seaborn as sns
 
@@ -165,10 +173,12 @@ def heat_map(axes: Axes, table: pd.DataFrame, column: str, label: str, **options
 
 
 def legend_of_dots(figure: Figure, *styles: dict[str, Any]) -> None:
+    """Put a legend of these styles under a figure."""
     legend_below(figure, [Line2D([], [], **style) for style in styles])
 
 
 def plain_log_ticks(axis: Any) -> None:
+    """Label a logarithmic axis with plain numbers."""
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_formatter(NullFormatter())
 

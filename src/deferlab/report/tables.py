@@ -31,7 +31,7 @@ def areas_table(
     added: Mapping[str, str] = {},
     reference: str = PROPOSED,
 ) -> NumbersAndText:
-    """The paper's columns, then the p-values, and what its supports can hide.
+    """Typeset the paper's columns, and then the p-values and what a support can hide.
 
     `point` is the config's `point_estimate`, and `added` labels any methods but the paper's.
     """
@@ -54,8 +54,8 @@ def areas_table(
     extra = [f"{c}: {name}" for c in ("Pos.", "Neg.") for name in ("p", "coverage", "full support")]
     labels = method_labels(added)
     parts = [
-        _by_cohort(areas, labels, _HEADER, paper)._replace(wraps=False),
-        _by_cohort(areas, labels, ["Method", *extra], beside)._replace(
+        _by_cohort(areas, labels, header=_HEADER, cells=paper)._replace(wraps=False),
+        _by_cohort(areas, labels, header=["Method", *extra], cells=beside)._replace(
             is_printed=False, note=_COVERAGE
         ),
     ]
@@ -69,7 +69,9 @@ def areas_table(
         note += f" A cohort of fewer than {FEWEST_GROUPS} groups has no intervals or p-values."
     if skipped := areas.groupby("title")["skipped"].first().sum():
         note += f" Resamples skipped for lacking a class: {skipped}."
-    return _areas_csv(areas, support, point), Typeset(_TITLES[support], parts, note.strip(), key)
+    return _areas_csv(areas, support, point), Typeset(
+        _TITLES[support], parts, note=note.strip(), key=key
+    )
 
 
 def metrics_table(
@@ -79,7 +81,7 @@ def metrics_table(
     reference: str,
     decimals: int = 4,
 ) -> Typeset:
-    """A line for each method under each `title`, and a column for each of these metrics."""
+    """Typeset a line for each method under each `title`, with these metrics."""
     lines: list[list[Cell]] = []
     for title, block in areas[areas["support"] == "full"].groupby("title", sort=False):
         lines += [[title]] if title else []
@@ -126,6 +128,7 @@ def _areas_csv(areas: pd.DataFrame, support: str, point: str) -> pd.DataFrame:
 
 
 def with_cohort(table: pd.DataFrame) -> pd.DataFrame:
+    """Put the cohort's name first, in place of the columns `title` and `dataset`."""
     named = table.drop(columns=["title", "dataset"], errors="ignore")
     named.insert(0, "cohort", table["title"])
     return named

@@ -94,7 +94,9 @@ def write_two_runs(runs: TwoRuns, folder: Path) -> None:
         figure = _curves(runs.curves, {name: runs.first.titles[name] for name in chosen})
         title = "The curves" if number == 1 else "The curves, continued"
         caption = "Each run's performance among the patients whom it keeps."
-        sections.append(Exhibit(f"curves_{number}", title, caption, figure).write(folder))
+        sections.append(
+            Exhibit(f"curves_{number}", title, caption=caption, content=figure).write(folder)
+        )
     if len(runs.differences):
         table = _differences(runs.differences, names, runs.first.titles)
         sections.append(Section("The differences in the risk areas", [_DIFFERENCES], table.html()))
@@ -113,7 +115,7 @@ def _curves(curves: pd.DataFrame, titles: Mapping[str, str]) -> Figure:
             for run in RUNS:
                 rows = curves[(curves["dataset"] == name) & (curves["run"] == run)]
                 styles = {method: METHODS[method] | _LOOKS[run] for method in GLOBAL_AND_PROPOSED}
-                lines = draw_methods(axes, rows, measure, styles, mark=None)
+                lines = draw_methods(axes, rows, measure=measure, styles=styles, mark=None)
             axes.set_title(f"{literal(title, 26)}\n{heading}", fontsize=7.5)
             axes.set(xlabel="Deferred", ylim=(-0.03, 1.03))
     for axes in pairs[len(titles) :].flat:

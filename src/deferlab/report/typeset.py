@@ -19,7 +19,8 @@ Cell = str | Markup
 
 _SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 # The digits across a page of `article` in \footnotesize, and the lines that fit beside a key.
-_LINE, _ROWS = 81, 42
+_LINE = 81
+_ROWS = 42
 _BINDING_SPACE = re.compile(r"(?<=\d,) (?=-?[\d.]+[])])|(?<=^<) ")
 
 
@@ -36,7 +37,7 @@ class Part(NamedTuple):
     note: str = ""
 
     def text(self) -> str:
-        """For the terminal."""
+        """Set it in columns, for the terminal."""
         lines = [list(map(as_text, row)) for row in (self.header, *self.rows)]
         columns = zip(*(line for line in lines if len(line) > 1), strict=True)
         widths = [max(map(len, column)) for column in columns]
@@ -44,6 +45,8 @@ class Part(NamedTuple):
 
 
 class Typeset(NamedTuple):
+    """A table for a reader: its title, its blocks of columns, and its notes."""
+
     title: str
     parts: Sequence[Part]
     note: str = ""
@@ -51,6 +54,7 @@ class Typeset(NamedTuple):
     key: str = ""
 
     def write(self, paths: Iterable[PathLike]) -> None:
+        """Write it in the format that each path's suffix names."""
         for path in map(Path, paths):
             if path.suffix == ".tex":
                 write_text(self.latex(f"tab:{path.stem}"), path)
@@ -58,6 +62,7 @@ class Typeset(NamedTuple):
                 write_text({".md": self.markdown, ".html": self.html}[path.suffix](), path)
 
     def markdown(self) -> str:
+        """Set it as Markdown."""
         blocks = [f"**{_markdown(self.title)}**", _markdown(self.key)]
         for part in self.parts:
             header = part.header
@@ -70,7 +75,7 @@ class Typeset(NamedTuple):
         return "\n\n".join(filter(None, [*blocks, _markdown(self.note)])) + "\n"
 
     def latex(self, label: str = "tab:table") -> str:
-        """Floats that each fit a page of `article`, with the key, and a label of their own."""
+        """Set it as LaTeX floats that each fit a page of `article`, with their own labels."""
         lines = [r"% Needs \usepackage{booktabs,graphicx}, and for some alphabets fontenc."]
         lines.append(f"% Made by {current_look().made_by}")
         floats = [body for part in self.parts if part.is_printed for body in _tabulars(part)]
@@ -88,6 +93,7 @@ class Typeset(NamedTuple):
         return "\n".join(lines) + "\n"
 
     def html(self) -> str:
+        """Set it as a fragment of HTML."""
         lines = [f'<p class="note">{_html(self.key)}</p>'] if self.key else []
         for part in self.parts:
             header = part.header

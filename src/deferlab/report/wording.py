@@ -22,9 +22,11 @@ class Markup(NamedTuple):
 
     @classmethod
     def of(cls, words: str) -> "Markup":
+        """Take words that need no markup."""
         return cls(words, words, words)
 
     def plus(self, suffix: str) -> "Markup":
+        """Add plain words to every form."""
         return Markup(*(form + suffix for form in self))
 
 
@@ -117,7 +119,7 @@ def in_numerical_order(name: str) -> tuple[str, int, str]:
 
 
 def stars(p: float, resamples: int | None = None) -> str:
-    """A bootstrap's p of 0 shows only that p is below 2 / resamples.
+    """Give a p-value's stars, but no more than so many resamples can show.
 
     >>> stars(0.0005), stars(0, 2000), stars(0, 1000), stars(0, 100), stars(0, 20)
     ('***', '***', '**', '*', 'ns')
@@ -127,15 +129,17 @@ def stars(p: float, resamples: int | None = None) -> str:
 
 
 def number(value: float, decimals: int = 4) -> str:
-    """A missing value is a blank, never 0."""
+    """Write a number. A missing one is a blank, and never 0."""
     return "" if math.isnan(value) else f"{value:z.{decimals}f}"
 
 
 def two_decimals(value: float) -> str:
+    """Write a number to two decimals, or the word `undefined`."""
     return number(value, 2) or "undefined"
 
 
 def prior_as_text(prior: float) -> str:
+    """Write a prior to two decimals, or to more if it has them."""
     return f"{prior:.2f}" if round(prior, 2) == prior else f"{prior:g}"
 
 
@@ -145,7 +149,7 @@ def cohort_title(name: str) -> str:
 
 
 def count(value: float) -> str:
-    """Whole unless a tie was cut."""
+    """Write a count, which is whole unless a quota cut a tie."""
     return f"{value:,.1f}".removesuffix(".0")
 
 
@@ -164,17 +168,18 @@ def count_and_share(is_level: pd.Series) -> str:
 
 
 def percent(share: float) -> str:
-    """A share that the user chose, with all its digits."""
+    """Write a share that the user chose as a percentage, with all its digits."""
     return f"{100 * share:g}%"
 
 
 def interval(row: Mapping[str, Any], point: str = "estimate", decimals: int = 4) -> str:
+    """Write a row's value, with its interval in brackets if it has one."""
     value, low, high = (number(row[key], decimals) for key in (point, "ci_low", "ci_high"))
     return f"{value} [{low}, {high}]" if low else value
 
 
 def marked(row: Mapping[str, Any], point: str = "estimate", decimals: int = 4) -> str:
-    """An interval with the marks that `marks_key` explains."""
+    """Write a value and its interval, with the marks that `marks_key` explains."""
     if math.isnan(row["p"]):
         return interval(row, point, decimals)
     arrow = {1: "↑", -1: "↓"}.get(np.sign(row["difference"]), "")
@@ -183,4 +188,5 @@ def marked(row: Mapping[str, Any], point: str = "estimate", decimals: int = 4) -
 
 
 def method_labels(added: Mapping[str, str]) -> dict[str, Markup | str]:
+    """Give the label of each of the paper's methods, and of the added ones."""
     return {**METHODS, **added}

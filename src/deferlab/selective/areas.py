@@ -32,7 +32,8 @@ def areas(rankings: Sequence[Ranking], rates: Sequence[float], weights: Integers
 
     The metrics are each class, and then all patients. `weights` is resample x row.
     """
-    sweeps, full = [], []
+    sweeps = []
+    full = []
     for ranking in rankings:
         queues = ranking.weighted(weights)
         kept = kept_at_rates(queues, rates)
@@ -50,7 +51,8 @@ def overall_areas(rankings: Sequence[Ranking], weights: Integers) -> Floats:
     """
     found = np.empty((len(rankings), len(OVERALL), len(weights)))
     for (k, ranking), (r, row) in product(enumerate(rankings), enumerate(weights)):
-        queues, n = ranking.weighted(row[None]), row.sum()
+        queues = ranking.weighted(row[None])
+        n = row.sum()
         kept = np.arange(1, n + 1)
         rates = (1 - kept / n)[None]
         errors = [queue.kept(queue.size * rates)[1, 0] for queue in queues]
@@ -75,7 +77,8 @@ def risk_coverage(kept: Floats) -> Floats:
 
 def _area(coverage: Floats, risk: Floats, floor: Floats | float) -> Floats:
     """Sum trapezoids over falling coverage, down to `floor`."""
-    high, low = coverage[..., :-1], coverage[..., 1:]
+    high = coverage[..., :-1]
+    low = coverage[..., 1:]
     width = np.maximum(high - np.maximum(low, floor), 0)
     share = width / np.where(high > low, high - low, 1)
     return (width * (risk[..., :-1] + share * np.diff(risk) / 2)).sum(axis=-1)
@@ -86,7 +89,8 @@ def _full_areas(queues: Sequence[WeightedQueue], class_sizes: Floats) -> Floats:
 
     So the area is a sum over the errors alone, of the coverage that is lost ahead of each.
     """
-    by_class, overall = np.zeros_like(class_sizes), np.zeros(class_sizes.shape[1])
+    by_class = np.zeros_like(class_sizes)
+    overall = np.zeros(class_sizes.shape[1])
     errors: dict[int, dict[WeightedQueue, Spans]] = defaultdict(dict)
     for queue in queues:
         for cell in (cell for cell in queue.cells if cell % 2):

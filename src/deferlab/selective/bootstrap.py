@@ -58,7 +58,8 @@ class Bootstrap:
         unit = checks.groups(self.groups, len(label))
         if too_few_groups(self.groups):
             return
-        n_units, rng = int(unit.max()) + 1, np.random.default_rng(self.seed)
+        n_units = int(unit.max()) + 1
+        rng = np.random.default_rng(self.seed)
         classes = [label == value for value in np.unique(label)]
         batch = max(1, _BATCH_WEIGHTS // len(label))
         bar = tqdm(total=self.resamples, desc="Resampling", delay=2, leave=False, disable=None)

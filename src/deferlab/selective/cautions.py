@@ -38,7 +38,8 @@ def wrong_column(predictions: Predictions, columns: str = "") -> list[str]:
 
     `columns` has the names of the outcome and of the probability, if they are known.
     """
-    p, flags = predictions.p, "give `evaluate` the flags --correct and --confidence"
+    p = predictions.p
+    flags = "give `evaluate` the flags --correct and --confidence"
     if len(p) >= 5 and p.min() >= 0.5:
         return [
             "No probability is below 0.5, so this column is probably the confidence in the "

@@ -91,12 +91,16 @@ def compare_methods(
         chosen = as_methods([*chosen, reference])
     name = reference.name if isinstance(reference, Method) else reference
     bootstrap = Bootstrap(resamples, seed, predictions.groups if groups is None else groups)
-    table = risk_table(predictions, chosen, name, classes, rates, bootstrap)
+    table = risk_table(
+        predictions, chosen, reference=name, classes=classes, rates=rates, bootstrap=bootstrap
+    )
     for reason in too_few_groups(bootstrap.groups):
         warnings.warn(reason, stacklevel=2)
     if not aurc:
         return table
-    more = overall_table(predictions, chosen, name, bootstrap).query("metric != 'augrc'")
+    more = overall_table(predictions, chosen, reference=name, bootstrap=bootstrap).query(
+        "metric != 'augrc'"
+    )
     return pd.concat([table, more], ignore_index=True)
 
 
@@ -131,7 +135,8 @@ def risk_table(
     rates = sorted(checks.rate(rate) for rate in rates)
     if rates[:1] != [0]:
         raise InputError("the rates must include 0, where the areas start")
-    present, names = sorted(classes), [method.name for method in methods]
+    present = sorted(classes)
+    names = [method.name for method in methods]
     rankings = [method.ranking(predictions, present) for method in methods]
     estimate, resampled = bootstrap.run(partial(areas, rankings, rates), predictions.y)
     lowest_coverage = _lowest_coverage(rankings, rates)

@@ -65,7 +65,7 @@ def rejection_curves(
     y = predictions.y
     rates = sorted(checks.rate(rate) for rate in rates)
     if predictions.n_classes > 2:
-        return risk_curves(predictions, chosen, present_classes(predictions), rates)
+        return risk_curves(predictions, chosen, classes=present_classes(predictions), rates=rates)
     level = np.unique(-predictions.p, return_inverse=True)[1]
     totals = dict(zip(CELLS, np.bincount(2 * y + predictions.predicted, minlength=4), strict=True))
 
@@ -96,7 +96,8 @@ def risk_curves(
     rates: Sequence[float],
 ) -> pd.DataFrame:
     """Give each method's curve in each class, and overall with a blank `class`."""
-    curves, names = [], [*classes.values(), ""]
+    curves = []
+    names = [*classes.values(), ""]
     for method in methods:
         ranking = method.ranking(predictions, sorted(classes) or [0])
         # The counts at a rate of 0 are the denominators, whether or not that rate is wanted.
@@ -131,6 +132,7 @@ def ratio(numerator: Any, denominator: Any) -> Floats:
 
 def _average_precision(y: Integers, level: Integers, weight: Floats) -> float:
     """Give the AUPRC. `level` numbers the distinct probabilities from the highest."""
-    found, flagged = np.bincount(level, weight * y), np.bincount(level, weight)
+    found = np.bincount(level, weight * y)
+    flagged = np.bincount(level, weight)
     precision = ratio(found.cumsum(), flagged.cumsum())
     return float(ratio(np.nansum(found * precision), found.sum()))

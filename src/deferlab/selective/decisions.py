@@ -82,7 +82,8 @@ class Policy(NamedTuple):
 
         If they differ, a method with one queue reviews as many patients as two queues would.
         """
-        ranking, flagged = method.ranking(predictions), predictions.predicted == 1
+        ranking = method.ranking(predictions)
+        flagged = predictions.predicted == 1
         if rates[0] == rates[1]:
             return cls(ranking.kept_share(rates[0]), flagged)
         if method.class_conditioned:
@@ -113,8 +114,16 @@ class Policy(NamedTuple):
     def by_patient(self, y: Integers) -> Counts:
         """Give what each patient adds to each count."""
         flagged = self.kept * self.flagged_if_kept
-        cleared, reviewed = self.kept - flagged, 1 - self.kept
-        return Counts(y, 1 - y, y * cleared, (1 - y) * flagged, y * reviewed, (1 - y) * reviewed)
+        cleared = self.kept - flagged
+        reviewed = 1 - self.kept
+        return Counts(
+            y,
+            1 - y,
+            missed=y * cleared,
+            false_alarms=(1 - y) * flagged,
+            reviewed_positives=y * reviewed,
+            reviewed_negatives=(1 - y) * reviewed,
+        )
 
     def counts(self, y: Integers) -> Counts:
         """Count the errors and the reviews, for these outcomes."""

@@ -29,7 +29,8 @@ def share_interval(share: ArrayLike, n: ArrayLike) -> Floats:
     >>> share_interval(1 / 40, 40).round(4).tolist()
     [0.0006, 0.1316]
     """
-    share, n = np.asarray(share).round(12), np.asarray(n)
+    share = np.asarray(share).round(12)
+    n = np.asarray(n)
     x = share * n
     low = np.where(share == 0, 0, betaincinv(x, n - x + 1, ALPHA / 2))
     return np.array([low, np.where(share == 1, 1, betaincinv(x + 1, n - x, 1 - ALPHA / 2))])

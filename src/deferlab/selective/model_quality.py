@@ -31,7 +31,8 @@ def calibration_bins(predictions: Predictions) -> pd.DataFrame:
     weight = 1 / np.bincount(patient)[patient]
     level = np.unique(predictions.p, return_inverse=True)[1]
     ends = np.bincount(level, weight).cumsum().round(6)
-    least, starts = max(SMALLEST_SHOWN, ends[-1] // 10), [0]
+    least = max(SMALLEST_SHOWN, ends[-1] // 10)
+    starts = [0]
     while starts[-1] + least <= ends[-1]:
         starts.append(ends[np.searchsorted(ends, starts[-1] + least)])
     # What is left after the last full group joins it.

@@ -58,7 +58,8 @@ class WeightedQueue:
     """A queue under resamples, which are the first axis of every array."""
 
     def __init__(self, queue: Queue, weights: Integers, n_cells: int) -> None:
-        self.cells, self._n_cells = queue.cells, n_cells
+        self.cells = queue.cells
+        self._n_cells = n_cells
         self._knots = _running_sum(weights.take(queue.rows, axis=1)).take(queue.starts, axis=1)
         self._sums = {k: _running_sum(weights.take(c.rows, axis=1)) for k, c in self.cells.items()}
         self.size = self._knots[:, -1]
@@ -70,7 +71,8 @@ class WeightedQueue:
         kept = np.zeros((self._n_cells, *quota.shape))
         for value, cell in self.cells.items():
             sums = self._sums[value]
-            low, high = _pick(sums, cell.before[group]), _pick(sums, cell.before[group + 1])
+            low = _pick(sums, cell.before[group])
+            high = _pick(sums, cell.before[group + 1])
             kept[value] = sums[:, -1:] - high + (1 - share) * (high - low)
         return kept
 
@@ -92,7 +94,8 @@ class WeightedQueue:
 
         def integral(quota: Floats) -> Floats:
             group, start, stop = self._locate(quota)
-            low, into = _pick(deferred, group), quota - start
+            low = _pick(deferred, group)
+            into = quota - start
             slope = (_pick(deferred, group + 1) - low) / np.maximum(stop - start, 1)
             return _pick(twice_area, group) / 2 + into * (low + slope * into / 2)
 

@@ -50,7 +50,8 @@ class Ranking:
     """Queues ordered by score, whose patients are counted in cells of the caller's choosing."""
 
     def __init__(self, score: Floats, queue: Integers, cell: Integers, n_cells: int) -> None:
-        self.n_rows, self.n_cells = len(score), n_cells
+        self.n_rows = len(score)
+        self.n_cells = n_cells
         members = (np.flatnonzero(queue == value) for value in np.unique(queue))
         self.queues = [Queue(rows, tie_groups(score[rows]), cell[rows]) for rows in members]
 

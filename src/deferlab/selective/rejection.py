@@ -53,31 +53,36 @@ def defer(
     >>> defer([0.01, 0.09, 0.12, 0.5], tau=0.1, rate=0.5, method="h_total").tolist()
     [False, False, True, True]
     """
-    predictions, chosen = as_predictions(p, tau), as_method(method)
+    predictions = as_predictions(p, tau)
+    chosen = as_method(method)
     rates = checks.rate_per_queue(rate, predictions.n_classes)
     if np.shape(np.asarray(rate)) and not chosen.class_conditioned:
         raise InputError(f"{chosen.name} has one queue: a rate per queue needs a CCR method")
     sizes = np.bincount(chosen.queues(predictions), minlength=len(rates))
-    return _highest(predictions, chosen, quotas(rates, sizes).diagonal(), seed)
+    return _highest(predictions, chosen, counts=quotas(rates, sizes).diagonal(), seed=seed)
 
 
 def defer_to_capacity(
     predictions: Predictions, capacity: int, method: str | Method = PROPOSED, seed: int = 0
 ) -> Flags:
     """Defer exactly `capacity` patients, from each queue in proportion to its size."""
-    chosen, n = as_method(method), len(predictions)
+    chosen = as_method(method)
+    n = len(predictions)
     if not 0 <= capacity <= n:
         raise InputError(f"capacity must lie between 0 and the {n} patients, not {capacity}")
     # To the nearest whole review, with a half going to the predicted positives.
     positives = (2 * capacity * int(chosen.queues(predictions).sum()) + n) // (2 * n)
-    return _highest(predictions, chosen, np.array([capacity - positives, positives]), seed)
+    return _highest(
+        predictions, chosen, counts=np.array([capacity - positives, positives]), seed=seed
+    )
 
 
 def _highest(predictions: Predictions, method: Method, counts: Integers, seed: int) -> Flags:
     """Mark the `counts[k]` highest scores of each queue k."""
     lottery = np.random.default_rng(seed).permutation(len(predictions))
     order = np.lexsort((lottery, tie_groups(method.sort_keys(predictions))))
-    queue, deferred = method.queues(predictions), np.zeros(len(predictions), dtype=bool)
+    queue = method.queues(predictions)
+    deferred = np.zeros(len(predictions), dtype=bool)
     for value, count in enumerate(counts):
         deferred[order[queue[order] == value][:count]] = True
     return deferred

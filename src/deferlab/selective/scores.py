@@ -68,7 +68,8 @@ def h_tau(p: ArrayLike, tau: float) -> Floats:
     >>> h_tau([0, 0.05, 0.1, 0.55, 1], tau=0.1).round(3).tolist()
     [0.0, 0.811, 1.0, 0.811, 0.0]
     """
-    p, tau = checks.probabilities(p), checks.threshold(tau)
+    p = checks.probabilities(p)
+    tau = checks.threshold(tau)
     # Entropy is symmetric, so the upper side is measured from 1, which loses no digits.
     return entropy(np.minimum(p / tau, (1 - p) / (1 - tau)) / 2)
 

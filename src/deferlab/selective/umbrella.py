@@ -122,7 +122,8 @@ def set_cutoffs(
 ) -> Cutoffs:
     """Do as `find_cutoffs` for the limits in `asked`, and leave any warning to the caller."""
     p = checks.predictions(p)
-    y, patient = checks.outcomes(y, len(p)), checks.groups(groups, len(p))
+    y = checks.outcomes(y, len(p))
+    patient = checks.groups(groups, len(p))
     tau = float(y.mean()) if tau is None else checks.threshold(tau)
     if by is None:
         classes = None

@@ -158,7 +158,7 @@ def _doubts(table: Table, settings: CutoffsSettings, *, y: Integers, risks: Risk
     """Yield each reason why these rows can give no guarantee."""
     if n_trained := risks.is_trained.sum():
         yield f"the cut-offs were set on {n_trained:,} rows that trained the model"
-    if cause := repeated_patients(table, settings.outcome.name, y, settings.group):
+    if cause := repeated_patients(table, settings.outcome.name, y=y, group=settings.group):
         yield f"the cut-offs were set on repeated patients: {cause}"
 
 

@@ -25,14 +25,16 @@ def checked_probabilities(table: Table, decision: pd.Series, cutoffs: Cutoffs) -
     """
     named = columns_decided_from(table, cutoffs)
     if named:
-        p, is_misfit = _misfits(table, named, decision, cutoffs)
+        p, is_misfit = _misfits(table, named, decision=decision, cutoffs=cutoffs)
         if not is_misfit.any():
             return p
     # Lists of earlier releases do not say which column they were made from.
     for header in table.cells.columns.drop_duplicates(keep=False):
         with suppress(InputError):
             if _starts_with_probabilities(table, header):
-                other, is_other_misfit = _misfits(table, [header], decision, cutoffs)
+                other, is_other_misfit = _misfits(
+                    table, [header], decision=decision, cutoffs=cutoffs
+                )
                 if not is_other_misfit.any():
                     return other
     if not named:

@@ -166,7 +166,7 @@ class Lists:
             table = self.outcomes_file.read(self.outcome.name, self.outcome.time, self.id)
             (table,) = self._with_known_labels([table])
             *_, recorded_ids = read_ids([*tables, table], str(self.id))
-            y, is_absent = self._joined(ids, table, recorded_ids, self.outcome)
+            y, is_absent = self._joined(ids, table, recorded_ids=recorded_ids, outcome=self.outcome)
         else:
             y = np.concatenate(self._outcomes(tables, self.outcome))
             is_absent = np.concatenate([table.keys(self.outcome.name).isna() for table in tables])

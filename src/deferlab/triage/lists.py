@@ -70,7 +70,7 @@ def decide(cutoffs: Cutoffs, table: Table, risks: Risks, audit: float | None = N
             f"{n_unseen:,} patients go to review, because their {cutoffs.by} is blank, or is none "
             f"of {listing(cutoffs.pairs)}."
         )
-    return Decided(columns, promised, lines, warnings)
+    return Decided(columns, promised, lines=lines, warnings=warnings)
 
 
 def promise_for(cutoffs: Cutoffs, risks: Risks) -> Promise:

@@ -139,7 +139,7 @@ def monitor(
     when = np.zeros(n_rows) if batch is None else checks.per_case(batch, n_rows, "batch")
     if pd.isna(when).any() or isinstance(when[0], str):
         raise InputError("batch must hold a date or a number for each patient, and not text")
-    audit_share, is_drawn = _audited(audit, drawn, decision, when)
+    audit_share, is_drawn = _audited(audit, drawn, decision=decision, when=when)
     everyone = np.ones(n_rows, bool)
     listed = Listed(
         decision=decision,

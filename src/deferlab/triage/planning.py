@@ -148,7 +148,8 @@ def _cohort_for(positives: int, negatives: int, prevalence: float) -> int:
             range(100 * MAX_PREDICTIONS), held_back, key=lambda n: round(HELD_BACK * n)
         )
 
-    fewest, fewest_negatives = in_cohort(positives), in_cohort(negatives)
+    fewest = in_cohort(positives)
+    fewest_negatives = in_cohort(negatives)
 
     def is_enough(n: int) -> bool:
         chance = bdtr(n - fewest_negatives, n, prevalence) - bdtr(fewest - 1, n, prevalence)

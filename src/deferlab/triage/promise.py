@@ -167,10 +167,8 @@ def _limits(cutoffs: Cutoffs) -> str:
 def _conditions(cutoffs: Cutoffs, origin: Origin) -> list[str]:
     fixed = "the model" if origin.model else f"{origin} always comes from one fixed model that"
     source = f"{fixed} did not train on them"
-    chosen, other = (
-        "capacities" if cutoffs.asked.budget else "limits",
-        "other " if cutoffs.by else "",
-    )
+    chosen = "capacities" if cutoffs.asked.budget else "limits"
+    other = "other " if cutoffs.by else ""
     lines = [
         f"This rests on {cutoffs.basis.positives:,} positive and {cutoffs.basis.negatives:,} negative "
         f"patients. It holds for patients like these, if {source}, and the {chosen} were chosen "

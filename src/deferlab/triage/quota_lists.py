@@ -40,9 +40,9 @@ def decide_by_quota(table: Table, column: str, quota: Quota) -> Decided:
         negative, positive = quota.rates
         rate = negative if negative == positive else quota.rates
         deferred = defer(predictions, rate=rate, method=method, seed=quota.seed)
-        warnings += _lost_to_rounding(method, predictions, quota.rates, deferred)
+        warnings += _lost_to_rounding(method, predictions, rates=quota.rates, deferred=deferred)
     else:
-        deferred = defer_to_capacity(predictions, quota.capacity, method, quota.seed)
+        deferred = defer_to_capacity(predictions, quota.capacity, method=method, seed=quota.seed)
 
     predicted = predictions.predicted
     lines = [_counts(deferred, predicted)]
@@ -77,7 +77,8 @@ def _band(p: Floats, deferred: Flags) -> list[str]:
     if not deferred.any():
         return []
     by_value = pd.Series(deferred).groupby(p).agg(["any", "all"])
-    inside, run = by_value["any"], (~by_value["any"]).cumsum()
+    inside = by_value["any"]
+    run = (~by_value["any"]).cumsum()
     ends = by_value.index.to_series()[inside].groupby(run[inside]).agg(["min", "max"])
     bands = " and ".join(f"from {low:.4g} to {high:.4g}" for low, high in ends.to_numpy())
     lines = [f"The band of deferred probabilities runs {bands}."]

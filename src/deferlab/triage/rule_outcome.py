@@ -105,7 +105,7 @@ def horizon_note(outcome: OutcomeColumn, definition: OutcomeDefinition | None) -
 def _is_own_yes_or_no(
     outcome: OutcomeColumn, labels: pd.Index, definition: OutcomeDefinition
 ) -> bool:
-    """Another column's 1 means the outcome, even if the rule's own had 0 for the event."""
+    """Say whether this is another column of yes and no, whose 1 then means the outcome."""
     return folded(outcome.name) != folded(definition.column) and set(labels) <= TRUTH.keys()
 
 

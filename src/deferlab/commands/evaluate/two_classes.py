@@ -63,9 +63,11 @@ def evaluate_two_classes(asked: Evaluation) -> None:
     with written_together(asked.out, _FILES) as folder:
         if trial:
             write_table(without_hidden(trial.table, file.cases), folder / "verdicts.csv")
-        sections = [*limits, *_sections(assessment, found, notes, folder)]
+        sections = [*limits, *_sections(assessment, found, notes=notes, folder=folder)]
         banner = _banner(asked.source, file.columns, asked.cutoffs_file)
-        write_page("Deferring uncertain patients", sections, folder / "report.html", banner)
+        write_page(
+            "Deferring uncertain patients", sections, path=folder / "report.html", banner=banner
+        )
     warnings = [*(doubt for section in limits for doubt in section.warnings), *found]
     where = f"\nThe report is {asked.out / 'report.html'}"
     conclude(_lines(assessment, limits, notes), warnings, where)

@@ -13,11 +13,12 @@ from deferlab.extensions import load
 
 
 def learner_of(recipe: Recipe) -> FastLearner:
+    """Import the fast implementation of a recipe's learner."""
     return load(str(recipe.learner.fast))
 
 
 def obstacle(train: Sample, recipe: Recipe, candidates: list[Settings]) -> str | None:
-    """Why this engine cannot run the recipe, if it cannot."""
+    """Say why this engine cannot run the recipe, if it cannot."""
     if recipe.learner.fast is None:
         return "no kernel implements this learner"
     if train.label.max() > 1:
@@ -32,8 +33,9 @@ def obstacle(train: Sample, recipe: Recipe, candidates: list[Settings]) -> str |
 
 
 def search(train: Sample, recipe: Recipe) -> Floats:
-    """Each candidate's mean average precision over the search folds."""
-    learner, candidates = learner_of(recipe), spaces.candidates(recipe)
+    """Give each candidate's mean average precision over the search folds."""
+    learner = learner_of(recipe)
+    candidates = spaces.candidates(recipe)
     scores = []
     for fitted, held_out in splits.search_folds(train, recipe):
         fold = encode(train.take(fitted), train.values[held_out])
@@ -48,7 +50,7 @@ def search(train: Sample, recipe: Recipe) -> Floats:
 
 
 def predict(train: Sample, new: Matrix, recipe: Recipe, settings: Settings) -> Matrix:
-    """Platt-calibrated probabilities for the `new` rows, one column per class."""
+    """Give Platt-calibrated probabilities for the `new` rows, as rows x classes."""
     learner = learner_of(recipe)
     probabilities = []
     for fitted, held_out in splits.calibration_folds(train, recipe):

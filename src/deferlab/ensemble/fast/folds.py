@@ -21,12 +21,12 @@ class Fold(NamedTuple):
     new: Matrix
 
     def balanced_weights(self) -> Matrix:
-        """Each row's weight under `class_weight="balanced"`, which costs scikit-learn 1 ms."""
+        """Give each row's weight under `class_weight="balanced"`, which costs scikit-learn 1 ms."""
         return (len(self.label) / (2 * np.bincount(self.label)))[self.label]
 
 
 def encode(train: Sample, new: Matrix) -> Fold:
-    """What `stock.preprocessing` gives when fitted on `train`, without its 10 ms of checks."""
+    """Encode a fold as `stock.preprocessing` does, without its 10 ms of checks."""
     n_train = len(train.label)
     values = np.vstack([train.values, new])
     blocks = [_standardise(values[:, ~train.is_categorical], n_train)]
@@ -43,7 +43,8 @@ def _standardise(numbers: Matrix, n_train: int) -> Matrix:
         seen = numbers[:n_train, column][~missing[:n_train, column]]
         numbers[missing[:, column], column] = np.median(seen) if len(seen) else 0
     fitted = numbers[:n_train]
-    mean, spread = fitted.mean(axis=0), fitted.std(axis=0)
+    mean = fitted.mean(axis=0)
+    spread = fitted.std(axis=0)
     # As in scikit-learn, a spread that rounding alone could give is no spread.
     is_constant = spread <= n_train * np.finfo(float).eps * np.abs(mean)
     return (numbers - mean) / np.where(is_constant, 1, spread)
@@ -53,7 +54,8 @@ def _one_hot(codes: Matrix, n_train: int) -> NDArray[Any]:
     fitted = codes[:n_train]
     seen, counts = np.unique(fitted[~np.isnan(fitted)], return_counts=True)
     if not len(seen):
-        seen, counts = np.zeros(1), np.ones(1, np.intp)
+        seen = np.zeros(1)
+        counts = np.ones(1, np.intp)
     filled = np.where(np.isnan(codes), seen[counts.argmax()], codes)
     return filled[:, None] == seen
 
@@ -65,6 +67,8 @@ Implemented = Mapping[str, Callable[[Any], bool]]
 
 
 class FastLearner(NamedTuple):
+    """How a learner responds to a fold, in the search and in the calibration."""
+
     for_search: Responder
     for_calibration: Responder
     # A response above this predicts the positive class.

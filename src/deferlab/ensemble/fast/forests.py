@@ -53,6 +53,7 @@ def _pruning(settings: Settings, fold: Fold) -> Pruning:
 
 
 def max_features(settings: Settings, fold: Fold) -> int:
+    """Count the features that each split may try, as scikit-learn does."""
     n_features = fold.train.shape[1]
     setting = settings.get("max_features", "sqrt")
     named = {"sqrt": np.sqrt(n_features), "log2": np.log2(n_features), None: n_features}

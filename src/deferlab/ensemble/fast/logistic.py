@@ -8,11 +8,14 @@ from deferlab.ensemble.recipe import Settings
 
 
 def decision_values(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
+    """Give each candidate's log-odds for the fold's new rows."""
     responses = []
     for settings in candidates:
-        model, weights = LogisticRegression(**{"random_state": seed} | settings), None
+        model = LogisticRegression(**{"random_state": seed} | settings)
+        weights = None
         if model.class_weight == "balanced":
-            model.class_weight, weights = None, fold.balanced_weights()
+            model.class_weight = None
+            weights = fold.balanced_weights()
         model.fit(fold.train, fold.label, sample_weight=weights)
         responses.append(fold.new @ model.coef_[0] + np.ravel(model.intercept_)[0])
     return np.array(responses)

@@ -9,11 +9,15 @@ from deferlab.ensemble.recipe import Settings
 
 
 def probabilities(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
+    """Give each candidate's probabilities for the fold's new rows."""
+
     def growth(settings: Settings) -> tuple[Any, ...]:
         max_features = forests.max_features(settings, fold)
         return max_features, settings.get("class_weight"), settings.get("bootstrap", True)
 
-    return forests.shared(random_forest.predict, growth, fold, candidates, seed)
+    return forests.shared(
+        random_forest.predict, growth, fold=fold, candidates=candidates, seed=seed
+    )
 
 
 IMPLEMENTED = {**forests.IMPLEMENTED, "bootstrap": lambda value: isinstance(value, bool)}

@@ -8,13 +8,14 @@ from deferlab.checks import Floats, Integers
 
 
 def average_precision(label: Integers, responses: Floats) -> Floats:
-    """scikit-learn's `average_precision_score` for each row of `responses`.
+    """Give scikit-learn's `average_precision_score` for each row of `responses`.
 
     That is the mean, over the positives, of the precision among cases that score at least as high.
     """
     scores = np.empty(len(responses))
     for index, response in enumerate(responses):
-        everyone, positives = np.sort(response), np.sort(response[label == 1])
+        everyone = np.sort(response)
+        positives = np.sort(response[label == 1])
         flagged = len(everyone) - np.searchsorted(everyone, positives)
         found = len(positives) - np.searchsorted(positives, positives)
         scores[index] = np.mean(found / flagged)
@@ -22,7 +23,7 @@ def average_precision(label: Integers, responses: Floats) -> Floats:
 
 
 def calibrate(held_out: Floats, label: Integers, new: Floats) -> Floats:
-    """Probabilities for the `new` responses, from Platt's sigmoid, fitted to the held-out ones."""
+    """Fit Platt's sigmoid to the held-out responses, and apply it to the `new` ones."""
     n_negative, n_positive = np.bincount(label, minlength=2)
     # Platt's smoothed targets keep the slope finite when the classes separate.
     target = np.where(label == 1, (n_positive + 1) / (n_positive + 2), 1 / (n_negative + 2))

@@ -31,12 +31,14 @@ IMPLEMENTED: Implemented = {
 
 
 def decision_values(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
+    """Give each candidate's decision values for the fold's new rows."""
     n_train, n_features = fold.train.shape
     is_small = (n_train + len(fold.new)) * n_train <= MAX_PRECOMPUTED_ENTRIES
     kernels = _KernelMatrices(fold) if is_small else None
 
     # Seeding a generator costs a tenth of a fit, and libsvm's solver draws nothing from it.
-    random_state, responses = np.random.RandomState(seed), []
+    random_state = np.random.RandomState(seed)
+    responses = []
     for settings in candidates:
         model = SVC(max_iter=SVC_MAX_ITER, random_state=random_state, **settings)
         weights = fold.balanced_weights() if model.class_weight else np.ones(n_train)
@@ -62,7 +64,8 @@ class _KernelMatrices:
     """All rows against the training rows, from inner products that the candidates share."""
 
     def __init__(self, fold: Fold) -> None:
-        everyone, n_features = np.vstack([fold.train, fold.new]), fold.train.shape[1]
+        everyone = np.vstack([fold.train, fold.new])
+        n_features = fold.train.shape[1]
         # One block for all candidates, since touching fresh memory costs as much as the arithmetic.
         self.products, self.kernel = np.empty((2, len(everyone), len(fold.train)))
         np.matmul(everyone, fold.train.T, out=self.products)
@@ -70,14 +73,15 @@ class _KernelMatrices:
         self.gammas = {"auto": 1 / n_features, "scale": 1 / (n_features * fold.train.var() or 1)}
 
     def of(self, model: SVC) -> Matrix:
-        """The model's kernel matrix, which the next call overwrites."""
+        """Give the model's kernel matrix, which the next call overwrites."""
         gamma = self.gammas.get(model.gamma, model.gamma)
         train_squares = gamma * self.squares[: self.kernel.shape[1]]
         # In place and in pieces that stay in the cache, without the slow `np.tanh` and `np.power`.
         step = max(1, PIECE_ENTRIES // self.kernel.shape[1])
         for start in range(0, len(self.kernel), step):
             rows = slice(start, start + step)
-            products, piece = self.products[rows], self.kernel[rows]
+            products = self.products[rows]
+            piece = self.kernel[rows]
             if model.kernel == "rbf":
                 np.multiply(products, 2 * gamma, out=piece)
                 piece -= gamma * self.squares[rows, None]

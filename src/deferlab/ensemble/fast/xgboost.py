@@ -13,11 +13,12 @@ IMPLEMENTED: Implemented = {
 
 
 def compiled(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
+    """Give each candidate's probabilities from the compiled kernel, to rank them."""
     return boosting.predict(*fold, [boosting.Booster(**settings) for settings in candidates], seed)
 
 
 def native(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
-    """The stock engine's trees, without the scikit-learn wrapper's overhead."""
+    """Fit XGBoost itself, without the overhead of its scikit-learn wrapper."""
     import xgboost
 
     train = xgboost.DMatrix(fold.train, fold.label, nthread=1)
@@ -31,7 +32,7 @@ def native(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
 
 
 def exact(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
-    """XGBoost's probabilities, from the kernel where it gives the same ones."""
+    """Give XGBoost's probabilities, from the kernel where that gives the same ones."""
     boosters = [boosting.Booster(**settings) for settings in candidates]
     if all(booster.subsample == booster.scale_pos_weight == 1 for booster in boosters):
         return boosting.predict(*fold, boosters, seed, exact=True)

@@ -24,7 +24,9 @@ from deferlab.ensemble.kernels.compile import RowNumbers, Singles, kernel, step
 from deferlab.ensemble.kernels.lanes import WIDTH, repeat
 
 # XGBoost's defaults for reg_lambda and min_child_weight, and its smallest useful gain.
-LAMBDA, MIN_CHILD_WEIGHT, MIN_GAIN = 1.0, 1.0, 1e-6
+LAMBDA = 1.0
+MIN_CHILD_WEIGHT = 1.0
+MIN_GAIN = 1e-6
 NO_FEATURE = -1
 # Far more than the screen can lose to float32 rounding.
 SLACK = 1e-4
@@ -47,6 +49,8 @@ class Booster(NamedTuple):
 
 
 class Work(NamedTuple):
+    """The arrays in which a booster grows its trees."""
+
     columns: Singles  # feature x row: the training rows, and then the new rows
     label: Integers
     descending: RowNumbers  # feature x place
@@ -61,7 +65,7 @@ class Work(NamedTuple):
 
 
 class BoostedSplit(NamedTuple):
-    """RowNumbers below the threshold go left; the size and the sums are of the others."""
+    """Rows below the threshold go left; the size and the sums are of the others."""
 
     gain: float
     feature: int
@@ -79,7 +83,7 @@ def predict(
     seed: int,
     exact: bool = False,
 ) -> Floats:
-    """The positive class's probability for each booster and new row.
+    """Give the positive class's probability for each booster and new row.
 
     `exact` gives XGBoost's to the last bit, where `subsample` and `scale_pos_weight` are 1.
     """
@@ -128,7 +132,8 @@ def _log_odds(p: np.float32) -> float:
 def _boost(work: Work, booster: Booster, state: rng.State) -> None:
     for _ in range(booster.n_estimators):
         _plant(work, booster, state)
-        n_nodes, index = 1, 0
+        n_nodes = 1
+        index = 0
         while index < n_nodes:
             node = work.nodes[index]
             if _can_split(node, booster):
@@ -144,8 +149,11 @@ def _boost(work: Work, booster: Booster, state: rng.State) -> None:
 @step
 def _plant(work: Work, booster: Booster, state: rng.State) -> None:
     """Draw the round's sample, take the loss's derivatives on it, and make it the root."""
-    n_train, one = len(work.label), np.float32(1)
-    size, total_gradient, total_hessian = 0, 0.0, 0.0
+    n_train = len(work.label)
+    one = np.float32(1)
+    size = 0
+    total_gradient = 0.0
+    total_hessian = 0.0
     for row in range(n_train):
         work.chosen[row] = rng.uniform(state) < booster.subsample
         work.riders[0, np.uint64(size)] = row
@@ -155,11 +163,13 @@ def _plant(work: Work, booster: Booster, state: rng.State) -> None:
         p = one / (one + np.exp(-work.margins[row]))
         gradient = (p - np.float32(work.label[row])) * weight
         hessian = max(p * (one - p), np.float32(1e-16)) * weight
-        work.derivatives[row, 0], work.derivatives[row, 1] = gradient, hessian
+        work.derivatives[row, 0] = gradient
+        work.derivatives[row, 1] = hessian
         total_gradient += np.float64(gradient)
         total_hessian += np.float64(hessian)
     for feature in range(len(work.descending)):
-        sampled, place = work.sampled[0, feature], np.uint64(0)
+        sampled = work.sampled[0, feature]
+        place = np.uint64(0)
         for row in work.descending[feature]:
             sampled[place] = row
             place += work.chosen[row]
@@ -180,9 +190,14 @@ def _set(
     gradient: float,
     hessian: float,
 ) -> None:
-    node["start"], node["stop"], node["depth"], node["left"] = start, stop, depth, 0
-    node["rider_start"], node["rider_stop"] = rider_start, rider_stop
-    node["gradient"], node["hessian"] = gradient, hessian
+    node["start"] = start
+    node["stop"] = stop
+    node["depth"] = depth
+    node["left"] = 0
+    node["rider_start"] = rider_start
+    node["rider_stop"] = rider_stop
+    node["gradient"] = gradient
+    node["hessian"] = hessian
 
 
 @step
@@ -201,12 +216,15 @@ def _score(work: Work, gradient: float, hessian: float) -> np.float32:
 def _best_split(work: Work, node: np.void) -> BoostedSplit:
     for block in range(len(work.ceilings)):
         _screen(work, node, block)
-    ceilings, favourite = work.ceilings, 0
+    ceilings = work.ceilings
+    favourite = 0
     for feature in range(len(work.descending)):
         favourite = feature if ceilings.flat[feature] > ceilings.flat[favourite] else favourite
 
     unsplit = _score(work, node["gradient"], node["hessian"])
-    best = BoostedSplit(0.0, NO_FEATURE, np.float32(0), 0, 0.0, 0.0)
+    best = BoostedSplit(
+        gain=0.0, feature=NO_FEATURE, threshold=np.float32(0), size=0, gradient=0.0, hessian=0.0
+    )
     if ceilings.flat[favourite] >= unsplit:
         best = _scan(work, node, favourite, best)
         for feature in range(len(work.descending)):
@@ -219,13 +237,18 @@ def _best_split(work: Work, node: np.void) -> BoostedSplit:
 def _screen(work: Work, node: np.void, block: int) -> None:
     """Bound each feature's best score from above, by also cutting between equal values."""
     lists = work.sampled[node["depth"] & 1, block * WIDTH : (block + 1) * WIDTH]
-    total_gradient, total_weight = repeat(node["gradient"]), repeat(node["hessian"] + 2 * LAMBDA)
+    total_gradient = repeat(node["gradient"])
+    total_weight = repeat(node["hessian"] + 2 * LAMBDA)
     lightest = repeat(LAMBDA + MIN_CHILD_WEIGHT - SLACK * node["hessian"])
-    gradient, weight, ceiling = repeat(0.0), repeat(LAMBDA), repeat(0.0)
+    gradient = repeat(0.0)
+    weight = repeat(LAMBDA)
+    ceiling = repeat(0.0)
     for place in range(node["start"], node["stop"] - 1):
         row_gradient, row_hessian = lanes.gather(work.derivatives, lists, place)
-        gradient, weight = gradient + row_gradient, weight + row_hessian
-        other_gradient, other_weight = total_gradient - gradient, total_weight - weight
+        gradient = gradient + row_gradient
+        weight = weight + row_hessian
+        other_gradient = total_gradient - gradient
+        other_weight = total_weight - weight
         score = gradient * gradient / weight + other_gradient * other_gradient / other_weight
         ceiling = lanes.maximum(score * (lightest <= lanes.minimum(weight, other_weight)), ceiling)
     lanes.store(work.ceilings, block, ceiling * repeat(1 + SLACK))
@@ -235,10 +258,15 @@ def _screen(work: Work, node: np.void, block: int) -> None:
 def _scan(work: Work, node: np.void, feature: int, best: BoostedSplit) -> BoostedSplit:
     """The better of `best` and this feature's best split, in XGBoost's own arithmetic."""
     rows = work.sampled[node["depth"] & 1, feature][node["start"] : node["stop"]]
-    values, total_gradient, total_hessian = work.columns[feature], node["gradient"], node["hessian"]
+    values = work.columns[feature]
+    total_gradient = node["gradient"]
+    total_hessian = node["hessian"]
     unsplit = _score(work, total_gradient, total_hessian)
     gradient = hessian = 0.0
-    top_gain, size, top_gradient, top_hessian = np.float32(0), 0, 0.0, 0.0
+    top_gain = np.float32(0)
+    size = 0
+    top_gradient = 0.0
+    top_hessian = 0.0
     for place in range(len(rows) - 1):
         gradient += work.derivatives[rows[place], 0]
         hessian += work.derivatives[rows[place], 1]
@@ -247,10 +275,14 @@ def _scan(work: Work, node: np.void, feature: int, best: BoostedSplit) -> Booste
         gain = _score(work, total_gradient - gradient, total_hessian - hessian)
         gain = gain + _score(work, gradient, hessian) - unsplit
         if (gain > top_gain) & (min(hessian, total_hessian - hessian) >= MIN_CHILD_WEIGHT):
-            top_gain, size, top_gradient, top_hessian = gain, place + 1, gradient, hessian
+            top_gain = gain
+            size = place + 1
+            top_gradient = gradient
+            top_hessian = hessian
     if top_gain < best.gain or (top_gain == best.gain and feature > best.feature):
         return best
-    high, low = values[rows[size - 1]], values[rows[size]]
+    high = values[rows[size - 1]]
+    low = values[rows[size]]
     middle = (low + high) * np.float32(0.5)
     threshold = middle if middle > low else high
     return BoostedSplit(np.float64(top_gain), feature, threshold, size, top_gradient, top_hessian)
@@ -259,9 +291,12 @@ def _scan(work: Work, node: np.void, feature: int, best: BoostedSplit) -> Booste
 @step
 def _branch(work: Work, node: np.void, split: BoostedSplit, left: int, booster: Booster) -> None:
     """Make the node's children, at `left` and after it."""
-    side, depth = node["depth"] & 1, node["depth"] + 1
-    first, last = node["rider_start"], node["rider_stop"]
-    riders, values = work.riders[1, : last - first], work.columns[split.feature]
+    side = node["depth"] & 1
+    depth = node["depth"] + 1
+    first = node["rider_start"]
+    last = node["rider_stop"]
+    riders = work.riders[1, : last - first]
+    values = work.columns[split.feature]
     n_left = 0
     for place, row in enumerate(work.riders[0, first:last]):
         riders[np.uint64(place)] = row
@@ -269,12 +304,17 @@ def _branch(work: Work, node: np.void, split: BoostedSplit, left: int, booster: 
         n_left += work.chosen[row]
     _partition(riders, work.riders[0], first, first + n_left, work.chosen)
 
-    start, middle, stop = node["start"], node["stop"] - split.size, node["stop"]
-    gradient, hessian = node["gradient"] - split.gradient, node["hessian"] - split.hessian
-    below, above = work.nodes[left], work.nodes[left + 1]
+    start = node["start"]
+    middle = node["stop"] - split.size
+    stop = node["stop"]
+    gradient = node["gradient"] - split.gradient
+    hessian = node["hessian"] - split.hessian
+    below = work.nodes[left]
+    above = work.nodes[left + 1]
     _set(below, start, middle, first, first + n_left, depth, gradient, hessian)
     _set(above, middle, stop, first + n_left, last, depth, split.gradient, split.hessian)
-    node["left"], node["gain"] = left, split.gain
+    node["left"] = left
+    node["gain"] = split.gain
 
     if _can_split(below, booster) or _can_split(above, booster):
         for feature in range(len(work.descending)):
@@ -287,7 +327,9 @@ def _partition(
     rows: RowNumbers, target: RowNumbers, start: int, middle: int, goes_left: NDArray[np.uint8]
 ) -> None:
     """Copy the rows to `target` in order, from `start` if they go left and else from `middle`."""
-    left, right, one = np.uint64(start), np.uint64(middle), np.uint64(1)
+    left = np.uint64(start)
+    right = np.uint64(middle)
+    one = np.uint64(1)
     for row in rows:
         flag = np.uint64(goes_left[row])
         # Arithmetic in place of a branch that cannot be predicted.
@@ -302,7 +344,8 @@ def _prune(nodes: NDArray[np.void], gamma: float) -> None:
     for index in range(len(nodes) - 1, -1, -1):
         left = nodes[index]["left"]
         if left and nodes[index]["gain"] < gamma:
-            below, above = nodes[left], nodes[left + 1]
+            below = nodes[left]
+            above = nodes[left + 1]
             if not below["left"] and not above["left"]:
                 nodes[index]["left"] = 0
                 below["rider_stop"] = below["rider_start"]

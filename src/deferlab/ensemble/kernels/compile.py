@@ -34,7 +34,8 @@ def step(function: Function) -> Function:
 
 def kernel(function: Function) -> Function:
     """Compile an entry point on its first call, and keep the code for later processes."""
-    folder, default = cache_folder(), numba.config.CACHE_DIR
+    folder = cache_folder()
+    default = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder or default)
     try:
         compiled = numba.njit(function, cache=folder is not None, **_OPTIONS)
@@ -58,7 +59,7 @@ def kernel(function: Function) -> Function:
 
 @cache
 def cache_folder() -> Path | None:
-    """The first writable place outside the installation, which may be read-only.
+    """Give the first writable place outside the installation, which may be read-only.
 
     The name holds a hash of every kernel file, since numba watches only a function's own file, and
     of the processor, so that unlike nodes with one home folder never write the same file.

@@ -22,6 +22,8 @@ THRESHOLD, LEFT, LEFT_POSITIVE, MERIT = range(4)
 
 
 class Blocks(NamedTuple):
+    """The training rows, with their features in blocks as wide as a vector."""
+
     values: Singles  # block x row x lane
     label: Singles
     cuts: Singles  # block x (THRESHOLD ... MERIT) x lane
@@ -37,7 +39,7 @@ def predict(
     balanced: bool,
     seed: int,
 ) -> Floats:
-    """The positive class's probability for each pruning and new row."""
+    """Give the positive class's probability for each pruning and new row."""
     n_train, n_features = train.shape
     forest = tree.prepare(train, new, prunings)
     if balanced:
@@ -64,7 +66,8 @@ def _grow(
     max_features: int,
     state: rng.State,
 ) -> None:
-    n_train, node_number = len(blocks.label), 0
+    n_train = len(blocks.label)
+    node_number = 0
     for index in range(len(forest.using_tree)):
         for row in range(n_train):
             forest.rows[0, row] = row
@@ -86,7 +89,8 @@ def _best_split(
     max_features: int,
     state: rng.State,
 ) -> Split:
-    best_feature, best_merit = NO_FEATURE, np.float32(0)
+    best_feature = NO_FEATURE
+    best_merit = np.float32(0)
     for n_drawn in range(len(features)):
         # Like scikit-learn, draw past max_features only while all have been constant.
         if n_drawn >= max_features and best_feature != NO_FEATURE:
@@ -103,7 +107,8 @@ def _best_split(
         return Split(NO_FEATURE, 0.0, 0, 0)
     block, lane = _place(best_feature)
     cut = blocks.cuts[block, :, lane]
-    left, positive = int(cut[LEFT]), int(cut[LEFT_POSITIVE])
+    left = int(cut[LEFT])
+    positive = int(cut[LEFT_POSITIVE])
     return Split(best_feature, np.float64(cut[THRESHOLD]), left - positive, positive)
 
 
@@ -118,7 +123,8 @@ def _cut(
 ) -> None:
     """Draw a threshold within each feature's range, and count the rows at or below it."""
     rows = forest.rows[node.depth & 1][node.start : node.stop]
-    low, high = repeat(np.inf), repeat(-np.inf)
+    low = repeat(np.inf)
+    high = repeat(-np.inf)
     for row in rows:
         low = lanes.minimum(low, lanes.load(values, row))
         high = lanes.maximum(high, lanes.load(values, row))
@@ -146,7 +152,8 @@ def _merit(
 
     `negative` and `positive` count the rows on the left.
     """
-    n_negative, n_positive = repeat(node.n_negative), repeat(node.n_positive)
+    n_negative = repeat(node.n_negative)
+    n_positive = repeat(node.n_positive)
     negative_weight = repeat(forest.class_weights[0])
     positive_weight = repeat(forest.class_weights[1])
     left = negative_weight * negative + positive_weight * positive

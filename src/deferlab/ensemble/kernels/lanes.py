@@ -15,7 +15,8 @@ from numba.extending import intrinsic, models, overload, register_model
 
 # Three AVX2 registers, since two accumulators and an operand of that width fit without spilling.
 # They are kept apart because LLVM breaks one vector of 24 into scalars around a loop.
-_REGISTERS, _PER_REGISTER = 3, 8
+_REGISTERS = 3
+_PER_REGISTER = 8
 WIDTH = _REGISTERS * _PER_REGISTER
 
 _INT = ir.IntType(32)
@@ -56,7 +57,7 @@ def _addresses(context: Any, builder: Any, signature: Any, arguments: Any) -> li
 
 @intrinsic
 def load(_: Any, matrix: Any, row: Any) -> Any:
-    """A row of a contiguous float32 matrix that has WIDTH columns."""
+    """Load a row of a contiguous float32 matrix that has WIDTH columns."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         addresses = _addresses(context, builder, signature, arguments)
@@ -67,6 +68,8 @@ def load(_: Any, matrix: Any, row: Any) -> Any:
 
 @intrinsic
 def store(_: Any, matrix: Any, row: Any, lanes: Any) -> Any:
+    """Store the lanes in a row of such a matrix."""
+
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         for register, at in enumerate(_addresses(context, builder, signature, arguments)):
             builder.store(builder.extract_value(arguments[2], register), at, align=4)
@@ -76,13 +79,17 @@ def store(_: Any, matrix: Any, row: Any, lanes: Any) -> Any:
 
 @intrinsic
 def gather(_: Any, pairs: Any, lists: Any, place: Any) -> Any:
-    """Both columns of `pairs[lists[:, place]]`, for contiguous float32 pairs and WIDTH lists."""
+    """Load both columns of `pairs[lists[:, place]]`.
+
+    The pairs must be contiguous float32, and there must be WIDTH lists.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         pairs, lists = (
             context.make_array(signature.args[i])(context, builder, arguments[i]) for i in (0, 1)
         )
-        pair, length = ir.DoubleType(), builder.extract_value(lists.shape, 1)
+        pair = ir.DoubleType()
+        length = builder.extract_value(lists.shape, 1)
         table = builder.bitcast(pairs.data, pair.as_pointer())
         at = builder.gep(lists.data, [arguments[2]])
         columns: tuple[list[Any], list[Any]] = [], []
@@ -105,7 +112,7 @@ def gather(_: Any, pairs: Any, lists: Any, place: Any) -> Any:
 
 @intrinsic
 def repeat(_: Any, value: Any) -> Any:
-    """The same value in every lane."""
+    """Give the same value in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return _join(builder, [_broadcast(builder, _FLOATS, arguments[0])] * _REGISTERS)
@@ -115,7 +122,7 @@ def repeat(_: Any, value: Any) -> Any:
 
 @intrinsic
 def uniform(_: Any, seed: Any) -> Any:
-    """A number in [0, 1) for each lane, by MurmurHash3's finaliser on the seed and the lane."""
+    """Give a number in [0, 1) for each lane, by MurmurHash3's finaliser on the seed and the lane."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         registers = []

@@ -29,7 +29,7 @@ MAX_SECOND_ORDER_STEPS = 60
 
 
 def fit(train: Array, label: Integers, cost: Array) -> tuple[Array, float]:
-    """The weights and the intercept. `cost` is C times each row's class weight."""
+    """Solve for the weights and the intercept. `cost` is C times each row's weight."""
     sign = 2.0 * label - 1
     signed = sign[:, None] * np.column_stack([train, np.ones(len(train))])
     plane = np.zeros(signed.shape[1])
@@ -47,7 +47,8 @@ def fit(train: Array, label: Integers, cost: Array) -> tuple[Array, float]:
         second_order = trial[:2] * trial[2:] if n_steps < MAX_SECOND_ORDER_STEPS else 0
         plane_step, step = system.direction(products + second_order - centring)
         length = 0.995 * _longest_step(positive, step)
-        plane, positive = plane + length * plane_step, positive + length * step
+        plane = plane + length * plane_step
+        positive = positive + length * step
     else:
         warnings.warn("The linear SVC did not converge", ConvergenceWarning, stacklevel=2)
     return plane[:-1], _intercept(train @ plane[:-1], sign, cost)
@@ -57,7 +58,8 @@ class _NewtonSystem:
     """The optimality conditions, linearised at one point and factorised for two solves."""
 
     def __init__(self, signed: Array, plane: Array, positive: Array) -> None:
-        self.signed, self.positive = signed, positive
+        self.signed = signed
+        self.positive = positive
         alpha, room, surplus, slack = positive
         penalised = np.append(np.ones(len(plane) - 1), 0)
         self.plane_residual = penalised * plane - alpha @ signed
@@ -69,7 +71,7 @@ class _NewtonSystem:
         return bool(np.abs(self.margin_residual).max() <= 1e-6)
 
     def direction(self, excess: Array) -> tuple[Array, Array]:
-        """The step that takes `excess` off the products alpha * surplus and room * slack."""
+        """Give the step that takes `excess` off the products alpha * surplus and room * slack."""
         alpha, room, surplus, slack = self.positive
         pull = excess[1] / room - excess[0] / alpha - self.margin_residual
         right_side = (self.row_weight * pull) @ self.signed - self.plane_residual

@@ -19,6 +19,8 @@ from deferlab.ensemble.kernels.tree import NO_FEATURE, TIE, Forest, Node, Prunin
 
 
 class Ranks(NamedTuple):
+    """The rows in order of each feature, which all trees share."""
+
     of_row: RowNumbers  # feature x row
     marks: NDArray[np.uint64]  # one bit per rank
     before: NDArray[np.uint64]  # word of marks: how many are set in earlier words
@@ -27,6 +29,8 @@ class Ranks(NamedTuple):
 
 
 class DrawnRows(NamedTuple):
+    """One tree's bootstrap sample."""
+
     label: Integers
     by_class: RowNumbers  # the negative rows, and then the positive ones
     n_negative: int
@@ -46,7 +50,7 @@ def predict(
     resample: bool,
     seed: int,
 ) -> Floats:
-    """The positive class's probability for each pruning and new row."""
+    """Give the positive class's probability for each pruning and new row."""
     n_train, n_features = train.shape
     forest = tree.prepare(train, new, prunings)
     # No threshold falls between equal values, so their order does not matter.
@@ -92,7 +96,8 @@ def _grow(
             node = tree.top(forest, height)
             rows = forest.rows[node.depth & 1][node.start : node.stop]
             ordered = ranks.ordered[: len(rows)]
-            best, best_gain = Split(NO_FEATURE, 0.0, 0, 0), -1.0
+            best = Split(NO_FEATURE, 0.0, 0, 0)
+            best_gain = -1.0
             for n_drawn in range(len(features)):
                 # Like scikit-learn, draw past max_features only while all have been constant.
                 if n_drawn >= max_features and best.feature != NO_FEATURE:
@@ -106,7 +111,8 @@ def _grow(
 @step
 def _draw_rows(forest: Forest, bootstrap: DrawnRows, state: rng.State) -> tuple[int, int]:
     """Put one tree's distinct rows at the root. Returns their number, and the positive draws."""
-    n_train, draws = len(bootstrap.label), bootstrap.draws
+    n_train = len(bootstrap.label)
+    draws = bootstrap.draws
     draws[:] = 0
     n_positive = n_train - bootstrap.n_negative
     if bootstrap.resample:
@@ -143,7 +149,8 @@ def _order_by_counting(ranks: Ranks, rows: RowNumbers, rank_of: RowNumbers) -> N
     """A row's place is the number of ranks below its own, counted for all rows at once."""
     for lane in range(len(rows)):
         ranks.few[0, lane] = rank_of[rows[lane]]
-    own, place = lanes.load(ranks.few, 0), lanes.repeat(-1.0)
+    own = lanes.load(ranks.few, 0)
+    place = lanes.repeat(-1.0)
     for lane in range(len(rows)):
         place = place + (lanes.repeat(ranks.few[0, lane]) <= own)
     lanes.store(ranks.few, 0, place)
@@ -154,7 +161,8 @@ def _order_by_counting(ranks: Ranks, rows: RowNumbers, rank_of: RowNumbers) -> N
 @step
 def _order_by_marking(ranks: Ranks, rows: RowNumbers, rank_of: RowNumbers) -> None:
     """Set a bit for each rank; a row's place is then the number of bits set below its own."""
-    one, word_size = np.uint64(1), np.uint64(64)
+    one = np.uint64(1)
+    word_size = np.uint64(64)
     for row in rows:
         word, bit = divmod(np.uint64(rank_of[row]), word_size)
         ranks.marks[word] |= one << bit
@@ -192,7 +200,8 @@ def _scan(
         positive += bootstrap.draws[rows[place], 1]
         gain, scale = _purity_gain(forest, node, negative, positive)
         if gain > best_gain * scale:
-            low, high = values[rows[place]], values[rows[place + 1]]
+            low = values[rows[place]]
+            high = values[rows[place + 1]]
             if high > low + TIE:
                 best = Split(feature, low / 2.0 + high / 2.0, int(negative), int(positive))
                 best_gain = gain / scale
@@ -207,7 +216,8 @@ def _purity_gain(
 
     It is a numerator and a denominator, so that a search need divide only when it improves.
     """
-    negative_weight, positive_weight = forest.class_weights[0], forest.class_weights[1]
+    negative_weight = forest.class_weights[0]
+    positive_weight = forest.class_weights[1]
     total = negative_weight * node.n_negative + positive_weight * node.n_positive
     left = negative_weight * left_negative + positive_weight * left_positive
     contrast = left_positive * node.n_negative - left_negative * node.n_positive

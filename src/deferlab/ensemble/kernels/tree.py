@@ -23,6 +23,8 @@ NO_FEATURE = -1
 
 
 class Pruning(NamedTuple):
+    """The settings by which a candidate's forest is a part of the shared one."""
+
     n_trees: int
     max_depth: int
     min_samples_split: int
@@ -42,7 +44,7 @@ class Node(NamedTuple):
 
 
 class Split(NamedTuple):
-    """RowNumbers at or below the threshold go left; the counts are of those."""
+    """Rows at or below the threshold go left; the counts are of those."""
 
     feature: int
     threshold: float
@@ -51,6 +53,8 @@ class Split(NamedTuple):
 
 
 class Forest(NamedTuple):
+    """The arrays in which a forest grows, and in which its votes are counted."""
+
     columns: Singles  # feature x row: the training rows, and then the new rows
     class_weights: Floats
     rows: RowNumbers  # two buffers: a split copies its node from one into the other
@@ -63,6 +67,7 @@ class Forest(NamedTuple):
 
 
 def prepare(train: Floats, new: Floats, prunings: list[Pruning]) -> Forest:
+    """Allocate a forest for these rows and prunings."""
     n_rows = len(train) + len(new)
     n_trees, max_depth, min_size = np.array(prunings).T
     bits = 1 << np.arange(len(prunings))
@@ -80,6 +85,7 @@ def prepare(train: Floats, new: Floats, prunings: list[Pruning]) -> Forest:
 
 
 def mean_votes(forest: Forest, n_train: int, prunings: list[Pruning]) -> Floats:
+    """Give each pruning's mean vote for each new row."""
     return forest.votes[:, n_train:] / np.array([[pruning.n_trees] for pruning in prunings])
 
 
@@ -90,12 +96,22 @@ def plant(forest: Forest, tree: int, n_train: int, size: int, n_positive: int) -
     for row in range(n_train, n_rows):
         forest.rows[0, row] = row
     prunings = forest.using_tree[tree]
-    root = Node(0, size, n_train, n_rows, 0, prunings, n_train - n_positive, n_positive)
+    root = Node(
+        start=0,
+        stop=size,
+        new_start=n_train,
+        new_stop=n_rows,
+        depth=0,
+        prunings=prunings,
+        n_negative=n_train - n_positive,
+        n_positive=n_positive,
+    )
     return _settle(forest, 0, root)
 
 
 @step
 def top(forest: Forest, height: int) -> Node:
+    """Read a node from the stack of those that have yet to be split."""
     n = forest.pending[height - 1]
     return Node(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7])
 
@@ -108,19 +124,36 @@ def branch(forest: Forest, height: int, node: Node, split: Split) -> int:
         return height - 1
     middle = _partition(forest, node.depth, node.start, node.stop, split)
     new_middle = _partition(forest, node.depth, node.new_start, node.new_stop, split)
-    depth, prunings = node.depth + 1, node.prunings
-    negative, positive = split.n_negative, split.n_positive
-    left = Node(node.start, middle, node.new_start, new_middle, depth, prunings, negative, positive)
-    negative, positive = node.n_negative - negative, node.n_positive - positive
-    right = Node(middle, node.stop, new_middle, node.new_stop, depth, prunings, negative, positive)
+    left = Node(
+        start=node.start,
+        stop=middle,
+        new_start=node.new_start,
+        new_stop=new_middle,
+        depth=node.depth + 1,
+        prunings=node.prunings,
+        n_negative=split.n_negative,
+        n_positive=split.n_positive,
+    )
+    right = Node(
+        start=middle,
+        stop=node.stop,
+        new_start=new_middle,
+        new_stop=node.new_stop,
+        depth=node.depth + 1,
+        prunings=node.prunings,
+        n_negative=node.n_negative - split.n_negative,
+        n_positive=node.n_positive - split.n_positive,
+    )
     return _settle(forest, _settle(forest, height - 1, right), left)
 
 
 @step
 def _partition(forest: Forest, depth: int, start: int, stop: int, split: Split) -> int:
-    source, target = forest.rows[depth & 1], forest.rows[1 - (depth & 1)]
+    source = forest.rows[depth & 1]
+    target = forest.rows[1 - (depth & 1)]
     values = forest.columns[split.feature]
-    left, right = start, stop - 1
+    left = start
+    right = stop - 1
     for row in source[start:stop]:
         # Writing to both ends, and advancing one, avoids a branch that cannot be predicted.
         target[np.uint64(left)] = target[np.uint64(right)] = row

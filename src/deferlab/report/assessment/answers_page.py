@@ -28,6 +28,8 @@ _BY_CLASS = "An overall area can favour a method that defers, or fails, a rare c
 
 
 class AnswersPage(NamedTuple):
+    """The page of `evaluate` for many classes, or for right and wrong answers."""
+
     cases: Predictions
     methods: Sequence[Method]
     areas: pd.DataFrame
@@ -36,12 +38,18 @@ class AnswersPage(NamedTuple):
 
     @property
     def overall(self) -> Typeset:
+        """The table of overall areas, for everyone and for each subgroup."""
         areas = self.areas
         title = (areas["by"] + ": " + areas["level"]).where(areas["by"] != "", "")
-        return metrics_table(areas.assign(title=title), {}, OVERALL, self.methods[0].name)
+        return metrics_table(
+            areas.assign(title=title), {}, metrics=OVERALL, reference=self.methods[0].name
+        )
 
     def write(self, lead: str, notes: Sequence[str], warnings: Sequence[str], folder: Path) -> None:
-        drawn = Exhibit("risk_coverage", "Risk against coverage", _TERMS, _figure(self.curves))
+        """Write the page and its figure into `folder`."""
+        drawn = Exhibit(
+            "risk_coverage", "Risk against coverage", caption=_TERMS, content=_figure(self.curves)
+        )
         first = Section("The areas", notes, self.overall.html(), warnings=warnings, lead=lead)
         sections = [first, drawn.write(folder)]
         if self.cases.classes:
@@ -52,7 +60,8 @@ class AnswersPage(NamedTuple):
 
     def _by_class(self) -> Typeset:
         header = ["Method", "ccAUGRC", f"Share kept, with {percent(self.rate)} of all deferred"]
-        areas, rows = self.areas.set_index(["metric", "method"]).sort_index(), []
+        areas = self.areas.set_index(["metric", "method"]).sort_index()
+        rows = []
         at_the_rate = self.curves[(self.curves["rate"] == self.rate) & (self.curves["class"] != "")]
         for name, kept in at_the_rate.groupby("class", sort=False):
             rows.append([f"Class {name}"])

@@ -52,10 +52,20 @@ def write_assessment(
     first = Section("What deferral would do", [verdicts.setting(assessment)], warnings=warnings)
     exhibits = [
         Exhibit(
-            "accuracy", ACCURACY_TITLE, _ROC_AND_CALIBRATION, figures.accuracy(assessment.models)
+            "accuracy",
+            ACCURACY_TITLE,
+            caption=_ROC_AND_CALIBRATION,
+            content=figures.accuracy(assessment.models),
         ),
-        Exhibit("errors", "Errors against reviews", _ERRORS, figures.errors(assessment)),
-        Exhibit("decision_curve", "Decision curve", _BENEFIT, figures.decision_curve(assessment)),
+        Exhibit(
+            "errors", "Errors against reviews", caption=_ERRORS, content=figures.errors(assessment)
+        ),
+        Exhibit(
+            "decision_curve",
+            "Decision curve",
+            caption=_BENEFIT,
+            content=figures.decision_curve(assessment),
+        ),
     ]
     accuracy, *curves = (exhibit.write(folder) for exhibit in exhibits)
     several = assessment.models if len(assessment.models) > 1 else ()
@@ -72,15 +82,16 @@ def write_assessment(
 
 
 def findings(assessment: Assessment) -> list[str]:
-    """The first comparisons: of one model's methods, or else of the models."""
+    """Compare one model's methods, or else the models, in sentences."""
     if len(assessment.models) == 1:
         return verdicts.findings(assessment, *assessment.models)
     return verdicts.between_models(assessment)
 
 
 def headline_rows(assessment: Assessment) -> Part:
-    """The first table, which the terminal shows too."""
-    chosen, y = verdicts.everyone(assessment), assessment.cases.y
+    """Make the first table, which the terminal shows too."""
+    chosen = verdicts.everyone(assessment)
+    y = assessment.cases.y
     totals = {"missed": y.sum(), "false_alarm": len(y) - y.sum(), "reviewed": len(y)}
     rows: list[list[str]] = []
     for model in assessment.models:
@@ -88,7 +99,8 @@ def headline_rows(assessment: Assessment) -> Part:
         for method in assessment.shown_policies:
             row = chosen.loc[(model, method)]
             counts = [
-                count(row[f"{name}_share"] * total) + _interval(row, f"{name}_share", ",.0f", total)
+                count(row[f"{name}_share"] * total)
+                + _interval(row, f"{name}_share", style=",.0f", scale=total)
                 for name, total in totals.items()
             ]
             cost = number(row["cost"], 2) + _interval(row, "cost", ".2f")
@@ -159,7 +171,12 @@ def _subgroups(assessment: Assessment, folder: Path) -> Section:
             shares = [_share_of(row, *pair) for pair in zip(names, totals, strict=True)]
             rows.append([_row_name(assessment, method), *shares])
     table = Typeset("", [Part(["Method", "Missed", "False alarms", "Reviews"], rows)])
-    figure = Exhibit("subgroups", "Subgroups", " ".join(text), figures.subgroups(assessment, shown))
+    figure = Exhibit(
+        "subgroups",
+        "Subgroups",
+        caption=" ".join(text),
+        content=figures.subgroups(assessment, shown),
+    )
     return figure.write(folder)._replace(table=table.html())
 
 
@@ -176,5 +193,6 @@ def _share_of(row: Any, name: str, total: int) -> str:
 
 
 def _interval(row: Any, name: str, style: str, scale: float = 1) -> str:
-    low, high = row[f"{name}_low"] * scale, row[f"{name}_high"] * scale
+    low = row[f"{name}_low"] * scale
+    high = row[f"{name}_high"] * scale
     return f" ({low:{style}} to {high:{style}})" if high > low else ""

@@ -71,20 +71,23 @@ def accuracy(models: Mapping[str, Predictions], *, marks_tau: bool = True) -> Fi
 
 def _roc(predictions: Predictions) -> list[Any]:
     """The shares of negatives and of positives flagged, at up to 100 thresholds."""
-    p, y = predictions.p, predictions.y
+    p = predictions.p
+    y = predictions.y
     thresholds = np.r_[np.quantile(p, np.linspace(0, 1, 100), method="lower"), np.inf]
     return [1 - np.sort(p[y == k]).searchsorted(thresholds) / (y == k).sum() for k in (0, 1)]
 
 
 @styled
 def errors(assessment: Assessment) -> Figure:
-    styles, chosen = _styles(assessment), everyone(assessment)
+    """Draw the shares missed and falsely flagged, against the share reviewed."""
+    styles = _styles(assessment)
+    chosen = everyone(assessment)
     lines = {name: style for name, style in styles.items() if name not in (NO_DEFERRAL, CUTOFFS)}
     figure, grid = _rows(assessment.models, 2, WIDTH, sharex=True)
     for row, model in zip(grid, assessment.models, strict=True):
         shares = assessment.shares_by_rate(model)
         for axes, measure in zip(row, list(_SHARES)[:2], strict=True):
-            handles = draw_methods(axes, shares, measure, lines, mark=None)
+            handles = draw_methods(axes, shares, measure=measure, styles=lines, mark=None)
             axes.axvline(chosen.loc[(model, SHOWN[0]), "reviewed_share"], color="0.75", lw=0.7)
             if assessment.cutoffs:
                 point = chosen.loc[(model, CUTOFFS), ["reviewed_share", measure]]
@@ -98,12 +101,14 @@ def errors(assessment: Assessment) -> Figure:
 
 @styled
 def decision_curve(assessment: Assessment) -> Figure:
+    """Draw each policy's net benefit, against the threshold."""
     styles = _styles(assessment) | {
         FLAG_ALL: _GUIDE | {"label": "Flag everyone"},
         CLEAR_ALL: _GUIDE | {"label": "Clear everyone", "linestyle": ":"},
     }
     figure, grid = _rows(assessment.models, 1, WIDTH * 0.75, sharey=True)
-    prevalence, curves = assessment.cases.y.mean(), assessment.decision_curve
+    prevalence = assessment.cases.y.mean()
+    curves = assessment.decision_curve
     for (axes,), (_, of_model) in zip(grid, curves.groupby("model", sort=False), strict=True):
         handles = []
         for name, style in styles.items():
@@ -119,7 +124,7 @@ def decision_curve(assessment: Assessment) -> Figure:
 
 @styled
 def subgroups(assessment: Assessment, shown: pd.DataFrame) -> Figure:
-    """`shown` is the rows of the decisions that the page may disclose."""
+    """Draw each subgroup's shares, from the rows that the page may disclose."""
     styles = _styles(assessment)
     keys = ["model", "by", "level"] if len(assessment.models) > 1 else ["by", "level"]
     places = shown[keys].drop_duplicates()
@@ -129,7 +134,8 @@ def subgroups(assessment: Assessment, shown: pd.DataFrame) -> Figure:
     for axes, (measure, title) in zip(row, _SHARES.items(), strict=True):
         handles = []
         for offset, (name, style) in zip(offsets, styles.items(), strict=True):
-            rows, y = shown[shown["method"] == name], np.arange(len(places)) + offset
+            rows = shown[shown["method"] == name]
+            y = np.arange(len(places)) + offset
             look = {"color": style["color"], "clip_on": False}
             axes.hlines(y, rows[f"{measure}_low"], rows[f"{measure}_high"], linewidth=1, **look)
             marker = style.get("marker", "o")

@@ -38,6 +38,7 @@ def verdict_section(trial: Trial, title: str) -> Section:
 
 
 def subgroup_sections(trial: Trial) -> list[Section]:
+    """Tabulate the verdicts in each subgroup that may be shown."""
     rows: list[list[str]] = []
     for (by, level), block in _subgroups(trial).groupby(["by", "level"], sort=False):
         rows.append([f"{by}: {level}"])

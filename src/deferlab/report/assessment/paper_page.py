@@ -22,6 +22,8 @@ ByModel = Mapping[str, pd.DataFrame]
 def paper_sections(
     assessment: Assessment, areas: ByModel, added_areas: ByModel, folder: Path
 ) -> list[Section]:
+    """Write the paper's figures into `folder`, and give them and its tables as sections."""
+
     def titled(tables: ByModel) -> pd.DataFrame:
         tau = assessment.cases.tau
         return pd.concat(table.assign(title=model, tau=tau) for model, table in tables.items())
@@ -30,16 +32,20 @@ def paper_sections(
     curves = titled(assessment.curves)
     caption = "A line ends where its method has deferred a whole class."
     title = "Performance among those who are kept"
-    kept = Exhibit("kept", title, caption, trajectories(curves, added))
+    kept = Exhibit("kept", title, caption=caption, content=trajectories(curves, added))
     caption = "A good rule defers errors (solid) sooner than correct cases (dotted)."
     sections = [
         kept.write(folder)._replace(table=_kept(assessment.curves, added).html()),
-        Exhibit("queues", "Who is deferred", caption, queue_filtering(curves, added)).write(folder),
+        Exhibit(
+            "queues", "Who is deferred", caption=caption, content=queue_filtering(curves, added)
+        ).write(folder),
         Section("Risk areas", table=areas_table(titled(areas))[1].html()),
     ]
     if assessment.with_aurc:
         metrics = {"ccaugrc_positive": "Positive ccAUGRC", "ccaugrc_negative": "Negative ccAUGRC"}
-        table = metrics_table(titled(areas), METHODS, metrics | OVERALL, "H_tau + CCR")
+        table = metrics_table(
+            titled(areas), METHODS, metrics=metrics | OVERALL, reference="H_tau + CCR"
+        )
         why = "AURC counts all errors alike, so it can favour a method that fails the rare class."
         sections.append(Section("AURC, beside the class areas", [why], table.html()))
     if added:
@@ -49,7 +55,7 @@ def paper_sections(
         profiles = titled({model: asymmetry(p) for model, p in assessment.models.items()})
         caption = "Their variance in each predicted class, at like distances from the threshold."
         drawn = figures.asymmetry(profiles)
-        exhibit = Exhibit("asymmetry", "Where the members disagree", caption, drawn)
+        exhibit = Exhibit("asymmetry", "Where the members disagree", caption=caption, content=drawn)
         sections.append(exhibit.write(folder))
     return [section._replace(part="The paper's exhibits") for section in sections]
 

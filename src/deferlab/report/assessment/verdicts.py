@@ -11,16 +11,18 @@ from deferlab.selective.methods import NO_DEFERRAL, PROPOSED
 
 
 def policy_label(assessment: Assessment, method: str) -> str:
+    """Give a policy's name as it reads within a sentence."""
     return assessment.added_labels.get(method) or PLAIN_NAMES[method].text
 
 
 def everyone(assessment: Assessment) -> pd.DataFrame:
-    """The decisions for all patients, by model and method."""
+    """Give the decisions for all patients, by model and method."""
     decisions = assessment.tables.decisions
     return decisions[decisions["by"] == ""].set_index(["model", "method"]).sort_index()
 
 
 def setting(assessment: Assessment) -> str:
+    """Say who the patients are, and how many each method defers."""
     cases = assessment.cases
     negative, positive = assessment.rates
     if assessment.cutoffs:
@@ -48,13 +50,14 @@ def setting(assessment: Assessment) -> str:
 
 
 def weights(tau: float) -> str:
+    """Say how many false alarms a miss weighs, at this threshold."""
     if tau <= 0.5:
         return f"a miss weighs as much as {count((1 - tau) / tau)} false alarms"
     return f"a false alarm weighs as much as {count(tau / (1 - tau))} misses"
 
 
 def findings(assessment: Assessment, model: str) -> list[str]:
-    """Whom entropy defers, and how each two of the methods compare."""
+    """Say whom entropy defers, and how each two of the methods compare."""
     others = [name for name in assessment.shown_policies if name not in (NO_DEFERRAL, *SHOWN)]
     pairs = [("h_tau", "h_total"), (PROPOSED, "h_total"), (PROPOSED, "h_tau")]
     lines = [_shut_out(assessment, model)]
@@ -84,10 +87,12 @@ def between_models(assessment: Assessment) -> list[str]:
 def _shut_out(assessment: Assessment, model: str) -> str:
     rows = everyone(assessment).loc[model]
     if assessment.cases.y.mean() <= 0.5:
-        minority, share = "positives", rows["reviewed_positives"] / rows["positives"]
+        minority = "positives"
+        share = rows["reviewed_positives"] / rows["positives"]
     else:
         reviewed = rows["reviewed"] - rows["reviewed_positives"]
-        minority, share = "negatives", reviewed / (rows["n"] - rows["positives"])
+        minority = "negatives"
+        share = reviewed / (rows["n"] - rows["positives"])
     if share["h_total"] <= 4 / 3 * rows.loc["h_total", "reviewed_share"]:
         verdict = "does not single out"
     else:
@@ -109,7 +114,8 @@ def _compared(
     keys = ["model", "method", "versus_model", "versus_method"]
     differences = assessment.tables.differences
     pair = differences[(differences[keys] == [*policy, *versus]).all(axis=1)].set_index("measure")
-    y, cost = assessment.cases.y, pair.loc["cost"]
+    y = assessment.cases.y
+    cost = pair.loc["cost"]
     missed = _more_or_fewer(pair.loc["missed_share"], y.sum())
     false_alarms = _more_or_fewer(pair.loc["false_alarm_share"], len(y) - y.sum())
     if assessment.resamples < FEWEST_RESAMPLES or pd.isna(cost["difference_low"]):

@@ -23,6 +23,7 @@ _PER_ROW = 3
 
 @styled
 def asymmetry(table: pd.DataFrame) -> Figure:
+    """Draw the two queues' variance against the distance from tau, for each data set."""
     datasets = by_title(table[table["measure"] == "variance"])
     columns, height = (1, 1.9) if is_narrow() else (min(len(datasets), _PER_ROW), 2.4)
     rows = -(-len(datasets) // columns)
@@ -42,6 +43,7 @@ def asymmetry(table: pd.DataFrame) -> Figure:
 
 @styled
 def asymmetry_by_measure(table: pd.DataFrame) -> Figure:
+    """Draw the asymmetry of the variance beside that of the sum of C."""
     datasets = by_title(table)
     figure, grid = panels(len(datasets), 2, (WIDTH * 0.8, 0.9 + 1.08 * len(datasets)), sharex=True)
     for row, (title, profiles) in zip(grid, datasets, strict=True):
@@ -60,7 +62,8 @@ def _profile(axes: Axes, profile: pd.DataFrame) -> None:
     axes.fill_between(profile["percent"], profile["negative"], profile["positive"], **_GAP)
     for queue, style in _CLASSES.items():
         axes.plot(profile["percent"], profile[queue], **style)
-    p, gap = profile["p"].iloc[0], profile["gap"].iloc[0]
+    p = profile["p"].iloc[0]
+    gap = profile["gap"].iloc[0]
     verdict = "too few to test" if pd.isna(p) else f"{stars(p)}  p = {p:.3f}, ratio {gap:.1f}"
     axes.text(0.04, 0.99, verdict, transform=axes.transAxes, va="top", fontsize=7.5)
     axes.set(xlim=(5, 105), xticks=range(20, 101, 20), ylim=(0, 1.15 * axes.get_ylim()[1]))

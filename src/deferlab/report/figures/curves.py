@@ -78,7 +78,7 @@ def plot_curves(
         return _side_by_side(curves, chosen, styles)
     if len(chosen) != 1:
         raise InputError(f"one `ax` takes one measure, not {len(chosen)}")
-    ax.legend(handles=_panel(ax, curves, chosen[0], styles))
+    ax.legend(handles=_panel(ax, curves, measure=chosen[0], styles=styles))
     figure = ax.get_figure(root=True)
     assert figure is not None
     return figure
@@ -100,13 +100,13 @@ def _styles_in(curves: pd.DataFrame, methods: Sequence[str] | None) -> Styles:
 def _side_by_side(curves: pd.DataFrame, measures: Sequence[str], styles: Styles) -> Figure:
     figure, (row,) = panels(1, len(measures), (row_width(len(measures)), 2.9))
     for axes, measure in zip(row, measures, strict=True):
-        lines = _panel(axes, curves, measure, styles)
+        lines = _panel(axes, curves, measure=measure, styles=styles)
     legend_below(figure, lines)
     return figure
 
 
 def _panel(axes: Axes, curves: pd.DataFrame, measure: str, styles: Styles) -> list[Line2D]:
-    lines = draw_methods(axes, curves, measure, styles)
+    lines = draw_methods(axes, curves, measure=measure, styles=styles)
     axes.set(xlabel="Deferred", ylabel=MEASURES.get(measure, measure))
     if measure in MEASURES:
         axes.set_ylim(-0.03, 1.03)
@@ -120,6 +120,7 @@ def draw_methods(
     styles: Styles,
     mark: float | None = HEADLINE_RATE,
 ) -> list[Line2D]:
+    """Draw a line for each method, of one measure against the share deferred."""
     lines = []
     for method, style in styles.items():
         curve = curves[curves["method"] == method]
@@ -132,14 +133,16 @@ def draw_methods(
 def trajectories(
     table: pd.DataFrame, added: Mapping[str, str] = {}, rate: float = HEADLINE_RATE
 ) -> Figure:
-    cohorts, styles = by_title(table), method_styles(GLOBAL_AND_PROPOSED, added)
+    """Draw Fig. 6: each cohort's performance among the patients who are kept."""
+    cohorts = by_title(table)
+    styles = method_styles(GLOBAL_AND_PROPOSED, added)
     size = (WIDTH, 0.9 + 1.8 * len(cohorts))
     figure, grid = panels(len(cohorts), len(MEASURES), size, sharex=True, sharey=True)
     for row, (title, curves) in zip(grid, cohorts, strict=True):
         for axes, measure in zip(row, MEASURES, strict=True):
-            lines = draw_methods(axes, curves, measure, styles, rate)
+            lines = draw_methods(axes, curves, measure=measure, styles=styles, mark=rate)
             if measure != "specificity":
-                _mark_few_positives(axes, curves, measure, styles)
+                _mark_few_positives(axes, curves, measure=measure, styles=styles)
         row[0].set(ylabel=title, ylim=(-0.03, 1.03))
     for top, bottom, name in zip(grid[0], grid[-1], MEASURES.values(), strict=True):
         top.set_title(name)
@@ -161,7 +164,9 @@ def _mark_few_positives(axes: Axes, curves: pd.DataFrame, measure: str, styles: 
 def queue_filtering(
     table: pd.DataFrame, added: Mapping[str, str] = {}, rate: float = HEADLINE_RATE
 ) -> Figure:
-    cohorts, styles = by_title(table), method_styles(("h_total", "h_total_ccr", "h_tau_ccr"), added)
+    """Draw Fig. D7: the shares of each queue's errors and correct cases deferred."""
+    cohorts = by_title(table)
+    styles = method_styles(("h_total", "h_total_ccr", "h_tau_ccr"), added)
     solid, dotted = (
         {method: style | {"linestyle": linestyle} for method, style in styles.items()}
         for linestyle in "-:"
@@ -170,8 +175,10 @@ def queue_filtering(
     figure, grid = panels(2, len(cohorts), (row_width(len(cohorts)), 5), sharex=True, sharey=True)
     for row, (queue, (errors, correct)) in zip(grid, queues.items(), strict=True):
         for axes, (_, curves) in zip(row, cohorts, strict=True):
-            handles = draw_methods(axes, curves, f"deferred_{errors}", solid, rate)
-            draw_methods(axes, curves, f"deferred_{correct}", dotted, rate)
+            handles = draw_methods(
+                axes, curves, measure=f"deferred_{errors}", styles=solid, mark=rate
+            )
+            draw_methods(axes, curves, measure=f"deferred_{correct}", styles=dotted, mark=rate)
         row[0].set(ylabel=f"{queue}\nShare of the cell deferred", ylim=(-0.03, 1.03))
         row[0].yaxis.set_major_formatter(PercentFormatter(1))
     for top, bottom, (title, _) in zip(grid[0], grid[1], cohorts, strict=True):

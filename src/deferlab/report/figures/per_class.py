@@ -55,6 +55,7 @@ def policy_curves(table: pd.DataFrame) -> Figure:
 
 @styled
 def signatures(table: pd.DataFrame, classes: Sequence[str]) -> Figure:
+    """Draw each class's mean C_k, for each pair of a true and a predicted class."""
     names = [literal(name, 14) for name in classes]
     width = max(WIDTH, 3.5 + 1.1 * len(names))
     figure, (row,) = panels(1, len(RULES), (width, 1.3 + 0.26 * table["rule"].value_counts().max()))
@@ -101,7 +102,7 @@ def profiles(table: pd.DataFrame, classes: Sequence[str]) -> Figure:
 def confusion(table: pd.DataFrame, classes: Sequence[str], critical: Sequence[int]) -> Figure:
     """Draw the mean CBEC term of every pair of classes."""
     figure, ((axes,),) = panels(1, 1, _matrix_size(len(classes)))
-    draw_confusion(axes, table, classes, critical)
+    draw_confusion(axes, table, classes=classes, critical=critical)
     axes.set_title(r"Mean CBEC term $\times 1000$")
     return figure
 

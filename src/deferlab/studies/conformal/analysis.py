@@ -22,7 +22,9 @@ from deferlab.selective.rejection import defer_to_capacity
 from deferlab.selective.umbrella import set_cutoffs
 
 HALVINGS = 100
-MISSED, FALSE_ALARM, CONFIDENCE = 0.10, 0.25, 0.95
+MISSED = 0.10
+FALSE_ALARM = 0.25
+CONFIDENCE = 0.95
 # The number of reviews is either the headline rate's, or whatever the cut-offs need.
 RATE = "rate"
 MEASURES = ["reviewed_share", "missed_share", "false_alarm_share", "cost"]
@@ -31,7 +33,7 @@ MEASURES = ["reviewed_share", "missed_share", "false_alarm_share", "cost"]
 def compared(
     cohorts: Iterable[Predictions], grid: Mapping[Condition, Predictions], seed: int
 ) -> pd.DataFrame:
-    """The summary of each cohort, and of each prior of the grid over its separations."""
+    """Give the summary of each cohort, and of each prior of the grid over its separations."""
     halves = defaultdict(list)
     for cohort in cohorts:
         halves[cohort.name, False].append(on_halves(cohort, seed))
@@ -43,21 +45,26 @@ def compared(
 
 
 def on_halves(predictions: Predictions, seed: int, halvings: int = HALVINGS) -> pd.DataFrame:
-    """A row for each halving, budget of reviews and method."""
-    rng, y, p, tau = np.random.default_rng(seed), predictions.y, predictions.p, predictions.tau
+    """Measure each method under each budget of reviews, in each halving."""
+    rng = np.random.default_rng(seed)
+    y = predictions.y
+    p = predictions.p
+    tau = predictions.tau
     groups = np.arange(len(y)) if predictions.groups is None else predictions.groups
     rows = []
     for halving in range(halvings):
         first = first_half(y, groups, rng)
         test = Predictions.binary(p[~first], tau, y[~first])
-        for budget, method, policy in _policies(y[first], p[first], groups[first], test, halving):
+        for budget, method, policy in _policies(
+            y[first], p[first], groups=groups[first], test=test, seed=halving
+        ):
             found = policy.counts(test.y).measures(tau)
             rows.append((halving, budget, method, *(float(found[name]) for name in MEASURES)))
     return pd.DataFrame(rows, columns=["halving", "budget", "method", *MEASURES])
 
 
 def summarise(halves: pd.DataFrame) -> pd.DataFrame:
-    """Means over the halvings, and each cost less CCR's, with the middle 95% of those differences.
+    """Average over the halvings, and give the middle 95% of each cost less CCR's.
 
     Half of a sample varies around the whole about as the whole does around its population, so that
     range is a rough interval. Several data sets are first averaged within each halving.
@@ -71,12 +78,13 @@ def summarise(halves: pd.DataFrame) -> pd.DataFrame:
 
 
 def p_values(y: Integers, p: Floats, new: Floats) -> tuple[Floats, Floats]:
-    """Mondrian conformal p-values of new probabilities: as a negative, and as a positive.
+    """Give new probabilities' Mondrian conformal p-values, as negatives and as positives.
 
     >>> p_values(np.array([0, 0, 0, 1]), np.array([0.1, 0.2, 0.3, 0.4]), np.array([0.2]))
     (array([0.75]), array([0.5]))
     """
-    negatives, positives = np.sort(p[y == 0]), np.sort(p[y == 1])
+    negatives = np.sort(p[y == 0])
+    positives = np.sort(p[y == 1])
     at_or_above = len(negatives) - np.searchsorted(negatives, new, side="left")
     at_or_below = np.searchsorted(positives, new, side="right")
     return (1 + at_or_above) / (len(negatives) + 1), (1 + at_or_below) / (len(positives) + 1)
@@ -86,11 +94,11 @@ def mondrian(y: Integers, p: Floats, test: Predictions, reviews: int, seed: int 
     """Review those for whom both classes are most plausible, and give the rest the likelier."""
     as_negative, as_positive = p_values(y, p, test.p)
     method = Method("mondrian", without_noise(np.minimum(as_negative, as_positive)))
-    return Policy(_kept(test, reviews, method, seed), as_positive >= as_negative)
+    return Policy(_kept(test, reviews, method=method, seed=seed), as_positive >= as_negative)
 
 
 def first_half(y: Integers, groups: NDArray[np.generic], rng: np.random.Generator) -> Flags:
-    """The rows of half of the patients with a positive row, and of half of the others."""
+    """Mark half of the patients who have a positive row, and half of the others."""
     patient = pd.factorize(groups)[0]
     has_positive = np.bincount(patient, y) > 0
     order = np.lexsort((rng.random(len(has_positive)), has_positive))
@@ -105,12 +113,12 @@ def _policies(
     guaranteed = Policy.by_cutoffs(cutoffs, test)
     budgets = {RATE: quotas([HEADLINE_RATE], len(test))[0], CUTOFFS: (guaranteed.kept == 0).sum()}
     for budget, reviews in budgets.items():
-        yield budget, "mondrian", mondrian(y, p, test, int(reviews), seed)
+        yield budget, "mondrian", mondrian(y, p, test=test, reviews=int(reviews), seed=seed)
         for method in ("h_tau", PROPOSED):
-            kept = _kept(test, int(reviews), method, seed)
+            kept = _kept(test, int(reviews), method=method, seed=seed)
             yield budget, method, Policy(kept, test.predicted == 1)
     yield CUTOFFS, CUTOFFS, guaranteed
 
 
 def _kept(test: Predictions, reviews: int, method: str | Method, seed: int) -> Floats:
-    return np.where(defer_to_capacity(test, reviews, method, seed), 0.0, 1.0)
+    return np.where(defer_to_capacity(test, reviews, method=method, seed=seed), 0.0, 1.0)

@@ -23,7 +23,7 @@ BUDGETS = {"rate": "30% reviewed", "cutoffs": "As many as the cut-offs review"}
 
 @styled
 def conformal(table: pd.DataFrame) -> Figure:
-    """A line for each cohort or prior, and a row of panels for each budget of reviews."""
+    """Draw a line for each cohort or prior, and a row of panels for each budget."""
     styles = {
         "h_tau_ccr": dots(METHODS["h_tau_ccr"]["label"], "o", GREEN, size=4.5),
         "h_tau": dots(METHODS["h_tau"]["label"], "s", BLUE, size=3.5),
@@ -45,7 +45,8 @@ def conformal(table: pd.DataFrame) -> Figure:
             place = [titles.index(title) + 0.2 * index - 0.3 for title in rows["title"]]
             for axes, measure in zip(row, measures, strict=True):
                 axes.plot(rows[measure], place, **style)
-            low, high = rows["difference_low"], rows["difference_high"]
+            low = rows["difference_low"]
+            high = rows["difference_high"]
             row[-1].hlines(place, low, high, color=style["color"], linewidth=0.7)
         reviewed = spent.groupby("title", sort=False)["reviewed_share"].first()
         labels = [f"{literal(cohort_title(name), 24)} ({x:.0%})" for name, x in reviewed.items()]
@@ -63,6 +64,7 @@ def conformal(table: pd.DataFrame) -> Figure:
 
 
 def conformal_table(table: pd.DataFrame) -> NumbersAndText:
+    """Typeset each method's errors and cost, under each budget of reviews."""
     parts = []
     for budget, heading in BUDGETS.items():
         rows: list[list[Cell]] = []

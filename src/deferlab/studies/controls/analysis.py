@@ -18,7 +18,7 @@ CLIP = 1e-6
 
 
 def controlled_asymmetry(pooled: Predictions, bins: str, seed: int) -> pd.DataFrame:
-    """The paper's test, with each of four measures in the place of the variance."""
+    """Run the paper's test with each of four measures in the place of the variance."""
     variance = pooled.scores["variance"]
     measures = {
         "variance": variance,
@@ -35,7 +35,7 @@ def controlled_asymmetry(pooled: Predictions, bins: str, seed: int) -> pd.DataFr
 
 
 def control_variances(members: pd.DataFrame, seed: int) -> dict[str, Floats]:
-    """For each tested patient, in file order: a placebo's variance, and that of the log-odds.
+    """Give each tested patient's variance under a placebo, and that of the log-odds.
 
     The placebo's members scatter around the patient's mean log-odds, by one sigma for everyone.
     """

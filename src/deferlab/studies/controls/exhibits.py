@@ -20,7 +20,7 @@ _IMBALANCED = 0.3
 
 @styled
 def controls(table: pd.DataFrame) -> Figure:
-    """The asymmetry's ratio against the threshold, in a panel for each measure."""
+    """Draw the asymmetry's ratio against the threshold, for each measure."""
     grid_cell = dots("A synthetic condition", "o", SKY, size=3.5, markeredgewidth=0)
     cohort = dots("A cohort", "D", RED, size=4, markeredgewidth=0)
     figure, (row,) = panels(1, len(CONTROLS), (WIDTH, 2.9), sharex=True, sharey=True)
@@ -38,7 +38,9 @@ def controls(table: pd.DataFrame) -> Figure:
 
 
 def controls_table(table: pd.DataFrame) -> NumbersAndText:
-    synthetic, tau = table["is_synthetic"], table["tau"]
+    """Typeset the asymmetry's ratio under each control."""
+    synthetic = table["is_synthetic"]
+    tau = table["tau"]
     group = table["title"].mask(synthetic & (tau <= _IMBALANCED), f"Grid, prior ≤ {_IMBALANCED}")
     group = group.mask(synthetic & (tau > _IMBALANCED), "Grid, higher priors")
     ratios = table.groupby([group.rename("data"), "measure"], sort=False)["ratio"]

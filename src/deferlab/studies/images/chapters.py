@@ -40,18 +40,23 @@ def _deferral(tables: Tables) -> Iterator[Exhibit]:
         "C_k, picked after the fact. It wins where the last column is below 0."
     )
     winners = summaries.winners(tables["networks"], tables["policies"])
-    yield Exhibit("winners", "Which policy wins", caption, layouts.winners(winners))
+    yield Exhibit("winners", "Which policy wins", caption=caption, content=layouts.winners(winners))
 
     policies = over_seeds(tables["policies"], ["rule", "policy", "metric"])
     caption = "Each case is given its most probable class, as in the paper."
-    yield Exhibit("areas", "Every policy's AUSC", caption, figures.areas(summaries.areas(policies)))
+    yield Exhibit(
+        "areas",
+        "Every policy's AUSC",
+        caption=caption,
+        content=figures.areas(summaries.areas(policies)),
+    )
 
     caption = f"{per_class_exhibits.CONFUSION} Each panel has its own scale of colour."
     drawn = figures.confusion(over_seeds(tables["confusion"], ["first", "second"]))
-    yield Exhibit("confusion", "Epistemic confusion", caption, drawn)
+    yield Exhibit("confusion", "Epistemic confusion", caption=caption, content=drawn)
     caption = "Beyond the limit, C_k is unreliable, and the paper recommends CBEC over C_crit_max."
     drawn = figures.rho(over_seeds(tables["classes"], ["class"], "median_rho"))
-    yield Exhibit("rho", "The skewness rho", caption, drawn)
+    yield Exhibit("rho", "The skewness rho", caption=caption, content=drawn)
 
 
 def _one_graded_set(experiment: str, tables: Tables) -> Iterator[Exhibit]:
@@ -94,14 +99,14 @@ def _of_the_policies(tables: Tables, classes: tuple[str, ...]) -> Iterator[Exhib
     if not has_predictions:
         caption += " That count is estimated from the means of the two shares."
     curves = per_class.policy_curves(tables["policy_curves"].query(is_featured))
-    yield Exhibit("curves", "Risk against coverage", caption, curves)
+    yield Exhibit("curves", "Risk against coverage", caption=caption, content=curves)
 
     caption = (
         "AUSC counts 0 where no critical case is kept. In the last column, a case is given the "
         "class that is most probable relative to its share of the test labels. "
     )
     caption += MISS_RISK if has_predictions else _NO_MISS_RISK
-    yield Exhibit("policies", "The policies", caption, layouts.policies(policies))
+    yield Exhibit("policies", "The policies", caption=caption, content=layouts.policies(policies))
 
     caption = (
         f"{posterior_name(featured)}. Which class the members disagree about, for each kind of "
@@ -109,7 +114,10 @@ def _of_the_policies(tables: Tables, classes: tuple[str, ...]) -> Iterator[Exhib
     )
     signatures = summaries.pooled_signatures(tables["signatures"].query(is_featured))
     yield Exhibit(
-        "signatures", "Error signatures", caption, per_class.signatures(signatures, classes)
+        "signatures",
+        "Error signatures",
+        caption=caption,
+        content=per_class.signatures(signatures, classes),
     )
 
 
@@ -122,7 +130,7 @@ def _shift(tables: Tables, published: pd.DataFrame) -> Iterator[Exhibit]:
         f"Accuracy on the garments: {accuracies}."
     )
     drawn = figures.shift(over_seeds(tables["shift"], ["score", "metric"]), published)
-    yield Exhibit("shift", "Out-of-distribution detection", caption, drawn)
+    yield Exhibit("shift", "Out-of-distribution detection", caption=caption, content=drawn)
     if "shift_cases" not in tables:
         return
     cases = tables["shift_cases"]
@@ -142,13 +150,19 @@ def _noise(tables: Tables, published: pd.DataFrame) -> Iterator[Exhibit]:
         "entropy. Near 0, the score ignores label noise. The scale is logarithmic, and a band "
         "that leaves the bottom of its panel reaches 0."
     )
-    yield Exhibit("noise", "Label noise", caption, figures.noise(absolute, published))
+    yield Exhibit(
+        "noise", "Label noise", caption=caption, content=figures.noise(absolute, published)
+    )
     caption = (
         "The absolute R_rel, averaged over the shares of noise. The sum of C follows the noise "
         "less than MI does where the last column is above 0."
     )
     comparable = published[published["noise"].isin(r_rel["noise"])]
     overall = layouts.overall_noise(summaries.over_noise(tables["noise"]), comparable)
-    yield Exhibit("noise_overall", "Which score follows the noise less", caption, overall)
+    yield Exhibit(
+        "noise_overall", "Which score follows the noise less", caption=caption, content=overall
+    )
     caption = "Below 0, the score falls as the noise rises."
-    yield Exhibit("noise", "R_rel with its sign", caption, layouts.signed_noise(r_rel))
+    yield Exhibit(
+        "noise", "R_rel with its sign", caption=caption, content=layouts.signed_noise(r_rel)
+    )

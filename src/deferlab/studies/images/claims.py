@@ -21,7 +21,7 @@ _COLUMNS = [*_KEYS, "minus", *RUN, "paper", "estimate", "ci_low", "ci_high", "se
 
 
 def claims(published: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """A row for each published figure, and each of our runs that stands in for it."""
+    """Give a row for each published figure, and each of our runs that stands in for it."""
     published = published.rename(columns={"value": "paper", "missed": "paper_missed"}).astype(
         {"noise": float}
     )
@@ -57,10 +57,12 @@ def _figures(published: pd.DataFrame, ours: pd.DataFrame) -> Iterator[pd.DataFra
     paired = published.merge(over_seeds(ours, _KEYS), on=_KEYS)
     for metric, rows in paired.groupby("metric", sort=False):
         if metric in _WITHIN:
-            low, high = rows["paper"] - _WITHIN[metric], rows["paper"] + _WITHIN[metric]
+            low = rows["paper"] - _WITHIN[metric]
+            high = rows["paper"] + _WITHIN[metric]
             tolerance = f"within {_WITHIN[metric]}"
         else:
-            low, high = rows["paper"] / _FACTOR[metric], rows["paper"] * _FACTOR[metric]
+            low = rows["paper"] / _FACTOR[metric]
+            high = rows["paper"] * _FACTOR[metric]
             tolerance = f"within a factor of {_FACTOR[metric]:g}"
         near = rows["estimate"].between(low, high)
         far = (rows["ci_low"] > high) | (rows["ci_high"] < low)
@@ -80,10 +82,11 @@ def _orders(published: pd.DataFrame, ours: pd.DataFrame) -> Iterator[pd.DataFram
         if seeds.empty:
             continue
         for higher, lower in _claimed_pairs(list(paper.index), metric):
-            gaps = gap(seeds, "score", higher, lower)
+            gaps = gap(seeds, "score", first=higher, second=lower)
             keys = {"topic": topic, "metric": metric, "noise": noise, "score": higher}
             gaps = gaps.assign(**keys, minus=lower, paper=round(paper[higher] - paper[lower], 3))
-            above, below = gaps["ci_low"] > 0, gaps["ci_high"] < 0
+            above = gaps["ci_low"] > 0
+            below = gaps["ci_high"] < 0
             verdict = _verdict(above, below)
             yield gaps.assign(tolerance="interval above 0", verdict=verdict, wholly=above)
 

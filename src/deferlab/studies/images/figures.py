@@ -20,12 +20,14 @@ _EPISTEMIC = {"mi": (BLUE, "o"), "c_sum": (GREEN, "s")}
 
 @styled
 def areas(table: pd.DataFrame) -> Figure:
-    """Every policy's AUSC under every posterior."""
+    """Draw every policy's AUSC under every posterior."""
     experiments = table["experiment"].unique()
     figure, (row,) = panels(1, len(experiments), (WIDTH, 4.6), sharey=True)
     policies = table["policy"].unique().tolist()
     for axes, experiment in zip(row, experiments, strict=True):
-        handles = _dots(axes, table[table["experiment"] == experiment], "policy", policies)
+        handles = _dots(
+            axes, table[table["experiment"] == experiment], key="policy", order=policies
+        )
         axes.set(title=EXPERIMENTS[experiment], xlabel="AUSC (lower is better)", xlim=(0, None))
         axes.locator_params(axis="x", nbins=4)
     _name_rows(row[0], [NAMES[policy] for policy in policies])
@@ -41,7 +43,7 @@ def rho(table: pd.DataFrame) -> Figure:
     for axes, experiment in zip(row, experiments, strict=True):
         grades = GRADES[experiment]
         rows = table[table["experiment"] == experiment]
-        handles = _dots(axes, rows, "class", list(range(len(grades))))
+        handles = _dots(axes, rows, key="class", order=list(range(len(grades))))
         limit = axes.axvline(RELIABLE_RHO, color=GREY, linestyle="--", linewidth=0.8)
         axes.set(title=EXPERIMENTS[experiment], xlabel=r"Median $\rho_k$")
         _name_rows(axes, list(grades))
@@ -61,7 +63,7 @@ def confusion(table: pd.DataFrame) -> Figure:
         for axes, posterior in zip(row, posteriors, strict=True):
             pairs = table[(table["experiment"] == experiment) & (table["posterior"] == posterior)]
             pairs = pairs.rename(columns={"estimate": "value"})
-            draw_confusion(axes, pairs, GRADES[experiment], CRITICAL_GRADES)
+            draw_confusion(axes, pairs, classes=GRADES[experiment], critical=CRITICAL_GRADES)
             axes.set_title(posterior_name(posterior))
         row[0].set_ylabel(EXPERIMENTS[experiment])
     return figure
@@ -69,6 +71,7 @@ def confusion(table: pd.DataFrame) -> Figure:
 
 @styled
 def shift(table: pd.DataFrame, published: pd.DataFrame) -> Figure:
+    """Draw how well each score detects the shift, beside the paper's values."""
     figure, (row,) = panels(1, 2, (WIDTH, 3.4))
     by_class = [f"c_{k}" for k in range(len(GARMENTS))]
     whole = [score for score in table.query("metric == 'auroc'")["score"] if score not in by_class]
@@ -77,8 +80,9 @@ def shift(table: pd.DataFrame, published: pd.DataFrame) -> Figure:
         (row[1], "ratio", by_class, "Mean on KMNIST / on Fashion-MNIST"),
     ):
         chosen = f"metric == {metric!r} and score in {scores}"
-        ours, paper = table.query(chosen), published.query(chosen)
-        handles = _dots(axes, ours, "score", scores)
+        ours = table.query(chosen)
+        paper = published.query(chosen)
+        handles = _dots(axes, ours, key="score", order=scores)
         place = paper["score"].map(scores.index)
         handles += axes.plot(paper["value"], place, label="Paper", **_PAPER)
         axes.set_xlabel(label)
@@ -90,7 +94,9 @@ def shift(table: pd.DataFrame, published: pd.DataFrame) -> Figure:
 
 @styled
 def noise(table: pd.DataFrame, published: pd.DataFrame) -> Figure:
-    regimes, posteriors = table["experiment"].unique(), table["posterior"].unique()
+    """Draw the absolute R_rel against the share of noise, beside the paper's values."""
+    regimes = table["experiment"].unique()
+    posteriors = table["posterior"].unique()
     figure, grid = panels(
         len(regimes), len(posteriors), (WIDTH, 0.8 + 2.1 * len(regimes)), sharex=True, sharey=True
     )
@@ -99,7 +105,8 @@ def noise(table: pd.DataFrame, published: pd.DataFrame) -> Figure:
             run = table[(table["experiment"] == regime) & (table["posterior"] == posterior)]
             handles = []
             for score, (colour, marker) in _EPISTEMIC.items():
-                ours, name = run[run["score"] == score], NAMES[score]
+                ours = run[run["score"] == score]
+                name = NAMES[score]
                 paper = published[(published["topic"] == regime) & (published["score"] == score)]
                 look = {"color": colour, "marker": marker, "markersize": 4}
                 hollow = look | {"linestyle": ":", "fillstyle": "none", "label": f"{name}, paper"}
@@ -117,13 +124,15 @@ def noise(table: pd.DataFrame, published: pd.DataFrame) -> Figure:
 
 def _dots(axes: Axes, table: pd.DataFrame, key: str, order: list[Any]) -> list[Any]:
     """A row for each value of the key, and in it a dot and its interval for each posterior."""
-    posteriors, handles = table.groupby("posterior", sort=False), []
+    posteriors = table.groupby("posterior", sort=False)
+    handles = []
     looks = zip(cycle((BLUE, RED, ORANGE, PURPLE, SKY)), cycle("os^D"))
     for place, (posterior, rows) in enumerate(posteriors):
         colour, marker = next(looks)
         height = rows[key].map(order.index) + 0.7 * ((place + 0.5) / len(posteriors) - 0.5)
         look: dict[str, Any] = {"fmt": marker, "color": colour, "markersize": 3, "linewidth": 0.9}
-        errors, label = rows["ci_high"] - rows["estimate"], posterior_name(posterior)
+        errors = rows["ci_high"] - rows["estimate"]
+        label = posterior_name(posterior)
         handles.append(axes.errorbar(rows["estimate"], height, xerr=errors, label=label, **look))
     stripes(axes.axhspan, len(order))
     return handles

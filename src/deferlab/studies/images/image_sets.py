@@ -16,6 +16,7 @@ GRADES_TEST_SHARE = 0.3
 
 
 def fashion(sources: Downloads, folder: Path) -> dict[str, Images]:
+    """Read Fashion-MNIST."""
     files = {
         "train": (sources.fashion_train_images, sources.fashion_train_labels),
         "test": (sources.fashion_test_images, sources.fashion_test_labels),
@@ -27,12 +28,13 @@ def fashion(sources: Downloads, folder: Path) -> dict[str, Images]:
 
 
 def kmnist(sources: Downloads, folder: Path) -> dict[str, Images]:
+    """Read the test images of KMNIST, without their labels."""
     (pixels,) = read_npz(sources.kmnist, folder).values()
     return {"test": Images(pixels, np.array([], np.uint8), 10)}
 
 
 def retina(sources: Downloads, folder: Path) -> dict[str, Images]:
-    """RetinaMNIST with its top two grades merged, and its validation images used to train."""
+    """Read RetinaMNIST, with its top two grades merged. Its validation images train."""
     arrays = read_npz(sources.retina, folder)
 
     def joined(*splits: str) -> Images:
@@ -44,12 +46,13 @@ def retina(sources: Downloads, folder: Path) -> dict[str, Images]:
 
 
 def grades(sources: Downloads, folder: Path) -> dict[str, Images]:
-    """Four look-alike garments in unequal numbers, each split alike. All seeds share the split."""
+    """Draw four look-alike garments in unequal numbers, with one split for all seeds."""
     parts = fashion(sources, folder).values()
     pixels = np.concatenate([part.values for part in parts])
     garment = np.concatenate([part.labels for part in parts])
     rng = np.random.default_rng(0)
-    grade, is_test = np.full(len(garment), -1), np.zeros(len(garment), bool)
+    grade = np.full(len(garment), -1)
+    is_test = np.zeros(len(garment), bool)
     for k, (chosen, count) in enumerate(FASHION_GRADES):
         rows = rng.choice(np.flatnonzero(garment == chosen), count, replace=False)
         grade[rows] = k
@@ -64,6 +67,7 @@ IMAGE_SETS: dict[str, Callable[[Downloads, Path], dict[str, Images]]] = {
 
 
 def first(images: Images, count: int, part: str) -> Images:
+    """Keep the first `count` images, and refuse a count beyond the set's size."""
     if count > len(images.values):
         cause = f"the set has only {len(images.values):,} images"
         raise InputError(f"config key neural.{part}_images: {cause}")

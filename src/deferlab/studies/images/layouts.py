@@ -29,6 +29,7 @@ _POLICY_COLUMNS = {
 
 
 def winners(table: pd.DataFrame) -> Typeset:
+    """Typeset the recommended policy against the best baseline, for each posterior."""
     header = ["Posterior", "Accuracy", "Critical rho", "No deferral", "Recommended"]
     lines: list[list[Cell]] = []
     for experiment, rows in table.groupby("experiment", sort=False):
@@ -42,6 +43,7 @@ def winners(table: pd.DataFrame) -> Typeset:
 
 
 def policies(table: pd.DataFrame) -> Typeset:
+    """Typeset each policy's risk under each posterior."""
     # Results that were stored without the networks' predictions may lack the false alarms.
     columns = {key: name for key, name in _POLICY_COLUMNS.items() if key[1] in set(table["metric"])}
     lines: list[list[Cell]] = []
@@ -53,13 +55,15 @@ def policies(table: pd.DataFrame) -> Typeset:
 
 
 def overall_noise(table: pd.DataFrame, published: pd.DataFrame) -> Typeset:
+    """Typeset the mean R_rel of MI and of the sum of C, beside the paper's."""
     lines: list[list[Cell]] = []
     for experiment, runs in table.groupby("experiment", sort=False):
         paper = published[published["topic"] == experiment].groupby("score")["value"].mean()
         lines.append([f"{EXPERIMENTS[experiment]}, {runs['seeds'].iloc[0]} seeds"])
         # The paper has figures only for its own shares of noise.
         if len(paper):
-            mi, c_sum = paper["mi"], paper["c_sum"]
+            mi = paper["mi"]
+            c_sum = paper["c_sum"]
             lines.append(["Paper", *(number(value, 3) for value in (mi, c_sum, mi - c_sum))])
         for posterior, rows in runs.groupby("posterior", sort=False):
             ours = _intervals(rows, ["score"], ["mi", "c_sum", "gap"])
@@ -68,6 +72,7 @@ def overall_noise(table: pd.DataFrame, published: pd.DataFrame) -> Typeset:
 
 
 def signed_noise(table: pd.DataFrame) -> Typeset:
+    """Typeset R_rel with its sign, at each share of noise."""
     lines: list[list[Cell]] = []
     for (experiment, posterior), run in table.groupby(["experiment", "posterior"], sort=False):
         lines.append([f"{EXPERIMENTS[experiment]}. {posterior_name(posterior)}"])
@@ -120,7 +125,7 @@ def _missed(count: float) -> str:
 
 
 def verdict_counts(table: pd.DataFrame, topics: Mapping[str, str]) -> Typeset:
-    """How many of the paper's figures, and of its orders of two scores, each run bears out."""
+    """Count the paper's numbers, and its orders of two scores, that each run bears out."""
     table = table.assign(run=list(map(_run_name, table.to_dict("records"))))
     lines: list[list[Cell]] = []
     for topic, title in topics.items():
@@ -138,7 +143,8 @@ def _counted(rows: pd.DataFrame) -> str:
 
 
 def _run_name(row: dict[str, Any]) -> str:
-    experiment, posterior = EXPERIMENTS[row["experiment"]], posterior_name(row["posterior"])
+    experiment = EXPERIMENTS[row["experiment"]]
+    posterior = posterior_name(row["posterior"])
     return f"{experiment}. {posterior}, {row['seeds']:.0f} seeds"
 
 

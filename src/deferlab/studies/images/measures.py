@@ -50,13 +50,14 @@ def under_shift(familiar: NDArray[Any], shifted: NDArray[Any], labels: NDArray[A
 
 
 def under_noise(members: NDArray[Any], labels: NDArray[Any]) -> Tables:
-    """The mean scores on the clean test set."""
+    """Give the mean scores on the clean test set."""
     scores = case_scores(members, [])
     means = scores[["mi", "c_sum", "aleatoric"]].mean().to_dict()
     return {"noise": pd.DataFrame([means | {"accuracy": (scores["predicted"] == labels).mean()}])}
 
 
 def with_grades(members: NDArray[Any], labels: NDArray[Any]) -> Tables:
+    """Measure one network's policies, signatures and confusion on graded images."""
     scores = case_scores(members, CRITICAL_GRADES)
     predictions = decomposed(scores, members.shape[2], label=labels, critical=CRITICAL_GRADES)
     # The intervals are over seeds, so the bootstrap is left at its least.

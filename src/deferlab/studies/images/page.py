@@ -115,13 +115,18 @@ def write_page(
         differences = "; ".join(f"{key} is {difference}" for key, difference in departures.items())
         warnings.append(f"This run departs from the preset paper: {differences}.")
     verdicts = Exhibit(
-        "verdicts", "The verdicts", _VERDICTS, layouts.verdict_counts(claims, topics)
+        "verdicts",
+        "The verdicts",
+        caption=_VERDICTS,
+        content=layouts.verdict_counts(claims, topics),
     )
     caption = (
         "A heading gives the tolerance. An order agrees if its interval is above 0. The paper's "
         "counts of the missed are of 1,777 critical cases, and are given where its numbers allow."
     )
-    in_full = Exhibit("claims", "Beside the paper", caption, layouts.claims(claims, topics))
+    in_full = Exhibit(
+        "claims", "Beside the paper", caption=caption, content=layouts.claims(claims, topics)
+    )
     sections = [
         Section("What was found", [_IDEA, *found], warnings=warnings, links=PAPER),
         verdicts.write(folder, footer),

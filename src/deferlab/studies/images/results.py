@@ -29,14 +29,14 @@ TABLES = {
 
 
 def protocol(neural: Neural) -> dict[str, Any]:
-    """The settings that decide the results. Where a file came from does not."""
+    """Give the settings that decide the results. Where a file came from does not."""
     checksums = {name: source.sha256 for name, source in neural.sources}
     ordered = {"kl_weights": sorted(neural.kl_weights), "noise": sorted(neural.noise)}
     return neural.model_dump(exclude={"data"}) | ordered | {"sources": checksums}
 
 
 def departures(settings: Mapping[str, Any], reference: Mapping[str, Any]) -> dict[str, str]:
-    """Each config key whose value is not the reference's, and how it differs.
+    """Name each config key whose value is not the reference's, and say how it differs.
 
     >>> departures({"shift": {"seeds": 3, "rank": 25}}, {"shift": {"seeds": 5, "rank": 25}})
     {'neural.shift.seeds': '3, not 5'}
@@ -47,6 +47,7 @@ def departures(settings: Mapping[str, Any], reference: Mapping[str, Any]) -> dic
 
 
 def manifest(tables: Iterable[Path], settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Describe a run's settings and its tables, with their checksums."""
     return {
         "format_version": FORMAT_VERSION,
         "commit": commit(),
@@ -57,7 +58,10 @@ def manifest(tables: Iterable[Path], settings: Mapping[str, Any]) -> dict[str, A
 
 
 def stored_tables(folder: Path, settings: Mapping[str, Any]) -> list[Path]:
-    """The folder's tables, unless they are damaged or of other settings. Any seeds will do."""
+    """List a folder's tables, and refuse any that are damaged or of other settings.
+
+    Any number of seeds will do.
+    """
     path = folder / "manifest.json"
     if not path.exists():
         raise InputError(f"{folder} holds no neural results, so they need predictions=train")

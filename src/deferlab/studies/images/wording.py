@@ -23,7 +23,8 @@ NAMES = SCORES | {f"c_{k}": f"C, {name}" for k, name in enumerate(GARMENTS)}
 
 
 def posterior_name(posterior: str) -> str:
-    """
+    """Give a posterior's name as a reader sees it.
+
     >>> posterior_name("kl_off"), posterior_name("dropout")
     ('Low-rank, KL off', 'MC dropout')
     """
@@ -32,7 +33,7 @@ def posterior_name(posterior: str) -> str:
 
 
 def neural_origin(archived: bool, departures: Collection[str]) -> str:
-    """The footer of the figures: empty only for the paper's protocol, trained here."""
+    """Say how a run departs from the paper's protocol, or give the empty text."""
     only_seeds = all(key.endswith(".seeds") for key in departures)
     caution = "The paper's sizes, but other numbers of seeds."
     if not only_seeds:

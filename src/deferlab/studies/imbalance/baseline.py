@@ -47,7 +47,8 @@ def characteristics(dataset: Dataset) -> pd.DataFrame:
 
 def _p_value(parts: dict[str, pd.Series]) -> float:
     """Mann-Whitney for numbers; for categories, chi-squared (with Yates's correction if 2 x 2)."""
-    negative, positive = parts["negative"], parts["positive"]
+    negative = parts["negative"]
+    positive = parts["positive"]
     if negative.empty or positive.empty or parts["total"].nunique() < 2:
         return np.nan
     if negative.dtype != "category":
@@ -57,6 +58,7 @@ def _p_value(parts: dict[str, pd.Series]) -> float:
 
 
 def characteristics_table(characteristics: pd.DataFrame) -> NumbersAndText:
+    """Typeset Table A1, with a block for each cohort."""
     parts = []
     for title, cohort in characteristics.groupby("title", sort=False):
         lines: list[list[Cell]] = []

@@ -40,7 +40,10 @@ VERDICTS = (HOLDS, UNCLEAR, FAILS, NOT_RUN)
 
 
 class Claim(NamedTuple):
-    """`agrees` is None if `ours` settles nothing, or is blank because the run lacks it."""
+    """What the paper says, beside what this run found.
+
+    `agrees` is None if `ours` settles nothing, or is blank because the run lacks it.
+    """
 
     claim: str
     paper: str
@@ -59,16 +62,19 @@ class Claim(NamedTuple):
 
 
 def near(claim: str, paper: float, ours: float | None, tolerance: float) -> Claim:
-    """`ours` is None if the run lacks the condition. An undefined value does not agree."""
+    """Judge a value by its distance from the paper's. An undefined one does not agree.
+
+    `ours` is None if the run lacks the condition.
+    """
     if ours is None:
         return Claim(claim, f"{paper:.2f}", tolerance=f"{tolerance:.2f}")
     shown = "undefined" if np.isnan(ours) else f"{ours:z.3f}"
     agrees = bool(abs(ours - paper) <= tolerance)
-    return Claim(claim, f"{paper:.2f}", shown, agrees, f"{tolerance:.2f}")
+    return Claim(claim, f"{paper:.2f}", ours=shown, agrees=agrees, tolerance=f"{tolerance:.2f}")
 
 
 def mean_at(values: pd.Series, *cells: tuple[object, ...]) -> float | None:
-    """None unless every one of these cells ran."""
+    """Average over some cells, or give None unless every one of them ran."""
     ran = all(cell in values.index for cell in cells)
     return float(values.loc[list(cells)].mean()) if ran else None
 
@@ -76,7 +82,7 @@ def mean_at(values: pd.Series, *cells: tuple[object, ...]) -> float | None:
 def all_near(
     claim: str, paper: Sequence[float], ours: Sequence[float | None], tolerance: float
 ) -> Claim:
-    """One claim of several values, which holds only if each does."""
+    """Judge a claim of several values, which holds only if each does."""
     each = [near(claim, *pair, tolerance) for pair in zip(paper, ours, strict=True)]
     joined = Claim(claim, ", ".join(one.paper for one in each), tolerance=each[0].tolerance)
     if any(one.agrees is None for one in each):

@@ -32,7 +32,9 @@ def claims(
     own_generator: bool = False,
     changed: Collection[str] = (),
 ) -> pd.DataFrame:
-    """`printed` is the paper's Figs 3 and C1; `areas` and `curves` are the open cohorts'.
+    """Judge each of the paper's claims by this run's results.
+
+    `printed` has the paper's Figs 3 and C1. `areas` and `curves` are the open cohorts'.
 
     `changed` has the config keys whose values are neither the paper's nor the preset's.
     """

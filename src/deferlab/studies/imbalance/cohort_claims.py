@@ -49,7 +49,7 @@ NEAR_TIE = 0.001
 
 
 def cohort_claims(areas: pd.DataFrame, curves: pd.DataFrame) -> Iterator[Claim]:
-    """The paper's conclusions from its Tables 2 and D3 and Fig. 6, on the stand-ins that ran."""
+    """Yield the claims of Tables 2 and D3 and of Fig. 6, on the stand-ins that ran."""
     signs = []
     for name, cohort in areas[areas["dataset"].isin(STAND_INS)].groupby("dataset", sort=False):
         table = cohort.set_index(["support", "metric", "method"]).sort_index()
@@ -71,7 +71,14 @@ def cohort_claims(areas: pd.DataFrame, curves: pd.DataFrame) -> Iterator[Claim]:
         yield from _area_claims(name, table["estimate"])
     if signs:
         claim = "Significant or not, Table 2's starred comparisons have the paper's sign"
-        yield Claim(claim, NOT_PRINTED, f"{sum(signs)} of {len(signs)}", all(signs), "none", OURS)
+        yield Claim(
+            claim,
+            NOT_PRINTED,
+            ours=f"{sum(signs)} of {len(signs)}",
+            agrees=all(signs),
+            tolerance="none",
+            kind=OURS,
+        )
     for name, own in curves.query("dataset in ('TRACE', 'GBSG2')").groupby("dataset", sort=False):
         yield from _directions(name, own.set_index(["method", "rate"]))
     if len(trace := curves[curves["dataset"] == "TRACE"]):
@@ -103,11 +110,18 @@ def _area_claims(name: str, estimate: pd.Series) -> Iterator[Claim]:
     if STAND_INS[name] == "AD":
         claim = f"{where}: the informed methods' global AUGRC converge (range)"
         spread = np.ptp(overall.drop("random_ccr").to_numpy())
-        yield near(claim, 0, spread, 0.01)._replace(kind=TRIAL)
+        yield near(claim, 0, ours=spread, tolerance=0.01)._replace(kind=TRIAL)
         return
     claim = f"{where}: global AUGRC hides the harm, and favours h_total over h_tau_ccr"
     ours = f"{overall['h_total']:.4f} against {overall[PROPOSED]:.4f}"
-    yield Claim(claim, "lower", ours, bool(overall["h_total"] < overall[PROPOSED]), "none", TRIAL)
+    yield Claim(
+        claim,
+        "lower",
+        ours=ours,
+        agrees=bool(overall["h_total"] < overall[PROPOSED]),
+        tolerance="none",
+        kind=TRIAL,
+    )
     for support, paper, kind in (("common", "same", TRIAL), ("full", NOT_PRINTED, OURS)):
         other = estimate[support, "ccaugrc_positive"]
         moved = other[other.rank() != positive.rank()]
@@ -117,7 +131,9 @@ def _area_claims(name: str, estimate: pd.Series) -> Iterator[Claim]:
         claim = f"{where}: the order by positive-class risk is the same on the {support} support"
         ours = f"{len(moved)} methods move, on a gap of {gap:.4f}" if len(moved) else "same"
         agrees = None if len(moved) and gap < NEAR_TIE else moved.empty
-        yield Claim(claim, paper, ours, agrees, f"unclear below {NEAR_TIE}", kind)
+        yield Claim(
+            claim, paper, ours=ours, agrees=agrees, tolerance=f"unclear below {NEAR_TIE}", kind=kind
+        )
 
 
 def _directions(name: str, curves: pd.DataFrame) -> Iterator[Claim]:
@@ -150,10 +166,10 @@ def _curve_claims(trace: pd.DataFrame) -> Iterator[Claim]:
 
     for method, rate in (("h_total", 0.35), ("h_tau", 0.6)):
         claim = f"{where}: {method}'s lowest sensitivity up to {rate:.0%} deferred"
-        yield near(claim, 0, lowest(method, rate, "sensitivity"), SENSITIVITY)
+        yield near(claim, 0, ours=lowest(method, rate, "sensitivity"), tolerance=SENSITIVITY)
     claim = f"{where}: margin's specificity with none deferred, and its lowest up to 80%"
     ends = [at("margin", 0, "specificity"), lowest("margin", 0.8, "specificity")]
-    yield all_near(claim, [0.70, 0.20], ends, SPECIFICITY)
+    yield all_near(claim, [0.70, 0.20], ours=ends, tolerance=SPECIFICITY)
     claim = f"{where}: the shares of FN, TN, FP and TP that h_tau_ccr defers at 30%"
     shares = [at(PROPOSED, 0.3, f"deferred_{cell}") for cell in ("fn", "tn", "fp", "tp")]
-    yield all_near(claim, [0.581, 0.279, 0.335, 0.197], shares, SENSITIVITY)
+    yield all_near(claim, [0.581, 0.279, 0.335, 0.197], ours=shares, tolerance=SENSITIVITY)

@@ -28,6 +28,7 @@ PAPER_D = [0.5, 1.0, 2.0, 3.0]
 
 
 def phase_claims(summary: pd.DataFrame, printed: pd.DataFrame) -> Iterator[Claim]:
+    """Yield the claims of Figs 3 and C1."""
     phase = phase_diagram(summary).set_index(KEYS)
     cells = printed.set_index(KEYS)
     errors = (phase[cells.columns] - cells).abs().loc[phase.index.intersection(cells.index)].stack()
@@ -35,20 +36,25 @@ def phase_claims(summary: pd.DataFrame, printed: pd.DataFrame) -> Iterator[Claim
         f"Mean absolute error against Figs 3 and C1 ({errors.count()} of their {cells.size} cells; "
         f"{errors.isna().sum()} undefined here)"
     )
-    yield near(name, 0, errors.mean(), MEAN_ERROR) if len(errors) else Claim(name, "0.00")
+    yield (
+        near(name, 0, ours=errors.mean(), tolerance=MEAN_ERROR)
+        if len(errors)
+        else Claim(name, "0.00")
+    )
 
-    sensitivity, gain = phase["sensitivity_h_total"], phase["gain_h_tau_ccr"]
+    sensitivity = phase["sensitivity_h_total"]
+    gain = phase["gain_h_tau_ccr"]
     for name, paper, values, cell in (
         ("h_total sensitivity at 30%, prior 0.10, d 1", 0.11, sensitivity, (1000, 0.1, 1)),
         ("h_total sensitivity at 30%, prior 0.05, d 2", 0, sensitivity, (1000, 0.05, 2)),
         ("Gain of h_tau_ccr, prior 0.10, d 2", 0.99, gain, (1000, 0.1, 2)),
     ):
-        yield near(name, paper, mean_at(values, cell), SENSITIVITY)
+        yield near(name, paper, ours=mean_at(values, cell), tolerance=SENSITIVITY)
     balanced = [(1000, 0.5, d) for d in PAPER_D]
     largest = None if mean_at(gain, *balanced) is None else gain.loc[balanced].abs().max()
     for wording, tolerance, kind in (("exactly", 0, RERUN), ("nearly", SPECIFICITY, OURS)):
         name = f"Gain at prior 0.50 is {wording} zero (largest over d)"
-        yield near(name, 0, largest, tolerance)._replace(kind=kind)
+        yield near(name, 0, ours=largest, tolerance=tolerance)._replace(kind=kind)
 
 
 def scaling_claims(summary: pd.DataFrame) -> Iterator[Claim]:
@@ -61,10 +67,14 @@ def scaling_claims(summary: pd.DataFrame) -> Iterator[Claim]:
     printed_slopes = ("h_total", 0.1, -2.09), ("h_total", 0.5, 0.13), ("h_tau", 0.1, -0.26)
     for method, prior, paper in printed_slopes:
         name = f"Slope of {method}, mean over d, prior {prior:.2f}"
-        yield near(name, paper, over_d("slope", method, prior), SLOPE)._replace(keys=("rates",))
+        yield near(name, paper, ours=over_d("slope", method, prior), tolerance=SLOPE)._replace(
+            keys=("rates",)
+        )
     name = "h_total specificity at 30%, mean over d, prior 0.10"
     specificity = over_d("specificity", "h_total", 0.1)
-    yield near(name, 0.94, specificity, SPECIFICITY)._replace(keys=("headline_rate",))
+    yield near(name, 0.94, ours=specificity, tolerance=SPECIFICITY)._replace(
+        keys=("headline_rate",)
+    )
 
     # The claim is already a range, so it gets half the tolerance.
     claim = Claim(
@@ -86,6 +96,7 @@ def scaling_claims(summary: pd.DataFrame) -> Iterator[Claim]:
 
 
 def asymmetry_claims(asymmetry: pd.DataFrame) -> Iterator[Claim]:
+    """Yield the claims that the variance is higher among the predicted positives."""
     tests = asymmetry[asymmetry["measure"] == "variance"].groupby("dataset")[["p", "gap"]].first()
     expected = {
         f"n{n}_p{prior}_d1.0": (f"N {n}, prior {prior}, d 1", prior != "0.50")

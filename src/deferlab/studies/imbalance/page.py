@@ -29,7 +29,7 @@ PAPER = {"The paper, by Endrizzi et al. (arXiv:2610.37561)": "https://arxiv.org/
 
 
 def in_order(exhibits: Mapping[str, Section]) -> list[Section]:
-    """The paper's main text, its appendices by their letters, and then our own, lettered S."""
+    """Order the exhibits: the main text, the appendices, and then our own."""
     main = [name for name in _MAIN_TEXT if name in exhibits]
     rest = sorted(exhibits.keys() - main, key=in_numerical_order)
     parts = {
@@ -41,7 +41,7 @@ def in_order(exhibits: Mapping[str, Section]) -> list[Section]:
 
 
 def data_section(cohorts: Iterable[Predictions], conditions: Iterable[Predictions]) -> Section:
-    """Who is in each pooled table, and who is not."""
+    """Say who is in each pooled table, and who is not."""
     paragraphs = []
     for pooled in cohorts:
         counts = (
@@ -58,6 +58,7 @@ def data_section(cohorts: Iterable[Predictions], conditions: Iterable[Prediction
 
 
 def provenance_section(path: PathLike) -> Section:
+    """Say which commit, preset and versions made the run."""
     record = json.loads(Path(path).read_bytes())
     config = record["config"]
     versions = ", ".join(f"{name} {version}" for name, version in record["versions"].items())
@@ -95,13 +96,15 @@ def how_much_reproduced(path: PathLike) -> str:
 
 
 def claims_sections(path: PathLike) -> list[Section]:
+    """Give the section on the paper's claims, from the file of their verdicts."""
     return [Section("The paper's claims", [_APART], claims_table(path).html())]
 
 
 def claims_table(path: PathLike) -> Typeset:
-    """The counts, and then a part for each kind that the run could test."""
+    """Typeset the counts of verdicts, and then each kind of claim that was tested."""
     claims = pd.read_csv(path, dtype="str", keep_default_na=False)
-    counts, parts = [], []
+    counts = []
+    parts = []
     for kind, name in KINDS.items():
         found = claims[claims["kind"] == kind]
         verdicts = found["verdict"].tolist()

@@ -21,8 +21,9 @@ _SIGNALS = {
 
 
 def methods_table(_: pd.DataFrame, added: Sequence[Mapping[str, Any]] = ()) -> NumbersAndText:
-    """`added` holds the config's `methods`."""
-    rows, lines = [], []
+    """Typeset Table 1. `added` holds the config's `methods`."""
+    rows = []
+    lines = []
     for method in as_methods([*COMPARED, *(Method(**entry) for entry in added)]):
         score = _SIGNALS.get(str(method.score), str(method.score))
         queues = "One per predicted class" if method.class_conditioned else "One"
@@ -34,6 +35,7 @@ def methods_table(_: pd.DataFrame, added: Sequence[Mapping[str, Any]] = ()) -> N
 
 
 def spaces_table(_: pd.DataFrame, spaces: Mapping[str, Mapping[str, Any]]) -> NumbersAndText:
+    """Typeset Table B2, of each learner's search space."""
     rows = [(m, name, _values(each)) for m in spaces for name, each in spaces[m].items()]
     table = pd.DataFrame(rows, columns=["model", "setting", "values"])
     lines: list[list[Cell]] = []
@@ -45,8 +47,9 @@ def spaces_table(_: pd.DataFrame, spaces: Mapping[str, Mapping[str, Any]]) -> Nu
 
 
 def pipeline_table(settings: Mapping[str, Any]) -> pd.DataFrame:
-    """`settings` holds the config's training keys."""
-    search, spaces = settings["search"], settings["spaces"].values()
+    """Describe each stage of training, from the config's keys of training."""
+    search = settings["search"]
+    spaces = settings["spaces"].values()
     searching = any(isinstance(each, list | dict) for space in spaces for each in space.values())
     tuning = (
         f"{search['candidates']} random candidates a model; {search['repeats']} x "

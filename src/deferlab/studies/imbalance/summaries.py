@@ -20,7 +20,7 @@ MEASURES = ["slope", "sensitivity", "specificity"]
 def read_grid(
     conditions: Iterable[Sequence[Any]], paths: Iterable[PathLike]
 ) -> dict[Condition, Predictions]:
-    """Pooled predictions by condition, from each condition's fields and its file."""
+    """Read each condition's pooled predictions, from its fields and its file."""
     pairs = zip(conditions, paths, strict=True)
     return {Condition(*fields): Predictions.read(path) for fields, path in pairs}
 
@@ -28,6 +28,7 @@ def read_grid(
 def grid_curves(
     pooled: Mapping[Condition, Predictions], rates: Sequence[float], methods: Sequence[str | Method]
 ) -> pd.DataFrame:
+    """Give each condition's rejection curves, in one table."""
     curves = {
         (n, prior, d): rejection_curves(predictions, rates=rates, methods=methods)
         for (n, prior, d, _), predictions in pooled.items()
@@ -41,7 +42,7 @@ def grid_summary(
     methods: Sequence[str | Method],
     rate: float = HEADLINE_RATE,
 ) -> pd.DataFrame:
-    """Each condition and method at the headline rate, with its slope and its untested rows."""
+    """Give each condition and method at the headline rate, with its slope and its untested rows."""
     slopes = curves.groupby([*KEYS, "method"]).apply(stability_slope).rename("slope")
     summary = grid_curves(pooled, [rate], methods).join(slopes, on=[*KEYS, "method"])
     untested = [pooled[Condition(*key)].untested for key in summary[KEYS].to_numpy()]
@@ -49,7 +50,7 @@ def grid_summary(
 
 
 def phase_diagram(summary: pd.DataFrame) -> pd.DataFrame:
-    """Entropy's sensitivity, and the gain over it of the paper's method and of any added ones."""
+    """Give entropy's sensitivity, and the gain over it of CCR and of any added method."""
     sensitivity = summary.pivot(index=KEYS, columns="method", values="sensitivity")
     added = [name for name in summary["method"].unique() if name not in COMPARED]
     columns = {"sensitivity_h_total": sensitivity["h_total"]} | {
@@ -59,14 +60,14 @@ def phase_diagram(summary: pd.DataFrame) -> pd.DataFrame:
 
 
 def scaling(summary: pd.DataFrame) -> pd.DataFrame:
-    """Each measure's mean, standard deviation and count of defined values over d."""
+    """Give each measure's mean, standard deviation and count of defined values over d."""
     table = summary.groupby(["n", "prior", "method"])[MEASURES].agg(["mean", "std", "count"])
     table.columns = ["_".join(pair) for pair in table.columns]
     return table.reset_index()
 
 
 def formulas(tau: float = 0.15, ceiling: float = 0.65) -> pd.DataFrame:
-    """The curves of Fig. 1. The two `sketch` columns are an illustration, not data."""
+    """Give the curves of Fig. 1. The two `sketch` columns are an illustration, not data."""
     p = np.arange(401) / 400
     stretched = np.clip((p - tau) / (ceiling - tau), 0, 1)
     scores = {"p": p, "entropy": entropy(p), "h_tau": h_tau(p, tau), "margin": np.abs(p - tau)}

@@ -49,7 +49,10 @@ class Errors(NamedTuple):
 def population_curves(
     priors: Sequence[float], separations: Sequence[float], rates: Sequence[float]
 ) -> pd.DataFrame:
-    """`missed` and `false_alarm` are shares of all positives and of all negatives."""
+    """Give each method's exact curves, for each prior and separation.
+
+    `missed` and `false_alarm` are shares of all positives and of all negatives.
+    """
     keys = list(product(sorted(priors), sorted(separations), COMPARED, sorted(rates)))
     table = pd.DataFrame(keys, columns=["prior", "d", "method", "rate"])
     tn, fp, fn, tp = pd.DataFrame([kept_shares(*key) for key in keys]).to_numpy().T
@@ -62,14 +65,14 @@ def population_curves(
 def population_phase_diagram(
     priors: Sequence[float], separations: Sequence[float], rate: float
 ) -> pd.DataFrame:
-    """Fig. 3 at an infinite sample size, with each prior's `boundary`."""
+    """Give Fig. 3 at an infinite sample size, with each prior's `boundary`."""
     summary = population_curves(priors, separations, [rate])
     table = phase_diagram(summary.assign(n=math.inf))
     return table.assign(boundary=table["prior"].map(boundary))
 
 
 def boundary(prior: float) -> float:
-    """The d below which the median positive has p < 1/2, so that entropy's sensitivity tends to 0.
+    """Give the d below which the median positive has p < 1/2, so that entropy's sensitivity tends to 0.
 
     >>> round(boundary(0.1), 3), boundary(0.5)
     (1.667, 0.0)
@@ -78,16 +81,18 @@ def boundary(prior: float) -> float:
 
 
 def kept_shares(prior: float, d: float, method: str, rate: float) -> KeptShares:
-    """TN and FP as shares of all negatives, then FN and TP as shares of all positives."""
+    """Give the exact shares that a method keeps in each cell."""
     if d == 0:
         # Everyone's probability is tau, so all are predicted positive, and all tie.
         return KeptShares(tn=0, fp=1 - rate, fn=0, tp=1 - rate)
     if prior > 0.5:
-        mirrored = kept_shares(1 - prior, d, method, rate)
+        mirrored = kept_shares(1 - prior, d, method=method, rate=rate)
         return KeptShares(tn=mirrored.tp, fp=mirrored.fn, fn=mirrored.fp, tp=mirrored.tn)
 
-    population, chosen = _Population(prior, DISTANCE_PER_D * d), METHODS[method]
-    cleared, flagged = (-math.inf, population.threshold), (population.threshold, math.inf)
+    population = _Population(prior, DISTANCE_PER_D * d)
+    chosen = METHODS[method]
+    cleared = (-math.inf, population.threshold)
+    flagged = (population.threshold, math.inf)
     kept = []
     for queue in (cleared, flagged):
         if chosen.score == "random":
@@ -125,7 +130,7 @@ class _Population:
         return self.share(k, below) + self.share(k, above)
 
     def deferred(self, score: str, queue: Span, rate: float) -> Span:
-        """The span that holds the given share of the queue, and its highest scores."""
+        """Give the span that holds the given share of the queue, and its highest scores."""
 
         def kept(span: Span) -> float:
             negatives, positives = (self.share_outside(k, queue, span) for k in (0, 1))
@@ -140,7 +145,8 @@ class _Population:
 
     def _bands(self, score: str) -> Sequence[Band]:
         """The score's bands. Each takes over where the one before can grow no more."""
-        tau, log_tau = self.prior, math.log(self.prior)
+        tau = self.prior
+        log_tau = math.log(self.prior)
 
         def entropy(width: float) -> Span:
             return -width, width
@@ -170,7 +176,7 @@ OPTIMAL = "h_tau"
 
 
 def costs(pooled: Mapping[Condition, Predictions]) -> pd.DataFrame:
-    """At the headline rate: the ensemble's cost, the perfect model's, and the optimum."""
+    """Give the ensemble's cost at the headline rate, the perfect model's, and the optimum."""
     rows = [
         (n, prior, d, method, *shares_and_cost(predictions, method))
         for (n, prior, d, _), predictions in pooled.items()
@@ -185,7 +191,7 @@ def costs(pooled: Mapping[Condition, Predictions]) -> pd.DataFrame:
 
 
 def shares_and_cost(predictions: Predictions, method: str) -> Errors:
-    """The missed share, the false-alarm share and the cost, at the headline rate."""
+    """Give the missed share, the false-alarm share and the cost, at the headline rate."""
     policy = Policy.by_method(METHODS[method], predictions, [HEADLINE_RATE] * 2)
     found = policy.counts(predictions.y).measures(predictions.tau)
     return Errors(

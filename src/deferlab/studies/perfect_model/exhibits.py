@@ -15,7 +15,10 @@ from deferlab.studies.imbalance.figures.grid import GAIN, PANEL_NAMES, SENSITIVI
 
 @styled
 def perfect_model(table: pd.DataFrame) -> Figure:
-    """Fig. 3's two panels, with the perfect model's beside each. Only its rows have a boundary."""
+    """Draw Fig. 3's two panels, with the perfect model's beside each.
+
+    Only the perfect model's rows have a `boundary`.
+    """
     is_perfect = table["boundary"].notna()
     models = {"Ensemble": table[~is_perfect], "Perfect model": table[is_perfect]}
     size = (max(WIDTH, 1.2 * table["d"].nunique()), 2 * (1.4 + 0.24 * table["prior"].nunique()))
@@ -39,6 +42,7 @@ def perfect_model(table: pd.DataFrame) -> Figure:
 
 
 def perfect_model_table(table: pd.DataFrame) -> NumbersAndText:
+    """Typeset the ensemble's cells of Fig. 3 beside the perfect model's."""
     is_perfect = table["boundary"].notna()
     both = table[~is_perfect].merge(table[is_perfect], on=["prior", "d"], suffixes=("", "_perfect"))
     both = both.drop(columns=["n_perfect", "boundary"])
@@ -56,7 +60,7 @@ def perfect_model_table(table: pd.DataFrame) -> NumbersAndText:
 
 @styled
 def costs(table: pd.DataFrame) -> Figure:
-    """Above, what a method wastes even with true probabilities. Below, the ensemble's costs."""
+    """Draw what each method wastes even with true probabilities, and the ensemble's costs."""
     separations = sorted(table["d"].unique())
     figure, grid = panels(2, len(separations), (max(4.4, 1.8 * len(separations)), 4.8), sharex=True)
     for (perfect, ensemble), (d, cells) in zip(grid.T, table.groupby("d"), strict=True):
@@ -78,6 +82,7 @@ def costs(table: pd.DataFrame) -> Figure:
 
 
 def costs_table(table: pd.DataFrame) -> NumbersAndText:
+    """Typeset each method's cost, for the ensemble and for the perfect model."""
     rows: list[list[Cell]] = []
     for prior, cells in table.groupby("prior"):
         rows.append([f"Prior {prior_as_text(prior)}"])

@@ -24,9 +24,10 @@ _METHODS = ("h_total", "h_tau", PROPOSED)
 def replicate_summary(
     pooled: Mapping[Condition, Predictions], rates: Sequence[float], bins: str
 ) -> pd.DataFrame:
-    """A row for each data set: its cells of Figs 3 and C1, its slopes and its asymmetry test."""
+    """Give a row for each data set: its cells of Figs 3 and C1, its slopes and its asymmetry test."""
     rows = [
-        condition._asdict() | _measures(condition._replace(replicate=0), predictions, rates, bins)
+        condition._asdict()
+        | _measures(condition._replace(replicate=0), predictions, rates=rates, bins=bins)
         for condition, predictions in pooled.items()
     ]
     return pd.DataFrame(rows).round(6)
@@ -37,7 +38,8 @@ def _measures(
 ) -> dict[str, float]:
     alone = {cell: predictions}
     summary = grid_summary(alone, grid_curves(alone, rates, _METHODS), _METHODS)
-    by_method, test = summary.set_index("method"), asymmetry(predictions, bins).iloc[0]
+    by_method = summary.set_index("method")
+    test = asymmetry(predictions, bins).iloc[0]
     return {
         **phase_diagram(summary)[MEASURES].iloc[0],
         "kept_positives_h_total": by_method.loc["h_total", ["tp", "fn"]].sum(),
@@ -53,13 +55,13 @@ def write_summary(
     path: PathLike,
     manifest_path: PathLike,
 ) -> None:
-    """The manifest has the config's `settings`, the commit, the versions and a checksum."""
+    """Write the summary, and a manifest of its settings, versions and checksum."""
     write_csv(replicate_summary(pooled, settings["rates"], settings["asymmetry_bins"]), path)
     write_json(record(settings) | {"summary_digest": file_digest(Path(path))}, manifest_path)
 
 
 def read_summary(manifest: PathLike) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """A stored summary, and the settings that made it."""
+    """Read a stored summary, and the settings that made it."""
     settings, tables = read_manifest(manifest)
     return read_stacked(tables), settings
 
@@ -67,7 +69,7 @@ def read_summary(manifest: PathLike) -> tuple[pd.DataFrame, dict[str, Any]]:
 def spread(
     summary: pd.DataFrame, settings: Mapping[str, Any], printed: pd.DataFrame
 ) -> pd.DataFrame:
-    """A row for each data set and measure, with its cell's mean, SD and printed value."""
+    """Give a row for each data set and measure, with its cell's mean, SD and printed value."""
     keys = [*KEYS, "measure"]
     table = summary.melt([*KEYS, "replicate", "asymmetry_p"], MEASURES, "measure")
     over_replicates = table.groupby(keys)["value"].agg(mean="mean", sd="std", defined="count")

@@ -12,7 +12,7 @@ from deferlab.studies.imbalance.figures.grid import PANEL_LABELS, PANEL_NAMES, p
 
 @styled
 def replicates(table: pd.DataFrame) -> Figure:
-    """A row of panels for each panel of Figs 3 and C1, and a column for each d."""
+    """Draw each data set's value in Figs 3 and C1, with a column for each d."""
     drawn = dots("Another draw", "o", SKY, size=2.6, markeredgewidth=0)
     first = dots("The authors' seed", "o", "black", size=2.6, markeredgewidth=0, zorder=3)
     printed = dots("Printed in the paper", "_", RED, size=11, markeredgewidth=1.3)
@@ -41,6 +41,7 @@ def replicates(table: pd.DataFrame) -> Figure:
 
 
 def replicates_table(table: pd.DataFrame) -> NumbersAndText:
+    """Typeset each cell's mean and SD over its data sets, beside the printed value."""
     first = table[table["replicate"] == 0]
     cells = first.drop(columns=["replicate", "asymmetry_p"])
     cells = cells.rename(columns={"value": "authors_seed"})

@@ -25,7 +25,7 @@ def noise_response(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def mean_over_seeds(values: pd.DataFrame) -> pd.DataFrame:
-    """The mean `value` and its 95% t interval, for each combination of the other columns."""
+    """Give the mean `value` and its 95% t interval, for each combination of the other columns."""
     keys = list(values.columns.drop("value"))
     table = values.groupby(keys, sort=False)["value"].agg(estimate="mean", sem="sem", seeds="size")
     half = table.pop("sem") * stats.t.ppf(0.975, table["seeds"] - 1)

@@ -20,6 +20,7 @@ _EPISTEMIC: dict[str, dict[str, Any]] = {
 
 
 def experiment_exhibits(shift: pd.DataFrame, noise: pd.DataFrame) -> list[Exhibit]:
+    """Make the figure and the table of each of the two experiments."""
     seeds = f"Means over {shift['seeds'].iloc[0]} seeds, with 95% t intervals."
     shift_caption = (
         "Death within 180 days in SUPPORT's first phase. The ensemble knows heart failure, COPD "
@@ -32,10 +33,17 @@ def experiment_exhibits(shift: pd.DataFrame, noise: pd.DataFrame) -> list[Exhibi
     shift_table = _intervals(shift, "shift", {"auroc": "AUROC", "ratio": "Ratio of means"})
     noise_table = _intervals(noise, "noise", {"change": "Relative change", "r_rel": "R_rel"})
     return [
-        Exhibit("shift", "Out-of-distribution detection", shift_caption, shift_detection(shift)),
-        Exhibit("shift", "Out-of-distribution detection, in figures", seeds, shift_table),
-        Exhibit("noise", "Label noise", noise_caption, noise_response(noise)),
-        Exhibit("noise", "Label noise, in figures", seeds, noise_table),
+        Exhibit(
+            "shift",
+            "Out-of-distribution detection",
+            caption=shift_caption,
+            content=shift_detection(shift),
+        ),
+        Exhibit(
+            "shift", "Out-of-distribution detection, in figures", caption=seeds, content=shift_table
+        ),
+        Exhibit("noise", "Label noise", caption=noise_caption, content=noise_response(noise)),
+        Exhibit("noise", "Label noise, in figures", caption=seeds, content=noise_table),
     ]
 
 
@@ -52,6 +60,7 @@ def _intervals(table: pd.DataFrame, by: str, metrics: dict[str, str]) -> Typeset
 
 @styled
 def shift_detection(table: pd.DataFrame) -> Figure:
+    """Draw each score's AUROC and ratio, for each shifted population."""
     figure, (row,) = panels(1, 2, (WIDTH, 3.1), sharey=True)
     measures = {
         "auroc": ("AUROC, shifted against familiar", 0.5),
@@ -75,6 +84,7 @@ def shift_detection(table: pd.DataFrame) -> Figure:
 
 @styled
 def noise_response(table: pd.DataFrame) -> Figure:
+    """Draw each score's change and its R_rel, against the share of noise."""
     figure, (row,) = panels(1, 2, (WIDTH, 3.1))
     measures = {"r_rel": r"$R_\mathrm{rel}$", "change": "Relative change from clean labels"}
     for axes, (metric, label) in zip(row[::-1], measures.items(), strict=True):

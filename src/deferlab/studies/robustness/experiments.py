@@ -44,7 +44,7 @@ _NOT_FEATURES = [
 
 
 def support_cohort() -> tuple[Dataset, pd.Series]:
-    """Death within 180 days in SUPPORT, and each row's population."""
+    """Build the cohort of death within 180 days in SUPPORT, with each row's population."""
     table, factors = survset.load("support2")
     population = table.cells["dzgroup"].map(_POPULATIONS)
     in_phase_one = table.cells.index.isin(np.r_[*(slice(a, b + 1) for a, b in _PHASE_ONE)])
@@ -56,27 +56,30 @@ def support_cohort() -> tuple[Dataset, pd.Series]:
 
 
 def under_shift(recipes: Sequence[Recipe], seed: int, splits: int) -> pd.DataFrame:
-    """Scores of held-out familiar patients and of the shifted ones, by `population`."""
+    """Score the held-out familiar patients and the shifted ones, by `population`."""
     dataset, population = support_cohort()
-    sample, is_familiar = Sample.of(dataset), (population == "familiar").to_numpy()
+    sample = Sample.of(dataset)
+    is_familiar = (population == "familiar").to_numpy()
     familiar = np.flatnonzero(is_familiar)
     parts = train_and_test(sample.take(familiar), seed, recipes[0].study_seed)
     train, test = (familiar[rows] for rows in parts)
     scored = np.r_[test, np.flatnonzero(~is_familiar)]
-    scores = _ensemble_scores(sample.take(train), sample.values[scored], recipes, splits)
+    scores = _ensemble_scores(
+        sample.take(train), sample.values[scored], recipes=recipes, splits=splits
+    )
     return scores.assign(population=population.to_numpy()[scored], seed=seed)
 
 
 def under_noise(
     dataset: Dataset, recipes: Sequence[Recipe], seed: int, splits: int, noise: float
 ) -> pd.DataFrame:
-    """Scores of a clean test set, after a share of the training labels is redrawn uniformly."""
+    """Score a clean test set, after a share of the training labels is redrawn."""
     sample = Sample.of(dataset)
     train_rows, test_rows = train_and_test(sample, seed, recipes[0].study_seed)
     train = sample.take(train_rows)
     draw = reseeded(seed, recipes[0].study_seed)
-    noisy = replace(train, label=redraw(train.label, len(dataset.classes), noise, draw))
-    scores = _ensemble_scores(noisy, sample.values[test_rows], recipes, splits)
+    noisy = replace(train, label=redraw(train.label, len(dataset.classes), share=noise, seed=draw))
+    scores = _ensemble_scores(noisy, sample.values[test_rows], recipes=recipes, splits=splits)
     return scores.assign(noise=noise, seed=seed)
 
 

@@ -111,7 +111,10 @@ def with_slope(pooled: Predictions, factor: float) -> Predictions:
 
 def _measures(scenario: Scenario, method: Method, rate: float) -> list[float]:
     counts = np.sum(
-        [_kept_counts(sample, method, scenario.repeats, rate) for sample in scenario.samples],
+        [
+            _kept_counts(sample, method, repeats=scenario.repeats, rate=rate)
+            for sample in scenario.samples
+        ],
         axis=0,
     )
     everyone, kept = counts.T

@@ -41,7 +41,7 @@ def measured(cells: Sequence[CohortAtHorizon], fitted: Sequence[Predictions]) ->
 
 
 def findings(cells: pd.DataFrame) -> pd.DataFrame:
-    """In how many cohorts each hypothesis holds. A cohort counts once, by its cells' mean."""
+    """Count the cohorts in which each hypothesis holds, each by its cells' mean."""
     rare, even = (
         cells[stratum].groupby("cohort").mean()
         for stratum in (cells["prior"] <= RARE, cells["prior"] >= NEAR_PARITY)
@@ -69,7 +69,7 @@ def findings(cells: pd.DataFrame) -> pd.DataFrame:
 
 
 def phase_boundary() -> pd.DataFrame:
-    """The perfect model's boundary as an AUROC, for priors from 0.045 to 0.5."""
+    """Give the perfect model's boundary as an AUROC, for priors from 0.045 to 0.5."""
     priors = np.arange(45, 501) / 1000
     separations = np.array([boundary(prior) for prior in priors])
     return pd.DataFrame({"prior": priors, "boundary_auroc": ndtr(separations * _PROBIT_PER_D)})
@@ -91,7 +91,9 @@ def cross_validated(dataset: Dataset) -> Predictions:
 
 
 def _measures(predictions: Predictions) -> dict[str, Any]:
-    y, prior, pair = predictions.y, predictions.tau, ("h_total", PROPOSED)
+    y = predictions.y
+    prior = predictions.tau
+    pair = ("h_total", PROPOSED)
     auroc = roc_auc_score(y, predictions.p)
     curves = rejection_curves(predictions, rates=[0, HEADLINE_RATE], methods=pair)
     sensitivity = curves.set_index(["method", "rate"])["sensitivity"]
@@ -119,5 +121,5 @@ def _perfect_sensitivity(prior: float, auroc: float) -> float:
     if auroc <= 0.5:
         return np.nan
     d = ndtri(auroc) / _PROBIT_PER_D
-    kept = kept_shares(prior, d, "h_total", HEADLINE_RATE)
+    kept = kept_shares(prior, d, method="h_total", rate=HEADLINE_RATE)
     return kept.tp / (kept.tp + kept.fn)

@@ -15,7 +15,10 @@ from deferlab.data.cohorts import from_survset
 from deferlab.data.dataset import Dataset
 
 INCIDENCES = (0.05, 0.1, 0.2, 0.3, 0.5)
-FEWEST_ROWS, FEWEST_IN_A_CLASS, MOST_COLUMNS, MOST_CENSORED = 200, 30, 200, 0.3
+FEWEST_ROWS = 200
+FEWEST_IN_A_CLASS = 30
+MOST_COLUMNS = 200
+MOST_CENSORED = 0.3
 
 NOT_PATIENTS = ("hdfail", "divorce", "UnempDur", "Unemployment", "scania")
 # These are not a cohort sample with a true time to one event.
@@ -44,6 +47,7 @@ class CohortAtHorizon(NamedTuple):
 
 
 def cells() -> Iterator[CohortAtHorizon]:
+    """Yield each cohort at each horizon that the rule admits."""
     for name in _candidates():
         table, factors = survset.load(name)
         # `load` keeps this column only where a patient has several rows.
@@ -53,21 +57,25 @@ def cells() -> Iterator[CohortAtHorizon]:
         for target, horizon in horizons(table.cells["time"], table.cells["event"] == 1).items():
             outcome = {"time": "time", "event": "event", "horizon": horizon, "censored": "drop"}
             entry = Cohort.model_validate({"name": name, "survset": name, **outcome, "drop": drop})
-            yield CohortAtHorizon(name, target, horizon, from_survset(table, factors, entry))
+            yield CohortAtHorizon(
+                name, target, horizon=horizon, dataset=from_survset(table, factors, entry)
+            )
 
 
 def horizons(time: pd.Series, event: pd.Series) -> dict[float, float]:
-    """For each target that counts, the first time that the Kaplan-Meier incidence reaches it."""
+    """Give the first time at which the Kaplan-Meier incidence reaches each usable target."""
     at_each_time = event.groupby(time).agg(["sum", "size"])
     at_risk = at_each_time["size"][::-1].cumsum()[::-1]
     incidence = 1 - (1 - at_each_time["sum"] / at_risk).cumprod()
 
-    found, earlier = {}, np.nan
+    found = {}
+    earlier = np.nan
     # Where the incidence equals a target exactly, its last bit decides between two adjacent times.
     for target in (target for target in INCIDENCES if incidence.max() >= target):
         horizon = float((incidence >= target).idxmax())
         censored = (~event & (time < horizon)).sum()
-        positives, rows = (event & (time <= horizon)).sum(), len(time) - censored
+        positives = (event & (time <= horizon)).sum()
+        rows = len(time) - censored
         enough = rows >= FEWEST_ROWS and min(positives, rows - positives) >= FEWEST_IN_A_CLASS
         if horizon != earlier and enough and censored <= MOST_CENSORED * len(time):
             found[target] = horizon

@@ -26,7 +26,7 @@ _HOW_COUNTED = (
 
 @styled
 def survey(table: pd.DataFrame) -> Figure:
-    """Fig. 3 with a dot for each cohort and horizon, and then the perfect model's forecast.
+    """Draw Fig. 3 with a dot for each cohort and horizon, and the perfect model's forecast.
 
     The table's last rows are no cohorts, but the points of the boundary.
     """
@@ -34,7 +34,7 @@ def survey(table: pd.DataFrame) -> Figure:
     axes_of = figure.subplot_mosaic("AB;CD")
     colours = {"A": {"cmap": "cividis", "vmin": 0}, "B": {"cmap": "PRGn", "vmin": -1}}
     for (letter, scale), (measure, name) in zip(colours.items(), PANEL_LABELS.items(), strict=True):
-        _phase_dots(axes_of[letter], table, measure, scale)
+        _phase_dots(axes_of[letter], table, measure=measure, scale=scale)
         title_panel(axes_of[letter], letter, name)
 
     cell = dots("A cohort at one horizon", "o", GREY, size=3, markeredgewidth=0)

@@ -5,6 +5,8 @@ from deferlab.studies.conformal.analysis import compared
 from deferlab.studies.imbalance.summaries import read_grid
 
 with logged(snakemake.log[0]):
-    files, params = snakemake.input, snakemake.params
-    cohorts, grid = map(Predictions.read, files.cohorts), read_grid(params.conditions, files.grid)
+    files = snakemake.input
+    params = snakemake.params
+    cohorts = map(Predictions.read, files.cohorts)
+    grid = read_grid(params.conditions, files.grid)
     write_csv(compared(cohorts, grid, params.seed), snakemake.output[0])

@@ -7,7 +7,8 @@ from deferlab.perclass.label_noise import redraw
 
 with logged(snakemake.log[0]):
     use_one_core()
-    seed, share = int(snakemake.wildcards.network_seed), float(snakemake.wildcards.get("share", 0))
+    seed = int(snakemake.wildcards.network_seed)
+    share = float(snakemake.wildcards.get("share", 0))
     train = Images.read(snakemake.input.train)
     train = replace(train, labels=redraw(train.labels, train.n_classes, share, seed))
     tests = [Images.read(path) for path in snakemake.input.tests]

@@ -3,7 +3,8 @@ from deferlab.storage import write_csv
 from deferlab.studies.perfect_model.analysis import population_curves, population_phase_diagram
 
 with logged(snakemake.log[0]):
-    params, output = snakemake.params, snakemake.output
+    params = snakemake.params
+    output = snakemake.output
     write_csv(population_curves(params.priors, params.separations, params.rates), output.curves)
     diagram = population_phase_diagram(params.priors, params.separations, params.headline_rate)
     write_csv(diagram, output.phase_diagram)

@@ -6,7 +6,8 @@ from deferlab.studies.robustness.experiments import under_noise
 
 with logged(snakemake.log[0]):
     recipes = [Recipe(**fields) for fields, _ in snakemake.params.recipes]
-    seed, noise = int(snakemake.wildcards.seed), float(snakemake.wildcards.noise)
+    seed = int(snakemake.wildcards.seed)
+    noise = float(snakemake.wildcards.noise)
     scores = under_noise(
         Dataset.read(snakemake.input[0]), recipes, seed, snakemake.params.splits, noise
     )

@@ -12,9 +12,12 @@ from deferlab.report.style import is_narrow, panels, styled, title_panel
 
 @styled
 def failure_modes(table: pd.DataFrame) -> Figure:
+    """Draw Fig. 1: three ways in which the usual scores fail under imbalance."""
     figure, grid = panels(3, 1, (WIDTH, 6)) if is_narrow() else panels(1, 3, (WIDTH, 2.7))
     mismatch, penalty, divergence = grid.flat
-    p, tau, ceiling = table["p"], table["tau"].iloc[0], table["ceiling"].iloc[0]
+    p = table["p"]
+    tau = table["tau"].iloc[0]
+    ceiling = table["ceiling"].iloc[0]
     span = {"arrowstyle": "<->", "color": "0.2", "linewidth": 0.8, "shrinkA": 0, "shrinkB": 0}
 
     mismatch.plot(p, table["entropy"], **METHODS["h_total"])
@@ -59,6 +62,7 @@ def failure_modes(table: pd.DataFrame) -> Figure:
 
 @styled
 def pipeline(table: pd.DataFrame) -> Figure:
+    """Draw Fig. 2: the stages of training, as this run has them."""
     figure, ((axes,),) = panels(1, 1, (WIDTH, 2.6 if is_narrow() else 1.8), least=4.5)
     # The characters that fit across a box.
     room = round(21 * figure.get_figwidth() / WIDTH)
@@ -68,7 +72,8 @@ def pipeline(table: pd.DataFrame) -> Figure:
         shape = "round,pad=0,rounding_size=0.04"
         box = FancyBboxPatch((place, 0), 0.84, 1, shape, facecolor="#EAF3F9", edgecolor=BLUE)
         axes.add_patch(box)
-        title, size = f"{place + 1}  {stage.stage}", 7 if is_narrow() else None
+        title = f"{place + 1}  {stage.stage}"
+        size = 7 if is_narrow() else None
         axes.text(place + 0.42, 0.9, title, ha="center", va="center", weight="bold", fontsize=size)
         lines = "\n".join(textwrap.fill(line, room) for line in stage.detail.split("; "))
         axes.text(place + 0.42, 0.78, lines, ha="center", va="top", fontsize=7, linespacing=1.35)

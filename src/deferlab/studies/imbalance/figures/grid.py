@@ -41,10 +41,11 @@ PANEL_NAMES = {
 def phase_diagram(
     table: pd.DataFrame, added: Mapping[str, str] = {}, rate: float = HEADLINE_RATE
 ) -> Figure:
-    """Entropy's sensitivity, and then a panel for each method's gain over it."""
+    """Draw Fig. 3: entropy's sensitivity, and then each method's gain over it."""
     styles = method_styles(["h_tau_ccr"], added)
     columns = 1 if is_narrow() else 2
-    rows, width = len(styles) // columns + 1, max(WIDTH, 1.2 * table["d"].nunique())
+    rows = len(styles) // columns + 1
+    width = max(WIDTH, 1.2 * table["d"].nunique())
     size = (width, rows * (1.3 + 0.32 * table["prior"].nunique()))
     figure, grid = panels(rows, columns, size, least=columns * 0.45 * width)
     first, *others = grid.flat
@@ -66,6 +67,7 @@ def scaling(
     rate: float = HEADLINE_RATE,
     slope_to: float = 0.5,
 ) -> Figure:
+    """Draw Fig. 4: each method's slope, sensitivity and specificity against the prior."""
     styles = method_styles(("h_total", "h_tau", "h_tau_ccr"), added)
     figure = new_figure((WIDTH, 5.2), least=4.5)
     axes_of = figure.subplot_mosaic([["slope", "slope"], ["sensitivity", "specificity"]])
@@ -79,7 +81,8 @@ def scaling(
         lines = []
         for method, style in styles.items():
             rows = table[table["method"] == method]
-            mean, spread = rows[f"{measure}_mean"], rows[f"{measure}_std"]
+            mean = rows[f"{measure}_mean"]
+            spread = rows[f"{measure}_std"]
             marked: dict[str, Any] = {"marker": "o", **style, "markersize": 3.5}
             lines += axes.plot(rows["prior"], mean, **marked)
             colour = style["color"]
@@ -99,14 +102,17 @@ def scaling(
 def sensitivity_panels(
     table: pd.DataFrame, added: Mapping[str, str] = {}, rate: float = HEADLINE_RATE
 ) -> Figure:
+    """Draw the sensitivity against the share deferred, in every condition."""
     styles = method_styles([*GLOBAL_AND_PROPOSED, "h_total_ccr"], added)
-    priors, separations = sorted(table["prior"].unique()), sorted(table["d"].unique())
+    priors = sorted(table["prior"].unique())
+    separations = sorted(table["d"].unique())
     size = (max(4, 0.6 + 1.65 * len(separations)), 1.1 + 0.85 * len(priors))
-    shape, least = (len(priors), len(separations)), 0.5 + len(separations)
+    shape = (len(priors), len(separations))
+    least = 0.5 + len(separations)
     figure, grid = panels(*shape, size, least, sharex=True, sharey=True)
     for (prior, d), condition in table.groupby(["prior", "d"]):
         axes = grid[priors.index(prior), separations.index(d)]
-        lines = draw_methods(axes, condition, "sensitivity", styles, rate)
+        lines = draw_methods(axes, condition, measure="sensitivity", styles=styles, mark=rate)
         axes.set_ylim(-0.05, 1.05)
         axes.locator_params(axis="x", nbins=3, steps=[3])
     for axes, d in zip(grid[0], separations, strict=True):
@@ -121,6 +127,7 @@ def sensitivity_panels(
 
 
 def prior_by_d(name: str, table: pd.DataFrame, cell: Callable[[pd.Series], str]) -> Part:
+    """Tabulate a cell for each prior and separation."""
     text = table.assign(text=table.apply(cell, axis=1)).pivot(index="prior", columns="d")["text"]
     rows = [[f"Prior {prior_as_text(prior)}", *cells] for prior, *cells in text.itertuples()]
     return Part([name, *(f"d = {d:g}" for d in text.columns)], rows)
