@@ -167,7 +167,8 @@ def test_no_cell_becomes_a_formula(run, tmp_path):
         (None, f"{CUTOFFS}", "give a limit"),
         (None, f"{CUTOFFS} --missed 10", "--missed must lie strictly between"),
         (None, f"{TRIAGE} --cutoffs in.csv", "--cutoffs decides alone"),
-        (None, f"{TRIAGE} --rate 0.3 --method entropy", "unknown method 'entropy'"),
+        (None, f"{TRIAGE} --rate 0.3 --method entropies", "unknown method 'entropies'"),
+        (None, f"{TRIAGE} --rate 0.3 --method miss_risk", "needs critical classes"),
         (None, f"{TRIAGE} --rate 0.2,0.4 --method h_tau", "needs a CCR method"),
         (None, "triage in.csv --probability p --rate 0.3 --out out/list.csv", "--tau"),
         (None, "predict in.csv in.csv --out out/list.csv", "is not a deferlab model"),
@@ -211,7 +212,8 @@ def test_decompose(run, tmp_path, header, options):
 
     (tmp_path / "out/mine.txt").touch()
     assert run("decompose members.npy --out out")[0] == 0
-    assert {path.name for path in (tmp_path / "out").rglob("*.*")} == {"scores.csv", "mine.txt"}
+    left = {path.stem for path in (tmp_path / "out").rglob("*.*")}
+    assert left == {"mine", "scores", "report", "agreement", "skewness", "confusion"}
 
 
 class Tripwire:

@@ -203,7 +203,7 @@ def test_pooling_is_a_flat_mean_and_variance_of_those_tested():
 
 
 def test_with_critical_classes_pools_of_unlike_sizes_keep_their_patients():
-    pooled = pool(replace(SYNTHETIC, critical=(1,)), MEMBERS, decimals=2)
+    pooled = pool(replace(SYNTHETIC, critical=(1,)), MEMBERS, decimals=2, by_class=True)
     np.testing.assert_allclose(pooled.probabilities, [[0.5, 0.5], [0.7, 0.3]])
     # At ddof 0 the variance of 0.1, 0.2 and 0.6 is 0.14 / 3.
     np.testing.assert_allclose(pooled.by_class("c"), [[0, 0], [0.14 / 3 / 1.4, 0.14 / 3 / 0.6]])

@@ -8,6 +8,7 @@ from scipy.special import entr
 
 from deferlab import checks
 from deferlab.checks import Floats
+from deferlab.errors import UndefinedScoreError
 from deferlab.predictions import Predictions
 
 
@@ -96,6 +97,8 @@ def neg_msp(probabilities: Floats) -> Floats:
 
 def miss_risk(predictions: Predictions) -> Floats:
     """Give the chance that each case is critical, or 0 if it is predicted to be."""
+    if not predictions.critical:
+        raise UndefinedScoreError("miss_risk needs critical classes, and none is named")
     chance = predictions.probabilities[:, list(predictions.critical)].sum(axis=1)
     return np.where(np.isin(predictions.predicted, predictions.critical), 0, chance)
 
