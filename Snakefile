@@ -1,4 +1,5 @@
-# The workflow is where Snakemake's tools look for it, and a module should name that file.
+# The workflow is where Snakemake's tools look for it, and a module should name that
+# file.
 
 
 include: "workflow/Snakefile"

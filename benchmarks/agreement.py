@@ -1,4 +1,6 @@
-"""How far the engines' pooled predictions differ, beside how far two stock seeds' do."""
+"""How far the engines' pooled predictions differ, beside how far two stock seeds'
+do.
+"""
 
 from dataclasses import replace
 
@@ -38,7 +40,10 @@ def main() -> None:
             np.sqrt(np.mean((pooled(dataset, *run) - reference) ** 2))
             for run in (("fast", 42), ("stock", 43))
         )
-        print(f"{dataset.name:24} {engines:7.4f} {seeds:13.4f} {engines / seeds:6.2f}", flush=True)
+        print(
+            f"{dataset.name:24} {engines:7.4f} {seeds:13.4f} {engines / seeds:6.2f}",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,6 @@
-"""Time and memory of `compare_methods`, beside evaluating each resample from scratch."""
+"""Time and memory of `compare_methods`, beside evaluating each resample from
+scratch.
+"""
 
 import resource
 import time
@@ -32,7 +34,10 @@ def main() -> None:
             rankings = [METHODS[name].ranking(resample) for name in COMPARED]
             areas(rankings, RATES, np.ones((1, n), int))
         resorting = (time.perf_counter() - started) * RESAMPLES / RESORTED
-        print(f"{n:7} {seconds:8.2f} {megabytes:8.0f} {resorting:11.1f} {resorting / seconds:6.1f}")
+        print(
+            f"{n:7} {seconds:8.2f} {megabytes:8.0f} {resorting:11.1f} "
+            f"{resorting / seconds:6.1f}"
+        )
     print(f"Re-sorting is timed on {RESORTED} resamples, and scaled to {RESAMPLES}.")
 
 

@@ -1,8 +1,10 @@
-"""Whether the limits hold under censoring, through `deferlab.fit`. Usage: censoring.py [RUNS]
+"""Whether the limits hold under censoring, through `deferlab.fit`.
+
+Usage: censoring.py [RUNS]
 
 A cohort has 3,000 patients, of whom about a quarter have the event within 52 weeks. The
-sickest have it soonest. A rule's true shares are taken from 20,000 new, uncensored patients.
-`censoring.py speed` times the command `cutoffs` instead.
+sickest have it soonest. A rule's true shares are taken from 20,000 new, uncensored
+patients. `censoring.py speed` times the command `cutoffs` instead.
 """
 
 import runpy
@@ -46,9 +48,14 @@ def draw(case: str, n: int, rng: np.random.Generator) -> pd.DataFrame:
         severity = severity[patient] + rng.normal(0, 0.3, len(patient))
         age = age[patient]
     event_at = rng.exponential(np.exp(1.8 - 1.3 * severity - 0.3 * age))
-    competing_at = rng.exponential(3 * np.exp(-age)) if case == "a competing event" else np.inf
-    # Whole weeks, so that many times tie. An event in the week of censoring is still seen.
-    ends = np.ceil(52 * np.array(np.broadcast_arrays(event_at, competing_at, censored_at[patient])))
+    competing_at = (
+        rng.exponential(3 * np.exp(-age)) if case == "a competing event" else np.inf
+    )
+    # Whole weeks, so that many times tie. An event in the week of censoring is still
+    # seen.
+    ends = np.ceil(
+        52 * np.array(np.broadcast_arrays(event_at, competing_at, censored_at[patient]))
+    )
     return pd.DataFrame(
         {
             "patient": patient,
@@ -103,7 +110,9 @@ def simulate(case: str, runs: int) -> pd.Series:
 
 
 def risk_error(case: str, **options: object) -> float:
-    """Give the mean predicted risk less the true one, for a cohort of 30,000 patients."""
+    """Give the mean predicted risk less the true one, for a cohort of 30,000
+    patients.
+    """
     rng = np.random.default_rng([0, CASES.index(case)])
     with warnings.catch_warnings(action="ignore"):
         model = fit(case, draw(case, 30_000, rng), **options)
@@ -121,7 +130,9 @@ def speed() -> None:
         for n in (10_000, 100_000, 1_000_000):
             table = draw("staggered entry", n, np.random.default_rng(0))
             table["risk"] = table["severity"].rank(pct=True).round(6)
-            table[["patient", "weeks", "status", "risk"]].to_csv(f"{name}/risks.csv", index=False)
+            table[["patient", "weeks", "status", "risk"]].to_csv(
+                f"{name}/risks.csv", index=False
+            )
             program = Path(sys.executable).with_name("deferlab")
             seconds, peak = cost([program, *command.split()], Path(name))
             print(f"{n:,} rows: {seconds:.1f} s, {peak:.0f} MB", flush=True)
@@ -129,11 +140,14 @@ def speed() -> None:
 
 def main(runs: int = 300) -> None:
     for case in CASES:
-        shares = ", ".join(f"{name} {share:.1%}" for name, share in simulate(case, runs).items())
+        shares = ", ".join(
+            f"{name} {share:.1%}" for name, share in simulate(case, runs).items()
+        )
         print(f"{case}, {runs} runs: {shares}", flush=True)
     for case in RANDOM:
         print(
-            f"{case}: the default model's mean risk is off by {risk_error(case):+.4f}", flush=True
+            f"{case}: the default model's mean risk is off by {risk_error(case):+.4f}",
+            flush=True,
         )
 
 

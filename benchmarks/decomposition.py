@@ -17,7 +17,10 @@ def main() -> None:
     tracemalloc.start()
     decompose(members, critical=[8, 9])
     peak = members.nbytes + tracemalloc.get_traced_memory()[1]
-    print(f"{seconds:.2f} s. With the input, {peak / members.nbytes:.2f} times the input's memory.")
+    print(
+        f"{seconds:.2f} s. With the input, {peak / members.nbytes:.2f} times the "
+        "input's memory."
+    )
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
-"""The default model's held-out AUROC, beside two plain baselines. Usage: default_model.py
+"""The default model's held-out AUROC, beside two plain baselines.
 
-Each real cohort of SurvSet with one row for each patient, 400 rows and 100 of each outcome
-is cut into five folds. Its outcome is whether the event was seen. All three models train
-on four folds, and predict the fifth.
+Usage: default_model.py
+
+Each real cohort of SurvSet with one row for each patient, 400 rows and 100 of each
+outcome is cut into five folds. Its outcome is whether the event was seen. All three
+models train on four folds, and predict the fifth.
 """
 
 import warnings
@@ -33,7 +35,9 @@ def cohorts() -> Iterator[tuple[str, pd.DataFrame, pd.Series]]:
         if "pid" in cells or len(counts) != 2 or counts.min() < 100:
             continue
         features = cells.drop(columns=["time", "event"])
-        features = features.astype({n: "category" if n in factors else float for n in features})
+        features = features.astype(
+            {n: "category" if n in factors else float for n in features}
+        )
         features = features.loc[:, features.notna().mean() > 0.6]
         yield (
             name,
@@ -56,10 +60,14 @@ def baselines() -> dict[str, object]:
 
 def aurocs(features: pd.DataFrame, y: pd.Series) -> pd.Series:
     by_fold = []
-    for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(features, y):
+    for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(
+        features, y
+    ):
         old = features.iloc[train]
         new = features.iloc[test]
-        model = deferlab.fit(old.assign(event=y.iloc[train]), "event", keep=list(features))
+        model = deferlab.fit(
+            old.assign(event=y.iloc[train]), "event", keep=list(features)
+        )
         found = {
             "deferlab": model.predict(new, accept=[each.name for each in model.schema])[
                 "probability"
@@ -67,7 +75,9 @@ def aurocs(features: pd.DataFrame, y: pd.Series) -> pd.Series:
         }
         for name, baseline in baselines().items():
             found[name] = baseline.fit(old, y.iloc[train]).predict_proba(new)[:, 1]
-        by_fold.append({name: roc_auc_score(y.iloc[test], p) for name, p in found.items()})
+        by_fold.append(
+            {name: roc_auc_score(y.iloc[test], p) for name, p in found.items()}
+        )
     return pd.DataFrame(by_fold).mean()
 
 

@@ -1,8 +1,8 @@
 """CPU time of the stock and the fast engine on one split of the paper's protocol.
 
-python benchmarks/engines.py            # N = 300 and 1000: about half an hour, nearly all stock
-python benchmarks/engines.py --n 300 --models extra_trees svc
-python benchmarks/engines.py --n 1000 --repeats 1    # an estimate, in a fifth of the time
+python benchmarks/engines.py            # N = 300 and 1000: about half an hour, nearly
+all stock python benchmarks/engines.py --n 300 --models extra_trees svc python
+benchmarks/engines.py --n 1000 --repeats 1    # an estimate, in a fifth of the time
 """
 
 import argparse
@@ -24,14 +24,17 @@ from deferlab.ensemble.splits import Sample, train_and_test
 
 PAPER = resolve({"preset": "paper"})
 ENGINES = {"stock": "deferlab.ensemble.stock", "fast": "deferlab.ensemble.fast.engine"}
-# A fast run is so short that one burst of other work can distort it, so it is the mean of several.
+# A fast run is so short that one burst of other work can distort it, so it is the mean
+# of several.
 RUNS = {"stock": 1, "fast": 3}
 
 
 def measure(
     engine_name: str, condition: Condition, model: str, repeats: int
 ) -> tuple[float, float, np.ndarray]:
-    """CPU seconds for the search and the calibration, peak megabytes, and candidates' scores."""
+    """CPU seconds for the search and the calibration, peak megabytes, and candidates'
+    scores.
+    """
     engine = importlib.import_module(ENGINES[engine_name])
     recipe = Recipe.of(PAPER.training(), model)
     sample = Sample.of(generate(condition))
@@ -46,9 +49,13 @@ def measure(
             started = time.process_time()
             scores = engine.search(train, replace(recipe, repeats=repeats))
             searched = time.process_time()
-            engine.predict(train, test, recipe, spaces.candidates(recipe)[scores.argmax()])
+            engine.predict(
+                train, test, recipe, spaces.candidates(recipe)[scores.argmax()]
+            )
             calibration = time.process_time() - searched
-            seconds.append((searched - started) * recipe.repeats / repeats + calibration)
+            seconds.append(
+                (searched - started) * recipe.repeats / repeats + calibration
+            )
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     return float(np.mean(seconds)), megabytes, scores
 
@@ -58,12 +65,17 @@ def main() -> None:
     parser.add_argument("--n", type=int, nargs="+", default=[300, 1000])
     parser.add_argument("--prior", type=float, default=0.15)
     parser.add_argument("--d", type=float, default=1.0)
-    parser.add_argument("--models", nargs="+", default=PAPER.models, choices=PAPER.models)
+    parser.add_argument(
+        "--models", nargs="+", default=PAPER.models, choices=PAPER.models
+    )
     parser.add_argument(
         "--repeats",
         type=int,
         default=PAPER.search.repeats,
-        help="time this many of the search's repeats, and scale that time up to all of them",
+        help=(
+            "time this many of the search's repeats, and scale that time up to all of "
+            "them"
+        ),
     )
     options = parser.parse_args()
     conditions = [Condition(n, options.prior, options.d) for n in options.n]
@@ -78,7 +90,9 @@ def main() -> None:
                         measure, engine, condition, model, options.repeats
                     ).result()
                 results[engine, condition, model] = result
-                print(f"{engine} {condition.name} {model}: {result[0]:.2f} s", flush=True)
+                print(
+                    f"{engine} {condition.name} {model}: {result[0]:.2f} s", flush=True
+                )
 
     for condition in conditions:
         rows = {}
@@ -90,7 +104,8 @@ def main() -> None:
                 "fast s": fast_seconds,
                 "fast peak MB": round(megabytes),
                 "stock winner's score": stock_scores.max(),
-                "fast winner's shortfall": stock_scores.max() - stock_scores[fast_scores.argmax()],
+                "fast winner's shortfall": stock_scores.max()
+                - stock_scores[fast_scores.argmax()],
             }
         table = pd.DataFrame(rows).T
         table.loc["total"] = table[["stock s", "fast s"]].sum()

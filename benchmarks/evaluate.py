@@ -1,4 +1,6 @@
-"""`deferlab evaluate --by` on 100,000 rows, beside another checkout's `evaluate` without `--by`."""
+"""`deferlab evaluate --by` on 100,000 rows, beside another checkout's `evaluate`
+without `--by`.
+"""
 
 import argparse
 import os
@@ -16,7 +18,12 @@ COMMAND = "evaluate in.csv --outcome y --probability p --out out"
 
 def cpu_seconds(checkout: Path, options: str, folder: str) -> float:
     process = subprocess.Popen(
-        [sys.executable, "-c", "from deferlab.cli import main; main()", *options.split()],
+        [
+            sys.executable,
+            "-c",
+            "from deferlab.cli import main; main()",
+            *options.split(),
+        ],
         cwd=folder,
         env=os.environ | {"PYTHONPATH": str(checkout.resolve() / "src")},
         stdout=subprocess.DEVNULL,
@@ -35,7 +42,11 @@ def main() -> None:
     other = parser.parse_args().other
     rng = np.random.default_rng(0)
     p = rng.beta(1, 7, ROWS)
-    table = {"y": (rng.random(ROWS) < p).astype(int), "p": p, "site": rng.integers(10, size=ROWS)}
+    table = {
+        "y": (rng.random(ROWS) < p).astype(int),
+        "p": p,
+        "site": rng.integers(10, size=ROWS),
+    }
     with tempfile.TemporaryDirectory() as folder:
         pd.DataFrame(table).to_csv(Path(folder, "in.csv"), index=False)
         theirs = cpu_seconds(other, COMMAND, folder)

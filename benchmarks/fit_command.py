@@ -1,8 +1,8 @@
 """The CPU time and memory of `deferlab fit`. Usage: fit_command.py [OTHER_CHECKOUT]
 
-The cohort has 30 columns, of which 5 are categories. With an installed clone of an earlier
-release, its `deferlab run fit` gets the same 5,000 rows. Each command runs twice, and the
-second run counts, so that nothing is being compiled.
+The cohort has 30 columns, of which 5 are categories. With an installed clone of an
+earlier release, its `deferlab run fit` gets the same 5,000 rows. Each command runs
+twice, and the second run counts, so that nothing is being compiled.
 """
 
 import json
@@ -43,12 +43,18 @@ def main(other: str | None = None) -> None:
             command = [Path(other).resolve() / ".venv/bin/deferlab"]
             for _ in range(2):
                 shutil.rmtree(folder / "results", ignore_errors=True)
-                theirs, peak = cost([*command, "run", "fit", "--configfile", "c.yaml"], folder)
-            print(f"Other checkout: {theirs:.1f} s, {peak:.0f} MB, ratio {small / theirs:.2f}")
+                theirs, peak = cost(
+                    [*command, "run", "fit", "--configfile", "c.yaml"], folder
+                )
+            print(
+                f"Other checkout: {theirs:.1f} s, {peak:.0f} MB, ratio "
+                f"{small / theirs:.2f}"
+            )
         write_cohort(50_000, folder)
         large, peak = cost([program, *FIT.split()], folder)
         print(
-            f"50,000 rows: {large:.1f} s, {peak:.0f} MB, which is {large / small:.1f} times as much"
+            f"50,000 rows: {large:.1f} s, {peak:.0f} MB, which is {large / small:.1f} "
+            "times as much"
         )
 
 

@@ -23,7 +23,9 @@ SET_CHILD_SUBREAPER = 36
 
 
 def cost(command: list[str | Path], folder: Path) -> tuple[float, float]:
-    """Give the CPU seconds of a command and of all that it starts, and the peak memory in MB."""
+    """Give the CPU seconds of a command and of all that it starts, and the peak memory
+    in MB.
+    """
     # On Linux, this makes a job that outlives its parent a child of this process.
     ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
@@ -50,11 +52,19 @@ def main(other: str | None = None) -> None:
             patients.to_csv(folder / "new.csv", index=False)
             seconds = []
             for program in programs:
-                used, peak = cost([program, "predict", MODEL, "new.csv", "--out", "l.csv"], folder)
-                print(f"{program}, {n:,} patients: {used:.1f} s, {peak:.0f} MB", flush=True)
+                used, peak = cost(
+                    [program, "predict", MODEL, "new.csv", "--out", "l.csv"], folder
+                )
+                print(
+                    f"{program}, {n:,} patients: {used:.1f} s, {peak:.0f} MB",
+                    flush=True,
+                )
                 seconds.append(used)
             if other:
-                print(f"That is {seconds[0] / seconds[1]:.2f} times the other checkout's CPU")
+                print(
+                    f"That is {seconds[0] / seconds[1]:.2f} times the other checkout's "
+                    "CPU"
+                )
 
 
 if __name__ == "__main__":

@@ -1,7 +1,10 @@
-"""How often the limits hold for new patients, through the real `fit`. Usage: guarantee.py [RUNS]
+"""How often the limits hold for new patients, through the real `fit`.
 
-The classes lie 0.5 apart, a fifth of the patients are positive, and each file is sorted by its
-first feature. A rule's true shares are taken from 10,000 new patients of each class.
+Usage: guarantee.py [RUNS]
+
+The classes lie 0.5 apart, a fifth of the patients are positive, and each file is sorted
+by its first feature. A rule's true shares are taken from 10,000 new patients of each
+class.
 """
 
 import sys
@@ -24,9 +27,14 @@ NEW = 10_000
 KINDS = ("sorted", "binary", "grouped")
 
 
-def draw(kind: str, positives: int, negatives: int, rng: np.random.Generator) -> Dataset:
+def draw(
+    kind: str, positives: int, negatives: int, rng: np.random.Generator
+) -> Dataset:
     label = np.repeat([1, 0], [positives, negatives])
-    values = rng.normal(size=(len(label), FEATURES)) + label[:, None] * SEPARATION / FEATURES**0.5
+    values = (
+        rng.normal(size=(len(label), FEATURES))
+        + label[:, None] * SEPARATION / FEATURES**0.5
+    )
     patient = np.arange(len(label))
     if kind == "binary":
         values = (values > 0).astype(float)
@@ -39,27 +47,39 @@ def draw(kind: str, positives: int, negatives: int, rng: np.random.Generator) ->
     return Dataset(kind, features, label[patient][order], 0.2, groups=groups)
 
 
-def one_run(kind: str, positives: int, recipes: list[Recipe], seed: int) -> dict[str, float]:
+def one_run(
+    kind: str, positives: int, recipes: list[Recipe], seed: int
+) -> dict[str, float]:
     rng = np.random.default_rng([seed, positives, KINDS.index(kind)])
     limits = {"missed": MISSED, "false_alarm": FALSE_ALARM}
-    entry = Cohort.model_validate({"name": kind, "file": "-", "outcome": "y", "limits": limits})
-    model = fit_model(CohortData(entry, draw(kind, positives, 4 * positives, rng)), recipes)
+    entry = Cohort.model_validate(
+        {"name": kind, "file": "-", "outcome": "y", "limits": limits}
+    )
+    model = fit_model(
+        CohortData(entry, draw(kind, positives, 4 * positives, rng)), recipes
+    )
 
     new = draw(kind, NEW, NEW, rng)
-    decision = model.cutoffs.decide(model.probabilities(new.features.to_numpy()).mean(axis=1))
+    decision = model.cutoffs.decide(
+        model.probabilities(new.features.to_numpy()).mean(axis=1)
+    )
     patient = np.arange(2 * NEW) if new.groups is None else new.groups
     missed = len(set(patient[(new.label == 1) & (decision == "clear")])) / NEW
     flagged = len(set(patient[(new.label == 0) & (decision == "flag")])) / NEW
     return {
         "both_held": missed <= MISSED and flagged <= FALSE_ALARM,
         "exit_closed": model.cutoffs.low is None or model.cutoffs.high is None,
-        "reviewed": np.average(decision == "review", weights=np.where(new.label, 0.2, 0.8)),
+        "reviewed": np.average(
+            decision == "review", weights=np.where(new.label, 0.2, 0.8)
+        ),
     }
 
 
 def simulate(kind: str, positives: int, runs: int, models: list[str]) -> pd.Series:
     recipes = [Recipe.of(resolve({}).training(), model) for model in models]
-    return pd.DataFrame(one_run(kind, positives, recipes, seed) for seed in range(runs)).mean()
+    return pd.DataFrame(
+        one_run(kind, positives, recipes, seed) for seed in range(runs)
+    ).mean()
 
 
 def main(runs: int = 300) -> None:

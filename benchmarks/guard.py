@@ -2,10 +2,10 @@
 
 Usage: guard.py [made-up]
 
-Each of SurvSet's cohorts is cut into random halves of its patients, three times. A logistic
-model with a limit of 10% on the missed is fitted on one half, and decides for the other.
-That half is then changed in one column at a time. With `made-up`, simulated cohorts take
-the real ones' place.
+Each of SurvSet's cohorts is cut into random halves of its patients, three times. A
+logistic model with a limit of 10% on the missed is fitted on one half, and decides for
+the other. That half is then changed in one column at a time. With `made-up`, simulated
+cohorts take the real ones' place.
 """
 
 import sys
@@ -58,7 +58,9 @@ def made_up_cohorts() -> Iterator[Sample]:
                 "lactate": rng.lognormal(0.5, 0.5, n).round(1),
                 "crp": rng.lognormal(3, 0.7, n).round(),
                 "albumin": rng.normal(38, 4, n).round(),
-                "ward": rng.choice(["general", "surgical", "intensive"], n, p=[0.5, 0.35, 0.15]),
+                "ward": rng.choice(
+                    ["general", "surgical", "intensive"], n, p=[0.5, 0.35, 0.15]
+                ),
             }
         )
         log_odds = (
@@ -91,7 +93,9 @@ def fit_on_half(sample: Sample, seed: int) -> tuple[FittedModel, pd.DataFrame]:
     entry = Cohort.model_validate(keys)
     cohort = CohortData.of(from_frame(sample.name, table[~is_new]), entry)
     model = fit_model(cohort, [Recipe("logistic", {"max_iter": 1000})])
-    new = table[is_new].dropna(how="all", subset=[feature.name for feature in model.schema])
+    new = table[is_new].dropna(
+        how="all", subset=[feature.name for feature in model.schema]
+    )
     return model, new
 
 
@@ -103,11 +107,16 @@ def listed(model: FittedModel, table: pd.DataFrame) -> pd.DataFrame | None:
         return None
 
 
-def on_intact_files(model: FittedModel, new: pd.DataFrame, seed: int) -> dict[str, float]:
+def on_intact_files(
+    model: FittedModel, new: pd.DataFrame, seed: int
+) -> dict[str, float]:
     accepted = model.predict(new, accept=[feature.name for feature in model.schema])
     unguarded = (model.cutoffs.decide(accepted["probability"]) == "clear").sum()
     cleared = (accepted["decision"] == "clear").sum()
-    small = (new.sample(min(20, len(new)), random_state=100 * seed + k) for k in range(SMALL_FILES))
+    small = (
+        new.sample(min(20, len(new)), random_state=100 * seed + k)
+        for k in range(SMALL_FILES)
+    )
     return {
         "clears lost": 1 - cleared / unguarded if unguarded else np.nan,
         "half refused": listed(model, new) is None,
@@ -115,10 +124,14 @@ def on_intact_files(model: FittedModel, new: pd.DataFrame, seed: int) -> dict[st
     }
 
 
-def changes(model: FittedModel, new: pd.DataFrame) -> Iterator[tuple[str, str, pd.Series]]:
+def changes(
+    model: FittedModel, new: pd.DataFrame
+) -> Iterator[tuple[str, str, pd.Series]]:
     """Yield each change's name, its column, and the column's new values."""
     lot = np.random.default_rng(0).random(len(new))
-    measured = [f.name for f in model.schema if f.levels is None and new[f.name].nunique() > 10]
+    measured = [
+        f.name for f in model.schema if f.levels is None and new[f.name].nunique() > 10
+    ]
     for name in measured[:MOST_COLUMNS]:
         values = new[name].astype(float)
         for factor in (6, 1 / 6):
@@ -128,14 +141,18 @@ def changes(model: FittedModel, new: pd.DataFrame) -> Iterator[tuple[str, str, p
             yield "a code for unknown, in 30%", name, values.mask(lot < 0.3, code)
             yield "a code for unknown, in 5%", name, values.mask(lot < 0.05, code)
         yield "left blank", name, values * np.nan
-    for name in [feature.name for feature in model.schema if feature.levels][:MOST_COLUMNS]:
+    for name in [feature.name for feature in model.schema if feature.levels][
+        :MOST_COLUMNS
+    ]:
         values = new[name].astype(object)
         yield "left blank", name, values.mask(lot >= 0)
         for level in values.value_counts().index[:2]:
             yield "a renamed level", name, values.mask(values == level, "renamed")
 
 
-def on_changed_files(model: FittedModel, new: pd.DataFrame) -> Iterator[dict[str, object]]:
+def on_changed_files(
+    model: FittedModel, new: pd.DataFrame
+) -> Iterator[dict[str, object]]:
     def share_missed(table: pd.DataFrame) -> float:
         found = listed(model, table)
         if found is None:
@@ -165,18 +182,34 @@ def main(kind: str = "real") -> None:
                 continue
             intact.append({"cohort": sample.name} | on_intact_files(model, new, seed))
             if seed == 0:
-                rows = on_changed_files(model, new.sample(frac=1, random_state=0)[:MOST_ROWS])
+                rows = on_changed_files(
+                    model, new.sample(frac=1, random_state=0)[:MOST_ROWS]
+                )
                 changed += [{"cohort": sample.name} | row for row in rows]
 
     by_cohort = pd.DataFrame(intact).groupby("cohort").mean()
-    print(f"\n{len(intact)} intact halves of {len(by_cohort)} cohorts that can clear someone")
+    print(
+        "\n"
+        f"{len(intact)} intact halves of {len(by_cohort)} cohorts that can clear "
+        "someone"
+    )
     print(f"Median share of the clears lost: {by_cohort['clears lost'].median():.2%}")
-    print(pd.DataFrame(intact).filter(like="refused").mean().map("{:.2%}".format).to_string())
+    print(
+        pd.DataFrame(intact)
+        .filter(like="refused")
+        .mean()
+        .map("{:.2%}".format)
+        .to_string()
+    )
     print(by_cohort.nlargest(5, "clears lost").round(3).to_string())
 
     table = pd.DataFrame(changed)
     added = table["points added"]
-    outcomes = {"refused": added.isna(), "harmless": added <= 1, "slips through": added > 1}
+    outcomes = {
+        "refused": added.isna(),
+        "harmless": added <= 1,
+        "slips through": added > 1,
+    }
     print(f"\n{len(table)} changed files")
     print(pd.DataFrame(outcomes).groupby(table["change"]).sum().to_string())
     print(table.nlargest(12, "points added").round(1).to_string(index=False))

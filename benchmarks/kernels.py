@@ -18,9 +18,18 @@ from deferlab.ensemble.splits import Sample
 
 # The middle of each model's search space.
 SETTINGS: dict[str, Settings] = {
-    "random_forest": {"max_depth": 55, "min_samples_split": 15, "class_weight": "balanced"},
+    "random_forest": {
+        "max_depth": 55,
+        "min_samples_split": 15,
+        "class_weight": "balanced",
+    },
     "extra_trees": {"max_depth": 20, "max_features": 20, "class_weight": "balanced"},
-    "xgboost": {"max_depth": 10, "learning_rate": 0.05, "subsample": 0.7, "scale_pos_weight": 5},
+    "xgboost": {
+        "max_depth": 10,
+        "learning_rate": 0.05,
+        "subsample": 0.7,
+        "scale_pos_weight": 5,
+    },
 }
 TREES = {1_000: 100, 10_000: 100, 100_000: 10}
 
@@ -53,7 +62,12 @@ def one_candidate() -> None:
             fold = fold_of(n)
             settings = fixed | {"n_estimators": trees}
             ours = (
-                seconds(partial(learner_of(Recipe(model, {})).for_search, fold, [settings], 0), 5)
+                seconds(
+                    partial(
+                        learner_of(Recipe(model, {})).for_search, fold, [settings], 0
+                    ),
+                    5,
+                )
                 / trees
             )
             theirs = seconds(partial(library, model, fold, settings), 1) / trees
@@ -69,7 +83,10 @@ def whole_search() -> None:
     for model in SETTINGS:
         drawn = candidates(Recipe.of(resolve({"preset": "paper"}).training(), model))
         small, large = (
-            seconds(partial(learner_of(Recipe(model, {})).for_search, fold_of(n), drawn, 0), 2)
+            seconds(
+                partial(learner_of(Recipe(model, {})).for_search, fold_of(n), drawn, 0),
+                2,
+            )
             for n in (1_000, 10_000)
         )
         print(f"{model:35} {small:9.2f} s {large:10.2f} s {large / small:7.1f}")

@@ -1,7 +1,8 @@
 """The cost of large cohorts: `large_cohort.py costs`, or `large_cohort.py memory`.
 
-`costs` times one member of each learner, from which `deferlab.launch.workload` estimates a run.
-`memory` takes 100,000 rows, with a code of 1,900 levels, through `pooled` and `fit`.
+`costs` times one member of each learner, from which `deferlab.launch.workload`
+estimates a run. `memory` takes 100,000 rows, with a code of 1,900 levels, through
+`pooled` and `fit`.
 """
 
 import resource
@@ -40,20 +41,30 @@ def costs() -> None:
         for model in training["models"]:
             for rows in sizes:
                 started = time.process_time()
-                train_member(Dataset("", *cohort(rows), 0.05), Recipe.of(training, model), 0)
-                print(f"{preset}, {model}, {rows} rows: {time.process_time() - started:.2f} s")
+                train_member(
+                    Dataset("", *cohort(rows), 0.05), Recipe.of(training, model), 0
+                )
+                print(
+                    f"{preset}, {model}, {rows} rows: "
+                    f"{time.process_time() - started:.2f} s"
+                )
 
 
 def memory() -> None:
     features, label = cohort(100_000)
-    features["x0"] = [f"D{k}" for k in np.random.default_rng(1).integers(1900, size=len(label))]
+    features["x0"] = [
+        f"D{k}" for k in np.random.default_rng(1).integers(1900, size=len(label))
+    ]
     with tempfile.TemporaryDirectory() as folder:
         features.assign(died=label).to_csv(Path(folder, "large.csv"), index=False)
         Path(folder, "large.yaml").write_text(CONFIG)
         command = [Path(sys.executable).with_name("deferlab"), "run", "pooled", "fit"]
         subprocess.run([*command, "--configfile", "large.yaml"], cwd=folder, check=True)
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(f"{sum(used[:2]):.0f} CPU seconds, and {used.ru_maxrss / 1e6:.1f} GB in the largest job")
+    print(
+        f"{sum(used[:2]):.0f} CPU seconds, and {used.ru_maxrss / 1e6:.1f} GB in the "
+        "largest job"
+    )
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
-"""The command `monitor` on outcomes that come late, or never. Usage: late_outcomes.py [RUNS]
+"""The command `monitor` on outcomes that come late, or never.
 
-Each run makes a year's list of 3,650 patients under a rule that is exactly at both of its
-limits, and gives it to the command. A death is known after 1 to 60 days, and a survival
-after 60. Only the page is left undrawn.
+Usage: late_outcomes.py [RUNS]
+
+Each run makes a year's list of 3,650 patients under a rule that is exactly at both of
+its limits, and gives it to the command. A death is known after 1 to 60 days, and a
+survival after 60. Only the page is left undrawn.
 """
 
 import contextlib
@@ -45,7 +47,9 @@ def exit_status(case: str, seed: int) -> int:
     died = rng.random(PATIENTS) < 0.1
     decision = RULE.decide(expit(rng.normal(size=PATIENTS) + APART * died))
     day = rng.integers(365, size=PATIENTS)
-    is_known = day + np.where(died, rng.integers(1, WAIT + 1, PATIENTS), WAIT) <= day.max()
+    is_known = (
+        day + np.where(died, rng.integers(1, WAIT + 1, PATIENTS), WAIT) <= day.max()
+    )
     if "register" in case:
         is_known &= died
     if "cleared" in case:
@@ -64,8 +68,8 @@ def exit_status(case: str, seed: int) -> int:
         outcomes.to_csv("outcomes.csv", index=False)
         RULE.save(Path("c.json"))
         command = (
-            "monitor list.csv --cutoffs c.json --outcomes outcomes.csv --outcome died --id patient "
-            f"--date seen --out out {CASES[case]}"
+            "monitor list.csv --cutoffs c.json --outcomes outcomes.csv --outcome died "
+            f"--id patient --date seen --out out {CASES[case]}"
         )
         with (
             mock.patch("deferlab.report.monitor_page.write"),
@@ -78,7 +82,9 @@ def main(runs: int = 1000) -> None:
     for case in CASES:
         statuses = pd.Series([exit_status(case, seed) for seed in range(runs)])
         shares = statuses.value_counts(normalize=True).sort_index()
-        found = ", ".join(f"{share:.1%} exit with {status}" for status, share in shares.items())
+        found = ", ".join(
+            f"{share:.1%} exit with {status}" for status, share in shares.items()
+        )
         print(f"{case}: {found}", flush=True)
 
 

@@ -1,7 +1,9 @@
-"""The promises of monitoring, subgroups, budgets and critical classes. Usage: monitoring.py [RUNS]
+"""The promises of monitoring, subgroups, budgets and critical classes.
 
-Scores are normal, with an AUROC of 0.80 and a prevalence of 0.10, unless a case says otherwise.
-`monitoring.py speed` times a million rows.
+Usage: monitoring.py [RUNS]
+
+Scores are normal, with an AUROC of 0.80 and a prevalence of 0.10, unless a case says
+otherwise. `monitoring.py speed` times a million rows.
 """
 
 import os
@@ -40,7 +42,10 @@ YEARS = {
 
 
 def months_to_alarm(case: str, seed: int, months: int = MONTHS) -> dict[str, float]:
-    """Counted from the change, and infinite if there is none. Each month is sorted by risk."""
+    """Counted from the change, and infinite if there is none.
+
+    Each month is sorted by risk.
+    """
     before, after, audit, blanks = YEARS[case]
     rng = np.random.default_rng(seed)
     month = np.arange(months).repeat(A_MONTH) + 1
@@ -50,27 +55,52 @@ def months_to_alarm(case: str, seed: int, months: int = MONTHS) -> dict[str, flo
     fate = np.select([score < low, score > ndtri(0.75)], ["clear", "flag"], "review")
     is_missed = (y == 1) & (fate == "clear")
     lot = rng.random(len(y))
-    y[(lot < 0.3) & ~is_missed if blanks == "kind" else (lot < 0.2) & bool(blanks)] = np.nan
+    y[(lot < 0.3) & ~is_missed if blanks == "kind" else (lot < 0.2) & bool(blanks)] = (
+        np.nan
+    )
     order = np.lexsort((score, month))
     drawn = rng.random(len(y)) < audit
-    found = monitor(LIMITS, fate[order], y[order], month, audit=audit, drawn=drawn).summary
-    alarms = found.set_index("measure").filter(like="alarm_batch").astype(float).fillna(np.inf)
+    found = monitor(
+        LIMITS, fate[order], y[order], month, audit=audit, drawn=drawn
+    ).summary
+    alarms = (
+        found.set_index("measure")
+        .filter(like="alarm_batch")
+        .astype(float)
+        .fillna(np.inf)
+    )
     missed = alarms.loc["missed"] - (24 if before != after else 0)
-    return {"any": alarms.iloc[:, 0].min(), "missed": missed.iloc[0], "second": missed.iloc[1]}
+    return {
+        "any": alarms.iloc[:, 0].min(),
+        "missed": missed.iloc[0],
+        "second": missed.iloc[1],
+    }
 
 
 def with_visits(seed: int) -> dict[str, float]:
-    """At both limits for two years, through a list in which each patient has up to five visits."""
+    """At both limits for two years, through a list in which each patient has up to five
+    visits.
+    """
     rng = np.random.default_rng(seed)
     n = 24 * A_MONTH
     y = 1 * (rng.random(n) < 0.1)
     score = rng.normal(size=n) + APART * y
     first = rng.integers(730, size=n)
-    fate = np.select([score < APART + ndtri(0.1), score > ndtri(0.75)], ["clear", "flag"], "review")
+    fate = np.select(
+        [score < APART + ndtri(0.1), score > ndtri(0.75)], ["clear", "flag"], "review"
+    )
     # Those who are wrongly cleared come back the most.
-    patient = np.arange(n).repeat(np.where((fate == "clear") & (y == 1), 5, rng.integers(1, 3, n)))
-    day = np.datetime64("2027-01-01") + first[patient] + rng.integers(9, size=len(patient))
-    table = pd.DataFrame({"who": patient, "seen": day, "decision": fate[patient], "y": y[patient]})
+    patient = np.arange(n).repeat(
+        np.where((fate == "clear") & (y == 1), 5, rng.integers(1, 3, n))
+    )
+    day = (
+        np.datetime64("2027-01-01")
+        + first[patient]
+        + rng.integers(9, size=len(patient))
+    )
+    table = pd.DataFrame(
+        {"who": patient, "seen": day, "decision": fate[patient], "y": y[patient]}
+    )
     with tempfile.TemporaryDirectory() as folder:
         table.to_parquet(path := Path(folder, "list.parquet"))
         lists = Lists(
@@ -84,7 +114,9 @@ def with_visits(seed: int) -> dict[str, float]:
     return {"alarm": found.verdict != "quiet"}
 
 
-def true_shares(cutoffs: Cutoffs, centre: float, positive: float = APART) -> tuple[float, float]:
+def true_shares(
+    cutoffs: Cutoffs, centre: float, positive: float = APART
+) -> tuple[float, float]:
     low = -np.inf if cutoffs.low is None else logit(cutoffs.low)
     high = np.inf if cutoffs.high is None else logit(cutoffs.high)
     return ndtr(low - centre - positive), ndtr(centre - high)
@@ -99,7 +131,10 @@ def by_level(seed: int) -> dict[str, float]:
         y, expit(rng.normal(size=2000) + APART * y + level / 2), 0.1, 0.25, by=level
     )
     shares = [true_shares(pair, int(name) / 2) for name, pair in found.pairs.items()]
-    return {"held": (np.array(shares) <= [0.1, 0.25]).all(), "reviewed": found.basis.reviewed}
+    return {
+        "held": (np.array(shares) <= [0.1, 0.25]).all(),
+        "reviewed": found.basis.reviewed,
+    }
 
 
 def by_budget(seed: int, step: float = 0) -> dict[str, float]:
@@ -128,7 +163,9 @@ def by_class(seed: int, apart: float = 0.8) -> dict[str, float]:
     p = expit(rng.normal(size=len(grade)) + apart * grade - 2)
     found = find_cutoffs(grade >= 2, p, 0.1, 0.25, each_positive=grade)
     missed = max(true_shares(found, -2, apart * k)[0] for k in (2, 3))
-    alarms = np.average([true_shares(found, apart * k - 2)[1] for k in (0, 1)], weights=[10, 4])
+    alarms = np.average(
+        [true_shares(found, apart * k - 2)[1] for k in (0, 1)], weights=[10, 4]
+    )
     return {"held": missed <= 0.1 and alarms <= 0.25, "reviewed": found.basis.reviewed}
 
 
@@ -151,13 +188,18 @@ def speed() -> None:
     rng = np.random.default_rng(0)
     n = 1_000_000
     days = pd.Timestamp("2027-01-01") + pd.to_timedelta(rng.integers(1800, size=n), "D")
-    table = pd.DataFrame({"id": np.arange(n), "seen": days, "died": 1 * (rng.random(n) < 0.1)})
+    table = pd.DataFrame(
+        {"id": np.arange(n), "seen": days, "died": 1 * (rng.random(n) < 0.1)}
+    )
     table["decision"] = rng.choice(["clear", "flag", "review"], n, p=[0.08, 0.2, 0.72])
     with tempfile.TemporaryDirectory() as folder:
-        table.assign(deferlab_rule=f"cutoffs={LIMITS.id}").to_csv(f"{folder}/list.csv", index=False)
+        table.assign(deferlab_rule=f"cutoffs={LIMITS.id}").to_csv(
+            f"{folder}/list.csv", index=False
+        )
         LIMITS.save(Path(folder, "c.json"))
         for command in (
-            "monitor list.csv --cutoffs c.json --outcome died --date seen --id id --out out",
+            "monitor list.csv --cutoffs c.json --outcome died --date seen --id id "
+            "--out out",
             "plan --missed 0.1 --false-alarm 0.25 --prevalence 0.1",
         ):
             program = [Path(sys.executable).with_name("deferlab"), *command.split()]
@@ -166,7 +208,9 @@ def speed() -> None:
             )
             cpu = used.ru_utime + used.ru_stime
             peak = used.ru_maxrss / 1024
-            print(f"{command.split()[0]}: status {status}, {cpu:.1f} CPU s, {peak:.0f} MB")
+            print(
+                f"{command.split()[0]}: status {status}, {cpu:.1f} CPU s, {peak:.0f} MB"
+            )
 
 
 def main(runs: int = 1000) -> None:
@@ -188,7 +232,10 @@ def main(runs: int = 1000) -> None:
         "no outcomes": simulated(unchanged),
     }.items():
         print(f"{name}: {found.mean().round(3).to_dict()}")
-    print(f"no outcomes, a shift of 0.5: median row {simulated(unchanged, 0.5)['row'].median()}")
+    print(
+        "no outcomes, a shift of 0.5: median row "
+        f"{simulated(unchanged, 0.5)['row'].median()}"
+    )
 
 
 if __name__ == "__main__":

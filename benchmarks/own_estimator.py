@@ -2,8 +2,9 @@
 
 Usage: own_estimator.py [RUNS]
 
-The model is weak: the classes lie 0.5 apart. A fifth of 1,200 patients are positive. A rule's
-true shares are taken from 30,000 new patients, who count once each, by their worst row.
+The model is weak: the classes lie 0.5 apart. A fifth of 1,200 patients are positive. A
+rule's true shares are taken from 30,000 new patients, who count once each, by their
+worst row.
 """
 
 import sys
@@ -22,7 +23,12 @@ import deferlab
 
 MISSED = 0.10
 FALSE_ALARM = 0.25
-CASES = ("a weak model", "repeated patients, and a forest", "a strong model", "limits by ward")
+CASES = (
+    "a weak model",
+    "repeated patients, and a forest",
+    "a strong model",
+    "limits by ward",
+)
 
 
 def draw(case: str, n: int, rng: np.random.Generator) -> pd.DataFrame:
@@ -45,8 +51,11 @@ def draw(case: str, n: int, rng: np.random.Generator) -> pd.DataFrame:
 
 def one_run(case: str, seed: int) -> dict[str, float]:
     rng = np.random.default_rng([seed, CASES.index(case)])
-    encoding = make_column_transformer((OneHotEncoder(), ["ward"]), remainder=SimpleImputer())
-    # A forest learns its patients by heart, and so shows any leak between the two parts.
+    encoding = make_column_transformer(
+        (OneHotEncoder(), ["ward"]), remainder=SimpleImputer()
+    )
+    # A forest learns its patients by heart, and so shows any leak between the two
+    # parts.
     learner = (
         RandomForestClassifier(10, min_samples_leaf=15)
         if "forest" in case
@@ -63,7 +72,9 @@ def one_run(case: str, seed: int) -> dict[str, float]:
         estimator=make_pipeline(encoding, learner),
     )
     new = draw(case, 30_000, rng)
-    values = new[["marker", "age"]].assign(ward=new["ward"] == "surgical").to_numpy(float)
+    values = (
+        new[["marker", "age"]].assign(ward=new["ward"] == "surgical").to_numpy(float)
+    )
     decision = model.cutoffs.decide(model.probability(values), new["ward"])
     rows = new.assign(cleared=decision == "clear", flagged=decision == "flag")
     patients = rows.groupby("patient").agg(
@@ -82,7 +93,9 @@ def one_run(case: str, seed: int) -> dict[str, float]:
     return {
         "both limits held": float(missed <= MISSED and false_alarms <= FALSE_ALARM),
         "the interval covered": (
-            float(interval.low <= died[cleared].mean() <= interval.high) if interval else np.nan
+            float(interval.low <= died[cleared].mean() <= interval.high)
+            if interval
+            else np.nan
         ),
         "someone is cleared": float(interval is not None),
     }
@@ -95,7 +108,9 @@ def simulate(case: str, runs: int) -> pd.Series:
 
 def main(runs: int = 300) -> None:
     for case in CASES:
-        shares = ", ".join(f"{name} {share:.1%}" for name, share in simulate(case, runs).items())
+        shares = ", ".join(
+            f"{name} {share:.1%}" for name, share in simulate(case, runs).items()
+        )
         print(f"{case}, {runs} runs: {shares}", flush=True)
 
 

@@ -1,4 +1,5 @@
-"""What a `fan_out=member` job costs before it trains: one tiny member, in a new process.
+"""What a `fan_out=member` job costs before it trains: one tiny member, in a new
+process.
 
 python benchmarks/start_up.py    # twice, if the kernels are not yet compiled
 """
@@ -8,7 +9,13 @@ import subprocess
 import sys
 
 MODELS = ("xgboost", "random_forest", "extra_trees", "logistic", "svc")
-LIBRARIES = ("numba", "xgboost", "sklearn.ensemble", "sklearn.linear_model", "sklearn.svm")
+LIBRARIES = (
+    "numba",
+    "xgboost",
+    "sklearn.ensemble",
+    "sklearn.linear_model",
+    "sklearn.svm",
+)
 JOB = f"""
 import sys, tempfile
 from deferlab.data.synthetic import Condition
@@ -34,7 +41,9 @@ def cpu_seconds() -> float:
 def main() -> None:
     for model in MODELS:
         before = cpu_seconds()
-        imported = subprocess.check_output([sys.executable, "-c", JOB, model], text=True)
+        imported = subprocess.check_output(
+            [sys.executable, "-c", JOB, model], text=True
+        )
         print(f"{model:14} {cpu_seconds() - before:.2f} s, {imported.strip()}")
 
 

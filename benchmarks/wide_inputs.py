@@ -1,4 +1,6 @@
-"""CPU time of the two jobs whose cost grows with width: many columns, and many classes."""
+"""CPU time of the two jobs whose cost grows with width: many columns, and many
+classes.
+"""
 
 import tempfile
 import time
@@ -27,7 +29,9 @@ def seconds(work: Callable[[], object]) -> float:
 
 def read(columns: int, folder: Path, **dialect: str) -> float:
     table = pd.DataFrame(rng.normal(size=(200, columns)).round(3)).add_prefix("x")
-    table.assign(died=np.arange(200) % 2).to_csv(folder / "wide.csv", index=False, **dialect)
+    table.assign(died=np.arange(200) % 2).to_csv(
+        folder / "wide.csv", index=False, **dialect
+    )
     entry = Cohort(name="wide", file=str(folder / "wide.csv"), outcome="died")
     return seconds(partial(build_cohort, entry))
 
@@ -36,7 +40,9 @@ def study(classes: int, folder: Path) -> float:
     members = rng.dirichlet(np.ones(classes), (10, 1000))
     labels = rng.integers(classes, size=1000)
     return seconds(
-        lambda: decompose(members, critical=[0, 1], labels=labels, resamples=20).write(folder)
+        lambda: decompose(members, critical=[0, 1], labels=labels, resamples=20).write(
+            folder
+        )
     )
 
 
@@ -47,7 +53,10 @@ def main() -> None:
         read(10, folder), study(3, folder)  # for the imports
         jobs = {
             "Reading 200 rows x 2,000 columns": (partial(read, 2000, folder), 3),
-            "  with decimal commas": (partial(read, 2000, folder, sep=";", decimal=","), 3),
+            "  with decimal commas": (
+                partial(read, 2000, folder, sep=";", decimal=","),
+                3,
+            ),
             "Refusing 2,001 columns": (partial(read, 2001, folder), 3),
             "decompose, 1,000 cases x 100 classes": (partial(study, 100, folder), 10),
         }

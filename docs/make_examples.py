@@ -17,7 +17,9 @@ def clinic() -> None:
     smoker = rng.choice(["no", "former", "yes"], N)
     risk = expit(-2.6 + 0.06 * (age - 62) + 1.2 * marker + 0.6 * (smoker == "yes"))
     outcome = np.where(rng.random(N) < risk, "progressor", "stable")
-    patients = pd.DataFrame({"patient": [f"{k:04}" for k in range(N)], "outcome": outcome})
+    patients = pd.DataFrame(
+        {"patient": [f"{k:04}" for k in range(N)], "outcome": outcome}
+    )
     patients.assign(age=age, marker=marker, smoker=smoker).to_csv(
         FOLDER / "cohort.csv", index=False
     )
@@ -27,7 +29,9 @@ def clinic() -> None:
 def posterior() -> None:
     label = rng.choice(4, N, p=[0.6, 0.2, 0.12, 0.08])
     logits = 2 * np.eye(4)[label] + rng.normal(size=(N, 4))
-    np.save(FOLDER / "members.npy", softmax(logits + rng.normal(0, 0.5, (20, N, 4)), axis=2))
+    np.save(
+        FOLDER / "members.npy", softmax(logits + rng.normal(0, 0.5, (20, N, 4)), axis=2)
+    )
     pd.DataFrame({"label": label}).to_csv(FOLDER / "labels.csv", index=False)
 
 
@@ -36,7 +40,8 @@ def adni() -> None:
     converts = rng.random(N) < 0.5
     scores = ["entry_age", "MMSCORE", "CDRSB", "FAQTOTAL", "MOCA", "NPISCORE"]
     export = {
-        name: rng.poisson(mean, N) for name, mean in zip(scores, (72, 22, 2, 4, 20, 3), strict=True)
+        name: rng.poisson(mean, N)
+        for name, mean in zip(scores, (72, 22, 2, 4, 20, 3), strict=True)
     }
     tables = {
         "export": {
@@ -55,7 +60,11 @@ def adni() -> None:
             "PTGENDER": rng.integers(1, 3, N),
             "PTEDUCAT": rng.integers(8, 21, N),
         },
-        "ADAS": {"PTID": subjects, "VISCODE": "bl", "TOTAL13": rng.poisson(14 + 5 * converts)},
+        "ADAS": {
+            "PTID": subjects,
+            "VISCODE": "bl",
+            "TOTAL13": rng.poisson(14 + 5 * converts),
+        },
     }
     for name, columns in tables.items():
         pd.DataFrame(columns).to_csv(FOLDER / f"{name}.csv", index=False)
@@ -72,7 +81,9 @@ def hospitals() -> None:
     features = {"age": age.astype(int), "sex": sex, "marker": marker, "smoker": smoker}
     patients = pd.DataFrame({"patient": [f"H{k:04}" for k in range(n)], **features})
     site = rng.choice(["north", "east", "south", "west"], n)
-    patients.assign(site=site, died=died)[:2000].to_csv(FOLDER / "hospitals.csv", index=False)
+    patients.assign(site=site, died=died)[:2000].to_csv(
+        FOLDER / "hospitals.csv", index=False
+    )
     patients[2000:].to_csv(FOLDER / "next_month.csv", index=False)
 
     seeds = {f"seed{k}": expit(log_odds + rng.normal(0, 0.4, n)) for k in range(5)}
@@ -82,11 +93,18 @@ def hospitals() -> None:
 
 
 def wards(n: int, first: int, slip: float = 0) -> pd.DataFrame:
-    """The marker reads lower in women. After a `slip`, it reads lower in those who die."""
+    """The marker reads lower in women.
+
+    After a `slip`, it reads lower in those who die.
+    """
     sex = rng.choice(["female", "male"], n)
     died = rng.random(n) < 0.15
     marker = rng.normal(size=n) + (1.3 - slip) * died - 0.5 * (sex == "female")
-    columns = {"sex": sex, "marker": marker.round(2), "died": np.where(died, "yes", "no")}
+    columns = {
+        "sex": sex,
+        "marker": marker.round(2),
+        "died": np.where(died, "yes", "no"),
+    }
     return pd.DataFrame({"patient": [f"W{first + k:05}" for k in range(n)], **columns})
 
 
@@ -95,7 +113,9 @@ def two_years() -> None:
     months = []
     for k, month in enumerate(pd.period_range("2027-01", "2028-12", freq="M")):
         new = wards(300, 6000 + 300 * k, slip=1.1 * (month >= pd.Period("2028-04")))
-        new["seen"] = month.start_time + pd.to_timedelta(rng.integers(28, size=300), "D")
+        new["seen"] = month.start_time + pd.to_timedelta(
+            rng.integers(28, size=300), "D"
+        )
         new.drop(columns="died").to_csv(FOLDER / f"wards_{month}.csv", index=False)
         months.append(new)
     # The last fortnight's outcomes have not come yet.
@@ -105,7 +125,10 @@ def two_years() -> None:
 
 def answers() -> None:
     grade = rng.choice(4, 2000, p=[0.55, 0.25, 0.08, 0.12])
-    logits = -0.5 * (np.arange(4) - (0.8 * grade + rng.normal(size=2000))[:, None] / 0.8) ** 2
+    logits = (
+        -0.5
+        * (np.arange(4) - (0.8 * grade + rng.normal(size=2000))[:, None] / 0.8) ** 2
+    )
     p = softmax(0.64 * logits + np.log([0.55, 0.25, 0.08, 0.12]), axis=1)
     table = pd.DataFrame(p).add_prefix("p_").round(5).assign(grade=grade)
     table = table.assign(right=p.argmax(axis=1) == grade, sure=p.max(axis=1).round(5))
@@ -122,14 +145,20 @@ def liver(n: int, first: int, longest: int) -> pd.DataFrame:
         rng.uniform(0, longest, n),
     ]
     status = np.array(["died", "transplant", "alive"])[np.argmin(days, axis=0)]
-    columns = {"bilirubin": bilirubin, "age": age, "days": np.ceil(np.min(days, axis=0))}
+    columns = {
+        "bilirubin": bilirubin,
+        "age": age,
+        "days": np.ceil(np.min(days, axis=0)),
+    }
     patients = [f"L{first + k:04}" for k in range(n)]
     return pd.DataFrame({"patient": patients, **columns, "status": status})
 
 
 def censored() -> None:
     liver(3000, 0, longest=1200).to_csv(FOLDER / "liver.csv", index=False)
-    seen = pd.Timestamp("2027-01-01") + pd.to_timedelta(rng.integers(730, size=1500), "D")
+    seen = pd.Timestamp("2027-01-01") + pd.to_timedelta(
+        rng.integers(730, size=1500), "D"
+    )
     later = liver(1500, 3000, longest=4000).assign(seen=seen)
     later.to_csv(FOLDER / "liver_later.csv", index=False)
 

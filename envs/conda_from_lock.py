@@ -1,11 +1,15 @@
-"""Print the conda environment that holds the given lock files' pins. `make lock` runs this."""
+"""Print the conda environment that holds the given lock files' pins.
+
+`make lock` runs this.
+"""
 
 import re
 import sys
 from pathlib import Path
 
 HEAD = """\
-# Written by `make lock`. The pins are listed because Snakemake copies this file away from the lock.
+# Written by `make lock`. The pins are listed because Snakemake copies this file away
+# from the lock.
 name: deferlab
 channels:
   - conda-forge

@@ -1,4 +1,5 @@
-# Written by `make lock`. The pins are listed because Snakemake copies this file away from the lock.
+# Written by `make lock`. The pins are listed because Snakemake copies this file away
+# from the lock.
 name: deferlab
 channels:
   - conda-forge

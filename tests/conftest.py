@@ -17,7 +17,9 @@ os.environ.setdefault("MPLBACKEND", "Agg")
 # As the command line does.
 gc.set_threshold(200_000)
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=60
+)
 settings.load_profile("seeded")
 
 
@@ -27,7 +29,10 @@ def pytest_collection_modifyitems(items):
         if item.path.parent.name == "workflow":
             item.add_marker("slow")
     items.sort(
-        key=lambda item: ("slurm" not in item.path.name, not item.get_closest_marker("slow"))
+        key=lambda item: (
+            "slurm" not in item.path.name,
+            not item.get_closest_marker("slow"),
+        )
     )
 
 
@@ -40,7 +45,9 @@ def shared(tmp_path_factory, worker_id):
 
 @pytest.fixture(scope="session")
 def _compiled(shared):
-    """On a new machine, every worker's first run would otherwise compile the kernels."""
+    """On a new machine, every worker's first run would otherwise compile the
+    kernels.
+    """
     training = resolve({"preset": "smoke"}).training()
     with (shared / "kernels.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -55,5 +62,7 @@ def website(tmp_path_factory):
     handler = partial(SimpleHTTPRequestHandler, directory=folder)
     with HTTPServer(("127.0.0.1", 0), handler) as server:
         Thread(target=server.serve_forever, args=(0.01,)).start()
-        yield SimpleNamespace(folder=folder, url=f"http://127.0.0.1:{server.server_port}")
+        yield SimpleNamespace(
+            folder=folder, url=f"http://127.0.0.1:{server.server_port}"
+        )
         server.shutdown()

@@ -45,14 +45,18 @@ def test_new_patients_are_deferred_at_the_rate_and_one_at_a_time(estimator):
     deferred = model.defer(X[NEW])
     predicted = model.predict(X[NEW])
     assert (predicted == (model.predict_proba(X[NEW])[:, 1] >= model.tau_)).all()
-    assert [deferred[predicted == k].mean() for k in (0, 1)] == pytest.approx([0.3, 0.3], abs=0.05)
+    assert [deferred[predicted == k].mean() for k in (0, 1)] == pytest.approx(
+        [0.3, 0.3], abs=0.05
+    )
     assert [model.defer(row[None])[0] for row in X[NEW][:30]] == deferred[:30].tolist()
 
 
 def test_data_frames_text_labels_and_pipelines():
     frame = pd.DataFrame(X[:, :8]).add_prefix("x").assign(sex=["f", "m"] * 3000)
     outcome = pd.Series(np.where(Y, "progressor", "stable"))
-    encoder = make_column_transformer((OneHotEncoder(), ["sex"]), remainder=StandardScaler())
+    encoder = make_column_transformer(
+        (OneHotEncoder(), ["sex"]), remainder=StandardScaler()
+    )
     around = SelectiveClassifier(
         make_pipeline(encoder, LogisticRegression()), pos_label="progressor"
     )
@@ -61,12 +65,16 @@ def test_data_frames_text_labels_and_pipelines():
     inside.fit(frame, outcome)
     assert around.tau_ == Y.mean()
     assert (around.predict(frame) == inside.predict(frame)).all()
-    assert (around.defer(frame) == inside[-1].defer(inside[:-1].transform(frame))).mean() > 0.95
+    assert (
+        around.defer(frame) == inside[-1].defer(inside[:-1].transform(frame))
+    ).mean() > 0.95
 
 
 def test_ties_that_defeat_the_rate_draw_a_warning():
     with pytest.warns(UserWarning, match="Tied scores make a queue defer 0%, not 30%"):
-        SelectiveClassifier(DecisionTreeClassifier(random_state=0)).fit(X[TRAIN], Y[TRAIN])
+        SelectiveClassifier(DecisionTreeClassifier(random_state=0)).fit(
+            X[TRAIN], Y[TRAIN]
+        )
 
 
 def test_an_estimator_that_takes_only_0_and_1_predicts_the_users_labels():
@@ -74,18 +82,24 @@ def test_an_estimator_that_takes_only_0_and_1_predicts_the_users_labels():
     booster = XGBClassifier(n_estimators=5, n_jobs=1)
     model = SelectiveClassifier(booster, pos_label="relapse").fit(X[TRAIN], words)
     assert model.tau_ == Y[TRAIN].mean()
-    assert (model.predict(X[NEW]) == np.where(Y[NEW], "relapse", "remission")).mean() > 0.8
+    assert (
+        model.predict(X[NEW]) == np.where(Y[NEW], "relapse", "remission")
+    ).mean() > 0.8
 
 
 @pytest.mark.parametrize("cv", [3, GroupKFold(3)])
 def test_a_class_of_one_patient_is_refused_with_the_counts(cv):
     patient = np.arange(48) // 4
     with pytest.raises(InputError, match="11 of class 0 and 1 of class 1"):
-        SelectiveClassifier(cv=cv).fit(X[:48], (patient == 0).astype(int), groups=patient)
+        SelectiveClassifier(cv=cv).fit(
+            X[:48], (patient == 0).astype(int), groups=patient
+        )
 
 
 class Recorder(LogisticRegression):
-    """Remembers the last column of the rows that it trained on, and ignores that column."""
+    """Remembers the last column of the rows that it trained on, and ignores that
+    column.
+    """
 
     def fit(self, X, y):
         self.seen_ = set(X[:, -1])
@@ -100,7 +114,9 @@ def test_limits_set_the_cutoffs_on_a_third_that_training_never_saw(rows_each):
     patient = np.arange(900).repeat(rows_each)
     y = (patient < 300).astype(int)
     X = np.c_[np.random.default_rng(0).normal(size=len(y)) + y, patient]
-    model = SelectiveClassifier(Recorder(), missed=0.1, false_alarm=0.05).fit(X, y, patient)
+    model = SelectiveClassifier(Recorder(), missed=0.1, false_alarm=0.05).fit(
+        X, y, patient
+    )
     is_held = ~np.isin(patient, list(model.estimator_.seen_))
     p = model.predict_proba(X)[:, 1]
     held = pd.Series(p[is_held]).groupby([y[is_held], patient[is_held]])
@@ -117,11 +133,17 @@ def test_limits_set_the_cutoffs_on_a_third_that_training_never_saw(rows_each):
 
 
 def test_too_few_positives_clear_no_one():
-    with pytest.warns(UserWarning, match="No one is cleared: a limit of 1% needs 299 positive"):
-        assert "clear" not in SelectiveClassifier(missed=0.01).fit(X[TRAIN], Y[TRAIN]).decide(X)
+    with pytest.warns(
+        UserWarning, match="No one is cleared: a limit of 1% needs 299 positive"
+    ):
+        assert "clear" not in SelectiveClassifier(missed=0.01).fit(
+            X[TRAIN], Y[TRAIN]
+        ).decide(X)
 
 
-@pytest.mark.parametrize("container", [np.array, pd.DataFrame, csr_array, np.ndarray.tolist])
+@pytest.mark.parametrize(
+    "container", [np.array, pd.DataFrame, csr_array, np.ndarray.tolist]
+)
 def test_limits_refuse_copied_rows_unless_groups_join_them(container):
     copies = container(X[:700].repeat(4, axis=0))
     model = SelectiveClassifier(missed=0.1)
@@ -141,8 +163,12 @@ def test_the_limit_holds_for_a_model_that_memorises_repeated_patients():
         features = rng.normal(size=(500, 3)) + 0.5 * y[:, None]
         forest = ExtraTreesClassifier(10, min_samples_leaf=3, random_state=0)
         model = SelectiveClassifier(forest, missed=0.1)
-        model.fit(features.repeat(4, axis=0), y.repeat(4), groups=np.arange(500).repeat(4))
-        failures += (model.decide(rng.normal(size=(5000, 3)) + 0.5) == "clear").mean() > 0.1
+        model.fit(
+            features.repeat(4, axis=0), y.repeat(4), groups=np.arange(500).repeat(4)
+        )
+        failures += (
+            model.decide(rng.normal(size=(5000, 3)) + 0.5) == "clear"
+        ).mean() > 0.1
     assert failures <= 11
 
 

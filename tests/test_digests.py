@@ -11,8 +11,12 @@ from deferlab.ensemble.recipe import Recipe
 
 FILES = {
     "mine/__init__.py": "",
-    "mine/scores.py": '"""Scores."""\nfrom . import near\ndef gap():\n    "Old."\n    import far\n',
-    "mine/near.py": "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    import unused\n",
+    "mine/scores.py": (
+        '"""Scores."""\nfrom . import near\ndef gap():\n    "Old."\n    import far\n'
+    ),
+    "mine/near.py": (
+        "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    import unused\n"
+    ),
     "far.py": "import numpy, mine.scores\nSCALE = 1\n",
     "unused.py": "SCALE = 1\n",
 }
@@ -59,10 +63,14 @@ def test_an_installed_learner_counts_by_its_version(monkeypatch):
         ("selective/methods.py", set()),
     ],
 )
-def test_a_statement_retrains_the_models_that_run_it(tmp_path, monkeypatch, module, retrained):
+def test_a_statement_retrains_the_models_that_run_it(
+    tmp_path, monkeypatch, module, retrained
+):
     before = {model: Recipe(model, {}).code_digest() for model in LEARNERS}
     copy = shutil.copytree(PACKAGE, tmp_path / "deferlab")
     (copy / module).write_text((copy / module).read_text() + "EDITED = True\n")
     monkeypatch.setattr(digests, "PACKAGE", copy)
     monkeypatch.chdir(tmp_path)
-    assert {m for m in LEARNERS if Recipe(m, {}).code_digest() != before[m]} == retrained
+    assert {
+        m for m in LEARNERS if Recipe(m, {}).code_digest() != before[m]
+    } == retrained

@@ -39,12 +39,15 @@ from deferlab.studies.imbalance.figures import grid
 def test_the_footer_names_each_change(change, said):
     config = resolve({"preset": "paper"} | change)
     assert footers.footer(config) == f"Changed from the preset paper: {said}."
-    assert footers.settings_digest(config) != footers.settings_digest(resolve({"preset": "paper"}))
+    assert footers.settings_digest(config) != footers.settings_digest(
+        resolve({"preset": "paper"})
+    )
 
 
 def test_the_file_to_copy_changes_nothing_and_a_copy_of_the_defaults_is_named():
     short, full = (
-        yaml.safe_load((WORKFLOW / f"config/{n}.yaml").read_text()) for n in ("config", "defaults")
+        yaml.safe_load((WORKFLOW / f"config/{n}.yaml").read_text())
+        for n in ("config", "defaults")
     )
     assert resolve(short) == resolve({})
     assert not footers.undone_preset(resolve(short), short)
@@ -55,10 +58,17 @@ def test_the_file_to_copy_changes_nothing_and_a_copy_of_the_defaults_is_named():
 
 def test_a_seed_draws_everything_again_and_repeats():
     def run(seed):
-        recipe = Recipe.of(resolve({"preset": "smoke", "seed": seed}).training(), "logistic")
+        recipe = Recipe.of(
+            resolve({"preset": "smoke", "seed": seed}).training(), "logistic"
+        )
         dataset = generate(Condition(100, 0.3, 1), seed=seed)
         member = train_member(generate(Condition(100, 0.3, 1)), recipe, 0)
-        return [dataset.digest(), member["row"].tolist(), member["settings"][0], recipe.model_seed]
+        return [
+            dataset.digest(),
+            member["row"].tolist(),
+            member["settings"][0],
+            recipe.model_seed,
+        ]
 
     assert run(7) == run(7)
     assert all(ours != theirs for ours, theirs in zip(run(7), run(0), strict=True))
@@ -69,13 +79,23 @@ def test_a_seed_draws_everything_again_and_repeats():
 
 
 def test_a_stand_in_with_another_horizon_stands_for_nothing():
-    trace, gbsg, _ = (cohort.model_dump(exclude_defaults=True) for cohort in resolve({}).cohorts)
+    trace, gbsg, _ = (
+        cohort.model_dump(exclude_defaults=True) for cohort in resolve({}).cohorts
+    )
     user = {"cohorts": [trace | {"horizon": 1}, gbsg]}
     assert Design(resolve(user), user).open_cohorts == ["GBSG2"]
 
 
 def test_a_figure_states_the_rates_that_were_used():
-    columns = [f"{m}_{s}" for m in ("slope", "sensitivity", "specificity") for s in ("mean", "std")]
-    table = pd.DataFrame(np.ones((1, 6)), columns=columns).assign(prior=0.1, method="h_total")
-    said = [axes.get_ylabel() for axes in grid.scaling(table, rate=0.125, slope_to=0.1).axes]
+    columns = [
+        f"{m}_{s}"
+        for m in ("slope", "sensitivity", "specificity")
+        for s in ("mean", "std")
+    ]
+    table = pd.DataFrame(np.ones((1, 6)), columns=columns).assign(
+        prior=0.1, method="h_total"
+    )
+    said = [
+        axes.get_ylabel() for axes in grid.scaling(table, rate=0.125, slope_to=0.1).axes
+    ]
     assert said == ["Slope over 0 to 10% deferred", *["With 12.5% deferred"] * 2]

@@ -100,14 +100,22 @@ def test_another_reference_turns_the_differences_round():
     backwards = other.query("method == 'mine'")
     np.testing.assert_allclose(forwards["difference"], -backwards["difference"])
     np.testing.assert_allclose(forwards["p"], backwards["p"])
-    assert compare_methods(Y, P, 0.2, 20, methods=["h_total"], reference=mine).equals(one)
+    assert compare_methods(Y, P, 0.2, 20, methods=["h_total"], reference=mine).equals(
+        one
+    )
 
 
 @pytest.mark.parametrize(
     ("methods", "cause"),
     [
-        ([Method("a", [1, 2])], r"score of method 'a' has shape \(2,\), but there are 200"),
-        ([Method("a", np.r_[P[:-1], np.nan])], "'a' is NaN for 1 patients, first in row 199"),
+        (
+            [Method("a", [1, 2])],
+            r"score of method 'a' has shape \(2,\), but there are 200",
+        ),
+        (
+            [Method("a", np.r_[P[:-1], np.nan])],
+            "'a' is NaN for 1 patients, first in row 199",
+        ),
         ([Method("a", lambda _: None)], "score of method 'a' has shape"),
         ([Method("a", ["high"] * 200)], "'a' must hold numbers"),
         ([Method("a", "variance")], "have no variance"),
@@ -125,9 +133,14 @@ def test_a_bad_method_gets_one_line(function, methods, cause):
 
 
 def test_plot_curves_draws_every_method_under_its_label():
-    curves = rejection_curves(Y, P, 0.2, methods=["margin", Method("a", P, label="My $core")])
+    curves = rejection_curves(
+        Y, P, 0.2, methods=["margin", Method("a", P, label="My $core")]
+    )
     figure = plot_curves(curves)
-    assert [text.get_text() for text in figure.legends[0].texts] == ["Margin", r"My \$core"]
+    assert [text.get_text() for text in figure.legends[0].texts] == [
+        "Margin",
+        r"My \$core",
+    ]
     drawn = figure.axes[1].lines[1].get_ydata()
     np.testing.assert_array_equal(drawn, curves.query("method == 'a'")["specificity"])
 

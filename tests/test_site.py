@@ -13,7 +13,8 @@ ANSWERS = {
 case $* in
   *"show qos"*) printf 'normal|\\nfast|7\\nsmall|3\\n';;
   *"show user"*) echo lab;;
-  *"show assoc"*) printf 'closed||0||normal\\nlab||50||normal,fast\\nlab|gpu|20||normal\\n';;
+  *"show assoc"*)
+    printf 'closed||0||normal\\nlab||50||normal,fast\\nlab|gpu|20||normal\\n';;
 esac""",
     "scontrol": """
 echo PartitionName=main Default=YES QoS=N/A
@@ -56,9 +57,13 @@ def test_the_cap_is_the_jobs_own_and_never_refuses_a_run(words, cap, room):
         (["slurm_partition=12"], [60, 240, 540], [4000, 8000, 12000]),
     ],
 )
-def test_a_retry_asks_for_no_more_than_the_partition_grants(words, minutes, megabytes, monkeypatch):
+def test_a_retry_asks_for_no_more_than_the_partition_grants(
+    words, minutes, megabytes, monkeypatch
+):
     monkeypatch.setattr("sys.argv", ["snakemake", *words])
-    profile = yte.process_yaml((WORKFLOW / "profiles/slurm-small/config.yaml").read_text())
+    profile = yte.process_yaml(
+        (WORKFLOW / "profiles/slurm-small/config.yaml").read_text()
+    )
     for asked in profile["set-resources"].values():
         assert [eval(asked["runtime"], {"attempt": k}) for k in (1, 2, 3)] == minutes
         assert [eval(asked["mem_mb"], {"attempt": k}) for k in (1, 2, 3)] == megabytes

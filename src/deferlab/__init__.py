@@ -1,6 +1,7 @@
 """Selective prediction under class imbalance.
 
-Each name is imported on first use, so `import deferlab` loads no learner and no plotting library.
+Each name is imported on first use, so `import deferlab` loads no learner and no
+plotting library.
 """
 
 from importlib import import_module

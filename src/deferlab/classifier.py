@@ -1,4 +1,6 @@
-"""Class-conditioned rejection as a scikit-learn estimator, for patients who come one at a time."""
+"""Class-conditioned rejection as a scikit-learn estimator, for patients who come one at
+a time.
+"""
 
 import warnings
 from typing import Any, Self
@@ -11,7 +13,11 @@ from sklearn import model_selection
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, cross_val_predict
+from sklearn.model_selection import (
+    StratifiedGroupKFold,
+    StratifiedKFold,
+    cross_val_predict,
+)
 from sklearn.utils import Tags, _safe_indexing, check_random_state, get_tags, indexable
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
@@ -41,7 +47,8 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     estimator : classifier, default=None
         Logistic regression if None. One without `predict_proba` is Platt-calibrated.
     rate : float or (float, float), default=0.3
-        The share to defer from each queue, or from the negative and from the positive one.
+        The share to defer from each queue, or from the negative and from the positive
+        one.
     tau : float, default=None
         The decision threshold. If None, the prevalence of the positive class.
     cv : int or splitter, default=5
@@ -51,11 +58,13 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     random_state : int, default=0
         Seeds the folds, when `cv` is a number, and the choice of who is held back.
     missed, false_alarm : float, default=None
-        Limits on the share of positives cleared and of negatives flagged, as in `find_cutoffs`.
-        If either is given, they take the place of `rate`. A third of the patients of each class
-        are then held back from training, and set the cut-offs.
+        Limits on the share of positives cleared and of negatives flagged, as in
+        `find_cutoffs`. If either is given, they take the place of `rate`. A third of
+        the patients of each class are then held back from training, and set the
+        cut-offs.
     confidence : float, default=0.95
-        The probability, over samples like this one, that both limits hold for new patients.
+        The probability, over samples like this one, that both limits hold for new
+        patients.
 
     Attributes
     ----------
@@ -63,12 +72,13 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         Fitted on all the data or, with limits, on the patients who were not held back.
     tau_ : float
     cutoffs_ : ndarray of shape (2,)
-        For the negative and the positive queue, the `h_tau` above which a patient is deferred.
+        For the negative and the positive queue, the `h_tau` above which a patient is
+        deferred.
     held_out_rates_ : ndarray of shape (2,)
         The share of each queue that its cut-off deferred; NaN for an empty queue.
     band_ : Cutoffs or None
-        With limits, the probabilities `low` and `high` between which a patient is deferred. It
-        then takes the place of the last two attributes.
+        With limits, the probabilities `low` and `high` between which a patient is
+        deferred. It then takes the place of the last two attributes.
 
     Examples
     --------
@@ -125,8 +135,9 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         Raises
         ------
         InputError
-            If `y` does not have two classes, or if there are too few patients to hold some
-            out. With limits and without `groups`, also if rows are copies of others.
+            If `y` does not have two classes, or if there are too few patients to hold
+            some out. With limits and without `groups`, also if rows are copies of
+            others.
         """
         # X is the wrapped estimator's to check: it may want a data frame, text or NaN.
         validate_data(self, X, y, skip_check_array=True)
@@ -144,7 +155,9 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
 
         folds = self._folds(X, y, groups)
         self._fit_estimator(X, y)
-        held_out = cross_val_predict(self._calibrated(), X, y, cv=folds, method="predict_proba")
+        held_out = cross_val_predict(
+            self._calibrated(), X, y, cv=folds, method="predict_proba"
+        )
         queue, score = self._queue_and_score(held_out)
         cuts = [_cut(score[queue == k], rate) for k, rate in enumerate(rates)]
         self.cutoffs_, self.held_out_rates_ = np.array(cuts).T
@@ -223,7 +236,11 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
 
     @property
     def _positive(self) -> int:
-        return 1 if self.pos_label is None else self.classes_.tolist().index(self.pos_label)
+        return (
+            1
+            if self.pos_label is None
+            else self.classes_.tolist().index(self.pos_label)
+        )
 
     def _estimator(self) -> BaseEstimator:
         return LogisticRegression() if self.estimator is None else self.estimator
@@ -241,7 +258,9 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             # Some estimators, such as XGBoost's, take no labels but 0 and 1.
             if self.classes_.tolist() == [0, 1]:
                 raise
-            self.estimator_ = clone(self._calibrated()).fit(X, np.searchsorted(self.classes_, y))
+            self.estimator_ = clone(self._calibrated()).fit(
+                X, np.searchsorted(self.classes_, y)
+            )
 
     def _fit_to_limits(self, X: ArrayLike, y: Any, groups: ArrayLike | None) -> None:
         """Train on some of the patients, and set the cut-offs on the others."""
@@ -252,14 +271,19 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         label = (y == self.classes_[self._positive]).astype(np.int64)
         if groups is None and (copies := copied_rows(_as_table(X), label)):
             raise InputError(
-                f"{copies:,} of the {len(y):,} rows are copies of others, so the limits would not "
-                "hold: remove the copies, or pass each row's patient to `fit` as `groups`"
+                f"{copies:,} of the {len(y):,} rows are copies of others, so the "
+                "limits would not hold: remove the copies, or pass each row's patient "
+                "to `fit` as `groups`"
             )
         patient = checks.groups(groups, len(y))
-        patient = check_random_state(self.random_state).permutation(patient.max() + 1)[patient]
+        patient = check_random_state(self.random_state).permutation(patient.max() + 1)[
+            patient
+        ]
         is_held = held_back(label, patient, share=HELD_BACK)
         if len(set(label[is_held])) < 2 or len(set(label[~is_held])) < 2:
-            raise InputError("limits need at least two patients of each class, to hold some back")
+            raise InputError(
+                "limits need at least two patients of each class, to hold some back"
+            )
 
         self._fit_estimator(_safe_indexing(X, np.flatnonzero(~is_held)), y[~is_held])
         held = self.estimator_.predict_proba(_safe_indexing(X, np.flatnonzero(is_held)))
@@ -275,13 +299,21 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
 
     def _check_classes(self) -> None:
         if (count := len(self.classes_)) != 2:
-            raise InputError(f"Only binary classification is supported. y has {count} class(es).")
+            raise InputError(
+                f"Only binary classification is supported. y has {count} class(es)."
+            )
         if self.pos_label is not None and self.pos_label not in self.classes_.tolist():
-            raise InputError(f"pos_label {self.pos_label!r} is not one of {self.classes_.tolist()}")
+            raise InputError(
+                f"pos_label {self.pos_label!r} is not one of {self.classes_.tolist()}"
+            )
 
     def _folds(self, X: ArrayLike, y: Any, groups: ArrayLike | None) -> list[Any]:
         """Make the folds, and refuse any that would train on one class."""
-        unit = np.arange(len(y)) if groups is None else checks.per_case(groups, len(y), "groups")
+        unit = (
+            np.arange(len(y))
+            if groups is None
+            else checks.per_case(groups, len(y), "groups")
+        )
         counts = [len(set(unit[y == label])) for label in self.classes_]
         sizes = zip(self.classes_.tolist(), counts, strict=True)
         held = " and ".join(f"{n} of class {k!r}" for k, n in sizes)
@@ -294,7 +326,9 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             n_splittable = max(counts) if groups is None else len(set(unit))
             if min(counts) < 2 or n_splittable < self.cv:
                 raise InputError(f"{cause}, for {self.cv} folds")
-        folds = list(model_selection.check_cv(splitter, y, classifier=True).split(X, y, groups))
+        folds = list(
+            model_selection.check_cv(splitter, y, classifier=True).split(X, y, groups)
+        )
         if any(len(np.unique(y[train])) < 2 for train, _ in folds):
             raise InputError(f"{cause}, and one fold would train on a single class")
         return folds
@@ -303,11 +337,15 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         if band := getattr(self, "band_", None):
             return band.decide(probabilities[:, self._positive])
         queue, score = self._queue_and_score(probabilities)
-        return np.select([score > self.cutoffs_[queue], queue == 1], [REVIEW, FLAG], CLEAR)
+        return np.select(
+            [score > self.cutoffs_[queue], queue == 1], [REVIEW, FLAG], CLEAR
+        )
 
     def _queue_and_score(self, probabilities: Floats) -> tuple[Integers, Floats]:
         predictions = Predictions.binary(probabilities[:, self._positive], self.tau_)
-        return predictions.predicted, h_tau(predictions.p, self.tau_).round(TIE_DECIMALS)
+        return predictions.predicted, h_tau(predictions.p, self.tau_).round(
+            TIE_DECIMALS
+        )
 
 
 def _as_table(X: Any) -> pd.DataFrame:
@@ -324,7 +362,8 @@ def _cut(scores: Floats, rate: float) -> tuple[float, float]:
     """Give the cut-off nearest the quota that parts no equal scores, and its rate."""
     if not len(scores):
         warnings.warn(
-            "A queue was empty in the held-out folds, so it defers everyone", stacklevel=3
+            "A queue was empty in the held-out folds, so it defers everyone",
+            stacklevel=3,
         )
         return -np.inf, np.nan
     values, counts = np.unique(scores, return_counts=True)
@@ -333,5 +372,8 @@ def _cut(scores: Floats, rate: float) -> tuple[float, float]:
     miss = np.abs(deferred - quotas([rate], len(scores)))
     reached = deferred[miss.argmin()] / len(scores)
     if miss.min() > _RATE_TOLERANCE * len(scores):
-        warnings.warn(f"Tied scores make a queue defer {reached:.0%}, not {rate:.0%}", stacklevel=3)
+        warnings.warn(
+            f"Tied scores make a queue defer {reached:.0%}, not {rate:.0%}",
+            stacklevel=3,
+        )
     return cutoffs[miss.argmin()], reached

@@ -1,4 +1,6 @@
-"""The `deferlab` command. Each subcommand imports what it needs, so that `--help` is instant."""
+"""The `deferlab` command. Each subcommand imports what it needs, so that `--help` is
+instant.
+"""
 
 import gc
 import sys
@@ -16,7 +18,10 @@ from deferlab.errors import InputError
 _INTERRUPTED = 130
 
 app = typer.Typer(
-    help="Selective prediction under class imbalance. Research software, and no medical device.",
+    help=(
+        "Selective prediction under class imbalance. Research software, and no medical "
+        "device."
+    ),
     add_completion=False,
     pretty_exceptions_enable=False,
 )
@@ -46,7 +51,9 @@ Texts = list[str] | None
 _OUTCOME = "The column of true outcomes."
 _PROBABILITY = "The column of the positive class's probability."
 Probability = Annotated[Text, Option(help=_PROBABILITY)]
-Classes = Annotated[Texts, Option(help="The columns of each class's probability, as 'p_*'.")]
+Classes = Annotated[
+    Texts, Option(help="The columns of each class's probability, as 'p_*'.")
+]
 Positive = Annotated[Texts, Option(help="A positive label. Repeatable.")]
 Negative = Annotated[Texts, Option(help="A negative label, if there are several.")]
 _TIME = "The column of times, if the outcome's column says how follow-up ended."
@@ -65,13 +72,23 @@ Group = Annotated[Text, Option(help=_GROUP)]
 Sheet = Annotated[Text, Option(help=_SHEET)]
 Encoding = Annotated[Text, Option(help=_ENCODING)]
 
-Tau = Annotated[float | None, Option(help="The decision threshold.", show_default="the prevalence")]
+Tau = Annotated[
+    float | None, Option(help="The decision threshold.", show_default="the prevalence")
+]
 _RATE = "The share to defer: 0.3, or 0.2,0.5 for the negative and positive queues."
 _REVIEWER = "The reviewer's sensitivity and specificity, as 0.9,0.8."
 _SCORE = "A column whose highest values are deferred first. Repeatable."
-_ACCEPT = "A column that may be unlike the cohort's. The list then has no guarantee. Repeatable."
-_REASONS = "Name the values that raise the probability of each patient who is not cleared."
-_WAIT = "How long until a negative outcome is certain and recorded. Later rows do not count yet."
+_ACCEPT = (
+    "A column that may be unlike the cohort's. The list then has no guarantee. "
+    "Repeatable."
+)
+_REASONS = (
+    "Name the values that raise the probability of each patient who is not cleared."
+)
+_WAIT = (
+    "How long until a negative outcome is certain and recorded. Later rows do not "
+    "count yet."
+)
 _OTHERS = "Take patients who are absent from the outcomes as negative. Needs --wait."
 _METHOD = "How to choose, such as h_tau or h_total."
 _MISSED = "The largest share of positives to clear, as 0.1 or 10%."
@@ -83,7 +100,9 @@ _DRY_RUN = "Say what the file holds and what would be done, and stop."
 Missed = Annotated[Text, Option(help=_MISSED)]
 FalseAlarm = Annotated[Text, Option(help=_FALSE_ALARM)]
 Confidence = Annotated[str, Option(help=_CONFIDENCE)]
-Audit = Annotated[Text, Option(help="The share of the cleared that is drawn to be followed up.")]
+Audit = Annotated[
+    Text, Option(help="The share of the cleared that is drawn to be followed up.")
+]
 Resamples = Annotated[int, Option(min=1, max=1_000_000, help="Bootstrap resamples.")]
 Seed = Annotated[int, Option(min=0, help="Seeds every random draw.")]
 
@@ -94,7 +113,9 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-Version = Annotated[bool, Option("--version", callback=_print_version, help="Show the version.")]
+Version = Annotated[
+    bool, Option("--version", callback=_print_version, help="Show the version.")
+]
 
 
 @app.callback()
@@ -116,7 +137,9 @@ def run(context: typer.Context) -> None:
 @app.command()
 def compare(
     first: Annotated[Path, _argument("A folder of results, such as results/quick.")],
-    second: Annotated[Path, _argument("Another. Differences are this one less the first.")],
+    second: Annotated[
+        Path, _argument("Another. Differences are this one less the first.")
+    ],
     out: Folder,
     resamples: Resamples = 1000,
     seed: Seed = 42,
@@ -140,13 +163,20 @@ _file = partial(_in_panel, "Files")
 
 @app.command(
     short_help="Make a model and its rule from past patients, with a page for a board.",
-    epilog="Example: deferlab fit hospitals.csv --outcome died --id patient --missed 10% --false-alarm 25% --out hospitals.model",
+    epilog=(
+        "Example: deferlab fit hospitals.csv --outcome died --id patient --missed 10% "
+        "--false-alarm 25% --out hospitals.model"
+    ),
 )
 def fit(
     file: File,
     outcome: Annotated[str, _outcome(_OUTCOME)],
-    positive: Annotated[Texts, _outcome("A positive label, if not 1 or yes. Repeatable.")] = None,
-    negative: Annotated[Texts, _outcome("A negative label, if there are several.")] = None,
+    positive: Annotated[
+        Texts, _outcome("A positive label, if not 1 or yes. Repeatable.")
+    ] = None,
+    negative: Annotated[
+        Texts, _outcome("A negative label, if there are several.")
+    ] = None,
     time: Annotated[Text, _outcome(_TIME)] = None,
     horizon: Annotated[float | None, _outcome(_HORIZON)] = None,
     competing: Annotated[Texts, _outcome(_COMPETING)] = None,
@@ -154,21 +184,33 @@ def fit(
     false_alarm: Annotated[Text, _limit(_FALSE_ALARM)] = None,
     confidence: Annotated[str, _limit(_CONFIDENCE)] = "0.95",
     by: Annotated[Text, _limit(_BY)] = None,
-    share: Annotated[str, _limit("The share of the patients who set the cut-offs.")] = "0.33",
+    share: Annotated[
+        str, _limit("The share of the patients who set the cut-offs.")
+    ] = "0.33",
     id: Annotated[Text, _column("The column that names each row.")] = None,
     group: Annotated[Text, _column(_GROUP)] = None,
     drop: Annotated[Texts, _column("A column that is no feature. Repeatable.")] = None,
-    keep: Annotated[Texts, _column("A suspect feature that is sound. Repeatable.")] = None,
-    categorical: Annotated[Texts, _column("A column whose numbers are codes. Repeatable.")] = None,
-    missing: Annotated[Texts, _column("A code for unknown, as 999 or chol=0. Repeatable.")] = None,
-    external: Annotated[Texts, _work("Patients who test the rule: a file, or site=west.")] = None,
+    keep: Annotated[
+        Texts, _column("A suspect feature that is sound. Repeatable.")
+    ] = None,
+    categorical: Annotated[
+        Texts, _column("A column whose numbers are codes. Repeatable.")
+    ] = None,
+    missing: Annotated[
+        Texts, _column("A code for unknown, as 999 or chol=0. Repeatable.")
+    ] = None,
+    external: Annotated[
+        Texts, _work("Patients who test the rule: a file, or site=west.")
+    ] = None,
     search: Annotated[
         bool, Option("--search", help=_SEARCH, rich_help_panel="Training and testing")
     ] = False,
     dry_run: Annotated[
         bool, Option("--dry-run", help=_DRY_RUN, rich_help_panel="Training and testing")
     ] = False,
-    out: Annotated[Path | None, _file("The model's file to write.", callback=_expanded)] = None,
+    out: Annotated[
+        Path | None, _file("The model's file to write.", callback=_expanded)
+    ] = None,
     sheet: Annotated[Text, _file(_SHEET)] = None,
     encoding: Annotated[Text, _file(_ENCODING)] = None,
 ) -> int:
@@ -216,7 +258,9 @@ def evaluate(
     file: File,
     out: Folder,
     outcome: Annotated[Text, Option(help=_OUTCOME)] = None,
-    probability: Annotated[Texts, Option(help=f"{_PROBABILITY} Repeat it for more models.")] = None,
+    probability: Annotated[
+        Texts, Option(help=f"{_PROBABILITY} Repeat it for more models.")
+    ] = None,
     positive: Positive = None,
     negative: Negative = None,
     time: Time = None,
@@ -230,18 +274,27 @@ def evaluate(
     score: Annotated[Texts, Option(help=_SCORE)] = None,
     members: Annotated[Texts, Option(help="An ensemble's columns, as 'seed*'.")] = None,
     reviewer: Annotated[Text, Option(help=_REVIEWER, show_default="1,1")] = None,
-    aurc: Annotated[bool, Option("--aurc", help="Add AURC and e-AURC for two classes.")] = False,
+    aurc: Annotated[
+        bool, Option("--aurc", help="Add AURC and e-AURC for two classes.")
+    ] = False,
     classes: Classes = None,
     critical: Critical = None,
-    correct: Annotated[Text, Option(help="The column of whether each answer was right.")] = None,
-    confidence: Annotated[Texts, Option(help="A column of confidence in it. Repeatable.")] = None,
+    correct: Annotated[
+        Text, Option(help="The column of whether each answer was right.")
+    ] = None,
+    confidence: Annotated[
+        Texts, Option(help="A column of confidence in it. Repeatable.")
+    ] = None,
     group: Group = None,
     resamples: Resamples = 1000,
     seed: Seed = 42,
     sheet: Sheet = None,
     encoding: Encoding = None,
 ) -> None:
-    """Count the missed, the false alarms and the reviews under each method. Writes a report."""
+    """Count the missed, the false alarms and the reviews under each method.
+
+    Writes a report.
+    """
     from deferlab.assessment.columns import Columns
     from deferlab.commands.evaluate.answers import evaluate_answers
     from deferlab.commands.evaluate.request import Evaluation, Form
@@ -298,10 +351,16 @@ def cutoffs(
     false_alarm: FalseAlarm = None,
     confidence: Confidence = "0.95",
     by: Annotated[Text, Option(help=_BY)] = None,
-    review: Annotated[Text, Option(help="In place of limits, the share to review.")] = None,
-    flag: Annotated[Text, Option(help="With --review, the share to flag, if any.")] = None,
+    review: Annotated[
+        Text, Option(help="In place of limits, the share to review.")
+    ] = None,
+    flag: Annotated[
+        Text, Option(help="With --review, the share to flag, if any.")
+    ] = None,
     classes: Classes = None,
-    each_positive: Annotated[bool, Option(help="Limit the missed of each positive label.")] = False,
+    each_positive: Annotated[
+        bool, Option(help="Limit the missed of each positive label.")
+    ] = False,
     positive: Positive = None,
     negative: Negative = None,
     time: Time = None,
@@ -348,11 +407,18 @@ def plan(
     prevalence: Annotated[str, Option(help="The share of patients who are positive.")],
     missed: Missed = None,
     false_alarm: FalseAlarm = None,
-    auroc: Annotated[float, Option(help="The AUROC that you expect of the model.")] = 0.8,
+    auroc: Annotated[
+        float, Option(help="The AUROC that you expect of the model.")
+    ] = 0.8,
     confidence: Confidence = "0.95",
-    subgroups: Annotated[int, Option(help="In how many subgroups the limits must hold.")] = 1,
+    subgroups: Annotated[
+        int, Option(help="In how many subgroups the limits must hold.")
+    ] = 1,
 ) -> None:
-    """Say how many patients some limits need, and how many will be reviewed. Needs no data."""
+    """Say how many patients some limits need, and how many will be reviewed.
+
+    Needs no data.
+    """
     from deferlab.commands.options import share
     from deferlab.commands.plan import plan
 
@@ -375,7 +441,9 @@ def triage(
     audit: Audit = None,
     tau: Annotated[float | None, Option(help="The decision threshold.")] = None,
     rate: Annotated[Text, Option(help=_RATE)] = None,
-    capacity: Annotated[int | None, Option(min=0, help="Defer exactly this many.")] = None,
+    capacity: Annotated[
+        int | None, Option(min=0, help="Defer exactly this many.")
+    ] = None,
     method: Annotated[Text, Option(help=_METHOD, show_default="h_tau_ccr")] = None,
     seed: Seed = 0,
     sheet: Sheet = None,
@@ -388,10 +456,16 @@ def triage(
 
     source = InputFile(file, sheet, encoding)
     if cutoffs and (tau, rate, capacity, method) != (None, None, None, None):
-        raise InputError("--cutoffs decides alone: drop --tau, --rate, --capacity and --method")
+        raise InputError(
+            "--cutoffs decides alone: drop --tau, --rate, --capacity and --method"
+        )
     if cutoffs:
         by_cutoffs(
-            source, probability, cutoffs_file=cutoffs, audit=share(audit, "--audit"), out=out
+            source,
+            probability,
+            cutoffs_file=cutoffs,
+            audit=share(audit, "--audit"),
+            out=out,
         )
     elif probability and not audit:
         by_quota(
@@ -417,11 +491,15 @@ def predict(
     audit: Audit = None,
     accept: Annotated[Texts, Option(help=_ACCEPT)] = None,
     reasons: Annotated[bool, Option("--reasons", help=_REASONS)] = False,
-    trust: Annotated[Texts, Option(help="A type that your own learner needs. Repeatable.")] = None,
+    trust: Annotated[
+        Texts, Option(help="A type that your own learner needs. Repeatable.")
+    ] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
 ) -> None:
-    """Score new patients with a fitted model and, by its cut-offs, clear, flag or defer each."""
+    """Score new patients with a fitted model and, by its cut-offs, clear, flag or defer
+    each.
+    """
     from deferlab.commands.options import share
     from deferlab.commands.predict import predict
     from deferlab.files.reading import InputFile
@@ -441,11 +519,15 @@ def predict(
 
 @app.command()
 def monitor(
-    lists: Annotated[list[Path], typer.Argument(help="All lists made under these cut-offs.")],
+    lists: Annotated[
+        list[Path], typer.Argument(help="All lists made under these cut-offs.")
+    ],
     cutoffs: Annotated[Path, _path(_CUTOFFS)],
     out: Folder,
     outcome: Annotated[Text, Option(help=f"{_OUTCOME} A blank is pending.")] = None,
-    outcomes: Annotated[Path | None, _path("A second file, which has that column.")] = None,
+    outcomes: Annotated[
+        Path | None, _path("A second file, which has that column.")
+    ] = None,
     id: Annotated[Text, Option(help="The column that names each patient.")] = None,
     date: Annotated[Text, Option(help="The column of the decision's date.")] = None,
     wait: Annotated[int | None, Option(min=0, help=_WAIT, metavar="DAYS")] = None,
@@ -460,7 +542,10 @@ def monitor(
     sheet: Sheet = None,
     encoding: Encoding = None,
 ) -> int:
-    """Watch whether the limits still hold. Exits with 3 on an alarm, and 4 if it cannot tell."""
+    """Watch whether the limits still hold.
+
+    Exits with 3 on an alarm, and 4 if it cannot tell.
+    """
     from deferlab.commands.console import printed_warnings
     from deferlab.commands.monitor import monitor
     from deferlab.commands.options import share
@@ -472,7 +557,9 @@ def monitor(
     with printed_warnings():
         rule = load_cutoffs(cutoffs)
     if time and not outcome:
-        raise InputError("--time needs --outcome, the column that says how follow-up ended")
+        raise InputError(
+            "--time needs --outcome, the column that says how follow-up ended"
+        )
     labelled = OutcomeColumn(
         outcome or "",
         positive=positive or [],
@@ -502,7 +589,8 @@ def decompose(
     labels: Annotated[Path | None, _path("True classes, counted from 0.")] = None,
     critical: Critical = None,
     shifted: Annotated[
-        Path | None, _path("The same members' array for other cases, such as a new site's.")
+        Path | None,
+        _path("The same members' array for other cases, such as a new site's."),
     ] = None,
     resamples: Resamples = 1000,
     seed: Seed = 42,
@@ -528,7 +616,9 @@ def main() -> None:
     try:
         status = app(args=sys.argv[1:] or ["--help"], standalone_mode=False)
     except (InputError, OSError, typer.TyperException) as error:
-        message = error.format_message() if hasattr(error, "format_message") else str(error)
+        message = (
+            error.format_message() if hasattr(error, "format_message") else str(error)
+        )
         sys.exit(f"Error: {' '.join(message.split())}")
     if status == _INTERRUPTED:
         print("Interrupted by Ctrl-C. No file was left half written.", file=sys.stderr)

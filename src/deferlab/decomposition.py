@@ -46,7 +46,9 @@ FILES = (
 
 
 class Decomposition(pd.DataFrame):
-    """A data frame of scores, with one row for each case, and what was found from them."""
+    """A data frame of scores, with one row for each case, and what was found from
+    them.
+    """
 
     _metadata = ["_findings"]  # noqa: RUF012 (pandas' way to declare attributes)
     _findings: Findings
@@ -68,7 +70,9 @@ class Decomposition(pd.DataFrame):
 
     @property
     def detection(self) -> pd.DataFrame | None:
-        """Each score's `auroc` and `ratio` for the shifted cases, or None without any."""
+        """Each score's `auroc` and `ratio` for the shifted cases, or None without
+        any.
+        """
         shift = self._findings.shift
         return None if shift is None else shift.table
 
@@ -104,7 +108,8 @@ def refuse_another_report(folder: PathLike) -> None:
     """Refuse a folder whose `report.html` is not a decomposition's."""
     if Path(folder, "report.html").exists() and not Path(folder, "scores.csv").exists():
         raise InputError(
-            f"{folder} holds another report.html, which would be lost: choose another folder"
+            f"{folder} holds another report.html, which would be lost: choose another "
+            "folder"
         )
 
 
@@ -120,7 +125,8 @@ def decompose(
 ) -> Decomposition:
     """Split each case's epistemic uncertainty by class.
 
-    A warning says when a class's probabilities are too skewed for its C_k to be trusted.
+    A warning says when a class's probabilities are too skewed for its C_k to be
+    trusted.
 
     Parameters
     ----------
@@ -129,10 +135,11 @@ def decompose(
     critical : sequence of int, default=None
         The classes that must not be missed. One boolean for each class will also do.
     labels : array of shape (cases,), default=None
-        The true classes, counted from 0. They add a comparison of the deferral policies.
+        The true classes, counted from 0. They add a comparison of the deferral
+        policies.
     shifted : array of shape (members, other cases, classes), default=None
-        The same members' probabilities for other cases, such as a new site's. They add how
-        well each score tells those cases from the first ones.
+        The same members' probabilities for other cases, such as a new site's. They add
+        how well each score tells those cases from the first ones.
     ddof : 0 or 1, default=0
         Of the variance over the members.
     resamples : int, default=1000
@@ -142,14 +149,15 @@ def decompose(
     Returns
     -------
     DataFrame
-        One row for each case, with the columns that docs/decompose.md defines. Its `advice` names
-        a policy, its `study` holds the comparison, and its `detection` has the result for the
-        shifted cases. `write(folder)` saves them all.
+        One row for each case, with the columns that docs/decompose.md defines. Its
+        `advice` names a policy, its `study` holds the comparison, and its `detection`
+        has the result for the shifted cases. `write(folder)` saves them all.
 
     Raises
     ------
     InputError
-        If an array does not hold probabilities, or the arrays and the labels do not fit.
+        If an array does not hold probabilities, or the arrays and the labels do not
+        fit.
 
     Examples
     --------
@@ -163,8 +171,8 @@ def decompose(
     swapped = inputs.swapped_axes(array)
     if labels is not None and np.shape(labels) == (len(array),) != (n_cases,):
         raise InputError(
-            f"there are {len(array)} labels, {len(array)} members and {n_cases} cases, so the axes "
-            "look swapped: they must be members x cases x classes"
+            f"there are {len(array)} labels, {len(array)} members and {n_cases} cases, "
+            "so the axes look swapped: they must be members x cases x classes"
         )
     label = None if labels is None else checks.class_labels(labels, n_cases, n_classes)
     bootstrap = Bootstrap(resamples, seed)

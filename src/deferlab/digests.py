@@ -1,7 +1,8 @@
 """Hashes of source code, so that a result can depend on the code that made it.
 
-A hash covers a module and all that it imports from deferlab or from the user's own files. It is
-taken over the syntax tree, so comments, docstrings and layout do not count.
+A hash covers a module and all that it imports from deferlab or from the user's own
+files. It is taken over the syntax tree, so comments, docstrings and layout do not
+count.
 """
 
 import ast
@@ -40,8 +41,13 @@ def code_digest(
             pending.append(module.rpartition(".")[0])
         package = module if path.name == "__init__.py" else module.rpartition(".")[0]
         found[module], imports = _parse(path.read_bytes(), package)
-        # Of the libraries that we import, `provenance.NUMERICAL` lists those that matter.
-        pending += filter(_is_ours, _modules(imports)) if _is_ours(module) else _modules(imports)
+        # Of the libraries that we import, `provenance.NUMERICAL` lists those that
+        # matter.
+        pending += (
+            filter(_is_ours, _modules(imports))
+            if _is_ours(module)
+            else _modules(imports)
+        )
     return _hash(repr(sorted(found.items())).encode())
 
 
@@ -66,7 +72,9 @@ def _parse(source: bytes, package: str) -> tuple[str, list[tuple[str, str]]]:
             module = resolve_name("." * node.level + (node.module or ""), package)
             imports += [(module, alias.name) for alias in node.names]
         elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
-            node.body = node.body[1:] if ast.get_docstring(node) is not None else node.body
+            node.body = (
+                node.body[1:] if ast.get_docstring(node) is not None else node.body
+            )
     return _hash(ast.dump(tree).encode()), imports
 
 
@@ -104,7 +112,10 @@ def _source(module: str) -> Path | None:
 
 def _file(folder: Path, module: str) -> Path | None:
     stem = folder.joinpath(*module.split("."))
-    return next((p for p in (stem / "__init__.py", stem.with_suffix(".py")) if p.is_file()), None)
+    return next(
+        (p for p in (stem / "__init__.py", stem.with_suffix(".py")) if p.is_file()),
+        None,
+    )
 
 
 # A run looks for each of these dozens of times. A user's files may come and go.
@@ -118,12 +129,16 @@ def _folder_of(package: str, working_folder: Path) -> Path | None:
     spec = PathFinder.find_spec(package, [str(working_folder), *sys.path])
     if spec is None or package in sys.stdlib_module_names:
         return None
-    folder = Path(next(iter(spec.submodule_search_locations or [str(spec.origin)]))).parent
+    folder = Path(
+        next(iter(spec.submodule_search_locations or [str(spec.origin)]))
+    ).parent
     return None if folder.name in ("site-packages", "dist-packages") else folder
 
 
 def _version(module: str) -> str:
-    return " ".join(map(metadata.version, _distributions().get(module.partition(".")[0], [])))
+    return " ".join(
+        map(metadata.version, _distributions().get(module.partition(".")[0], []))
+    )
 
 
 _distributions = cache(metadata.packages_distributions)

@@ -30,7 +30,9 @@ class UnavailableError(InputError):
 
 
 class UndefinedScoreError(InputError):
-    """A score needs something that these predictions lack, or has no value for some patient."""
+    """A score needs something that these predictions lack, or has no value for some
+    patient.
+    """
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
@@ -50,7 +52,9 @@ def listing(values: Iterable[object], most: int = 12) -> str:
     "'a', 'b' and 2 more"
     """
     quoted = [repr(str(value)[:40]) for value in values]
-    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most} more" if quoted[most:] else "")
+    return ", ".join(quoted[:most]) + (
+        f" and {len(quoted) - most} more" if quoted[most:] else ""
+    )
 
 
 def one_line(error: BaseException) -> str:
@@ -71,13 +75,17 @@ def first_difference(ours: Any, theirs: Any, place: str = "") -> str | None:
     if not isinstance(ours, Mapping) or not isinstance(theirs, Mapping):
         return place.lstrip(".") if ours != theirs else None
     keys = {**ours, **theirs}
-    nested = (first_difference(ours.get(k), theirs.get(k), f"{place}.{k}") for k in keys)
+    nested = (
+        first_difference(ours.get(k), theirs.get(k), f"{place}.{k}") for k in keys
+    )
     return next(filter(None, nested), None)
 
 
 @contextmanager
 def about(subject: object) -> Iterator[None]:
-    """Put a file's or a key's name before the message of any `InputError` in the block."""
+    """Put a file's or a key's name before the message of any `InputError` in the
+    block.
+    """
     try:
         yield
     except InputError as error:

@@ -16,7 +16,10 @@ def load(reference: str) -> Any:
     3.141592653589793
     """
     module, _, name = reference.partition(":")
-    if not module.startswith("deferlab.") and (folder := str(Path.cwd())) not in sys.path[:1]:
+    if (
+        not module.startswith("deferlab.")
+        and (folder := str(Path.cwd())) not in sys.path[:1]
+    ):
         sys.path.insert(0, folder)
     try:
         return reduce(getattr, name.split("."), import_module(module))

@@ -1,4 +1,7 @@
-"""Where the workflow's files are. The launcher asks, and must not wait for any library."""
+"""Where the workflow's files are.
+
+The launcher asks, and must not wait for any library.
+"""
 
 from pathlib import Path
 

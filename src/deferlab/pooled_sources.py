@@ -1,4 +1,6 @@
-"""The members and the features behind a file of pooled predictions, read only on demand."""
+"""The members and the features behind a file of pooled predictions, read only on
+demand.
+"""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -18,7 +20,10 @@ from deferlab.storage import PathLike, read_arrow, read_parquet
 
 @dataclass(frozen=True, kw_only=True)
 class SourceRecord:
-    """What a pooled file says of its sources. A relative path starts at the file's folder."""
+    """What a pooled file says of its sources.
+
+    A relative path starts at the file's folder.
+    """
 
     data: str
     data_digest: str
@@ -39,11 +44,15 @@ class SourceRecord:
         rows: pd.DataFrame,
         decimals: int | None,
     ) -> Self:
-        """Describe the sources of the file `pooled`, which is made of these members' `rows`."""
+        """Describe the sources of the file `pooled`, which is made of these members'
+        `rows`.
+        """
         folder = Path(pooled).parent
         # An archive stays where it is when the results are moved.
         is_archived = Path(members).is_file()
-        where = Path(members).resolve() if is_archived else os.path.relpath(members, folder)
+        where = (
+            Path(members).resolve() if is_archived else os.path.relpath(members, folder)
+        )
         return cls(
             data=os.path.relpath(data, folder),
             data_digest=file_digest(Path(data)),
@@ -59,15 +68,21 @@ class SourceRecord:
 
 
 class PooledSources:
-    """Opens a pooled file's sources, and refuses any that have changed since it was made."""
+    """Opens a pooled file's sources, and refuses any that have changed since it was
+    made.
+    """
 
-    def __init__(self, pooled: PathLike, record: Mapping[str, Any], table: pd.DataFrame) -> None:
+    def __init__(
+        self, pooled: PathLike, record: Mapping[str, Any], table: pd.DataFrame
+    ) -> None:
         self._pooled = Path(pooled).absolute()
         self._record = SourceRecord(**record)
         self._table = table
 
     def members(self) -> pd.DataFrame:
-        """Give each member's probability for each patient whom it tested, as it was pooled."""
+        """Give each member's probability for each patient whom it tested, as it was
+        pooled.
+        """
         # A shallow copy, so that one score's edits cannot reach the next.
         return self._members.copy(deep=False)
 
@@ -104,7 +119,9 @@ class PooledSources:
         source = self._existing(record.members)
         if source.is_file():
             rows = read_parquet(source).table
-            rows = rows[rows["model"].isin(record.models) & (rows["split"] < record.splits)]
+            rows = rows[
+                rows["model"].isin(record.models) & (rows["split"] < record.splits)
+            ]
         else:
             rows = pd.concat(
                 self._one_member(model, split)
@@ -122,7 +139,9 @@ class PooledSources:
 
     def _check_means(self, means: Floats) -> None:
         pooled = self._table["mean"].to_numpy()
-        if means.shape != pooled.shape or not np.allclose(means, pooled, rtol=0, atol=1e-9):
+        if means.shape != pooled.shape or not np.allclose(
+            means, pooled, rtol=0, atol=1e-9
+        ):
             raise self._outdated("its members have changed")
 
     def _existing(self, name: str) -> Path:
@@ -133,6 +152,6 @@ class PooledSources:
 
     def _outdated(self, cause: str) -> InputError:
         return InputError(
-            f"{self._pooled} cannot give its members or features, since {cause}: delete that "
-            "pooled file, and run the workflow again"
+            f"{self._pooled} cannot give its members or features, since {cause}: "
+            "delete that pooled file, and run the workflow again"
         )

@@ -1,4 +1,6 @@
-"""The one form that predictions take, whether an ensemble's, a user's or a network's."""
+"""The one form that predictions take, whether an ensemble's, a user's or a
+network's.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -20,18 +22,19 @@ from deferlab.storage import PathLike, read_parquet, stored_notes, write_parquet
 class Predictions:
     """Each case's class probabilities, with all else that is known of the cases.
 
-    With two classes, `Predictions.binary` builds one from the positive class's probability.
-    `Predictions.read` opens a file in the workflow's `pooled` folder. The arrays are read-only.
-    Besides its fields it has `predicted` and, with two classes, `p` and `tau`. Pooled
-    predictions also have `members` and `features`, which are read when they are first used.
+    With two classes, `Predictions.binary` builds one from the positive class's
+    probability. `Predictions.read` opens a file in the workflow's `pooled` folder. The
+    arrays are read-only. Besides its fields it has `predicted` and, with two classes,
+    `p` and `tau`. Pooled predictions also have `members` and `features`, which are read
+    when they are first used.
 
     Parameters
     ----------
     probabilities : array of shape (cases, classes)
     thresholds : array of shape (classes,), default=None
-        A case is given the class whose probability is highest relative to its threshold. They
-        sum to 1, and with two classes are `1 - tau` and `tau`. If None, a case is given its most
-        probable class.
+        A case is given the class whose probability is highest relative to its
+        threshold. They sum to 1, and with two classes are `1 - tau` and `tau`. If None,
+        a case is given its most probable class.
     label : array of shape (cases,), default=None
         The true classes, counted from 0.
     scores : dict of arrays, default={}
@@ -47,7 +50,8 @@ class Predictions:
     notes, warnings : tuple of str, default=()
         Sentences about the data, for a report.
     untested : int, default=0
-        How many cases of the data set have no prediction, because they fell in no test set.
+        How many cases of the data set have no prediction, because they fell in no test
+        set.
     subgroups : dict of arrays, default={}
         Each case's level in the columns, such as sex, that results are reported by.
     load_members, load_features : callable, default=None
@@ -97,13 +101,17 @@ class Predictions:
             object.__setattr__(self, name, _read_only(array))
         for named, kind in (("scores", "score"), ("subgroups", "subgroup column")):
             columns = {
-                name: _read_only(checks.per_case(values, n_cases, f"the {kind} {name!r}"))
+                name: _read_only(
+                    checks.per_case(values, n_cases, f"the {kind} {name!r}")
+                )
                 for name, values in getattr(self, named).items()
             }
             object.__setattr__(self, named, columns)
 
     @classmethod
-    def binary(cls, p: ArrayLike, tau: float, y: ArrayLike | None = None, **fields: Any) -> Self:
+    def binary(
+        cls, p: ArrayLike, tau: float, y: ArrayLike | None = None, **fields: Any
+    ) -> Self:
         """Make predictions of two classes, from the positive class's probabilities.
 
         Parameters
@@ -129,7 +137,9 @@ class Predictions:
         p = checks.predictions(p)
         tau = checks.threshold(tau)
         label = None if y is None else checks.outcomes(y, len(p))
-        return cls(np.column_stack([1 - p, p]), np.array([1 - tau, tau]), label, **fields)
+        return cls(
+            np.column_stack([1 - p, p]), np.array([1 - tau, tau]), label, **fields
+        )
 
     def __len__(self) -> int:
         return len(self.probabilities)
@@ -160,22 +170,29 @@ class Predictions:
 
     @property
     def relative(self) -> Floats:
-        """Each probability over its class's threshold. A class whose threshold is 0 gets 0."""
+        """Each probability over its class's threshold.
+
+        A class whose threshold is 0 gets 0.
+        """
         if self.thresholds is None:
             return self.probabilities
-        return self.probabilities / np.where(self.thresholds > 0, self.thresholds, np.inf)
+        return self.probabilities / np.where(
+            self.thresholds > 0, self.thresholds, np.inf
+        )
 
     @cached_property
     def predicted(self) -> Integers:
         """Each case's predicted class."""
         if self.thresholds is None:
             return _read_only(self.probabilities.argmax(axis=1))
-        # A tie goes to the higher class, which makes the rule for two classes exactly p >= tau.
+        # A tie goes to the higher class, which makes the rule for two classes exactly p
+        # >= tau.
         return _read_only(self.n_classes - 1 - self.relative[:, ::-1].argmax(axis=1))
 
     @property
     def members(self) -> pd.DataFrame:
-        """A row for each prediction of each member: its `id`, `model`, `split` and `probability`.
+        """A row for each prediction of each member: its `id`, `model`, `split` and
+        `probability`.
 
         The frame's index, `case`, is the patient's place in these predictions.
         """
@@ -191,9 +208,13 @@ class Predictions:
         return self.load_features()
 
     def without_outcomes(self) -> "Predictions":
-        """Give these predictions as a score may see them, which is without the true classes."""
+        """Give these predictions as a score may see them, which is without the true
+        classes.
+        """
         hidden = object.__new__(_WithoutOutcomes)
-        vars(hidden).update({name: value for name, value in vars(self).items() if name != "label"})
+        vars(hidden).update(
+            {name: value for name, value in vars(self).items() if name != "label"}
+        )
         return hidden
 
     def by_class(self, score: str) -> Floats:
@@ -217,7 +238,9 @@ class Predictions:
         }
         if self.subgroups:
             described["subgroups"] = list(self.subgroups)
-        write_parquet(pd.DataFrame({**columns, **self.subgroups}), path, described | metadata)
+        write_parquet(
+            pd.DataFrame({**columns, **self.subgroups}), path, described | metadata
+        )
 
     @classmethod
     def read(cls, path: PathLike) -> Self:
@@ -252,30 +275,39 @@ class Predictions:
             "notes": notes,
             "warnings": warnings,
             "untested": stored["untested"],
-            "subgroups": {name: columns.pop(name) for name in stored.get("subgroups", [])},
+            "subgroups": {
+                name: columns.pop(name) for name in stored.get("subgroups", [])
+            },
         }
         if "mean" not in table:
             means = table[[f"mean_{k}" for k in range(len(stored["classes"]))]]
             return cls(means.to_numpy(), label=label, scores=columns, **fields)
         p = columns.pop("mean")
         if "n_predictions" in columns:
-            columns["c_sum"] = binary_c_sum(p, columns["variance"], columns["n_predictions"])
+            columns["c_sum"] = binary_c_sum(
+                p, columns["variance"], columns["n_predictions"]
+            )
         if "sources" in stored:
             sources = PooledSources(path, stored["sources"], table)
-            fields |= {"load_members": sources.members, "load_features": sources.features}
+            fields |= {
+                "load_members": sources.members,
+                "load_features": sources.features,
+            }
         return cls.binary(p, stored["tau"], label, scores=columns, **fields)
 
     def _require_two_classes(self) -> None:
         if self.n_classes != 2:
-            raise InputError(f"this needs two classes, and the predictions have {self.n_classes}")
+            raise InputError(
+                f"this needs two classes, and the predictions have {self.n_classes}"
+            )
 
 
 class _WithoutOutcomes(Predictions):
     @property
     def label(self) -> Integers:
         raise InputError(
-            "a score cannot use the outcomes (`label` or `y`): they are unknown when a patient "
-            "is deferred, so a score that saw them would win unfairly"
+            "a score cannot use the outcomes (`label` or `y`): they are unknown when a "
+            "patient is deferred, so a score that saw them would win unfairly"
         )
 
     def __repr__(self) -> str:
@@ -283,7 +315,9 @@ class _WithoutOutcomes(Predictions):
 
 
 def as_predictions(
-    p: ArrayLike | Predictions | None, tau: float | None, y: ArrayLike | Predictions | None = None
+    p: ArrayLike | Predictions | None,
+    tau: float | None,
+    y: ArrayLike | Predictions | None = None,
 ) -> Predictions:
     """Take a public function's arrays, or one `Predictions` in their place."""
     if isinstance(y, Predictions) and p is None and tau is None:
@@ -291,7 +325,9 @@ def as_predictions(
     if isinstance(p, Predictions) and y is None and tau is None:
         return p
     if isinstance(p, Predictions) or isinstance(y, Predictions) or p is None:
-        raise InputError("give either the arrays and tau, or one Predictions in their place")
+        raise InputError(
+            "give either the arrays and tau, or one Predictions in their place"
+        )
     if tau is None and np.ndim(p) == 2 and np.shape(p)[1] > 2:
         return Predictions(np.asarray(p), label=None if y is None else np.asarray(y))
     return Predictions.binary(p, checks.threshold(tau), y)

@@ -37,9 +37,18 @@ def commit() -> str | None:
     """Give the code's commit, with `-dirty` if it was edited, or None if unknown."""
     checkout = PACKAGE.parents[1]
     if (checkout / ".git").exists():
-        command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+        command = [
+            "git",
+            "describe",
+            "--always",
+            "--dirty",
+            "--abbrev=40",
+            "--exclude=*",
+        ]
         with suppress(OSError, subprocess.CalledProcessError):
-            described = subprocess.run(command, cwd=checkout, capture_output=True, check=True)
+            described = subprocess.run(
+                command, cwd=checkout, capture_output=True, check=True
+            )
             return described.stdout.decode().strip()
     with suppress(metadata.PackageNotFoundError):
         origin = metadata.distribution("deferlab").read_text("direct_url.json") or "{}"
@@ -70,5 +79,9 @@ def read_manifest(path: PathLike) -> tuple[dict[str, Any], list[Path]]:
     tables = stored.get("tables") or {"summary.csv": stored["summary_digest"]}
     for name, digest in tables.items():
         if not (folder / name).exists() or file_digest(folder / name) != digest:
-            raise InputError(f"{folder / name} is missing, or fails the checksum in its manifest")
-    return stored.get("settings") or stored["config"], [folder / name for name in tables]
+            raise InputError(
+                f"{folder / name} is missing, or fails the checksum in its manifest"
+            )
+    return stored.get("settings") or stored["config"], [
+        folder / name for name in tables
+    ]

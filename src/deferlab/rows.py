@@ -38,17 +38,20 @@ def short_digest(*parts: bytes | NDArray[Any]) -> str:
     """Make an ID that is short enough to read out."""
     digest = hashlib.sha256()
     for part in parts:
-        digest.update(part if isinstance(part, bytes) else np.ascontiguousarray(part).data)
+        digest.update(
+            part if isinstance(part, bytes) else np.ascontiguousarray(part).data
+        )
     return digest.hexdigest()[:12]
 
 
 def order_by_content(
     content: Hashes, patient: Integers, *, ties: Hashes | None, seed: int
 ) -> tuple[NDArray[np.intp], np.random.Generator]:
-    """Sort the patients by their rows' content, and give a generator that all the rows seed.
+    """Sort the patients by their rows' content, and give a generator that all the rows
+    seed.
 
-    Draws in that order do not depend on the order of the file. A row's own hash, or a fixed
-    seed, would give like patients the same draw in every cohort.
+    Draws in that order do not depend on the order of the file. A row's own hash, or a
+    fixed seed, would give like patients the same draw in every cohort.
     """
     sums = np.zeros((patient.max() + 1, 2), np.uint64)
     ties = np.zeros_like(content) if ties is None else ties
@@ -60,7 +63,8 @@ def order_by_content(
 def copied_rows(features: pd.DataFrame, label: Integers) -> int:
     """Count the rows that repeat an earlier one, or give 0 if chance explains them.
 
-    Different patients who look alike sometimes differ in their outcome, and copies never do.
+    Different patients who look alike sometimes differ in their outcome, and copies
+    never do.
     """
     looks = row_hashes(features)
     counts = pd.DataFrame({"looks": looks, "label": label}).value_counts().to_numpy()
@@ -89,15 +93,24 @@ class KnownRows:
 
     @classmethod
     def of(
-        cls, values: Floats, ids: pd.Series | None = None, groups: Integers | None = None
+        cls,
+        values: Floats,
+        ids: pd.Series | None = None,
+        groups: Integers | None = None,
     ) -> Self:
         """Take the digests of some rows, and of their IDs if they have any."""
         hashes = _value_hashes(values)
         # A patient's own repeated rows say nothing about chance.
         patient = np.arange(len(hashes)) if groups is None else groups
-        distinct = pd.DataFrame({"row": hashes, "patient": patient}).drop_duplicates()["row"]
-        of_one = max(_chance_of_a_match(pd.DataFrame(values)), _share_of_equal_pairs(distinct))
-        of_any = max(min(1, len(hashes) * of_one), distinct.duplicated(keep=False).mean())
+        distinct = pd.DataFrame({"row": hashes, "patient": patient}).drop_duplicates()[
+            "row"
+        ]
+        of_one = max(
+            _chance_of_a_match(pd.DataFrame(values)), _share_of_equal_pairs(distinct)
+        )
+        of_any = max(
+            min(1, len(hashes) * of_one), distinct.duplicated(keep=False).mean()
+        )
         known = cls(short_digest(np.sort(hashes)), float(of_any), float(of_one))
         if len(hashes) > MAX_KNOWN_ROWS:
             return known
@@ -116,9 +129,12 @@ class KnownRows:
         if ids is not None and self.ids:
             names = row_hashes(ids.to_frame())
             known_names = _unpacked(self.ids)
-            # The ID is not enough, since each month's file may number its patients from 1.
+            # The ID is not enough, since each month's file may number its patients from
+            # 1.
             found = np.isin(hashes ^ names, known ^ known_names)
-            if _are_too_many(found[np.isin(names, known_names)], self.chance_of_one, len(known)):
+            if _are_too_many(
+                found[np.isin(names, known_names)], self.chance_of_one, len(known)
+            ):
                 return found
         found = np.isin(hashes, known)
         if not _are_too_many(found, self.chance_of_any, len(known)):
@@ -133,14 +149,18 @@ class KnownRows:
 def _value_hashes(values: Floats) -> Hashes:
     """Hash rows in single precision, so that saving a file changes no hash."""
     with np.errstate(over="ignore"):
-        return row_hashes(np.where(np.isnan(values), np.nan, values + 0.0).astype(np.float32))
+        return row_hashes(
+            np.where(np.isnan(values), np.nan, values + 0.0).astype(np.float32)
+        )
 
 
 def _chance_of_a_match(columns: pd.DataFrame) -> float:
     """Give the chance that two patients agree in all of some independent columns."""
     # One more pair is counted, since a tie that has not been seen is not impossible.
     unseen = 2 / max(2, len(columns) * (len(columns) - 1))
-    chances = [min(1, _share_of_equal_pairs(column) + unseen) for _, column in columns.items()]
+    chances = [
+        min(1, _share_of_equal_pairs(column) + unseen) for _, column in columns.items()
+    ]
     return float(np.prod(chances))
 
 
@@ -153,7 +173,8 @@ def _share_of_equal_pairs(column: pd.Series) -> float:
 def _are_too_many(matches: Flags, chance: float, n_known: int) -> bool:
     if not matches.any():
         return False
-    # The chance is itself an estimate, and new patients may be more alike than the known ones.
+    # The chance is itself an estimate, and new patients may be more alike than the
+    # known ones.
     generous = min(1, chance * (2 - chance) + 4 * np.sqrt(chance / n_known))
     return bool(bdtrc(matches.sum() - 1, len(matches), generous) < _BY_CHANCE)
 

@@ -49,7 +49,9 @@ class NewModel(FittedModel):
             If a step of your own estimator keeps patients. The step is named.
         """
         if earlier := save_and_keep_earlier(self, Path(path).expanduser()):
-            warnings.warn(f"The model that was there is kept as {earlier}.", stacklevel=2)
+            warnings.warn(
+                f"The model that was there is kept as {earlier}.", stacklevel=2
+            )
 
     def report(self, path: PathLike) -> None:
         """Write the page for a hospital's board.
@@ -66,7 +68,9 @@ class NewModel(FittedModel):
 
 
 def default_recipes(*, search: bool) -> list[Recipe]:
-    """Give the learners of the preset `paper` if they are to be tuned, and else of `quick`."""
+    """Give the learners of the preset `paper` if they are to be tuned, and else of
+    `quick`.
+    """
     config = resolve({"preset": "paper" if search else "quick"})
     return [Recipe.of(config.training(), model) for model in config.models]
 
@@ -96,10 +100,11 @@ def fit(
     estimator: Any = None,
     name: str = "the cohort",
 ) -> NewModel:
-    """Fit a model on past patients, and set cut-offs that keep its errors within limits.
+    """Fit a model on past patients, and set cut-offs that keep its errors within
+    limits.
 
-    Some patients are held back from training, and set the cut-offs. The same settings give
-    the same model as the command `deferlab fit` does, in any order of rows.
+    Some patients are held back from training, and set the cut-offs. The same settings
+    give the same model as the command `deferlab fit` does, in any order of rows.
 
     Parameters
     ----------
@@ -111,7 +116,8 @@ def fit(
         The largest share of positives that may be cleared, and of negatives that may be
         flagged. With neither, the model only gives probabilities.
     confidence : float, default=0.95
-        The probability, over cohorts like this one, that both limits hold for new patients.
+        The probability, over cohorts like this one, that both limits hold for new
+        patients.
     by : str, default=None
         A column in whose every level the limits must hold.
     share : float, default=0.33
@@ -119,8 +125,9 @@ def fit(
     positive, negative : label or list of labels, default=()
         The outcome's labels. 0/1, yes/no and true/false need neither.
     time : str, default=None
-        The column of times, for an outcome with censoring. `outcome` then says how follow-up
-        ended: its positive labels are the event, and its negative ones are censored.
+        The column of times, for an outcome with censoring. `outcome` then says how
+        follow-up ended: its positive labels are the event, and its negative ones are
+        censored.
     horizon : float, default=None
         With `time`, the time by which the event counts.
     competing : label or list of labels, default=()
@@ -138,12 +145,13 @@ def fit(
     missing : list or dict, default=()
         Codes for a missing value, in all columns or as in `{"chol": 0}`.
     external : DataFrame or dict, default=None
-        Patients who test the rule: a second table, or rows chosen as in `{"site": "west"}`.
+        Patients who test the rule: a second table, or rows chosen as in
+        `{"site": "west"}`.
     search : bool, default=False
         Whether to tune each learner as the paper does, which takes minutes.
     estimator : classifier or pipeline, default=None
-        Takes the place of the ensemble. A copy is fitted on a data frame of the features, so
-        it must do its own encoding.
+        Takes the place of the ensemble. A copy is fitted on a data frame of the
+        features, so it must do its own encoding.
     name : str, default="the cohort"
         What the page calls these patients.
 
@@ -156,8 +164,8 @@ def fit(
     Raises
     ------
     InputError
-        Before any training, for a fault in the table, for too few patients of an outcome,
-        for repeated patients without `group`, and for a suspect feature.
+        Before any training, for a fault in the table, for too few patients of an
+        outcome, for repeated patients without `group`, and for a suspect feature.
 
     Examples
     --------
@@ -170,7 +178,9 @@ def fit(
     ['clear', 'flag']
     """
     if search and estimator is not None:
-        raise InputError("search tunes deferlab's own learners: give it or estimator, not both")
+        raise InputError(
+            "search tunes deferlab's own learners: give it or estimator, not both"
+        )
     source = _as_table(table, "the data frame")
     second = None
     if isinstance(external, pd.DataFrame):
@@ -179,7 +189,9 @@ def fit(
     keys = {
         "name": name,
         "file": source.source,
-        **outcome_keys(outcome, time=time, horizon=horizon, competing=_as_list(competing)),
+        **outcome_keys(
+            outcome, time=time, horizon=horizon, competing=_as_list(competing)
+        ),
         "positive": _as_list(positive),
         "negative": _as_list(negative),
         "id": id,
@@ -189,12 +201,16 @@ def fit(
         "categorical": [*_as_list(categorical), *declared],
         "missing": _missing_codes(missing),
         "external": second.source if second else _chosen_rows(external),
-        "limits": limits_of(missed, false_alarm, confidence=confidence, share=share, by=by),
+        "limits": limits_of(
+            missed, false_alarm, confidence=confidence, share=share, by=by
+        ),
     }
     cohort = CohortData.of(source, cohort_entry(keys), second)
     own = None
     if estimator is not None:
-        own = OwnEstimator.of(estimator, feature_schema(cohort.dataset, cohort.entry), source)
+        own = OwnEstimator.of(
+            estimator, feature_schema(cohort.dataset, cohort.entry), source
+        )
     recipes = default_recipes(search=search)
     division = plan_fit(cohort, recipes)
     model = fit_model(cohort, recipes, estimator=own)
@@ -217,8 +233,15 @@ def outcome_keys(
     if time is None and horizon is None and not competing:
         return {"outcome": outcome}
     if time is None or horizon is None:
-        raise InputError("`time` and `horizon` are needed together, and `competing` needs both")
-    return {"event": outcome, "time": time, "horizon": [float(horizon)], "competing": competing}
+        raise InputError(
+            "`time` and `horizon` are needed together, and `competing` needs both"
+        )
+    return {
+        "event": outcome,
+        "time": time,
+        "horizon": [float(horizon)],
+        "competing": competing,
+    }
 
 
 def limits_of(
@@ -268,7 +291,8 @@ def _chosen_rows(external: Any) -> dict[str, Any] | None:
         return {"column": external["column"], "values": _as_list(external["values"])}
     if not isinstance(external, Mapping) or len(external) != 1:
         raise InputError(
-            "external must be a DataFrame, or one column with its values, as in {'site': 'west'}"
+            "external must be a DataFrame, or one column with its values, as in "
+            "{'site': 'west'}"
         )
     ((column, values),) = external.items()
     return {"column": column, "values": _as_list(values)}

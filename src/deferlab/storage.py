@@ -1,4 +1,6 @@
-"""Writing files so that each is either whole or absent, and reading our own Parquet back."""
+"""Writing files so that each is either whole or absent, and reading our own Parquet
+back.
+"""
 
 import json
 import os
@@ -32,7 +34,9 @@ class Stored(NamedTuple):
 
 @contextmanager
 def atomic_path(path: PathLike) -> Iterator[Path]:
-    """Yield a scratch path with the same suffix, which replaces `path` if the block succeeds."""
+    """Yield a scratch path with the same suffix, which replaces `path` if the block
+    succeeds.
+    """
     target = Path(path)
     scratch = target.with_name(f".{target.stem}.{os.getpid()}.partial{target.suffix}")
     try:
@@ -42,7 +46,9 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
     except OSError as error:
         if error.errno is None:
             raise
-        raise OSError(error.errno, f"cannot write {target}: {os.strerror(error.errno)}") from error
+        raise OSError(
+            error.errno, f"cannot write {target}: {os.strerror(error.errno)}"
+        ) from error
     finally:
         if scratch.exists():
             scratch.unlink()
@@ -106,7 +112,9 @@ def write_parquet(
     """Store `table` with its index, the metadata and the format version."""
     columns = pa.Table.from_pandas(table)
     stored = json.dumps({**(metadata or {}), "format_version": FORMAT_VERSION})
-    described = columns.replace_schema_metadata(columns.schema.metadata | {_ATTRS: stored})
+    described = columns.replace_schema_metadata(
+        columns.schema.metadata | {_ATTRS: stored}
+    )
     content = pa.BufferOutputStream()
     pq.write_table(described, content, compression="zstd", write_page_checksum=True)
     write_bytes(content.getvalue(), path)
@@ -123,9 +131,13 @@ def read_parquet(path: PathLike) -> Stored:
 def read_arrow(path: PathLike) -> tuple[pa.Table, dict[str, Any]]:
     """Read the columns and the metadata, without the cost of making a DataFrame."""
     with Path(path).open("rb") as file:
-        columns = pq.ParquetFile(file, page_checksum_verification=True).read(use_threads=False)
+        columns = pq.ParquetFile(file, page_checksum_verification=True).read(
+            use_threads=False
+        )
     metadata = metadata_of(columns)
-    check_format_version(metadata.get("format_version", FORMAT_VERSION), path, FORMAT_VERSION)
+    check_format_version(
+        metadata.get("format_version", FORMAT_VERSION), path, FORMAT_VERSION
+    )
     return columns, metadata
 
 
@@ -139,7 +151,11 @@ def read_stacked(paths: Iterable[PathLike]) -> pd.DataFrame:
 
     A data set named `NA` keeps its name.
     """
-    exact = {"keep_default_na": False, "na_values": [""], "float_precision": "round_trip"}
+    exact = {
+        "keep_default_na": False,
+        "na_values": [""],
+        "float_precision": "round_trip",
+    }
     tables = [
         read_parquet(path).table
         if Path(path).suffix == ".parquet"
@@ -149,7 +165,9 @@ def read_stacked(paths: Iterable[PathLike]) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
 
-def stored_notes(metadata: Mapping[str, Any]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def stored_notes(
+    metadata: Mapping[str, Any],
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Read the notes and the warnings from a file's metadata."""
     notes = metadata["notes"]
     if "warnings" in metadata:
@@ -157,7 +175,9 @@ def stored_notes(metadata: Mapping[str, Any]) -> tuple[tuple[str, ...], tuple[st
     # Before release 0.3.0 there was one list, in which a prefix marked the warnings.
     prefix = "Warning: "
     plain = tuple(note for note in notes if not note.startswith(prefix))
-    return plain, tuple(note.removeprefix(prefix) for note in notes if note not in plain)
+    return plain, tuple(
+        note.removeprefix(prefix) for note in notes if note not in plain
+    )
 
 
 def check_format_version(version: int, path: PathLike, newest: int) -> None:

@@ -1,4 +1,5 @@
-"""`snakemake --logger deferlab`: one progress bar, and only the messages that a user must read.
+"""`snakemake --logger deferlab`: one progress bar, and only the messages that a user
+must read.
 
 Snakemake finds a logger by its package's name. Its own full log is still written.
 """
@@ -24,7 +25,8 @@ BAR = "{desc:<15} {percentage:3.0f}% |{bar}| {n}/{total} jobs{postfix}"
 INTERRUPTED = re.compile(r"^Terminating processes|exit status 130\.|Signals\.SIGINT")
 # A job that fails has given its own cause, to which these add nothing.
 REDUNDANT = re.compile(
-    r"CalledProcessError.*exit status 1\.|^Exiting because a job|At least one job did not complete",
+    r"CalledProcessError.*exit status 1\.|^Exiting because a job"
+    r"|At least one job did not complete",
     re.DOTALL,
 )
 
@@ -74,7 +76,8 @@ class LogHandler(LogHandlerBase):
 
     def _draw(self, now: float) -> None:
         progress = self.progress
-        # Not before the first job, since a run may first download files with a bar of its own.
+        # Not before the first job, since a run may first download files with a bar of
+        # its own.
         if self.bar.disable and sys.stderr.isatty():
             self.bar = tqdm(total=progress.total, bar_format=BAR, dynamic_ncols=True)
         if not self.bar.disable:
@@ -86,7 +89,10 @@ class LogHandler(LogHandlerBase):
         done = self.progress.done
         total = self.progress.total
         if self.bar.disable and done * LINES // total > (done - 1) * LINES // total:
-            self._print(f"{self.progress.stage}: {done}/{total} jobs, {self.progress.elapsed(now)}")
+            self._print(
+                f"{self.progress.stage}: {done}/{total} jobs, "
+                f"{self.progress.elapsed(now)}"
+            )
 
     def _print_message(self, record: logging.LogRecord) -> None:
         text = record.getMessage()
@@ -97,7 +103,10 @@ class LogHandler(LogHandlerBase):
         elif INTERRUPTED.search(text):
             self.is_interrupted = True
             self.bar.close()
-            self._print("Stopped. To resume, give the same command again: finished work is kept.")
+            self._print(
+                "Stopped. To resume, give the same command again: finished work is "
+                "kept."
+            )
         elif record.levelno >= logging.WARNING:
             if not REDUNDANT.search(text):
                 self._print(text)

@@ -1,6 +1,7 @@
 """How far a run has come. Times are in seconds.
 
-It forecasts no time left: jobs differ too much, and a figure's cost is unknown until it is drawn.
+It forecasts no time left: jobs differ too much, and a figure's cost is unknown until it
+is drawn.
 """
 
 import re
@@ -32,7 +33,9 @@ class Progress:
         self.running[job] = rule
         # The oldest job names the stage, so that brief ones beside it cause no flicker.
         oldest = next(iter(self.running.values()))
-        self.stage = next(stage for pattern, stage in STAGES.items() if re.match(pattern, oldest))
+        self.stage = next(
+            stage for pattern, stage in STAGES.items() if re.match(pattern, oldest)
+        )
 
     def finish(self, job: int) -> None:
         """Note that a job has finished."""

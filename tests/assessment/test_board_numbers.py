@@ -14,7 +14,8 @@ from deferlab.selective.cutoffs import Cutoffs
 
 
 def test_a_cut_off_at_the_kth_of_n_misses_k_in_n_plus_one():
-    # With a risk of 2.5%, the cut-offs are the 5th of 100 positives and the 83rd of 400 negatives.
+    # With a risk of 2.5%, the cut-offs are the 5th of 100 positives and the 83rd of 400
+    # negatives.
     assert stats.binom.cdf(4, 100, 0.1) <= 0.025 < stats.binom.cdf(5, 100, 0.1)
     assert stats.binom.cdf(82, 400, 0.25) <= 0.025 < stats.binom.cdf(83, 400, 0.25)
     y = np.repeat([1, 0], [100, 400])
@@ -49,16 +50,25 @@ def test_cut_offs_that_crossed_are_counted_as_they_fell():
 
 def test_a_patient_counts_once_by_their_worst_row():
     p = [0.1, 0.9, 0.1, 0.9, 0.1, 0.5, 0.1]
-    cases = Predictions.binary(p, 0.5, [1, 1, 0, 0, 0, 0, 0], groups=[0, 0, 1, 1, 2, 2, 3])
+    cases = Predictions.binary(
+        p, 0.5, [1, 1, 0, 0, 0, 0, 0], groups=[0, 0, 1, 1, 2, 2, 3]
+    )
     flow = counted_flow(Cutoffs(0.2, 0.8), cases, np.ones(7, bool))
     assert flow.per_thousand().tolist() == [[250, 250, 250], [250, 0, 0]]
-    assert flow.among_cleared == pytest.approx((0.5, *stats.binomtest(1, 2).proportion_ci()))
+    assert flow.among_cleared == pytest.approx(
+        (0.5, *stats.binomtest(1, 2).proportion_ci())
+    )
 
 
 def test_a_number_is_cut_at_the_cohorts_quartiles():
     age = Feature.of("age", pd.Series(np.arange(101.0)), missing=[], is_percent=False)
     (found,) = bands(np.array([[25], [26], [75], [76], [np.nan]]), [age]).values()
-    assert found[:4].tolist() == ["up to 25", "over 25, up to 50", "over 50, up to 75", "over 75"]
+    assert found[:4].tolist() == [
+        "up to 25",
+        "over 25, up to 50",
+        "over 50, up to 75",
+        "over 75",
+    ]
     assert pd.isna(found[4])
 
 
@@ -81,7 +91,10 @@ def test_a_feature_that_the_model_ignores_loses_nothing():
     rng = np.random.default_rng(0)
     values = rng.random((4000, 2))
     lost = permutation_importance(
-        lambda rows: rows[:, 1], values, 1 * (values[:, 1] > 0.8), names=["noise", "marker"]
+        lambda rows: rows[:, 1],
+        values,
+        1 * (values[:, 1] > 0.8),
+        names=["noise", "marker"],
     )
     # From an AUROC of 1 to that of chance.
     assert lost.to_dict() == {"marker": pytest.approx(0.5, abs=0.05), "noise": 0}

@@ -1,4 +1,6 @@
-"""One table, saved in every format and spelling, gives one list or a refusal that says why."""
+"""One table, saved in every format and spelling, gives one list or a refusal that says
+why.
+"""
 
 import shutil
 from pathlib import Path
@@ -16,7 +18,18 @@ from deferlab.files.reading import read_table
 from deferlab.model.model_file import save_model
 from deferlab.model.training import fit_model
 
-FORMATS = ["csv", "semicolons", "tsv", "bars", "utf-16", "csv.gz", "zip", "xlsx", "parquet", "dta"]
+FORMATS = [
+    "csv",
+    "semicolons",
+    "tsv",
+    "bars",
+    "utf-16",
+    "csv.gz",
+    "zip",
+    "xlsx",
+    "parquet",
+    "dta",
+]
 TRUTHS = [("no", "yes"), ("N", "Y"), ("FALSE", "TRUE"), (0, 1), (False, True)]
 
 
@@ -33,11 +46,15 @@ def patients(n, seed):
         }
     )
     table["bilirubin"] = table["bilirubin"].mask(rng.random(n) < 0.1)
-    return table.assign(died=(rng.random(n) < 0.2 + 0.4 * table["diabetes"]).astype(int))
+    return table.assign(
+        died=(rng.random(n) < 0.2 + 0.4 * table["diabetes"]).astype(int)
+    )
 
 
 def spelt(table, truth):
-    return table.assign(**{c: table[c].map(dict(enumerate(truth))) for c in ("diabetes", "died")})
+    return table.assign(
+        **{c: table[c].map(dict(enumerate(truth))) for c in ("diabetes", "died")}
+    )
 
 
 def saved(table, kind, rng):
@@ -46,10 +63,18 @@ def saved(table, kind, rng):
     table = table[["operation", *rng.permutation(table.columns[1:])]]
     table = table.rename(columns=[str, str.upper, str.title][rng.integers(3)])
     if kind in ("parquet", "dta"):
-        table = table.astype(dict.fromkeys(table.select_dtypes(float), rng.choice(["f4", "f8"])))
+        table = table.astype(
+            dict.fromkeys(table.select_dtypes(float), rng.choice(["f4", "f8"]))
+        )
     if kind in ("xlsx", "parquet", "dta"):
-        writer = {"xlsx": table.to_excel, "parquet": table.to_parquet, "dta": table.to_stata}[kind]
-        writer(name := f"in.{kind}", **{"write_index" if kind == "dta" else "index": False})
+        writer = {
+            "xlsx": table.to_excel,
+            "parquet": table.to_parquet,
+            "dta": table.to_stata,
+        }[kind]
+        writer(
+            name := f"in.{kind}", **{"write_index" if kind == "dta" else "index": False}
+        )
         return name
     options = {
         "semicolons": {"sep": ";", "decimal": ","},
@@ -60,7 +85,9 @@ def saved(table, kind, rng):
     name = f"in.{kind}" if kind in ("csv.gz", "zip") else "in.csv"
     blank = rng.choice(["", "NA", "."])
     ending = rng.choice(["\n", "\r\n"])
-    table.to_csv(name, index=False, na_rep=str(blank), lineterminator=str(ending), **options)
+    table.to_csv(
+        name, index=False, na_rep=str(blank), lineterminator=str(ending), **options
+    )
     return name
 
 
@@ -73,7 +100,9 @@ def stored(tmp_path_factory):
     folder = tmp_path_factory.mktemp("any_file")
     spelt(patients(400, 0), TRUTHS[0]).to_csv(folder / "past.csv", index=False)
     cohort = entry(folder / "past.csv")
-    save_model(fit_model(CohortData.read(cohort), [Recipe("logistic", {})]), folder / "m")
+    save_model(
+        fit_model(CohortData.read(cohort), [Recipe("logistic", {})]), folder / "m"
+    )
     return folder / "m"
 
 
@@ -90,9 +119,16 @@ def test_the_same_patients_ids_and_risks(run, stored, kind, seed):
     listed = read_table("list.parquet", [], 99)
     assert listed.text("mrn").tolist() == table["mrn"].tolist()
     expected = load_model("m").predict(spelt(table, TRUTHS[0]))["probability"]
-    assert listed.numbers("probability").tolist() == pytest.approx(expected.tolist(), abs=1e-12)
+    assert listed.numbers("probability").tolist() == pytest.approx(
+        expected.tolist(), abs=1e-12
+    )
 
-    assert run(f"triage {file} --probability risk --tau 0.3 --capacity 2 --out list.xlsx")[0] == 0
+    assert (
+        run(f"triage {file} --probability risk --tau 0.3 --capacity 2 --out list.xlsx")[
+            0
+        ]
+        == 0
+    )
     listed = read_table("list.xlsx", ["mrn"], 99)
     assert listed.text("mrn").tolist() == table["mrn"].tolist()
     assert listed.numbers("risk").tolist() == table["risk"].tolist()
@@ -118,14 +154,19 @@ NEW = spelt(patients(50, 9), TRUTHS[0]).dropna()
     ],
 )
 def test_another_unit_is_refused_with_both_ranges(stored, column, values, rows):
-    with pytest.raises(InputError, match=rf"{column}.* runs from .* in the cohort from [\d.]+ to"):
+    with pytest.raises(
+        InputError, match=rf"{column}.* runs from .* in the cohort from [\d.]+ to"
+    ):
         load_model(stored).predict(NEW.assign(**{column: values})[:rows])
 
 
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"ejection": "55 %"}, "'55 %' has a % sign, and training had plain numbers from 0 to 79"),
+        (
+            {"ejection": "55 %"},
+            "'55 %' has a % sign, and training had plain numbers from 0 to 79",
+        ),
         ({"operation": "lobectomy"}, "It holds 'lobectomy', and training saw only"),
         ({"operation": "#REF!"}, "is a formula's error"),
     ],
@@ -142,7 +183,9 @@ def test_codes_of_1_and_2_are_not_taken_for_yes_and_no(stored):
 
 def test_percentages_above_100_are_read_as_in_training(tmp_path):
     table = patients(200, 0).dropna()
-    table.assign(ejection=(2 * table["ejection"]).astype(str) + "%").to_csv(tmp_path / "past.csv")
+    table.assign(ejection=(2 * table["ejection"]).astype(str) + "%").to_csv(
+        tmp_path / "past.csv"
+    )
     cohort = entry(tmp_path / "past.csv")
     model = fit_model(CohortData.read(cohort), [Recipe("logistic", {})])
     # The cohort's diabetes was a number, 0 or 1.

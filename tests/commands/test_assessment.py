@@ -29,7 +29,9 @@ def resamples(count, seed=42):
 
 
 def test_two_reviews_save_more_by_h_tau_than_by_ccr():
-    """Each patient stands for a positive and a negative, in the proportion of their probability."""
+    """Each patient stands for a positive and a negative, in the proportion of their
+    probability.
+    """
     p = np.array([0.02, 0.04, 0.19, 0.55])
     cases = Predictions.binary(p, 0.1, [0, 0, 0, 1])
     saving = np.minimum(p / 0.1, (1 - p) / 0.9)
@@ -53,25 +55,41 @@ def test_a_subgroup_is_a_split_of_the_one_list(rates):
         ]
         found = table.loc[("h_tau_ccr", level), ["missed", "false_alarms", "reviewed"]]
         assert found.tolist() == expected
-    assert abs(table.loc[("h_total", ""), "reviewed"] - deferred.sum()) <= (rates[0] == rates[1])
+    assert abs(table.loc[("h_total", ""), "reviewed"] - deferred.sum()) <= (
+        rates[0] == rates[1]
+    )
 
 
 def test_shares_have_exact_intervals_and_differences_a_plain_bootstraps():
     assessment = Assessment({"p": CASES}, resamples=200)
-    missed = {m: (Y == 1) & (P < TAU) & ~defer(P, TAU, 0.3, m) for m in ("h_total", "h_tau_ccr")}
+    missed = {
+        m: (Y == 1) & (P < TAU) & ~defer(P, TAU, 0.3, m)
+        for m in ("h_total", "h_tau_ccr")
+    }
 
     def shares(method, among):
-        return np.array([(missed[method] & among)[r].sum() / (Y * among)[r].sum() for r in draws])
+        return np.array(
+            [(missed[method] & among)[r].sum() / (Y * among)[r].sum() for r in draws]
+        )
 
     draws = resamples(200)
-    row = decisions(assessment).loc[("h_total", "f"), ["missed_share_low", "missed_share_high"]]
-    exact = binomtest(missed["h_total"][SEX == "f"].sum(), Y[SEX == "f"].sum()).proportion_ci()
+    row = decisions(assessment).loc[
+        ("h_total", "f"), ["missed_share_low", "missed_share_high"]
+    ]
+    exact = binomtest(
+        missed["h_total"][SEX == "f"].sum(), Y[SEX == "f"].sum()
+    ).proportion_ci()
     assert row.tolist() == pytest.approx(list(exact))
     pair = assessment.tables.differences.query(
-        "method == 'h_tau_ccr' and versus_method == 'h_total' and measure == 'missed_share'"
+        "method == 'h_tau_ccr' and versus_method == 'h_total' and measure == "
+        "'missed_share'"
     )
-    expected = np.percentile(shares("h_tau_ccr", True) - shares("h_total", True), [2.5, 97.5])
-    assert pair[["difference_low", "difference_high"]].iloc[0].tolist() == pytest.approx(expected)
+    expected = np.percentile(
+        shares("h_tau_ccr", True) - shares("h_total", True), [2.5, 97.5]
+    )
+    assert pair[["difference_low", "difference_high"]].iloc[
+        0
+    ].tolist() == pytest.approx(expected)
 
 
 def test_no_misses_in_a_sample_is_not_certainty():
@@ -81,7 +99,9 @@ def test_no_misses_in_a_sample_is_not_certainty():
 
 
 def test_a_reviewer_adds_expected_errors():
-    table = decisions(Assessment({"p": CASES}, [1, 1], reviewer=Reviewer(0.9, 0.8), resamples=5))
+    table = decisions(
+        Assessment({"p": CASES}, [1, 1], reviewer=Reviewer(0.9, 0.8), resamples=5)
+    )
     row = table.loc[("h_tau", ""), ["missed_share", "false_alarm_share"]]
     assert row.tolist() == pytest.approx([0.1, 0.2])
 
@@ -89,7 +109,8 @@ def test_a_reviewer_adds_expected_errors():
 def test_net_benefit_with_no_deferral_is_the_decision_curves():
     curve = Assessment({"p": CASES}).decision_curve.query("method == 'none'")
     expected = [
-        (Y[t <= P].sum() - (1 - Y)[t <= P].sum() * t / (1 - t)) / N for t in curve["threshold"]
+        (Y[t <= P].sum() - (1 - Y)[t <= P].sum() * t / (1 - t)) / N
+        for t in curve["threshold"]
     ]
     assert curve["net_benefit"].tolist() == pytest.approx(expected)
 
@@ -97,15 +118,22 @@ def test_net_benefit_with_no_deferral_is_the_decision_curves():
 def test_models_are_compared_on_the_same_resamples():
     models = {"p": CASES, "noisy": Predictions.binary(NOISY, TAU, Y)}
     table = Assessment(models, resamples=40).accuracy.set_index(["model", "measure"])
-    assert table.loc[("noisy", "auroc"), "estimate"] == pytest.approx(roc_auc_score(Y, NOISY))
-    assert table.loc[("p", "brier"), "estimate"] == pytest.approx(brier_score_loss(Y, P))
-    gaps = [roc_auc_score(Y[r], NOISY[r]) - roc_auc_score(Y[r], P[r]) for r in resamples(40)]
+    assert table.loc[("noisy", "auroc"), "estimate"] == pytest.approx(
+        roc_auc_score(Y, NOISY)
+    )
+    assert table.loc[("p", "brier"), "estimate"] == pytest.approx(
+        brier_score_loss(Y, P)
+    )
+    gaps = [
+        roc_auc_score(Y[r], NOISY[r]) - roc_auc_score(Y[r], P[r]) for r in resamples(40)
+    ]
     found = table.loc[("noisy", "auroc"), ["difference_low", "difference_high"]]
     assert found.tolist() == pytest.approx(np.percentile(gaps, [2.5, 97.5]))
 
 
 def test_a_winner_is_named_only_where_the_interval_says_so():
-    # Entropy reviews the 30 sure positives, and H_tau the 30 false alarms just past the threshold.
+    # Entropy reviews the 30 sure positives, and H_tau the 30 false alarms just past the
+    # threshold.
     p = np.repeat([0.01, 0.11, 0.5], [40, 30, 30])
     y = np.repeat([0, 0, 1], [40, 30, 30])
     clear = verdicts.findings(Assessment({"p": Predictions.binary(p, 0.1, y)}), "p")

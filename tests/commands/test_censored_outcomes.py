@@ -1,4 +1,6 @@
-"""Outcomes with censoring, through `fit`, `cutoffs`, `evaluate`, `monitor` and a cohort's entry."""
+"""Outcomes with censoring, through `fit`, `cutoffs`, `evaluate`, `monitor` and a
+cohort's entry.
+"""
 
 import html
 import json
@@ -33,7 +35,9 @@ def patients(n=3000, seed=0, case="a competing event"):
 
 @pytest.fixture(autouse=True)
 def _cohort(run, monkeypatch):
-    monkeypatch.setattr(command, "default_recipes", lambda search: [Recipe("logistic", {})])
+    monkeypatch.setattr(
+        command, "default_recipes", lambda search: [Recipe("logistic", {})]
+    )
     patients().drop(columns="truth").to_csv("c.csv", index=False)
 
 
@@ -45,14 +49,18 @@ def test_the_page_says_who_was_left_out_and_what_the_promise_assumes(run):
     assert run(FIT)[0] == 0
     table = patients()
     n_censored = ((table["status"] == "censored") & (table["weeks"] < 52)).sum()
-    assert f"Of 3,000 patients, {n_censored:,} were censored before the horizon." in page()
     assert (
-        "With about 95% confidence, at most 10% of the patients who have the event by the horizon "
-        "are cleared, and at most 25% of the others are flagged, if the length of follow-up is "
-        "unrelated to a patient's risk."
+        f"Of 3,000 patients, {n_censored:,} were censored before the horizon." in page()
+    )
+    assert (
+        "With about 95% confidence, at most 10% of the patients who have the event by "
+        "the horizon are cleared, and at most 25% of the others are flagged, if the "
+        "length of follow-up is unrelated to a patient's risk."
     ) in page()
     known_as = load_model("c.model").cutoffs.id
-    table.drop(columns="truth").sample(frac=1, random_state=0).to_csv("c.csv", index=False)
+    table.drop(columns="truth").sample(frac=1, random_state=0).to_csv(
+        "c.csv", index=False
+    )
     run(FIT)
     assert load_model("c.model").cutoffs.id == known_as
 
@@ -108,7 +116,9 @@ def test_a_fault_in_the_follow_up_is_named(run, kind, edit, old, new, cause):
     table.to_csv("c.csv", index=False)
     commands = {
         "fit": FIT,
-        "cutoffs": f"cutoffs c.csv {TIMED} --probability truth --missed 0.1 --out c.json",
+        "cutoffs": (
+            f"cutoffs c.csv {TIMED} --probability truth --missed 0.1 --out c.json"
+        ),
         "evaluate": f"evaluate c.csv {TIMED} --probability truth --out out",
     }
     assert cause in run(commands[kind].replace(old, new) if old else commands[kind])[0]
@@ -119,7 +129,8 @@ def test_a_column_of_censoring_needs_its_positive_label_and_is_not_flipped(run):
     table["CNSR"] = 1 * (table.pop("status") == "censored")
     table.drop(columns="truth").to_csv("c.csv", index=False)
     fit = (
-        "fit c.csv --outcome CNSR --time weeks --horizon 52 --id patient --missed 10% --out c.model"
+        "fit c.csv --outcome CNSR --time weeks --horizon 52 --id patient --missed 10% "
+        "--out c.model"
     )
     assert "'CNSR' is named for censoring" in run(fit)[0]
     run(f"{fit} --positive 0")
@@ -129,7 +140,10 @@ def test_a_column_of_censoring_needs_its_positive_label_and_is_not_flipped(run):
     new.assign(day=pd.Timestamp("2027-01-01")).to_csv("new.csv", index=False)
     run("predict c.model new.csv --out list.csv")
     run(f"{MONITOR} --outcome truth --at-horizon")
-    assert json.loads(Path("w/monitor.json").read_text())["missed"]["watched"] == new["truth"].sum()
+    assert (
+        json.loads(Path("w/monitor.json").read_text())["missed"]["watched"]
+        == new["truth"].sum()
+    )
 
 
 @pytest.mark.parametrize("fault", ["short follow-up", "dependent follow-up"])
@@ -140,7 +154,10 @@ def test_external_rows_that_fail_a_check_leave_the_limits_untested(run, fault):
     later.to_csv("later.csv", index=False)
     status, printed = run(f"{FIT} --external later.csv")
     assert status == 0
-    assert "The limits are not yet tested.\nThe external patients cannot test the rule" in printed
+    assert (
+        "The limits are not yet tested.\nThe external patients cannot test the rule"
+        in printed
+    )
     assert "estimated from the" in page()
 
 
@@ -154,9 +171,13 @@ def test_external_rows_get_a_draw_of_their_own(run):
 
 
 def test_cutoffs_and_evaluate_keep_the_same_fair_sample(run):
-    table = patients(8000).assign(risk=lambda rows: expit(1.4 * rows["severity"] - 1.8).round(5))
+    table = patients(8000).assign(
+        risk=lambda rows: expit(1.4 * rows["severity"] - 1.8).round(5)
+    )
     table.to_csv("risks.csv", index=False)
-    printed = run(f"cutoffs risks.csv {TIMED} --probability risk --missed 10% --out c.json")[1]
+    printed = run(
+        f"cutoffs risks.csv {TIMED} --probability risk --missed 10% --out c.json"
+    )[1]
     assert "With about 95% confidence" in printed
     cutoffs = load_cutoffs("c.json")
     assert cutoffs.basis.positives / cutoffs.basis.patients == pytest.approx(
@@ -164,16 +185,23 @@ def test_cutoffs_and_evaluate_keep_the_same_fair_sample(run):
     )
 
     table[::-1].to_csv("again.csv", index=False)
-    evaluate = "evaluate again.csv --outcome status --probability risk --cutoffs c.json --out out"
+    evaluate = (
+        "evaluate again.csv --outcome status --probability risk --cutoffs c.json --out "
+        "out"
+    )
     assert "Name the column of times with --time" in run(evaluate)[0]
     assert "horizon is 52" in run(f"{evaluate} --time weeks --horizon 26")[0]
     n = f"{cutoffs.basis.patients:,}"
-    assert f"Of the {n} rows, {n} set the cut-offs" in run(f"{evaluate} --time weeks")[1]
+    assert (
+        f"Of the {n} rows, {n} set the cut-offs" in run(f"{evaluate} --time weeks")[1]
+    )
 
 
 def test_evaluate_gives_no_verdict_where_follow_up_depends_on_the_risk(run):
     run(FIT)
-    patients(seed=1, case="the sicker are censored sooner").to_csv("new.csv", index=False)
+    patients(seed=1, case="the sicker are censored sooner").to_csv(
+        "new.csv", index=False
+    )
     run("predict c.model new.csv --out list.csv")
     flags = "--outcome status --time weeks --probability probability --resamples 20"
     printed = run(f"evaluate list.csv {flags} --cutoffs c.model --out out")[1]
@@ -195,7 +223,10 @@ def test_the_monitor_takes_the_rules_horizon_and_leaves_the_lost_blank(run, sour
     n_positive = ((new["status"] == "event") & (new["weeks"] <= 52)).sum()
     assert status == 4
     assert f"{n_lost} of 1,000 outcomes are still blank" in printed
-    assert json.loads(Path("w/monitor.json").read_text())["missed"]["watched"] == n_positive
+    assert (
+        json.loads(Path("w/monitor.json").read_text())["missed"]["watched"]
+        == n_positive
+    )
 
 
 def test_dropping_the_censored_keeps_every_event_and_gives_targets():
@@ -205,16 +236,25 @@ def test_dropping_the_censored_keeps_every_event_and_gives_targets():
     keys |= {"positive": "event", "negative": "censored", "competing": "competing"}
     cohort = CohortData.read(Cohort.model_validate(keys))
     assert (
-        cohort.dataset.label.sum() == ((table["status"] == "event") & (table["weeks"] <= 52)).sum()
+        cohort.dataset.label.sum()
+        == ((table["status"] == "event") & (table["weeks"] <= 52)).sum()
     )
     shown = repr(fit_model(cohort, [Recipe("logistic", {})]))
     assert "The targets are that" in shown
     assert "confidence" not in shown
 
 
-@pytest.mark.skipif(not CIRRHOSIS.exists(), reason="the cirrhosis file is not part of the project")
+@pytest.mark.skipif(
+    not CIRRHOSIS.exists(), reason="the cirrhosis file is not part of the project"
+)
 def test_the_risk_of_cirrhosis_is_not_inflated():
-    keys = {"name": "c", "file": str(CIRRHOSIS), "id": "ID", "time": "N_Days", "event": "Status"}
+    keys = {
+        "name": "c",
+        "file": str(CIRRHOSIS),
+        "id": "ID",
+        "time": "N_Days",
+        "event": "Status",
+    }
     keys |= {"horizon": 1826, "positive": "D", "negative": "C", "competing": "CL"}
     # Kaplan-Meier gives 0.297, and dropping the censored 0.369.
     assert CohortData.read(Cohort.model_validate(keys)).dataset.tau == pytest.approx(

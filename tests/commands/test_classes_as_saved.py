@@ -30,17 +30,23 @@ def augrc(method):
 
 
 def augrc_by_hand(is_wrong, uncertainty):
-    """The area under the errors so far, with the most certain answers first and no ties."""
+    """The area under the errors so far, with the most certain answers first and no
+    ties.
+    """
     errors = np.r_[0, is_wrong[np.argsort(uncertainty)].cumsum()]
     return np.trapezoid(errors) / len(is_wrong) ** 2
 
 
-@pytest.mark.parametrize("shown", [np.exp, lambda x: 1 + np.exp(x / 20) * 1e-11, lambda x: x])
+@pytest.mark.parametrize(
+    "shown", [np.exp, lambda x: 1 + np.exp(x / 20) * 1e-11, lambda x: x]
+)
 def test_a_users_column_ties_only_where_it_is_equal(run, shown):
     rng = np.random.default_rng(0)
     log_chance = -rng.permutation(60).astype(float)
     right = rng.random(60) < expit(log_chance / 10 + 3)
-    pd.DataFrame({"right": right, "sure": shown(log_chance)}).to_csv("t.csv", index=False)
+    pd.DataFrame({"right": right, "sure": shown(log_chance)}).to_csv(
+        "t.csv", index=False
+    )
     run(f"{ANSWERS} --confidence sure")
     assert augrc("sure") == pytest.approx(augrc_by_hand(~right, -log_chance))
     deferred = defer(np.full(60, 0.3), 0.5, 0.75, Method("mine", shown(log_chance)))
@@ -54,7 +60,9 @@ def test_a_very_sure_network_keeps_its_ranking(run):
     ordered = np.sort(logits * 60, axis=1)
     others = np.exp(ordered[:, :-1] - ordered[:, -1:]).sum(axis=1)
     assert (others < 1e-17).mean() > 0.5
-    assert augrc("neg_msp") == pytest.approx(augrc_by_hand(logits.argmax(axis=1) != label, others))
+    assert augrc("neg_msp") == pytest.approx(
+        augrc_by_hand(logits.argmax(axis=1) != label, others)
+    )
     scores = decompose([softmax(logits * 60, axis=1)] * 3)
     np.testing.assert_allclose(scores["neg_msp"], others / (1 + others), rtol=1e-9)
     assert not scores["mi"].any()
@@ -67,7 +75,10 @@ def test_columns_in_another_order_are_refused_wherever_classes_are_read(run, ord
     save(p, label)
     cause = f"if they are the classes {', '.join(map(str, order))}, in that order"
     assert cause in run(f"{CLASSES} p_*")[0]
-    setting = "cutoffs t.csv --outcome grade --classes p_* --positive 1 --missed 0.2 --out c.json"
+    setting = (
+        "cutoffs t.csv --outcome grade --classes p_* --positive 1 --missed 0.2 --out "
+        "c.json"
+    )
     assert cause in run(setting)[0]
     with pytest.raises(InputError, match=cause):
         decompose([p, p], labels=label)
@@ -81,15 +92,30 @@ def test_columns_in_another_order_are_refused_wherever_classes_are_read(run, ord
         (["mild", "moderate", "most"], ".pred_{}", ".pred_class", ".pred_*"),
         (["0", "1", "2"], "p{}", "predict", "p*"),
         (["low", "mid", "top"], "Prob[{}]", "Most likely", "Prob[*]"),
-        (["mild", "more", "most"], "p_{}", "answer", "p_mild --classes p_more --classes p_most"),
-        (["a", "b", "c"], "{}_prob", "answer", "a_prob --classes b_prob --classes c_prob"),
+        (
+            ["mild", "more", "most"],
+            "p_{}",
+            "answer",
+            "p_mild --classes p_more --classes p_most",
+        ),
+        (
+            ["a", "b", "c"],
+            "{}_prob",
+            "answer",
+            "a_prob --classes b_prob --classes c_prob",
+        ),
     ],
 )
 def test_the_columns_of_other_programs_can_be_named(run, names, header, answer, flags):
     logits, label = outputs(3)
     p = softmax(logits, axis=1)
     names = np.array(names)
-    save(p, names[label], list(map(header.format, names)), **{answer: names[p.argmax(axis=1)]})
+    save(
+        p,
+        names[label],
+        list(map(header.format, names)),
+        **{answer: names[p.argmax(axis=1)]},
+    )
     assert run(f"{CLASSES} {flags}")[0] == 0
     expected = augrc_by_hand(p.argmax(axis=1) != label, -p.max(axis=1))
     assert augrc("neg_msp") == pytest.approx(expected)
@@ -103,7 +129,9 @@ def test_sums_may_be_off_by_the_decimals_that_were_written_and_no_more(run):
     expected = augrc_by_hand(p.argmax(axis=1) != label, -p.max(axis=1))
     assert augrc("neg_msp") == pytest.approx(expected, abs=0.002)
     rounded = p.round(2).astype(np.float32)
-    np.testing.assert_allclose(Predictions(rounded).probabilities.sum(axis=1), 1, atol=1e-6)
+    np.testing.assert_allclose(
+        Predictions(rounded).probabilities.sum(axis=1), 1, atol=1e-6
+    )
     means = decompose([rounded, rounded]).filter(like="mean_")
     np.testing.assert_allclose(means.sum(axis=1), 1, atol=1e-6)
 
@@ -130,13 +158,19 @@ def test_a_score_works_alone_and_a_backward_one_leads_the_report(run):
     lead = "entropy ranks clearly worse than chance"
     assert run(f"{ANSWERS} --confidence entropy")[1].startswith(lead)
     assert lead in Path("out/report.html").read_text().split("<section")[1]
-    assert "two scores would be named" in run(f"{ANSWERS} --confidence entropy --score entropy")[0]
+    assert (
+        "two scores would be named"
+        in run(f"{ANSWERS} --confidence entropy --score entropy")[0]
+    )
 
 
 def test_a_score_named_like_anothers_queues_is_refused(run):
     logits, label = outputs()
     save(softmax(logits, axis=1), label, u=logits[:, 0], u_ccr=logits[:, 1])
-    assert "two scores would be named 'u_ccr'" in run(f"{CLASSES} p_* --score u --score u_ccr")[0]
+    assert (
+        "two scores would be named 'u_ccr'"
+        in run(f"{CLASSES} p_* --score u --score u_ccr")[0]
+    )
 
 
 @pytest.mark.parametrize("flags", ["--critical a,b,c", "--positive a,b --positive c"])
@@ -145,4 +179,6 @@ def test_a_class_with_a_comma_can_be_critical(run, flags):
     names = np.array(["none", "a,b", "c"])
     save(softmax(logits, axis=1), names[label], [f"p_{name}" for name in names])
     run(f"{CLASSES} p_* {flags}")
-    assert f"The {(label > 0).sum()} critical cases" in Path("out/report.html").read_text()
+    assert (
+        f"The {(label > 0).sum()} critical cases" in Path("out/report.html").read_text()
+    )

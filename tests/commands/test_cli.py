@@ -65,7 +65,10 @@ def test_evaluate_says_when_a_queue_is_empty(run, tmp_path):
 )
 def test_triage_keeps_the_users_columns_and_order(run, tmp_path, option, counts):
     p = RNG.permutation(np.r_[np.linspace(0.01, 0.14, 90), np.linspace(0.2, 0.9, 10)])
-    lines = ["ID;P", *(f"{k:03};{value:.4f}".replace(".", ",") for k, value in enumerate(p))]
+    lines = [
+        "ID;P",
+        *(f"{k:03};{value:.4f}".replace(".", ",") for k, value in enumerate(p)),
+    ]
     (tmp_path / "in.csv").write_text("\n".join(lines))
     assert run(f"{TRIAGE} {option}")[0] == 0
     written = (tmp_path / "out/list.csv").read_text().splitlines()
@@ -83,7 +86,9 @@ def test_added_columns_take_a_prefix_where_a_name_is_taken(run, tmp_path):
     assert (tmp_path / "out/list.csv").read_text().splitlines()[0] == header
 
 
-def test_one_column_is_written_with_commas_and_the_wrong_one_draws_a_warning(run, tmp_path):
+def test_one_column_is_written_with_commas_and_the_wrong_one_draws_a_warning(
+    run, tmp_path
+):
     (tmp_path / "in.csv").write_text("p\n0.5\n0.9\n0.7\n0.99\n0.6\n")
     assert "No probability is below 0.5" in run(f"{TRIAGE} --rate 0.4")[1]
     assert pd.read_csv("out/list.csv").shape == (5, 4)
@@ -101,7 +106,10 @@ def test_integer_ids_come_through_unchanged(run, tmp_path):
     ids = [1234567890123456789, 1234567890123456790, None]
     pq.write_table(pa.table({"id": ids, "p": [0.1, 0.2, 0.3]}), "in.parquet")
     for suffix in ("csv", "xlsx", "parquet"):
-        command = f"triage in.parquet --probability p --tau 0.2 --rate 0.5 --out list.{suffix}"
+        command = (
+            "triage in.parquet --probability p --tau 0.2 --rate 0.5 --out "
+            f"list.{suffix}"
+        )
         assert run(command)[0] == 0
     lines = (tmp_path / "list.csv").read_text().splitlines()
     assert [line.split(",")[0] for line in lines[1:]] == [*map(str, ids[:2]), ""]
@@ -114,7 +122,9 @@ def test_integer_ids_come_through_unchanged(run, tmp_path):
 
 def test_only_the_workflows_own_files_are_grouped_unasked(run):
     ward = np.arange(400) // 4
-    pooled = pd.DataFrame({"id": range(400), "label": Y, "mean": P, "variance": 0, "group": ward})
+    pooled = pd.DataFrame(
+        {"id": range(400), "label": Y, "mean": P, "variance": 0, "group": ward}
+    )
     pooled.to_parquet("theirs.parquet")
     Predictions.binary(P, 0.2, Y, groups=ward).write("ours.parquet", 0.2)
     for file, groups in (("ours.parquet", ward), ("theirs.parquet", None)):
@@ -137,10 +147,16 @@ def test_no_cell_becomes_a_formula(run, tmp_path):
     (tmp_path / "in.csv").write_text("=name,p\n=1+1,0.1\n@x,0.2\n-5,0.3\n-a,0.4\n")
     for suffix in ("csv", "xlsx", "parquet"):
         assert run(f"{TRIAGE} --rate 0.5 --out out/list.{suffix}")[0] == 0
-    as_csv = [line.split(",")[0] for line in (tmp_path / "out/list.csv").read_text().splitlines()]
+    as_csv = [
+        line.split(",")[0]
+        for line in (tmp_path / "out/list.csv").read_text().splitlines()
+    ]
     assert as_csv == ["'=name", "'=1+1", "'@x", "-5", "'-a"]
     cells = load_workbook("out/list.xlsx").active["A"]
-    assert [(cell.value, cell.data_type) for cell in cells[:2]] == [("=name", "s"), ("=1+1", "s")]
+    assert [(cell.value, cell.data_type) for cell in cells[:2]] == [
+        ("=name", "s"),
+        ("=1+1", "s"),
+    ]
     assert pd.read_parquet("out/list.parquet")["=name"][0] == "=1+1"
 
 
@@ -182,7 +198,9 @@ def test_no_cell_becomes_a_formula(run, tmp_path):
         (None, "decompose in.csv --out out", "not a whole .npy"),
     ],
 )
-def test_bad_input_gets_one_line_and_overwrites_nothing(run, tmp_path, content, command, cause):
+def test_bad_input_gets_one_line_and_overwrites_nothing(
+    run, tmp_path, content, command, cause
+):
     if content:
         (tmp_path / "in.csv").write_text(content)
     (tmp_path / "out").mkdir()
@@ -195,7 +213,8 @@ def test_bad_input_gets_one_line_and_overwrites_nothing(run, tmp_path, content, 
 
 
 @pytest.mark.parametrize(
-    ("header", "options"), [("", "--critical 2"), ("A title\nlabel\n", "--critical 1,2"), ("", "")]
+    ("header", "options"),
+    [("", "--critical 2"), ("A title\nlabel\n", "--critical 1,2"), ("", "")],
 )
 def test_decompose(run, tmp_path, header, options):
     np.save("members.npy", RNG.dirichlet([3, 2, 1], (5, 60)).astype(np.float32))
@@ -205,7 +224,9 @@ def test_decompose(run, tmp_path, header, options):
     )
     assert status == 0
     assert "Recommended policy" in printed
-    expected = {"mi", "c_sum", "c_0", "rho_2"} | ({"c_crit_max", "cbec"} if options else set())
+    expected = {"mi", "c_sum", "c_0", "rho_2"} | (
+        {"c_crit_max", "cbec"} if options else set()
+    )
     assert expected <= set(pd.read_csv("out/scores.csv"))
     assert pd.read_csv("out/classes.csv")["cases"].tolist() == [20, 20, 20]
     assert "Error signatures" in (tmp_path / "out/report.html").read_text()
@@ -225,5 +246,7 @@ def test_a_pickle_is_never_loaded(run, tmp_path):
     np.save("objects.npy", np.array([Tripwire()]), allow_pickle=True)
     (tmp_path / "plain.npy").write_bytes(pickle.dumps(Tripwire()))
     for name in ("objects.npy", "plain.npy"):
-        assert "pickled arrays are never loaded" in run(f"decompose {name} --out out")[0]
+        assert (
+            "pickled arrays are never loaded" in run(f"decompose {name} --out out")[0]
+        )
     assert not (tmp_path / "unpickled").exists()

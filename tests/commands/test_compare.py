@@ -16,14 +16,18 @@ COHORT = replace(generate(Condition(200, 0.3, 1.0)), name="Ours")
 RATES = [0, 0.25, 0.5]
 
 
-def results(folder, dataset=COHORT, *, name="ours", feature=0, tested=slice(None), **settings):
+def results(
+    folder, dataset=COHORT, *, name="ours", feature=0, tested=slice(None), **settings
+):
     """Its model is a logistic curve of one feature."""
     dataset.write(f"{folder}/data/{name}.parquet")
     p = expit(dataset.features.iloc[tested, feature].to_numpy() - 1)
     ids = dataset.features.index[tested].to_numpy()
     pooled = Predictions.binary(p, dataset.tau, dataset.label[tested], ids=ids)
     pooled.write(f"{folder}/pooled/{name}.parquet", dataset.tau)
-    write_json({"rates": RATES, "search": {"folds": 3}} | settings, f"{folder}/settings.json")
+    write_json(
+        {"rates": RATES, "search": {"folds": 3}} | settings, f"{folder}/settings.json"
+    )
     made = {"commit": "abc", "versions": {}, "datasets": {name: dataset.name}}
     write_json(made, f"{folder}/provenance.json")
     return pooled
@@ -58,7 +62,9 @@ def test_the_intervals_equal_a_plain_paired_bootstrap(run):
     run("compare a b --out out --resamples 200 --seed 3")
 
     def difference(rows):
-        before, after = (augrc_under_entropy(r.y[rows], r.p[rows], 0.3) for r in (first, second))
+        before, after = (
+            augrc_under_entropy(r.y[rows], r.p[rows], 0.3) for r in (first, second)
+        )
         return after - before
 
     rng = np.random.default_rng(3)
@@ -66,12 +72,16 @@ def test_the_intervals_equal_a_plain_paired_bootstrap(run):
     expected = [difference(np.arange(200)), *np.percentile(resampled, [2.5, 97.5])]
     found = differences().loc["sweep", "h_total", "augrc"].filter(like="difference")
     assert found.tolist() == pytest.approx(expected, abs=1e-9)
-    assert pd.read_csv("out/settings.csv").to_numpy().tolist() == [["search.folds", 3, 5]]
+    assert pd.read_csv("out/settings.csv").to_numpy().tolist() == [
+        ["search.folds", 3, 5]
+    ]
 
 
 def test_patients_are_matched_by_id_among_those_whom_both_runs_tested(run):
     results("a", tested=slice(20, None))
-    backwards = replace(COHORT, features=COHORT.features[::-1], label=COHORT.label[::-1])
+    backwards = replace(
+        COHORT, features=COHORT.features[::-1], label=COHORT.label[::-1]
+    )
     results("b", backwards, tested=slice(30, None))
     run("compare a b --out out --resamples 20")
     assert set(differences()["patients"]) == {150}
@@ -90,8 +100,14 @@ def test_a_run_without_some_features_has_the_same_patients(run):
     [
         ({"label": COHORT.label[::-1]}, "the outcomes differ"),
         ({"features": COHORT.features + 1}, "most of the features differ"),
-        ({"features": COHORT.features.rename(index=lambda row: f"x{row}")}, "the IDs differ"),
-        ({"features": COHORT.features[1:], "label": COHORT.label[1:]}, "and the other 199"),
+        (
+            {"features": COHORT.features.rename(index=lambda row: f"x{row}")},
+            "the IDs differ",
+        ),
+        (
+            {"features": COHORT.features[1:], "label": COHORT.label[1:]},
+            "and the other 199",
+        ),
     ],
 )
 def test_other_patients_get_curves_and_no_differences(run, changes, reason):

@@ -50,10 +50,22 @@ def test_the_aurocs_are_scikit_learns_on_scores_by_hand(run):
         values = np.r_[familiar[score], shifted[score]]
         expected = roc_auc_score(np.arange(140) >= 90, values)
         assert row["auroc"] == pytest.approx(expected, abs=1e-9)
-        assert row["ratio"] == pytest.approx(shifted[score].mean() / familiar[score].mean())
+        assert row["ratio"] == pytest.approx(
+            shifted[score].mean() / familiar[score].mean()
+        )
     assert f"is {table.at['mi', 'auroc']:.3f} by MI" in output
-    drawn = {path.stem for path in Path("out/figures").glob("*.png") if path.stat().st_size > 5000}
-    assert drawn == {"agreement", "skewness", "confusion", "shift_scores", "shift_terms"}
+    drawn = {
+        path.stem
+        for path in Path("out/figures").glob("*.png")
+        if path.stat().st_size > 5000
+    }
+    assert drawn == {
+        "agreement",
+        "skewness",
+        "confusion",
+        "shift_scores",
+        "shift_terms",
+    }
 
 
 @pytest.mark.parametrize(
@@ -121,10 +133,16 @@ def test_the_figure_of_rho_counts_every_case_and_those_below_the_limit():
 def test_the_manuals_command_for_the_authors_samples(run):
     """Made-up arrays of the shape that the authors' repository is said to have."""
     page = (Path(__file__).parents[2] / "docs/papers-data.md").read_text()
-    command = page.split("```sh\ndeferlab decompose")[1].split("```")[0].replace("\\\n", "")
+    command = (
+        page.split("```sh\ndeferlab decompose")[1].split("```")[0].replace("\\\n", "")
+    )
     rng = np.random.default_rng(1)
     labels = rng.choice(4, 7948, p=[0.7, 0.08, 0.16, 0.06])
-    logits = 2 * np.eye(4)[labels] + rng.normal(size=(7948, 4)) + rng.normal(size=(30, 7948, 4)) / 3
+    logits = (
+        2 * np.eye(4)[labels]
+        + rng.normal(size=(7948, 4))
+        + rng.normal(size=(30, 7948, 4)) / 3
+    )
     members = np.exp(logits) / np.exp(logits).sum(axis=2, keepdims=True)
     np.save("mc_predictions.npy", members.astype(np.float32))
     np.save("y_true.npy", labels)

@@ -35,7 +35,9 @@ def patients(n=1200, seed=0):
         }
     )
     log_odds = -2.7 + 0.04 * (table["age"] - 65) + 2.5 * np.log(table["lactate"])
-    return table.assign(died=1 * (rng.random(n) < expit(log_odds + (table["ward"] == "intensive"))))
+    return table.assign(
+        died=1 * (rng.random(n) < expit(log_odds + (table["ward"] == "intensive")))
+    )
 
 
 @pytest.fixture(autouse=True)
@@ -46,16 +48,22 @@ def _cohort(run):
 @pytest.fixture
 def quickly(monkeypatch):
     """One logistic regression stands in for the ensemble."""
-    monkeypatch.setattr(command, "default_recipes", lambda search: [Recipe("logistic", {})])
+    monkeypatch.setattr(
+        command, "default_recipes", lambda search: [Recipe("logistic", {})]
+    )
 
 
 @pytest.fixture
 def never_trains(monkeypatch):
-    monkeypatch.setattr(command, "fit_model", lambda *a, **k: pytest.fail("it began to train"))
+    monkeypatch.setattr(
+        command, "fit_model", lambda *a, **k: pytest.fail("it began to train")
+    )
 
 
 def words_of(page):
-    text = re.sub(r"<style>.*?</style>|<[^>]+>", " ", Path(page).read_text(), flags=re.S)
+    text = re.sub(
+        r"<style>.*?</style>|<[^>]+>", " ", Path(page).read_text(), flags=re.S
+    )
     return " ".join(html.unescape(text).split())
 
 
@@ -64,7 +72,12 @@ def test_two_commands_take_a_cohort_to_a_list(run):
     status, printed = run(FIT)
     assert status == 0
     assert "With 95% confidence, at most 10% of the positives are cleared" in printed
-    assert {path.name for path in Path().iterdir()} == {"c.csv", "c.model", "c.patients", "c.html"}
+    assert {path.name for path in Path().iterdir()} == {
+        "c.csv",
+        "c.model",
+        "c.patients",
+        "c.html",
+    }
     patients(200, seed=1).drop(columns="died").to_csv("new.csv", index=False)
     assert run("predict c.model new.csv --out list.csv")[0] == 0
     assert set(pd.read_csv("list.csv")["decision"]) == {"clear", "review", "flag"}
@@ -109,18 +122,26 @@ def check_against_a_count(status, external, is_positive):
     with warnings.catch_warnings(action="ignore"):
         listed = model.predict(external, bare, accept=names)
     p = listed["probability"]
-    is_cleared = (p < model.cutoffs.low * (1 - 1e-6)) & (listed["deferlab_unfamiliar"] == "")
+    is_cleared = (p < model.cutoffs.low * (1 - 1e-6)) & (
+        listed["deferlab_unfamiliar"] == ""
+    )
     is_flagged = p > model.cutoffs.high * (1 + 1e-6)
     words = words_of("c.html")
     is_broken = False
-    for wrong, at_risk, limit in ((is_cleared, is_positive, 0.1), (is_flagged, ~is_positive, 0.25)):
+    for wrong, at_risk, limit in (
+        (is_cleared, is_positive, 0.1),
+        (is_flagged, ~is_positive, 0.25),
+    ):
         k = (wrong & at_risk).sum()
         assert f": {k} of {at_risk.sum()}, or " in words
         is_broken |= binomtest(k, at_risk.sum()).proportion_ci().low > limit
     assert status == (3 if is_broken else 0)
     for decided, rows in (("cleared", is_cleared), ("flagged", is_flagged)):
         if rows.any():
-            assert f"Of the {decided}, {is_positive[rows].mean():.1%} have the outcome" in words
+            assert (
+                f"Of the {decided}, {is_positive[rows].mean():.1%} have the outcome"
+                in words
+            )
     return is_broken
 
 
@@ -137,7 +158,9 @@ def test_the_page_and_the_status_agree_with_a_count(run, quickly, factor, is_bro
     assert ("may leave the site" in printed) != is_broken
 
 
-@pytest.mark.skipif(not HEART.exists(), reason="the heart-disease file is not part of the project")
+@pytest.mark.skipif(
+    not HEART.exists(), reason="the heart-disease file is not part of the project"
+)
 @pytest.mark.parametrize("place", range(4))
 def test_each_heart_disease_site_agrees_with_a_count(run, place):
     table = pd.read_csv(HEART, dtype=str)
@@ -218,7 +241,9 @@ def test_an_earlier_model_is_kept_with_its_page_and_its_patients(run, quickly):
     known_as = deferlab.load_model("c.model").id
     assert "is kept as" not in run(FIT)[1]
     assert f"kept as c.{known_as}.model" in run(f"{FIT} --drop age")[1]
-    assert {suffix: Path(f"c.{known_as}.{suffix}").read_bytes() for suffix in earlier} == earlier
+    assert {
+        suffix: Path(f"c.{known_as}.{suffix}").read_bytes() for suffix in earlier
+    } == earlier
     assert deferlab.load_model(f"c.{known_as}.model").training_rows.values
 
 
@@ -238,8 +263,15 @@ def test_ctrl_c_ends_in_a_line_and_leaves_the_earlier_model(run, quickly, monkey
 
 def test_codes_for_all_columns_and_for_one_add_up(run, quickly):
     run(f"{FIT} --missing 999 --missing lactate=0")
-    missing = {each.name: each.missing for each in deferlab.load_model("c.model").schema}
-    assert missing == {"age": ["999"], "lactate": ["0", "999"], "ward": ["999"], "site": ["999"]}
+    missing = {
+        each.name: each.missing for each in deferlab.load_model("c.model").schema
+    }
+    assert missing == {
+        "age": ["999"],
+        "lactate": ["0", "999"],
+        "ward": ["999"],
+        "site": ["999"],
+    }
 
 
 def test_a_users_text_stays_text_on_the_page(run, quickly):
@@ -255,24 +287,31 @@ def test_reasons_are_those_of_a_hand_calculation(run, quickly):
     new = patients(300, seed=1)
     new.loc[:4, ["age", "lactate", "ward"]] = 50, 0.5, "day clinic"
     new.to_csv("new.csv", index=False)
-    assert "are not causes" in run("predict c.model new.csv --reasons --out list.csv")[1]
+    assert (
+        "are not causes" in run("predict c.model new.csv --reasons --out list.csv")[1]
+    )
     listed = pd.read_csv("list.csv", keep_default_na=False)
 
     with zipfile.ZipFile("c.model") as file:
         n_folds = json.loads(file.read("model.json"))["learners"]["logistic"]["folds"]
         names = ("centre", "scale", "weights", "bias", "slope", "intercept")
         folds = [
-            {n: np.load(file.open(f"logistic/{k}/{n}.npy")) for n in names} for k in range(n_folds)
+            {n: np.load(file.open(f"logistic/{k}/{n}.npy")) for n in names}
+            for k in range(n_folds)
         ]
 
     def probability(age, lactate, ward):
         wards = [ward == "general", ward == "intensive"]
         scores = (
-            np.r_[([age, lactate] - f["centre"]) / f["scale"], wards] @ f["weights"] + f["bias"]
+            np.r_[([age, lactate] - f["centre"]) / f["scale"], wards] @ f["weights"]
+            + f["bias"]
             for f in folds
         )
         return np.mean(
-            [expit(f["slope"] * z + f["intercept"]) for f, z in zip(folds, scores, strict=True)]
+            [
+                expit(f["slope"] * z + f["intercept"])
+                for f, z in zip(folds, scores, strict=True)
+            ]
         )
 
     typical = {
@@ -284,9 +323,16 @@ def test_reasons_are_those_of_a_hand_calculation(run, quickly):
     for row in listed[5:].to_dict("records"):
         own = {name: row[name] for name in typical}
         rise = {
-            name: probability(**own) - probability(**own | {name: typical[name]}) for name in own
+            name: probability(**own) - probability(**own | {name: typical[name]})
+            for name in own
         }
-        raising = sorted((name for name in rise if rise[name] > 0), key=rise.get, reverse=True)
-        expected = "; ".join(f"{name} {own[name]}".removesuffix(".0") for name in raising)
-        assert row["deferlab_reasons"] == ("" if row["decision"] == "clear" else expected)
+        raising = sorted(
+            (name for name in rise if rise[name] > 0), key=rise.get, reverse=True
+        )
+        expected = "; ".join(
+            f"{name} {own[name]}".removesuffix(".0") for name in raising
+        )
+        assert row["deferlab_reasons"] == (
+            "" if row["decision"] == "clear" else expected
+        )
     assert listed["deferlab_reasons"].str.count(";").max() == 2

@@ -36,11 +36,15 @@ def test_one_miss_in_forty():
         [0.0006, 0.1316], abs=5e-5
     )
     # No one was flagged here, but someone could have been.
-    assert row["false_alarm_share_high"] == pytest.approx(binomtest(0, 10).proportion_ci().high)
+    assert row["false_alarm_share_high"] == pytest.approx(
+        binomtest(0, 10).proportion_ci().high
+    )
 
 
 def test_a_closed_exit_keeps_its_share_of_0():
-    assert decided([0.1] * 20, [1, 0] * 10, Cutoffs(None, 0.8))["missed_share_high"] == 0
+    assert (
+        decided([0.1] * 20, [1, 0] * 10, Cutoffs(None, 0.8))["missed_share_high"] == 0
+    )
 
 
 def test_tripled_rows_count_once():
@@ -57,7 +61,9 @@ def test_a_shares_interval_covers_every_true_share(n):
     errors = np.arange(n + 1)
     truth = np.linspace(0.005, 0.995, 199)[:, None]
     low, high = share_interval(errors / n, n)
-    assert (binom.pmf(errors, n, truth) * ((low <= truth) & (truth <= high))).sum(1).min() >= 0.95
+    assert (binom.pmf(errors, n, truth) * ((low <= truth) & (truth <= high))).sum(
+        1
+    ).min() >= 0.95
 
 
 @pytest.mark.parametrize(("positives", "missed"), [(10, 0.1), (20, 0.3), (40, 0.05)])
@@ -91,7 +97,10 @@ def test_the_net_benefits_interval_covers(prevalence, n):
 @pytest.mark.slow
 @pytest.mark.parametrize("most_rows", [5, 60])
 def test_the_reviewed_shares_interval_covers_with_unequal_patients(most_rows):
-    """A tenth of the patients have many rows, all alike. A risk is Beta(2, 1) or Beta(1, 2)."""
+    """A tenth of the patients have many rows, all alike.
+
+    A risk is Beta(2, 1) or Beta(1, 2).
+    """
     rng = np.random.default_rng(0)
     covered = []
     for _ in range(600):
@@ -101,7 +110,9 @@ def test_the_reviewed_shares_interval_covers_with_unequal_patients(most_rows):
         cutoffs = find_cutoffs(y[patient], p[patient], 0.1, 0.1, groups=patient)
         ends = re.search(r"interval (\d+) to (\d+)", rule_and_reviews(cutoffs)).groups()
         # Both classes together are uniform.
-        covered.append(int(ends[0]) <= 100 * (cutoffs.high - cutoffs.low) <= int(ends[1]))
+        covered.append(
+            int(ends[0]) <= 100 * (cutoffs.high - cutoffs.low) <= int(ends[1])
+        )
     assert np.mean(covered) >= 0.93
 
 
@@ -114,7 +125,9 @@ def test_the_plans_first_cohort_can_clear_someone_in_nine_studies_of_ten():
     for _ in range(1000):
         y = (rng.random(size) < 0.15).astype(int)
         rows = held_back(y, np.arange(size), share=HELD_BACK)
-        can_clear.append(set_cutoffs(asked, y[rows], rng.random(rows.sum())).low is not None)
+        can_clear.append(
+            set_cutoffs(asked, y[rows], rng.random(rows.sum())).low is not None
+        )
     assert np.mean(can_clear) == pytest.approx(0.9, abs=0.03)
 
 
@@ -129,7 +142,9 @@ def test_a_verdict_counts_patients_where_a_few_have_most_rows_and_errors(positiv
         y = np.ones(len(patient))
         trial = Trial(RULE, Predictions.binary(p, 0.1, y, groups=patient), y == 0)
         rows.append(trial.table.iloc[0])
-    assert np.mean([row["share_low"] <= 0.08 <= row["share_high"] for row in rows]) >= 0.95
+    assert (
+        np.mean([row["share_low"] <= 0.08 <= row["share_high"] for row in rows]) >= 0.95
+    )
     assert np.mean([row["verdict"] == "broken" for row in rows]) <= 0.025
 
 
@@ -138,22 +153,31 @@ def test_the_calibration_line_is_a_logistic_regressions():
     log_odds = rng.normal(-1, 2, 2000)
     p = 1 / (1 + np.exp(-log_odds))
     y = rng.logistic(size=2000) < 0.5 * log_odds
-    slope, intercept = calibration_line(Predictions.binary(p, 0.3, y)).to_dict("records")
+    slope, intercept = calibration_line(Predictions.binary(p, 0.3, y)).to_dict(
+        "records"
+    )
     reference = LogisticRegression(C=np.inf, tol=1e-9).fit(log_odds[:, None], y)
     assert slope["estimate"] == pytest.approx(reference.coef_[0, 0], abs=1e-4)
     assert slope["ci_low"] < 0.5 < slope["ci_high"] < 0.6
     # At that intercept, the mean risk is the prevalence.
-    assert np.mean(1 / (1 + np.exp(-log_odds - intercept["estimate"]))) == pytest.approx(
-        y.mean(), 1e-4
-    )
+    assert np.mean(
+        1 / (1 + np.exp(-log_odds - intercept["estimate"]))
+    ) == pytest.approx(y.mean(), 1e-4)
 
 
 @pytest.mark.parametrize(
     ("sizes", "rows_each", "hidden"),
-    [([40, 12, 10], 1, ""), ([40, 12, 1], 1, "cb"), ([40, 6, 5], 1, "cb"), ([40, 30, 2], 15, "cb")],
+    [
+        ([40, 12, 10], 1, ""),
+        ([40, 12, 1], 1, "cb"),
+        ([40, 6, 5], 1, "cb"),
+        ([40, 30, 2], 15, "cb"),
+    ],
 )
 def test_no_small_subgroup_is_shown_or_left_to_be_worked_out(sizes, rows_each, hidden):
     patient = np.arange(sum(sizes)).repeat(rows_each)
     ward = np.repeat(list("abc"), sizes)[patient]
-    cases = Predictions.binary(patient * 0, 0.1, groups=patient, subgroups={"ward": ward})
+    cases = Predictions.binary(
+        patient * 0, 0.1, groups=patient, subgroups={"ward": ward}
+    )
     assert hidden_levels(cases) == [("ward", level) for level in hidden]

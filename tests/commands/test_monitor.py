@@ -24,8 +24,15 @@ def patients(n, seed, slip=0):
     died = rng.random(n) < 0.3
     sex = rng.choice(["f", "m"], n)
     risk = expit(rng.normal(size=n) + (2 - slip * (sex == "f")) * died - 2).round(5)
-    seen = pd.Timestamp("2027-01-01") + pd.to_timedelta(31 * seed + rng.integers(28, size=n), "D")
-    columns = {"sex": sex, "risk": risk, "seen": seen, "died": np.where(died, "dead", "alive")}
+    seen = pd.Timestamp("2027-01-01") + pd.to_timedelta(
+        31 * seed + rng.integers(28, size=n), "D"
+    )
+    columns = {
+        "sex": sex,
+        "risk": risk,
+        "seen": seen,
+        "died": np.where(died, "dead", "alive"),
+    }
     return pd.DataFrame({"mrn": [f"P{seed}{k:04}" for k in range(n)], **columns})
 
 
@@ -36,7 +43,10 @@ def lists(run):
         assert run(f"{SET} --positive dead {setting}")[0] == 0
         for k in range(3):
             change(patients(300, k, slip)).to_csv("new.csv", index=False)
-            run(f"triage new.csv --probability risk --cutoffs c.json --out {k}.csv {listing}")
+            run(
+                f"triage new.csv --probability risk --cutoffs c.json --out {k}.csv "
+                f"{listing}"
+            )
         return f"{WATCH} --outcome died --positive dead"
 
     return lists
@@ -54,7 +64,10 @@ def edit(name, change):
 def test_a_slip_in_one_subgroup_raises_the_alarm_and_breaks_its_limit(run, lists):
     status, printed = run(f"{lists(2, f'{LIMITS} --by SEX')} --date seen")
     day = record()["missed"]["alarm_batch"]
-    lead = f"The limit on the missed where sex is f is broken. The alarm was raised on {day}."
+    lead = (
+        "The limit on the missed where sex is f is broken. The alarm was raised on "
+        f"{day}."
+    )
     assert (status, printed.splitlines()[0]) == (3, lead)
     seen = pd.concat(pd.read_csv(f"{k}.csv") for k in range(3))["seen"]
     assert record()["missed"]["alarm_row"] == (seen <= day).sum()
@@ -63,7 +76,10 @@ def test_a_slip_in_one_subgroup_raises_the_alarm_and_breaks_its_limit(run, lists
     assert "No alarm is not proof of safety" in page
     assert "P00001" not in page
 
-    evaluate = "evaluate 0.csv --outcome died --positive dead --probability risk --cutoffs c.json"
+    evaluate = (
+        "evaluate 0.csv --outcome died --positive dead --probability risk --cutoffs "
+        "c.json"
+    )
     printed = run(f"{evaluate} --resamples 5 --out e")[1]
     assert printed.startswith("The limit on the missed is broken")
     assert "Where sex is f, positive patients cleared" in printed
@@ -72,26 +88,49 @@ def test_a_slip_in_one_subgroup_raises_the_alarm_and_breaks_its_limit(run, lists
     triage = "triage new.csv --probability risk --cutoffs c.json --out x.csv"
     assert "300 patients go to review, because their sex" in run(triage)[1]
     assert (
-        "x.csv: 300 of a blank or unseen sex are not watched" in run(WATCH.replace("2.", "x."))[1]
+        "x.csv: 300 of a blank or unseen sex are not watched"
+        in run(WATCH.replace("2.", "x."))[1]
     )
-    edit("x.csv", lambda table: table.assign(decision="clear").rename(columns=str.upper))
-    assert "column 'SEX': no cut-offs decide a patient" in run(WATCH.replace("2.", "x."))[0]
+    edit(
+        "x.csv", lambda table: table.assign(decision="clear").rename(columns=str.upper)
+    )
+    assert (
+        "column 'SEX': no cut-offs decide a patient"
+        in run(WATCH.replace("2.", "x."))[0]
+    )
     edit("new.csv", lambda table: table.drop(columns="sex"))
     assert "has no column 'sex'" in run(triage)[0]
 
 
 def test_no_spelling_or_order_of_the_same_year_changes_the_answer(run, lists):
-    command = lists(change=lambda table: table.assign(decision="theirs")) + " --date seen --id mrn"
+    command = (
+        lists(change=lambda table: table.assign(decision="theirs"))
+        + " --date seen --id mrn"
+    )
     # A second row on the same day, with another decision.
-    edit("0.csv", lambda t: pd.concat([t, t[:40].assign(risk="1", deferlab_decision="flag")]))
+    edit(
+        "0.csv",
+        lambda t: pd.concat([t, t[:40].assign(risk="1", deferlab_decision="flag")]),
+    )
     edit("2.csv", lambda t: t.assign(mrn=["p00100", *t["mrn"][1:]]))
     status, printed = run(command)
     assert (status, printed.splitlines()[0]) == (0, "There is no alarm so far.")
-    assert "41 patients appear more than once, and 41 of their rows were left out" in printed
+    assert (
+        "41 patients appear more than once, and 41 of their rows were left out"
+        in printed
+    )
     expected = record()
     edit("0.csv", lambda t: t[::-1])
-    edit("1.csv", lambda t: t.assign(seen=pd.to_datetime(t["seen"]).dt.strftime("%d.%m.%Y 14:30")))
-    assert "The dates were read day first" in run(command.replace("0.csv 1.csv", "1.csv 0.csv"))[1]
+    edit(
+        "1.csv",
+        lambda t: t.assign(
+            seen=pd.to_datetime(t["seen"]).dt.strftime("%d.%m.%Y 14:30")
+        ),
+    )
+    assert (
+        "The dates were read day first"
+        in run(command.replace("0.csv 1.csv", "1.csv 0.csv"))[1]
+    )
     assert record() == expected
 
 
@@ -114,13 +153,19 @@ def test_outcomes_in_a_second_file(run, lists):
 
 def test_lost_outcomes_cannot_tell_and_none_give_a_change(run, lists):
     command = lists(
-        2, change=lambda table: table.assign(died=table["died"].mask(table.index % 3 > 0))
+        2,
+        change=lambda table: table.assign(died=table["died"].mask(table.index % 3 > 0)),
     )
     status, printed = run(f"{command} --date seen")
     assert status == 4
-    assert printed.startswith("The monitor cannot tell whether the limits hold. Of the latest")
+    assert printed.startswith(
+        "The monitor cannot tell whether the limits hold. Of the latest"
+    )
     assert "false alarms" not in printed.splitlines()[0]
-    assert (record()["verdict"], "Follow them up" in record()["cause"]) == ("cannot tell", True)
+    assert (record()["verdict"], "Follow them up" in record()["cause"]) == (
+        "cannot tell",
+        True,
+    )
     lists(change=lambda table: table.assign(risk=table["risk"] / 4))
     status, printed = run(WATCH)
     assert (status, record()["missed"]["alarm_row"]) == (3, None)
@@ -178,9 +223,13 @@ def test_an_audit_is_drawn_once_and_the_undrawn_do_not_count(run, lists):
     listed = pd.concat(pd.read_csv(f"{k}.csv") for k in range(3))
     is_followed = listed["deferlab_audit"] == "follow up (q=0.2)"
     assert is_followed[listed["decision"] != "clear"].all()
-    assert is_followed[listed["decision"] == "clear"].mean() == pytest.approx(0.2, abs=0.06)
+    assert is_followed[listed["decision"] == "clear"].mean() == pytest.approx(
+        0.2, abs=0.06
+    )
     edit("new.csv", lambda table: table[::-1])
-    run("triage new.csv --probability risk --cutoffs c.json --out again.csv --audit 0.2")
+    run(
+        "triage new.csv --probability risk --cutoffs c.json --out again.csv --audit 0.2"
+    )
     assert (
         pd.read_csv("again.csv")[::-1].to_numpy().tolist()
         == pd.read_csv("2.csv").to_numpy().tolist()
@@ -189,7 +238,10 @@ def test_an_audit_is_drawn_once_and_the_undrawn_do_not_count(run, lists):
     assert "chance of ever raising an alarm" in run(command)[1]
     expected = record()
     edit(
-        "0.csv", lambda t: t.assign(died=t["died"].mask(t["deferlab_audit"].str[0] == "n", "dead"))
+        "0.csv",
+        lambda t: t.assign(
+            died=t["died"].mask(t["deferlab_audit"].str[0] == "n", "dead")
+        ),
     )
     run(command)
     assert record() == expected
@@ -204,7 +256,10 @@ def test_an_audit_is_drawn_once_and_the_undrawn_do_not_count(run, lists):
     ("change", "cause"),
     [
         ({"deferlab_rule": "cutoffs=0123456789ab"}, "New cut-offs start a new history"),
-        ({"seen": "03/04/2027"}, "row 2, column 'seen': '03/04/2027' could be read day first or"),
+        (
+            {"seen": "03/04/2027"},
+            "row 2, column 'seen': '03/04/2027' could be read day first or",
+        ),
         ({"seen": "2027-02-30"}, "'2027-02-30' is not a date"),
         ({"seen": "46112"}, "'46112' is not a date"),
         ({"seen": "13/04/27"}, "year of four digits"),
@@ -231,8 +286,15 @@ def test_a_budget_reports_the_limits_that_it_keeps(run, lists):
     assert "review 30 in 100" in printed
     assert "kept only on average" in printed
     assert "flag no one" in run(f"{SET} --positive dead --review 0.3")[1]
-    assert "With 95%" in run("triage new.csv --probability risk --cutoffs c.json --out x.csv")[1]
-    for flags in ("--flag 0.2", "--review 0.3 --missed 0.1", "--review 0.3 --group mrn"):
+    assert (
+        "With 95%"
+        in run("triage new.csv --probability risk --cutoffs c.json --out x.csv")[1]
+    )
+    for flags in (
+        "--flag 0.2",
+        "--review 0.3 --missed 0.1",
+        "--review 0.3 --group mrn",
+    ):
         assert "a budget" in run(f"{SET} --positive dead {flags}")[0]
 
 
@@ -246,7 +308,9 @@ def test_plan(run):
 @pytest.mark.slow
 @pytest.mark.parametrize("case", ["late", "a register of deaths"])
 def test_late_outcomes_seldom_give_a_sound_rule_an_alarm(case):
-    statuses = pd.Series([LATE_OUTCOMES["exit_status"](case, seed) for seed in range(200)])
+    statuses = pd.Series(
+        [LATE_OUTCOMES["exit_status"](case, seed) for seed in range(200)]
+    )
     assert (statuses == 3).mean() <= 0.05
     assert (statuses == 0).mean() >= 0.95
 

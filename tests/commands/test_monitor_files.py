@@ -1,4 +1,6 @@
-"""`monitor` on lists that have been through a spreadsheet, a clinician or another export."""
+"""`monitor` on lists that have been through a spreadsheet, a clinician or another
+export.
+"""
 
 import json
 from datetime import datetime
@@ -20,7 +22,9 @@ def patients(n, seed, signal=2):
     rng = np.random.default_rng(seed)
     died = (rng.random(n) < 0.4).astype(int)
     risk = expit(rng.normal(size=n) + signal * died - 2)
-    return pd.DataFrame({"patient": 10_000 * seed + np.arange(n), "risk": risk, "died": died})
+    return pd.DataFrame(
+        {"patient": 10_000 * seed + np.arange(n), "risk": risk, "died": died}
+    )
 
 
 @pytest.fixture
@@ -30,7 +34,9 @@ def listed(run):
     run("cutoffs past.csv --outcome died --probability risk --missed 0.1 --out c.json")
 
     def listed(table=None, column="risk"):
-        (patients(200, 1, signal=0) if table is None else table).to_csv("new.csv", index=False)
+        (patients(200, 1, signal=0) if table is None else table).to_csv(
+            "new.csv", index=False
+        )
         run(f"triage new.csv --probability {column} --cutoffs c.json --out made.csv")
         return pd.read_csv("made.csv", dtype={"patient": str})
 
@@ -77,13 +83,18 @@ def test_a_stamp_gives_its_day_and_its_time(written, day, seconds):
 @pytest.mark.parametrize(
     ("odd", "cause"),
     [
-        *((far, "too far off") for far in ("9999-12-31", "0027-01-01", "1970-01-01", "2099-12-31")),
+        *(
+            (far, "too far off")
+            for far in ("9999-12-31", "0027-01-01", "1970-01-01", "2099-12-31")
+        ),
         ("2027111", "not a date"),
         ("46400", "not a date"),
     ],
 )
 def test_a_placeholder_or_a_stray_number_is_named(odd, cause):
-    table = from_frame("list", pd.DataFrame({"seen": ["2027-01-01", odd, "2027-01-02"]}))
+    table = from_frame(
+        "list", pd.DataFrame({"seen": ["2027-01-01", odd, "2027-01-02"]})
+    )
     with pytest.raises(InputError, match=f"row 2, column 'seen': '{odd}' is {cause}"):
         read_dates([table], "seen")
 
@@ -95,10 +106,14 @@ def test_dates_that_a_spreadsheet_half_converted_are_refused(converted):
         read_dates([table], "seen")
 
 
-def test_the_time_chooses_a_patients_first_row_and_a_tie_is_not_called_first(run, listed):
+def test_the_time_chooses_a_patients_first_row_and_a_tie_is_not_called_first(
+    run, listed
+):
     morning = listed().assign(seen="2027-02-01 9:30 AM")
     later = listed(patients(200, 1).assign(risk=0.9)).assign(seen="2027-02-01 1:30 PM")
-    status, printed = watch(run, "--id patient --date seen", a=pd.concat([later, morning]))
+    status, printed = watch(
+        run, "--id patient --date seen", a=pd.concat([later, morning])
+    )
     assert (status, missed()) == (3, missed_in(morning))
     assert "about first visits" in printed
 
@@ -136,12 +151,19 @@ def test_ids_that_lost_their_leading_zeros_in_one_file_are_refused(run, listed):
     stripped = table.astype({"patient": int})
     assert "b.csv, row 2" in watch(run, "--id patient", a=table, b=stripped)[0]
     stripped[["patient", "died"]].to_csv("outcomes.csv", index=False)
-    status = watch(run, "--id patient --outcomes outcomes.csv", a=table.drop(columns="died"))[0]
-    assert "outcomes.csv, row 2, column 'patient': the ID '5' has lost the leading zeros" in status
+    status = watch(
+        run, "--id patient --outcomes outcomes.csv", a=table.drop(columns="died")
+    )[0]
+    assert (
+        "outcomes.csv, row 2, column 'patient': the ID '5' has lost the leading zeros"
+        in status
+    )
 
 
 @pytest.mark.parametrize("first", [0, 1])
-def test_ids_that_restart_in_each_list_cannot_tell_until_they_are_confirmed(run, listed, first):
+def test_ids_that_restart_in_each_list_cannot_tell_until_they_are_confirmed(
+    run, listed, first
+):
     table = listed(patients(200, 1)).assign(patient=first + np.arange(200) % 100)
     months = {"a": table[:100], "b": table[100:]}
     status, printed = watch(run, "--id patient", **months)
@@ -164,15 +186,22 @@ def test_rows_that_trained_the_model_or_set_the_cutoffs_are_left_out(run, listed
 @pytest.mark.parametrize("column", ["risk", "score_v2"])
 def test_decisions_that_the_probabilities_do_not_give_are_refused(run, listed, column):
     table = listed(patients(200, 1, signal=0).rename(columns={"risk": column}), column)
-    overridden = table.assign(decision=table["decision"].mask(table["died"] == 1, "review"))
-    assert f"{missed_in(table)[0]} of the 200 rows differ" in watch(run, a=overridden)[0]
+    overridden = table.assign(
+        decision=table["decision"].mask(table["died"] == 1, "review")
+    )
+    assert (
+        f"{missed_in(table)[0]} of the 200 rows differ" in watch(run, a=overridden)[0]
+    )
     sorted_alone = table.assign(decision=np.sort(table["decision"]))
     assert "the rule does not give" in watch(run, a=sorted_alone)[0]
 
     reason = np.where(table["died"] == 1, "age is beyond the cohort's", "")
     assert watch(run, a=overridden.assign(deferlab_unfamiliar=reason))[0] == 0
     for form in ("{:.2f}", "{:.0%}", "{:.2g}"):
-        assert watch(run, a=table.assign(**{column: table[column].map(form.format)}))[0] == 3
+        assert (
+            watch(run, a=table.assign(**{column: table[column].map(form.format)}))[0]
+            == 3
+        )
 
 
 def test_several_like_sheets_need_a_name(run, listed):
@@ -185,11 +214,20 @@ def test_several_like_sheets_need_a_name(run, listed):
 @pytest.mark.parametrize(
     ("audit", "cause"),
     [
-        ({"audit": [0.2, 0.5, 0.5, 0.5], "drawn": [True] * 4}, "one share for all the rows"),
-        ({"audit": [0.2, 0.2, 1, 1], "drawn": [True] * 4, "batch": range(4)}, "one share for all"),
+        (
+            {"audit": [0.2, 0.5, 0.5, 0.5], "drawn": [True] * 4},
+            "one share for all the rows",
+        ),
+        (
+            {"audit": [0.2, 0.2, 1, 1], "drawn": [True] * 4, "batch": range(4)},
+            "one share for all",
+        ),
         ({"drawn": [True, False, True, True]}, "drawn needs `audit`"),
         ({"audit": 1, "drawn": [True, False, True, True]}, "drawn needs `audit`"),
-        ({"audit": 0.2, "drawn": ["follow up", "not drawn"] * 2}, "must be True or False"),
+        (
+            {"audit": 0.2, "drawn": ["follow up", "not drawn"] * 2},
+            "must be True or False",
+        ),
         ({"audit": 0.2, "drawn": [1, np.nan, 1, 1]}, "must be True or False"),
     ],
 )

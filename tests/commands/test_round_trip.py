@@ -1,4 +1,6 @@
-"""Whatever deferlab writes, it reads back the same, and nothing of the user's is lost."""
+"""Whatever deferlab writes, it reads back the same, and nothing of the user's is
+lost.
+"""
 
 import json
 import re
@@ -18,8 +20,33 @@ from deferlab.files.table import MISSING
 from deferlab.files.writing import SUFFIXES, write_list
 
 AWKWARD = [
-    *("+ve", "-ve", "=1+1", "@risk", "'+ve", "- none", "2+", "+/-", "5%", "1,5", "1.10", "1.1"),
-    *("007", "1e5", "12E4", "TRUE", "2027-01-02", "Łódź", 'say "a"', "a;b", "a\tb", "a\nb", "a|b"),
+    *(
+        "+ve",
+        "-ve",
+        "=1+1",
+        "@risk",
+        "'+ve",
+        "- none",
+        "2+",
+        "+/-",
+        "5%",
+        "1,5",
+        "1.10",
+        "1.1",
+    ),
+    *(
+        "007",
+        "1e5",
+        "12E4",
+        "TRUE",
+        "2027-01-02",
+        "Łódź",
+        'say "a"',
+        "a;b",
+        "a\tb",
+        "a\nb",
+        "a|b",
+    ),
 ]
 LEVELS = st.lists(
     st.sampled_from(AWKWARD) | st.text("+-=@'\",; .01aÉ", min_size=1, max_size=4),
@@ -27,7 +54,19 @@ LEVELS = st.lists(
     max_size=3,
     unique_by=label_key,
 ).filter(lambda levels: not set(map(label_key, levels)) & set(MISSING))
-ID_FORMS = ["{}", "{:06}", "+{}", "-{}x", "={}", "1.{}", "{}%", "{:020}", "9{:018}", "{}E4", "é {}"]
+ID_FORMS = [
+    "{}",
+    "{:06}",
+    "+{}",
+    "-{}x",
+    "={}",
+    "1.{}",
+    "{}%",
+    "{:020}",
+    "9{:018}",
+    "{}E4",
+    "é {}",
+]
 
 
 def patients(n, seed, levels=("a",), id_form="{}"):
@@ -62,25 +101,44 @@ def test_a_list_gives_monitor_and_evaluate_the_counts_of_its_patients(
     new = patients(120, 2, levels[:n_present], id_form)
     new.to_csv("new.csv", index=False)
     new[["patient", "died"]].to_csv("outcomes.csv", index=False)
-    run("cutoffs past.csv --outcome died --probability risk --missed 0.4 --by band --out c.json")
-    assert run(f"triage new.csv --probability risk --cutoffs c.json --out list{suffix}")[0] == 0
+    run(
+        "cutoffs past.csv --outcome died --probability risk --missed 0.4 --by band "
+        "--out c.json"
+    )
+    assert (
+        run(f"triage new.csv --probability risk --cutoffs c.json --out list{suffix}")[0]
+        == 0
+    )
 
     in_python = find_cutoffs(past["died"], past["risk"], missed=0.4, by=past["band"])
-    is_missed = (in_python.decide(new["risk"], new["band"]) == "clear") & (new["died"] == 1)
+    is_missed = (in_python.decide(new["risk"], new["band"]) == "clear") & (
+        new["died"] == 1
+    )
     assert is_missed.any()
     reading = f"list{suffix} --cutoffs c.json --outcome died --out out"
     assert run(f"monitor {reading} --outcomes outcomes.csv --id patient")[0] == 0
     watched = pd.DataFrame(json.loads(Path("out/monitor.json").read_text())["levels"])
-    assert watched[["counted", "watched"]].sum().tolist() == [is_missed.sum(), new["died"].sum()]
-    assert run(f"evaluate {reading} --probability risk --group patient --resamples 2")[0] == 0
-    decisions = pd.read_csv("out/decisions.csv").query("method == 'cutoffs' and by.isna()")
+    assert watched[["counted", "watched"]].sum().tolist() == [
+        is_missed.sum(),
+        new["died"].sum(),
+    ]
+    assert (
+        run(f"evaluate {reading} --probability risk --group patient --resamples 2")[0]
+        == 0
+    )
+    decisions = pd.read_csv("out/decisions.csv").query(
+        "method == 'cutoffs' and by.isna()"
+    )
     assert decisions["missed"].item() == is_missed.sum()
 
 
 def test_a_month_of_only_negative_results_keeps_its_dashes(run):
     signed = patients(300, 1).assign(died=lambda t: np.where(t["died"], "+", "-"))
     signed.to_csv("past.csv", index=False)
-    run("cutoffs past.csv --outcome died --probability risk --false-alarm 0.3 --out c.json")
+    run(
+        "cutoffs past.csv --outcome died --probability risk --false-alarm 0.3 --out "
+        "c.json"
+    )
     patients(15, 2).assign(died="-").to_csv("new.csv", index=False)
     run("triage new.csv --probability risk --cutoffs c.json --out list.csv")
     printed = run("monitor list.csv --cutoffs c.json --outcome died --out out")[1]

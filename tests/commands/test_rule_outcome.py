@@ -1,4 +1,6 @@
-"""A rule stores what its outcome means, and `evaluate` and `monitor` read labels by that."""
+"""A rule stores what its outcome means, and `evaluate` and `monitor` read labels by
+that.
+"""
 
 import json
 from pathlib import Path
@@ -17,10 +19,16 @@ from deferlab.model.training import fit_model
 
 
 def patients(seed, labels):
-    """A quarter are positive, and `labels` has the negatives' and then the positives'."""
+    """A quarter are positive, and `labels` has the negatives' and then the
+    positives'.
+    """
     is_sick = np.arange(400) % 4 == 0
-    risk = expit(np.random.default_rng(seed).normal(size=400) + 2 * is_sick - 2).round(5)
-    return pd.DataFrame({"risk": risk, "status": np.where(is_sick, labels[1], labels[0])})
+    risk = expit(np.random.default_rng(seed).normal(size=400) + 2 * is_sick - 2).round(
+        5
+    )
+    return pd.DataFrame(
+        {"risk": risk, "status": np.where(is_sick, labels[1], labels[0])}
+    )
 
 
 @pytest.fixture(params=["evaluate", "monitor"])
@@ -31,15 +39,22 @@ def positives(request, run):
         options = "--probability risk --cutoffs c.json"
         setting = f"--outcome status --probability risk --missed 0.2 {setting}"
         run(f"cutoffs past.csv {setting} --out c.json")
-        patients(1, new).rename(columns={"status": column}).to_csv("new.csv", index=False)
+        patients(1, new).rename(columns={"status": column}).to_csv(
+            "new.csv", index=False
+        )
         run(f"triage new.csv {options} --out list.csv")
         if request.param == "monitor":
             status, _ = run(
-                f"monitor list.csv --cutoffs c.json --outcome {column} {flags} --out out"
+                f"monitor list.csv --cutoffs c.json --outcome {column} {flags} --out "
+                "out"
             )
-            return status or json.loads(Path("out/monitor.json").read_text())["missed"]["watched"]
+            return (
+                status
+                or json.loads(Path("out/monitor.json").read_text())["missed"]["watched"]
+            )
         status, _ = run(
-            f"evaluate list.csv {options} --outcome {column} {flags} --resamples 5 --out out"
+            f"evaluate list.csv {options} --outcome {column} {flags} --resamples 5 "
+            "--out out"
         )
         return status or pd.read_csv("out/verdicts.csv")["patients"][0]
 
@@ -67,19 +82,29 @@ def test_the_stored_labels_apply_and_flags_rename_them(
 @pytest.mark.parametrize(
     ("past", "setting", "new", "flags", "cause"),
     [
-        (("alive", "dead"), "--positive dead", (0, 1), "", "set with 'dead' as positive"),
+        (
+            ("alive", "dead"),
+            "--positive dead",
+            (0, 1),
+            "",
+            "set with 'dead' as positive",
+        ),
         ((1, 2), "--positive 2", (0, 1), "", "'0' is not a known label"),
         ((0, 1), "", (0, 1), "--positive deceased", "'1' is not a known label"),
         ((1, 0), "--positive 0", (1, 0), "--positive 1", "these flags turn that round"),
     ],
 )
-def test_labels_that_do_not_fit_are_refused(positives, past, setting, new, flags, cause):
+def test_labels_that_do_not_fit_are_refused(
+    positives, past, setting, new, flags, cause
+):
     assert cause in positives(past, setting, new, flags)
 
 
 def test_the_critical_classes_are_the_positives(run):
     grade = np.arange(400) % 4
-    table = pd.DataFrame(np.random.default_rng(0).dirichlet([1] * 4, 400)).add_prefix("p_")
+    table = pd.DataFrame(np.random.default_rng(0).dirichlet([1] * 4, 400)).add_prefix(
+        "p_"
+    )
     table.assign(grade=grade).to_csv("past.csv", index=False)
     setting = "--outcome grade --classes p_* --positive 2 --positive 3 --missed 0.2"
     run(f"cutoffs past.csv {setting} --out c.json")
@@ -100,6 +125,8 @@ def test_a_horizon_is_stored_and_a_later_event_does_not_fit_it(run):
 
     patients(1, ("C", "D")).assign(days=90).to_csv("new.csv", index=False)
     run("predict c.model new.csv --out list.csv")
-    command = "evaluate list.csv --outcome status --probability probability --cutoffs c.model"
+    command = (
+        "evaluate list.csv --outcome status --probability probability --cutoffs c.model"
+    )
     refusal = run(f"{command} --at-horizon --out out")[0]
     assert "this row had it later or was not followed that long" in refusal

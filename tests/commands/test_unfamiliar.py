@@ -1,4 +1,6 @@
-"""Files that differ from the cohort, through `predict` and all that decides from its list."""
+"""Files that differ from the cohort, through `predict` and all that decides from its
+list.
+"""
 
 import json
 import shutil
@@ -27,7 +29,9 @@ def patients(n, seed):
             "age": rng.normal(65, 10, n).round(),
             "lactate": rng.lognormal(0.5, 0.5, n).round(2),
             "albumin": rng.normal(38, 4, n).round(1),
-            "ward": rng.choice(["general", "surgical", "intensive"], n, p=[0.5, 0.35, 0.15]),
+            "ward": rng.choice(
+                ["general", "surgical", "intensive"], n, p=[0.5, 0.35, 0.15]
+            ),
         }
     )
     log_odds = -4.5 + 0.04 * (table["age"] - 65) + 3 * np.log(table["lactate"])
@@ -52,7 +56,12 @@ def fit(folder, name, table, **keys):
 @pytest.fixture(scope="module")
 def stored(tmp_path_factory):
     folder = tmp_path_factory.mktemp("unfamiliar")
-    fit(folder, "rule.model", patients(3000, 0), limits={"missed": 0.1, "false_alarm": 0.25})
+    fit(
+        folder,
+        "rule.model",
+        patients(3000, 0),
+        limits={"missed": 0.1, "false_alarm": 0.25},
+    )
     fit(folder, "bare.model", patients(3000, 0))
     return folder
 
@@ -119,7 +128,8 @@ HEALTHY = {"age": 50, "lactate": 0.8, "albumin": 42, "ward": "general", "died": 
 
 
 @pytest.mark.parametrize(
-    "change", [{"lactate": 0.8 / 6}, {"age": 0}, {"albumin": 99}, {"age": None}, {"ward": "ICU"}]
+    "change",
+    [{"lactate": 0.8 / 6}, {"age": 0}, {"albumin": 99}, {"age": None}, {"ward": "ICU"}],
 )
 def test_a_file_of_one_such_patient_is_not_cleared(run, change):
     for row, decision in ((HEALTHY, "clear"), (HEALTHY | change, "review")):
@@ -131,18 +141,27 @@ def test_a_file_of_one_such_patient_is_not_cleared(run, change):
 def test_an_accepted_column_makes_a_list_that_never_gets_a_guarantee(run):
     in_every(2, "lactate", 0).to_csv("new.csv", index=False)
     assert (
-        "cannot accept 'lactat' (did you mean 'lactate'?)" in run(f"{PREDICT} --accept lactat")[0]
+        "cannot accept 'lactat' (did you mean 'lactate'?)"
+        in run(f"{PREDICT} --accept lactat")[0]
     )
     assert "column 'lactate' is unlike" in run(f"{PREDICT} --accept age")[0]
-    again = "triage list.csv --probability probability --cutoffs rule.model --out list2.csv"
-    for command, name in ((f"{PREDICT} --accept Lactate", "list.csv"), (again, "list2.csv")):
+    again = (
+        "triage list.csv --probability probability --cutoffs rule.model --out list2.csv"
+    )
+    for command, name in (
+        (f"{PREDICT} --accept Lactate", "list.csv"),
+        (again, "list2.csv"),
+    ):
         status, printed = run(command)
         assert status == 0
         assert "no guarantee, because a column was accepted" in printed
         assert "95% confidence" not in printed
         listed = pd.read_csv(name)
         assert listed["deferlab_rule"].str.contains("no guarantee").all()
-        assert "clear" not in listed.query("lactate == 0").filter(like="decision").to_numpy()
+        assert (
+            "clear"
+            not in listed.query("lactate == 0").filter(like="decision").to_numpy()
+        )
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
@@ -176,8 +195,12 @@ def test_the_stored_shares_are_counted_after_the_guard(tmp_path):
     with pytest.warns(UserWarning, match="does not know|Missing|no guarantee"):
         listed = model.predict(table)
     held = listed[~listed["deferlab_note"].str.startswith("training row")]
-    assert model.cutoffs.basis.cleared == pytest.approx((held["decision"] == "clear").mean())
-    assert model.cutoffs.basis.cleared < (held["probability"] < model.cutoffs.low).mean()
+    assert model.cutoffs.basis.cleared == pytest.approx(
+        (held["decision"] == "clear").mean()
+    )
+    assert (
+        model.cutoffs.basis.cleared < (held["probability"] < model.cutoffs.low).mean()
+    )
 
 
 @pytest.mark.parametrize("limits", [{"missed": 0.5}, {"false_alarm": 0.7}])
@@ -198,11 +221,21 @@ WEST = {"limits": {"missed": 0.1}, "external": {"column": "site", "values": "wes
 
 
 def test_a_rule_that_broke_its_limit_decides_for_no_one(run, tmp_path):
-    fit(tmp_path, "rule.model", with_west(NEW.assign(lactate=NEW["lactate"] / 2)), **WEST)
+    fit(
+        tmp_path,
+        "rule.model",
+        with_west(NEW.assign(lactate=NEW["lactate"] / 2)),
+        **WEST,
+    )
     NEW.assign(risk=0.01).to_csv("new.csv", index=False)
     cause = "broke its limit on the missed for the external patients"
     assert cause in run(PREDICT)[0]
-    assert cause in run("triage new.csv --probability risk --cutoffs rule.model --out list.csv")[0]
+    assert (
+        cause
+        in run("triage new.csv --probability risk --cutoffs rule.model --out list.csv")[
+            0
+        ]
+    )
     assert not Path("list.csv").exists()
     with pytest.raises(InputError, match=cause):
         load_model("rule.model").predict(NEW)
@@ -217,12 +250,16 @@ def test_external_rows_are_guarded_and_never_refused(tmp_path):
 
 
 def test_only_a_limit_that_was_promised_counts(tmp_path):
-    # Those with a low lactate are cleared far more often than the limit allows, and are few.
+    # Those with a low lactate are cleared far more often than the limit allows, and are
+    # few.
     west = NEW.assign(band=np.where(NEW["lactate"] < 1.3, "low", "high"))
     table = with_west(west).fillna({"band": "high"})
     model = fit(tmp_path, "rule.model", table, by=["band"], drop=["band"], **WEST)
     listed = model.predict(NEW)[(west["band"] == "low") & (west["died"] == 1)]
     assert (
-        stats.binomtest(int((listed["decision"] == "clear").sum()), len(listed), 0.1).pvalue < 0.01
+        stats.binomtest(
+            int((listed["decision"] == "clear").sum()), len(listed), 0.1
+        ).pvalue
+        < 0.01
     )
     assert model.cutoffs.provenance.verdicts["missed"] != "broken"

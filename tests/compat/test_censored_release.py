@@ -1,4 +1,6 @@
-"""What release 444db85 made from a censored cohort, with a third label that is not assigned."""
+"""What release 444db85 made from a censored cohort, with a third label that is not
+assigned.
+"""
 
 import shutil
 import subprocess
@@ -24,7 +26,10 @@ def _copy(tmp_path, monkeypatch):
 @pytest.mark.slow
 def test_its_archive_opens_with_the_config_that_made_it():
     program = Path(sys.executable).with_name("deferlab")
-    words = "run pooled --configfile study.yaml --config predictions=archive archive=archive"
+    words = (
+        "run pooled --configfile study.yaml --config predictions=archive "
+        "archive=archive"
+    )
     subprocess.run([program, *words.split()], check=True)
     pooled = pd.read_parquet("results/quick-archive/pooled/Liver.parquet")
     pd.testing.assert_frame_equal(pooled, pd.read_parquet("pooled.parquet"), atol=1e-6)

@@ -1,4 +1,6 @@
-"""Stored models and cut-offs of each format version still make the lists that they made then."""
+"""Stored models and cut-offs of each format version still make the lists that they made
+then.
+"""
 
 import pickle
 import subprocess
@@ -55,7 +57,10 @@ def test_stored_cutoffs_keep_the_id_that_their_lists_carry(path, known_as):
 
 @pytest.mark.parametrize(
     ("load", "name", "remedy"),
-    [(load_model, "clinic.model", "fit the model again"), (load_cutoffs, "cutoffs.json", "again")],
+    [
+        (load_model, "clinic.model", "fit the model again"),
+        (load_cutoffs, "cutoffs.json", "again"),
+    ],
 )
 def test_a_file_that_holds_its_patients_says_so(load, name, remedy):
     with pytest.warns(UserWarning, match=f"treat it as patient data.*{remedy}"):
@@ -68,28 +73,42 @@ def test_an_earlier_model_clears_no_one_with_a_blank_or_a_far_number(folder):
     cutoffs = load_cutoffs(folder / "cutoffs.json")
     listed = pd.read_csv(folder / "list.csv").dropna(subset=["age", "marker", "stage"])
     low = listed.nsmallest(1, "probability")[["age", "marker", "stage"]]
-    patients = pd.concat([low, low.assign(age=None), low.assign(age=0)], ignore_index=True)
-    with pytest.warns(UserWarning, match="does not know|Missing|guarantee|earlier") as said:
+    patients = pd.concat(
+        [low, low.assign(age=None), low.assign(age=0)], ignore_index=True
+    )
+    with pytest.warns(
+        UserWarning, match="does not know|Missing|guarantee|earlier"
+    ) as said:
         found = model.predict(patients, cutoffs)
     assert (found["probability"] < cutoffs.low).all()
     assert found["decision"].tolist() == ["clear", "review", "review"]
-    assert any("Fitting it again lets the usual blanks through" in str(w.message) for w in said)
+    assert any(
+        "Fitting it again lets the usual blanks through" in str(w.message) for w in said
+    )
 
 
 @pytest.mark.parametrize(
     ("rule", "name"), [("clinic.model", "list.csv"), ("cutoffs.json", "other_list.csv")]
 )
-def test_a_list_of_version_3_is_monitored_by_the_labels_that_its_rule_stores(rule, name, tmp_path):
+def test_a_list_of_version_3_is_monitored_by_the_labels_that_its_rule_stores(
+    rule, name, tmp_path
+):
     arguments = f"monitor {name} --cutoffs {rule} --outcome status --out".split()
-    printed = subprocess.check_output([DEFERLAB, *arguments, tmp_path], cwd=THIRD, text=True)
+    printed = subprocess.check_output(
+        [DEFERLAB, *arguments, tmp_path], cwd=THIRD, text=True
+    )
     assert "There are 30 patients. 0 of 30 outcomes are still blank." in printed
     assert load_cutoffs(THIRD / rule).provenance.rows.values
 
 
 def test_a_model_still_knows_its_training_rows():
-    cohort = pd.read_csv(FIRST.with_name("33e4afe") / "cohort.csv", dtype={"patient": str})
+    cohort = pd.read_csv(
+        FIRST.with_name("33e4afe") / "cohort.csv", dtype={"patient": str}
+    )
     model = load_model(SECOND / "clinic.model")
-    with pytest.warns(UserWarning, match=f"trained on {model.trained_on.patients} of these rows"):
+    with pytest.warns(
+        UserWarning, match=f"trained on {model.trained_on.patients} of these rows"
+    ):
         model.predict(cohort)
 
 

@@ -1,4 +1,6 @@
-"""What was written against release 33e4afe, or stored by it, still works and gives the same."""
+"""What was written against release 33e4afe, or stored by it, still works and gives the
+same.
+"""
 
 import os
 import pickle
@@ -21,7 +23,9 @@ def folder(tmp_path):
 
 
 def call(folder, *command):
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        command, cwd=folder, capture_output=True, text=True, check=False
+    )
     assert done.returncode == 0, done.stderr[-4000:]
 
 
@@ -30,7 +34,9 @@ def assert_same_tables(expected, found):
     assert paths
     for path in paths:
         ours = pd.read_csv(found / path.relative_to(expected))
-        pd.testing.assert_frame_equal(ours, pd.read_csv(path), rtol=1e-9, atol=1e-12, obj=path.name)
+        pd.testing.assert_frame_equal(
+            ours, pd.read_csv(path), rtol=1e-9, atol=1e-12, obj=path.name
+        )
 
 
 def test_its_exports_and_command_lines(folder):
@@ -48,7 +54,13 @@ def test_its_pickled_classifier():
 
 def test_its_config_and_archive(folder):
     targets = ["curves", "areas", "asymmetry", "verify"]
-    config = ["--configfile", "study.yaml", "--config", "predictions=archive", "archive=archive"]
+    config = [
+        "--configfile",
+        "study.yaml",
+        "--config",
+        "predictions=archive",
+        "archive=archive",
+    ]
     call(folder, DEFERLAB, "run", *targets, *config)
     results = folder / "results/smoke-archive"
     assert pd.read_csv(results / "verify.csv")["agrees"].all()
@@ -67,8 +79,11 @@ def test_its_pooled_file(folder):
     shutil.copy(RELEASE / "pooled.parquet", pooled)
     os.utime(pooled)
     targets = [
-        f"results/smoke/metrics/Our_clinic/{t}.csv" for t in ("curves", "areas", "asymmetry")
+        f"results/smoke/metrics/Our_clinic/{t}.csv"
+        for t in ("curves", "areas", "asymmetry")
     ]
     rules = ["--allowed-rules", "measure", "measure_cohort"]
     call(folder, DEFERLAB, "run", *targets, *rules, "--configfile", "study.yaml")
-    assert_same_tables(RELEASE / "metrics/Our_clinic", folder / "results/smoke/metrics/Our_clinic")
+    assert_same_tables(
+        RELEASE / "metrics/Our_clinic", folder / "results/smoke/metrics/Our_clinic"
+    )

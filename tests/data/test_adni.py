@@ -24,7 +24,9 @@ VISITS = {
 @pytest.fixture
 def files(tmp_path):
     dxsum = ["PTID,VISCODE,VISCODE2,DIAGNOSIS"]
-    export = ["subject_id,visit,entry_age,MMSCORE,CDRSB,FAQTOTAL,MOCA,NPISCORE,GENOTYPE"]
+    export = [
+        "subject_id,visit,entry_age,MMSCORE,CDRSB,FAQTOTAL,MOCA,NPISCORE,GENOTYPE"
+    ]
     adas = ["PTID,VISCODE,TOTAL13"]
     ptdemog = ["PTID,PTGENDER,PTEDUCAT"]
     for k, (subject, visits) in enumerate(VISITS.items()):
@@ -60,7 +62,9 @@ def test_who_is_in_the_cohort_and_why_the_rest_are_not(files):
         "Excluded, not MCI at month 0: 1.",
         "Excluded, reverted to normal: 1.",
     }
-    assert any("other visit codes were not used: v11 (1)" in note for note in dataset.notes)
+    assert any(
+        "other visit codes were not used: v11 (1)" in note for note in dataset.notes
+    )
 
 
 def test_the_authors_looser_rules_are_settings(files):
@@ -72,7 +76,12 @@ def test_the_authors_looser_rules_are_settings(files):
 def test_features_come_from_the_subjects_own_month_0(files):
     dataset = build_cohort(Cohort(name="AD", adni=files))
     first = dataset.features.loc["CONVERTS"]
-    assert first[["Age (years)", "MMSE", "CDR-SB", "ADAS-Cog 13"]].tolist() == [70, 20, 2, 10]
+    assert first[["Age (years)", "MMSE", "CDR-SB", "ADAS-Cog 13"]].tolist() == [
+        70,
+        20,
+        2,
+        10,
+    ]
     assert first[["APOE4 count", "Gender"]].tolist() == ["2", "male"]
     assert np.isnan(first["Education (years)"])
     assert np.isnan(dataset.features.loc["STABLE", "MMSE"])
@@ -96,9 +105,16 @@ def test_a_diagnosis_of_10_is_missing_and_counted(files, tmp_path):
 
 def test_the_authors_visit_column_is_a_setting(files, tmp_path):
     dxsum = tmp_path / "dxsum.csv"
-    rows = ["converts,bl,bl,2", "converts,m24,m24,3", "stable,bl,bl,2", "stable,m36,m36,2"]
+    rows = [
+        "converts,bl,bl,2",
+        "converts,m24,m24,3",
+        "stable,bl,bl,2",
+        "stable,m36,m36,2",
+    ]
     later_phase = ["normal,v03,bl,2", "normal,v41,m36,2"]
-    dxsum.write_text("\n".join(["PTID,VISCODE,VISCODE2,DIAGNOSIS", *rows, *later_phase]))
+    dxsum.write_text(
+        "\n".join(["PTID,VISCODE,VISCODE2,DIAGNOSIS", *rows, *later_phase])
+    )
     assert len(labels(build_cohort(Cohort(name="AD", adni=files)))) == 3
     plain = Cohort(name="AD", adni=files | {"visit_column": "VISCODE"})
     assert labels(build_cohort(plain)) == {"converts": 1, "stable": 0}

@@ -53,8 +53,16 @@ def test_roles_codes_and_ids_survive_the_data_file(entry, tmp_path):
         rare=[1] + [None] * 59,
         note="x",
     )
-    keys = {"id": "id", "group": "ward", "drop": ["note"], "categorical": ["stage"], "tau": 0.2}
-    build_cohort(entry(frame, missing={"label": 0}, **keys)).write(tmp_path / "data.parquet")
+    keys = {
+        "id": "id",
+        "group": "ward",
+        "drop": ["note"],
+        "categorical": ["stage"],
+        "tau": 0.2,
+    }
+    build_cohort(entry(frame, missing={"label": 0}, **keys)).write(
+        tmp_path / "data.parquet"
+    )
     dataset = Dataset.read(tmp_path / "data.parquet")
     assert list(dataset.features) == ["age", "sex", "label (feature)", "stage"]
     assert dataset.features.index[7] == "007"
@@ -77,17 +85,23 @@ def test_stored_numbers_are_read_as_the_same_numbers_in_text(entry, tmp_path):
     stored = build_cohort(keys | {"file": file})
     written = build_cohort(keys)
     assert list(stored.features) == ["age", "sex", "half", "coded", "stage", "count"]
-    pd.testing.assert_frame_equal(*(d.features.reset_index(drop=True) for d in (stored, written)))
+    pd.testing.assert_frame_equal(
+        *(d.features.reset_index(drop=True) for d in (stored, written))
+    )
     assert "Dropped as more than half missing: under_half." in stored.notes
     frame.assign(half=[np.inf, *range(59)]).to_parquet(file)
     with pytest.raises(InputError, match="column 'half'"):
         build_cohort(keys | {"file": file})
 
 
-def test_categories_keep_their_usual_spelling_and_an_order_that_ignores_case(entry, tmp_path):
+def test_categories_keep_their_usual_spelling_and_an_order_that_ignores_case(
+    entry, tmp_path
+):
     frame = patients().assign(stage=["iib", "IIb", "IIb", "ia", "III", "NA"] * 10)
     build_cohort(entry(frame)).write(tmp_path / "data.parquet")
-    table = characteristics(Dataset.read(tmp_path / "data.parquet")).query("feature == 'stage'")
+    table = characteristics(Dataset.read(tmp_path / "data.parquet")).query(
+        "feature == 'stage'"
+    )
     assert table.dropna(subset="level")[["level", "total"]].to_numpy().tolist() == [
         ["ia", "10 (20.0%)"],
         ["IIb", "30 (60.0%)"],
@@ -96,14 +110,27 @@ def test_categories_keep_their_usual_spelling_and_an_order_that_ignores_case(ent
 
 
 def test_classes_keep_their_spelling_and_critical_ones_match_in_any_case(entry):
-    frame = patients().assign(died=["Suspect", "normal", "Normal", "Normal", "Pathologic"] * 12)
+    frame = patients().assign(
+        died=["Suspect", "normal", "Normal", "Normal", "Pathologic"] * 12
+    )
     dataset = build_cohort(entry(frame, critical=["PATHOLOGIC"]))
-    assert (dataset.classes, dataset.critical) == (("Normal", "Pathologic", "Suspect"), (1,))
+    assert (dataset.classes, dataset.critical) == (
+        ("Normal", "Pathologic", "Suspect"),
+        (1,),
+    )
 
 
 def test_those_censored_before_the_horizon_are_excluded_and_counted(entry):
-    frame = pd.DataFrame({"t": [5, 10, 11, 9, 10], "status": list("DDDCC"), "x": [1, 5, 2, 4, 3]})
-    keys = {"time": "t", "event": "status", "positive": "D", "horizon": 10, "censored": "drop"}
+    frame = pd.DataFrame(
+        {"t": [5, 10, 11, 9, 10], "status": list("DDDCC"), "x": [1, 5, 2, 4, 3]}
+    )
+    keys = {
+        "time": "t",
+        "event": "status",
+        "positive": "D",
+        "horizon": 10,
+        "censored": "drop",
+    }
     dataset = build_cohort(entry(frame, **keys))
     assert dataset.label.tolist() == [1, 1, 0, 0]
     assert list(dataset.features) == ["x"]
@@ -111,7 +138,9 @@ def test_those_censored_before_the_horizon_are_excluded_and_counted(entry):
 
 
 def test_critical_classes_are_named_by_their_values(entry):
-    dataset = build_cohort(entry(patients().assign(died=[10, 2, 1] * 20), critical=[2, 10]))
+    dataset = build_cohort(
+        entry(patients().assign(died=[10, 2, 1] * 20), critical=[2, 10])
+    )
     assert (dataset.classes, dataset.critical) == (("1", "2", "10"), (1, 2))
     assert dataset.label[:3].tolist() == [2, 1, 0]
 
@@ -124,14 +153,20 @@ def test_critical_classes_are_named_by_their_values(entry):
         lambda died: np.where(died, np.nan, np.arange(60) % 7),
     ],
 )
-def test_a_feature_that_gives_the_outcome_away_gets_no_model_until_it_is_kept(entry, leak):
+def test_a_feature_that_gives_the_outcome_away_gets_no_model_until_it_is_kept(
+    entry, leak
+):
     frame = patients().assign(later=lambda frame: leak(frame["died"]))
     (warning,) = preflight.check(resolve({"cohorts": [entry(frame)]}))[1]
     assert "later alone all but determines the outcome" in warning
-    with pytest.raises(InputError, match=r"later alone .* under `drop`, or under `keep`"):
+    with pytest.raises(
+        InputError, match=r"later alone .* under `drop`, or under `keep`"
+    ):
         fit(entry(frame))
     assert not preflight.check(resolve({"cohorts": [entry(frame, keep=["Later"])]}))[1]
-    assert "later" in [feature.name for feature in fit(entry(frame, keep=["later"])).schema]
+    assert "later" in [
+        feature.name for feature in fit(entry(frame, keep=["later"])).schema
+    ]
 
 
 @pytest.mark.parametrize(
@@ -148,8 +183,12 @@ def test_no_model_goes_by_a_column_that_looks_like_an_id(entry, name, values):
         fit(entry(patients(120).assign(**{name: values})))
 
 
-FOLLOW_UP = "time futime FU_months follow-up N_Days OS.time days_to_death survival_days lenfol"
-MEASUREMENTS = "prothrombin_time days_since_onset years_smoked age_years time_of_day surgery_time"
+FOLLOW_UP = (
+    "time futime FU_months follow-up N_Days OS.time days_to_death survival_days lenfol"
+)
+MEASUREMENTS = (
+    "prothrombin_time days_since_onset years_smoked age_years time_of_day surgery_time"
+)
 
 
 @pytest.mark.parametrize("name", [*FOLLOW_UP.split(), *MEASUREMENTS.split()])
@@ -190,15 +229,29 @@ def test_copied_rows_are_refused_unless_an_earlier_archive_was_made_from_them(en
         (patients(), {"critical": ["maybe"]}, "critical must be some"),
         (patients(), {"file": "absent.csv"}, "cannot read absent.csv"),
         (patients().assign(died=0), {}, "classes with cases"),
-        (patients(40).assign(died=[1, 1] + [0] * 38), {}, "2 rows of class 'positive'.*at least 7"),
         (
-            patients().assign(ward=lambda frame: np.where(frame["died"], -1, np.arange(60))),
+            patients(40).assign(died=[1, 1] + [0] * 38),
+            {},
+            "2 rows of class 'positive'.*at least 7",
+        ),
+        (
+            patients().assign(
+                ward=lambda frame: np.where(frame["died"], -1, np.arange(60))
+            ),
             {"group": "ward"},
             "1 groups of class 'positive'.*at least 7",
         ),
-        (patients(20_001), {}, r"limit is 20,000: leave it out with `models: \[xgboost"),
+        (
+            patients(20_001),
+            {},
+            r"limit is 20,000: leave it out with `models: \[xgboost",
+        ),
         (patients(100_001), {}, "limit is 100,000"),
-        (patients(2100).assign(code=range(2100)), {"categorical": ["code"]}, "limit is 2,000"),
+        (
+            patients(2100).assign(code=range(2100)),
+            {"categorical": ["code"]},
+            "limit is 2,000",
+        ),
     ],
 )
 def test_a_bad_cohort_is_refused_before_training(entry, frame, keys, cause):
@@ -208,7 +261,9 @@ def test_a_bad_cohort_is_refused_before_training(entry, frame, keys, cause):
 
 
 def test_columns_are_read_alike_however_many_there_are(entry, monkeypatch):
-    frame = patients().assign(er=["+", "-"] * 30, dose=["1,5", "-", "2"] * 20, share="13%")
+    frame = patients().assign(
+        er=["+", "-"] * 30, dose=["1,5", "-", "2"] * 20, share="13%"
+    )
     whole = build_cohort(entry(frame)).features
     assert whole.iloc[:2, 2:].fillna({"dose": 0}).to_numpy().tolist() == [
         ["+", 1.5, 0.13],
@@ -224,8 +279,13 @@ def test_table_a1(entry):
     died = frame[frame["died"]]
     lived = frame[~frame["died"]]
     quartiles = np.percentile(died["age"], [50, 25, 75])
-    assert table.loc[("age", np.nan), "positive"] == "{:.1f} ({:.1f}, {:.1f})".format(*quartiles)
-    assert table.loc[("age", np.nan), "p"] == stats.mannwhitneyu(lived["age"], died["age"]).pvalue
+    assert table.loc[("age", np.nan), "positive"] == "{:.1f} ({:.1f}, {:.1f})".format(
+        *quartiles
+    )
+    assert (
+        table.loc[("age", np.nan), "p"]
+        == stats.mannwhitneyu(lived["age"], died["age"]).pvalue
+    )
     women = (died["sex"] == "F").sum()
     assert table.loc[("sex", "F"), "positive"] == f"{women} ({5 * women}.0%)"
     crossed = stats.chi2_contingency(pd.crosstab(frame["sex"], frame["died"]))

@@ -24,7 +24,9 @@ def save_turned(path):
 
 def save_transparent(path):
     is_clear = GREY == 255
-    Image.fromarray(np.dstack([np.where(is_clear, 0, GREY), np.uint8(~is_clear * 255)])).save(path)
+    Image.fromarray(
+        np.dstack([np.where(is_clear, 0, GREY), np.uint8(~is_clear * 255)])
+    ).save(path)
 
 
 @pytest.mark.parametrize(
@@ -33,14 +35,19 @@ def save_transparent(path):
         ("grey.bmp", Image.fromarray(GREY).save),
         ("palette.gif", Image.fromarray(GREY).save),
         ("deep.png", Image.fromarray(GREY.astype(np.uint16) * 257).save),
-        ("deep.tif", Image.fromarray((GREY.astype(np.uint16) * 257).astype(">u2")).save),
+        (
+            "deep.tif",
+            Image.fromarray((GREY.astype(np.uint16) * 257).astype(">u2")).save,
+        ),
         ("turned.png", save_turned),
         ("clear.png", save_transparent),
     ],
 )
 def test_every_way_to_save_an_image_gives_its_pixels(tmp_path, name, save):
     save(tmp_path / name)
-    np.testing.assert_array_equal(read_picture(tmp_path / name, 8), np.dstack([GREY] * 3))
+    np.testing.assert_array_equal(
+        read_picture(tmp_path / name, 8), np.dstack([GREY] * 3)
+    )
 
 
 def test_a_damaged_or_enormous_image_is_named(tmp_path):
@@ -97,8 +104,12 @@ def test_a_stack_is_refused(tmp_path, name):
 @pytest.mark.parametrize(("name", "side"), [("thumbnail.tif", 2), ("phone.mpo", 8)])
 def test_a_thumbnail_or_a_second_view_is_no_stack(tmp_path, name, side):
     second = Image.new("L", (side, side))
-    Image.fromarray(GREY).save(tmp_path / name, save_all=True, append_images=[second], quality=100)
-    np.testing.assert_allclose(read_picture(tmp_path / name, 8)[..., 0].astype(int), GREY, atol=2)
+    Image.fromarray(GREY).save(
+        tmp_path / name, save_all=True, append_images=[second], quality=100
+    )
+    np.testing.assert_allclose(
+        read_picture(tmp_path / name, 8)[..., 0].astype(int), GREY, atol=2
+    )
 
 
 def test_dicom_is_refused_by_that_name(tmp_path):
@@ -124,10 +135,14 @@ def test_a_name_may_lack_its_extension_if_one_file_fits(tmp_path, entry):
     (tmp_path / "2.1.json").write_text("{}")
     assert build_cohort(entry).features["path"].iloc[2] == str(tmp_path / "2.1.png")
     Image.fromarray(GREY).save(tmp_path / "2.1.JPG")
-    with pytest.raises(InputError, match=r"row 4, column 'file': '2.1.JPG', '2.1.png' all fit"):
+    with pytest.raises(
+        InputError, match=r"row 4, column 'file': '2.1.JPG', '2.1.png' all fit"
+    ):
         build_cohort(entry)
     (tmp_path / "1.1.png").unlink()
-    with pytest.raises(InputError, match=r"row 3, column 'file': there is no image .*1\.1"):
+    with pytest.raises(
+        InputError, match=r"row 3, column 'file': there is no image .*1\.1"
+    ):
         build_cohort(entry)
 
 
@@ -146,17 +161,24 @@ def test_an_image_that_two_patients_share_is_refused(tmp_path, entry):
 def test_images_that_are_blank_or_identical_once_read_are_refused(
     tmp_path, entry, monkeypatch, values, cause
 ):
-    monkeypatch.setattr(neural_cohorts, "feature_maker", lambda *_: lambda x: x.reshape(1, -1))
+    monkeypatch.setattr(
+        neural_cohorts, "feature_maker", lambda *_: lambda x: x.reshape(1, -1)
+    )
     Image.fromarray(values).convert("RGB").save(tmp_path / "3.1.png")
     with pytest.raises(InputError, match=cause):
-        neural_cohorts.with_image_features(build_cohort(entry), 8, {}, tmp_path / "cache")
+        neural_cohorts.with_image_features(
+            build_cohort(entry), 8, {}, tmp_path / "cache"
+        )
 
 
 @pytest.mark.parametrize(
     ("keys", "cause"),
     [
         ({"network": {}, "tau": 0.2}, "which has no `tau`"),
-        ({"images": {"column": "f"}, "limits": {"missed": 0.1}}, "`limits` needs a fitted model"),
+        (
+            {"images": {"column": "f"}, "limits": {"missed": 0.1}},
+            "`limits` needs a fitted model",
+        ),
         ({"images": {"column": "f", "sides": 64}}, "did you mean 'side'"),
     ],
 )

@@ -24,7 +24,9 @@ from deferlab.studies.robustness.experiments import support_cohort
         ),
     ],
 )
-def test_the_generator_gives_the_authors_data(condition, first_values, total, first_positives):
+def test_the_generator_gives_the_authors_data(
+    condition, first_values, total, first_positives
+):
     dataset = generate(condition)
     np.testing.assert_allclose(dataset.features.iloc[0, :3], first_values, atol=1e-8)
     assert dataset.features.to_numpy().sum() == pytest.approx(total, abs=1e-9)
@@ -33,7 +35,10 @@ def test_the_generator_gives_the_authors_data(condition, first_values, total, fi
 
 def test_the_grid_has_56_named_conditions():
     grid = resolve({}).grid
-    assert len({condition.name for condition in conditions(grid.n, grid.prior, grid.d)}) == 56
+    assert (
+        len({condition.name for condition in conditions(grid.n, grid.prior, grid.d)})
+        == 56
+    )
 
 
 def test_the_open_cohorts_have_their_known_sizes():
@@ -47,4 +52,6 @@ def test_support_keeps_phase_one_and_nothing_recorded_later():
     dataset, population = support_cohort()
     assert set(population) == {"familiar", "sepsis", "coma"}
     assert not dataset.features.index.isin([833, 1589, 2414, 8429]).any()
-    assert not {"dzgroup", "sps", "surv2m", "dnr", "adls", "time"} & set(dataset.features)
+    assert not {"dzgroup", "sps", "surv2m", "dnr", "adls", "time"} & set(
+        dataset.features
+    )

@@ -26,7 +26,11 @@ SHIPPED = WORKFLOW / "resources/archive/paper"
 @pytest.fixture
 def members(tmp_path):
     recipes = [(Recipe.of(CONFIG.training(), model), "code") for model in CONFIG.models]
-    outputs = [Member(NAME, m, split).output(tmp_path) for m in CONFIG.models for split in range(2)]
+    outputs = [
+        Member(NAME, m, split).output(tmp_path)
+        for m in CONFIG.models
+        for split in range(2)
+    ]
     train_batch(DATASET, recipes, outputs)
     return read_members(outputs)
 
@@ -39,12 +43,16 @@ def folder(members, tmp_path):
     return path.parent
 
 
-def test_an_archive_gives_the_pooled_predictions_back_and_holds_no_outcomes(members, folder):
+def test_an_archive_gives_the_pooled_predictions_back_and_holds_no_outcomes(
+    members, folder
+):
     stored = archive.Archive(folder).members(NAME, DATASET)
     ours = pool(DATASET, stored)
     theirs = pool(DATASET, members.rows)
     np.testing.assert_allclose(ours.p, theirs.p, atol=1e-7)
-    np.testing.assert_allclose(ours.scores["variance"], theirs.scores["variance"], atol=1e-7)
+    np.testing.assert_allclose(
+        ours.scores["variance"], theirs.scores["variance"], atol=1e-7
+    )
     assert set(stored) == {"model", "split", "row", "probability", "settings"}
 
 
@@ -54,7 +62,10 @@ def test_an_archive_gives_the_pooled_predictions_back_and_holds_no_outcomes(memb
         ({"splits": 3}, "splits: the archive has only 2"),
         ({"models": ["svc"]}, "models: the archive has no members of 'svc'"),
         ({"search": {"score": "hard"}}, "search.score differs"),
-        ({"models": ["logistic"], "spaces": {"logistic": {"C": 1}}}, "spaces.logistic.C differs"),
+        (
+            {"models": ["logistic"], "spaces": {"logistic": {"C": 1}}},
+            "spaces.logistic.C differs",
+        ),
     ],
 )
 def test_other_training_settings_are_refused(folder, change, key):
@@ -92,10 +103,13 @@ def test_verification_imports_no_code_that_only_the_archive_names(folder):
 def test_other_data_is_refused(folder):
     with pytest.raises(InputError, match="does not hold 'mine'"):
         archive.Archive(folder).check(
-            CONFIG.training(), {"mine": {"name": "mine", "survset": "cost", "outcome": "event"}}
+            CONFIG.training(),
+            {"mine": {"name": "mine", "survset": "cost", "outcome": "event"}},
         )
     with pytest.raises(InputError, match="other rows"):
-        archive.Archive(folder).members(NAME, replace(DATASET, label=DATASET.label[::-1]))
+        archive.Archive(folder).members(
+            NAME, replace(DATASET, label=DATASET.label[::-1])
+        )
 
 
 @pytest.mark.parametrize("name", [f"{NAME}.parquet", "manifest.json"])
@@ -113,7 +127,9 @@ def test_a_newer_format_is_refused(folder):
 
 def test_verification_notices_a_change_to_the_numerics(folder, monkeypatch):
     assert verify(archive.Archive(folder), 1, seed=0)["agrees"].all()
-    monkeypatch.setattr("deferlab.ensemble.kernels.rng.seeded", lambda _: np.ones(1, np.uint64))
+    monkeypatch.setattr(
+        "deferlab.ensemble.kernels.rng.seeded", lambda _: np.ones(1, np.uint64)
+    )
     table = verify(archive.Archive(folder), 1, seed=0).set_index("model")
     assert table["agrees"].to_dict() == {"extra_trees": False, "logistic": True}
 
@@ -128,7 +144,13 @@ def test_todays_code_gives_a_shipped_member_of_each_model():
 
 
 def test_an_entry_without_the_key_takes_the_archives_design():
-    trace = {"name": "TRACE", "survset": "TRACE", "time": "time", "event": "event", "horizon": 0.25}
+    trace = {
+        "name": "TRACE",
+        "survset": "TRACE",
+        "time": "time",
+        "event": "event",
+        "horizon": 0.25,
+    }
     shipped = archive.Archive(SHIPPED)
     for keys, design in (({}, "drop"), ({"censored": "draw"}, "draw")):
         config = resolve({"preset": "paper", "cohorts": [trace | keys]})

@@ -32,8 +32,12 @@ def train(tmp_path, caplog):
         outputs = [folder / f"members/d/{task.name}.parquet" for task in tasks]
         with caplog.at_level(logging.INFO):
             train_batch(dataset, [each[:2] for each in tasks], outputs, earlier=earlier)
-        trained = [line.split()[1] for line in caplog.messages if line.startswith("trained")]
-        return trained, pd.concat(pd.read_parquet(path)["probability"] for path in outputs).tolist()
+        trained = [
+            line.split()[1] for line in caplog.messages if line.startswith("trained")
+        ]
+        return trained, pd.concat(
+            pd.read_parquet(path)["probability"] for path in outputs
+        ).tolist()
 
     return train
 
@@ -67,7 +71,10 @@ def test_only_a_matching_checkpoint_is_borrowed_and_a_mark_forbids_it(train, tmp
     train([task("logistic", 2, C=5)], folder=old)
     before = {path: path.stat().st_mtime_ns for path in old.rglob("*")}
     discard(tmp_path / "checkpoints/d/logistic/01.parquet")
-    assert train(earlier=[tmp_path / "absent", old])[0] == ["logistic/01", "logistic/02"]
+    assert train(earlier=[tmp_path / "absent", old])[0] == [
+        "logistic/01",
+        "logistic/02",
+    ]
     assert discarded(tmp_path) == []
     assert {path: path.stat().st_mtime_ns for path in old.rglob("*")} == before
 
@@ -76,7 +83,9 @@ def flip_a_bit(content):
     return content[:400] + bytes([content[400] ^ 1]) + content[401:]
 
 
-@pytest.mark.parametrize("damage", [lambda content: content[:-20], lambda _: b"", flip_a_bit])
+@pytest.mark.parametrize(
+    "damage", [lambda content: content[:-20], lambda _: b"", flip_a_bit]
+)
 def test_a_damaged_checkpoint_is_trained_again(train, tmp_path, damage):
     _, before = train()
     path = tmp_path / "checkpoints/d/logistic/01.parquet"
@@ -90,11 +99,16 @@ def test_a_stale_checkpoint_is_trained_again(train, tmp_path):
     (folder / "01.parquet").write_bytes((folder / "00.parquet").read_bytes())
     assert train() == (["logistic/01"], before)
     assert train([task("logistic", 0, C=2)])[0] == ["logistic/00"]
-    assert len(train(TASKS[1:], replace(DATASET, features=DATASET.features + 1e-9))[0]) == 2
+    assert (
+        len(train(TASKS[1:], replace(DATASET, features=DATASET.features + 1e-9))[0])
+        == 2
+    )
 
 
 def test_one_failing_member_does_not_cost_the_others(train, caplog):
-    with pytest.raises(MembersFailedError, match="svc/00 failed with InvalidParameterError"):
+    with pytest.raises(
+        MembersFailedError, match="svc/00 failed with InvalidParameterError"
+    ):
         train([task("svc", 0, kernel="none"), *TASKS])
     assert "Traceback" in caplog.text
     assert train()[0] == []
@@ -110,7 +124,9 @@ def small_disk(tmp_path):
 
 
 def test_a_full_disk_gives_a_clear_error_and_no_half_written_file(train, small_disk):
-    with pytest.raises(OSError, match=r"cannot write .*01\.parquet: No space left") as raised:
+    with pytest.raises(
+        OSError, match=r"cannot write .*01\.parquet: No space left"
+    ) as raised:
         train(folder=small_disk)
     assert raised.value.errno == errno.ENOSPC
     (whole,) = (path for path in small_disk.rglob("*") if path.is_file())
@@ -118,10 +134,17 @@ def test_a_full_disk_gives_a_clear_error_and_no_half_written_file(train, small_d
 
 
 @pytest.mark.parametrize(
-    ("model", "needed"), [("logistic", "sklearn.linear_model"), ("extra_trees", "numba")]
+    ("model", "needed"),
+    [("logistic", "sklearn.linear_model"), ("extra_trees", "numba")],
 )
 def test_a_member_imports_only_its_own_learner(model, needed):
-    learners = ["numba", "xgboost", "sklearn.ensemble", "sklearn.linear_model", "sklearn.svm"]
+    learners = [
+        "numba",
+        "xgboost",
+        "sklearn.ensemble",
+        "sklearn.linear_model",
+        "sklearn.svm",
+    ]
     program = f"""
 import sys
 from deferlab.data.synthetic import Condition
@@ -132,7 +155,9 @@ from deferlab.ensemble.recipe import Recipe
 train_member(generate(Condition(60, 0.5, 1.0)), Recipe({model!r}, {{}}), 0)
 print(*(name for name in {learners} if name in sys.modules))
 """
-    imported = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    imported = subprocess.check_output(
+        [sys.executable, "-c", program], text=True
+    ).split()
     # scikit-learn's logistic regression imports its SVM module.
     assert set(imported) - {"sklearn.svm"} == {needed}
 
@@ -147,7 +172,9 @@ print(f"{_log_odds(np.float32(0.2)):.4f}")
     variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
 
     def run():
-        return float(subprocess.check_output([sys.executable, "-c", program], env=variables))
+        return float(
+            subprocess.check_output([sys.executable, "-c", program], env=variables)
+        )
 
     # The logarithm of 0.2 / 0.8.
     assert run() == -1.3863

@@ -1,4 +1,6 @@
-"""Each kernel against its library: exactly where it is deterministic, else against seed noise."""
+"""Each kernel against its library: exactly where it is deterministic, else against seed
+noise.
+"""
 
 import numpy as np
 import pytest
@@ -55,7 +57,9 @@ def rms(a, b):
 
 
 def noise_ratio(ours, theirs):
-    """Our mean distance from the library's seeds, over those seeds' mean distance apart."""
+    """Our mean distance from the library's seeds, over those seeds' mean distance
+    apart.
+    """
     apart = np.mean([rms(a, b) for i, a in enumerate(theirs) for b in theirs[:i]])
     return np.mean([rms(a, b) for a in ours for b in theirs]) / apart
 
@@ -65,15 +69,21 @@ def library(model, fold, **settings):
 
 
 @pytest.mark.parametrize("class_weight", [None, "balanced"])
-@pytest.mark.parametrize("limits", [{"max_depth": 1}, {"max_depth": 3}, {"min_samples_split": 40}])
+@pytest.mark.parametrize(
+    "limits", [{"max_depth": 1}, {"max_depth": 3}, {"min_samples_split": 40}]
+)
 def test_a_single_tree_is_scikit_learns(fold, class_weight, limits):
     settings = {"class_weight": class_weight, **limits}
     single = {"n_estimators": 1, "bootstrap": False, "max_features": None}
     ours = np.array(
-        [random_forest.probabilities(fold, [settings | single], s)[0] for s in range(200)]
+        [
+            random_forest.probabilities(fold, [settings | single], s)[0]
+            for s in range(200)
+        ]
     )
     theirs = library(DecisionTreeClassifier, fold, random_state=0, **settings)
-    # The seed only chooses among equally good splits, so one of our trees must be the same tree.
+    # The seed only chooses among equally good splits, so one of our trees must be the
+    # same tree.
     assert np.abs(ours - theirs).max(axis=1).min() < 1e-12
     assert (np.ptp(ours, axis=0) < 1e-12).mean() > 0.7
 
@@ -104,7 +114,9 @@ def test_forests_differ_from_scikit_learn_as_its_seeds_do(fold, model, settings)
     assert noise_ratio(ours, theirs) <= 1.25
 
 
-@pytest.mark.parametrize("kernel", [random_forest.probabilities, extra_trees.probabilities])
+@pytest.mark.parametrize(
+    "kernel", [random_forest.probabilities, extra_trees.probabilities]
+)
 def test_a_candidate_read_off_a_shared_forest_is_that_candidate(kernel):
     fold = synthetic()
     candidates = [
@@ -120,9 +132,16 @@ def test_a_candidate_read_off_a_shared_forest_is_that_candidate(kernel):
 
 def test_more_candidates_than_one_forest_has_bits_for():
     fold = synthetic()
-    single = {"n_estimators": 1, "bootstrap": False, "max_features": None, "max_depth": 1}
+    single = {
+        "n_estimators": 1,
+        "bootstrap": False,
+        "max_features": None,
+        "max_depth": 1,
+    }
     expected = library(DecisionTreeClassifier, fold, max_depth=1)
-    np.testing.assert_allclose(random_forest.probabilities(fold, [single] * 70, 0), [expected] * 70)
+    np.testing.assert_allclose(
+        random_forest.probabilities(fold, [single] * 70, 0), [expected] * 70
+    )
 
 
 BOOSTERS = [
@@ -135,7 +154,9 @@ BOOSTERS = [
 @pytest.mark.parametrize("settings", BOOSTERS)
 def test_boosting_without_subsampling_is_xgboosts(fold, settings):
     theirs = library(XGBClassifier, fold, tree_method="exact", n_jobs=1, **settings)
-    np.testing.assert_allclose(xgboost.compiled(fold, [settings], 0)[0], theirs, atol=1e-5)
+    np.testing.assert_allclose(
+        xgboost.compiled(fold, [settings], 0)[0], theirs, atol=1e-5
+    )
 
 
 @pytest.mark.parametrize("settings", BOOSTERS)
@@ -148,8 +169,12 @@ def test_boosting_with_subsampling_differs_from_xgboost_as_its_seeds_do(fold, se
 
 @pytest.mark.parametrize("settings", [*BOOSTERS, {}, BOOSTERS[2] | {"subsample": 0.6}])
 def test_the_members_are_xgboosts_own(fold, settings):
-    theirs = library(XGBClassifier, fold, tree_method="exact", n_jobs=1, random_state=7, **settings)
-    np.testing.assert_array_equal(xgboost.LEARNER.for_calibration(fold, [settings], 7)[0], theirs)
+    theirs = library(
+        XGBClassifier, fold, tree_method="exact", n_jobs=1, random_state=7, **settings
+    )
+    np.testing.assert_array_equal(
+        xgboost.LEARNER.for_calibration(fold, [settings], 7)[0], theirs
+    )
 
 
 def test_a_near_tie_between_two_splits_falls_as_in_xgboost():
@@ -157,7 +182,9 @@ def test_a_near_tie_between_two_splits_falls_as_in_xgboost():
     sample = Sample.of(generate(Condition(300, 0.3, 1.0, replicate=1)))
     train = sample.take(splits.train_and_test(sample, 19)[0])
     settings = {"n_estimators": 3, "learning_rate": 0.1, "max_depth": 3}
-    for rows, _ in splits.calibration_folds(train, Recipe("xgboost", {}, calibration_folds=3)):
+    for rows, _ in splits.calibration_folds(
+        train, Recipe("xgboost", {}, calibration_folds=3)
+    ):
         fold = encode(train.take(rows), sample.values)
         theirs = library(XGBClassifier, fold, tree_method="exact", n_jobs=1, **settings)
         np.testing.assert_array_equal(xgboost.exact(fold, [settings], 0)[0], theirs)
@@ -167,19 +194,29 @@ def test_a_near_tie_between_two_splits_falls_as_in_xgboost():
 @pytest.mark.parametrize("c", [0.02, 1])
 def test_the_linear_svc_is_libsvms_where_that_converges(fold, c, class_weight):
     settings = {"kernel": "linear", "C": c, "class_weight": class_weight}
-    theirs = SVC(tol=1e-9, **settings).fit(fold.train, fold.label).decision_function(fold.new)
-    np.testing.assert_allclose(svc.decision_values(fold, [settings], 0)[0], theirs, atol=2e-3)
+    theirs = (
+        SVC(tol=1e-9, **settings)
+        .fit(fold.train, fold.label)
+        .decision_function(fold.new)
+    )
+    np.testing.assert_allclose(
+        svc.decision_values(fold, [settings], 0)[0], theirs, atol=2e-3
+    )
 
 
 def test_where_a_range_of_intercepts_is_optimal_the_linear_svc_takes_one_of_them(fold):
-    """At tiny C with balanced classes, rounding decides which end of the range libsvm returns."""
+    """At tiny C with balanced classes, rounding decides which end of the range libsvm
+    returns.
+    """
     theirs = SVC(kernel="linear", C=1e-4, class_weight="balanced", tol=1e-9)
     theirs.fit(fold.train, fold.label)
     cost = 1e-4 * theirs.class_weight_[fold.label]
     plane, intercept = linear_svc.fit(fold.train, fold.label, cost)
 
     def loss(at):
-        return cost @ np.maximum(0, 1 - (2 * fold.label - 1) * (fold.train @ plane + at))
+        return cost @ np.maximum(
+            0, 1 - (2 * fold.label - 1) * (fold.train @ plane + at)
+        )
 
     np.testing.assert_allclose(plane, theirs.coef_[0], atol=1e-8)
     assert loss(intercept) == pytest.approx(loss(theirs.intercept_[0]), rel=1e-7)
@@ -192,14 +229,26 @@ def test_the_linear_svc_converges_on_a_fold_where_its_corrector_cycles():
     recipe = Recipe.of(resolve({"preset": "paper"}).training(), "svc")
     fitted, held_out = list(search_folds(train, recipe))[14]
     fold = encode(train.take(fitted), train.values[held_out])
-    settings = {"kernel": "linear", "C": 0.09915644566638401, "class_weight": "balanced"}
-    theirs = SVC(tol=1e-9, **settings).fit(fold.train, fold.label).decision_function(fold.new)
-    np.testing.assert_allclose(svc.decision_values(fold, [settings], 0)[0], theirs, atol=2e-3)
+    settings = {
+        "kernel": "linear",
+        "C": 0.09915644566638401,
+        "class_weight": "balanced",
+    }
+    theirs = (
+        SVC(tol=1e-9, **settings)
+        .fit(fold.train, fold.label)
+        .decision_function(fold.new)
+    )
+    np.testing.assert_allclose(
+        svc.decision_values(fold, [settings], 0)[0], theirs, atol=2e-3
+    )
 
 
 @pytest.mark.filterwarnings("error")
 def test_the_linear_svc_is_optimal_at_a_c_where_libsvm_stalls(fold):
-    """At large C the loss is nearly the least hinge loss, which is a linear programme."""
+    """At large C the loss is nearly the least hinge loss, which is a linear
+    programme.
+    """
     n_rows, n_features = fold.train.shape
     sign = 2.0 * fold.label - 1
     plane, intercept = linear_svc.fit(fold.train, fold.label, np.full(n_rows, 1e4))
@@ -226,4 +275,6 @@ def test_the_linear_svc_is_optimal_at_a_c_where_libsvm_stalls(fold):
 def test_shared_kernel_matrices_give_libsvms_own_result(fold, settings):
     settings = settings | {"class_weight": "balanced"}
     theirs = SVC(**settings).fit(fold.train, fold.label).decision_function(fold.new)
-    np.testing.assert_allclose(svc.decision_values(fold, [settings], 0)[0], theirs, atol=2e-3)
+    np.testing.assert_allclose(
+        svc.decision_values(fold, [settings], 0)[0], theirs, atol=2e-3
+    )

@@ -25,8 +25,14 @@ IDS = [f"p{number}" for number in range(120)]
 def pooled_file(folder, ids=IDS):
     dataset = replace(DATASET, features=DATASET.features.set_axis(ids))
     dataset.write(folder / "data/a.parquet")
-    outputs = [Member("a", model, split).output(folder) for model in MODELS for split in range(3)]
-    train_batch(dataset, [(Recipe.of(TRAINING, model), "") for model in MODELS], outputs)
+    outputs = [
+        Member("a", model, split).output(folder)
+        for model in MODELS
+        for split in range(3)
+    ]
+    train_batch(
+        dataset, [(Recipe.of(TRAINING, model), "") for model in MODELS], outputs
+    )
     path = folder / "pooled/a.parquet"
     data = folder / "data/a.parquet"
     write_pooled(data, outputs, path, decimals=None, tell_untested=False, training="")
@@ -47,10 +53,14 @@ def test_the_members_sd_defers_whom_the_variance_does(tmp_path, key, rate):
 
 
 def test_rows_that_share_an_id_cannot_be_matched_by_it(tmp_path):
-    pooled = Predictions.read(pooled_file(tmp_path, [f"p{row // 2}" for row in range(120)]))
+    pooled = Predictions.read(
+        pooled_file(tmp_path, [f"p{row // 2}" for row in range(120)])
+    )
     with pytest.raises(InputError, match="group the members by `case`"):
         defer(pooled, rate=0.3, method=spread_by("id"))
-    assert spread_by("case").scores(pooled) ** 2 == pytest.approx(pooled.scores["variance"])
+    assert spread_by("case").scores(pooled) ** 2 == pytest.approx(
+        pooled.scores["variance"]
+    )
 
 
 def test_the_features_are_the_tested_patients_without_the_outcome(tmp_path):
@@ -72,7 +82,9 @@ def test_neither_is_read_unless_it_is_asked_for(tmp_path):
     shutil.rmtree(tmp_path / "members")
     shutil.rmtree(tmp_path / "data")
     pooled = Predictions.read(path)
-    assert len(rejection_curves(pooled, methods=[Method("p", lambda each: each.p)])) == 17
+    assert (
+        len(rejection_curves(pooled, methods=[Method("p", lambda each: each.p)])) == 17
+    )
     with pytest.raises(InputError, match=r"members.a is gone"):
         defer(pooled, rate=0.3, method=spread_by("id"))
 
@@ -87,7 +99,10 @@ def test_a_moved_folder_still_has_them(tmp_path):
 
 def test_sources_that_have_changed_are_refused(tmp_path):
     pooled = Predictions.read(pooled_file(tmp_path))
-    shutil.copy(tmp_path / "members/a/svc/00.parquet", tmp_path / "members/a/logistic/00.parquet")
+    shutil.copy(
+        tmp_path / "members/a/svc/00.parquet",
+        tmp_path / "members/a/logistic/00.parquet",
+    )
     DATASET.write(tmp_path / "data/a.parquet")
     with pytest.raises(InputError, match="its members have changed"):
         len(pooled.members)

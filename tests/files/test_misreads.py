@@ -27,7 +27,9 @@ def file(tmp_path):
         """One of the cases by its name, or a new file with this content."""
         if isinstance(content, str) and "\n" not in content:
             return CASES / content
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        (tmp_path / name).write_bytes(
+            content.encode() if isinstance(content, str) else content
+        )
         return tmp_path / name
 
     return file
@@ -94,18 +96,29 @@ def test_dotted_ids_and_codes_stay_distinct(file):
     icd = cohort(file("icd9.csv"), categorical=["icd"]).features["icd"]
     assert icd.tolist() == ["250.1", "250.10", "038.9", "38.9"]
     table = read_table(file("a,b\n250.0,1\n250.00,1.0\n250.01,1.00\n"), ["a"], 9)
-    assert (table.groups("a").tolist(), table.groups("b").tolist()) == ([0, 1, 2], [0, 0, 0])
+    assert (table.groups("a").tolist(), table.groups("b").tolist()) == (
+        [0, 1, 2],
+        [0, 0, 0],
+    )
 
 
 @pytest.mark.parametrize(
     ("content", "kept", "named"),
     [
         ("mean_row.csv", 4, "row 6 ('Mean')"),
-        ("id,risk\n1,0.1\n2,0.3\nTOTAL (n=2),0.4\nMin,0.1\nMax,0.3\n", 2, "5 ('Min'), 6 ('Max')"),
+        (
+            "id,risk\n1,0.1\n2,0.3\nTOTAL (n=2),0.4\nMin,0.1\nMax,0.3\n",
+            2,
+            "5 ('Min'), 6 ('Max')",
+        ),
         ("id,risk\n1,0.1\nSubtotal,0.1\n2,0.3\n", 2, "row 3 ('Subtotal')"),
         ("id,name,risk\n1,a,0.1\n2,b,0.3\n,Average:,0.2\n", 2, "row 4 ('Average:')"),
         ("footnote_excel.csv", 3, "'Source: registry 2024'"),
-        ("id,risk\n1,0.1\n2,0.3\n* estimated,\nby hand,\n", 2, "'* estimated', 'by hand'"),
+        (
+            "id,risk\n1,0.1\n2,0.3\n* estimated,\nby hand,\n",
+            2,
+            "'* estimated', 'by hand'",
+        ),
         ("name,risk\nAnn,0.1\nMax,0.3\n", 2, ""),
         ("resection,risk\ntotal,0.1\npartial,0.1\npartial,0.2\ntotal,0.3\n", 4, ""),
         ("resection,risk\n" + "total,0.1\nsubtotal,0.2\n" * 3, 6, ""),
@@ -119,12 +132,16 @@ def test_summaries_and_footnotes_are_skipped_and_named(file, content, kept, name
 
 def test_a_total_is_no_patient_of_a_cohort(file):
     entry = {"id": "id", "time": "days", "event": "status", "horizon": 500}
-    assert cohort(file("total_row_survival.csv"), **entry).features.index.tolist() == list("ABCDE")
+    assert cohort(
+        file("total_row_survival.csv"), **entry
+    ).features.index.tolist() == list("ABCDE")
 
 
 def test_a_last_patient_with_no_values_is_not_taken_for_a_footnote(file):
     table = read_table(file("name,risk\nAnn Lee,0.1\nBo Ek,\n"), ["risk"], 9)
-    with pytest.raises(InputError, match=r"row 3.*missing, and the row holds only 'Bo Ek'"):
+    with pytest.raises(
+        InputError, match=r"row 3.*missing, and the row holds only 'Bo Ek'"
+    ):
         probabilities(table, "risk")
 
 
@@ -153,14 +170,20 @@ def test_a_formulas_error_is_refused_with_its_cell(tmp_path, name):
 
 
 def test_a_hidden_sheet_gives_way_to_a_visible_one(tmp_path):
-    path = workbook(tmp_path / "a.xlsx", ("visible", [["p"], [0.2]]), ("hidden", [["p"], [0.9]]))
+    path = workbook(
+        tmp_path / "a.xlsx", ("visible", [["p"], [0.2]]), ("hidden", [["p"], [0.9]])
+    )
     assert read_table(path, ["p"], 9).numbers("p").tolist() == [0.2]
     assert read_table(path, ["p"], 9, sheet="Sheet1").numbers("p").tolist() == [0.9]
 
 
-@pytest.mark.parametrize("content", ["de_thousands.tsv", "platelets,died\n251.123,1\n950,0\n"])
+@pytest.mark.parametrize(
+    "content", ["de_thousands.tsv", "platelets,died\n251.123,1\n950,0\n"]
+)
 def test_points_that_may_group_thousands_are_refused(file, content):
-    with pytest.raises(InputError, match=r"row 2, column 'platelets'.*decimal or thousands"):
+    with pytest.raises(
+        InputError, match=r"row 2, column 'platelets'.*decimal or thousands"
+    ):
         cohort(file(content))
 
 
@@ -222,14 +245,19 @@ def test_quoted_spaces_gzip_and_the_home_folder(file, monkeypatch):
     monkeypatch.setenv("HOME", str(CASES))
     for name, options in (("spaces.txt", {"sep": " "}), ("pred.csv.gz", {})):
         expected = pd.read_csv(CASES / name, **options)["risk"]
-        assert read_table(f"~/{name}", ["risk"], 999).numbers("risk").tolist() == expected.tolist()
+        assert (
+            read_table(f"~/{name}", ["risk"], 999).numbers("risk").tolist()
+            == expected.tolist()
+        )
     monkeypatch.setattr(reading, "MAX_UNPACKED_BYTES", 100)
     with pytest.raises(InputError, match="unpacks to more than the limit"):
         read_table(file(bz2.compress(b"p\n" + b"0\n" * 999), "a.bz2"), ["p"], 9999)
 
 
 def test_rounding_is_clipped_and_more_is_refused(file):
-    assert probabilities(read_table(file("rounding.csv"), ["risk"], 99), "risk").max() == 1
+    assert (
+        probabilities(read_table(file("rounding.csv"), ["risk"], 99), "risk").max() == 1
+    )
     table = read_table(file("a,b\n-1e-9,1.00001\n"), ["a"], 9)
     assert probabilities(table, "a").tolist() == [0]
     with pytest.raises(InputError, match=r"1\.00001 is not a probability"):
@@ -237,7 +265,9 @@ def test_rounding_is_clipped_and_more_is_refused(file):
 
 
 def test_dropping_a_repeated_header_drops_them_all(file):
-    dataset = cohort(file("redcap_labels.csv"), outcome="Died?", id="Record ID", drop=["Complete?"])
+    dataset = cohort(
+        file("redcap_labels.csv"), outcome="Died?", id="Record ID", drop=["Complete?"]
+    )
     assert list(dataset.features) == ["Age (years)", "Race (choice=White)"]
 
 
@@ -251,7 +281,11 @@ def test_dropping_a_repeated_header_drops_them_all(file):
             {"time": "followup", "event": "event", "horizon": 730, "censored": "drop"},
             r"\d+ of 60 rows were censored before it, and the longest follow-up is \d+",
         ),
-        ("horizon.csv", {"time": "followup", "event": "event", "horizon": 0.1}, "the first is at"),
+        (
+            "horizon.csv",
+            {"time": "followup", "event": "event", "horizon": 0.1},
+            "the first is at",
+        ),
     ],
 )
 def test_a_refusal_names_the_real_cause(file, name, keys, cause):

@@ -81,7 +81,10 @@ def test_a_block_of_true_summaries_is_skipped():
 
 def test_numerals_in_a_config_are_as_written():
     text = "splits: 010\nresamples: 1_000\nrates: [0, 0.50]\ncohorts:\n"
-    text += "- {name: 007, file: f, outcome: y, positive: [2.20, 012], missing: {01: 00, b: 1:30}}"
+    text += (
+        "- {name: 007, file: f, outcome: y, positive: [2.20, 012], missing: {01: 00, "
+        "b: 1:30}}"
+    )
     Path("c.yaml").write_text(text)
     config = resolve(as_written(yaml.safe_load(text), ["c.yaml"]))
     assert (config.splits, config.resamples, config.rates) == (10, 1000, [0, 0.5])
@@ -105,7 +108,10 @@ def test_stata_labels_apply_only_to_a_wholly_labelled_column():
     labels = {"sex": {1: "m", 2: "f", 8: "other", 9: "other"}, "bmi": {999: "refused"}}
     table.to_stata("t.dta", write_index=False, value_labels=labels)
     cells = read_table("t.dta", [], 9).cells
-    assert cells.to_dict("list") == {"sex": ["m", "f", "other", "other"], "bmi": [20, 31, 999, 25]}
+    assert cells.to_dict("list") == {
+        "sex": ["m", "f", "other", "other"],
+        "bmi": [20, 31, 999, 25],
+    }
 
 
 def test_a_formula_with_no_value_is_refused():
@@ -135,7 +141,9 @@ def test_rows_that_were_copied_to_balance_the_classes_are_counted():
     pd.concat([WARD, WARD[WARD["died"]]]).to_excel("ward.xlsx", index=False)
     (warning,) = build_cohort(entry("ward.xlsx")).warnings
     assert warning.startswith("30 of the 120 rows are copies")
-    WARD.assign(urea=WARD["urea"] > 7, ph=WARD["ph"] > 7.4).to_csv("ward.csv", index=False)
+    WARD.assign(urea=WARD["urea"] > 7, ph=WARD["ph"] > 7.4).to_csv(
+        "ward.csv", index=False
+    )
     assert not build_cohort(entry("ward.csv")).warnings
 
 
@@ -144,7 +152,9 @@ def test_an_outcome_label_that_only_the_external_rows_have_is_named():
     table.to_csv("ward.csv")
     table.replace({"MI": "infarct"}).to_parquet("other.parquet")
     keys = {"time": "days", "event": "died", "horizon": 50, "external": "other.parquet"}
-    with pytest.raises(InputError, match=r"row 1, column 'died': development has no 'infarct'"):
+    with pytest.raises(
+        InputError, match=r"row 1, column 'died': development has no 'infarct'"
+    ):
         CohortData.read(entry("ward.csv", positive="MI", **keys))
     with pytest.raises(InputError, match="nor its external rows have 'infract'"):
         CohortData.read(entry("ward.csv", positive=["MI", "infract"], **keys))
@@ -156,7 +166,9 @@ def test_an_outcome_label_that_only_the_external_rows_have_is_named():
 def test_classes_in_another_order_than_the_labels():
     label = RNG.choice(3, 300, p=[0.7, 0.2, 0.1])
     members = RNG.dirichlet([2, 2, 2], (4, 300)) / 2 + np.eye(3)[label] / 2
-    with pytest.raises(InputError, match="if they are the classes 0, 2, 1, in that order"):
+    with pytest.raises(
+        InputError, match="if they are the classes 0, 2, 1, in that order"
+    ):
         decompose(members[..., [0, 2, 1]], labels=label, resamples=1)
     assert not decompose(members, labels=label, resamples=1).advice.warnings
 
@@ -199,7 +211,10 @@ def test_a_zip_from_the_finder():
     [
         ("$FL2@(#) SPSS DATA FILE\0", "is an SPSS file"),
         ("HEADER RECORD*******LIBRARY HEADER RECORD\0", "is a SAS transport file"),
-        (f"p,letter\n0.1,{'x' * 140_000}\n", "row 2: a cell is longer than the limit of 131,072"),
+        (
+            f"p,letter\n0.1,{'x' * 140_000}\n",
+            "row 2: a cell is longer than the limit of 131,072",
+        ),
     ],
     ids=["SPSS", "SAS", "long cell"],
 )
@@ -216,7 +231,11 @@ def test_a_limit_too_small_to_compute_with():
 @pytest.mark.parametrize(
     ("config", "keys", "cause"),
     [
-        ({"methods": [{"name": "flag_all", "score": "margin"}]}, {}, "already a method named"),
+        (
+            {"methods": [{"name": "flag_all", "score": "margin"}]},
+            {},
+            "already a method named",
+        ),
         (
             {"methods": [{"name": "n", "score": "n_predictions"}]},
             {"external": "pooled/ward.csv"},
@@ -225,7 +244,13 @@ def test_a_limit_too_small_to_compute_with():
         ({"results": "."}, {}, "lies where the run writes its own pooled"),
         (
             {},
-            {"outcome": None, "time": "urea", "event": "died", "horizon": 11, "censored": "drop"},
+            {
+                "outcome": None,
+                "time": "urea",
+                "event": "died",
+                "horizon": 11,
+                "censored": "drop",
+            },
             r"less the \d+ rows that were censored before its horizon, has \d rows",
         ),
     ],

@@ -1,4 +1,6 @@
-"""A file as people save it reads as the clean one does, or is refused with the cause."""
+"""A file as people save it reads as the clean one does, or is refused with the
+cause.
+"""
 
 import csv
 import io
@@ -27,7 +29,9 @@ def read(tmp_path):
 
 names = st.sampled_from(["007", "Zoë", "a, b", "x;y", 'say "hi"', "Müller €"])
 rows = st.lists(
-    st.tuples(names, st.integers(0, 10**4) | st.none(), st.booleans()), min_size=1, max_size=12
+    st.tuples(names, st.integers(0, 10**4) | st.none(), st.booleans()),
+    min_size=1,
+    max_size=12,
 )
 
 
@@ -59,7 +63,10 @@ def test_every_way_of_saving_gives_the_same_values(
     lines = [*title, [pad + case(name) for name in ("id", "p", "died")]]
     for name, p, died in rows:
         number = blank if p is None else f"{p / 10**4:.4f}".replace(".", decimal)
-        lines += [[name, pad + number + pad, case("yes" if died else "no") + pad], *empty_row]
+        lines += [
+            [name, pad + number + pad, case("yes" if died else "no") + pad],
+            *empty_row,
+        ]
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter, lineterminator=line_end).writerows(lines)
     path = tmp_path_factory.mktemp("saved") / "file.csv"
@@ -72,7 +79,9 @@ def test_every_way_of_saving_gives_the_same_values(
     assert outcomes.binary(table, "died").label.tolist() == list(died)
 
 
-@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=20))
+@given(
+    st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=20)
+)
 def test_floats_survive_to_the_last_bit(tmp_path_factory, values):
     path = tmp_path_factory.mktemp("floats") / "file.csv"
     path.write_text("p\n" + "\n".join(map(repr, values)))
@@ -135,7 +144,13 @@ def test_a_workbook_with_a_cover_sheet_a_title_and_a_margin(tmp_path):
     workbook = Workbook()
     workbook.active.append(["About this export"])
     sheet = workbook.create_sheet("Data")
-    for row in (["Ward 3"], [], [None, "ID", "P"], [None, "007", 1.234], [None, 8, "0,5"]):
+    for row in (
+        ["Ward 3"],
+        [],
+        [None, "ID", "P"],
+        [None, "007", 1.234],
+        [None, 8, "0,5"],
+    ):
         sheet.append(row)
     workbook.save(tmp_path / "file.xlsx")
     table = read_table(tmp_path / "file.xlsx", ["id", "p"], 10)
@@ -147,7 +162,10 @@ def test_a_workbook_with_a_cover_sheet_a_title_and_a_margin(tmp_path):
     workbook.save(tmp_path / "file.xlsx")
     with pytest.raises(InputError, match="name the sheet"):
         read_table(tmp_path / "file.xlsx", ["id", "p"], 10)
-    assert len(read_table(tmp_path / "file.xlsx", ["id", "p"], 10, sheet="data").cells) == 2
+    assert (
+        len(read_table(tmp_path / "file.xlsx", ["id", "p"], 10, sheet="data").cells)
+        == 2
+    )
 
 
 def test_parquet_keeps_a_named_index_and_its_types(tmp_path):
@@ -182,7 +200,11 @@ def test_outcomes(read, values, positive, expected):
     ("values", "positive", "cause"),
     [
         ("1 2", [], "holds '1', '2': say which is the positive label"),
-        ("stable progressor", [], "'progressor', 'stable': say which is the positive label"),
+        (
+            "stable progressor",
+            [],
+            "'progressor', 'stable': say which is the positive label",
+        ),
         ("0 1 NA", [], "row 4.*missing"),
         ("0 1 9", [], "row 4.*'9' is neither yes nor no"),
         ("stable progressor", ["progresor"], "did you mean 'progressor'"),
@@ -200,4 +222,7 @@ def test_utf_8_is_not_taken_for_windows_1252(tmp_path):
     rows = [f"{k:04},stable,{value}" for k, value in enumerate(values)]
     text = "\n".join(["patient,outcome,marker", *rows]).replace("-", "\N{MINUS SIGN}")
     (tmp_path / "a.csv").write_text(text, encoding="utf-8")
-    assert read_table(tmp_path / "a.csv", ["marker"], 100).numbers("marker").tolist() == values
+    assert (
+        read_table(tmp_path / "a.csv", ["marker"], 100).numbers("marker").tolist()
+        == values
+    )

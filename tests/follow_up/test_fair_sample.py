@@ -22,15 +22,21 @@ STATUS = np.array([1, 0, 1, 2, 0, 1, 1, 0, 1, 0])
 def test_ten_rows_by_hand():
     follow_up = FollowUp(TIME, STATUS, 5)
     assert follow_up.share_followed == pytest.approx(0.7)
-    assert follow_up.chance_of_being_kept() == pytest.approx([0.7, 0, 0.7, 0.8, 0, 0.8, 1, 1, 1, 1])
-    np.testing.assert_array_equal(follow_up.outcome, [1, np.nan, 1, 0, np.nan, 1, 1, 0, 0, 0])
+    assert follow_up.chance_of_being_kept() == pytest.approx(
+        [0.7, 0, 0.7, 0.8, 0, 0.8, 1, 1, 1, 1]
+    )
+    np.testing.assert_array_equal(
+        follow_up.outcome, [1, np.nan, 1, 0, np.nan, 1, 1, 0, 0, 0]
+    )
     expected = [0, 1 / 8, 0, 1 / 8, 13 / 40, 1 / 8, *[13 / 40] * 4]
     assert follow_up.expected_censorings() == pytest.approx(expected)
     assert aalen_johansen(TIME, STATUS, 5) == pytest.approx(16 / 35)
 
 
 def aalen_johansen(time, status, horizon):
-    """The textbook sum, in which the censored at a time are still at risk of its events."""
+    """The textbook sum, in which the censored at a time are still at risk of its
+    events.
+    """
     risk = 0.0
     free = 1.0
     for now in np.unique(time[time <= horizon]):
@@ -57,7 +63,9 @@ def test_the_two_identities_with_ties_and_competing_events(rows, horizon):
 def test_like_rows_do_not_share_their_draw():
     time = np.tile(TIME, 2000)
     status = np.tile(STATUS, 2000)
-    y = at_horizon(time, status == 1, 5, competing=status == 2, features=np.zeros(20_000))
+    y = at_horizon(
+        time, status == 1, 5, competing=status == 2, features=np.zeros(20_000)
+    )
     kept = (~np.isnan(y)).reshape(2000, 10).mean(axis=0)
     assert kept == pytest.approx([0.7, 0, 0.7, 0.8, 0, 0.8, 1, 1, 1, 1], abs=0.035)
 
@@ -68,7 +76,9 @@ def test_the_order_of_rows_changes_nothing_and_patients_stay_whole(case):
 
     def outcomes(rows):
         is_event = rows["status"] == "event"
-        y = at_horizon(rows["weeks"], is_event, 52, features=rows[["age"]], groups=rows["patient"])
+        y = at_horizon(
+            rows["weeks"], is_event, 52, features=rows[["age"]], groups=rows["patient"]
+        )
         return pd.Series(y, rows.index).sort_index()
 
     y = outcomes(table)
@@ -79,7 +89,9 @@ def test_the_order_of_rows_changes_nothing_and_patients_stay_whole(case):
 
 def test_a_patients_rows_are_joined_by_hand():
     time = np.array([1, 3, 2, 9, 1, 4.0])
-    joined = FollowUp(time, np.array([1, 0, 1, 0, 1, 2]), 5).by_patient(np.repeat([0, 1, 2], 2))
+    joined = FollowUp(time, np.array([1, 0, 1, 0, 1, 2]), 5).by_patient(
+        np.repeat([0, 1, 2], 2)
+    )
     assert joined.time.tolist() == [3, 5, 4]
     assert joined.is_lost.tolist() == [True, False, False]
 
@@ -91,7 +103,9 @@ def test_over_five_percent_of_repeated_visits_are_refused(n_visitors, is_refused
     arguments = time.ravel(), np.zeros(200), 5
     options = {"features": np.zeros(200), "groups": np.arange(100).repeat(2)}
     if is_refused:
-        with pytest.raises(InputError, match="repeated visits: give one row for each patient"):
+        with pytest.raises(
+            InputError, match="repeated visits: give one row for each patient"
+        ):
             at_horizon(*arguments, **options)
     else:
         assert np.isnan(at_horizon(*arguments, **options)).sum() == 10
@@ -110,13 +124,18 @@ def test_a_horizon_that_too_few_reach_is_refused_with_the_longest_that_passes():
 @pytest.mark.parametrize(("n_lost", "differs"), [(64, False), (65, True)])
 def test_a_part_differs_where_the_log_rank_test_says_so(n_lost, differs):
     # 100 of 1,000 are censored at once, so each half expects 50, and z is (O - 50) / 5.
-    # Two parts need a two-sided p under 0.005, which is a z over 2.807: O = 65 and not 64.
+    # Two parts need a two-sided p under 0.005, which is a z over 2.807: O = 65 and not
+    # 64.
     is_lost = np.r_[np.arange(500) < n_lost, np.arange(500) < 100 - n_lost]
     follow_up = FollowUp(np.where(is_lost, 1.0, 9.0), np.zeros(1000, int), 5)
-    found = find_differing_strata(follow_up, pd.DataFrame({"ward": np.repeat(["a", "b"], 500)}))
+    found = find_differing_strata(
+        follow_up, pd.DataFrame({"ward": np.repeat(["a", "b"], 500)})
+    )
     shares = {part.condition: part.share_followed for part in found}
     assert shares == (
-        {"is 'a'": pytest.approx(0.87), "is 'b'": pytest.approx(0.93)} if differs else {}
+        {"is 'a'": pytest.approx(0.87), "is 'b'": pytest.approx(0.93)}
+        if differs
+        else {}
     )
 
 

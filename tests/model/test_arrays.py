@@ -12,7 +12,9 @@ from deferlab.model.arrays import ArrayClassifier
 from deferlab.model.to_arrays import _encoding, to_arrays
 
 RNG = np.random.default_rng(0)
-NUMBERS = np.c_[RNG.normal(size=(1400, 2)), RNG.integers(0, 9, 1400) / 10, np.ones(1400)]
+NUMBERS = np.c_[
+    RNG.normal(size=(1400, 2)), RNG.integers(0, 9, 1400) / 10, np.ones(1400)
+]
 VALUES = np.c_[RNG.integers(0, 4, 1400), NUMBERS, RNG.integers(0, 2, 1400)]
 LABEL = (VALUES[:, 1] + (VALUES[:, 0] == 2) + RNG.normal(size=1400) > 1).astype(int)
 VALUES[RNG.random(VALUES.shape) < 0.05] = np.nan
@@ -30,7 +32,9 @@ def both(learner, settings, columns=slice(None)):
 
 
 def as_version_2_stored_it(calibrated, is_categorical):
-    """No new model holds a kernel SVC, and the stored ones must keep their probabilities."""
+    """No new model holds a kernel SVC, and the stored ones must keep their
+    probabilities.
+    """
     assert to_arrays(calibrated, "svc", is_categorical) is None
     folds = []
     for fold in calibrated.calibrated_classifiers_:
@@ -45,7 +49,9 @@ def as_version_2_stored_it(calibrated, is_categorical):
             "slope": -fold.calibrators[0].a_,
             "intercept": -fold.calibrators[0].b_,
         }
-        folds.append(arrays | _encoding(fold.estimator["preprocessing"], is_categorical))
+        folds.append(
+            arrays | _encoding(fold.estimator["preprocessing"], is_categorical)
+        )
     return ArrayClassifier(svc.kernel, folds)
 
 
@@ -55,20 +61,28 @@ def as_version_2_stored_it(calibrated, is_categorical):
     [
         ("logistic", {"fit_intercept": False}),
         ("svc", {"kernel": "linear", "C": 10}),
-        ("svc", {"kernel": "rbf", "gamma": "scale", "C": 100, "class_weight": "balanced"}),
+        (
+            "svc",
+            {"kernel": "rbf", "gamma": "scale", "C": 100, "class_weight": "balanced"},
+        ),
         ("svc", {"kernel": "poly", "degree": 3, "coef0": 0.5, "gamma": 0.3}),
         ("svc", {"kernel": "sigmoid", "coef0": 1, "gamma": 0.1}),
         ("random_forest", {"n_estimators": 20, "class_weight": "balanced_subsample"}),
         ("random_forest", {"n_estimators": 5, "max_leaf_nodes": 12}),
         ("extra_trees", {"n_estimators": 20}),
-        ("xgboost", {"n_estimators": 150, "max_depth": 9, "gamma": 0.4, "subsample": 0.6}),
+        (
+            "xgboost",
+            {"n_estimators": 150, "max_depth": 9, "gamma": 0.4, "subsample": 0.6},
+        ),
         ("xgboost", {"n_estimators": 20, "scale_pos_weight": 7, "tree_method": "hist"}),
     ],
     ids=str,
 )
 def test_the_arrays_predict_as_the_library_does(learner, settings, columns):
     library, arrays = both(learner, settings, columns)
-    ours, theirs = (each.predict_proba(VALUES[:, columns]) for each in (arrays, library))
+    ours, theirs = (
+        each.predict_proba(VALUES[:, columns]) for each in (arrays, library)
+    )
     assert np.abs(ours - theirs).max() <= (1e-6 if learner == "xgboost" else 1e-9)
 
 
@@ -85,7 +99,11 @@ def test_liblinear_without_an_intercept():
 
 def test_fit_refuses_arrays_that_differ_from_the_classifier(monkeypatch):
     """As they would if a library's calibration changed."""
-    monkeypatch.setattr("deferlab.model.arrays.expit", lambda x: 1 / (1 + np.exp(-1.1 * x)))
+    monkeypatch.setattr(
+        "deferlab.model.arrays.expit", lambda x: 1 / (1 + np.exp(-1.1 * x))
+    )
     table = pd.DataFrame(NUMBERS[:300, :2], columns=["a", "b"]).assign(died=LABEL[:300])
-    with pytest.raises(InputError, match=r"would differ from the fitted one.*scikit-learn 1"):
+    with pytest.raises(
+        InputError, match=r"would differ from the fitted one.*scikit-learn 1"
+    ):
         fit(table, "died")

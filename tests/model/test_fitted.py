@@ -40,9 +40,9 @@ PATIENTS = pd.DataFrame(
 )
 RISK = 0.1 + 0.3 * (PATIENTS["group"] == "c") + 0.3 * (PATIENTS["receptor"] == "-")
 # Grade 2 occurs only in the development rows.
-PATIENTS["grade"] = (RNG.random(200) < RISK + 0.2 * (PATIENTS["code"] == "1.10")) * np.r_[
-    RNG.integers(1, 3, 150), np.ones(50, int)
-]
+PATIENTS["grade"] = (
+    RNG.random(200) < RISK + 0.2 * (PATIENTS["code"] == "1.10")
+) * np.r_[RNG.integers(1, 3, 150), np.ones(50, int)]
 TRAINING = resolve({"preset": "smoke"}).training()
 
 
@@ -85,7 +85,9 @@ def rewritten(path, target, change, arrays=None):
         for name, array in (arrays or {}).items():
             with new.open(name, "w") as member:
                 np.save(member, array)
-        new.writestr("model.json", json.dumps(json.loads(old.read("model.json")) | change))
+        new.writestr(
+            "model.json", json.dumps(json.loads(old.read("model.json")) | change)
+        )
     return target
 
 
@@ -104,17 +106,25 @@ def test_external_rows_are_scored_as_plain_scikit_learn_would(tmp_path):
     reference = CalibratedClassifierCV(make_pipeline(encode, LogisticRegression())).fit(
         train.iloc[order], y[order]
     )
-    assert external.p == pytest.approx(reference.predict_proba(PATIENTS[150:])[:, 1], abs=1e-6)
+    assert external.p == pytest.approx(
+        reference.predict_proba(PATIENTS[150:])[:, 1], abs=1e-6
+    )
     assert external.tau == y[:150].mean()
     assert external.y.tolist() == y[150:].tolist()
-    assert external.subgroups["group (subgroup)"].tolist() == PATIENTS["group"][150:].tolist()
+    assert (
+        external.subgroups["group (subgroup)"].tolist()
+        == PATIENTS["group"][150:].tolist()
+    )
 
 
 def test_a_second_file_gives_the_same_as_rows_of_the_first(model, tmp_path):
     expected = predict_external(model, CohortData.read(entry(tmp_path)))
     PATIENTS[150:].iloc[:, ::-1].to_excel(tmp_path / "there.xlsx", index=False)
     second = entry(tmp_path, external=str(tmp_path / "there.xlsx"))
-    assert predict_external(model, CohortData.read(second)).p.tolist() == expected.p.tolist()
+    assert (
+        predict_external(model, CohortData.read(second)).p.tolist()
+        == expected.p.tolist()
+    )
 
 
 def test_a_data_set_keeps_its_subgroups_and_no_external_row(tmp_path):
@@ -193,7 +203,9 @@ def test_a_damaged_or_newer_file_is_refused(path, tmp_path):
 )
 def test_an_edited_tree_is_refused_in_a_line(path, tmp_path, array, edit, cause):
     name = f"random_forest/0/{array}"
-    edited = rewritten(path, tmp_path / "bad", {}, {f"{name}.npy": edit(np.load(path)[name])})
+    edited = rewritten(
+        path, tmp_path / "bad", {}, {f"{name}.npy": edit(np.load(path)[name])}
+    )
     with pytest.raises(InputError, match=f"^[^\n]*{cause}[^\n]*$"):
         load_model(edited)
 
@@ -201,13 +213,17 @@ def test_an_edited_tree_is_refused_in_a_line(path, tmp_path, array, edit, cause)
 def test_prediction_needs_none_of_the_libraries(path, model, tmp_path):
     PATIENTS.to_csv(tmp_path / "new.csv", index=False)
     program = (
-        "import sys; sys.modules.update(dict.fromkeys(['sklearn', 'xgboost', 'skops', 'numba']));"
-        "from deferlab.cli import main; main()"
+        "import sys; sys.modules.update(dict.fromkeys(['sklearn', 'xgboost', 'skops', "
+        "'numba']));from deferlab.cli import main; main()"
     )
     arguments = ["predict", path, "new.csv", "--out", "list.csv"]
-    subprocess.run([sys.executable, "-c", program, *arguments], cwd=tmp_path, check=True)
+    subprocess.run(
+        [sys.executable, "-c", program, *arguments], cwd=tmp_path, check=True
+    )
     listed = pd.read_csv(tmp_path / "list.csv")["probability"]
-    assert listed.tolist() == pytest.approx(model.predict(PATIENTS)["probability"].tolist())
+    assert listed.tolist() == pytest.approx(
+        model.predict(PATIENTS)["probability"].tolist()
+    )
 
 
 def test_a_pickle_is_never_run(path, tmp_path):
@@ -219,7 +235,9 @@ def test_a_pickle_is_never_run(path, tmp_path):
     with pytest.raises(InputError, match="not a deferlab model"):
         load_model(tmp_path / "bad")
     with pytest.raises(InputError, match="not a deferlab model"):
-        load_model(rewritten(path, tmp_path / "bad", {}, {"logistic/0/bias.npy": [Tripwire()]}))
+        load_model(
+            rewritten(path, tmp_path / "bad", {}, {"logistic/0/bias.npy": [Tripwire()]})
+        )
     assert not (tmp_path / "ran").exists()
 
 
@@ -227,12 +245,18 @@ def test_a_users_learner_needs_their_trust(tmp_path):
     recipe = Recipe("mine", {"n_estimators": 5}, classifier="lightgbm:LGBMClassifier")
     model = fitted(entry(tmp_path), [recipe])
     save_model(model, tmp_path / "mine.model")
-    with pytest.raises(InputError, match=r"does not trust: .*lightgbm\.sklearn\.LGBMClassifier"):
+    with pytest.raises(
+        InputError, match=r"does not trust: .*lightgbm\.sklearn\.LGBMClassifier"
+    ):
         load_model(tmp_path / "mine.model")
-    loaded = load_model(tmp_path / "mine.model", types_to_trust(tmp_path / "mine.model"))
+    loaded = load_model(
+        tmp_path / "mine.model", types_to_trust(tmp_path / "mine.model")
+    )
     pd.testing.assert_frame_equal(loaded.predict(PATIENTS), model.predict(PATIENTS))
 
 
 def test_a_row_with_no_features_is_not_scored(model):
-    with pytest.raises(InputError, match="row 1: every one of the model's columns is empty"):
+    with pytest.raises(
+        InputError, match="row 1: every one of the model's columns is empty"
+    ):
         model.predict(PATIENTS.reindex([0, -1]))

@@ -1,4 +1,6 @@
-"""The guard's rules on hand values: whom a model does not know, and which files are odd."""
+"""The guard's rules on hand values: whom a model does not know, and which files are
+odd.
+"""
 
 import numpy as np
 import pandas as pd
@@ -16,7 +18,13 @@ NAN = np.nan
 def number(name="lactate", blanks=0, low=0.3, high=7.9):
     quantiles = [0.5, 0.7, 1.2, 1.6, 2.3, 3.8, 5.0]
     return Feature(
-        name, [], low=low, high=high, deviation=0.991, quantiles=quantiles, blanks=blanks
+        name,
+        [],
+        low=low,
+        high=high,
+        deviation=0.991,
+        quantiles=quantiles,
+        blanks=blanks,
     )
 
 
@@ -27,9 +35,13 @@ def reasons(rows, schema, n_rows=1000, most_blanks=9):
 
 def findings(column, feature=None, patient=None, **facts):
     cohort = CohortFacts(**{"n_rows": 200, "most_blanks": 1} | facts)
-    frame = pd.DataFrame({"lactate": column} | ({} if patient is None else {"who": patient}))
+    frame = pd.DataFrame(
+        {"lactate": column} | ({} if patient is None else {"who": patient})
+    )
     values = np.array(column, float)[:, None]
-    odd = find_odd_columns(from_frame("new", frame), values, [feature or number()], cohort)
+    odd = find_odd_columns(
+        from_frame("new", frame), values, [feature or number()], cohort
+    )
     return [each.finding for each in odd]
 
 
@@ -45,7 +57,9 @@ def findings(column, feature=None, patient=None, **facts):
 def test_fishers_test(k, m, b, n, expected):
     found = fisher_p(k, m, cohort_odd=b, cohort_cells=n)
     assert found == pytest.approx(expected, rel=5e-4)
-    assert found == pytest.approx(stats.fisher_exact([[k, m - k], [b, n - b]], "greater").pvalue)
+    assert found == pytest.approx(
+        stats.fisher_exact([[k, m - k], [b, n - b]], "greater").pvalue
+    )
 
 
 def test_which_numbers_are_far():
@@ -59,7 +73,10 @@ def test_a_wide_cohort_allows_some_far_numbers():
     schema = [number(name) for name in "abcd"]
     rows = [[99, 1, 1, 1], [99, 99, 1, 1]]
     # 5 * 4 // 20 is 1, and 5 * 4 // 21 is 0.
-    assert reasons(rows, schema, n_rows=20) == ["", "a is out of range; b is out of range"]
+    assert reasons(rows, schema, n_rows=20) == [
+        "",
+        "a is out of range; b is out of range",
+    ]
     assert all(reasons(rows, schema, n_rows=21))
 
 
@@ -86,7 +103,9 @@ def test_an_unseen_category_is_unfamiliar_and_a_constant_column_is_not_judged():
 def test_a_file_is_odd_if_enough_lies_outside_the_range():
     # Of 20 against 1 of 200, 5 give 2e-5 and 7 give 1e-7.
     assert not findings([9] * 5 + [1.5] * 15)
-    assert findings([9] * 7 + [1.5] * 13) == ["35% of its values lie outside the cohort's range"]
+    assert findings([9] * 7 + [1.5] * 13) == [
+        "35% of its values lie outside the cohort's range"
+    ]
     assert not findings([9] * 99 + [1.5] * 901, n_rows=3000)
     assert findings([9] * 100 + [1.5] * 900, n_rows=3000)
     assert not findings([9] * 100 + [1.5] * 900, n_rows=50)
@@ -107,7 +126,9 @@ def test_a_file_is_odd_if_too_much_of_it_lies_in_one_far_tail():
     assert not findings([0.4] * 100 + [6] * 100 + [1.5] * 800, n_rows=3000)
     (finding,) = findings([0.4] * 150 + [1.5] * 850, n_rows=3000)
     assert finding == "15% of its values lie below the cohort's 1st percentile"
-    assert "above the cohort's 99th" in findings([6] * 150 + [1.5] * 850, n_rows=3000)[0]
+    assert (
+        "above the cohort's 99th" in findings([6] * 150 + [1.5] * 850, n_rows=3000)[0]
+    )
 
 
 def test_a_skewed_column_in_another_unit_in_half_of_the_rows_is_odd():

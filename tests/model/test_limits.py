@@ -1,4 +1,6 @@
-"""A cohort's `limits`: who is held back, the order of rows, and whether the guarantee holds."""
+"""A cohort's `limits`: who is held back, the order of rows, and whether the guarantee
+holds.
+"""
 
 import runpy
 
@@ -37,9 +39,14 @@ PATIENTS = pd.DataFrame(
 PATIENTS["marker"] += PATIENTS["died"]
 PATIENTS["age"] = PATIENTS["age"].mask(RNG.random(N) < 0.05)
 VISITS = PATIENTS.loc[PATIENTS.index.repeat(RNG.integers(1, 4, N))]
-VISITS = VISITS.assign(marker=VISITS["marker"] + RNG.normal(0, 0.1, len(VISITS)).round(3))
+VISITS = VISITS.assign(
+    marker=VISITS["marker"] + RNG.normal(0, 0.1, len(VISITS)).round(3)
+)
 LIMITS = {"missed": 0.1, "false_alarm": 0.25}
-RECIPES = [Recipe("logistic", {}), Recipe("random_forest", {"n_estimators": 5}, engine="stock")]
+RECIPES = [
+    Recipe("logistic", {}),
+    Recipe("random_forest", {"n_estimators": 5}, engine="stock"),
+]
 
 
 @pytest.fixture
@@ -81,7 +88,11 @@ def fitted(keys):
 )
 def test_any_order_of_rows_gives_the_same_file(keys, table, changes, tmp_path):
     files = set()
-    for rows in (table, table.sort_values("marker"), table.sample(frac=1, random_state=0)):
+    for rows in (
+        table,
+        table.sort_values("marker"),
+        table.sample(frac=1, random_state=0),
+    ):
         save_model(fitted(keys(rows, **changes)), tmp_path / "m.model")
         files.add((tmp_path / "m.model").read_bytes())
     assert len(files) == 1
@@ -93,13 +104,21 @@ def test_a_sorted_file_gives_calibrated_risks(keys):
     assert risk.mean() == pytest.approx(0.25, abs=0.03)
 
 
-@pytest.mark.parametrize(("table", "changes"), [(PATIENTS, {}), (VISITS, {"group": "patient"})])
-def test_a_share_of_each_outcome_is_held_back_and_sets_the_cutoffs(keys, table, changes):
+@pytest.mark.parametrize(
+    ("table", "changes"), [(PATIENTS, {}), (VISITS, {"group": "patient"})]
+)
+def test_a_share_of_each_outcome_is_held_back_and_sets_the_cutoffs(
+    keys, table, changes
+):
     model = fitted(keys(table, limits=LIMITS | {"share": 0.4}, **changes))
     assert (model.cutoffs.basis.positives, model.cutoffs.basis.negatives) == (60, 180)
     assert model.trained_on == (360, 90, 270)
-    with pytest.warns(UserWarning, match="no guarantee, because the model was trained on"):
-        listed = model.predict(table).assign(died=table["died"], patient=table["patient"])
+    with pytest.warns(
+        UserWarning, match="no guarantee, because the model was trained on"
+    ):
+        listed = model.predict(table).assign(
+            died=table["died"], patient=table["patient"]
+        )
     listed["trained"] = listed["deferlab_note"].str.startswith("training row")
     assert listed.groupby("patient")["trained"].nunique().max() == 1
     # Of 60 positives the second lowest, and of 180 negatives the 34th highest.
@@ -128,7 +147,10 @@ def test_both_limits_hold_for_new_patients(kind):
             pd.concat([PATIENTS] * 3).assign(patient=range(3 * N)),
             "1,200 of the 1,800 rows are copies",
         ),
-        (pd.concat([PATIENTS, PATIENTS[:90]]).assign(patient=range(690)), "90 of the 690 rows"),
+        (
+            pd.concat([PATIENTS, PATIENTS[:90]]).assign(patient=range(690)),
+            "90 of the 690 rows",
+        ),
     ],
 )
 def test_repeated_patients_need_a_group(keys, table, cause):
@@ -138,24 +160,37 @@ def test_repeated_patients_need_a_group(keys, table, cause):
 
 def test_too_few_held_back_is_said_before_training(keys):
     def check(share):
-        return preflight.check(resolve({"cohorts": [keys(limits=LIMITS | {"share": share})]}))[1]
+        return preflight.check(
+            resolve({"cohorts": [keys(limits=LIMITS | {"share": share})]})
+        )[1]
 
     assert not check(0.24)
     assert "needs 36 positive patients, and there are 30" in check(0.2)[0]
-    with pytest.raises(InputError, match=r"too few positive .* holds back 148 of the 150"):
+    with pytest.raises(
+        InputError, match=r"too few positive .* holds back 148 of the 150"
+    ):
         check(0.99)
 
 
 def test_limits_by_a_column_that_is_no_feature(keys):
     entry = keys(drop=["patient", "sex"], limits={"missed": 0.15, "by": "SEX"})
     (warning,) = preflight.check(resolve({"cohorts": [entry]}))[1]
-    # 0.85 to the 23rd is the first power below 0.025, and a third of 50 women is held back.
+    # 0.85 to the 23rd is the first power below 0.025, and a third of 50 women is held
+    # back.
     assert "Where SEX is female, no one is cleared: a limit of 15% needs 23" in warning
-    new = pd.DataFrame({"age": 50, "marker": -2, "site": "west", "sex": ["MALE", "female", None]})
+    new = pd.DataFrame(
+        {"age": 50, "marker": -2, "site": "west", "sex": ["MALE", "female", None]}
+    )
     with pytest.warns(UserWarning, match="1 patients go to review"):
-        assert fitted(entry).predict(new)["decision"].tolist() == ["clear", "review", "review"]
+        assert fitted(entry).predict(new)["decision"].tolist() == [
+            "clear",
+            "review",
+            "review",
+        ]
     mixed = keys(
-        VISITS.assign(sex=np.arange(len(VISITS)) % 2), group="patient", limits=entry["limits"]
+        VISITS.assign(sex=np.arange(len(VISITS)) % 2),
+        group="patient",
+        limits=entry["limits"],
     )
     with pytest.raises(InputError, match="one level for each patient"):
         preflight.check(resolve({"cohorts": [mixed]}))
@@ -187,7 +222,9 @@ def test_patients_who_are_alike_by_chance_are_not_marked(keys):
     binary = PATIENTS.assign(age=PATIENTS["age"] > 60, marker=PATIENTS["marker"] > 0)
     model = fitted(keys(binary[::2], limits=LIMITS | {"share": 0.5}, id="patient"))
     # The next file numbers its patients as the cohort did.
-    listed = model.predict(binary[1::2].assign(patient=binary["patient"][::2].to_numpy()))
+    listed = model.predict(
+        binary[1::2].assign(patient=binary["patient"][::2].to_numpy())
+    )
     assert set(listed["deferlab_note"]) == {""}
     assert listed.attrs["promise"].startswith("With 95% confidence")
 
@@ -217,6 +254,8 @@ def test_an_archive_ignores_limits_and_confirmed_features():
     config = resolve({"preset": "paper"})
     trace = config.cohorts[0].model_dump(exclude_defaults=True)
     archive = Archive(WORKFLOW / "resources/archive/paper")
-    archive.check(config.training(), {"TRACE": trace | {"limits": LIMITS, "keep": ["age"]}})
+    archive.check(
+        config.training(), {"TRACE": trace | {"limits": LIMITS, "keep": ["age"]}}
+    )
     with pytest.raises(InputError, match="does not hold 'TRACE'"):
         archive.check(config.training(), {"TRACE": trace | {"horizon": 1}})

@@ -35,7 +35,11 @@ LOGISTIC = Recipe("logistic", {})
 def patients(n):
     rng = np.random.default_rng(n)
     died = np.arange(n) % 4 == 0
-    table = {"mrn": [f"P{k:05}" for k in range(n)], "age": rng.normal(60, 9, n), "died": died}
+    table = {
+        "mrn": [f"P{k:05}" for k in range(n)],
+        "age": rng.normal(60, 9, n),
+        "died": died,
+    }
     return pd.DataFrame(table).assign(marker=rng.normal(size=n) + died)
 
 
@@ -43,8 +47,14 @@ def patients(n):
 def fit(tmp_path):
     def fit(n, recipes=(LOGISTIC,)):
         patients(n).to_csv(tmp_path / "cohort.csv", index=False)
-        keys = {"outcome": "died", "id": "mrn", "limits": {"missed": 0.1, "false_alarm": 0.25}}
-        entry = Cohort.model_validate({"name": "c", "file": str(tmp_path / "cohort.csv"), **keys})
+        keys = {
+            "outcome": "died",
+            "id": "mrn",
+            "limits": {"missed": 0.1, "false_alarm": 0.25},
+        }
+        entry = Cohort.model_validate(
+            {"name": "c", "file": str(tmp_path / "cohort.csv"), **keys}
+        )
         model = fit_model(CohortData.read(entry), recipes)
         save_model(model, tmp_path / "rule.model")
         model.cutoffs.save(tmp_path / "rule.json")
@@ -57,7 +67,9 @@ def test_ten_times_the_patients_give_files_of_the_same_size(fit, tmp_path):
     sizes = []
     for n in (600, 6000):
         fit(n)
-        sizes.append([(tmp_path / name).stat().st_size for name in ("rule.model", "rule.json")])
+        sizes.append(
+            [(tmp_path / name).stat().st_size for name in ("rule.model", "rule.json")]
+        )
     assert np.divide(sizes[1], sizes[0]).max() <= 1.15
 
 
@@ -79,14 +91,23 @@ def test_the_default_model_has_no_entry_for_each_patient(fit, tmp_path):
     arrays = np.load(tmp_path / "rule.model")
     for name in set(arrays.files) - {"model.json"}:
         # A tree's arrays have an entry for each node, and `roots` one for each tree.
-        if name.rpartition("/")[2] not in ("children", "feature", "threshold", "value", "roots"):
+        if name.rpartition("/")[2] not in (
+            "children",
+            "feature",
+            "threshold",
+            "value",
+            "roots",
+        ):
             assert arrays[name].size <= 2
 
 
 def test_the_private_file_is_its_owners_alone_and_serves_both_rules(fit, tmp_path):
     model = fit(600)
     assert stat.S_IMODE((tmp_path / "rule.patients").stat().st_mode) == 0o600
-    assert load_cutoffs(tmp_path / "rule.json").provenance.rows == model.cutoffs.provenance.rows
+    assert (
+        load_cutoffs(tmp_path / "rule.json").provenance.rows
+        == model.cutoffs.provenance.rows
+    )
     with pytest.warns(UserWarning, match="trained on 402 of these rows"):
         load_model(tmp_path / "rule.model").predict(patients(600))
 
@@ -118,9 +139,17 @@ def test_a_users_file_of_that_name_is_not_overwritten(fit, tmp_path):
         (KNeighborsClassifier(), True),
         (GaussianProcessClassifier(), True),
         (SVC(kernel="linear"), True),
-        (BaggingClassifier(KNeighborsClassifier(), max_samples=0.5, random_state=0), True),
+        (
+            BaggingClassifier(KNeighborsClassifier(), max_samples=0.5, random_state=0),
+            True,
+        ),
         (make_pipeline(KNNImputer(), LogisticRegression()), True),
-        (make_pipeline(Nystroem(n_components=20, random_state=0), LogisticRegression()), True),
+        (
+            make_pipeline(
+                Nystroem(n_components=20, random_state=0), LogisticRegression()
+            ),
+            True,
+        ),
         (LinearSVC(), False),
         (RandomForestClassifier(120, class_weight="balanced", random_state=0), False),
         (HistGradientBoostingClassifier(max_iter=5, random_state=0), False),

@@ -21,7 +21,9 @@ from deferlab import InputError, load_model
 from deferlab.locations import WORKFLOW
 from deferlab.model.fitted_model import FittedModel
 
-pytestmark = pytest.mark.filterwarnings("ignore:Missing cells", "ignore:The model does not know")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:Missing cells", "ignore:The model does not know"
+)
 LIMITS = {"missed": 0.1, "false_alarm": 0.25}
 
 
@@ -61,7 +63,9 @@ def test_an_estimator_gets_the_columns_as_the_user_had_them():
 
     table = patients()
     deferlab.fit(
-        table, "died", estimator=make_pipeline(FunctionTransformer(look), LogisticRegression())
+        table,
+        "died",
+        estimator=make_pipeline(FunctionTransformer(look), LogisticRegression()),
     )
     given = seen[0].sort_values("marker", ignore_index=True)
     pd.testing.assert_frame_equal(
@@ -74,11 +78,15 @@ def test_an_estimator_gets_the_columns_as_the_user_had_them():
     [
         encoded(LogisticRegression()),
         encoded(LinearSVC()),
-        encoded(RandomForestClassifier(10, min_samples_leaf=10, class_weight="balanced")),
+        encoded(
+            RandomForestClassifier(10, min_samples_leaf=10, class_weight="balanced")
+        ),
     ],
     ids=lambda estimator: type(estimator[-1]).__name__,
 )
-def test_a_usual_pipeline_is_seeded_and_opens_without_further_trust(estimator, tmp_path):
+def test_a_usual_pipeline_is_seeded_and_opens_without_further_trust(
+    estimator, tmp_path
+):
     model = deferlab.fit(patients(), "died", **LIMITS, estimator=estimator)
     again = deferlab.fit(patients()[::-1], "died", **LIMITS, estimator=estimator)
     assert again.id == model.id
@@ -91,7 +99,9 @@ def test_a_usual_pipeline_is_seeded_and_opens_without_further_trust(estimator, t
 
 
 def test_what_an_estimator_never_met_goes_to_review_and_does_not_crash_it():
-    model = deferlab.fit(patients(), "died", **LIMITS, estimator=encoded(LogisticRegression()))
+    model = deferlab.fit(
+        patients(), "died", **LIMITS, estimator=encoded(LogisticRegression())
+    )
     low = patients(3, seed=1).assign(marker=-1.5, age=60.0, smoker=False, ward="ICU")
     low.loc[1, "ward"] = "Day clinic"
     low.loc[2, "ward"] = None
@@ -102,10 +112,16 @@ def test_what_an_estimator_never_met_goes_to_review_and_does_not_crash_it():
 @pytest.mark.parametrize(
     ("steps", "named"),
     [
-        ([("fill", KNNImputer()), ("model", LogisticRegression())], r"'fill' \(KNNImputer\)"),
+        (
+            [("fill", KNNImputer()), ("model", LogisticRegression())],
+            r"'fill' \(KNNImputer\)",
+        ),
         ([("fill", SimpleImputer()), ("kernel", SVC())], r"'kernel' \(SVC\)"),
         (
-            [("fill", SimpleImputer()), ("near", CalibratedClassifierCV(KNeighborsClassifier()))],
+            [
+                ("fill", SimpleImputer()),
+                ("near", CalibratedClassifierCV(KNeighborsClassifier())),
+            ],
             r"'near' \(KNeighborsClassifier\)",
         ),
         (
@@ -116,14 +132,21 @@ def test_what_an_estimator_never_met_goes_to_review_and_does_not_crash_it():
             r"'knnimputer' \(KNNImputer\)",
         ),
         (
-            [("fill", SimpleImputer()), ("bags", RandomForestClassifier(30, oob_score=True))],
+            [
+                ("fill", SimpleImputer()),
+                ("bags", RandomForestClassifier(30, oob_score=True)),
+            ],
             r"'bags' \(RandomForestClassifier\)",
         ),
     ],
 )
-def test_a_step_that_keeps_patients_is_named_and_nothing_is_saved(steps, named, tmp_path):
+def test_a_step_that_keeps_patients_is_named_and_nothing_is_saved(
+    steps, named, tmp_path
+):
     model = deferlab.fit(NUMBERS, "died", **LIMITS, estimator=Pipeline(steps))
-    with pytest.raises(InputError, match=f"the step {named} keeps the training patients"):
+    with pytest.raises(
+        InputError, match=f"the step {named} keeps the training patients"
+    ):
         model.save(tmp_path / "own.model")
     assert not list(tmp_path.iterdir())
 
@@ -139,9 +162,22 @@ def test_a_pipeline_that_could_not_be_opened_again_is_not_saved(tmp_path):
     ("options", "cause"),
     [
         ({"estimator": LinearRegression()}, "must be a classifier"),
-        ({"estimator": LogisticRegression}, "must be a scikit-learn classifier or pipeline"),
-        ({"estimator": LogisticRegression()}, "your estimator failed on the features 'marker'"),
-        ({"estimator": FrozenEstimator(LogisticRegression().fit([[0], [1]], [0, 1]))}, "frozen"),
+        (
+            {"estimator": LogisticRegression},
+            "must be a scikit-learn classifier or pipeline",
+        ),
+        (
+            {"estimator": LogisticRegression()},
+            "your estimator failed on the features 'marker'",
+        ),
+        (
+            {
+                "estimator": FrozenEstimator(
+                    LogisticRegression().fit([[0], [1]], [0, 1])
+                )
+            },
+            "frozen",
+        ),
         ({"missed": 10}, "between 0 and 1, but is 10"),
         ({"by": "ward"}, "give a limit"),
         ({"id": "mrn"}, "has no column 'mrn'"),
@@ -157,7 +193,9 @@ def test_a_broken_limit_draws_a_warning_and_the_model_makes_no_list():
     elsewhere = patients(600, seed=1).assign(marker=lambda table: table["marker"] - 1.5)
     estimator = encoded(LogisticRegression())
     with pytest.warns(UserWarning, match="external") as caught:
-        model = deferlab.fit(patients(), "died", **LIMITS, external=elsewhere, estimator=estimator)
+        model = deferlab.fit(
+            patients(), "died", **LIMITS, external=elsewhere, estimator=estimator
+        )
     assert "broke its limit on the missed" in str(caught[-1].message)
     assert "With 95% confidence" not in repr(model)
     with pytest.raises(InputError, match="makes no list"):
@@ -179,15 +217,23 @@ def test_only_a_model_that_was_just_fitted_has_a_page(tmp_path):
 
 
 def test_reasons_cost_one_prediction_for_each_feature(monkeypatch):
-    model = deferlab.fit(patients(), "died", **LIMITS, estimator=encoded(LogisticRegression()))
+    model = deferlab.fit(
+        patients(), "died", **LIMITS, estimator=encoded(LogisticRegression())
+    )
     calls = []
     predict = FittedModel.probabilities
     monkeypatch.setattr(
-        FittedModel, "probabilities", lambda self, rows: calls.append(rows) or predict(self, rows)
+        FittedModel,
+        "probabilities",
+        lambda self, rows: calls.append(rows) or predict(self, rows),
     )
     listed = model.predict(patients(200, seed=1), reasons=True)
     assert len(calls) == 5 + 1
-    assert listed["deferlab_reasons"][listed["decision"] == "flag"].str.contains("marker").all()
+    assert (
+        listed["deferlab_reasons"][listed["decision"] == "flag"]
+        .str.contains("marker")
+        .all()
+    )
 
 
 @pytest.mark.parametrize(
@@ -219,7 +265,9 @@ def test_a_date_is_no_feature_until_it_is_kept(name, values, is_refused):
 @pytest.mark.slow
 @pytest.mark.parametrize("case", ["a weak model", "repeated patients, and a forest"])
 def test_an_estimators_limits_hold_and_the_pages_interval_covers(case):
-    found = runpy.run_path(WORKFLOW / "benchmarks/own_estimator.py")["simulate"](case, 200)
+    found = runpy.run_path(WORKFLOW / "benchmarks/own_estimator.py")["simulate"](
+        case, 200
+    )
     assert found["someone is cleared"] > 0.9
     # 0.95, less three standard errors of 200 runs.
     assert found["both limits held"] >= 0.904

@@ -32,7 +32,9 @@ def test_noise_changes_only_the_training_labels(trainings):
     noisy = cohorts.held_out_members(dataset, {}, seed=0, noise=0.4)
     pd.testing.assert_frame_equal(clean.cases, noisy.cases)
     assert (noisy.cases["label"] == dataset.label).all()
-    for (before, tested), (after, tested_again) in zip(trainings[:5], trainings[5:], strict=True):
+    for (before, tested), (after, tested_again) in zip(
+        trainings[:5], trainings[5:], strict=True
+    ):
         assert np.array_equal(before.values, after.values)
         assert np.array_equal(tested[0].values, tested_again[0].values)
         # Half of the redrawn labels are drawn as they were.
@@ -42,13 +44,20 @@ def test_noise_changes_only_the_training_labels(trainings):
 def test_external_rows_are_scaled_as_each_folds_training_rows_were(trainings):
     dataset = generate(Condition(100, 0.3, 1.0))
     everyone = dataset.features.to_numpy()
-    fold = cohorts.held_out_members(dataset, {}, seed=0, external=everyone).cases["fold"]
+    fold = cohorts.held_out_members(dataset, {}, seed=0, external=everyone).cases[
+        "fold"
+    ]
     for k, (_, (held_out, external)) in enumerate(trainings):
         assert np.array_equal(external.values[fold == k], held_out.values)
 
 
 def entry(folder, **keys):
-    usual = {"name": "a", "file": str(folder / "a.csv"), "outcome": "died", "network": {}}
+    usual = {
+        "name": "a",
+        "file": str(folder / "a.csv"),
+        "outcome": "died",
+        "network": {},
+    }
     return Cohort.model_validate(usual | keys)
 
 
@@ -74,7 +83,9 @@ def test_a_second_file_needs_no_outcome_and_its_new_category_is_named(tmp_path):
 def test_a_patient_on_both_sides_is_refused(tmp_path):
     table = patients().assign(patient=np.arange(40) // 2, site=["x"] * 35 + ["y"] * 5)
     table.to_csv(tmp_path / "a.csv", index=False)
-    cohort = entry(tmp_path, group="patient", external={"column": "site", "values": ["y"]})
+    cohort = entry(
+        tmp_path, group="patient", external={"column": "site", "values": ["y"]}
+    )
     with pytest.raises(InputError, match="1 of the external rows have a patient"):
         read_shifted(cohort, build_cohort(cohort))
 
@@ -93,7 +104,10 @@ def test_an_image_on_both_sides_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("keys", "cause"),
     [
-        ({"network": None, "critical": [1], "external": "b.csv"}, "`external` needs `network`"),
+        (
+            {"network": None, "critical": [1], "external": "b.csv"},
+            "`external` needs `network`",
+        ),
         ({"network": {"rank": 3}}, "`rank` needs `posterior: low_rank`"),
         ({"limits": {"missed": 0.1}}, "which has no `limits`"),
         ({"network": {"noise": [1.5]}}, "less than 1"),

@@ -21,7 +21,9 @@ IDX = bytes([0, 0, 8, 3, 0, 0, 0, 3, 0, 0, 0, 2, 0, 0, 0, 2]) + VALUES
 
 
 def source(website, name, content):
-    return Download(url=f"{website.url}/{name}", sha256=hashlib.sha256(content).hexdigest())
+    return Download(
+        url=f"{website.url}/{name}", sha256=hashlib.sha256(content).hexdigest()
+    )
 
 
 def test_a_file_is_downloaded_once(website, tmp_path):
@@ -43,7 +45,10 @@ def test_downloads_name_us_and_give_up(website, tmp_path, monkeypatch):
     monkeypatch.setattr("requests.get", refuse)
     with pytest.raises(InputError):
         image_files.read_npz(source(website, "a.npz", b""), tmp_path)
-    assert (sent["headers"]["User-Agent"].split("/")[0], sent["timeout"]) == ("deferlab", 60)
+    assert (sent["headers"]["User-Agent"].split("/")[0], sent["timeout"]) == (
+        "deferlab",
+        60,
+    )
 
 
 def test_any_failure_of_the_hub_gets_the_same_line(tmp_path, monkeypatch):
@@ -56,7 +61,9 @@ def test_any_failure_of_the_hub_gets_the_same_line(tmp_path, monkeypatch):
 
 
 def test_a_failed_download_says_where_to_put_the_file(website, tmp_path):
-    with pytest.raises(InputError, match=re.escape(f"save it as {tmp_path}/absent.npz")):
+    with pytest.raises(
+        InputError, match=re.escape(f"save it as {tmp_path}/absent.npz")
+    ):
         image_files.read_npz(source(website, "absent.npz", b""), tmp_path)
     assert not list(tmp_path.iterdir())
 
@@ -86,14 +93,21 @@ def test_wrong_arrays_and_weights_are_refused(website, tmp_path):
         image_files.read_backbone(tmp_path)
 
 
-def test_retina_merges_its_top_grades_and_trains_on_the_validation_images(website, tmp_path):
+def test_retina_merges_its_top_grades_and_trains_on_the_validation_images(
+    website, tmp_path
+):
     grades = {"train": [0, 4], "val": [3], "test": [1, 2, 4]}
     arrays = {f"{part}_labels": np.c_[labels] for part, labels in grades.items()}
     arrays |= {f"{part}_images": 10 * np.c_[labels] for part, labels in grades.items()}
     np.savez(path := tmp_path / "retina.npz", **arrays)
-    sources = SOURCES.model_copy(update={"retina": source(website, path.name, path.read_bytes())})
+    sources = SOURCES.model_copy(
+        update={"retina": source(website, path.name, path.read_bytes())}
+    )
     train, test = image_sets.retina(sources, tmp_path).values()
-    assert (train.labels.tolist(), train.values.ravel().tolist()) == ([0, 3, 3], [0, 40, 30])
+    assert (train.labels.tolist(), train.values.ravel().tolist()) == (
+        [0, 3, 3],
+        [0, 40, 30],
+    )
     assert test.labels.tolist() == [1, 2, 3]
 
 
@@ -121,6 +135,8 @@ def test_more_noise_redraws_the_same_labels_and_more():
     none, some, more = (redraw(labels, 10, share, seed=3) for share in (0, 0.2, 0.5))
     assert not none.any()
     # A tenth of the redrawn labels are drawn as they were.
-    assert np.bincount(more) / len(labels) == pytest.approx([0.55, *[0.05] * 9], abs=0.003)
+    assert np.bincount(more) / len(labels) == pytest.approx(
+        [0.55, *[0.05] * 9], abs=0.003
+    )
     assert (some > 0).mean() == pytest.approx(0.18, abs=0.003)
     np.testing.assert_array_equal(some[some > 0], more[some > 0])

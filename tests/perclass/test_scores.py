@@ -9,13 +9,18 @@ from scipy import stats
 
 from deferlab import InputError, decompose
 
-pytestmark = [pytest.mark.filterwarnings("error"), pytest.mark.filterwarnings("ignore:C_k is")]
+pytestmark = [
+    pytest.mark.filterwarnings("error"),
+    pytest.mark.filterwarnings("ignore:C_k is"),
+]
 
 
 @st.composite
 def posteriors(draw, classes=None):
     rng = np.random.default_rng(draw(st.integers(0, 10**6)))
-    concentration = np.full(classes or draw(st.integers(2, 6)), draw(st.sampled_from([0.2, 1, 20])))
+    concentration = np.full(
+        classes or draw(st.integers(2, 6)), draw(st.sampled_from([0.2, 1, 20]))
+    )
     return rng.dirichlet(concentration, (draw(st.integers(2, 12)), 5))
 
 
@@ -27,7 +32,9 @@ def test_exact_values():
     assert decompose(binary(0.2, 0.4))["c_sum"].item() == pytest.approx(1 / 42)
     assert decompose(binary(0.2, 0.4), ddof=1)["c_sum"].item() == pytest.approx(1 / 21)
     for k in (2, 3, 10):
-        assert decompose(np.eye(k)[:, None])["c_sum"].item() == pytest.approx((k - 1) / 2)
+        assert decompose(np.eye(k)[:, None])["c_sum"].item() == pytest.approx(
+            (k - 1) / 2
+        )
 
 
 @given(posteriors(2))
@@ -65,7 +72,8 @@ def test_every_score_against_its_definition():
         "ova_mi": two_way(p[:, 2]) + two_way(p[:, 3]),
         "split_mi": two_way(p[:, 2] + p[:, 3]),
         "cbec": sum(
-            np.sqrt(c[i] * c[j]) * max(0, -correlation[i, j]) for i, j in product((0, 1), (2, 3))
+            np.sqrt(c[i] * c[j]) * max(0, -correlation[i, j])
+            for i, j in product((0, 1), (2, 3))
         ),
     }
     scores = decompose(p[:, None], critical=[2, 3])
@@ -89,7 +97,8 @@ def test_a1_zero_exactly_when_the_members_agree(members):
 def test_a3_a_mean_preserving_spread_raises_it(members, shrink):
     mean = members.mean(axis=0)
     assert (
-        decompose(mean + shrink * (members - mean))["c_sum"] < decompose(members)["c_sum"]
+        decompose(mean + shrink * (members - mean))["c_sum"]
+        < decompose(members)["c_sum"]
     ).all()
 
 
@@ -142,7 +151,11 @@ def test_skewed_critical_classes_draw_a_warning_and_the_advice_of_cbec():
         (binary(0.2, 0.4), {"critical": [0, 1]}, "one must be safe"),
         (binary(0.2, 0.4), {"labels": [2]}, "case 0 has label 2"),
         (binary(0.2, 0.4), {"labels": [0, 1]}, "1 cases"),
-        (binary(0.2, 0.4), {"labels": [0], "critical": [1]}, "no case has a critical label"),
+        (
+            binary(0.2, 0.4),
+            {"labels": [0], "critical": [1]},
+            "no case has a critical label",
+        ),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(members, options, cause):
@@ -161,7 +174,9 @@ def test_critical_classes_can_be_a_mask():
 def test_swapped_axes_draw_a_warning():
     swapped = np.load(Path(__file__).parents[1] / "cases/axes.npy")
     for cases in (120, 30):
-        with pytest.warns(UserWarning, match=f"axes look swapped.*{cases} members and 5 cases"):
+        with pytest.warns(
+            UserWarning, match=f"axes look swapped.*{cases} members and 5 cases"
+        ):
             decompose(swapped[:cases])
     assert len(decompose(swapped.transpose(1, 0, 2))) == 120
     with pytest.raises(InputError, match="axes look swapped"):

@@ -28,17 +28,23 @@ def test_markdown_and_html(text):
     table = Typeset("title", [Part(["a", "b"], [[text, "x"]])])
     cell = f"<td>{html.escape(text)}</td>"
     assert cell in table.html()
-    assert cell in MarkdownIt().enable(["table", "strikethrough"]).render(table.markdown())
+    assert cell in MarkdownIt().enable(["table", "strikethrough"]).render(
+        table.markdown()
+    )
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_latex_compiles_whatever_a_name_holds(tmp_path):
     names = [NAME, "Δ κ ≥ µg ± °C ↑†", "[a] *b* x|y ~^\\ & #1", "*c", "décédé 血糖"]
-    table = Typeset("title", [Part(["a", "b"], [[name, "x"] for name in names])]).latex()
+    table = Typeset(
+        "title", [Part(["a", "b"], [[name, "x"] for name in names])]
+    ).latex()
     assert r"\_50\% \$x\$ & x" in table
     head = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
     (tmp_path / "a.tex").write_text(rf"{head}{table}\end{{document}}")
-    subprocess.run(["pdflatex", "-halt-on-error", "a.tex"], cwd=tmp_path, input=b"", check=True)
+    subprocess.run(
+        ["pdflatex", "-halt-on-error", "a.tex"], cwd=tmp_path, input=b"", check=True
+    )
 
 
 @pytest.mark.parametrize("name", [NAME, r"$\unknown$"])
@@ -52,17 +58,24 @@ def test_plots(name):
 
 
 def test_an_undefined_sensitivity_is_a_blank_cell():
-    table = pd.DataFrame({"prior": [0.1, 0.2], "d": 1.0, "sensitivity_h_total": [np.nan, 0.5]})
+    table = pd.DataFrame(
+        {"prior": [0.1, 0.2], "d": 1.0, "sensitivity_h_total": [np.nan, 0.5]}
+    )
     figure = grid.phase_diagram(table.assign(gain_h_tau_ccr=0.0))
     assert [text.get_text() for text in figure.axes[0].texts] == ["0.50"]
 
 
 def test_as_published_reports_the_bootstrap_mean():
     areas = compare_methods(Y, P, 0.3, resamples=30).assign(title="a", tau=0.3)
-    for choice, column in (("full_sample", "estimate"), ("bootstrap_mean", "bootstrap_mean")):
+    for choice, column in (
+        ("full_sample", "estimate"),
+        ("bootstrap_mean", "bootstrap_mean"),
+    ):
         numbers, typeset = areas_table(areas, "sweep", choice)
         assert (numbers["reported"] == numbers[column]).all()
-        assert typeset.parts[0].rows[1][1].startswith(f"{numbers[column].iloc[0]:.4f} [")
+        assert (
+            typeset.parts[0].rows[1][1].startswith(f"{numbers[column].iloc[0]:.4f} [")
+        )
 
 
 def test_a_claim_holds_fails_or_was_not_run():
@@ -85,7 +98,9 @@ def test_a_claim_holds_fails_or_was_not_run():
 
 def test_table_2_is_one_float_whose_key_has_only_the_stars_that_it_can_show():
     one = compare_methods(Y, P, 0.3).assign(tau=0.3)
-    latex = areas_table(pd.concat(one.assign(title=title) for title in "abc"))[1].latex()
+    latex = areas_table(pd.concat(one.assign(title=title) for title in "abc"))[
+        1
+    ].latex()
     assert latex.count(r"\begin{table}") == 1
     assert "parbox" not in latex
     assert "** for p below 0.01" in latex
@@ -95,6 +110,8 @@ def test_table_2_is_one_float_whose_key_has_only_the_stars_that_it_can_show():
 def test_figure_6_marks_the_points_that_rest_on_few_positives():
     # Random deferral keeps 20, 10 and 4 of the 20 positives.
     table = rejection_curves(Y, P, 0.5, rates=[0, 0.5, 0.8], methods=["random_ccr"])
-    figure = curves.trajectories(table.assign(title="a", tau=0.5), {"random_ccr": "Random"})
+    figure = curves.trajectories(
+        table.assign(title="a", tau=0.5), {"random_ccr": "Random"}
+    )
     crosses = [line for line in figure.axes[0].lines if line.get_marker() == "x"]
     assert [rate for line in crosses for rate in line.get_xdata()] == [0.8]

@@ -32,7 +32,11 @@ Y = (RNG.random(600) < P).astype(int)
 def test_too_few_groups_get_estimates_only(groups, cause):
     with pytest.warns(UserWarning, match=cause):
         table = compare_methods(Y, P, 0.2, resamples=20, groups=groups)
-    assert table[["ci_low", "ci_high", "difference_low", "p", "p_holm"]].isna().all(axis=None)
+    assert (
+        table[["ci_low", "ci_high", "difference_low", "p", "p_holm"]]
+        .isna()
+        .all(axis=None)
+    )
     assert not table["survives"].any()
     assert table["estimate"].equals(compare_methods(Y, P, 0.2, resamples=1)["estimate"])
     typeset = areas_table(table.assign(title="a", tau=0.2), point="bootstrap_mean")[1]
@@ -43,7 +47,9 @@ def test_too_few_groups_get_estimates_only(groups, cause):
 
 @pytest.mark.filterwarnings("error")
 def test_enough_groups_get_p_values():
-    table = compare_methods(Y, P, 0.2, resamples=20, groups=np.arange(600) % FEWEST_GROUPS)
+    table = compare_methods(
+        Y, P, 0.2, resamples=20, groups=np.arange(600) % FEWEST_GROUPS
+    )
     assert table.query("method != 'h_tau_ccr'")["p"].notna().all()
 
 
@@ -59,13 +65,22 @@ def test_repeated_rows_of_a_patient_count_once():
 @pytest.mark.parametrize(
     ("file", "outcome", "column", "cause"),
     [
-        ("confidence.csv", "readmitted", "prediction_score", "No probability is below 0.5"),
+        (
+            "confidence.csv",
+            "readmitted",
+            "prediction_score",
+            "No probability is below 0.5",
+        ),
         ("inverted.csv", "bleed", ".pred_0", "The ranking is backwards"),
     ],
 )
-def test_the_wrong_column_is_named_and_not_sent_for_recalibration(file, outcome, column, cause):
+def test_the_wrong_column_is_named_and_not_sent_for_recalibration(
+    file, outcome, column, cause
+):
     table = pd.read_csv(CASES / file)
-    found = cautions(Predictions.binary(table[column], table[outcome].mean(), table[outcome]))
+    found = cautions(
+        Predictions.binary(table[column], table[outcome].mean(), table[outcome])
+    )
     assert found[0].startswith(cause)
     assert "recalibrate" not in " ".join(found)
 
@@ -74,5 +89,12 @@ def test_the_wrong_column_is_named_and_not_sent_for_recalibration(file, outcome,
     ("resamples", "marks"), [(2000, "***†"), (1000, "**†"), (100, "*"), (30, "ns")]
 )
 def test_marks_claim_no_more_than_the_resamples_can_show(resamples, marks):
-    row = {"estimate": 1, "ci_low": 0, "ci_high": 2, "difference": 1, "p": 0, "survives": True}
+    row = {
+        "estimate": 1,
+        "ci_low": 0,
+        "ci_high": 2,
+        "difference": 1,
+        "p": 0,
+        "survives": True,
+    }
     assert marked(row | {"resamples": resamples}).endswith(f"↑{marks}")

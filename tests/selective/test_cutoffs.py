@@ -27,7 +27,9 @@ def test_ranks_match_the_binomial_table():
     ],
 )
 def test_ten_patients_by_hand(confidence, groups, expected):
-    found = find_cutoffs(Y, P, missed=0.5, false_alarm=0.5, confidence=confidence, groups=groups)
+    found = find_cutoffs(
+        Y, P, missed=0.5, false_alarm=0.5, confidence=confidence, groups=groups
+    )
     assert (found.low, found.high) == expected
 
 
@@ -54,7 +56,10 @@ def test_cutoffs_that_cross_meet_nearest_to_tau(tau, expected):
 @pytest.mark.parametrize(("step", "rows"), [(None, 1), (0.5, 1), (None, 4)])
 @pytest.mark.slow
 def test_both_limits_hold_at_the_stated_confidence(step, rows):
-    """Log-odds are normal, so each sample's true shares are known. `step` rounds them into ties."""
+    """Log-odds are normal, so each sample's true shares are known.
+
+    `step` rounds them into ties.
+    """
     rng = np.random.default_rng(0)
     runs = 1000
     held = 0
@@ -89,7 +94,10 @@ def test_levels_that_differ_in_a_closing_zero_have_their_own_pairs():
     ward = np.repeat(["1.1", "1.10"], 42)
     p = np.r_[np.linspace(0.6, 0.9, 42), np.linspace(0.2, 0.5, 42)]
     found = find_cutoffs(np.ones(84), p, missed=0.1, tau=0.5, by=ward)
-    assert {name: pair.low for name, pair in found.levels.items()} == {"1.1": 0.6, "1.10": 0.2}
+    assert {name: pair.low for name, pair in found.levels.items()} == {
+        "1.1": 0.6,
+        "1.10": 0.2,
+    }
     assert found.decide([0.4], ["1.1"]).tolist() == ["clear"]
     assert found.decide([0.4], ["1.10"]).tolist() == ["review"]
     with pytest.raises(InputError, match="stored as numbers"):
@@ -103,13 +111,17 @@ def test_a_level_of_under_ten_patients_leaves_no_trace_and_is_reviewed():
     assert "rare" not in repr(found)
     assert (found.basis.positives, found.basis.patients) == (50, 100)
     assert found.decide([0.1, 0.1], ["common", "rare"]).tolist() == ["clear", "review"]
-    assert "In 1 of the levels of origin, no one is cleared" in describe_missing_cutoffs(found)[0]
+    assert (
+        "In 1 of the levels of origin, no one is cleared"
+        in describe_missing_cutoffs(found)[0]
+    )
 
 
 @pytest.mark.parametrize(
     ("n_wrong", "n_patients", "has_cutoff", "verdict"),
     [
-        # Clopper and Pearson's intervals end at 9.93% and 11.3%, and start at 9.4% and 10.2%.
+        # Clopper and Pearson's intervals end at 9.93% and 11.3%, and start at 9.4% and
+        # 10.2%.
         (4, 100, True, "kept"),
         (5, 100, True, "not settled"),
         (16, 100, True, "not settled"),
@@ -118,7 +130,9 @@ def test_a_level_of_under_ten_patients_leaves_no_trace_and_is_reviewed():
         (0, 0, True, "not yet tested"),
     ],
 )
-def test_a_limit_is_judged_by_its_whole_interval(n_wrong, n_patients, has_cutoff, verdict):
+def test_a_limit_is_judged_by_its_whole_interval(
+    n_wrong, n_patients, has_cutoff, verdict
+):
     assert judge_limit(n_wrong, n_patients, limit=0.1, has_cutoff=has_cutoff) == verdict
 
 
@@ -133,7 +147,9 @@ def test_saved_cutoffs_open_as_they_were(tmp_path):
 def test_a_warning_says_when_no_one_can_be_cleared():
     y = np.arange(200) < 28
     # 0.9 ** 28 is just over 0.05, and 0.9 ** 29 is under it.
-    with pytest.warns(UserWarning, match="No one is cleared: .* needs 29 positive patients"):
+    with pytest.warns(
+        UserWarning, match="No one is cleared: .* needs 29 positive patients"
+    ):
         find_cutoffs(y, 0.1 + y / 2, missed=0.1)
     with pytest.warns(UserWarning, match="No one is likely to be cleared"):
         find_cutoffs(np.arange(200) < 100, np.full(200, 0.5), missed=0.1)

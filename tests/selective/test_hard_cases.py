@@ -6,7 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from deferlab import InputError, Predictions, compare_methods, defer, h_tau, rejection_curves
+from deferlab import (
+    InputError,
+    Predictions,
+    compare_methods,
+    defer,
+    h_tau,
+    rejection_curves,
+)
 from deferlab.selective.cautions import cautions
 from deferlab.selective.model_quality import calibration_bins
 
@@ -16,7 +23,9 @@ pytestmark = pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("y", sorted(set(permutations([1, 1, 0, 0]))))
 def test_equal_scores_enter_together(y):
     table = compare_methods(y, [0.6] * 4, 0.5, resamples=5)
-    assert set(table.query("metric == 'augrc' and support == 'full'")["estimate"]) == {0.25}
+    assert set(table.query("metric == 'augrc' and support == 'full'")["estimate"]) == {
+        0.25
+    }
 
 
 def test_h_tau_at_the_ends_and_at_tau():
@@ -50,7 +59,11 @@ def test_bad_input_is_refused_with_its_cause(function, y, p, tau, cause):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [((30,), "rate"), ((0.3, "entropies"), "unknown method"), (((0.1, 0.2), "h_tau"), "CCR")],
+    [
+        ((30,), "rate"),
+        ((0.3, "entropies"), "unknown method"),
+        (((0.1, 0.2), "h_tau"), "CCR"),
+    ],
 )
 def test_defer_refuses_bad_options(arguments, cause):
     with pytest.raises(InputError, match=cause):
@@ -61,19 +74,27 @@ def test_a_series_index_is_ignored():
     y = [1, 0, 0, 1]
     p = [0.7, 0.2, 0.6, 0.4]
     series = [pd.Series(values, index=[7, 3, 9, 5]) for values in (y, p)]
-    pd.testing.assert_frame_equal(rejection_curves(*series, 0.5), rejection_curves(y, p, 0.5))
-    pd.testing.assert_frame_equal(compare_methods(*series, 0.5), compare_methods(y, p, 0.5))
+    pd.testing.assert_frame_equal(
+        rejection_curves(*series, 0.5), rejection_curves(y, p, 0.5)
+    )
+    pd.testing.assert_frame_equal(
+        compare_methods(*series, 0.5), compare_methods(y, p, 0.5)
+    )
     assert defer(series[1], 0.5, 0.5).tolist() == [False, False, True, True]
 
 
 def test_every_prediction_right():
-    table = compare_methods([0] * 6 + [1] * 6, np.linspace(0.05, 0.95, 12), 0.5, resamples=50)
+    table = compare_methods(
+        [0] * 6 + [1] * 6, np.linspace(0.05, 0.95, 12), 0.5, resamples=50
+    )
     assert (table[["estimate", "ci_low", "ci_high"]] == 0).all(axis=None)
     assert (table.query("method != 'h_tau_ccr'")[["p", "p_holm"]] == 1).all(axis=None)
 
 
 def test_sensitivity_is_missing_once_no_positive_is_kept():
-    curves = rejection_curves([0] * 9 + [1], [0.01] * 9 + [0.5], 0.1).set_index(["method", "rate"])
+    curves = rejection_curves([0] * 9 + [1], [0.01] * 9 + [0.5], 0.1).set_index(
+        ["method", "rate"]
+    )
     row = curves.loc["h_total", 0.1]
     assert np.isnan(row["sensitivity"])
     assert row["specificity"] == 1
@@ -92,7 +113,12 @@ def test_seven_tenths_of_90_is_63():
 
 
 def test_a_rate_per_queue():
-    assert defer([0.1, 0.2, 0.6, 0.9], 0.5, (0, 0.5)).tolist() == [False, False, True, False]
+    assert defer([0.1, 0.2, 0.6, 0.9], 0.5, (0, 0.5)).tolist() == [
+        False,
+        False,
+        True,
+        False,
+    ]
 
 
 def test_only_miscalibrated_or_thin_data_draws_a_caution():
@@ -114,7 +140,8 @@ def test_no_calibration_bin_discloses_a_patient(n):
 
 def test_evaluation_loads_no_learner_and_no_plotting_library():
     code = (
-        "import sys, deferlab, deferlab.selective.asymmetry, deferlab.studies.imbalance.summaries\n"
+        "import sys, deferlab, deferlab.selective.asymmetry, "
+        "deferlab.studies.imbalance.summaries\n"
         "deferlab.compare_methods, deferlab.defer, deferlab.decompose\n"
         "print({'sklearn', 'xgboost', 'numba', 'matplotlib'} & set(sys.modules))"
     )

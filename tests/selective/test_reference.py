@@ -1,4 +1,6 @@
-"""Against an independent implementation of the method, and against reference libraries."""
+"""Against an independent implementation of the method, and against reference
+libraries.
+"""
 
 from pathlib import Path
 
@@ -22,11 +24,15 @@ def assert_matches(ours, name, keys):
     expected = pd.read_csv(EXPECTED / name).set_index(keys)
     assert len(ours) == len(expected)
     ours = ours.set_index(keys).loc[expected.index, expected.columns]
-    np.testing.assert_allclose(ours.where(expected.notna()), expected, atol=1e-6, rtol=0)
+    np.testing.assert_allclose(
+        ours.where(expected.notna()), expected, atol=1e-6, rtol=0
+    )
 
 
 def test_curves():
-    assert_matches(rejection_curves(Y, P, 0.15), "evaluation_curves.csv", ["method", "rate"])
+    assert_matches(
+        rejection_curves(Y, P, 0.15), "evaluation_curves.csv", ["method", "rate"]
+    )
 
 
 def test_areas():
@@ -44,15 +50,21 @@ def test_auprc_is_scikit_learns_weighted_average_precision(method):
 def test_counts_are_the_mean_over_actual_deferral_lists():
     kept = np.array([~defer(P, 0.15, 0.3, seed=seed) for seed in range(400)])
     curve = rejection_curves(Y, P, 0.15, rates=[0.3], methods=["h_tau_ccr"])
-    assert (kept @ (Y * (P < 0.15))).mean() == pytest.approx(curve["fn"].item(), abs=0.1)
-    assert (kept @ (Y * (P >= 0.15))).mean() == pytest.approx(curve["tp"].item(), abs=0.1)
+    assert (kept @ (Y * (P < 0.15))).mean() == pytest.approx(
+        curve["fn"].item(), abs=0.1
+    )
+    assert (kept @ (Y * (P >= 0.15))).mean() == pytest.approx(
+        curve["tp"].item(), abs=0.1
+    )
 
 
 def test_a_resample_of_groups_is_those_groups_rows_repeated():
     groups = np.arange(len(Y)) // 3
     drawn = np.random.default_rng(5).integers(0, 100, 100)
     rows = np.concatenate([np.flatnonzero(groups == group) for group in drawn])
-    resampled = compare_methods(Y, P, 0.15, resamples=1, seed=5, groups=groups)["bootstrap_mean"]
+    resampled = compare_methods(Y, P, 0.15, resamples=1, seed=5, groups=groups)[
+        "bootstrap_mean"
+    ]
     direct = compare_methods(Y[rows], P[rows], 0.15, resamples=1)["estimate"]
     np.testing.assert_allclose(resampled, direct, atol=1e-12)
 
@@ -60,13 +72,17 @@ def test_a_resample_of_groups_is_those_groups_rows_repeated():
 def test_resamples_that_lack_a_class_are_skipped_and_counted():
     rng = np.random.default_rng(42)
     lacking = sum(0 not in rng.integers(0, 10, 10) for _ in range(200))
-    table = compare_methods([1] + [0] * 9, np.linspace(0.9, 0.1, 10), 0.5, resamples=200)
+    table = compare_methods(
+        [1] + [0] * 9, np.linspace(0.9, 0.1, 10), 0.5, resamples=200
+    )
     assert set(table["skipped"]) == {lacking}
     assert set(table["resamples"]) == {200 - lacking}
 
 
 def test_the_slope_skips_missing_values_and_needs_three_points():
-    curve = pd.DataFrame({"rate": [0, 0.1, 0.2, 0.5, 0.6], "sensitivity": [1, 0.8, None, 0, 1]})
+    curve = pd.DataFrame(
+        {"rate": [0, 0.1, 0.2, 0.5, 0.6], "sensitivity": [1, 0.8, None, 0, 1]}
+    )
     assert stability_slope(curve) == pytest.approx(-2)
     assert np.isnan(stability_slope(curve[1:]))
 
@@ -84,7 +100,9 @@ def test_asymmetry_compares_deciles_from_the_threshold_outwards():
     order = rng.permutation(40)
     mean = np.r_[0.3 - steps / 100, 0.3 + steps / 50]
     variance = np.r_[near, far]
-    result = asymmetry(pooled(mean[order], variance[order], 0.3)).query("measure == 'variance'")
+    result = asymmetry(pooled(mean[order], variance[order], 0.3)).query(
+        "measure == 'variance'"
+    )
     negative = near.reshape(10, 2).mean(axis=1)
     positive = far.reshape(10, 2).mean(axis=1)
     np.testing.assert_allclose(result[["negative", "positive"]].T, [negative, positive])
@@ -92,7 +110,9 @@ def test_asymmetry_compares_deciles_from_the_threshold_outwards():
 
 
 def test_sum_c_of_members_at_two_and_four_tenths_is_one_in_42():
-    result = asymmetry(pooled([0.3] * 10, [0.02] * 10, tau=0.1, n=2)).query("measure == 'c_sum'")
+    result = asymmetry(pooled([0.3] * 10, [0.02] * 10, tau=0.1, n=2)).query(
+        "measure == 'c_sum'"
+    )
     np.testing.assert_allclose(result["positive"], 1 / 42)
     assert result["p"].isna().all()
 

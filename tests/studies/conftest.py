@@ -34,7 +34,9 @@ class Run:
         self.pooled = {}
         for name in design.datasets:
             condition = design.conditions.get(name)
-            data = generate(condition) if condition else build_cohort(design.entries[name])
+            data = (
+                generate(condition) if condition else build_cohort(design.entries[name])
+            )
             data.write(folder / f"{name}.data")
             rows = archive.members(name, data)
             sources = SourceRecord.of(
@@ -48,13 +50,18 @@ class Run:
             pooled.write(folder / name, data.tau, sources=sources.as_record())
             self.pooled[name] = Predictions.read(folder / name)
 
-        grid = {condition: self.pooled[name] for name, condition in design.conditions.items()}
+        grid = {
+            condition: self.pooled[name]
+            for name, condition in design.conditions.items()
+        }
         curves = summaries.grid_curves(grid, config.rates, COMPARED)
         tested = design.asymmetry_conditions + design.cohorts
         self.claims = claims(
             PRINTED,
             summaries.grid_summary(grid, curves, COMPARED),
-            self.stacked(lambda pooled: asymmetry(pooled, config.asymmetry_bins), tested),
+            self.stacked(
+                lambda pooled: asymmetry(pooled, config.asymmetry_bins), tested
+            ),
             self.stacked(compare_methods, design.cohorts),
             self.stacked(rejection_curves, design.cohorts),
         )
@@ -73,14 +80,18 @@ def paper(tmp_path_factory):
 
 @pytest.fixture
 def as_published(tmp_path):
-    return Run(tmp_path, preset="as_published", cohorts=[], grid={"n": [1000], "prior": [0.1]})
+    return Run(
+        tmp_path, preset="as_published", cohorts=[], grid={"n": [1000], "prior": [0.1]}
+    )
 
 
 @pytest.fixture
 def assert_shown():
     def assert_shown(page, typeset, parts=slice(None)):
         text = (WORKFLOW / f"docs/{page}.md").read_text()
-        for table in typeset._replace(note="").markdown().strip().split("\n\n")[1:][parts]:
+        for table in (
+            typeset._replace(note="").markdown().strip().split("\n\n")[1:][parts]
+        ):
             assert f"\n\n{table}\n\n" in text, f"docs/{page}.md should have:\n\n{table}"
 
     with Look(titles=Design(resolve({}), {}).shown_titles).applied():

@@ -7,10 +7,17 @@ def test_the_docs_show_the_claims(paper, assert_shown):
     assert_shown("reproduction", paper.claims_table, slice(1))
     # The page goes on to name each of these.
     failed = paper.claims.query("agrees == False")["claim"]
-    kinds = {"exactly zero": 1, "least class disparity": 1, "Asymmetry": 1, "TP than of the FP": 1}
+    kinds = {
+        "exactly zero": 1,
+        "least class disparity": 1,
+        "Asymmetry": 1,
+        "TP than of the FP": 1,
+    }
     kinds |= {"global AUGRC hides": 1, "h_tau's lowest sensitivity": 1}
     unclear = paper.claims.query("verdict == 'unclear'")["claim"]
-    assert [unclear.str.contains(w).sum() for w in ("class risk than", "the order by")] == [4, 2]
+    assert [
+        unclear.str.contains(w).sum() for w in ("class risk than", "the order by")
+    ] == [4, 2]
     assert {words: failed.str.contains(words).sum() for words in kinds} == kinds
     assert len(failed) == sum(kinds.values())
 

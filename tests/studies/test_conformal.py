@@ -15,7 +15,11 @@ def test_conformal_p_values_match_crepes():
     y = (rng.random(200) < p / 2).astype(int)
     for k, ours in enumerate(conformal.p_values(y, p, new)):
         strangeness, of_new = (-values if k else values for values in (p[y == k], new))
-        theirs = ConformalClassifier().fit(strangeness).predict_p(of_new[:, None], smoothing=False)
+        theirs = (
+            ConformalClassifier()
+            .fit(strangeness)
+            .predict_p(of_new[:, None], smoothing=False)
+        )
         np.testing.assert_allclose(ours, theirs[:, 0])
 
 
@@ -32,13 +36,20 @@ def test_mondrian_reviews_those_for_whom_both_classes_are_plausible():
 def test_every_method_reviews_equally_many_and_the_cutoffs_keep_their_limits():
     rng = np.random.default_rng(0)
     p = rng.beta(1, 4, 2000).round(2)
-    halves = conformal.on_halves(Predictions.binary(p, 0.2, rng.random(2000) < p), 0, halvings=20)
-    assert (halves.groupby(["halving", "budget"])["reviewed_share"].nunique() == 1).all()
+    halves = conformal.on_halves(
+        Predictions.binary(p, 0.2, rng.random(2000) < p), 0, halvings=20
+    )
+    assert (
+        halves.groupby(["halving", "budget"])["reviewed_share"].nunique() == 1
+    ).all()
     summary = conformal.summarise(halves).set_index(["budget", "method"])
     assert set(summary.loc["rate", "reviewed_share"].round(9)) == {0.3}
     assert 0 < summary.loc[("cutoffs", "cutoffs"), "missed_share"] < 0.10
     assert 0 < summary.loc[("cutoffs", "cutoffs"), "false_alarm_share"] < 0.25
-    difference = summary.loc[("rate", "h_tau"), "cost"] - summary.loc[("rate", "h_tau_ccr"), "cost"]
+    difference = (
+        summary.loc[("rate", "h_tau"), "cost"]
+        - summary.loc[("rate", "h_tau_ccr"), "cost"]
+    )
     assert summary.loc[("rate", "h_tau"), "difference"] == pytest.approx(difference)
 
 
@@ -52,8 +63,11 @@ def test_a_halving_keeps_a_patients_rows_together_and_shares_out_the_positives()
 
 
 def test_conformal_on_trace_matches_the_prototype(paper):
-    table = conformal.compared([paper.pooled["TRACE"]], {}, seed=42).query("budget == 'rate'")
+    table = conformal.compared([paper.pooled["TRACE"]], {}, seed=42).query(
+        "budget == 'rate'"
+    )
     shares = table.set_index("method")[["missed_share", "false_alarm_share"]]
-    # The prototype had other halvings, and a mean of 100 has a standard error of about 0.003.
+    # The prototype had other halvings, and a mean of 100 has a standard error of about
+    # 0.003.
     assert list(shares.loc["mondrian"]) == pytest.approx([0.150, 0.154], abs=0.01)
     assert list(shares.loc["h_tau_ccr"]) == pytest.approx([0.121, 0.197], abs=0.01)

@@ -38,11 +38,15 @@ def test_confusion_is_the_papers_term_for_every_pair():
     expected = np.sqrt(np.outer(c, c)) * np.maximum(0, -r)
     table = confusion([p])
     assert len(table) == 6
-    np.testing.assert_allclose(table["value"], expected[table["first"], table["second"]])
+    np.testing.assert_allclose(
+        table["value"], expected[table["first"], table["second"]]
+    )
 
     across = expected[:2, 2:].mean()
     within = (expected[0, 1] + expected[2, 3]) / 2
-    ratio = summaries.boundary_ratio(table.assign(experiment="retina", posterior="kl_on", seed=0))
+    ratio = summaries.boundary_ratio(
+        table.assign(experiment="retina", posterior="kl_on", seed=0)
+    )
     assert ratio["value"].item() == pytest.approx(across / within)
 
 
@@ -53,7 +57,9 @@ def test_confusion_is_drawn_under_the_right_classes():
         for j in range(4)
         for i in range(j)
     ]
-    table = pd.DataFrame(pairs, columns=["experiment", "posterior", "first", "second", "estimate"])
+    table = pd.DataFrame(
+        pairs, columns=["experiment", "posterior", "first", "second", "estimate"]
+    )
     drawn = figures.confusion(table).axes[0].collections[0].get_array().filled(0)
     np.testing.assert_allclose(
         drawn, [[0, 1, 2, 3], [1, 0, 12, 13], [2, 12, 0, 23], [3, 13, 23, 0]]
@@ -61,20 +67,32 @@ def test_confusion_is_drawn_under_the_right_classes():
 
 
 def test_signatures_are_pooled_by_their_cases():
-    cells = {"rule": "argmax", "true": 0, "predicted": 1, "cases": [1, 3], "c_0": [0.4, 0.8]}
+    cells = {
+        "rule": "argmax",
+        "true": 0,
+        "predicted": 1,
+        "cases": [1, 3],
+        "c_0": [0.4, 0.8],
+    }
     pooled = summaries.pooled_signatures(pd.DataFrame(cells))
     assert pooled[["cases", "c_0"]].to_numpy().tolist() == [[4, pytest.approx(0.7)]]
 
 
 def test_a_policy_is_set_against_the_best_baseline():
     areas = dict.fromkeys(summaries.BASELINES, (0.5, 0.5, 0.5))
-    areas |= {"mi": (0.2, 0.2, 0.2), "cbec": (0.3, 0.4, 0.5), "c_crit_max": (0.1, 0.1, 0.1)}
+    areas |= {
+        "mi": (0.2, 0.2, 0.2),
+        "cbec": (0.3, 0.4, 0.5),
+        "c_crit_max": (0.1, 0.1, 0.1),
+    }
     policies = pd.concat(
         by_seed("retina", values, rule="argmax", metric="ausc", policy=policy)
         for policy, values in areas.items()
     )
     advice = ["cbec", "c_crit_max", "cbec"]
-    networks = by_seed("retina", [0] * 3, recommended=advice, accuracy=0.5, critical_rho=0.4)
+    networks = by_seed(
+        "retina", [0] * 3, recommended=advice, accuracy=0.5, critical_rho=0.4
+    )
     (row,) = summaries.winners(networks, policies).to_dict("records")
     assert (row["recommended"], row["baseline"]) == ("cbec", "mi")
     assert row["estimate"] == pytest.approx(-0.2)
@@ -92,8 +110,14 @@ def test_r_rel_loses_its_sign_before_it_is_averaged():
 
 
 def test_verdicts_on_figures_and_on_orders():
-    aurocs = {"c_sum": [0.74, 0.75, 0.77], "mi": [0.73, 0.74, 0.761], "neg_msp": [0.7, 0.8, 0.7]}
-    shift = [by_seed("shift", v, score=score, metric="auroc") for score, v in aurocs.items()]
+    aurocs = {
+        "c_sum": [0.74, 0.75, 0.77],
+        "mi": [0.73, 0.74, 0.761],
+        "neg_msp": [0.7, 0.8, 0.7],
+    }
+    shift = [
+        by_seed("shift", v, score=score, metric="auroc") for score, v in aurocs.items()
+    ]
     areas = {"mi": [0.20, 0.21, 0.22], "c_crit_max": [0.30, 0.32, 0.31]}
     policies = [
         by_seed("retina", v, policy=policy, metric="ausc", rule="argmax")
@@ -102,24 +126,41 @@ def test_verdicts_on_figures_and_on_orders():
     # The members' entropy doubles. MI falls by 20%, and the sum of C rises by 5%.
     means = {0: (1, 1, 1), 0.1: (2, 0.8, 1.05)}
     noise = [
-        by_seed("end_to_end", [0, 0], noise=share, aleatoric=entropy, mi=mi, c_sum=c_sum)
+        by_seed(
+            "end_to_end", [0, 0], noise=share, aleatoric=entropy, mi=mi, c_sum=c_sum
+        )
         for share, (entropy, mi, c_sum) in means.items()
     ]
     confusion = [by_seed("retina", [1, 1], first=0, second=second) for second in (1, 2)]
-    tables = {"shift": shift, "policies": policies, "noise": noise, "confusion": confusion}
+    tables = {
+        "shift": shift,
+        "policies": policies,
+        "noise": noise,
+        "confusion": confusion,
+    }
     published = pd.DataFrame(
         [
-            *(("shift", "auroc", s, 0, v) for s, v in zip(aurocs, (0.73, 0.7, 0.5), strict=True)),
-            *(("low_rank", "ausc", "mi", 0, 0.4), ("low_rank", "ausc", "c_crit_max", 0, 0.3)),
+            *(
+                ("shift", "auroc", s, 0, v)
+                for s, v in zip(aurocs, (0.73, 0.7, 0.5), strict=True)
+            ),
+            *(
+                ("low_rank", "ausc", "mi", 0, 0.4),
+                ("low_rank", "ausc", "c_crit_max", 0, 0.3),
+            ),
             *(("end_to_end", "r_rel", "mi", x, 0.15) for x in (0.1, 0.2)),
             *(("end_to_end", "r_rel", "c_sum", x, 0.02) for x in (0.1, 0.2)),
         ],
         columns=["topic", "metric", "score", "noise", "value"],
     )
-    table = claims(published, {name: pd.concat(parts) for name, parts in tables.items()})
+    table = claims(
+        published, {name: pd.concat(parts) for name, parts in tables.items()}
+    )
     not_run = table["verdict"] == "not run"
     assert table.loc[not_run, "noise"].tolist() == [0.2, 0.2]
-    found = table[~not_run].fillna({"minus": ""}).set_index(["metric", "score", "minus"])
+    found = (
+        table[~not_run].fillna({"minus": ""}).set_index(["metric", "score", "minus"])
+    )
     assert found["verdict"].to_dict() == {
         ("auroc", "c_sum", ""): "agrees",
         ("auroc", "mi", ""): "unclear",

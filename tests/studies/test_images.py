@@ -32,7 +32,10 @@ def test_the_docs_show_the_shipped_results():
     is_own = verdicts["experiment"].isin(["shift", "end_to_end"])
     for rows in (verdicts[is_own], verdicts[~is_own]):
         assert (
-            "| {agrees} | {unclear} | {differs} |".format(**rows["verdict"].value_counts()) in page
+            "| {agrees} | {unclear} | {differs} |".format(
+                **rows["verdict"].value_counts()
+            )
+            in page
         )
     assert (shift["estimate"] - shift["paper"]).abs().max() < 0.0035
 
@@ -52,21 +55,29 @@ def test_other_settings_and_damaged_tables_are_refused(tmp_path):
     for path in (SHIPPED / "paper").iterdir():
         (tmp_path / path.name).write_bytes(path.read_bytes())
     (tmp_path / "shift.parquet").write_bytes(b"other")
-    with pytest.raises(InputError, match=r"shift\.parquet is missing, or fails the checksum"):
+    with pytest.raises(
+        InputError, match=r"shift\.parquet is missing, or fails the checksum"
+    ):
         results.stored_tables(tmp_path, SETTINGS)
 
 
-@pytest.mark.parametrize(("experiment", "seeds"), [("shift", 1), ("retina", 0), ("frozen", 1)])
+@pytest.mark.parametrize(
+    ("experiment", "seeds"), [("shift", 1), ("retina", 0), ("frozen", 1)]
+)
 def test_too_few_seeds_for_an_interval_are_refused(experiment, seeds):
     with pytest.raises(InputError, match="seeds must be at least 2"):
         resolve({"neural": {experiment: {"seeds": seeds}}}, WORKFLOW)
 
 
-def test_a_page_without_the_shift_and_with_a_share_of_noise_that_the_paper_lacks(tmp_path):
+def test_a_page_without_the_shift_and_with_a_share_of_noise_that_the_paper_lacks(
+    tmp_path,
+):
     assert resolve({"neural": {"shift": {"seeds": 0}}}).neural.shift.seeds == 0
     noise = TABLES["noise"].query("noise in (0, 0.2)").replace({"noise": {0.2: 0.25}})
     tables = {"noise": noise}
-    chapters = [each.write(tmp_path) for each in exhibits_of("noise", tables, PUBLISHED)]
+    chapters = [
+        each.write(tmp_path) for each in exhibits_of("noise", tables, PUBLISHED)
+    ]
     verdicts = claims(PUBLISHED, tables)
     page = tmp_path / "report.html"
     neural_page.write_page(
@@ -84,7 +95,9 @@ def test_a_page_without_the_shift_and_with_a_share_of_noise_that_the_paper_lacks
 
 def test_the_counts_of_the_missed_are_whole_numbers_of_the_critical_cases():
     policies = TABLES["policies"].query("metric == 'missed_80' and policy == 'none'")
-    assert policies["value"].to_numpy() == pytest.approx(policies["value"].round(), abs=1e-6)
+    assert policies["value"].to_numpy() == pytest.approx(
+        policies["value"].round(), abs=1e-6
+    )
     # At full coverage, every policy misses those whom the network does.
     ends = TABLES["policy_curves"].query("coverage == 1 and policy == 'mi'")
     keys = ["experiment", "posterior", "rule"]
@@ -101,5 +114,10 @@ def test_the_results_under_dropout_get_verdicts():
 
 def test_the_manual_lists_every_target():
     page = (WORKFLOW / "docs/per-class.md").read_text()
-    entries = [*VERDICTS, *(entry for chapter in CHAPTERS.values() for entry in chapter.entries)]
-    assert {entry.target for entry in entries} == set(re.findall(r"`(perclass_\w+)`", page))
+    entries = [
+        *VERDICTS,
+        *(entry for chapter in CHAPTERS.values() for entry in chapter.entries),
+    ]
+    assert {entry.target for entry in entries} == set(
+        re.findall(r"`(perclass_\w+)`", page)
+    )

@@ -25,7 +25,11 @@ def test_the_papers_grid_matches_the_expected_values():
 def test_the_curves_match_a_large_simulation(prior, d):
     features, y = gaussians(200_000, prior, d, np.random.default_rng(0))
     shift = d * np.exp(-np.arange(20) / 2)
-    p = expit(logit(prior) + features @ shift - shift @ shift / 2) if d else np.full(len(y), prior)
+    p = (
+        expit(logit(prior) + features @ shift - shift @ shift / 2)
+        if d
+        else np.full(len(y), prior)
+    )
     rates = [0, 0.2, 0.5, 0.8]
     simulated = rejection_curves(y, p, prior, rates=rates)
     exact = population_curves([prior], [d], rates)
@@ -49,7 +53,9 @@ def test_extreme_conditions_keep_the_closed_forms_at_either_end():
     none = table[table["rate"] == 0]
     everyone = table[table["rate"] == 1]
     error = norm.cdf(-1.257767 * none["d"] / 2)
-    np.testing.assert_allclose(none[["missed", "false_alarm"]].T, [error, error], rtol=1e-4)
+    np.testing.assert_allclose(
+        none[["missed", "false_alarm"]].T, [error, error], rtol=1e-4
+    )
     assert (everyone["cost"] == 0).all()
     assert everyone["sensitivity"].isna().all()
     assert (table.query("rate == 0.5 and d == 8")["specificity"] > 0.99).all()
@@ -63,7 +69,9 @@ def test_global_h_tau_is_the_cheapest_at_every_rate():
 
 @pytest.mark.parametrize("prior", [0.05, 0.3])
 def test_entropy_collapses_on_one_side_of_the_boundary_only(prior):
-    table = population_curves([prior], [0.8 * boundary(prior), 1.25 * boundary(prior)], [1 - 1e-12])
+    table = population_curves(
+        [prior], [0.8 * boundary(prior), 1.25 * boundary(prior)], [1 - 1e-12]
+    )
     below, above = table.query("method == 'h_total'")["sensitivity"]
     assert below < 0.05
     assert above > 0.95

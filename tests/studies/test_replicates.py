@@ -36,7 +36,9 @@ def test_replicates_add_data_sets_and_leave_the_authors_alone():
 
 def test_cells_that_share_the_authors_seed_share_no_rows_in_a_replicate():
     def shared_rows(first, second):
-        return len(set(generate(first).features["x19"]) & set(generate(second).features["x19"]))
+        return len(
+            set(generate(first).features["x19"]) & set(generate(second).features["x19"])
+        )
 
     # 1000 x prior + 100 x d is 200 for both.
     assert shared_rows(Condition(300, 0.1, 1), Condition(300, 0.15, 0.5)) == 255
@@ -47,7 +49,11 @@ def test_cells_that_share_the_authors_seed_share_no_rows_in_a_replicate():
 
 def test_the_spread_counts_only_defined_values():
     cell = {"n": 300, "prior": 0.1, "d": 1.0}
-    values = {"sensitivity_h_total": [0.2, np.nan, 0.6], "gain_h_tau_ccr": 0, "asymmetry_p": 1}
+    values = {
+        "sensitivity_h_total": [0.2, np.nan, 0.6],
+        "gain_h_tau_ccr": 0,
+        "asymmetry_p": 1,
+    }
     summary = pd.DataFrame(cell | {"replicate": [0, 1, 2]} | values)
     printed = pd.DataFrame([cell | {"sensitivity_h_total": 0.3, "gain_h_tau_ccr": 0.5}])
     row = spread(summary, {"generator": None}, printed).iloc[0]
@@ -83,7 +89,10 @@ def test_retraining_a_shipped_replicate_gives_its_row(tmp_path):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"summary_digest": "0"}, "fails the checksum"), ({"format_version": 99}, "upgrade deferlab")],
+    [
+        ({"summary_digest": "0"}, "fails the checksum"),
+        ({"format_version": 99}, "upgrade deferlab"),
+    ],
 )
 def test_a_damaged_or_newer_summary_is_refused(change, message, tmp_path):
     shutil.copy(SHIPPED / "summary.csv", tmp_path)

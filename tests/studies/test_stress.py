@@ -24,7 +24,9 @@ def test_trace_equals_an_independent_computation(paper):
     found = stressed(paper.pooled["TRACE"], **paper.config.stress.model_dump())
     ours = found.measures.drop(columns="dataset").set_index(KEYS).sort_index()
     expected = pd.read_csv(Path(__file__).parents[1] / "expected/stress_trace.csv")
-    pd.testing.assert_frame_equal(ours, expected.set_index(KEYS).sort_index(), atol=1e-6, rtol=0)
+    pd.testing.assert_frame_equal(
+        ours, expected.set_index(KEYS).sort_index(), atol=1e-6, rtol=0
+    )
     assert found.left_out.empty
 
 
@@ -42,7 +44,9 @@ def test_another_prevalence_is_as_if_the_rows_were_repeated(paper, factor, repea
 
 def test_a_score_is_left_out_only_where_it_lacks_what_it_needs(paper):
     methods = [
-        Method("spread", lambda each: each.members.groupby("id")["probability"].std(ddof=0)),
+        Method(
+            "spread", lambda each: each.members.groupby("id")["probability"].std(ddof=0)
+        ),
         Method("age", lambda each: each.features["age"]),
     ]
     found = stressed(paper.pooled["cost"], methods)
@@ -71,6 +75,8 @@ def test_each_learners_accuracy_is_scikit_learns(paper):
 def test_the_findings_show_how_far_each_method_moves(paper, assert_shown):
     names = paper.design.cohorts + paper.design.of_size(1000)
     datasets = {name: paper.pooled[name] for name in names}
-    found = stress(datasets, paper.config.stress.model_dump(), methods=METHODS, rate=0.3)
+    found = stress(
+        datasets, paper.config.stress.model_dump(), methods=METHODS, rate=0.3
+    )
     typeset = stress_table(pd.concat(found, ignore_index=True), {})[1]
     assert_shown("findings", typeset, parts=slice(2, 3))

@@ -1,4 +1,6 @@
-"""The monitor, subgroups, budgets and the planner on arrays: hand values, and their promises."""
+"""The monitor, subgroups, budgets and the planner on arrays: hand values, and their
+promises.
+"""
 
 import runpy
 from dataclasses import replace
@@ -46,8 +48,12 @@ def by_the_definition(fate, y, batch, drawn, q, wrong, label, a):
             o, u = (q * a / (1 - a), 1) if label else (a / (q * (1 - a)), q)
             for k in (k for k in rows if fate[k] != "clear" or drawn[k]):
                 c = q if fate[k] == "clear" else 1
-                factor = 1 + (1 - (1 + o) / (1 + r * o)) * ((fate[k] == wrong) - a) * u / (a * c)
-                wealth[j] *= min(factor, 1) if np.isnan(y[k]) else factor if y[k] == label else 1
+                factor = 1 + (1 - (1 + o) / (1 + r * o)) * (
+                    (fate[k] == wrong) - a
+                ) * u / (a * c)
+                wealth[j] *= (
+                    min(factor, 1) if np.isnan(y[k]) else factor if y[k] == label else 1
+                )
     return np.mean(wealth) + 1000 / (seen + 1000)
 
 
@@ -60,7 +66,9 @@ def test_the_evidence_is_as_defined_in_any_order_and_rises_as_blanks_fill(q):
     batch = rng.integers(9, size=90)
     drawn = rng.random(90) < q
     order = rng.permutation(90)
-    found = monitor(LIMITS, fate[order], y[order], batch[order], audit=q, drawn=drawn[order])
+    found = monitor(
+        LIMITS, fate[order], y[order], batch[order], audit=q, drawn=drawn[order]
+    )
     limits = [("clear", 1, 0.1), ("flag", 0, 0.25)]
     expected = [by_the_definition(fate, y, batch, drawn, q, *limit) for limit in limits]
     assert found.summary["evidence"].tolist() == pytest.approx(expected)
@@ -101,7 +109,9 @@ def at_most(count, runs, chance):
     return stats.binomtest(int(count), runs, chance, "greater").pvalue > 0.01
 
 
-@pytest.mark.parametrize("case", [case for case in SIMULATE["YEARS"] if "at both limits" in case])
+@pytest.mark.parametrize(
+    "case", [case for case in SIMULATE["YEARS"] if "at both limits" in case]
+)
 @pytest.mark.slow
 def test_false_alarms_stay_within_the_risk(case):
     alarms = [SIMULATE["months_to_alarm"](case, seed, 24)["any"] for seed in range(60)]
@@ -110,11 +120,16 @@ def test_false_alarms_stay_within_the_risk(case):
 
 @pytest.mark.slow
 def test_repeated_visits_raise_no_more_false_alarms():
-    assert at_most(sum(SIMULATE["with_visits"](seed)["alarm"] for seed in range(20)), 20, 0.05)
+    assert at_most(
+        sum(SIMULATE["with_visits"](seed)["alarm"] for seed in range(20)), 20, 0.05
+    )
 
 
 def test_with_a_fifth_of_the_outcomes_lost_it_still_speaks_up():
-    runs = [SIMULATE["months_to_alarm"]("0.20, a fifth lost for good", k, 24) for k in range(20)]
+    runs = [
+        SIMULATE["months_to_alarm"]("0.20, a fifth lost for good", k, 24)
+        for k in range(20)
+    ]
     assert np.median([run["second"] for run in runs]) <= 12
 
 
@@ -136,18 +151,26 @@ def test_all_limits_hold_at_once(name, arguments):
 
 def test_each_level_has_its_own_pair_and_a_small_or_unseen_one_is_reviewed():
     # At a risk of 0.0125, 42 positives allow no error, and 41 are too few.
-    p = np.r_[np.linspace(0.3, 0.7, 42), np.linspace(0.5, 0.9, 41), 0.01, np.full(40, 0.95)]
+    p = np.r_[
+        np.linspace(0.3, 0.7, 42), np.linspace(0.5, 0.9, 41), 0.01, np.full(40, 0.95)
+    ]
     y = np.r_[[1] * 84, [0] * 40]
     by = ["F"] * 42 + ["m"] * 41 + [None] + ["f", "m"] * 20
     found = find_cutoffs(y, p, 0.1, 0.25, by=pd.Series(by, name="sex"))
-    assert [(name, pair.low) for name, pair in found.levels.items()] == [("F", 0.3), ("m", None)]
-    assert describe_missing_cutoffs(found) == [
-        "Where sex is F, no one is likely to be cleared: none of the 62 patients who set the "
-        "cut-offs lies below the lower one.",
-        "Where sex is m, no one is cleared: a limit of 10% needs 42 positive patients, and there "
-        "are 41.",
+    assert [(name, pair.low) for name, pair in found.levels.items()] == [
+        ("F", 0.3),
+        ("m", None),
     ]
-    assert found.decide([0.1] * 4, ["f ", "m", "x", None]).tolist() == ["clear", *["review"] * 3]
+    assert describe_missing_cutoffs(found) == [
+        "Where sex is F, no one is likely to be cleared: none of the 62 patients who "
+        "set the cut-offs lies below the lower one.",
+        "Where sex is m, no one is cleared: a limit of 10% needs 42 positive patients, "
+        "and there are 41.",
+    ]
+    assert found.decide([0.1] * 4, ["f ", "m", "x", None]).tolist() == [
+        "clear",
+        *["review"] * 3,
+    ]
     with pytest.raises(InputError, match="differ by sex"):
         found.decide([0.1])
     with pytest.raises(InputError, match="one level for each patient"):
@@ -155,17 +178,22 @@ def test_each_level_has_its_own_pair_and_a_small_or_unseen_one_is_reviewed():
 
 
 def test_a_small_levels_misses_do_not_hide_in_the_total():
-    found = find_cutoffs([0, 1] * 100, [0.2, 0.7] * 100, 0.1, 0.25, by=["a", "a", "b", "b"] * 50)
+    found = find_cutoffs(
+        [0, 1] * 100, [0.2, 0.7] * 100, 0.1, 0.25, by=["a", "a", "b", "b"] * 50
+    )
     by = ["a"] * 500 + ["b"] * 20
     fate = ["flag"] * 500 + ["clear"] * 20
-    summary = monitor(found, fate, [1] * 520, by=by).summary.query("measure == 'missed'")
+    summary = monitor(found, fate, [1] * 520, by=by).summary.query(
+        "measure == 'missed'"
+    )
     assert summary["alarm_at"].tolist() == pytest.approx([80, 80])
     assert summary["alarm_row"].fillna(0).tolist() == [0, 520]
     assert monitor(LIMITS, fate, [1] * 520).verdict == "quiet"
 
 
 def test_a_budget_by_hand():
-    # Five are cleared and two flagged. In the tie at the fifth place, the positive comes first.
+    # Five are cleared and two flagged. In the tie at the fifth place, the positive
+    # comes first.
     p = np.array([0.1, 0.2, 0.3, 0.4, 0.5, 0.5, 0.6, 0.7, 0.8, 0.9])
     y = np.array([0, 1, 0, 0, 0, 1, 0, 1, 0, 1])
     found = within_budget(y, p, review=0.35, flag=0.25, confidence=0.95)
@@ -173,8 +201,13 @@ def test_a_budget_by_hand():
     assert found.asked.missed == pytest.approx(stats.beta.ppf(0.975, 3, 2))
     assert found.asked.false_alarm == pytest.approx(stats.beta.ppf(0.975, 2, 5))
     alone = within_budget(y, p, review=0.5, flag=0, confidence=0.95)
-    assert (alone.high, alone.asked.missed) == (None, pytest.approx(stats.beta.ppf(0.95, 3, 2)))
-    assert within_budget(y, p[::-1], review=0.1, flag=0, confidence=0.95).asked.missed == 1
+    assert (alone.high, alone.asked.missed) == (
+        None,
+        pytest.approx(stats.beta.ppf(0.95, 3, 2)),
+    )
+    assert (
+        within_budget(y, p[::-1], review=0.1, flag=0, confidence=0.95).asked.missed == 1
+    )
     for review, flag in ((0.05, 0.2), (0.6, 0.6)):
         with pytest.raises(InputError, match="is no budget"):
             within_budget(y, p, review=review, flag=flag, confidence=0.95)
@@ -183,8 +216,11 @@ def test_a_budget_by_hand():
 def test_the_plan():
     reviews = plan(0.1, 0.25, prevalence=0.1, auroc=0.8).reviews
     assert reviews["positives"].tolist() == [36, 100, 300, 1000]
-    assert reviews["reviewed"].tolist() == pytest.approx([0.569, 0.447, 0.378, 0.329], abs=1e-3)
-    # 302 positives hold back 100, and this is the least size that has them nine times in ten.
+    assert reviews["reviewed"].tolist() == pytest.approx(
+        [0.569, 0.447, 0.378, 0.329], abs=1e-3
+    )
+    # 302 positives hold back 100, and this is the least size that has them nine times
+    # in ten.
     size = reviews["cohort"][1]
     assert stats.binom.sf(301, size - 1, 0.1) < 0.9 <= stats.binom.sf(301, size, 0.1)
     # One limit has all of the risk: 0.9 to the 29th is the first power below 0.05.
@@ -209,13 +245,19 @@ def test_a_fifth_of_the_latest_200_cleared_may_be_blank(n_blank, verdict):
     assert monitor(LIMITS, ["clear"] * 1200, y, range(1200)).verdict == verdict
     assert monitor(LIMITS, ["clear"] * 1200, y[::-1], range(1200)).verdict == "quiet"
     # The latest 200 lie in a batch of 600, which counts whole.
-    assert monitor(LIMITS, ["clear"] * 1200, y, np.arange(1200) // 600).verdict == "quiet"
+    assert (
+        monitor(LIMITS, ["clear"] * 1200, y, np.arange(1200) // 600).verdict == "quiet"
+    )
 
 
 def test_one_levels_blanks_do_not_hide_in_the_total():
-    found = find_cutoffs([0, 1] * 100, [0.2, 0.7] * 100, 0.1, by=["a", "a", "b", "b"] * 50)
+    found = find_cutoffs(
+        [0, 1] * 100, [0.2, 0.7] * 100, 0.1, by=["a", "a", "b", "b"] * 50
+    )
     y = np.r_[1, np.zeros(199), np.full(20, np.nan)]
-    watched = monitor(found, ["review"] + ["clear"] * 219, y, by=["a"] * 200 + ["b"] * 20)
+    watched = monitor(
+        found, ["review"] + ["clear"] * 219, y, by=["a"] * 200 + ["b"] * 20
+    )
     assert "20 cleared patients where level is b" in watched.cause
 
 
@@ -224,7 +266,9 @@ def test_outcomes_that_are_named_and_all_blank_cannot_tell():
 
 
 def test_an_audit_that_followed_up_no_one_cannot_tell():
-    found = monitor(LIMITS, ["clear"] * 300, [np.nan] * 300, audit=0.2, drawn=[False] * 300)
+    found = monitor(
+        LIMITS, ["clear"] * 300, [np.nan] * 300, audit=0.2, drawn=[False] * 300
+    )
     assert "only 0 were followed up" in found.cause
 
 
@@ -233,11 +277,15 @@ def test_a_broken_limit_comes_before_any_doubt():
     assert monitor(LIMITS, ["clear"] * 300, y).verdict == "broken"
 
 
-@pytest.mark.parametrize(("n_negative", "verdict"), [(199, "quiet"), (200, "cannot tell")])
+@pytest.mark.parametrize(
+    ("n_negative", "verdict"), [(199, "quiet"), (200, "cannot tell")]
+)
 def test_no_positive_where_twenty_were_expected(n_negative, verdict):
     cutoffs = replace(LIMITS, basis=Basis(patients=1000, positives=100))
     for y in ([0] * n_negative, [1] * 50 + [0] * n_negative):
-        assert monitor(cutoffs, ["review"] * len(y), y, range(len(y))).verdict == verdict
+        assert (
+            monitor(cutoffs, ["review"] * len(y), y, range(len(y))).verdict == verdict
+        )
 
 
 @pytest.mark.parametrize(
@@ -252,7 +300,9 @@ def test_no_positive_where_twenty_were_expected(n_negative, verdict):
 def test_a_register_in_which_no_cleared_patient_ever_dies(cutoffs, decision, verdict):
     n = len(decision)
     assert (
-        monitor(cutoffs, decision, [1] * n, range(n), wait=0, others_negative=True).verdict
+        monitor(
+            cutoffs, decision, [1] * n, range(n), wait=0, others_negative=True
+        ).verdict
         == verdict
     )
     assert monitor(cutoffs, decision, [1] * n, range(n)).verdict == "quiet"
@@ -264,7 +314,11 @@ def test_a_register_in_which_no_cleared_patient_ever_dies(cutoffs, decision, ver
         (LIMITS, {"wait": 30}, "needs the date"),
         (LIMITS, {"wait": -1, "batch": [1]}, "0 or more"),
         (LIMITS, {"others_negative": True, "batch": [1]}, "give --wait"),
-        (LIMITS.with_provenance(origin=Origin(censored=0.0)), {"batch": [1]}, "has a horizon"),
+        (
+            LIMITS.with_provenance(origin=Origin(censored=0.0)),
+            {"batch": [1]},
+            "has a horizon",
+        ),
     ],
 )
 def test_what_waiting_needs(cutoffs, options, cause):

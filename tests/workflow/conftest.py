@@ -50,7 +50,9 @@ class Folder:
 
     @staticmethod
     def smoke(arguments="", config=""):
-        settings = {"preset": "smoke"} | dict(pair.split("=", 1) for pair in config.split())
+        settings = {"preset": "smoke"} | dict(
+            pair.split("=", 1) for pair in config.split()
+        )
         pairs = [f"{key}={value}" for key, value in settings.items()]
         return ["deferlab", "run", *arguments.split(), "--config", *pairs]
 
@@ -60,16 +62,25 @@ class Folder:
     def plan(self, arguments="", config=""):
         """How many jobs of each rule a run would start."""
         output = self.run(f"{arguments} --dry-run --quiet rules", config)
-        return {rule: int(n) for rule, n in re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE)}
+        return {
+            rule: int(n)
+            for rule, n in re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE)
+        }
 
     def install_wheel(self, source):
-        """From now on, use a deferlab that was built as a wheel and installed in this folder."""
+        """From now on, use a deferlab that was built as a wheel and installed in this
+        folder.
+        """
         offline = ["--no-deps", "--no-build-isolation", "--no-index"]
-        self.call(sys.executable, "-m", "pip", "install", *offline, "--target", "site", source)
+        self.call(
+            sys.executable, "-m", "pip", "install", *offline, "--target", "site", source
+        )
         self.environment["PYTHONPATH"] = str(self.path / "site")
 
     def pooled(self):
-        return {path.stem: pd.read_parquet(path) for path in self.results.glob("pooled/*")}
+        return {
+            path.stem: pd.read_parquet(path) for path in self.results.glob("pooled/*")
+        }
 
     def assert_predictions_equal(self, other):
         ours = self.pooled()
@@ -91,7 +102,9 @@ def folder(tmp_path, new_folder):
 
 @pytest.fixture(scope="session")
 def wheel(tmp_path_factory, new_folder):
-    """The variable under which deferlab comes from a wheel, and not from the checkout."""
+    """The variable under which deferlab comes from a wheel, and not from the
+    checkout.
+    """
     folder = new_folder(tmp_path_factory.mktemp("wheel"))
     folder.install_wheel(WORKFLOW)
     return folder.environment
@@ -99,19 +112,26 @@ def wheel(tmp_path_factory, new_folder):
 
 @pytest.fixture(scope="session")
 def finished(shared, new_folder):
-    """A whole smoke run, made once for all of pytest's workers. Tests must not change it."""
+    """A whole smoke run, made once for all of pytest's workers.
+
+    Tests must not change it.
+    """
     path = shared / "finished"
     path.mkdir(exist_ok=True)
     with (shared / "finished.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (path / "output.txt").exists():
-            output = new_folder(path).run("all per_class --cores 2", "fan_out=dataset threads=1")
+            output = new_folder(path).run(
+                "all per_class --cores 2", "fan_out=dataset threads=1"
+            )
             (path / "output.txt").write_text(output)
     return new_folder(path)
 
 
 @pytest.fixture
 def copy(finished, tmp_path, new_folder):
-    """The finished run, with its times and Snakemake's records, for a test to change."""
+    """The finished run, with its times and Snakemake's records, for a test to
+    change.
+    """
     shutil.copytree(finished.path, tmp_path / "copy", symlinks=True)
     return new_folder(tmp_path / "copy")

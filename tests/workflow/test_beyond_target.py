@@ -33,14 +33,22 @@ def test_the_report_has_each_figure_and_table_in_order(beyond):
 
 
 def test_a_further_run_of_a_cohort_is_that_of_another_seed(beyond, folder):
-    folder.run("pooled", "fan_out=dataset threads=1 models=[logistic] seed=1 only=GBSG2")
+    folder.run(
+        "pooled", "fan_out=dataset threads=1 models=[logistic] seed=1 only=GBSG2"
+    )
     runs = [beyond.pooled()["GBSG2"], folder.pooled()["GBSG2"]]
     pd.testing.assert_frame_equal(beyond.pooled()["GBSG2.r1"], runs[1])
 
     tau = Predictions.read(folder.results / "pooled/GBSG2.parquet").tau
-    tables = [compare_methods(run["label"], run["mean"], tau, resamples=50) for run in runs]
-    first, second = (t.query("support == 'sweep'").set_index(["method", "metric"]) for t in tables)
-    luck = pd.read_csv(beyond.results / "tables/tableS9.csv").set_index(["method", "metric"])
+    tables = [
+        compare_methods(run["label"], run["mean"], tau, resamples=50) for run in runs
+    ]
+    first, second = (
+        t.query("support == 'sweep'").set_index(["method", "metric"]) for t in tables
+    )
+    luck = pd.read_csv(beyond.results / "tables/tableS9.csv").set_index(
+        ["method", "metric"]
+    )
     first = first.loc[luck.index]
     second = second.loc[luck.index]
     # The SD of two values is their distance over the root of 2.
@@ -74,7 +82,9 @@ def test_a_replicate_is_archived_rebuilt_and_verified(beyond, folder):
     archived = f"{SMALL} predictions=archive archive={beyond.results / 'archive'}"
     folder.run("replicates verify", f"{archived} verify={{'members':6}}")
     rebuilt = folder.path / "results/smoke-archive"
-    trained, again = (pd.read_csv(f / "replicates/summary.csv") for f in (beyond.results, rebuilt))
+    trained, again = (
+        pd.read_csv(f / "replicates/summary.csv") for f in (beyond.results, rebuilt)
+    )
     pd.testing.assert_frame_equal(trained, again, atol=1e-4)
     assert REPLICATE in set(pd.read_csv(rebuilt / "verify.csv")["dataset"])
 
@@ -84,7 +94,9 @@ def test_a_cluster_gets_a_task_for_each_replicate(folder):
 
 
 def test_a_users_generator_has_no_perfect_model(folder):
-    (folder.path / "mine.py").write_text("from deferlab.data.synthetic import gaussians\n")
+    (folder.path / "mine.py").write_text(
+        "from deferlab.data.synthetic import gaussians\n"
+    )
     rules = folder.plan("all beyond", f"{SMALL} generator=mine:gaussians")
     assert {"figS3", "figS4"} <= rules.keys()
     assert not {"population", "figS2", "figS5"} & rules.keys()

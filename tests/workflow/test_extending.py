@@ -31,7 +31,9 @@ def extended(tmp_path_factory, new_folder, wheel):
 def edited(extended, tmp_path, new_folder):
     def edited(old, new):
         folder = new_folder(tmp_path / "copy", environment=extended.environment)
-        shutil.copytree(extended.path, folder.path, ignore=shutil.ignore_patterns("*.pyc"))
+        shutil.copytree(
+            extended.path, folder.path, ignore=shutil.ignore_patterns("*.pyc")
+        )
         assert old in MODULE
         (folder.path / "my_scores.py").write_text(MODULE.replace(old, new))
         return folder
@@ -56,14 +58,24 @@ def test_the_additions_reach_the_curves_figures_and_tables(extended):
     }
     assert pd.read_parquet(results / "data/n300_p0.15_d1.0.parquet").shape == (300, 6)
     page = (results / "report.html").read_text()
-    for words in ("Logit gap + CCR", "num_leaves", "Synthetic data from my_data:correlated"):
+    for words in (
+        "Logit gap + CCR",
+        "num_leaves",
+        "Synthetic data from my_data:correlated",
+    ):
         assert words in page
     assert "The perfect model is left out" in page
     claims = pd.read_csv(results / "reproduction.csv")
-    assert claims.loc[~claims["claim"].str.contains("GBSG2|Table 2"), "agrees"].isna().all()
+    assert (
+        claims.loc[~claims["claim"].str.contains("GBSG2|Table 2"), "agrees"]
+        .isna()
+        .all()
+    )
 
     # Within a queue, the logit's distance from tau orders patients as h_tau does.
-    curves = pd.read_csv(results / "metrics/GBSG2/curves.csv").set_index(["method", "rate"])
+    curves = pd.read_csv(results / "metrics/GBSG2/curves.csv").set_index(
+        ["method", "rate"]
+    )
     pd.testing.assert_frame_equal(curves.loc["gap_ccr"], curves.loc["h_tau_ccr"])
 
 
@@ -77,7 +89,9 @@ def test_tables_2_and_d3_do_not_depend_on_the_added_methods(extended):
 
 
 def test_a_comment_in_the_module_reruns_nothing(edited):
-    assert edited('"""Nearness', '# A comment.\n    """Closeness').plan(WITH_CONFIG) == {}
+    assert (
+        edited('"""Nearness', '# A comment.\n    """Closeness').plan(WITH_CONFIG) == {}
+    )
 
 
 def test_a_statement_in_the_module_reruns_what_it_feeds(edited):
@@ -89,7 +103,9 @@ def test_a_statement_in_the_module_reruns_what_it_feeds(edited):
 def test_a_score_of_the_wrong_length_gets_one_line(edited):
     folder = edited("logit(predictions.p)", "logit(predictions.p[:5])")
     output = folder.run(f"fig6 {WITH_CONFIG}", succeeds=False)
-    assert "Error: the score of method 'gap_ccr' has shape (5,), but there are" in output
+    assert (
+        "Error: the score of method 'gap_ccr' has shape (5,), but there are" in output
+    )
 
 
 def test_a_score_that_peeks_is_refused_with_the_reason(edited):

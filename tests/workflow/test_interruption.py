@@ -43,7 +43,9 @@ def test_a_killed_job_redoes_only_what_was_in_flight(folder, time_out):
     dataset = generate(Condition(300, 0.15, 1.0))
     recipe = Recipe.of(resolve({"preset": "smoke"}).training(), "logistic")
     for split in range(SPLITS):
-        resumed = pd.read_parquet(folder.results / f"members/{NAME}/logistic/{split:02}.parquet")
+        resumed = pd.read_parquet(
+            folder.results / f"members/{NAME}/logistic/{split:02}.parquet"
+        )
         assert resumed.equals(train_member(dataset, recipe, split))
 
 

@@ -19,11 +19,15 @@ def stays():
     rng = np.random.default_rng(0)
     kind = rng.choice(["EMERGENCY", "ELECTIVE", "NEWBORN"], 800, p=[0.6, 0.2, 0.2])
     values = rng.normal(size=(800, 44))
-    died = pd.Series(values[:, :3].sum(axis=1) + rng.normal(size=800) > 2.8).astype("Int64")
+    died = pd.Series(values[:, :3].sum(axis=1) + rng.normal(size=800) > 2.8).astype(
+        "Int64"
+    )
     values[kind == "NEWBORN", 20:31] += 6
     table = pd.DataFrame(values.round(3)).add_prefix("x")
     return table.assign(
-        subject_id=np.arange(800), admission_type=kind, died=died.mask(kind == "NEWBORN")
+        subject_id=np.arange(800),
+        admission_type=kind,
+        died=died.mask(kind == "NEWBORN"),
     )
 
 
@@ -67,15 +71,21 @@ def test_r_rel_is_as_by_hand(results):
     clean = np.mean(entropies(np.load(networks / "members.npy")), axis=1)
     noisy = np.mean(entropies(np.load(networks / "noise/0.3/members.npy")), axis=1)
     of_mi, of_aleatoric = noisy / clean - 1
-    table = pd.read_csv(results / "per_class/MIMIC-III/noise.csv").set_index(["noise", "score"])
-    assert table.at[(0.3, "mi"), "r_rel"] == pytest.approx(of_mi / of_aleatoric, rel=1e-4)
+    table = pd.read_csv(results / "per_class/MIMIC-III/noise.csv").set_index(
+        ["noise", "score"]
+    )
+    assert table.at[(0.3, "mi"), "r_rel"] == pytest.approx(
+        of_mi / of_aleatoric, rel=1e-4
+    )
 
 
 def test_without_critical_classes_the_page_has_the_experiments_and_no_policies(results):
     page = (results / "per_class/MIMIC-III/report.html").read_text()
     titles = re.findall(r"<h2>(.*?)</h2>", page)
-    assert {"Are the shifted cases unfamiliar?", "Label noise", "The sum of C against MI"} < set(
-        titles
-    )
+    assert {
+        "Are the shifted cases unfamiliar?",
+        "Label noise",
+        "The sum of C against MI",
+    } < set(titles)
     assert "The policies" not in titles
     assert "weighted to count alike" in page

@@ -37,7 +37,9 @@ def test_from_a_folder_of_images_to_the_per_class_page(folder):
         pixels = np.uint8(200 * stripes + rng.integers(30, size=(32, 32)))
         Image.fromarray(pixels).save(folder.path / f"scans/{k}.png")
     table = pd.DataFrame({"file": [f"{k}.png" for k in range(60)], "grade": grade})
-    table.assign(patient=np.arange(60) // 2).to_csv(folder.path / "labels.csv", index=False)
+    table.assign(patient=np.arange(60) // 2).to_csv(
+        folder.path / "labels.csv", index=False
+    )
     (folder.path / "scans.yaml").write_text(CONFIG)
     options = "--configfile scans.yaml --cores 1"
 
@@ -59,26 +61,35 @@ def test_from_a_folder_of_images_to_the_per_class_page(folder):
     assert set(folds) == set(range(5))
     assert (folds[::2] == folds[1::2]).all()
     page = (folder.results / "per_class/Scans/report.html").read_text()
-    assert all(words in page for words in ("held-out AUROC", "Miss risk", "dropout network"))
+    assert all(
+        words in page for words in ("held-out AUROC", "Miss risk", "dropout network")
+    )
     assert "Usual" in folder.pooled()
 
     features = {
-        path: path.stat().st_mtime_ns for path in folder.results.glob("checkpoints/image*/*/*")
+        path: path.stat().st_mtime_ns
+        for path in folder.results.glob("checkpoints/image*/*/*")
     }
     assert len(features) == 60
     Image.fromarray(pixels.T).save(folder.path / "scans/7.png")
     # A damaged file in the cache is made again.
     (damaged,) = (
-        path for path in features if path.stem == file_digest(folder.path / "scans/8.png")
+        path
+        for path in features
+        if path.stem == file_digest(folder.path / "scans/8.png")
     )
     del features[damaged]
     damaged.write_bytes(b"")
     before = pd.read_parquet(folder.results / "data/Scans.parquet")
     folder.run(f"results/smoke/data/Scans.parquet {options}")
-    is_changed = (pd.read_parquet(folder.results / "data/Scans.parquet") != before).any(axis=1)
+    is_changed = (pd.read_parquet(folder.results / "data/Scans.parquet") != before).any(
+        axis=1
+    )
     assert np.flatnonzero(is_changed).tolist() == [7]
     assert all(path.stat().st_mtime_ns == time for path, time in features.items())
 
     shutil.rmtree(folder.path / ".snakemake")
     Image.new("L", (32, 32), 99).save(folder.path / "scans/9.png")
-    assert "another cohorts.Scans.image_files" in folder.run(f"data {options}", succeeds=False)
+    assert "another cohorts.Scans.image_files" in folder.run(
+        f"data {options}", succeeds=False
+    )

@@ -34,7 +34,9 @@ def test_the_whole_grid_is_8400_training_jobs(folder):
 
 
 def test_fig3_builds_only_what_it_needs(folder):
-    once = dict.fromkeys(["roster", "compile_kernels", "generate", "sweep_grid", "fig3"], 1)
+    once = dict.fromkeys(
+        ["roster", "compile_kernels", "generate", "sweep_grid", "fig3"], 1
+    )
     expected = once | {"train_row": 7, "total": 12}
     assert folder.plan("fig3", "preset=quick") == expected
 
@@ -44,9 +46,16 @@ def test_a_second_run_does_nothing(copy):
 
 
 def test_editing_a_plot_redraws_figures_only(plan_after_editing):
-    rules = plan_after_editing("src/deferlab/studies/imbalance/figures/concepts.py").keys()
+    rules = plan_after_editing(
+        "src/deferlab/studies/imbalance/figures/concepts.py"
+    ).keys()
     assert "fig1" in rules
-    assert {r for r in rules if not r.startswith("fig")} == {"provenance", "report", "all", "total"}
+    assert {r for r in rules if not r.startswith("fig")} == {
+        "provenance",
+        "report",
+        "all",
+        "total",
+    }
 
 
 def test_a_comment_edited_anywhere_reruns_nothing(plan_after_editing):
@@ -54,7 +63,10 @@ def test_a_comment_edited_anywhere_reruns_nothing(plan_after_editing):
 
 
 def test_editing_a_kernel_retrains(plan_after_editing):
-    assert plan_after_editing("src/deferlab/ensemble/kernels/boosting.py")["train_dataset"] == 2
+    assert (
+        plan_after_editing("src/deferlab/ensemble/kernels/boosting.py")["train_dataset"]
+        == 2
+    )
 
 
 def test_other_rates_and_resamples_retrain_nothing(copy):
@@ -64,7 +76,9 @@ def test_other_rates_and_resamples_retrain_nothing(copy):
 
 
 def test_a_new_prior_trains_only_its_own_condition(copy):
-    assert copy.plan(config=f"{BATCHED} grid={{'prior':[0.15,0.3]}}")["train_dataset"] == 1
+    assert (
+        copy.plan(config=f"{BATCHED} grid={{'prior':[0.15,0.3]}}")["train_dataset"] == 1
+    )
 
 
 @pytest.mark.parametrize(
@@ -99,8 +113,12 @@ def test_jobs_run_in_the_image_under_apptainer(folder):
     stand_in.chmod(0o755)
     (folder.path / "singularity").symlink_to(stand_in)
     (folder.path / "image.sif").touch()
-    command = folder.smoke("table1 --sdm apptainer --latency-wait 0", "container=image.sif")
-    folder.call("sh", "-c", 'PATH="$PWD:$PATH" exec "$@"', "sh", *command, succeeds=False)
+    command = folder.smoke(
+        "table1 --sdm apptainer --latency-wait 0", "container=image.sif"
+    )
+    folder.call(
+        "sh", "-c", 'PATH="$PWD:$PATH" exec "$@"', "sh", *command, succeeds=False
+    )
     assert "image.sif" in (folder.path / "calls").read_text()
 
 
@@ -120,7 +138,9 @@ def test_every_target_is_explained(folder):
     lines = folder.run("--list-target-rules").splitlines()
     targets = [line for line in lines if re.fullmatch(r"\w+( \(.*)?", line)]
     assert len(targets) > 60
-    assert [line for line in targets if not re.fullmatch(r"\w+ \([A-Z][^{]{10,}\)", line)] == []
+    assert [
+        line for line in targets if not re.fullmatch(r"\w+ \([A-Z][^{]{10,}\)", line)
+    ] == []
 
 
 def test_the_help_is_one_screen_of_our_own(folder):

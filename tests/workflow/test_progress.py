@@ -30,7 +30,11 @@ def test_the_oldest_job_names_the_stage_and_no_time_left_is_guessed():
 def test_the_finding_comes_before_the_reports_path(capsys, monkeypatch):
     # The handler sets this, and later tests must not inherit it.
     monkeypatch.setenv("TQDM_DISABLE", "")
-    record = {"msg": "The report is here", "levelno": logging.INFO, "finding": "It works.\n"}
+    record = {
+        "msg": "The report is here",
+        "levelno": logging.INFO,
+        "finding": "It works.\n",
+    }
     LogHandler(None, None).handle(logging.makeLogRecord(record))
     assert capsys.readouterr().err == "\nIt works.\n\nThe report is here\n"
 
@@ -92,7 +96,11 @@ def make(*arguments):
         ("all", "fig3 -c1 --config splits=2", "fig3 -c1 --config splits=2"),
         ("all", "-n", "-n"),
         ("paper", "", "--config preset=paper predictions=archive"),
-        ("paper", "--config resamples=9", "--config preset=paper predictions=archive resamples=9"),
+        (
+            "paper",
+            "--config resamples=9",
+            "--config preset=paper predictions=archive resamples=9",
+        ),
     ],
 )
 def test_what_make_runs(target, arguments, expected):
@@ -101,5 +109,7 @@ def test_what_make_runs(target, arguments, expected):
 
 
 def test_make_help_lists_every_target():
-    targets = re.search(r"^\.PHONY: (.*)", (WORKFLOW / "Makefile").read_text(), re.M)[1].split()
+    targets = re.search(r"^\.PHONY: (.*)", (WORKFLOW / "Makefile").read_text(), re.M)[
+        1
+    ].split()
     assert re.findall(r"^make ([\w-]+) +\w", make("help"), re.M) == targets

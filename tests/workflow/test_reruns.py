@@ -36,7 +36,8 @@ calibration_folds: 2
 threads: 1
 grid: {n: [60], prior: [0.3], d: [1.0, 2.0]}
 """
-# Before any job, a learner of the user's is fitted once to check it. A member takes two fits.
+# Before any job, a learner of the user's is fitted once to check it. A member takes two
+# fits.
 CHECK = 1
 MEMBER = 2
 MEMBER_FILE = "results/smoke/members/GBSG2/counting/01.parquet"
@@ -51,9 +52,13 @@ def trained(folder):
         """How many members the learner saw. The run must say the same."""
         (folder.path / "fits").write_text("")
         output = folder.run(f"{arguments} --cores 1 --configfile mine.yaml", config)
-        n_members, rest = divmod(len((folder.path / "fits").read_text()) - CHECK, MEMBER)
+        n_members, rest = divmod(
+            len((folder.path / "fits").read_text()) - CHECK, MEMBER
+        )
         assert rest == 0
-        assert f"Trained {n_members} member" in output or "No member was trained" in output
+        assert (
+            f"Trained {n_members} member" in output or "No member was trained" in output
+        )
         return n_members
 
     return trained
@@ -90,7 +95,9 @@ def test_a_forced_run_that_is_killed_resumes(folder, trained, again):
     assert trained("pooled", "fan_out=dataset") == 6
     (folder.path / "fits").write_text("")
     (folder.path / "stall").write_text(str(CHECK + 3 * MEMBER))
-    words = folder.smoke("pooled -F --cores 1 --configfile mine.yaml", "fan_out=dataset")
+    words = folder.smoke(
+        "pooled -F --cores 1 --configfile mine.yaml", "fan_out=dataset"
+    )
     process = folder.start(*words)
 
     def n_marks():
@@ -146,4 +153,9 @@ def test_a_users_generator_may_use_a_pool_and_the_global_seed(folder):
         "    return np.random.normal(size=(n, 2)), y\n"
     )
     folder.run("data", "generator=mine:draw replicates=2 cohorts=[] fan_out=row")
-    assert len({pd.read_parquet(path).iloc[0, 0] for path in folder.results.glob("data/*")}) == 2
+    assert (
+        len(
+            {pd.read_parquet(path).iloc[0, 0] for path in folder.results.glob("data/*")}
+        )
+        == 2
+    )

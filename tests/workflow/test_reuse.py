@@ -1,4 +1,6 @@
-"""The study as others reuse it: changed, imported as a module, and put in a manuscript."""
+"""The study as others reuse it: changed, imported as a module, and put in a
+manuscript.
+"""
 
 import os
 import re
@@ -17,9 +19,15 @@ BATCHED = "fan_out=dataset threads=1"
 @pytest.mark.parametrize("from_wheel", [False, True])
 def test_a_project_imports_it_as_a_module(copy, wheel, from_wheel):
     """It starts from a finished run, and makes the two exhibits again."""
-    (snakefile,) = re.findall(r"```py\n(.*?)```", (WORKFLOW / "docs/reuse.md").read_text(), re.S)
-    snakefile = snakefile.replace('"smoke"', '"smoke", "fan_out": "dataset", "threads": 1')
-    (copy.path / "Snakefile").write_text(f'configfile: "config/config.yaml"\n{snakefile}')
+    (snakefile,) = re.findall(
+        r"```py\n(.*?)```", (WORKFLOW / "docs/reuse.md").read_text(), re.S
+    )
+    snakefile = snakefile.replace(
+        '"smoke"', '"smoke", "fan_out": "dataset", "threads": 1'
+    )
+    (copy.path / "Snakefile").write_text(
+        f'configfile: "config/config.yaml"\n{snakefile}'
+    )
     (copy.path / "config").mkdir()
     (copy.path / "config/config.yaml").write_text("samples: [a, b]\n")
     for name in ("figures", "tables"):
@@ -28,15 +36,21 @@ def test_a_project_imports_it_as_a_module(copy, wheel, from_wheel):
         copy.environment |= wheel
     copy.call("snakemake", "bundle", "--cores", "2", "--rerun-triggers", "mtime")
     with tarfile.open(copy.path / "exhibits.tar") as bundle:
-        assert {"results/smoke/tables/table2.tex", "results/smoke/figures/fig3.pdf"} <= set(
-            bundle.getnames()
-        )
+        assert {
+            "results/smoke/tables/table2.tex",
+            "results/smoke/figures/fig3.pdf",
+        } <= set(bundle.getnames())
 
 
 def test_labels_follow_the_config(copy):
-    changes = "rates=[0,0.05,0.1] headline_rate=0.15 exhibits={'width':120,'footer':false}"
+    changes = (
+        "rates=[0,0.05,0.1] headline_rate=0.15 exhibits={'width':120,'footer':false}"
+    )
     printed = copy.run("fig3 table2 reproduction", f"{BATCHED} {changes}")
-    assert "differs from the last in results/smoke in rates, headline_rate, exhibits" in printed
+    assert (
+        "differs from the last in results/smoke in rates, headline_rate, exhibits"
+        in printed
+    )
     assert not (copy.results / "provenance.json").exists()
     assert set(pd.read_csv(copy.results / "metrics/n300/summary.csv")["rate"]) == {0.15}
 
@@ -60,11 +74,12 @@ OUTER = """
 from deferlab.locations import WORKFLOW
 
 COHORT = {"name": "W", "file": "made/cohort.csv", "outcome": "died", "id": "patient"}
+SETTINGS = {"preset": "smoke", "models": ["logistic"], "fan_out": "dataset"}
 
 module deferlab:
     snakefile: str(WORKFLOW / "workflow/Snakefile")
     prefix: "inner"
-    config: {"preset": "smoke", "models": ["logistic"], "fan_out": "dataset", "cohorts": [COHORT]}
+    config: {**SETTINGS, "cohorts": [COHORT]}
 
 use rule * from deferlab as deferlab_*
 
@@ -88,4 +103,6 @@ def test_a_module_under_a_prefix_takes_a_cohort_that_the_outer_workflow_makes(fo
     cohort = folder.path / "made/cohort.csv"
     cohort.write_text("".join(cohort.read_text().splitlines(keepends=True)[:-5]))
     os.utime(cohort, (0, 0))
-    assert "was made with another cohorts.W.content" in folder.call(*command, succeeds=False)
+    assert "was made with another cohorts.W.content" in folder.call(
+        *command, succeeds=False
+    )

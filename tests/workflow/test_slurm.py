@@ -1,4 +1,6 @@
-"""Against a real one-node SLURM, in a network namespace that reaches nothing but itself."""
+"""Against a real one-node SLURM, in a network namespace that reaches nothing but
+itself.
+"""
 
 import hashlib
 import json
@@ -76,26 +78,40 @@ def cluster(folder):
     """The working folder, with its commands sent to a new cluster."""
     search_path = f"{Path(sys.executable).parent}:{os.environ['PATH']}:/usr/sbin"
     missing = [
-        p for p in ("slurmctld", "slurmd", "munged", "ip") if not shutil.which(p, path=search_path)
+        p
+        for p in ("slurmctld", "slurmd", "munged", "ip")
+        if not shutil.which(p, path=search_path)
     ]
     if missing or os.geteuid():
-        reason = f"SLURM is absent: no {', '.join(missing)}" if missing else "SLURM needs root"
-        (pytest.fail if os.environ.get("DEFERLAB_REQUIRE_SLURM") else pytest.skip)(reason)
+        reason = (
+            f"SLURM is absent: no {', '.join(missing)}"
+            if missing
+            else "SLURM needs root"
+        )
+        (pytest.fail if os.environ.get("DEFERLAB_REQUIRE_SLURM") else pytest.skip)(
+            reason
+        )
 
     with ExitStack() as stack:
         # munged refuses pytest's private folders.
         home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         home.chmod(0o755)
         settings = home / "slurm.conf"
-        settings.write_text(SETTINGS.format(host=socket.gethostname().split(".")[0], home=home))
+        settings.write_text(
+            SETTINGS.format(host=socket.gethostname().split(".")[0], home=home)
+        )
         (home / "munge.key").touch(0o600)
         (home / "munge.key").write_bytes(secrets.token_bytes(128))
         # Snakemake's job step clears SLURM's variables before it calls srun.
         (home / "srun").write_text(
-            f'#!/bin/sh\nexport SLURM_CONF={settings}\nexec {shutil.which("srun")} "$@"\n'
+            f"#!/bin/sh\nexport SLURM_CONF={settings}\n"
+            f'exec {shutil.which("srun")} "$@"\n'
         )
         (home / "srun").chmod(0o755)
-        folder.environment = {"SLURM_CONF": str(settings), "PATH": f"{home}:{search_path}"}
+        folder.environment = {
+            "SLURM_CONF": str(settings),
+            "PATH": f"{home}:{search_path}",
+        }
 
         folder.call("ip", "netns", "add", home.name)
         stack.callback(subprocess.run, ["ip", "netns", "delete", home.name], check=True)
@@ -107,11 +123,15 @@ def cluster(folder):
         def serve(*command):
             log = stack.enter_context((folder.path / f"{command[0]}.log").open("w"))
             environment = os.environ | folder.environment
-            daemon = subprocess.Popen([*folder.prefix, *command], env=environment, stderr=log)
+            daemon = subprocess.Popen(
+                [*folder.prefix, *command], env=environment, stderr=log
+            )
             stack.callback(daemon.wait)
             stack.callback(daemon.terminate)
 
-        files = (f"--{name}-file={home}/munge.{name}" for name in ("key", "pid", "seed"))
+        files = (
+            f"--{name}-file={home}/munge.{name}" for name in ("key", "pid", "seed")
+        )
         serve("munged", "--foreground", f"--socket={home}/munge.socket", *files)
         wait_for((home / "munge.socket").exists)
         serve("slurmctld", "-D")
@@ -124,7 +144,9 @@ def cluster(folder):
 
 def jobs(cluster):
     lines = cluster.call("scontrol", "--all", "--oneliner", "show", "jobs").splitlines()
-    return [dict(re.findall(r"(\S+?)=(\S*)", line)) for line in lines if "JobId" in line]
+    return [
+        dict(re.findall(r"(\S+?)=(\S*)", line)) for line in lines if "JobId" in line
+    ]
 
 
 def request(job):
@@ -133,7 +155,9 @@ def request(job):
 
 def test_the_profile_submits_one_large_job_per_data_set(cluster, finished):
     cluster.run(f"{PROFILE} --default-resources slurm_account=lab slurm_partition=long")
-    submitted = [(*request(job), job["Account"], job["Partition"]) for job in jobs(cluster)]
+    submitted = [
+        (*request(job), job["Account"], job["Partition"]) for job in jobs(cluster)
+    ]
     assert submitted == [(*PAPERS_REQUEST, "lab", "long")] * 2
     assert (cluster.results / "report.html").exists()
     cluster.assert_predictions_equal(finished)
@@ -141,13 +165,28 @@ def test_the_profile_submits_one_large_job_per_data_set(cluster, finished):
 
 def test_what_can_never_run_is_refused_and_the_small_profile_runs(cluster):
     on_day = f"pooled {PROFILE} --max-threads 1 --default-resources slurm_partition=day"
-    plain = ["snakemake", "-s", WORKFLOW / "Snakefile", "--profile", WORKFLOW / "profiles/slurm"]
+    plain = [
+        "snakemake",
+        "-s",
+        WORKFLOW / "Snakefile",
+        "--profile",
+        WORKFLOW / "profiles/slurm",
+    ]
     for command in (
-        [*plain, "--default-resources", "slurm_partition=day", "--config", "preset=smoke"],
+        [
+            *plain,
+            "--default-resources",
+            "slurm_partition=day",
+            "--config",
+            "preset=smoke",
+        ],
         ["env", "SBATCH_PARTITION=day", WORKFLOW / "profiles/slurm/array.sh"],
     ):
         refusal = cluster.call(*command, succeeds=False)
-        assert "72 hours, 16 CPUs and 60 GB, and the partition day grants at most 24 h" in refusal
+        assert (
+            "72 hours, 16 CPUs and 60 GB, and the partition day grants at most 24 h"
+            in refusal
+        )
         assert "profiles/slurm-small" in refusal
     small = on_day.replace("profiles/slurm", "profiles/slurm-small")
     assert "--configfile" in cluster.run(small, 'archive="St_Mary\'s"', succeeds=False)
@@ -169,8 +208,12 @@ def test_what_can_never_run_is_refused_and_the_small_profile_runs(cluster):
 def test_jobs_that_outlived_their_snakemake_are_named(cluster):
     cluster.results.mkdir(parents=True)
     (cluster.results / ".submitting").touch()
-    job = cluster.call("sbatch", "--parsable", "--hold", "--comment=rule_train", "--wrap=true")
-    assert f"`scancel {job.strip()}`" in cluster.run(f"pooled {PROFILE}", succeeds=False)
+    job = cluster.call(
+        "sbatch", "--parsable", "--hold", "--comment=rule_train", "--wrap=true"
+    )
+    assert f"`scancel {job.strip()}`" in cluster.run(
+        f"pooled {PROFILE}", succeeds=False
+    )
 
 
 def test_members_are_submitted_with_small_requests(cluster):
@@ -198,7 +241,10 @@ def test_a_cancelled_and_then_timed_out_job_is_retried_from_its_checkpoints(clus
     allowed = cluster.path / "allowed"
     log = cluster.results / "logs/train/n300_p0.15_d1.0.log"
     allowed.write_text("1")
-    config = "learners={'slow':'stalling:Learner'} spaces={'slow':{'C':1}} models=[slow] cohorts=[]"
+    config = (
+        "learners={'slow':'stalling:Learner'} spaces={'slow':{'C':1}} models=[slow] "
+        "cohorts=[]"
+    )
     process = cluster.start(
         *cluster.smoke(f"pooled {PROFILE} --max-threads 1", f"{config} splits=20")
     )
@@ -212,7 +258,11 @@ def test_a_cancelled_and_then_timed_out_job_is_retried_from_its_checkpoints(clus
 
     output = process.communicate(timeout=300)[0]
     assert process.returncode == 0, output
-    assert [job["JobState"] for job in jobs(cluster)] == ["CANCELLED", "TIMEOUT", "COMPLETED"]
+    assert [job["JobState"] for job in jobs(cluster)] == [
+        "CANCELLED",
+        "TIMEOUT",
+        "COMPLETED",
+    ]
     assert "18 members to train, 2 from checkpoints" in log.read_text()
     assert cluster.pooled()["n300_p0.15_d1.0"]["n_predictions"].sum() == 20 * 60
 
@@ -226,7 +276,9 @@ def test_the_array_script_does_the_same_job(cluster, finished):
         ("-n", "nothing was submitted"),
         ("-F", "takes no -f"),
     ):
-        assert cause in cluster.call(script, word, "--config", "preset=smoke", succeeds=False)
+        assert cause in cluster.call(
+            script, word, "--config", "preset=smoke", succeeds=False
+        )
     assert not jobs(cluster)
     assert not cluster.results.joinpath("data").exists()
 
@@ -234,13 +286,19 @@ def test_the_array_script_does_the_same_job(cluster, finished):
         "sbatch", "--parsable", "--hold", "--job-name=deferlab", "--wrap=true"
     ).strip()
     (cluster.path / "link").symlink_to(cluster.path)
-    assert f"scancel {held}" in cluster.call("bash", "-c", f"cd link && {script}", succeeds=False)
+    assert f"scancel {held}" in cluster.call(
+        "bash", "-c", f"cd link && {script}", succeeds=False
+    )
     cluster.call("scancel", held)
 
     cluster.call(script, "--config", "preset=smoke")
     wait_for(lambda: not cluster.call("squeue", "--noheader"), seconds=600)
-    logs = "".join(path.read_text() for path in cluster.path.glob("results/slurm/*.log"))
-    assert [job["JobState"] for job in jobs(cluster)] == ["CANCELLED"] + ["COMPLETED"] * 3, logs
+    logs = "".join(
+        path.read_text() for path in cluster.path.glob("results/slurm/*.log")
+    )
+    assert [job["JobState"] for job in jobs(cluster)] == ["CANCELLED"] + [
+        "COMPLETED"
+    ] * 3, logs
     tasks = [job for job in jobs(cluster) if "ArrayTaskId" in job]
     expected = (*PAPERS_REQUEST[:2], "00:30:00", "long")
     assert [(*request(job), job["Partition"]) for job in tasks] == [expected] * 2
@@ -250,7 +308,10 @@ def test_the_array_script_does_the_same_job(cluster, finished):
 
 
 def test_each_network_is_submitted_alone(cluster):
-    arrays = {f"{part}_images": np.zeros((8, 2, 2), np.uint8) for part in ("train", "val", "test")}
+    arrays = {
+        f"{part}_images": np.zeros((8, 2, 2), np.uint8)
+        for part in ("train", "val", "test")
+    }
     arrays |= {name.replace("images", "labels"): np.arange(8) % 4 for name in arrays}
     np.savez(path := cluster.path / "retina.npz", **arrays)
     source = {"url": path.name, "sha256": hashlib.sha256(path.read_bytes()).hexdigest()}
@@ -258,7 +319,12 @@ def test_each_network_is_submitted_alone(cluster):
     # A user's table, with a category and a gap.
     rows = [f"{k or ''},{'ab'[k % 2]},{k % 3}" for k in range(30)]
     (cluster.path / "own.csv").write_text("\n".join(["x,arm,y", *rows]))
-    entry = {"file": "own.csv", "outcome": "y", "critical": [2], "network": {"epochs": 1}}
+    entry = {
+        "file": "own.csv",
+        "outcome": "y",
+        "critical": [2],
+        "network": {"epochs": 1},
+    }
     config["cohorts"] = [{"name": "Own", **entry}]
     (cluster.path / "images.yaml").write_text(json.dumps(config))
     members = "results/smoke/neural/retina/kl_on/0/members.npy"

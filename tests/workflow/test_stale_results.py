@@ -1,4 +1,6 @@
-"""A result is made again, or the run is refused, whenever what it came from has changed."""
+"""A result is made again, or the run is refused, whenever what it came from has
+changed.
+"""
 
 import os
 import shutil
@@ -11,7 +13,12 @@ SMALL = "models=[logistic] fan_out=dataset threads=1"
 
 
 def mine(**keys):
-    entry = {"name": "mine", "file": "my{1}.csv", "outcome": "died", "id": "patient"} | keys
+    entry = {
+        "name": "mine",
+        "file": "my{1}.csv",
+        "outcome": "died",
+        "id": "patient",
+    } | keys
     return f"{SMALL} cohorts=[{entry}]".replace(": ", ":").replace(", ", ",")
 
 
@@ -29,7 +36,11 @@ def run(pooled, tmp_path, new_folder):
 
 
 def test_what_was_done_to_the_data_reaches_the_terminal(pooled):
-    for words in ("as Windows-1252, which gives 'Hôpital'", "header is row 2", "in no test set"):
+    for words in (
+        "as Windows-1252, which gives 'Hôpital'",
+        "header is row 2",
+        "in no test set",
+    ):
         assert words in pooled[1]
 
 
@@ -59,7 +70,9 @@ def test_results_copied_without_snakemakes_records(run):
 
 def test_a_new_version_of_xgboost_retrains(run):
     (run.path / "site/xgboost-99.dist-info").mkdir(parents=True)
-    (run.path / "site/xgboost-99.dist-info/METADATA").write_text("Name: xgboost\nVersion: 99\n")
+    (run.path / "site/xgboost-99.dist-info/METADATA").write_text(
+        "Name: xgboost\nVersion: 99\n"
+    )
     run.environment["PYTHONPATH"] = str(run.path / "site")
     run.run("pooled", mine())
     log = (run.results / "logs/train/mine.log").read_text()

@@ -24,7 +24,9 @@ if ARCHIVED:
             training=TRAINING,
             models=sorted(CONFIG.models),
             splits=CONFIG.splits,
-            content=lambda wildcards: file_digest(ARCHIVE / f"{wildcards.dataset}.parquet"),
+            content=lambda wildcards: file_digest(
+                ARCHIVE / f"{wildcards.dataset}.parquet"
+            ),
             code=code_of("pool_archived"),
         script:
             "../scripts/pool_archived.py"

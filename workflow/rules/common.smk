@@ -15,11 +15,17 @@ from deferlab.launch.targets import Target
 from deferlab.provenance import NUMERICAL, versions
 from deferlab.rows import row_hashes, short_digest
 from deferlab.launch import footers
-from deferlab.launch.copied_results import Results, content_of, earlier_folders, is_at_hand
+from deferlab.launch.copied_results import (
+    Results,
+    content_of,
+    earlier_folders,
+    is_at_hand,
+)
 from deferlab.launch.subset import Subset
 from deferlab.launch.design import Design
 
-# This file's own folder, since `basedir` is that of whoever imports the workflow as a module.
+# This file's own folder, since `basedir` is that of whoever imports the workflow as a
+# module.
 ROOT = Path(str(workflow.current_basedir)).resolve().parents[1]
 ENVIRONMENT = str(ROOT / "envs/environment.yaml")
 
@@ -33,24 +39,31 @@ def checked(step, *arguments, **options):
 
 
 def untracked(value):
-    """A param whose change reruns nothing. Snakemake keeps no record of one that reads `output`."""
+    """A param whose change reruns nothing.
+
+    Snakemake keeps no record of one that reads `output`.
+    """
     return lambda wildcards, output: value
 
 
 for path in workflow.overwrite_configfiles if IS_MAIN else []:
     checked(check_config_file, path)
 
-# A profile asks for one job per data set by setting the threads of train_dataset. Its own `config`
-# would not do, since any --config on the command line replaces it.
+# A profile asks for one job per data set by setting the threads of train_dataset. Its
+# own `config` would not do, since any --config on the command line replaces it.
 BATCHED = "train_dataset" in workflow.resource_settings.overwrite_threads
 USER_CONFIG = as_written(
     dict(config),
     reversed(workflow.overwrite_configfiles),
     workflow.config_settings.config_args or [],
 )
-CONFIG = checked(resolve, USER_CONFIG, ROOT, **({"fan_out": "dataset"} if BATCHED else {}))
+CONFIG = checked(
+    resolve, USER_CONFIG, ROOT, **({"fan_out": "dataset"} if BATCHED else {})
+)
 ARCHIVED = CONFIG.predictions == "archive"
-ARCHIVE = Path(CONFIG.archive or ROOT / "resources/archive" / CONFIG.preset).expanduser()
+ARCHIVE = Path(
+    CONFIG.archive or ROOT / "resources/archive" / CONFIG.preset
+).expanduser()
 if ARCHIVED:
     from deferlab.ensemble.archive import Archive
 
@@ -58,8 +71,8 @@ if ARCHIVED:
 DESIGN = Design(CONFIG, USER_CONFIG)
 SUBSET = checked(Subset.of, DESIGN)
 FAN_OUT = SUBSET.fan_out(DESIGN)
-# Starting a job costs more than most conditions do. On a cluster, or with a job for each
-# member, a new prior should not run the old conditions' jobs again.
+# Starting a job costs more than most conditions do. On a cluster, or with a job for
+# each member, a new prior should not run the old conditions' jobs again.
 BATCHES_THE_GRID = ARCHIVED or CONFIG.fan_out == "row"
 FOOTER = footers.footer(CONFIG)
 LOOK = CONFIG.exhibits.model_dump() | {"titles": DESIGN.shown_titles}
@@ -67,7 +80,8 @@ LOOK = CONFIG.exhibits.model_dump() | {"titles": DESIGN.shown_titles}
 SETTINGS = untracked(footers.settings_digest(CONFIG))
 
 RESULTS = CONFIG.results_folder
-# Snakemake puts a module's `prefix` before the paths of rules, and not before any others.
+# Snakemake puts a module's `prefix` before the paths of rules, and not before any
+# others.
 PREFIXED_RESULTS = workflow.modifier.path_modifier.replace_prefix(RESULTS)
 EARLIER_RESULTS = untracked(earlier_folders(PREFIXED_RESULTS))
 ROSTER = f"{RESULTS}/roster.txt"
@@ -77,7 +91,9 @@ MODEL = f"{RESULTS}/models/{{dataset}}.model"
 NETWORK = f"{RESULTS}/networks/{{dataset}}/members.npy"
 EXTERNAL = f"{RESULTS}/external/{{dataset}}.parquet"
 METRICS = f"{RESULTS}/metrics"
-COHORT_PAGES = [f"{RESULTS}/per_class/{name}/report.html" for name in DESIGN.multiclass_cohorts]
+COHORT_PAGES = [
+    f"{RESULTS}/per_class/{name}/report.html" for name in DESIGN.multiclass_cohorts
+]
 REPORTS = ([f"{RESULTS}/report.html"] if DESIGN.datasets else []) + COHORT_PAGES
 
 TEMPLATE = file_digest(PACKAGE / "report/templates/page.html")
@@ -85,7 +101,8 @@ ADDED_METHODS = [method.model_dump(exclude={"label"}) for method in CONFIG.metho
 ADDED_LABELS = {method.name: method.label or method.name for method in CONFIG.methods}
 ADDED_SCORES = [method.score for method in CONFIG.methods if ":" in method.score]
 LARGEST = DESIGN.of_size(DESIGN.sizes[-1]) if DESIGN.with_grid else []
-# A study adds its figures and tables, why it has none, and what to call before the first job.
+# A study adds its figures and tables, why it has none, and what to call before the
+# first job.
 TARGETS, LEFT_OUT, BEFORE_JOBS = [], [], []
 
 WARNINGS = []
@@ -100,7 +117,10 @@ if workflow.is_main_process:
         waits_for_files=not IS_MAIN,
     )
     WARNINGS += footers.undone_preset(CONFIG, USER_CONFIG)
-    for line in [*(NOTES if DESIGN.users_cohorts else []), *(f"Warning: {w}" for w in WARNINGS)]:
+    for line in [
+        *(NOTES if DESIGN.users_cohorts else []),
+        *(f"Warning: {w}" for w in WARNINGS),
+    ]:
         logger.warning(line)
     RESULTS_ON_DISK = checked(Results, DESIGN, PREFIXED_RESULTS)
     checked(RESULTS_ON_DISK.check)
@@ -133,7 +153,7 @@ wildcard_constraints:
 
 
 def code_of(script, *references):
-    """A hash of a script, of all that it imports, and of the code that it loads by reference.
+    """Hash a script, all that it imports, and the code that it loads by reference.
 
     A study's own script is named as `study/script`.
     """
@@ -185,7 +205,9 @@ def names_of_a_size(wildcards):
 
 
 def member_files(models=RECIPES, splits=SPLITS):
-    return [f"{RESULTS}/members/{{dataset}}/{m}/{s}.parquet" for m in models for s in splits]
+    return [
+        f"{RESULTS}/members/{{dataset}}/{m}/{s}.parquet" for m in models for s in splits
+    ]
 
 
 def recipes(wildcards):
@@ -216,7 +238,10 @@ def page_footer(wildcards):
         return FOOTER
     footer = f"A {head.posterior} network, held out over five folds."
     if head.class_weight:
-        footer += " Its classes were weighted to count alike, so its probabilities need no prior."
+        footer += (
+            " Its classes were weighted to count alike, "
+            "so its probabilities need no prior."
+        )
     return footer
 
 
@@ -230,14 +255,19 @@ def cohort_content(wildcards):
 
 
 def cohort_files(wildcards):
-    """In a module, the outer workflow may make a cohort's files. Elsewhere a hash stands in."""
+    """In a module, the outer workflow may make a cohort's files.
+
+    Elsewhere a hash stands in.
+    """
     entry = DESIGN.entry(wildcards.dataset)
     files = [] if IS_MAIN else [*entry.files, *entry.external_files]
     return [local(os.path.expanduser(file)) for file in files]
 
 
 def note_a_modules_run(wildcards):
-    """Snakemake runs no module's start-up handler, so its first data set records the settings."""
+    """Snakemake runs no module's start-up handler, so its first data set records the
+    settings.
+    """
     is_running = workflow.executor_plugin is not None and not workflow.dryrun
     if not IS_MAIN and workflow.is_main_process and is_running:
         note_run_once()
@@ -250,7 +280,10 @@ def note_run_once():
 
 
 def refuse_unfit_cohort(wildcards):
-    """Only a run that needs the cohort's model refuses a suspect feature. A study warns of it."""
+    """Only a run that needs the cohort's model refuses a suspect feature.
+
+    A study warns of it.
+    """
     if workflow.is_main_process and is_at_hand(DESIGN.entries[wildcards.dataset]):
         check_fit_once(wildcards.dataset)
     return []
@@ -272,7 +305,11 @@ def exhibit_files(chosen):
 def pooling(wildcards):
     is_users = wildcards.get("dataset") in DESIGN.users_cohorts
     training = describe_training(recipes_of(wildcards.get("dataset")).values())
-    return {"decimals": CONFIG.round_probabilities, "tell_untested": is_users, "training": training}
+    return {
+        "decimals": CONFIG.round_probabilities,
+        "tell_untested": is_users,
+        "training": training,
+    }
 
 
 def as_conditions(names):

@@ -1,8 +1,8 @@
 # The synthetic conditions and the cohorts, each as features and a label.
 
 
-# Snakemake ignores changed params if a job has gained outputs. So a new model, split or prior
-# would leave a batch's other files stale, if it did not also change this input.
+# Snakemake ignores changed params if a job has gained outputs. So a new model, split or
+# prior would leave a batch's other files stale, if it did not also change this input.
 rule roster:
     """Record which members and conditions the batched jobs make."""
     output:
@@ -58,7 +58,9 @@ rule build_cohort:
         log_file("build_cohort/{dataset}"),
     wildcard_constraints:
         dataset=one_of(
-            name for name in [*DESIGN.entries, *DESIGN.retrained] if not DESIGN.entry(name).images
+            name
+            for name in [*DESIGN.entries, *DESIGN.retrained]
+            if not DESIGN.entry(name).images
         ),
     localrule: True
     conda:
@@ -68,7 +70,9 @@ rule build_cohort:
     params:
         entry=definition,
         # By content and not as inputs, since a replaced file can have an older date.
-        content=lambda wildcards: content_of(DESIGN.entry(wildcards.dataset), with_external=False),
+        content=lambda wildcards: content_of(
+            DESIGN.entry(wildcards.dataset), with_external=False
+        ),
         code=code_of("build_cohort"),
     script:
         "../scripts/build_cohort.py"

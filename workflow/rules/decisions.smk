@@ -1,4 +1,5 @@
-# From a cohort to decisions: the fitted model, its external validation, and what deferral would do.
+# From a cohort to decisions: the fitted model, its external validation, and what
+# deferral would do.
 
 from deferlab.assessment import assessment
 
@@ -6,18 +7,22 @@ ASSESSED = f"{RESULTS}/decisions/{{dataset}}/{{sample}}"
 OWN_COHORTS = [name for name in DESIGN.cohorts if name in DESIGN.users_cohorts]
 # Without limits or external rows, the board's page would have no patient to report on.
 WITH_A_PAGE = [
-    name for name in OWN_COHORTS if DESIGN.entries[name].limits or DESIGN.entries[name].external
+    name
+    for name in OWN_COHORTS
+    if DESIGN.entries[name].limits or DESIGN.entries[name].external
 ]
 
 
 rule fit_model:
     input:
-        # Not read, but a model that Snakemake has no record of is then older than its cohort.
+        # Not read, but a model that Snakemake has no record of is then older than its
+        # cohort.
         DATA,
         refuse_fit,
         refuse_unfit_cohort,
     output:
-        # Snakemake would otherwise delete an earlier model before the job could keep it.
+        # Snakemake would otherwise delete an earlier model before the job could keep
+        # it.
         update(MODEL),
     log:
         log_file("fit_model/{dataset}"),

@@ -1,4 +1,5 @@
-# A rule for each target that the studies have listed, and the page that the smaller ones share.
+# A rule for each target that the studies have listed, and the page that the smaller
+# ones share.
 
 from deferlab.report.wording import in_numerical_order
 
@@ -43,7 +44,9 @@ for exhibit in TARGETS:
             "../scripts/exhibit.py"
 
     # A docstring in the rule itself could not differ from one exhibit to the next.
-    getattr(rules, exhibit.name).rule.docstring = exhibit.explanation(ROOT / "workflow")
+    getattr(rules, exhibit.name).rule.docstring = exhibit.explanation(
+        ROOT / "workflow"
+    )
 
 
 rule beyond_page:

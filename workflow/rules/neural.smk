@@ -12,14 +12,18 @@ rule image_features:
         benchmark_file("image_features/{dataset}")
     wildcard_constraints:
         dataset=one_of(
-            name for name in [*DESIGN.entries, *DESIGN.retrained] if DESIGN.entry(name).images
+            name
+            for name in [*DESIGN.entries, *DESIGN.retrained]
+            if DESIGN.entry(name).images
         ),
     conda:
         NEURAL_ENVIRONMENT
     params:
         entry=definition,
         content=lambda wildcards: file_digest(*DESIGN.entry(wildcards.dataset).files),
-        images=lambda wildcards: short_digest(row_hashes(pictures_of(wildcards.dataset))),
+        images=lambda wildcards: short_digest(
+            row_hashes(pictures_of(wildcards.dataset))
+        ),
         cache=untracked(f"{PREFIXED_RESULTS}/checkpoints/image_features"),
         folder=untracked(str(IMAGE_FOLDER)),
         versions=neural_versions,

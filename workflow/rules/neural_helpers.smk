@@ -16,22 +16,32 @@ EXTERNAL_FEATURES = f"{RESULTS}/networks/{{dataset}}/external_features.parquet"
 
 
 def neural_versions(wildcards):
-    """Snakemake asks only when a neural job is wanted, so no other target needs the extra."""
+    """Snakemake asks only when a neural job is wanted, so no other target needs the
+    extra.
+    """
     if absent := [module for module in EXTRA_MODULES if not find_spec(module)]:
         sys.exit(
-            f"Error: images and networks need {absent[0]}: run `make install-neural` in a clone, "
-            "or install deferlab again with its extra, as in `pip install '.[neural]'`"
+            f"Error: images and networks need {absent[0]}: run `make install-neural` "
+            "in a clone, or install deferlab again with its extra, as in "
+            "`pip install '.[neural]'`"
         )
     return versions(*NEURAL_LIBRARIES)
 
 
 def network_recipe(experiment, posterior):
-    """All the settings that a network depends on. More seeds leave the earlier ones as they are."""
+    """All the settings that a network depends on.
+
+    More seeds leave the earlier ones as they are.
+    """
     network = getattr(NEURAL, experiment)
     if posterior in NEURAL.low_rank:
         settings = network.model_dump(exclude={"seeds"})
         return {"kl_weight": NEURAL.low_rank[posterior], "network": settings}
-    return {"posterior": posterior, "dense": NEURAL.dense.model_dump(), "batch": network.batch}
+    return {
+        "posterior": posterior,
+        "dense": NEURAL.dense.model_dump(),
+        "batch": network.batch,
+    }
 
 
 def cohort_recipe(wildcards):
@@ -52,12 +62,16 @@ def noise_shares(wildcards):
 
 
 def networks_under_noise(wildcards):
-    noisy = expand(NOISY_NETWORK, dataset=wildcards.dataset, noise=noise_shares(wildcards)[1:])
+    noisy = expand(
+        NOISY_NETWORK, dataset=wildcards.dataset, noise=noise_shares(wildcards)[1:]
+    )
     return [*expand(NETWORK, dataset=wildcards.dataset), *noisy]
 
 
 def network_experiments(wildcards):
-    """The results of the experiments that a cohort's entry asks for, besides deferral."""
+    """The results of the experiments that a cohort's entry asks for, besides
+    deferral.
+    """
     entry = DESIGN.entries[wildcards.dataset]
     files = {}
     if wildcards.dataset in SHIFTED_COHORTS:
@@ -66,7 +80,9 @@ def network_experiments(wildcards):
         files["external"] = EXTERNAL_FEATURES
     if entry.network and entry.network.noise:
         files["noise"] = rules.cohort_noise.output[0]
-    return {key: expand(path, dataset=wildcards.dataset)[0] for key, path in files.items()}
+    return {
+        key: expand(path, dataset=wildcards.dataset)[0] for key, path in files.items()
+    }
 
 
 @cache
@@ -94,10 +110,14 @@ def digest_of_external_pictures(wildcards):
 
 
 def check_pictures():
-    """Name a bad image before any job starts, and fetch the backbone: a node may have no network."""
+    """Name a bad image before any job starts, and fetch the backbone: a node may have
+    no network.
+    """
     readers = {"image_features": pictures_of, "external_features": external_pictures_of}
     for job in workflow.dag.needrun_jobs():
-        if job.name in readers and (images := DESIGN.entry(job.wildcards.dataset).images):
+        if job.name in readers and (
+            images := DESIGN.entry(job.wildcards.dataset).images
+        ):
             from deferlab.data.pictures import read_picture
             from deferlab.neural.image_files import read_backbone
 
@@ -111,8 +131,9 @@ def refuse_fit(wildcards):
     for name, entry in DESIGN.entries.items():
         if (entry.images or entry.network) and wildcards.get("dataset", name) == name:
             sys.exit(
-                f"Error: {entry.name} has `images` or `network`, for which there is no fitted model "
-                "to deploy. Ask for the target `all`, or for another cohort's model by its path"
+                f"Error: {entry.name} has `images` or `network`, for which there is "
+                "no fitted model to deploy. Ask for the target `all`, or for another "
+                "cohort's model by its path"
             )
     return []
 

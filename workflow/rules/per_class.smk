@@ -62,7 +62,9 @@ rule cohort_noise:
     log:
         log_file("cohort_noise/{dataset}"),
     wildcard_constraints:
-        dataset=one_of(name for name in NETWORK_COHORTS if DESIGN.entries[name].network.noise),
+        dataset=one_of(
+            name for name in NETWORK_COHORTS if DESIGN.entries[name].network.noise
+        ),
     localrule: True
     conda:
         ENVIRONMENT

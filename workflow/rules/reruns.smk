@@ -1,7 +1,7 @@
 # Forcing members to be trained again, and counting what a run trained.
 #
-# This reads the options, and not a job's reason for running: on a cluster every job is given
-# --force, and so is one that an interruption left incomplete.
+# This reads the options, and not a job's reason for running: on a cluster every job is
+# given --force, and so is one that an interruption left incomplete.
 
 from deferlab.ensemble import checkpoints
 from deferlab.ensemble.checkpoints import Member
@@ -17,14 +17,19 @@ def forced_names():
 
 
 def only_for_the_target_train(wildcards):
-    """Other targets need whole batches. Snakemake passes over a rule whose input nothing makes."""
+    """Other targets need whole batches.
+
+    Snakemake passes over a rule whose input nothing makes.
+    """
     if workflow.is_main_process and set(workflow.dag_settings.targets) != {"train"}:
         return f"{RESULTS}/only for the target train"
     return []
 
 
 def resume_forced_members(wildcards):
-    """Have a training job run, if its members were discarded or the target `train` is forced."""
+    """Have a training job run, if its members were discarded or the target `train` is
+    forced.
+    """
     if IS_MAIN and workflow.is_main_process:
         schedule_forced_members()
     return []
@@ -40,7 +45,11 @@ def schedule_forced_members():
 
 
 def members_of(job):
-    return list(map(Member.at, job.output.members)) if job.rule.name in TRAINING_RULES else []
+    return (
+        list(map(Member.at, job.output.members))
+        if job.rule.name in TRAINING_RULES
+        else []
+    )
 
 
 def wanted_members(job):
@@ -63,7 +72,9 @@ def forced_members():
         if workflow.dag_settings.forceall or names & {"train", job.rule.name}:
             forced += wanted_members(job)
         elif named_files:
-            forced += [m for m in members_of(job) if m.output(RESULTS).resolve() in named_files]
+            forced += [
+                m for m in members_of(job) if m.output(RESULTS).resolve() in named_files
+            ]
     return [member for member in forced if member in SUBSET]
 
 

@@ -136,7 +136,11 @@ rule pooled:
     input:
         expand(
             POOLED,
-            dataset=[name for name in SUBSET.datasets if name not in DESIGN.multiclass_cohorts],
+            dataset=[
+                name
+                for name in SUBSET.datasets
+                if name not in DESIGN.multiclass_cohorts
+            ],
         ),
 
 
@@ -153,6 +157,7 @@ rule list_training:
     resources:
         login=1,
     params:
-        targets=expand(POOLED, dataset=[*DESIGN.datasets, *DESIGN.retrained]) + COHORT_PAGES,
+        targets=expand(POOLED, dataset=[*DESIGN.datasets, *DESIGN.retrained])
+        + COHORT_PAGES,
     shell:
         "printf '%s\\n' {params.targets:q} | tee {log:q}"

@@ -292,6 +292,7 @@ $defs:
     type: object
   Downloads:
     additionalProperties: false
+    description: The files of the image sets.
     properties:
       fashion_train_images: {$ref: '#/$defs/Download'}
       fashion_train_labels: {$ref: '#/$defs/Download'}
@@ -315,7 +316,9 @@ $defs:
     type: object
   External:
     additionalProperties: false
-    description: 'Rows that no training sees: a second file, or the rows with some values in a column.'
+    description: 'Rows that no training sees: a second file, or the rows with some values in a
+
+      column.'
     properties:
       file:
         anyOf:
@@ -358,6 +361,7 @@ $defs:
     type: object
   Grid:
     additionalProperties: false
+    description: The synthetic conditions, which are every combination of these values.
     properties:
       n:
         items: {maximum: 100000, minimum: 10, type: integer}
@@ -378,7 +382,10 @@ $defs:
     type: object
   Head:
     additionalProperties: false
-    description: A network in place of the ensemble. Its other settings are those of `neural.retina`.
+    description: 'A network in place of the ensemble.
+
+
+      Its other settings are those of `neural.retina`.'
     properties:
       posterior:
         default: dropout
@@ -439,7 +446,9 @@ $defs:
     type: object
   Limits:
     additionalProperties: false
-    description: What the fitted model's cut-offs must keep, and the share held back to set them.
+    description: 'What the fitted model''s cut-offs must keep, and the share held back to set
+
+      them.'
     properties:
       missed:
         anyOf:
@@ -481,6 +490,7 @@ $defs:
     type: object
   Neural:
     additionalProperties: false
+    description: The second paper's experiments on images.
     properties:
       data: {minLength: 1, title: Data, type: string}
       sources: {$ref: '#/$defs/Downloads'}
@@ -506,6 +516,7 @@ $defs:
     type: object
   PerClass:
     additionalProperties: false
+    description: The second paper's experiments on clinical tables.
     properties:
       cohort: {$ref: '#/$defs/Cohort'}
       seeds: {minimum: 2, title: Seeds, type: integer}
@@ -519,6 +530,7 @@ $defs:
     type: object
   Search:
     additionalProperties: false
+    description: The random search for each member's settings.
     properties:
       candidates: {minimum: 1, title: Candidates, type: integer}
       folds: {minimum: 2, title: Folds, type: integer}
@@ -553,6 +565,7 @@ $defs:
     type: object
   Verify:
     additionalProperties: false
+    description: Which archived members the target `verify` trains again.
     properties:
       members: {minimum: 1, title: Members, type: integer}
       seed: {exclusiveMaximum: 4294967296, minimum: 0, title: Seed, type: integer}

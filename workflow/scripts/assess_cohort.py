@@ -18,7 +18,9 @@ with drawing_job(snakemake):
         added, left_out = divide_by_defined(added, predictions)
     assessment = Assessment(
         {predictions.name: predictions},
-        cutoffs=describe_model(snakemake.input.model)[0].cutoffs if snakemake.input.model else None,
+        cutoffs=describe_model(snakemake.input.model)[0].cutoffs
+        if snakemake.input.model
+        else None,
         added=added,
         resamples=params.resamples,
         seed=params.seed,

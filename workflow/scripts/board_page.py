@@ -17,6 +17,8 @@ with logged(snakemake.log[0]):
     model = load_model(path, types_to_trust(path) if params.has_own_learners else ())
     cohort = CohortData.read(Cohort.model_validate(params.entry))
     division = divide(cohort.dataset, cohort.entry, params.seed)
-    page = board_page(Examination(model, cohort, division), f"models/{kept_path(path).name}")
+    page = board_page(
+        Examination(model, cohort, division), f"models/{kept_path(path).name}"
+    )
     page.write(snakemake.output.page)
     write_json(page.as_record(), snakemake.output.content)

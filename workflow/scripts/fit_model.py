@@ -8,7 +8,9 @@ from deferlab.model.training import fit_model
 
 with logged(snakemake.log[0]):
     cohort = CohortData.read(Cohort.model_validate(snakemake.params.entry))
-    model = fit_model(cohort, [Recipe(**fields) for fields, _ in snakemake.params.recipes])
+    model = fit_model(
+        cohort, [Recipe(**fields) for fields, _ in snakemake.params.recipes]
+    )
     for warning in model.warnings:
         logger.warning(warning)
     kept = save_and_keep(model, snakemake.output[0])

@@ -11,5 +11,7 @@ with logged(snakemake.log[0]):
     entry = Cohort.model_validate(params.entry)
     weights = read_backbone(Path(params.folder), entry.images.backbone)
     cache = feature_cache(Path(params.cache), entry.images)
-    dataset = with_image_features(build_cohort(entry), entry.images.side, weights, cache)
+    dataset = with_image_features(
+        build_cohort(entry), entry.images.side, weights, cache
+    )
     dataset.write(snakemake.output[0])

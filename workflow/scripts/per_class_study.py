@@ -19,6 +19,10 @@ with logged(snakemake.log[0]):
     rows = as_rows(np.load(files[0])) if is_network else read_members(files).rows
     pooled = pool(dataset, rows, by_class=True)
     pooled.write(output.scores, dataset.tau)
-    tables = study(pooled, Bootstrap(params.resamples, params.seed, pooled.groups), params.rates)
+    tables = study(
+        pooled, Bootstrap(params.resamples, params.seed, pooled.groups), params.rates
+    )
     tables.write(Path(output.scores).parent)
-    write_csv(confusion_if_drawn(member_pools(rows), pooled.n_classes), output.confusion)
+    write_csv(
+        confusion_if_drawn(member_pools(rows), pooled.n_classes), output.confusion
+    )

@@ -3,4 +3,6 @@ from deferlab.logs import logged
 
 with logged(snakemake.log[0]):
     files = snakemake.input
-    write_pooled(files.data, files.members, snakemake.output[0], **snakemake.params.pooling)
+    write_pooled(
+        files.data, files.members, snakemake.output[0], **snakemake.params.pooling
+    )

@@ -10,7 +10,9 @@ with logged(snakemake.log[0]):
     files = snakemake.input
     params = snakemake.params
     archive = Archive(Path(files.archived[0]).parent)
-    for data, archived, path in zip(files.data, files.archived, snakemake.output, strict=True):
+    for data, archived, path in zip(
+        files.data, files.archived, snakemake.output, strict=True
+    ):
         dataset = Dataset.read(data)
         rows = archive.members(Path(path).stem, dataset)
         rows = rows[rows["model"].isin(params.models) & (rows["split"] < params.splits)]

@@ -14,7 +14,11 @@ with logged(snakemake.log[0]):
     for path in snakemake.input.data:
         name = Path(path).stem
         dataset = Dataset.read(path)
-        members = [each for each in snakemake.output.members if Member.at(each).dataset == name]
-        train_batch(dataset, recipes, members, earlier=params.earlier, threads=snakemake.threads)
+        members = [
+            each for each in snakemake.output.members if Member.at(each).dataset == name
+        ]
+        train_batch(
+            dataset, recipes, members, earlier=params.earlier, threads=snakemake.threads
+        )
         if pooled:
             write_pooled(path, members, pooled[name], **params.pooling)

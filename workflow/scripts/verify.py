@@ -12,5 +12,7 @@ with logged(snakemake.log[0]):
     table = verify(archive, params.members, params.seed, params.trusted)
     print(table.to_string(index=False))
     if not table["agrees"].all():
-        raise InputError(f"{(~table['agrees']).sum()} retrained members differ from the archive")
+        raise InputError(
+            f"{(~table['agrees']).sum()} retrained members differ from the archive"
+        )
     write_csv(table, snakemake.output[0])

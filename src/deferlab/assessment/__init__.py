@@ -1,1 +1,3 @@
-"""How well a model or a rule did: accuracy, the table of decisions, and verdicts on limits."""
+"""How well a model or a rule did: accuracy, the table of decisions, and verdicts on
+limits.
+"""

@@ -16,24 +16,43 @@ from deferlab.selective.curves import ratio
 _MEASURES = ("auroc", "brier", "observed_over_expected")
 
 
-def accuracy_table(models: Mapping[str, Predictions], bootstrap: Bootstrap) -> pd.DataFrame:
+def accuracy_table(
+    models: Mapping[str, Predictions], bootstrap: Bootstrap
+) -> pd.DataFrame:
     """Give each model's measures with intervals, and its differences from the first."""
     y = next(iter(models.values())).y
     scored = [_Scored(y, predictions.p) for predictions in models.values()]
 
     def statistic(weights: Integers) -> Floats:
-        by_resample = [[model.measures(row) for model in scored] for row in weights.astype(float)]
+        by_resample = [
+            [model.measures(row) for model in scored] for row in weights.astype(float)
+        ]
         return np.moveaxis(np.array(by_resample), 0, -1)
 
     estimate, resampled = bootstrap.run(statistic, y)
     columns = {"estimate": estimate, "difference": estimate - estimate[0]}
     columns["ci_low"], columns["ci_high"] = percentile_interval(resampled)
     differences = (resampled - resampled[0]).round(10)
-    columns["difference_low"], columns["difference_high"] = percentile_interval(differences)
-    order = ("estimate", "ci_low", "ci_high", "difference", "difference_low", "difference_high")
-    keys = pd.MultiIndex.from_product([list(models), _MEASURES], names=["model", "measure"])
-    table = pd.DataFrame({name: columns[name].ravel() for name in order}, keys).reset_index()
-    lines = pd.concat(calibration_line(each).assign(model=name) for name, each in models.items())
+    columns["difference_low"], columns["difference_high"] = percentile_interval(
+        differences
+    )
+    order = (
+        "estimate",
+        "ci_low",
+        "ci_high",
+        "difference",
+        "difference_low",
+        "difference_high",
+    )
+    keys = pd.MultiIndex.from_product(
+        [list(models), _MEASURES], names=["model", "measure"]
+    )
+    table = pd.DataFrame(
+        {name: columns[name].ravel() for name in order}, keys
+    ).reset_index()
+    lines = pd.concat(
+        calibration_line(each).assign(model=name) for name, each in models.items()
+    )
     of_the_first = lines.groupby("measure")["estimate"].transform("first")
     lines["difference"] = lines["estimate"] - of_the_first
     return pd.concat([table, lines], ignore_index=True)
@@ -47,13 +66,21 @@ def calibration_line(predictions: Predictions) -> pd.DataFrame:
     log_odds = logit(predictions.p.clip(1e-6, 1 - 1e-6))
     ones = np.ones(len(predictions))
     rows = [
-        ("calibration_slope", *_last_coefficient(predictions, np.c_[ones, log_odds], 0 * ones)),
-        ("calibration_intercept", *_last_coefficient(predictions, ones[:, None], log_odds)),
+        (
+            "calibration_slope",
+            *_last_coefficient(predictions, np.c_[ones, log_odds], 0 * ones),
+        ),
+        (
+            "calibration_intercept",
+            *_last_coefficient(predictions, ones[:, None], log_odds),
+        ),
     ]
     return pd.DataFrame(rows, columns=["measure", "estimate", "ci_low", "ci_high"])
 
 
-def _last_coefficient(predictions: Predictions, terms: Floats, offset: Floats) -> Floats:
+def _last_coefficient(
+    predictions: Predictions, terms: Floats, offset: Floats
+) -> Floats:
     """Fit a logistic regression, and give its last coefficient with a Wald interval.
 
     The interval allows for a patient's repeated rows.
@@ -73,7 +100,11 @@ def _last_coefficient(predictions: Predictions, terms: Floats, offset: Floats) -
         return np.full(3, np.nan)
     influence = (y - fitted) * (terms @ np.linalg.inv(information)[-1])
     by_patient = np.bincount(checks.groups(predictions.groups, len(y)), influence)
-    margin = np.nan if too_few_groups(predictions.groups) else 1.96 * np.linalg.norm(by_patient)
+    margin = (
+        np.nan
+        if too_few_groups(predictions.groups)
+        else 1.96 * np.linalg.norm(by_patient)
+    )
     return np.array([line[-1], line[-1] - margin, line[-1] + margin])
 
 
@@ -93,7 +124,9 @@ class _Scored:
         """Give the `_MEASURES` in one resample."""
         positives = weights[self._positives]
         negatives_so_far = np.r_[0, weights[self._negatives].cumsum()]
-        outranked = (negatives_so_far[self._below] + negatives_so_far[self._not_above]) / 2
+        outranked = (
+            negatives_so_far[self._below] + negatives_so_far[self._not_above]
+        ) / 2
         auroc = (positives * outranked).sum() / (positives.sum() * negatives_so_far[-1])
         brier = (weights * self._squared_error).sum() / weights.sum()
         observed_over_expected = ratio(positives.sum(), (weights * self._p).sum())

@@ -38,26 +38,37 @@ class Answers:
     def read(
         cls, table: Table, columns: Columns, *, rate: float, resamples: int, seed: int
     ) -> Self:
-        """Assess a table with a column for each class, or else with right and wrong answers.
+        """Assess a table with a column for each class, or else with right and wrong
+        answers.
 
         The curves have every whole percentage, and `rate`.
         """
         read = _read_classes if columns.classes else _read_answers
         cases, methods = read(table, columns)
         _refuse_namesakes(methods)
-        classes = {k: cases.classes[k] for k in np.unique(cases.y).tolist() if cases.classes}
+        classes = {
+            k: cases.classes[k] for k in np.unique(cases.y).tolist() if cases.classes
+        }
         areas = _areas(
-            cases, methods, classes=classes, bootstrap=Bootstrap(resamples, seed, cases.groups)
+            cases,
+            methods,
+            classes=classes,
+            bootstrap=Bootstrap(resamples, seed, cases.groups),
         )
         warnings = too_few_groups(cases.groups)
-        if cause := repeated_patients(table, columns.outcome.name, y=cases.y, group=columns.group):
+        if cause := repeated_patients(
+            table, columns.outcome.name, y=cases.y, group=columns.group
+        ):
             warnings.append(f"The intervals may be too sure, because {cause}.")
         return cls(
             cases=cases,
             methods=methods,
             areas=without_hidden(areas, cases),
             curves=risk_curves(
-                cases, methods, classes=classes, rates=sorted({rate, *np.arange(100) / 100})
+                cases,
+                methods,
+                classes=classes,
+                rates=sorted({rate, *np.arange(100) / 100}),
             ),
             backward_scores=_backward_scores(cases, methods, columns),
             warnings=warnings,
@@ -90,7 +101,10 @@ def _read_classes(table: Table, columns: Columns) -> tuple[Predictions, list[Met
 
 
 def _own_scores(table: Table, columns: Columns) -> list[Method]:
-    return [Method(name, values) for name, values in numbers_in(table, columns.scores).items()]
+    return [
+        Method(name, values)
+        for name, values in numbers_in(table, columns.scores).items()
+    ]
 
 
 def _refuse_namesakes(methods: Sequence[Method]) -> None:
@@ -99,7 +113,9 @@ def _refuse_namesakes(methods: Sequence[Method]) -> None:
         raise InputError(f"two scores would be named {taken[0]!r}: rename the column")
 
 
-def _backward_scores(cases: Predictions, methods: Sequence[Method], columns: Columns) -> list[str]:
+def _backward_scores(
+    cases: Predictions, methods: Sequence[Method], columns: Columns
+) -> list[str]:
     found = [
         text
         for method in methods
@@ -112,25 +128,39 @@ def _backward_scores(cases: Predictions, methods: Sequence[Method], columns: Col
 
 
 def _areas(
-    cases: Predictions, methods: list[Method], classes: dict[int, str], bootstrap: Bootstrap
+    cases: Predictions,
+    methods: list[Method],
+    classes: dict[int, str],
+    bootstrap: Bootstrap,
 ) -> pd.DataFrame:
     """Test against the first method: overall, in each class, and in each subgroup."""
     first = methods[0].name
     everyone = {"by": "", "level": ""}
     tables = [
-        overall_table(cases, methods, reference=first, bootstrap=bootstrap).assign(**everyone)
+        overall_table(cases, methods, reference=first, bootstrap=bootstrap).assign(
+            **everyone
+        )
     ]
     if classes:
         by_class = risk_table(
-            cases, methods, reference=first, classes=classes, rates=[0, 1], bootstrap=bootstrap
+            cases,
+            methods,
+            reference=first,
+            classes=classes,
+            rates=[0, 1],
+            bootstrap=bootstrap,
         ).assign(**everyone)
         tables.append(by_class.query("support == 'full' and metric != 'augrc'"))
     for by, levels in cases.subgroups.items():
         for level in levels_of(levels)[1]:
             rows = levels == level
             part = Predictions(cases.probabilities[rows], label=cases.y[rows])
-            own = [replace(method, score=method.scores(cases)[rows]) for method in methods]
-            within = replace(bootstrap, groups=None if cases.groups is None else cases.groups[rows])
+            own = [
+                replace(method, score=method.scores(cases)[rows]) for method in methods
+            ]
+            within = replace(
+                bootstrap, groups=None if cases.groups is None else cases.groups[rows]
+            )
             tables.append(
                 overall_table(part, own, reference=first, bootstrap=within).assign(
                     by=by, level=level

@@ -45,7 +45,8 @@ class Assessment:
     """Some models' predictions for the same patients, and the policies to try."""
 
     models: Mapping[str, Predictions]
-    # The share deferred from each queue. If None, as many as the cut-offs review, or else 30%.
+    # The share deferred from each queue. If None, as many as the cut-offs review, or
+    # else 30%.
     chosen_rates: Sequence[float] | None = None
     cutoffs: Cutoffs | None = None
     added: Sequence[Method] = ()
@@ -121,26 +122,36 @@ class Assessment:
             reviewed_positives=positives - tp - fn,
             reviewed_negatives=negatives - tn - fp,
         )
-        return curves[["method", "rate"]].assign(**counts.measures(self.cases.tau, self.reviewer))
+        return curves[["method", "rate"]].assign(
+            **counts.measures(self.cases.tau, self.reviewer)
+        )
 
     @cached_property
     def decision_curve(self) -> pd.DataFrame:
-        """Net benefit at thresholds around tau, each of which the methods take as their own."""
+        """Net benefit at thresholds around tau, each of which the methods take as their
+        own.
+        """
         y = self.cases.y
         centre = logit(self.cases.tau)
         everyone = np.ones(len(y))
         rows = []
         for threshold in np.linspace(expit(centre - 2), expit(centre + 1.5), 21):
             for model, predictions in self.models.items():
-                moved = replace(predictions, thresholds=np.array([1 - threshold, threshold]))
+                moved = replace(
+                    predictions, thresholds=np.array([1 - threshold, threshold])
+                )
                 policies = self._policies(moved, self.shown_methods) | {
                     FLAG_ALL: Policy(everyone, everyone == 1),
                     CLEAR_ALL: Policy(everyone, everyone == 0),
                 }
                 for name, policy in policies.items():
                     measures = policy.counts(y).measures(threshold, self.reviewer)
-                    rows.append((model, name, threshold, float(measures["net_benefit"])))
-        return pd.DataFrame(rows, columns=["model", "method", "threshold", "net_benefit"])
+                    rows.append(
+                        (model, name, threshold, float(measures["net_benefit"]))
+                    )
+        return pd.DataFrame(
+            rows, columns=["model", "method", "threshold", "net_benefit"]
+        )
 
     def write_tables(self, folder: Path) -> None:
         """Write the tables as CSV, without the subgroups that are too small to show."""
@@ -153,7 +164,9 @@ class Assessment:
     def _bootstrap(self) -> Bootstrap:
         return Bootstrap(self.resamples, self.seed, self.cases.groups)
 
-    def _policies(self, predictions: Predictions, methods: Sequence[Method]) -> dict[str, Policy]:
+    def _policies(
+        self, predictions: Predictions, methods: Sequence[Method]
+    ) -> dict[str, Policy]:
         rates = self.rates
         policies = {NO_DEFERRAL: Policy.no_deferral(predictions)}
         policies |= {m.name: Policy.by_method(m, predictions, rates) for m in methods}

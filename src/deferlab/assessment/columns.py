@@ -36,19 +36,29 @@ class Columns(NamedTuple):
 
 
 def read_labelled(table: Table, columns: Columns) -> tuple[Table, Outcome]:
-    """Read the outcomes. With a horizon, also narrow the table to a fair sample of its rows."""
-    risks = {table.find(name): probabilities(table, name) for name in columns.probabilities}
+    """Read the outcomes. With a horizon, also narrow the table to a fair sample of its
+    rows.
+    """
+    risks = {
+        table.find(name): probabilities(table, name) for name in columns.probabilities
+    }
     if columns.outcome.time and not risks:
-        members = [probabilities(table, header) for header in _member_columns(table, columns)]
+        members = [
+            probabilities(table, header) for header in _member_columns(table, columns)
+        ]
         risks = {"the members' mean": np.mean(members, axis=0)}
-    return read_outcome(table, columns.outcome, risks=risks, by=columns.by, group=columns.group)
+    return read_outcome(
+        table, columns.outcome, risks=risks, by=columns.by, group=columns.group
+    )
 
 
 def read_models(
     table: Table, columns: Columns, outcome: Outcome, tau: float | None
 ) -> tuple[dict[str, Predictions], Sequence[str]]:
     """Read each model's predictions, with notes on how they were read."""
-    by_model = {table.find(name): probabilities(table, name) for name in columns.probabilities}
+    by_model = {
+        table.find(name): probabilities(table, name) for name in columns.probabilities
+    }
     y = outcome.label.to_numpy()
     notes = outcome.notes
     scores: dict[str, Any] = {}
@@ -64,7 +74,9 @@ def read_models(
         scores[UNFAMILIAR] = unfamiliar_rows(table)
     fields = {"scores": scores, **patients_in(table, columns)}
     tau = y.mean() if tau is None else tau
-    return {name: Predictions.binary(p, tau, y, **fields) for name, p in by_model.items()}, notes
+    return {
+        name: Predictions.binary(p, tau, y, **fields) for name, p in by_model.items()
+    }, notes
 
 
 def patients_in(table: Table, columns: Columns) -> dict[str, Any]:
@@ -85,17 +97,26 @@ def numbers_in(table: Table, names: Sequence[str]) -> dict[str, Floats]:
 
 def _member_columns(table: Table, columns: Columns) -> list[str]:
     found = list(matching(table, columns.members))
-    roles = [columns.outcome.name, *columns.scores, *columns.by, *filter(None, [columns.group])]
+    roles = [
+        columns.outcome.name,
+        *columns.scores,
+        *columns.by,
+        *filter(None, [columns.group]),
+    ]
     if taken := [header for header in found if header in map(table.find, roles)]:
         raise InputError(f"--members also matches {listing(taken)}: narrow the pattern")
     if len(found) == 1:
-        raise InputError(f"--members matches only {found[0]!r}, and a variance needs two columns")
+        raise InputError(
+            f"--members matches only {found[0]!r}, and a variance needs two columns"
+        )
     return found
 
 
 def added_methods(table: Table, columns: Columns) -> list[Method]:
     """Make methods of the members' variance and of each score, with and without CCR."""
-    scores: dict[str, Floats | str] = {"variance": "variance"} if columns.members else {}
+    scores: dict[str, Floats | str] = (
+        {"variance": "variance"} if columns.members else {}
+    )
     taken = {*RESERVED, *scores}
     for header, values in numbers_in(table, columns.scores).items():
         is_taken = {header, f"{header}_ccr"} & taken
@@ -104,5 +125,7 @@ def added_methods(table: Table, columns: Columns) -> list[Method]:
     methods = []
     for name, score in scores.items():
         methods.append(Method(name, score))
-        methods.append(Method(f"{name}_ccr", score, class_conditioned=True, label=f"{name} + CCR"))
+        methods.append(
+            Method(f"{name}_ccr", score, class_conditioned=True, label=f"{name} + CCR")
+        )
     return methods

@@ -1,6 +1,8 @@
-"""Policies' errors and reviews, for everyone and by subgroup, with intervals and differences.
+"""Policies' errors and reviews, for everyone and by subgroup, with intervals and
+differences.
 
-A policy is set once, on all patients. A resample or a subgroup only counts what became of its patients.
+A policy is set once, on all patients. A resample or a subgroup only counts what became
+of its patients.
 """
 
 from collections.abc import Mapping
@@ -62,18 +64,25 @@ def decision_tables(
     decisions = pd.DataFrame(keys, columns=["model", "method", "by", "level"]).assign(
         **{name: values.ravel().round(10) for name, values in columns.items()}
     )
-    return DecisionTables(decisions, _differences(list(policies), measures, in_resamples))
+    return DecisionTables(
+        decisions, _differences(list(policies), measures, in_resamples)
+    )
 
 
 class _Tally:
     """Counts the policies' decisions in resamples.
 
-    Patients of one outcome and the same decisions are one kind, so a resample is only a few counts.
+    Patients of one outcome and the same decisions are one kind, so a resample is only a
+    few counts.
     """
 
     def __init__(self, cases: Predictions, policies: list[Policy]) -> None:
         self.policies = policies
-        columns = (each for policy in policies for each in (policy.kept, policy.flagged_if_kept))
+        columns = (
+            each
+            for policy in policies
+            for each in (policy.kept, policy.flagged_if_kept)
+        )
         decided = pd.DataFrame(np.column_stack([cases.y, *columns]))
         kind = decided.groupby(list(decided.columns)).ngroup().to_numpy()
         first = np.unique(kind, return_index=True)[1]
@@ -102,7 +111,9 @@ class _Tally:
     def sizes(self, *outcomes: int) -> Floats:
         """Give the effective size of each level's rows of these outcomes."""
         rows = np.isin(self._y, outcomes)
-        levels = (level == k for level, _ in self._splits for k in range(level.max() + 1))
+        levels = (
+            level == k for level, _ in self._splits for k in range(level.max() + 1)
+        )
         patients = (self._patient[rows & of_level] for of_level in levels)
         return np.array([[effective_size(np.bincount(each))] for each in patients])
 
@@ -118,7 +129,9 @@ def _intervals(
 
     def interval(share: Floats, n: Floats, is_possible: Flags | bool) -> Floats:
         # A decision that a policy cannot make has a share of 0 in any sample.
-        return np.where((share == 0) & ~np.array(is_possible), 0, share_interval(share, n))
+        return np.where(
+            (share == 0) & ~np.array(is_possible), 0, share_interval(share, n)
+        )
 
     # The terms of the cost are shares of all rows, since the prevalence is random too.
     prevalence = counts.positives / (counts.positives + counts.negatives)
@@ -134,7 +147,9 @@ def _intervals(
     )
     return {
         "missed_share": interval(measures["missed_share"], tally.sizes(1), clears),
-        "false_alarm_share": interval(measures["false_alarm_share"], tally.sizes(0), flags),
+        "false_alarm_share": interval(
+            measures["false_alarm_share"], tally.sizes(0), flags
+        ),
         "reviewed_share": interval(measures["reviewed_share"], everyone, reviews),
         "cost": interval_of_sum(
             [missed / tau, alarms / (1 - tau)], [of_missed / tau, of_alarms / (1 - tau)]
@@ -148,7 +163,9 @@ def _intervals(
 
 
 def _differences(
-    names: list[PolicyName], measures: Mapping[str, Floats], in_resamples: Mapping[str, Floats]
+    names: list[PolicyName],
+    measures: Mapping[str, Floats],
+    in_resamples: Mapping[str, Floats],
 ) -> pd.DataFrame:
     """Compare each two methods of one model, and each two models under one method."""
     rows = []
@@ -158,13 +175,19 @@ def _differences(
         for name, values in measures.items():
             resampled = (in_resamples[name][0, k] - in_resamples[name][0, j]).round(10)
             difference = (values[0, k] - values[0, j]).round(10)
-            rows.append((*later, *earlier, name, difference, *percentile_interval(resampled)))
+            rows.append(
+                (*later, *earlier, name, difference, *percentile_interval(resampled))
+            )
     keys = ["model", "method", "versus_model", "versus_method", "measure"]
-    return pd.DataFrame(rows, columns=[*keys, "difference", "difference_low", "difference_high"])
+    return pd.DataFrame(
+        rows, columns=[*keys, "difference", "difference_low", "difference_high"]
+    )
 
 
 def hidden_levels(cases: Predictions) -> list[tuple[str, str]]:
-    """List each column and level that is too small to show, or would reveal one that is."""
+    """List each column and level that is too small to show, or would reveal one that
+    is.
+    """
     patient = checks.groups(cases.groups, len(cases))
     return [
         (by, name)

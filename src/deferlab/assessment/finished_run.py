@@ -1,4 +1,6 @@
-"""A folder of results whose run has finished, and whether two data sets have the same patients."""
+"""A folder of results whose run has finished, and whether two data sets have the same
+patients.
+"""
 
 import json
 from collections.abc import Mapping
@@ -25,18 +27,26 @@ class FinishedRun:
     folder: Path
     # Under flat names, such as `search.folds`, with the versions and the commit.
     settings: Mapping[str, Any]
-    # Each data set's title, by the name of its files. Files of earlier runs may lie beside them.
+    # Each data set's title, by the name of its files. Files of earlier runs may lie
+    # beside them.
     titles: Mapping[str, str]
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        """Open a folder of results. One whose files may be of mixed settings is refused."""
+        """Open a folder of results. One whose files may be of mixed settings is
+        refused.
+        """
         if not (folder / "settings.json").is_file():
-            raise InputError(f"{folder} is not a folder of results, such as results/quick")
-        # A run with other settings removes this file, and only the whole study writes it again.
+            raise InputError(
+                f"{folder} is not a folder of results, such as results/quick"
+            )
+        # A run with other settings removes this file, and only the whole study writes
+        # it again.
         path = folder / "provenance.json"
         if not path.exists():
-            raise InputError(f"{folder} holds no finished study of two classes: {_REMEDY}")
+            raise InputError(
+                f"{folder} holds no finished study of two classes: {_REMEDY}"
+            )
         provenance = _read_json(path)
         check_format_version(provenance.get("format_version", 1), path, FORMAT_VERSION)
         if "datasets" not in provenance:
@@ -44,11 +54,15 @@ class FinishedRun:
         for name in provenance["datasets"]:
             for stage in ("data", "pooled"):
                 if not (folder / stage / f"{name}.parquet").exists():
-                    raise InputError(f"{folder} lacks {stage}/{name}.parquet: {_REMEDY}")
+                    raise InputError(
+                        f"{folder} lacks {stage}/{name}.parquet: {_REMEDY}"
+                    )
         made_with = {key: provenance[key] for key in ("commit", "versions")}
         settings = pd.json_normalize(_read_json(folder / "settings.json") | made_with)
         return cls(
-            folder=folder, settings=settings.to_dict("records")[0], titles=provenance["datasets"]
+            folder=folder,
+            settings=settings.to_dict("records")[0],
+            titles=provenance["datasets"],
         )
 
     def dataset(self, name: str) -> Dataset:
@@ -70,9 +84,12 @@ def why_other_patients(first: Dataset, second: Dataset) -> str | None:
         return "the IDs differ"
     if not ours["label"].equals(theirs["label"]):
         return "the outcomes differ"
-    if not ours.index.is_unique and not first.features.index.equals(second.features.index):
+    if not ours.index.is_unique and not first.features.index.equals(
+        second.features.index
+    ):
         return "rows that share an ID are in another order, and cannot be matched"
-    # IDs may be mere row numbers. A run may still drop or recode some features of its patients.
+    # IDs may be mere row numbers. A run may still drop or recode some features of its
+    # patients.
     shared = first.features.columns.intersection(second.features.columns)
     n_alike = sum(_is_alike(ours[name], theirs[name]) for name in shared)
     if n_alike <= len(shared) / 2:

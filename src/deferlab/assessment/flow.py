@@ -1,7 +1,8 @@
-"""How many patients a rule clears, reviews and flags, and how many of each have the outcome.
+"""How many patients a rule clears, reviews and flags, and how many of each have the
+outcome.
 
-As in the rule's promise, a patient with several rows counts once in each outcome that they
-have, by the row that was decided worst.
+As in the rule's promise, a patient with several rows counts once in each outcome that
+they have, by the row that was decided worst.
 """
 
 from dataclasses import dataclass
@@ -36,16 +37,20 @@ class Estimate(NamedTuple):
 class Flow:
     """Where patients go under a rule."""
 
-    # Shares of all patients: the negatives' and then the positives', each by `DECISIONS`.
+    # Shares of all patients: the negatives' and then the positives', each by
+    # `DECISIONS`.
     shares: Floats
-    # The share who have the outcome among the cleared and the flagged, if there are any.
+    # The share who have the outcome among the cleared and the flagged, if there are
+    # any.
     among_cleared: Estimate | None
     among_flagged: Estimate | None
     # How many patients these rest on.
     n_patients: int
 
     def per_thousand(self) -> Integers:
-        """Give `shares` as whole patients who add up to 1,000, by the largest remainders."""
+        """Give `shares` as whole patients who add up to 1,000, by the largest
+        remainders.
+        """
         exact = 1000 * self.shares.ravel()
         whole = np.floor(exact).astype(int)
         whole[np.argsort(whole - exact, kind="stable")[: 1000 - whole.sum()]] += 1
@@ -73,10 +78,11 @@ def counted_flow(cutoffs: Cutoffs, cases: Predictions, rows: Flags) -> Flow:
 def expected_flow(cutoffs: Cutoffs, held: Predictions, *, n_cohort: int) -> Flow:
     """Estimate the flow of new patients from the held-back ones, who set the cut-offs.
 
-    Their own count flatters. Where a cut-off is the k-th of their n positives, the share of
-    new positives below it follows Beta(k, n + 1 - k), whose mean is k / (n + 1). Likewise
-    for the negatives. The intervals come from seeded draws of those shares, of the other
-    shares, and of the prevalence, which all `n_cohort` patients measure.
+    Their own count flatters. Where a cut-off is the k-th of their n positives, the
+    share of new positives below it follows Beta(k, n + 1 - k), whose mean is k / (n +
+    1). Likewise for the negatives. The intervals come from seeded draws of those
+    shares, of the other shares, and of the prevalence, which all `n_cohort` patients
+    measure.
     """
     decision = cutoffs.decide_cases(held)
     level = cutoffs.levels_among(held)
@@ -114,8 +120,12 @@ def expected_flow(cutoffs: Cutoffs, held: Predictions, *, n_cohort: int) -> Flow
     )
 
 
-def _weights(counts: Integers, pair: Pair, *, outcome: int, p: Floats) -> tuple[Floats, Floats]:
-    """Give one outcome's weights for the estimate of its three shares, and for their Dirichlet."""
+def _weights(
+    counts: Integers, pair: Pair, *, outcome: int, p: Floats
+) -> tuple[Floats, Floats]:
+    """Give one outcome's weights for the estimate of its three shares, and for their
+    Dirichlet.
+    """
     wrong_decision = _CLEARED if outcome else _FLAGGED
     cutoff = pair.low if outcome else pair.high
     is_possible = np.array([pair.low is not None, True, pair.high is not None])
@@ -123,7 +133,8 @@ def _weights(counts: Integers, pair: Pair, *, outcome: int, p: Floats) -> tuple[
         # The patient at the cut-off was not decided wrongly, but is the k-th.
         weights = counts + (np.arange(3) == wrong_decision).astype(float)
         return weights, np.where(is_possible & (weights == 0), 0.5, weights)
-    # Where the cut-offs crossed, no patient of this outcome chose one. This is Jeffreys's prior.
+    # Where the cut-offs crossed, no patient of this outcome chose one. This is
+    # Jeffreys's prior.
     return counts.astype(float), counts + 0.5 * is_possible
 
 
@@ -136,5 +147,8 @@ def _count(cases: Predictions, decision: NDArray[np.str_], rows: Flags) -> Integ
     worst_of_negatives = place[is_negative].groupby(patient[is_negative]).max()
     worst_of_positives = place[is_positive].groupby(patient[is_positive]).min()
     return np.array(
-        [np.bincount(each, minlength=3) for each in (worst_of_negatives, worst_of_positives)]
+        [
+            np.bincount(each, minlength=3)
+            for each in (worst_of_negatives, worst_of_positives)
+        ]
     )

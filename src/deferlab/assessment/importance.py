@@ -1,4 +1,6 @@
-"""Which features a model goes by, found by shuffling each among patients it never trained on."""
+"""Which features a model goes by, found by shuffling each among patients it never
+trained on.
+"""
 
 from collections.abc import Callable, Sequence
 
@@ -13,12 +15,18 @@ _MOST_OF_AN_OUTCOME = 300
 
 
 def permutation_importance(
-    probability: Callable[[Floats], Floats], values: Floats, y: Integers, *, names: Sequence[str]
+    probability: Callable[[Floats], Floats],
+    values: Floats,
+    y: Integers,
+    *,
+    names: Sequence[str],
 ) -> pd.Series:
     """Give the AUROC that is lost when each feature is shuffled, the largest first."""
     rng = np.random.default_rng(0)
     order = rng.permutation(len(y))
-    rows = np.concatenate([order[y[order] == outcome][:_MOST_OF_AN_OUTCOME] for outcome in (0, 1)])
+    rows = np.concatenate(
+        [order[y[order] == outcome][:_MOST_OF_AN_OUTCOME] for outcome in (0, 1)]
+    )
     intact = auroc(y[rows], probability(values[rows]))
     # The values come from all the patients, and not only from the balanced sample.
     donors = rng.permutation(len(y))[: len(rows)]

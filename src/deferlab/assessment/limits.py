@@ -1,4 +1,6 @@
-"""Whether cut-offs kept their limits, on patients who neither trained the model nor set them."""
+"""Whether cut-offs kept their limits, on patients who neither trained the model nor set
+them.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -51,14 +53,18 @@ class Trial:
 
     @cached_property
     def is_new(self) -> Flags:
-        """Which rows are of patients who neither trained the model nor set the cut-offs."""
+        """Which rows are of patients who neither trained the model nor set the
+        cut-offs.
+        """
         if self.why_untested:
             return np.zeros(len(self.cases), bool)
         return ~np.isin(self._patient, self._patient[self.is_trained | self.is_set_on])
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """A row for each limit, among everyone and then in each subgroup, however small."""
+        """A row for each limit, among everyone and then in each subgroup, however
+        small.
+        """
         limits = list(self._limits())
         rows = [
             {"by": by, "level": level} | self._judged(limit, is_member)
@@ -120,7 +126,8 @@ class Trial:
             )
 
     def _judged(self, limit: _Limit, is_member: Flags) -> dict[str, Any]:
-        # The promise is about patients with any row wrongly decided, so those are counted.
+        # The promise is about patients with any row wrongly decided, so those are
+        # counted.
         is_counted = self.is_new & is_member & limit.is_at_risk
         n_patients = len(np.unique(self._patient[is_counted]))
         n_wrong = len(np.unique(self._patient[is_counted & limit.is_wrong]))
@@ -129,7 +136,9 @@ class Trial:
         if n_patients:
             share = n_wrong / n_patients
             low, high = share_interval(share, n_patients) if has_cutoff else (0, 0)
-        verdict = judge_limit(n_wrong, n_patients, limit=limit.limit, has_cutoff=has_cutoff)
+        verdict = judge_limit(
+            n_wrong, n_patients, limit=limit.limit, has_cutoff=has_cutoff
+        )
         return {
             "measure": limit.measure,
             "limit": limit.limit,

@@ -1,4 +1,6 @@
-"""The subgroups in which a rule misses most, which a limit on everyone does not protect."""
+"""The subgroups in which a rule misses most, which a limit on everyone does not
+protect.
+"""
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -29,7 +31,10 @@ class Subgroup(NamedTuple):
 
 
 def bands(values: Floats, schema: Sequence[Feature]) -> dict[str, pd.Series]:
-    """Give each feature's level in words. A number's levels are the cohort's quartiles."""
+    """Give each feature's level in words.
+
+    A number's levels are the cohort's quartiles.
+    """
     return {
         feature.name: _band(feature, column)
         for feature, column in zip(schema, values.T, strict=True)
@@ -38,19 +43,34 @@ def bands(values: Floats, schema: Sequence[Feature]) -> dict[str, pd.Series]:
 
 
 def rank_subgroups(
-    levels: Mapping[str, pd.Series], *, is_positive: Flags, is_cleared: Flags, patient: Integers
+    levels: Mapping[str, pd.Series],
+    *,
+    is_positive: Flags,
+    is_cleared: Flags,
+    patient: Integers,
 ) -> list[Subgroup]:
-    """List the subgroups with at least ten positives, the highest share missed first."""
+    """List the subgroups with at least ten positives, the highest share missed
+    first.
+    """
     found = []
     for column, level in levels.items():
         is_known = level.notna().to_numpy()
         hidden = levels_to_hide(level[is_known], patient[is_known])
-        rows = pd.DataFrame({"level": level.to_numpy(), "patient": patient, "missed": is_cleared})
-        by_patient = rows[is_positive & is_known].groupby(["level", "patient"])["missed"].max()
+        rows = pd.DataFrame(
+            {"level": level.to_numpy(), "patient": patient, "missed": is_cleared}
+        )
+        by_patient = (
+            rows[is_positive & is_known].groupby(["level", "patient"])["missed"].max()
+        )
         for name, missed in by_patient.groupby(level="level"):
             if len(missed) >= FEWEST_POSITIVES and name not in hidden:
                 found.append(
-                    Subgroup(column, name, n_missed=int(missed.sum()), n_positives=len(missed))
+                    Subgroup(
+                        column,
+                        name,
+                        n_missed=int(missed.sum()),
+                        n_positives=len(missed),
+                    )
                 )
     return sorted(found, key=lambda each: (-each.share, -each.n_positives))
 

@@ -6,7 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from deferlab.assessment.columns import Columns, added_methods, read_labelled, read_models
+from deferlab.assessment.columns import (
+    Columns,
+    added_methods,
+    read_labelled,
+    read_models,
+)
 from deferlab.assessment.limits import Trial
 from deferlab.files.horizons import check_time_flags
 from deferlab.files.outcomes import OutcomeColumn
@@ -45,7 +50,12 @@ class PredictionsFile:
 
     @classmethod
     def read(
-        cls, table: Table, columns: Columns, *, tau: float | None, cutoffs: Cutoffs | None
+        cls,
+        table: Table,
+        columns: Columns,
+        *,
+        tau: float | None,
+        cutoffs: Cutoffs | None,
     ) -> Self:
         """Read the columns. With `cutoffs`, the outcome is read as they define it."""
         group, group_notes = patient_column(table, columns.group)
@@ -76,7 +86,9 @@ class PredictionsFile:
         return next(iter(self.models.values()))
 
     def warnings(self) -> list[str]:
-        """List the reasons to distrust an assessment of this file, the gravest first."""
+        """List the reasons to distrust an assessment of this file, the gravest
+        first.
+        """
         found = []
         if self.risks.is_trained.any():
             found.append(describe_trained(self.risks.is_trained))
@@ -90,7 +102,9 @@ class PredictionsFile:
         if cause := repeated_patients(
             self.table, outcome, y=self.cases.y, group=self.columns.group
         ):
-            found.append(f"The intervals and any verdicts may be too sure, because {cause}.")
+            found.append(
+                f"The intervals and any verdicts may be too sure, because {cause}."
+            )
         return found + _cautions_of_models(self.models, outcome)
 
     def trial_of(self, cutoffs: Cutoffs) -> Trial:
@@ -104,7 +118,9 @@ class PredictionsFile:
         )
 
 
-def _first_risks(table: Table, columns: Columns, models: Mapping[str, Predictions]) -> Risks:
+def _first_risks(
+    table: Table, columns: Columns, models: Mapping[str, Predictions]
+) -> Risks:
     if columns.probabilities:
         return read_risks(table, columns.probabilities[:1])
     ((name, mean),) = models.items()
@@ -116,7 +132,9 @@ def _first_risks(table: Table, columns: Columns, models: Mapping[str, Prediction
     )
 
 
-def _as_the_rule_defines(outcome: OutcomeColumn, table: Table, cutoffs: Cutoffs) -> OutcomeColumn:
+def _as_the_rule_defines(
+    outcome: OutcomeColumn, table: Table, cutoffs: Cutoffs
+) -> OutcomeColumn:
     # The workflow's own files have the outcome as 0 and 1 already.
     if not cutoffs.provenance.outcome or table.metadata:
         return outcome
@@ -132,7 +150,9 @@ def _as_the_rule_defines(outcome: OutcomeColumn, table: Table, cutoffs: Cutoffs)
 
 def _cautions_of_models(models: Mapping[str, Predictions], outcome: str) -> list[str]:
     """List the models' cautions. One that is not about them all names its own."""
-    found = {model: cautions(each, f"{outcome} {model}") for model, each in models.items()}
+    found = {
+        model: cautions(each, f"{outcome} {model}") for model, each in models.items()
+    }
     named = (
         text if all(text in others for others in found.values()) else f"{model}: {text}"
         for model, texts in found.items()

@@ -1,4 +1,6 @@
-"""Two runs side by side: their settings, their curves, and paired differences in their areas."""
+"""Two runs side by side: their settings, their curves, and paired differences in their
+areas.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +21,8 @@ from deferlab.selective.methods import COMPARED, as_methods
 from deferlab.selective.ranking import TIE_DECIMALS
 
 RUNS = ("first", "second")
-# Each run would have a common support of its own, so those areas could not be subtracted.
+# Each run would have a common support of its own, so those areas could not be
+# subtracted.
 _SUPPORTS = ("sweep", "full")
 _DIFFERENCES = [
     "dataset",
@@ -38,7 +41,10 @@ _DIFFERENCES = [
 
 @dataclass(frozen=True, kw_only=True)
 class TwoRuns:
-    """What two runs share, and how they differ. A difference is the second less the first."""
+    """What two runs share, and how they differ.
+
+    A difference is the second less the first.
+    """
 
     first: FinishedRun
     second: FinishedRun
@@ -49,7 +55,9 @@ class TwoRuns:
     unpaired: dict[str, str]
 
     @classmethod
-    def compare(cls, first: FinishedRun, second: FinishedRun, *, resamples: int, seed: int) -> Self:
+    def compare(
+        cls, first: FinishedRun, second: FinishedRun, *, resamples: int, seed: int
+    ) -> Self:
         """Compare every data set that both runs have, at the first run's rates."""
         shared = [name for name in first.titles if name in second.titles]
         if not shared:
@@ -66,7 +74,9 @@ class TwoRuns:
             pooled = [first.pooled(name), second.pooled(name)]
             for run, predictions in zip(RUNS, pooled, strict=True):
                 curves.append(
-                    rejection_curves(predictions, rates=rates).assign(dataset=name, run=run)
+                    rejection_curves(predictions, rates=rates).assign(
+                        dataset=name, run=run
+                    )
                 )
             reason = why_other_patients(first.dataset(name), second.dataset(name))
             reason = reason or _why_no_pairs(*pooled)
@@ -98,8 +108,12 @@ def _why_no_pairs(first: Predictions, second: Predictions) -> str | None:
     return None
 
 
-def tested_in_both(first: Predictions, second: Predictions) -> tuple[Predictions, Predictions]:
-    """Keep the patients who have a prediction in both runs, in the first run's order."""
+def tested_in_both(
+    first: Predictions, second: Predictions
+) -> tuple[Predictions, Predictions]:
+    """Keep the patients who have a prediction in both runs, in the first run's
+    order.
+    """
     ours = _ids(first)
     theirs = _ids(second)
     rows = np.flatnonzero(ours.isin(theirs))
@@ -109,21 +123,37 @@ def tested_in_both(first: Predictions, second: Predictions) -> tuple[Predictions
     groups = groups if first.groups is None else first.groups[rows]
     return (
         Predictions.binary(first.p[rows], first.tau, first.y[rows], groups=groups),
-        Predictions.binary(second.p[matching], second.tau, second.y[matching], groups=groups),
+        Predictions.binary(
+            second.p[matching], second.tau, second.y[matching], groups=groups
+        ),
     )
 
 
 def paired_differences(
-    first: Predictions, second: Predictions, rates: Sequence[float], *, resamples: int, seed: int
+    first: Predictions,
+    second: Predictions,
+    rates: Sequence[float],
+    *,
+    resamples: int,
+    seed: int,
 ) -> pd.DataFrame:
-    """Subtract the risk areas of two predictions for the same patients, on the same resamples."""
-    rankings = [[method.ranking(run) for method in as_methods(COMPARED)] for run in (first, second)]
+    """Subtract the risk areas of two predictions for the same patients, on the same
+    resamples.
+    """
+    rankings = [
+        [method.ranking(run) for method in as_methods(COMPARED)]
+        for run in (first, second)
+    ]
     supports = [SUPPORTS.index(support) for support in _SUPPORTS]
 
     def of_each_run(weights: Integers) -> Floats:
-        return np.array([areas(of_a_run, rates, weights)[supports] for of_a_run in rankings])
+        return np.array(
+            [areas(of_a_run, rates, weights)[supports] for of_a_run in rankings]
+        )
 
-    estimate, resampled = Bootstrap(resamples, seed, first.groups).run(of_each_run, first.y)
+    estimate, resampled = Bootstrap(resamples, seed, first.groups).run(
+        of_each_run, first.y
+    )
     low, high = percentile_interval((resampled[1] - resampled[0]).round(TIE_DECIMALS))
     columns = {
         "first": estimate[0],
@@ -135,8 +165,12 @@ def paired_differences(
     keys = pd.MultiIndex.from_product(
         [_SUPPORTS, COMPARED, BINARY_METRICS], names=["support", "method", "metric"]
     )
-    table = pd.DataFrame({name: values.ravel() for name, values in columns.items()}, keys)
-    return table.assign(patients=len(first), resamples=resampled.shape[-1]).reset_index()
+    table = pd.DataFrame(
+        {name: values.ravel() for name, values in columns.items()}, keys
+    )
+    return table.assign(
+        patients=len(first), resamples=resampled.shape[-1]
+    ).reset_index()
 
 
 def _ids(pooled: Predictions) -> pd.Index:
@@ -148,5 +182,7 @@ def _differing_settings(first: FinishedRun, second: FinishedRun) -> pd.DataFrame
     for key in {**first.settings, **second.settings}:
         values = [run.settings.get(key) for run in (first, second)]
         if values[0] != values[1]:
-            rows.append([key, *("" if value is None else str(value) for value in values)])
+            rows.append(
+                [key, *("" if value is None else str(value) for value in values)]
+            )
     return pd.DataFrame(rows, columns=["setting", *RUNS])

@@ -1,1 +1,3 @@
-"""What the command line does with files: read, call the library, write, and say what happened."""
+"""What the command line does with files: read, call the library, write, and say what
+happened.
+"""

@@ -16,9 +16,13 @@ def compare(first: Path, second: Path, *, out: Path, resamples: int, seed: int) 
     """Compare two finished runs, and write the page and its tables in `out`."""
     finished = [FinishedRun.read(first), FinishedRun.read(second)]
     if (out / "settings.json").exists():
-        raise InputError(f"{out} is a folder of results, whose report would be lost: change --out")
+        raise InputError(
+            f"{out} is a folder of results, whose report would be lost: change --out"
+        )
     if (out / "report.html").exists() and not (out / "settings.csv").exists():
-        raise InputError(f"{out} holds another report.html, which would be lost: change --out")
+        raise InputError(
+            f"{out} holds another report.html, which would be lost: change --out"
+        )
     check_outputs([out / name for name in _FILES])
     runs = TwoRuns.compare(*finished, resamples=resamples, seed=seed)
 

@@ -17,19 +17,29 @@ def check_outputs(outputs: Iterable[Path], *inputs: Path | None) -> None:
         # `absent/../p.csv` does not exist until its folder is made, and is then p.csv.
         if (output := given.resolve()).is_dir():
             raise InputError(f"{given} is a folder, where a file is to be written")
-        if output.exists() and any(p and p.exists() and output.samefile(p) for p in inputs):
-            raise InputError(f"{given} is the input, and would be overwritten: change --out")
-        if not (parent := next(path for path in output.parents if path.exists())).is_dir():
+        if output.exists() and any(
+            p and p.exists() and output.samefile(p) for p in inputs
+        ):
+            raise InputError(
+                f"{given} is the input, and would be overwritten: change --out"
+            )
+        if not (
+            parent := next(path for path in output.parents if path.exists())
+        ).is_dir():
             raise InputError(f"{parent} is a file, where a folder is needed")
         try:
             tempfile.TemporaryFile(dir=parent).close()
         except OSError as error:
-            raise InputError(f"cannot write {given} in {parent}: {error.strerror}") from error
+            raise InputError(
+                f"cannot write {given} in {parent}: {error.strerror}"
+            ) from error
 
 
 @contextmanager
 def printed_warnings() -> Iterator[None]:
-    """Print the block's warnings as the commands print their own, without a file and a line."""
+    """Print the block's warnings as the commands print their own, without a file and a
+    line.
+    """
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", PatientsInFileWarning)
         yield

@@ -13,7 +13,9 @@ from deferlab.triage.promise import promise, rule_and_reviews
 def cutoffs(source: InputFile, settings: CutoffsSettings, out: Path) -> None:
     """Set cut-offs on the rows of `source`, write them, and say what they promise."""
     if out == patients_path(out):
-        raise InputError(f"{out} is the name of the private file of patients: end --out in .json")
+        raise InputError(
+            f"{out} is the name of the private file of patients: end --out in .json"
+        )
     check_outputs([out, patients_path(out)], source.file)
     settings.check()
     outcome = settings.outcome

@@ -22,8 +22,12 @@ def decompose(
     seed: int,
     out: Path,
 ) -> None:
-    """Decompose the array in `members`, and write the scores and the report in `out`."""
-    check_outputs([out / name for name in decomposition.FILES], members, labels, shifted)
+    """Decompose the array in `members`, and write the scores and the report in
+    `out`.
+    """
+    check_outputs(
+        [out / name for name in decomposition.FILES], members, labels, shifted
+    )
     decomposition.refuse_another_report(out)
     chosen = _class_numbers(critical)
     array = read_array(members)
@@ -63,4 +67,6 @@ def _class_numbers(critical: str | None) -> list[int]:
     try:
         return [int(k) for k in critical.split(",")] if critical else []
     except ValueError as error:
-        raise InputError(f"--critical takes class numbers, as 2,3, not {critical!r}") from error
+        raise InputError(
+            f"--critical takes class numbers, as 2,3, not {critical!r}"
+        ) from error

@@ -1,4 +1,6 @@
-"""The command `fit`: from a file of past patients to a model, and a page for the board."""
+"""The command `fit`: from a file of past patients to a model, and a page for the
+board.
+"""
 
 import re
 import sys
@@ -13,7 +15,11 @@ from deferlab.config import cohort_entry
 from deferlab.data.cohort_data import CohortData
 from deferlab.data.cohorts import read_source
 from deferlab.errors import InputError
-from deferlab.files.patients_file import check_patients_path, patients_path, what_may_leave
+from deferlab.files.patients_file import (
+    check_patients_path,
+    patients_path,
+    what_may_leave,
+)
 from deferlab.model.division import foresee_missing_cutoffs
 from deferlab.model.examination import Examination
 from deferlab.model.kept_copies import save_and_keep_earlier
@@ -42,18 +48,28 @@ def fit(
     dry_run: bool,
     out: Path | None,
 ) -> int:
-    """Fit a model on `file`, whose other `keys` are a cohort's, and give the exit status."""
+    """Fit a model on `file`, whose other `keys` are a cohort's, and give the exit
+    status.
+    """
     if out is None and not dry_run:
-        raise InputError("name the model's file with --out, as in --out hospitals.model")
+        raise InputError(
+            "name the model's file with --out, as in --out hospitals.model"
+        )
     chosen = _external_rows(external)
     if out:
-        _check_out(out, inputs=[file, Path(chosen) if isinstance(chosen, str) else None])
+        _check_out(
+            out, inputs=[file, Path(chosen) if isinstance(chosen, str) else None]
+        )
     recipes = default_recipes(search=search)
     with _keys_as_flags():
         table, entry = read_source(
-            cohort_entry({"name": file.stem, "file": str(file), "external": chosen, **keys})
+            cohort_entry(
+                {"name": file.stem, "file": str(file), "external": chosen, **keys}
+            )
         )
-        codes = _missing_codes(missing, columns=table.cells.columns.drop_duplicates(keep=False))
+        codes = _missing_codes(
+            missing, columns=table.cells.columns.drop_duplicates(keep=False)
+        )
         cohort = CohortData.of(table, entry.model_copy(update={"missing": codes}))
         division = plan_fit(cohort, recipes)
 
@@ -100,12 +116,16 @@ def _write(examination: Examination, out: Path) -> int:
 
 def _check_out(out: Path, inputs: Sequence[Path | None]) -> None:
     if not out.name or out.suffix.lower() in (".html", ".patients"):
-        raise InputError(f"--out names the model's file, so end it in .model, not as in {out}")
+        raise InputError(
+            f"--out names the model's file, so end it in .model, not as in {out}"
+        )
     page = _page_path(out)
     check_outputs([out, page, patients_path(out)], *inputs)
     check_patients_path(out)
     if page.exists() and not is_our_page(page):
-        raise InputError(f"{page} is not deferlab's, and would be overwritten: change --out")
+        raise InputError(
+            f"{page} is not deferlab's, and would be overwritten: change --out"
+        )
 
 
 def _page_path(model: Path) -> Path:
@@ -116,19 +136,23 @@ def _external_rows(given: Sequence[str]) -> str | dict[str, Any] | None:
     """Read --external, which is a file, or a column and a value as in `site=west`."""
     if not given:
         return None
-    if len(given) == 1 and ("=" not in given[0] or Path(given[0]).expanduser().exists()):
+    if len(given) == 1 and (
+        "=" not in given[0] or Path(given[0]).expanduser().exists()
+    ):
         return str(Path(given[0]).expanduser())
     columns, _, values = zip(*(text.partition("=") for text in given), strict=True)
     if len(set(columns)) > 1 or not all([*columns, *values]):
         raise InputError(
-            "--external takes one file, or values of one column, as in --external site=west "
-            "--external site=north"
+            "--external takes one file, or values of one column, as in --external "
+            "site=west --external site=north"
         )
     return {"column": columns[0], "values": list(values)}
 
 
 def _missing_codes(given: Sequence[str], columns: Sequence[str]) -> Any:
-    """Read --missing, each of which is a code for all columns, or for one as in `chol=0`."""
+    """Read --missing, each of which is a code for all columns, or for one as in
+    `chol=0`.
+    """
     for_all = [text for text in given if "=" not in text]
     by_column = defaultdict(list)
     for text in given:

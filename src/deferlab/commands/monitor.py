@@ -37,7 +37,9 @@ def monitor(lists: Lists, cutoffs_file: Path, *, wait: int | None, out: Path) ->
     with written_together(out, _FILES) as folder:
         monitor_page.write(found, lists, verdict, folder)
         write_json(_record(found, lists.cutoffs.id), folder / "monitor.json")
-    table = [] if found.summary.empty else [monitor_page.shares(found, lists).text(), ""]
+    table = (
+        [] if found.summary.empty else [monitor_page.shares(found, lists).text(), ""]
+    )
     lines = [verdict.lead, "", *table, *verdict.paragraphs, *lists.notes]
     conclude(lines, verdict.warnings, f"The report is {out / 'report.html'}")
     return _STATUS[found.verdict]
@@ -47,14 +49,14 @@ def _at_the_horizon(outcome: OutcomeColumn, cutoffs: Cutoffs) -> OutcomeColumn:
     outcome = with_the_rules_horizon(outcome, cutoffs)
     if outcome.time and not outcome.horizon:
         raise InputError(
-            "this rule records no horizon, so leave out --time, and give a column of the outcome "
-            "itself"
+            "this rule records no horizon, so leave out --time, and give a column of "
+            "the outcome itself"
         )
     has_horizon = cutoffs.provenance.has_horizon
     if has_horizon and not (outcome.time or outcome.is_at_horizon):
         raise InputError(
-            f"this rule's outcome has a horizon. If {outcome.name} is already the outcome at that "
-            "horizon, say so with --at-horizon"
+            f"this rule's outcome has a horizon. If {outcome.name} is already the "
+            "outcome at that horizon, say so with --at-horizon"
         )
     return outcome
 
@@ -65,7 +67,9 @@ def _check_options(lists: Lists, wait: int | None) -> None:
     if lists.outcomes_file and not (lists.id and lists.outcome):
         raise InputError("--outcomes needs --outcome, and --id to join it to the lists")
     if lists.audit and lists.others_negative:
-        raise InputError("--others-negative gives every patient an outcome: leave out --audit")
+        raise InputError(
+            "--others-negative gives every patient an outcome: leave out --audit"
+        )
     check_waiting(
         lists.cutoffs,
         wait=wait,
@@ -76,10 +80,14 @@ def _check_options(lists: Lists, wait: int | None) -> None:
 
 
 def _record(found: Monitored, cutoffs: str) -> dict[str, Any]:
-    """Give each measure's gravest level: the first to raise an alarm, or else the nearest."""
+    """Give each measure's gravest level: the first to raise an alarm, or else the
+    nearest.
+    """
     watches = []
     if not found.summary.empty:
-        summary = found.summary.sort_values(["alarm_row", "evidence"], ascending=[True, False])
+        summary = found.summary.sort_values(
+            ["alarm_row", "evidence"], ascending=[True, False]
+        )
         summary = summary.assign(**summary.filter(like="alarm_batch").astype("str"))
         watches = json.loads(summary.to_json(orient="records", double_precision=15))
     record: dict[str, Any] = {
@@ -88,6 +96,9 @@ def _record(found: Monitored, cutoffs: str) -> dict[str, Any]:
         "cause": found.cause,
         "cutoffs": cutoffs,
     }
-    record |= {name: {"evidence": None, "alarm_row": None} for name in ("missed", "false_alarm")}
+    record |= {
+        name: {"evidence": None, "alarm_row": None}
+        for name in ("missed", "false_alarm")
+    }
     record |= {watch["measure"]: watch for watch in reversed(watches)}
     return record | {"levels": [watch for watch in watches if watch["level"]]}

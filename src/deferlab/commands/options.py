@@ -20,7 +20,9 @@ def shares(text: str, option: str, example: str) -> list[float]:
         raise InputError(f"{option} must look like {example}, not {text!r}") from error
     # "0,1" could be a decimal comma as well as two shares.
     if len(parts) == 2 and parts[0] == "0" and parts[1].isdigit():
-        raise InputError(f"{option} {text} is ambiguous: write shares with a decimal point")
+        raise InputError(
+            f"{option} {text} is ambiguous: write shares with a decimal point"
+        )
     return values
 
 
@@ -36,9 +38,14 @@ def share(text: str | None, option: str, *, is_strict: bool = True) -> Any:
         raise InputError(f"{option} takes one share, such as 0.1 or 10%, not {text!r}")
     if 1 < values[0] < 100 and "%" not in text:
         raise InputError(
-            f"{option} must lie strictly between 0 and 1: for {text} percent, write {text}%"
+            f"{option} must lie strictly between 0 and 1: for {text} percent, write "
+            f"{text}%"
         )
-    return values[0] if values[0] in (0, 1) and not is_strict else checks.share(values[0], option)
+    return (
+        values[0]
+        if values[0] in (0, 1) and not is_strict
+        else checks.share(values[0], option)
+    )
 
 
 def rates(text: str) -> list[float]:
@@ -54,6 +61,7 @@ def reviewer(text: str | None) -> Reviewer:
     values = shares(text, "--reviewer", "0.9,0.8")
     if len(values) != 2 or not all(0 <= value <= 1 for value in values):
         raise InputError(
-            f"--reviewer takes a sensitivity and a specificity, as 0.9,0.8, not {text!r}"
+            "--reviewer takes a sensitivity and a specificity, as 0.9,0.8, not "
+            f"{text!r}"
         )
     return Reviewer(*values)

@@ -26,11 +26,16 @@ def plan(
     )
     where = f" in each of {subgroups} subgroups" if subgroups > 1 else ""
     print(
-        f"The fewest patients who set the cut-offs{where}, at {percent(confidence)} confidence:\n"
+        f"The fewest patients who set the cut-offs{where}, at {percent(confidence)} "
+        "confidence:\n"
     )
     header = ["Errors allowed among them", *map(str.capitalize, patients.columns[1:])]
     print(Part(header, patients.map("{:,}".format).to_numpy().tolist()).text())
-    print(f"\nWhat they will review, if {percent(prevalence)} of the patients are positive:\n")
+    print(
+        "\n"
+        f"What they will review, if {percent(prevalence)} of the patients are "
+        "positive:\n"
+    )
     rows = [
         [*(f"{n:,}" for n in sizes), f"{mean:.1%}", f"{low:.1%} to {high:.1%}"]
         for *sizes, mean, low, high in reviews.itertuples(index=False)
@@ -38,7 +43,9 @@ def plan(
     header = ["Positives", "Negatives", "Cohort", "Reviewed", "10th to 90th percentile"]
     print(Part(header, rows).text())
     print(
-        f"\nThe reviews assume normal scores of equal spread, with an AUROC of {auroc:g}. The "
-        f"positives and negatives are held back from training, and are {percent(HELD_BACK)} of the "
-        f"cohort. A cohort of that size{where} gives those positives in nine studies of ten."
+        "\n"
+        "The reviews assume normal scores of equal spread, with an AUROC of "
+        f"{auroc:g}. The positives and negatives are held back from training, and are "
+        f"{percent(HELD_BACK)} of the cohort. A cohort of that size{where} gives those "
+        "positives in nine studies of ten."
     )

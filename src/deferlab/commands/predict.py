@@ -33,5 +33,11 @@ def predict(
 
     made = model.make_list(table, cutoffs, accept=accept, audit=audit, reasons=reasons)
     named = write_list(table, made.columns, out, by=by)
-    summary = f"The model {model.id} of {model.name} scored {len(table.cells):,} patients."
-    conclude([*table.notes, *named, summary, *made.lines], made.warnings, f"The list is {out}")
+    summary = (
+        f"The model {model.id} of {model.name} scored {len(table.cells):,} patients."
+    )
+    conclude(
+        [*table.notes, *named, summary, *made.lines],
+        made.warnings,
+        f"The list is {out}",
+    )

@@ -18,7 +18,12 @@ from deferlab.triage.quota_lists import Quota, decide_by_quota
 
 
 def by_cutoffs(
-    source: InputFile, column: str | None, *, cutoffs_file: Path, audit: float | None, out: Path
+    source: InputFile,
+    column: str | None,
+    *,
+    cutoffs_file: Path,
+    audit: float | None,
+    out: Path,
 ) -> None:
     """Write a list that clears, flags or reviews each patient in `source`."""
     check_outputs([out], source.file, cutoffs_file)
@@ -50,7 +55,9 @@ def by_quota(
     seed: int,
     out: Path,
 ) -> None:
-    """Write a list that defers a `rate`, or a `capacity`, of the patients in `source`."""
+    """Write a list that defers a `rate`, or a `capacity`, of the patients in
+    `source`.
+    """
     if tau is None:
         raise InputError("give the decision threshold as --tau, or else give --cutoffs")
     if (rate is None) == (capacity is None):
@@ -66,4 +73,6 @@ def by_quota(
     table = source.read(column)
     decided = decide_by_quota(table, column, quota)
     named = write_list(table, decided.columns, out, numeric=[column])
-    conclude([*table.notes, *named, *decided.lines], decided.warnings, f"The list is {out}")
+    conclude(
+        [*table.notes, *named, *decided.lines], decided.warnings, f"The list is {out}"
+    )

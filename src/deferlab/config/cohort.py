@@ -5,12 +5,26 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    TypeAdapter,
+    model_validator,
+)
 from pydantic.json_schema import SkipJsonSchema
 
 from deferlab.config import types
 from deferlab.config.neural import Widths
-from deferlab.config.types import NUMBER, WHOLE, ConfigSection, Count, Distinct, Share, Text
+from deferlab.config.types import (
+    NUMBER,
+    WHOLE,
+    ConfigSection,
+    Count,
+    Distinct,
+    Share,
+    Text,
+)
 
 HELD_BACK = 0.33
 _FOR_ALL = TypeAdapter(types.Codes)
@@ -22,7 +36,10 @@ def _missing_codes(value: Any) -> Any:
 
 
 MissingCodes = Annotated[
-    Any, PlainValidator(_missing_codes, json_schema_input_type=types.Codes | dict[str, types.Codes])
+    Any,
+    PlainValidator(
+        _missing_codes, json_schema_input_type=types.Codes | dict[str, types.Codes]
+    ),
 ]
 
 
@@ -39,7 +56,9 @@ class Adni(ConfigSection):
 
 
 class External(ConfigSection):
-    """Rows that no training sees: a second file, or the rows with some values in a column."""
+    """Rows that no training sees: a second file, or the rows with some values in a
+    column.
+    """
 
     file: Text | None = None
     sheet: Text | None = None
@@ -57,7 +76,9 @@ class External(ConfigSection):
 
 
 class Limits(ConfigSection):
-    """What the fitted model's cut-offs must keep, and the share held back to set them."""
+    """What the fitted model's cut-offs must keep, and the share held back to set
+    them.
+    """
 
     missed: Share | None = None
     false_alarm: Share | None = None
@@ -82,7 +103,10 @@ class ImageFiles(ConfigSection):
 
 
 class Head(ConfigSection):
-    """A network in place of the ensemble. Its other settings are those of `neural.retina`."""
+    """A network in place of the ensemble.
+
+    Its other settings are those of `neural.retina`.
+    """
 
     posterior: Literal["dropout", "low_rank", "ensemble"] = "dropout"
     hidden: Widths | None = None
@@ -144,7 +168,8 @@ class Cohort(ConfigSection):
         BeforeValidator(_file_or_keys, json_schema_input_type=str | External | None),
     ] = None
 
-    # Set by an archive from a release with fewer checks, whose rows must be read as they were.
+    # Set by an archive from a release with fewer checks, whose rows must be read as
+    # they were.
     from_earlier_archive: SkipJsonSchema[bool] = False
 
     @model_validator(mode="after")
@@ -157,30 +182,50 @@ class Cohort(ConfigSection):
         if self.competing and not self.time:
             raise ValueError("`competing` needs the keys time, event and horizon")
         if len(self.horizon) > 1 and not self.is_studied_by_class:
-            raise ValueError("several horizons make several classes, so `critical` is needed too")
-        unused = self._given("tau", "positive", "negative") if self.outcome else self._given("tau")
+            raise ValueError(
+                "several horizons make several classes, so `critical` is needed too"
+            )
+        unused = (
+            self._given("tau", "positive", "negative")
+            if self.outcome
+            else self._given("tau")
+        )
         unused += self._given("limits", "by")
         if self.critical and unused:
-            raise ValueError(f"`critical` keeps every class, so it cannot go with `{unused[0]}`")
+            raise ValueError(
+                f"`critical` keeps every class, so it cannot go with `{unused[0]}`"
+            )
         if self.network and (unused := self._given("tau", "limits", "by")):
-            raise ValueError(f"`network` makes the per-class page, which has no `{unused[0]}`")
-        if both := set(map(str.casefold, self.keep)) & set(map(str.casefold, self.drop)):
+            raise ValueError(
+                f"`network` makes the per-class page, which has no `{unused[0]}`"
+            )
+        if both := set(map(str.casefold, self.keep)) & set(
+            map(str.casefold, self.drop)
+        ):
             raise ValueError(f"{both.pop()!r} is under both `keep` and `drop`")
         if self.images and self.limits:
             raise ValueError("`limits` needs a fitted model, and `images` has none")
-        if self.external and not self.network and (other := self._given("critical", "images")):
+        if (
+            self.external
+            and not self.network
+            and (other := self._given("critical", "images"))
+        ):
             raise ValueError(f"with `{other[0]}`, `external` needs `network` too")
         return self
 
     @property
     def is_studied_by_class(self) -> bool:
-        """Whether it gets the analysis of Toure and Stephens, in place of the binary study."""
+        """Whether it gets the analysis of Toure and Stephens, in place of the binary
+        study.
+        """
         return bool(self.critical or self.network)
 
     @property
     def keeps_every_class(self) -> bool:
         """Whether each value of its `outcome` is a class of its own."""
-        return self.is_studied_by_class and not self._given("time", "positive", "negative")
+        return self.is_studied_by_class and not self._given(
+            "time", "positive", "negative"
+        )
 
     @property
     def stem(self) -> str:
@@ -194,21 +239,35 @@ class Cohort(ConfigSection):
 
     @property
     def definition(self) -> dict[str, Any]:
-        """The keys that are set, as a job is given them and as an archive stores them."""
+        """The keys that are set, as a job is given them and as an archive stores
+        them.
+        """
         # An archive's cohort that lacks this key is of an earlier release.
-        return self.model_dump(exclude_defaults=True) | {"censored": self.censored or "draw"}
+        return self.model_dump(exclude_defaults=True) | {
+            "censored": self.censored or "draw"
+        }
 
     @classmethod
     def from_archive(cls, definition: Mapping[str, Any]) -> Self:
-        """Read the definition that an archive stores. Earlier releases dropped the censored."""
+        """Read the definition that an archive stores.
+
+        Earlier releases dropped the censored.
+        """
         earlier = {"censored": "drop", "from_earlier_archive": True}
-        return cls.model_validate({**definition, **({} if "censored" in definition else earlier)})
+        return cls.model_validate(
+            {**definition, **({} if "censored" in definition else earlier)}
+        )
 
     @property
     def files(self) -> list[str]:
         """The files that hold the cohort."""
         if self.adni:
-            return [self.adni.export, self.adni.dxsum, self.adni.ptdemog, self.adni.adas]
+            return [
+                self.adni.export,
+                self.adni.dxsum,
+                self.adni.ptdemog,
+                self.adni.adas,
+            ]
         return [self.file] if self.file else []
 
     @property

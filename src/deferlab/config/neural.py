@@ -1,4 +1,6 @@
-"""The config's `neural` section: the image files, the networks and their experiments."""
+"""The config's `neural` section: the image files, the networks and their
+experiments.
+"""
 
 from typing import Annotated, NamedTuple
 
@@ -11,7 +13,9 @@ Widths = Annotated[list[Count], Field(min_length=1)]
 
 
 class Backbone(NamedTuple):
-    """A pretrained network that turns images into features, and where its weights are."""
+    """A pretrained network that turns images into features, and where its weights
+    are.
+    """
 
     label: str
     n_features: int
@@ -114,7 +118,9 @@ class Neural(ConfigSection):
     @classmethod
     def _has_an_interval_or_is_left_out(cls, network: Network) -> Network:
         if network.seeds == 1:
-            raise ValueError("seeds must be at least 2, or 0 to leave the experiment out")
+            raise ValueError(
+                "seeds must be at least 2, or 0 to leave the experiment out"
+            )
         return network
 
     @property

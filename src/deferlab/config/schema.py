@@ -49,8 +49,12 @@ class Distribution(ConfigSection):
     """What a setting is drawn from. A range stops short of its upper bound."""
 
     range: Annotated[list[types.Whole], Field(min_length=2, max_length=3)] | None = None
-    uniform: Annotated[list[types.Number], Field(min_length=2, max_length=2)] | None = None
-    loguniform: Annotated[list[types.Positive], Field(min_length=2, max_length=2)] | None = None
+    uniform: Annotated[list[types.Number], Field(min_length=2, max_length=2)] | None = (
+        None
+    )
+    loguniform: (
+        Annotated[list[types.Positive], Field(min_length=2, max_length=2)] | None
+    ) = None
 
     @model_validator(mode="after")
     def _has_values(self) -> Self:
@@ -77,7 +81,11 @@ def _choice(value: Any) -> Any:
         return [_choice(item) for item in value]
     if not isinstance(value, str | int | float | None):
         raise ValueError(f"{value!r} is not a number, a word or a list")
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else from_text(value)
+    return (
+        str(value)
+        if isinstance(value, float) and not math.isfinite(value)
+        else from_text(value)
+    )
 
 
 _Setting = Distribution | list[Any] | str | float | bool | None
@@ -164,7 +172,9 @@ class Config(ConfigSection):
     round_probabilities: Annotated[Count | None, NUMBER]
     methods: list[AddedMethod]
     reference: types.Name
-    rates: Annotated[Distinct[Annotated[float, Field(ge=0, le=1), NUMBER]], Field(min_length=2)]
+    rates: Annotated[
+        Distinct[Annotated[float, Field(ge=0, le=1), NUMBER]], Field(min_length=2)
+    ]
     headline_rate: Share
     resamples: Annotated[int, Field(ge=1, le=MAX_RESAMPLES), WHOLE]
     bootstrap_seed: types.Seed
@@ -191,7 +201,9 @@ class Config(ConfigSection):
             # Snakemake warns of every path that starts with "./".
             path = Path(self.results).expanduser()
             return str(path if path.parts else path.absolute())
-        return f"results/{self.preset}" + ("-archive" if self.predictions == "archive" else "")
+        return f"results/{self.preset}" + (
+            "-archive" if self.predictions == "archive" else ""
+        )
 
     def training(self) -> dict[str, Any]:
         """Give the keys that decide what the members predict."""
@@ -202,7 +214,11 @@ class Config(ConfigSection):
         return self.model_dump(include=keys) | {
             "models": models,
             "spaces": {model: self.spaces.get(model, {}) for model in models},
-            "learners": {model: self.learners[model] for model in models if model in self.learners},
+            "learners": {
+                model: self.learners[model]
+                for model in models
+                if model in self.learners
+            },
         }
 
 
@@ -224,6 +240,9 @@ def json_schema() -> dict[str, Any]:
         Dense,
         Verify,
     )
-    for section in (schema, *(schema["$defs"][each.__name__] for each in with_defaults)):
+    for section in (
+        schema,
+        *(schema["$defs"][each.__name__] for each in with_defaults),
+    ):
         del section["required"]
     return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | schema

@@ -1,7 +1,8 @@
 """The types of the config's values.
 
-YAML reads `1e-3` as text, and `--config` does so with everything inside brackets. So a key that
-holds a number takes one from text, while a name or a label stays text: `007` is not 7.
+YAML reads `1e-3` as text, and `--config` does so with everything inside brackets. So a
+key that holds a number takes one from text, while a name or a label stays text: `007`
+is not 7.
 """
 
 import re
@@ -10,7 +11,14 @@ from datetime import date
 from functools import partial
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+)
 
 from deferlab.checks import share
 
@@ -19,9 +27,13 @@ _WORDS = {"true": True, "false": False, "null": None}
 
 
 class ConfigSection(BaseModel):
-    """A map of the config, which refuses an unknown key and a value of the wrong type."""
+    """A map of the config, which refuses an unknown key and a value of the wrong
+    type.
+    """
 
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, strict=True, allow_inf_nan=False
+    )
 
 
 def from_text(value: Any) -> Any:
@@ -35,7 +47,11 @@ def from_text(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     if _NUMBER.fullmatch(value):
-        return int(value) if value.lstrip("+-").replace("_", "").isdigit() else float(value)
+        return (
+            int(value)
+            if value.lstrip("+-").replace("_", "").isdigit()
+            else float(value)
+        )
     return _WORDS.get(value.lower(), value)
 
 
@@ -71,7 +87,9 @@ def _as_words(value: Any) -> Any:
 
 
 def _distinct(values: Sequence[Any]) -> Sequence[Any]:
-    if repeated := [value for place, value in enumerate(values) if value in values[:place]]:
+    if repeated := [
+        value for place, value in enumerate(values) if value in values[:place]
+    ]:
         raise ValueError(f"{repeated[0]!r} is listed twice")
     return values
 
@@ -94,14 +112,20 @@ Several = Annotated[int, Field(ge=2), WHOLE]
 Seed = Annotated[int, Field(ge=0, lt=2**32), WHOLE]
 Number = Annotated[float, NUMBER]
 Positive = Annotated[float, Field(gt=0), NUMBER]
-Share = Annotated[float, Field(gt=0, lt=1), AfterValidator(partial(share, name="it")), NUMBER]
+Share = Annotated[
+    float, Field(gt=0, lt=1), AfterValidator(partial(share, name="it")), NUMBER
+]
 Flag = Annotated[bool, BeforeValidator(from_text)]
 
 Prose = Annotated[str, BeforeValidator(_text)]
 Text = Annotated[str, Field(min_length=1), BeforeValidator(_text)]
-Name = Annotated[Text, _matching(r"[A-Za-z0-9][A-Za-z0-9_-]*", "a name of letters, digits and _")]
+Name = Annotated[
+    Text, _matching(r"[A-Za-z0-9][A-Za-z0-9_-]*", "a name of letters, digits and _")
+]
 Folder = Annotated[Text, _matching(r"[^{}]+", "a path without braces")]
-Reference = Annotated[Text, _matching(r"\w[\w.]*:\w[\w.]*", "of the form 'module:name'")]
+Reference = Annotated[
+    Text, _matching(r"\w[\w.]*:\w[\w.]*", "of the form 'module:name'")
+]
 
 Item = TypeVar("Item")
 Distinct = Annotated[list[Item], Field(min_length=1), AfterValidator(_distinct)]
@@ -110,15 +134,18 @@ _Scalar = str | float | bool
 Label = Annotated[str | bool, PlainValidator(_label, json_schema_input_type=_Scalar)]
 # One label needs no brackets, and neither does one column or one horizon.
 Codes = Annotated[
-    list[Label], BeforeValidator(_as_list, json_schema_input_type=_Scalar | list[_Scalar])
+    list[Label],
+    BeforeValidator(_as_list, json_schema_input_type=_Scalar | list[_Scalar]),
 ]
 Labels = Annotated[Codes, Field(min_length=1)]
 ColumnNames = Annotated[
     list[Text], BeforeValidator(_as_list, json_schema_input_type=str | list[str])
 ]
 Horizons = Annotated[
-    Distinct[Positive], BeforeValidator(_as_list, json_schema_input_type=float | list[float])
+    Distinct[Positive],
+    BeforeValidator(_as_list, json_schema_input_type=float | list[float]),
 ]
 Words = Annotated[
-    list[Text], BeforeValidator(_as_words, json_schema_input_type=str | int | list[str | int])
+    list[Text],
+    BeforeValidator(_as_words, json_schema_input_type=str | int | list[str | int]),
 ]

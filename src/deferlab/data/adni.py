@@ -1,4 +1,6 @@
-"""An ADNI cohort after the paper's Appendix A: conversion from MCI to dementia within 36 months."""
+"""An ADNI cohort after the paper's Appendix A: conversion from MCI to dementia within
+36 months.
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -10,7 +12,11 @@ from deferlab.errors import InputError, listing
 from deferlab.files.reading import read_table
 from deferlab.files.table import Table
 
-COLUMNS = {"id": "PTID", "outcome": "converted", "categorical": ["Gender", "APOE4 count"]}
+COLUMNS = {
+    "id": "PTID",
+    "outcome": "converted",
+    "categorical": ["Gender", "APOE4 count"],
+}
 
 HORIZON = 36
 NORMAL = 1
@@ -38,15 +44,23 @@ def conversion_table(exports: Adni, encoding: str | None = None) -> Table:
     The table's notes count every exclusion. A value that ADNI does not use is refused.
     """
     notes: list[str] = []
-    read = partial(_read, visit_column=exports.visit_column, encoding=encoding, notes=notes)
+    read = partial(
+        _read, visit_column=exports.visit_column, encoding=encoding, notes=notes
+    )
     diagnoses = read(exports.dxsum, "PTID", "VISCODE", ["DIAGNOSIS"])
-    course = partial(_course, follow_up=exports.follow_up, keep_reverters=exports.keep_reverters)
+    course = partial(
+        _course, follow_up=exports.follow_up, keep_reverters=exports.keep_reverters
+    )
     by_subject = diagnoses.groupby("subject")
-    courses = pd.Series({subject: course(visits) for subject, visits in by_subject}, dtype="str")
+    courses = pd.Series(
+        {subject: course(visits) for subject, visits in by_subject}, dtype="str"
+    )
     scores = read(exports.export, "subject_id", "visit", [*_SCORES, "GENOTYPE"])
     strangers = pd.Index(scores["subject"].unique()).difference(courses.index)
     courses = pd.concat([courses, pd.Series("no diagnosis at month 0", strangers)])
-    for reason, count in courses[~courses.isin(_LABELS)].value_counts().sort_index().items():
+    for reason, count in (
+        courses[~courses.isin(_LABELS)].value_counts().sort_index().items()
+    ):
         notes.append(f"Excluded, {reason}: {count}.")
 
     label = courses[courses.isin(_LABELS)].map(_LABELS)
@@ -62,7 +76,11 @@ def conversion_table(exports: Adni, encoding: str | None = None) -> Table:
             notes.append(f"Subjects with no month 0 values in {path}: {n_absent}.")
     cells = pd.concat(baselines, axis=1)
     cells["PTGENDER"] = cells["PTGENDER"].map({1: "male", 2: "female"})
-    names = {"PTEDUCAT": "Education (years)", "PTGENDER": "Gender", "TOTAL13": "ADAS-Cog 13"}
+    names = {
+        "PTEDUCAT": "Education (years)",
+        "PTGENDER": "Gender",
+        "TOTAL13": "ADAS-Cog 13",
+    }
     cells = cells.rename(columns=_SCORES | names | {"GENOTYPE": "APOE4 count"})
     cells = cells.assign(converted=label).rename_axis("PTID").reset_index()
     return Table("the ADNI cohort", cells, notes=tuple(notes))
@@ -81,24 +99,36 @@ def _read(
     """Subject, month and the columns, in order of time, with `bl` ahead of `sc`."""
     table = read_table(path, [subject, *columns], _MAX_ROWS, encoding=encoding)
     notes += table.notes
-    if "DIAGNOSIS" in columns and (n := (table.keys("DIAGNOSIS") == str(NO_DIAGNOSIS)).sum()):
-        notes.append(f"Visits with DIAGNOSIS {NO_DIAGNOSIS}, which was taken as missing: {n}.")
+    if "DIAGNOSIS" in columns and (
+        n := (table.keys("DIAGNOSIS") == str(NO_DIAGNOSIS)).sum()
+    ):
+        notes.append(
+            f"Visits with DIAGNOSIS {NO_DIAGNOSIS}, which was taken as missing: {n}."
+        )
     values = {name: _values(table, name) for name in columns}
     visits = pd.DataFrame({"subject": table.required(subject).str.upper(), **values})
     if visit == "VISCODE" and visit_column != "VISCODE2":
         table.find(visit_column)
-    visit = next((name for name in (visit_column, visit or "VISCODE") if table.has(name)), visit)
+    visit = next(
+        (name for name in (visit_column, visit or "VISCODE") if table.has(name)), visit
+    )
     if visit is None:
         # Without visits, a subject's later rows may be later in time.
         return visits.drop_duplicates("subject").assign(month=0)
 
     code = table.text(visit).str.lower().fillna("blank")
-    month = code.replace({"sc": "m0", "bl": "m0"}).str.extract(r"^m([0-9]+)$")[0].astype(float)
+    month = (
+        code.replace({"sc": "m0", "bl": "m0"})
+        .str.extract(r"^m([0-9]+)$")[0]
+        .astype(float)
+    )
     if month.isna().all():
         codes = listing(code.unique())
         raise InputError(f"{path}, column {visit!r}: no code is sc, bl or mNN: {codes}")
     if month.isna().any():
-        others = ", ".join(f"{c} ({n})" for c, n in code[month.isna()].value_counts().items())
+        others = ", ".join(
+            f"{c} ({n})" for c, n in code[month.isna()].value_counts().items()
+        )
         notes.append(f"Rows of {path} with other visit codes were not used: {others}.")
     visits = visits.assign(month=month, code=code).dropna(subset="month")
     return visits.sort_values(["month", "code"], kind="stable").drop(columns="code")
@@ -110,12 +140,16 @@ def _values(table: Table, name: str) -> pd.Series:
         values = text.str.count("4")
         valid = text.str.fullmatch("[234] ?/ ?[234]")
     else:
-        values = table.numbers(name, (*_MISSING, NO_DIAGNOSIS) if name == "DIAGNOSIS" else _MISSING)
+        values = table.numbers(
+            name, (*_MISSING, NO_DIAGNOSIS) if name == "DIAGNOSIS" else _MISSING
+        )
         allowed = {"DIAGNOSIS": (NORMAL, MCI, DEMENTIA), "PTGENDER": (1, 2)}.get(name)
         valid = values.isin(allowed) if allowed else values >= 0
     if (wrong := values.notna() & ~valid).any():
         row = wrong.idxmax()
-        raise table.error(row, name, f"{table.text(name)[row]!r} is not one of ADNI's values")
+        raise table.error(
+            row, name, f"{table.text(name)[row]!r} is not one of ADNI's values"
+        )
     return values
 
 
@@ -124,7 +158,9 @@ def _at_month_0(visits: pd.DataFrame) -> pd.DataFrame:
 
 
 def _course(visits: pd.DataFrame, follow_up: int, keep_reverters: bool) -> str:
-    """Say whether a subject converted or stayed stable, or else why they are excluded."""
+    """Say whether a subject converted or stayed stable, or else why they are
+    excluded.
+    """
     visits = visits.dropna(subset="DIAGNOSIS")
     month = visits["month"]
     diagnosis = visits["DIAGNOSIS"]
@@ -140,7 +176,8 @@ def _course(visits: pd.DataFrame, follow_up: int, keep_reverters: bool) -> str:
     late = diagnosis[month >= follow_up]
     if late.empty:
         return f"followed for less than {follow_up} months"
-    # After a gap that spans the horizon, a change of diagnosis may have come on either side of it.
+    # After a gap that spans the horizon, a change of diagnosis may have come on either
+    # side of it.
     if late.iloc[0] == DEMENTIA or (late.iloc[0] == NORMAL and not keep_reverters):
         return f"diagnosis at month {HORIZON} unknown"
     return _STABLE

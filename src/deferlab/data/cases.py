@@ -1,4 +1,6 @@
-"""Who is in a cohort: the rows with a known outcome, for development or for external validation."""
+"""Who is in a cohort: the rows with a known outcome, for development or for external
+validation.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -46,7 +48,9 @@ def development_cases(table: Table, entry: Cohort) -> Cases:
         _outcome(table, entry)
     is_external = _is_external(table, entry.external.column, entry.external.values)
     source = f"{table.source} (without its external rows)"
-    return _cases(replace(table, source=source, cells=table.cells[~is_external]), entry, is_part)
+    return _cases(
+        replace(table, source=source, cells=table.cells[~is_external]), entry, is_part
+    )
 
 
 def external_cases(table: Table, entry: Cohort, second: Table | None = None) -> Cases:
@@ -55,26 +59,42 @@ def external_cases(table: Table, entry: Cohort, second: Table | None = None) -> 
     `second` is that file's table, if it is at hand already.
     """
     is_in_a_column = bool(entry.external and entry.external.column)
-    other = second if second and not is_in_a_column else external_table(table, entry, entry.roles)
+    other = (
+        second
+        if second and not is_in_a_column
+        else external_table(table, entry, entry.roles)
+    )
     _check_labels(table, other, entry)
     return _cases(other, entry, is_part=True)
 
 
 def external_table(table: Table, entry: Cohort, expected: Sequence[str]) -> Table:
-    """Give the external rows. A second file's header is the row that names the `expected`."""
+    """Give the external rows. A second file's header is the row that names the
+    `expected`.
+    """
     external = entry.external
     assert external is not None
     if external.column:
         rows = table.cells[_is_external(table, external.column, external.values)]
-        return replace(table, source=f"{table.source} (external rows)", cells=rows, notes=())
+        return replace(
+            table, source=f"{table.source} (external rows)", cells=rows, notes=()
+        )
     encoding = external.encoding or entry.encoding
     return read_table(
-        str(external.file), expected, max_rows=MAX_ROWS, sheet=external.sheet, encoding=encoding
+        str(external.file),
+        expected,
+        max_rows=MAX_ROWS,
+        sheet=external.sheet,
+        encoding=encoding,
     )
 
 
-def followed_to_the_horizon(cases: Cases, features: pd.DataFrame, entry: Cohort) -> Cases:
-    """Narrow cases that still include the censored to a fair sample. Others are left whole.
+def followed_to_the_horizon(
+    cases: Cases, features: pd.DataFrame, entry: Cohort
+) -> Cases:
+    """Narrow cases that still include the censored to a fair sample.
+
+    Others are left whole.
 
     Raises `FollowUpError` if their follow-up can give none that has every class.
     """
@@ -82,7 +102,11 @@ def followed_to_the_horizon(cases: Cases, features: pd.DataFrame, entry: Cohort)
     if not (follow_up := cases.outcome.follow_up):
         return cases
     tested = features.reset_index(drop=True)
-    if entry.limits and entry.limits.by and not Table("", features).has(entry.limits.by):
+    if (
+        entry.limits
+        and entry.limits.by
+        and not Table("", features).has(entry.limits.by)
+    ):
         tested[entry.limits.by] = next(iter(cases.subgroups.values()))
     others = {"id": table.keys(entry.id).to_numpy()} if entry.id else cases.subgroups
     try:
@@ -116,14 +140,21 @@ def _check_labels(cohort: Table, external: Table, entry: Cohort) -> None:
     column = str(entry.outcome or entry.event)
     own_rows = [] if entry.external_files else external.cells.index
     seen = set(cohort.keys(column).drop(own_rows).dropna())
-    known = seen | set(map(label_key, [*entry.positive, *entry.negative, *entry.competing]))
+    known = seen | set(
+        map(label_key, [*entry.positive, *entry.negative, *entry.competing])
+    )
     if known <= outcomes.TRUTH.keys():
         known = set(outcomes.TRUTH)
     labels = external.keys(column, missing_codes(entry, external, column)).dropna()
     if absent := known - {*seen, *labels, *outcomes.TRUTH}:
-        raise InputError(f"neither {cohort.source} nor its external rows have {listing(absent)}")
+        raise InputError(
+            f"neither {cohort.source} nor its external rows have {listing(absent)}"
+        )
     if (is_new := ~labels.isin(known)).any():
-        cause = f"development has no {labels[is_new].iloc[0]!r}, only {listing(sorted(seen))}"
+        cause = (
+            f"development has no {labels[is_new].iloc[0]!r}, only "
+            f"{listing(sorted(seen))}"
+        )
         advice = "correct it, or list it under `positive` or `negative`"
         raise external.error(is_new.idxmax(), column, f"{cause}; {advice}")
 
@@ -147,7 +178,9 @@ def _is_external(table: Table, column: str, values: list[Any]) -> pd.Series:
         hint = suggestion(absent[0], held)
         raise InputError(f"{place} has no {absent[0]!r}{hint}, only {listing(held)}")
     if cells.isin(wanted).all():
-        raise InputError(f"{place}: every row is external, which leaves none to train on")
+        raise InputError(
+            f"{place}: every row is external, which leaves none to train on"
+        )
     return cells.isin(wanted)
 
 
@@ -161,13 +194,17 @@ def _cases(table: Table, entry: Cohort, is_part: bool = False) -> Cases:
         missing = missing_codes(entry, table, name)
         subgroups[subgroup_name(name)] = included.subgroups(name, missing)
     groups = included.groups(entry.group) if entry.group else None
-    return Cases(included, outcome, ids=_ids(included, entry), groups=groups, subgroups=subgroups)
+    return Cases(
+        included, outcome, ids=_ids(included, entry), groups=groups, subgroups=subgroups
+    )
 
 
 def _check_classes(table: Table, outcome: Outcome) -> None:
     counts = np.bincount(outcome.label, minlength=len(outcome.classes))
     if len(counts) > MAX_CLASSES or len(counts) < 2 or not counts.all():
-        held = listing(f"{name}: {n}" for name, n in zip(outcome.classes, counts, strict=True))
+        held = listing(
+            f"{name}: {n}" for name, n in zip(outcome.classes, counts, strict=True)
+        )
         needs = f"needs 2 to {MAX_CLASSES} classes with cases"
         raise InputError(f"{table.source} {needs}, and has {held}")
 

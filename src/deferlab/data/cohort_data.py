@@ -1,4 +1,6 @@
-"""All that a model is made from: a cohort's rows for development, and any that test it."""
+"""All that a model is made from: a cohort's rows for development, and any that
+test it.
+"""
 
 from dataclasses import dataclass
 from typing import Self
@@ -7,7 +9,12 @@ import numpy as np
 
 from deferlab.checks import Flags
 from deferlab.config.cohort import Cohort
-from deferlab.data.cases import Cases, development_cases, external_cases, followed_to_the_horizon
+from deferlab.data.cases import (
+    Cases,
+    development_cases,
+    external_cases,
+    followed_to_the_horizon,
+)
 from deferlab.data.cohorts import feature_schema, from_table, read_source
 from deferlab.data.dataset import Dataset
 from deferlab.data.feature_schema import as_frame, read_features
@@ -41,7 +48,10 @@ class CohortData:
 
     @classmethod
     def of(cls, table: Table, entry: Cohort, second: Table | None = None) -> Self:
-        """Make it from the cohort's table. `second` stands for a file of external rows."""
+        """Make it from the cohort's table.
+
+        `second` stands for a file of external rows.
+        """
         dataset = from_table(table, entry)
         # A network's external rows test no model: see `shifted_rows`.
         if not entry.external or entry.network:
@@ -55,7 +65,9 @@ class CohortData:
         except FollowUpError as error:
             return cls(entry, dataset, why_untested=str(error))
         if cases.outcome.censoring and cases.outcome.censoring.bias:
-            return cls(entry, dataset, why_untested=f"their {cases.outcome.censoring.bias}")
+            return cls(
+                entry, dataset, why_untested=f"their {cases.outcome.censoring.bias}"
+            )
         has_shared_id = np.zeros(len(cases.ids), bool)
         if patient := entry.group or entry.id:
             developed = development_cases(table, entry).table.keys(patient)
@@ -67,11 +79,13 @@ class CohortData:
         """What the user should know of these rows before relying on a model of them."""
         found = list(self.dataset.warnings)
         if self.why_untested:
-            found.append(f"The external rows cannot test the model: {self.why_untested}.")
+            found.append(
+                f"The external rows cannot test the model: {self.why_untested}."
+            )
         if self.external and (n_shared := self.external.has_shared_id.sum()):
             found.append(
-                f"In {n_shared:,} of the external rows, the {self.entry.group or self.entry.id} is "
-                "also in the development rows. If those are the same patients, the validation is "
-                "not external."
+                f"In {n_shared:,} of the external rows, the "
+                f"{self.entry.group or self.entry.id} is also in the development rows. "
+                "If those are the same patients, the validation is not external."
             )
         return found

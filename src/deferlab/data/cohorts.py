@@ -1,4 +1,7 @@
-"""A cohort's config entry, built into a data set. Ours and a user's take this one route."""
+"""A cohort's config entry, built into a data set.
+
+Ours and a user's take this one route.
+"""
 
 from dataclasses import replace
 from functools import partial
@@ -56,10 +59,16 @@ def from_survset(table: Table, factors: list[str], entry: Cohort) -> Dataset:
 def from_table(table: Table, entry: Cohort) -> Dataset:
     """Build the data set of a cohort's development rows.
 
-    A table is refused if a column does not fit its role, if it has too many columns, or if it repeats patients without a `group`.
+    A table is refused if a column does not fit its role, if it has too many columns, or
+    if it repeats patients without a `group`.
     """
-    # Before any cell is read. A few columns may yet go, as row numbers or as mostly missing.
-    _check_width(table, len(table.cells.columns) - len(entry.drop) - len(entry.roles), allowance=4)
+    # Before any cell is read. A few columns may yet go, as row numbers or as mostly
+    # missing.
+    _check_width(
+        table,
+        len(table.cells.columns) - len(entry.drop) - len(entry.roles),
+        allowance=4,
+    )
     for name in entry.missing if isinstance(entry.missing, dict) else []:
         table.find(name)
     cases = development_cases(table, entry)
@@ -77,9 +86,13 @@ def from_table(table: Table, entry: Cohort) -> Dataset:
         # The files stand in for the features, until `neural.cohorts` has read them.
         features = find_pictures(cases.table, entry.images)
         if not entry.from_earlier_archive:
-            refuse_identical(features["path"].tolist(), features["digest"], cases.groups)
+            refuse_identical(
+                features["path"].tolist(), features["digest"], cases.groups
+            )
         backbone = BACKBONES[entry.images.backbone].label
-        notes = [f"The features are a frozen {backbone}'s, of {entry.images.column} alone."]
+        notes = [
+            f"The features are a frozen {backbone}'s, of {entry.images.column} alone."
+        ]
     else:
         features, notes, percentages = _features(cases.table, entry)
         suspects = _unconfirmed_suspects(cases, features, entry)
@@ -112,7 +125,9 @@ def from_table(table: Table, entry: Cohort) -> Dataset:
 
 
 def refuse_copies(dataset: Dataset) -> None:
-    """Refuse a cohort in which rows were copied, since every result on it would flatter."""
+    """Refuse a cohort in which rows were copied, since every result on it would
+    flatter.
+    """
     if dataset.n_copies:
         raise InputError(_copies_found(dataset.n_copies, len(dataset.label)))
 
@@ -121,17 +136,25 @@ def refuse_unfit(dataset: Dataset) -> None:
     """Refuse a cohort from which no model should be deployed."""
     refuse_copies(dataset)
     if dataset.suspects:
-        raise InputError(f"no model of {dataset.name} is fitted: {' '.join(dataset.suspects)}")
+        raise InputError(
+            f"no model of {dataset.name} is fitted: {' '.join(dataset.suspects)}"
+        )
 
 
 def feature_schema(dataset: Dataset, entry: Cohort) -> list[Feature]:
-    """Give the data set's features, under the names that they have in the user's file."""
-    features = dataset.features.rename(columns={new: old for old, new in _RENAMED.items()})
+    """Give the data set's features, under the names that they have in the user's
+    file.
+    """
+    features = dataset.features.rename(
+        columns={new: old for old, new in _RENAMED.items()}
+    )
     headers = Table(entry.name, features)
     codes = partial(missing_codes, entry, headers)
     percentages = dataset.percentages
     return [
-        Feature.of(name, features[name], missing=codes(name), is_percent=name in percentages)
+        Feature.of(
+            name, features[name], missing=codes(name), is_percent=name in percentages
+        )
         for name in features
     ]
 
@@ -142,23 +165,34 @@ def group_column(dataset: Dataset, entry: Cohort) -> str | None:
 
 
 def read_source(entry: Cohort) -> tuple[Table, Cohort]:
-    """Give the cohort's table, and its entry with the keys that such a source implies."""
+    """Give the cohort's table, and its entry with the keys that such a source
+    implies.
+    """
     if entry.adni:
         table = adni.conversion_table(entry.adni, entry.encoding)
         return table, entry.model_copy(update=adni.COLUMNS)
     if entry.survset:
         return _survset_source(*survset.load(entry.survset), entry)
     return read_table(
-        str(entry.file), entry.roles, max_rows=MAX_ROWS, sheet=entry.sheet, encoding=entry.encoding
+        str(entry.file),
+        entry.roles,
+        max_rows=MAX_ROWS,
+        sheet=entry.sheet,
+        encoding=entry.encoding,
     ), entry
 
 
-def _survset_source(table: Table, factors: list[str], entry: Cohort) -> tuple[Table, Cohort]:
+def _survset_source(
+    table: Table, factors: list[str], entry: Cohort
+) -> tuple[Table, Cohort]:
     changes: dict[str, Any] = {"categorical": factors + entry.categorical}
     if table.has(_SURVSET_PATIENT):
         changes["group"] = entry.group or _SURVSET_PATIENT
         changes["drop"] = [*entry.drop, _SURVSET_PATIENT]
-        note = f"A patient has several rows, which are kept together by {changes['group']}."
+        note = (
+            "A patient has several rows, which are kept together by "
+            f"{changes['group']}."
+        )
         table = replace(table, notes=(note,))
     return table, entry.model_copy(update=changes)
 
@@ -179,15 +213,25 @@ class _Features(NamedTuple):
 
 
 def _features(table: Table, entry: Cohort) -> _Features:
-    # The column that chooses the external rows has values there that training cannot have seen.
-    chooser = [entry.external.column] if entry.external and entry.external.column else []
+    # The column that chooses the external rows has values there that training cannot
+    # have seen.
+    chooser = (
+        [entry.external.column] if entry.external and entry.external.column else []
+    )
     with_a_role = entry.roles + entry.drop + chooser
     left_out = {header for name in with_a_role for header in table.find_all(name)}
     categorical = {table.find(name) for name in entry.categorical}
     names = [name for name in table.cells.columns if name not in left_out]
-    row_numbers = [name for name in names if name not in categorical and is_row_number(table, name)]
-    codes = {name: missing_codes(entry, table, name) for name in names if name not in row_numbers}
-    # These need not be written as text and read again, which would take most of the time.
+    row_numbers = [
+        name for name in names if name not in categorical and is_row_number(table, name)
+    ]
+    codes = {
+        name: missing_codes(entry, table, name)
+        for name in names
+        if name not in row_numbers
+    }
+    # These need not be written as text and read again, which would take most of the
+    # time.
     plain = {
         name
         for name in codes.keys() - categorical
@@ -196,11 +240,17 @@ def _features(table: Table, entry: Cohort) -> _Features:
         and not _is_one_or_blank(table.cells[name])
     }
     half = len(table.cells) / 2
-    columns = {name: table.numbers(name) for name in plain if table.cells[name].count() >= half}
+    columns = {
+        name: table.numbers(name) for name in plain if table.cells[name].count() >= half
+    }
     percentages = []
     tick_boxes = []
     for name in table.each([name for name in codes if name not in plain]):
-        ticks = None if entry.from_earlier_archive else as_tick_box(table, name, codes[name])
+        ticks = (
+            None
+            if entry.from_earlier_archive
+            else as_tick_box(table, name, codes[name])
+        )
         if ticks is not None:
             columns[name] = ticks
             tick_boxes.append(name)
@@ -219,12 +269,19 @@ def _features(table: Table, entry: Cohort) -> _Features:
     if sparse := [name for name in codes if name not in columns]:
         notes.append(f"Dropped as more than half missing: {', '.join(sparse)}.")
     if tick_boxes:
-        notes.append(f"A blank is a level of its own, as in a tick box: {', '.join(tick_boxes)}.")
-    notes += [f"{name} chooses the external rows, and so is not a feature." for name in chooser]
+        notes.append(
+            f"A blank is a level of its own, as in a tick box: {', '.join(tick_boxes)}."
+        )
+    notes += [
+        f"{name} chooses the external rows, and so is not a feature."
+        for name in chooser
+    ]
     if row_numbers:
         notes.append(f"Left out as the row number: {', '.join(row_numbers)}.")
     if n_missing := features.isna().to_numpy().sum():
-        notes.append(f"{n_missing} missing cells are filled within each fold, by median or mode.")
+        notes.append(
+            f"{n_missing} missing cells are filled within each fold, by median or mode."
+        )
     return _Features(features, notes, tuple(percentages))
 
 
@@ -232,7 +289,9 @@ def _is_one_or_blank(column: pd.Series) -> bool:
     return column.hasnans and bool((column.dropna() == 1).all())
 
 
-def _unconfirmed_suspects(cases: Cases, features: pd.DataFrame, entry: Cohort) -> list[str]:
+def _unconfirmed_suspects(
+    cases: Cases, features: pd.DataFrame, entry: Cohort
+) -> list[str]:
     confirmed = set(map(cases.table.find, entry.keep))
     found = suspect_features(features, cases.outcome.label)
     return [sentence for name, sentence in found.items() if name not in confirmed]
@@ -243,15 +302,17 @@ def _count_copies(cases: Cases, features: pd.DataFrame) -> int:
     patient = checks.groups(cases.groups, len(features))
     rows = pd.DataFrame({"row": row_hashes(features), "patient": patient})
     is_distinct = ~rows.duplicated().to_numpy()
-    return copied_rows(features[is_distinct], cases.outcome.label.to_numpy()[is_distinct])
+    return copied_rows(
+        features[is_distinct], cases.outcome.label.to_numpy()[is_distinct]
+    )
 
 
 def _copies_found(n_copies: int, n_rows: int) -> str:
     return (
-        f"{n_copies:,} of the {n_rows:,} rows are copies of others, which chance cannot explain. "
-        "A model would be tested on rows that it trained on, and look far better than it is. "
-        "Remove them, also if they were added to balance the classes, or name the column that "
-        "joins a patient's rows as `group`."
+        f"{n_copies:,} of the {n_rows:,} rows are copies of others, which chance "
+        "cannot explain. A model would be tested on rows that it trained on, and look "
+        "far better than it is. Remove them, also if they were added to balance the "
+        "classes, or name the column that joins a patient's rows as `group`."
     )
 
 
@@ -261,32 +322,42 @@ def _refuse_repeats(cases: Cases, features: pd.DataFrame, entry: Cohort) -> None
     label = cases.outcome.label.to_numpy()
     if entry.limits and (cause := repeats(table, label, features)):
         raise InputError(
-            f"{table.source}: {cause}. The limits would not hold if a patient both trained "
-            "the model and set its cut-offs, so remove the copies, or name the patient's column "
-            "as `group`"
+            f"{table.source}: {cause}. The limits would not hold if a patient both "
+            "trained the model and set its cut-offs, so remove the copies, or name the "
+            "patient's column as `group`"
         )
     if entry.from_earlier_archive:
         return
-    explained = {header for name in entry.drop + entry.keep for header in table.find_all(name)}
-    if cause := repeated_id(replace(table, cells=table.cells.drop(columns=explained)), label):
+    explained = {
+        header for name in entry.drop + entry.keep for header in table.find_all(name)
+    }
+    if cause := repeated_id(
+        replace(table, cells=table.cells.drop(columns=explained)), label
+    ):
         raise InputError(
-            f"{table.source}: {cause}. A model would be tested on patients whom it trained on, and "
-            "look far better than it is. Name the column as `group` or, if it does not name "
-            "patients, list it under `drop` or `keep`"
+            f"{table.source}: {cause}. A model would be tested on patients whom it "
+            "trained on, and look far better than it is. Name the column as `group` "
+            "or, if it does not name patients, list it under `drop` or `keep`"
         )
 
 
 def _check_width(table: Table, width: int, allowance: int = 0) -> None:
     if width > MAX_ENCODED_COLUMNS + allowance:
         raise InputError(
-            f"{table.source} has at least {width:,} columns after one-hot encoding, and the limit "
-            f"is {MAX_ENCODED_COLUMNS:,}: list some under `drop`"
+            f"{table.source} has at least {width:,} columns after one-hot encoding, "
+            f"and the limit is {MAX_ENCODED_COLUMNS:,}: list some under `drop`"
         )
 
 
 def _critical(table: Table, entry: Cohort, outcome: Outcome) -> tuple[int, ...]:
-    """Number the critical classes, which are labels or, with horizons, grades from 0."""
-    names = outcome.classes if entry.outcome else tuple(map(str, range(len(outcome.classes))))
+    """Number the critical classes, which are labels or, with horizons, grades
+    from 0.
+    """
+    names = (
+        outcome.classes
+        if entry.outcome
+        else tuple(map(str, range(len(outcome.classes))))
+    )
     keys = {label_key(label) for label in entry.critical}
     if not keys < set(map(label_key, names)):
         allowed = f"some, not all, of {listing(names)}"

@@ -14,7 +14,8 @@ from deferlab.files.outcomes import OutcomeDefinition
 from deferlab.follow_up.sample import Censoring
 from deferlab.storage import PathLike, read_parquet, stored_notes, write_parquet
 
-# A subgroup column is stored in the index under this prefix, since it may be a feature too.
+# A subgroup column is stored in the index under this prefix, since it may be a feature
+# too.
 _SUBGROUP = "by: "
 
 
@@ -22,9 +23,10 @@ _SUBGROUP = "by: "
 class Dataset:
     """Features and outcomes, one row per case.
 
-    `features` has float64 columns for numbers and `category` columns of text for the rest, with
-    NaN for missing values. Its index holds the IDs: the user's text, or else row numbers.
-    `label` counts from 0 into `classes`; of two classes, 1 is the positive one.
+    `features` has float64 columns for numbers and `category` columns of text for the
+    rest, with NaN for missing values. Its index holds the IDs: the user's text, or else
+    row numbers. `label` counts from 0 into `classes`; of two classes, 1 is the positive
+    one.
     """
 
     name: str
@@ -33,20 +35,23 @@ class Dataset:
     tau: float
     classes: tuple[str, ...] = ("negative", "positive")
     groups: Integers | None = None
-    # Sentences for the report: the outcome's definition, rows excluded, columns dropped.
+    # Sentences for the report: the outcome's definition, rows excluded, columns
+    # dropped.
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     # In a per-class study, the classes that must not be missed.
     critical: tuple[int, ...] = ()
     # Each case's level in the columns that results are reported by.
     subgroups: Mapping[str, NDArray[Any]] = field(default_factory=dict)
-    # With a horizon, the share of the cohort that was censored before it, and is not here.
+    # With a horizon, the share of the cohort that was censored before it, and is not
+    # here.
     censored: float | None = None
     # What was left out to make a fair sample, unless the censored were simply dropped.
     censoring: Censoring | None = None
     # The features that the file wrote with a % sign, and that are shares here.
     percentages: tuple[str, ...] = ()
-    # A sentence on each feature that no deployed model may go by, unless the user confirms it.
+    # A sentence on each feature that no deployed model may go by, unless the user
+    # confirms it.
     suspects: tuple[str, ...] = ()
     # How many rows are copies of another patient's.
     n_copies: int = 0
@@ -59,7 +64,9 @@ class Dataset:
         if self.groups is not None:
             table = table.set_index(pd.Index(self.groups, name="group"), append=True)
         for name, levels in self.subgroups.items():
-            table = table.set_index(pd.Index(levels, name=_SUBGROUP + name), append=True)
+            table = table.set_index(
+                pd.Index(levels, name=_SUBGROUP + name), append=True
+            )
         metadata = {
             "name": self.name,
             "tau": self.tau,
@@ -95,7 +102,8 @@ class Dataset:
             warnings=warnings,
             critical=tuple(stored["critical"]),
             subgroups={
-                name.removeprefix(_SUBGROUP): levels.to_numpy() for name, levels in index.items()
+                name.removeprefix(_SUBGROUP): levels.to_numpy()
+                for name, levels in index.items()
             },
             censored=stored.get("censored"),
             censoring=Censoring.from_record(stored.get("censoring")),
@@ -115,13 +123,21 @@ class Dataset:
         }
 
     def run_id(self, training: str) -> str:
-        """Hash the rows and the settings, which a run's model and pooled predictions share."""
-        rows = pd.util.hash_pandas_object(self.features.assign(label=self.label), index=False)
-        return hashlib.sha256(np.sort(rows).tobytes() + training.encode()).hexdigest()[:12]
+        """Hash the rows and the settings, which a run's model and pooled predictions
+        share.
+        """
+        rows = pd.util.hash_pandas_object(
+            self.features.assign(label=self.label), index=False
+        )
+        return hashlib.sha256(np.sort(rows).tobytes() + training.encode()).hexdigest()[
+            :12
+        ]
 
     def digest(self) -> str:
         """Hash all that training sees."""
-        digest = hashlib.sha256(pd.util.hash_pandas_object(self.features, index=False).to_numpy())
+        digest = hashlib.sha256(
+            pd.util.hash_pandas_object(self.features, index=False).to_numpy()
+        )
         for array in (self.label, self.groups):
             digest.update(b"" if array is None else array.astype("<i8").tobytes())
         return digest.hexdigest()

@@ -1,4 +1,6 @@
-"""What a fitted model expects of each column, so that a new file is read as the cohort was."""
+"""What a fitted model expects of each column, so that a new file is read as the cohort
+was.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -32,7 +34,10 @@ class Reading(NamedTuple):
 
 @dataclass(frozen=True)
 class Feature:
-    """A column of categories has `levels`. One of numbers has their range and spread."""
+    """A column of categories has `levels`.
+
+    One of numbers has their range and spread.
+    """
 
     name: str
     missing: Sequence[Any]
@@ -50,7 +55,9 @@ class Feature:
     mode: int | None = None
 
     @classmethod
-    def of(cls, name: str, column: pd.Series, missing: Sequence[Any], is_percent: bool) -> Self:
+    def of(
+        cls, name: str, column: pd.Series, missing: Sequence[Any], is_percent: bool
+    ) -> Self:
         """Describe one of the cohort's columns."""
         blanks = int(column.isna().sum())
         if column.dtype == "category":
@@ -76,12 +83,18 @@ class Feature:
         return self.low == self.high if self.levels is None else len(self.levels) == 1
 
     def quantile(self, share: float) -> float:
-        """Give the value under which this share of the cohort lay. It is one of `QUANTILES`."""
+        """Give the value under which this share of the cohort lay.
+
+        It is one of `QUANTILES`.
+        """
         return self.quantiles[QUANTILES.index(share)]
 
     @property
     def typical(self) -> float:
-        """The cohort's median or mode. If that is not stored, a blank, which the model fills."""
+        """The cohort's median or mode.
+
+        If that is not stored, a blank, which the model fills.
+        """
         if self.quantiles:
             return self.quantile(0.5)
         return np.nan if self.mode is None else self.mode
@@ -93,15 +106,24 @@ class Feature:
         return rng.integers(len(self.levels), size=n).astype(float)
 
     def read(self, table: Table) -> Floats:
-        """Read the column as numbers or as codes of levels. No cell depends on another."""
-        return self._numbers(table) if self.levels is None else self._codes(table, self.levels)
+        """Read the column as numbers or as codes of levels.
+
+        No cell depends on another.
+        """
+        return (
+            self._numbers(table)
+            if self.levels is None
+            else self._codes(table, self.levels)
+        )
 
     def is_unseen(self, values: Floats) -> Flags:
         """Mark the categories that the cohort did not have."""
         return (values == UNSEEN) & (self.levels is not None)
 
     def is_far(self, values: Floats) -> Flags:
-        """Mark the numbers that are a deviation outside the range, or under half its least."""
+        """Mark the numbers that are a deviation outside the range, or under half its
+        least.
+        """
         if self.levels is not None or self.is_constant:
             return np.zeros(len(values), bool)
         lowest = self.low - self.deviation
@@ -114,7 +136,9 @@ class Feature:
         return is_below | is_above
 
     def count_beyond(self, values: Floats, low: float, high: float) -> tuple[int, int]:
-        """Count the numbers below `low` and those above `high`, allowing for single precision."""
+        """Count the numbers below `low` and those above `high`, allowing for single
+        precision.
+        """
         room = _SINGLE_PRECISION * max(abs(self.low), abs(self.high))
         return int((values < low - room).sum()), int((values > high + room).sum())
 
@@ -128,13 +152,25 @@ class Feature:
 
     def _numbers(self, table: Table) -> Floats:
         text = table.text(self.name, self.missing)
-        if {self.low, *self.quantiles, self.high} == {0, 1} and (truth := _as_truth(text)):
+        if {self.low, *self.quantiles, self.high} == {0, 1} and (
+            truth := _as_truth(text)
+        ):
             return text.map(truth).to_numpy(float)
-        values = table.numbers(self.name, self.missing, "; the model takes a number here")
-        if self.high > 1 and not self.is_percent and (signed := text.str.endswith("%")).any():
+        values = table.numbers(
+            self.name, self.missing, "; the model takes a number here"
+        )
+        if (
+            self.high > 1
+            and not self.is_percent
+            and (signed := text.str.endswith("%")).any()
+        ):
             span = f"{self.low:g} to {self.high:g}"
-            cause = f"{text[signed].iloc[0]!r} has a % sign, and training had plain numbers"
-            raise table.error(signed.idxmax(), self.name, f"{cause} from {span}: remove the sign")
+            cause = (
+                f"{text[signed].iloc[0]!r} has a % sign, and training had plain numbers"
+            )
+            raise table.error(
+                signed.idxmax(), self.name, f"{cause} from {span}: remove the sign"
+            )
         return values.to_numpy()
 
     def _codes(self, table: Table, levels: Sequence[str]) -> Floats:
@@ -142,11 +178,14 @@ class Feature:
         # Two levels such as 1.1 and 1.10 are told apart only as written.
         key = label_key if len(set(map(label_key, levels))) == len(levels) else code_key
         code_of = {key(level): code for code, level in enumerate(levels)}
-        # Whether a dash is a result is for the training data to say, and not for this file.
+        # Whether a dash is a result is for the training data to say, and not for this
+        # file.
         cells = numerals.column_as_text(table.cells[table.find(self.name)]).str.strip()
         dash = "-" if "-" in code_of else None
         text = table.text(self.name, self.missing).mask(cells.isin(DASHES), dash)
-        found = {label: code_of.get(key(label), UNSEEN) for label in text.dropna().unique()}
+        found = {
+            label: code_of.get(key(label), UNSEEN) for label in text.dropna().unique()
+        }
         trained = _as_truth(pd.Series(levels))
         given = _as_truth(text)
         if given and sorted(trained.values()) == [0, 1]:
@@ -158,18 +197,26 @@ class Feature:
 
 
 def _ticks(text: pd.Series, found: Mapping[str, int], levels: Sequence[str]) -> Floats:
-    """Code a column that was a tick or blank. A new file may spell those out as yes and no."""
+    """Code a column that was a tick or blank.
+
+    A new file may spell those out as yes and no.
+    """
     blank = levels.index(BLANK)
     codes = dict(found)
     if TRUTH.get(label_key(levels[1 - blank])) != "0":
-        codes |= {label: 1 - blank if truth else blank for label, truth in _as_truth(text).items()}
+        codes |= {
+            label: 1 - blank if truth else blank
+            for label, truth in _as_truth(text).items()
+        }
     return text.map(codes).fillna(blank).to_numpy(float)
 
 
 def _as_truth(text: pd.Series) -> dict[str, int]:
     """Each label as 0 or 1, if every one is a word for yes or no."""
     truth = {label: TRUTH.get(label_key(label)) for label in text.dropna().unique()}
-    return {} if None in truth.values() else {k: int(v == "1") for k, v in truth.items()}
+    return (
+        {} if None in truth.values() else {k: int(v == "1") for k, v in truth.items()}
+    )
 
 
 def read_features(table: Table, schema: Sequence[Feature]) -> Reading:
@@ -184,14 +231,20 @@ def read_features(table: Table, schema: Sequence[Feature]) -> Reading:
             f"{table.source} lacks the model's column{'s' if absent[1:] else ''} "
             f"{listing(absent)}{suggestion(absent[0], others)}"
         )
-    columns = [feature.read(table) for feature, _ in zip(schema, table.each(names), strict=True)]
+    columns = [
+        feature.read(table)
+        for feature, _ in zip(schema, table.each(names), strict=True)
+    ]
     values = np.column_stack(columns)
     if (is_blank := _is_empty_row(values, schema)).any():
         raise InputError(
-            f"{table.source}, row {table.cells.index[is_blank.argmax()]}: every one of the model's "
-            "columns is empty, so there is nothing to score; fill or remove the row"
+            f"{table.source}, row {table.cells.index[is_blank.argmax()]}: every one of "
+            "the model's columns is empty, so there is nothing to score; fill or "
+            "remove the row"
         )
-    by_feature = [feature.notes(column) for feature, column in zip(schema, columns, strict=True)]
+    by_feature = [
+        feature.notes(column) for feature, column in zip(schema, columns, strict=True)
+    ]
     notes = ["; ".join(filter(None, row)) for row in zip(*by_feature, strict=True)]
     return Reading(values, np.array(notes, object))
 
@@ -199,7 +252,9 @@ def read_features(table: Table, schema: Sequence[Feature]) -> Reading:
 def _is_empty_row(values: Floats, schema: Sequence[Feature]) -> Flags:
     """Mark the rows with no value and no tick, unless every feature is a tick box."""
     unticked = [
-        list(each.levels).index(BLANK) if each.levels and is_tick_box(each.levels) else np.nan
+        list(each.levels).index(BLANK)
+        if each.levels and is_tick_box(each.levels)
+        else np.nan
         for each in schema
     ]
     is_missing = np.isnan(values)
@@ -207,20 +262,29 @@ def _is_empty_row(values: Floats, schema: Sequence[Feature]) -> Flags:
 
 
 def as_frame(values: Floats, schema: Sequence[Feature]) -> pd.DataFrame:
-    """Give features that were read as a data set has them. An unseen level is a blank."""
+    """Give features that were read as a data set has them.
+
+    An unseen level is a blank.
+    """
     columns: dict[str, Any] = {}
     for feature, column in zip(schema, values.T, strict=True):
         columns[feature.name] = column
         if feature.levels is not None:
             codes = np.nan_to_num(column, nan=UNSEEN).astype(int)
-            columns[feature.name] = pd.Categorical.from_codes(codes, list(feature.levels))
+            columns[feature.name] = pd.Categorical.from_codes(
+                codes, list(feature.levels)
+            )
     return pd.DataFrame(columns)
 
 
 def describe_blanks(values: Floats, schema: Sequence[Feature]) -> list[str]:
     """Count each column's blanks, in one sentence, if there are any."""
     n_blank = np.isnan(values).sum(axis=0)
-    gaps = [f"{feature.name} ({n:,})" for feature, n in zip(schema, n_blank, strict=True) if n]
+    gaps = [
+        f"{feature.name} ({n:,})"
+        for feature, n in zip(schema, n_blank, strict=True)
+        if n
+    ]
     if not gaps:
         return []
     more = f" and {len(gaps) - 12} more columns" if gaps[12:] else ""
@@ -228,7 +292,9 @@ def describe_blanks(values: Floats, schema: Sequence[Feature]) -> list[str]:
     return [f"Missing cells are filled in: {named}{more}."]
 
 
-def describe_unseen(table: Table, values: Floats, schema: Sequence[Feature]) -> list[str]:
+def describe_unseen(
+    table: Table, values: Floats, schema: Sequence[Feature]
+) -> list[str]:
     """Name the categories that training never saw, in a sentence for each column."""
     sentences = []
     for feature, column in zip(schema, values.T, strict=True):
@@ -239,7 +305,7 @@ def describe_unseen(table: Table, values: Floats, schema: Sequence[Feature]) -> 
         if len(unseen) > 1:
             rows = f"{len(unseen):,} rows, first in {rows}"
         sentences.append(
-            f"{feature.name} holds {listing(unseen.unique())}, which training never saw, in "
-            f"{rows}. It saw {listing(feature.levels or ())}."
+            f"{feature.name} holds {listing(unseen.unique())}, which training never "
+            f"saw, in {rows}. It saw {listing(feature.levels or ())}."
         )
     return sentences

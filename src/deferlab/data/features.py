@@ -1,4 +1,6 @@
-"""A table's columns as numbers and categories, with what a modeller should be told about them."""
+"""A table's columns as numbers and categories, with what a modeller should be told
+about them.
+"""
 
 import re
 from collections.abc import Sequence
@@ -19,7 +21,10 @@ _MOST_SPELLINGS = 10
 
 
 def as_tick_box(table: Table, name: str, missing: Sequence[Any]) -> pd.Series | None:
-    """Read a column of one word, or 1, and blanks as two levels. Give None for any other."""
+    """Read a column of one word, or 1, and blanks as two levels.
+
+    Give None for any other.
+    """
     text = table.text(name, missing)
     spellings = text.dropna().unique()
     # One filled cell is more likely a measurement that was made once.
@@ -37,7 +42,9 @@ def is_tick_box(levels: Sequence[str]) -> bool:
     return len(levels) == 2 and BLANK in levels
 
 
-def feature(table: Table, name: str, missing: Sequence[Any], is_categorical: bool) -> pd.Series:
+def feature(
+    table: Table, name: str, missing: Sequence[Any], is_categorical: bool
+) -> pd.Series:
     """Read a column as floats or as categories.
 
     Numbers with stray text among them are refused, and so is text that looks like IDs.
@@ -47,20 +54,25 @@ def feature(table: Table, name: str, missing: Sequence[Any], is_categorical: boo
         filled = text.notna().to_numpy()
         numeric = filled & table.numerals_in(name).is_numeral
         words = filled & ~numeric
-        if numeric.sum() >= words.sum() or text[numeric].nunique() > text[words].nunique():
+        if (
+            numeric.sum() >= words.sum()
+            or text[numeric].nunique() > text[words].nunique()
+        ):
             advice = "list the code under `missing` or the column under `categorical`"
             return table.numbers(name, missing, f"; correct it, or {advice}")
         if text.nunique() > max(20, filled.sum() / 2):
             raise InputError(
-                f"{table.source}, column {name!r}: its {text.nunique()} different values look like "
-                "IDs, dates or free text; list it under `id`, `drop` or `categorical`"
+                f"{table.source}, column {name!r}: its {text.nunique()} different "
+                "values look like IDs, dates or free text; list it under `id`, `drop` "
+                "or `categorical`"
             )
     return table.categories(name, missing)
 
 
 def is_row_number(table: Table, name: str) -> bool:
     """Say whether this is the index that pandas or R writes beside a table."""
-    # R calls the column X when it reads such a file again, and pandas writes `index` for Stata.
+    # R calls the column X when it reads such a file again, and pandas writes `index`
+    # for Stata.
     is_renamed = name in ("X", "index") and name == table.cells.columns[0]
     if not (is_renamed or _UNNAMED.fullmatch(name)):
         return False

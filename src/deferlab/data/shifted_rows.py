@@ -1,4 +1,7 @@
-"""A network's external rows, which show whether it finds them unfamiliar. They need no outcome."""
+"""A network's external rows, which show whether it finds them unfamiliar.
+
+They need no outcome.
+"""
 
 from dataclasses import dataclass
 
@@ -39,18 +42,23 @@ def read_shifted(entry: Cohort, dataset: Dataset) -> ShiftedRows:
         external = external_table(table, entry, [feature.name for feature in schema])
         values = read_features(external, schema).values
         features = pd.DataFrame(values, columns=dataset.features.columns)
-        found = describe_blanks(values, schema) + describe_unseen(external, values, schema)
+        found = describe_blanks(values, schema) + describe_unseen(
+            external, values, schema
+        )
         warnings = [f"In the external rows: {sentence}" for sentence in found]
     warnings += _shared_patients(table, external, entry)
     return ShiftedRows(features=features, warnings=warnings)
 
 
-def _refuse_shared_images(external: Table, pictures: pd.DataFrame, dataset: Dataset) -> None:
+def _refuse_shared_images(
+    external: Table, pictures: pd.DataFrame, dataset: Dataset
+) -> None:
     shared = pictures[pictures["digest"].isin(dataset.features["digest"])]
     if len(shared):
         raise InputError(
-            f"{external.source}: {len(shared):,} images, such as {shared['path'].iloc[0]}, are "
-            "also among those that train the network, so they cannot show a shift: remove them"
+            f"{external.source}: {len(shared):,} images, such as "
+            f"{shared['path'].iloc[0]}, are also among those that train the network, "
+            "so they cannot show a shift: remove them"
         )
 
 
@@ -62,11 +70,16 @@ def _shared_patients(table: Table, external: Table, entry: Cohort) -> list[str]:
     n_shared = external.keys(column).isin(developed).sum()
     if not n_shared:
         return []
-    cause = f"{n_shared:,} of the external rows have a {column} that the development rows have too"
+    cause = (
+        f"{n_shared:,} of the external rows have a {column} that the development rows "
+        "have too"
+    )
     if not entry.external_files:
         raise InputError(
-            f"{table.source}: {cause}. The network would train on those patients, which hides a "
-            "shift, so put each patient's rows on one side"
+            f"{table.source}: {cause}. The network would train on those patients, "
+            "which hides a shift, so put each patient's rows on one side"
         )
     # A second file may number its patients afresh.
-    return [f"{cause}. If they are the same patients, the shift looks smaller than it is."]
+    return [
+        f"{cause}. If they are the same patients, the shift looks smaller than it is."
+    ]

@@ -22,18 +22,29 @@ def load(name: str) -> tuple[Table, list[str]]:
 
     names = list(catalogue().index)
     if name not in names:
-        raise InputError(f"SurvSet has no time-fixed cohort {name!r}{suggestion(name, names)}")
+        raise InputError(
+            f"SurvSet has no time-fixed cohort {name!r}{suggestion(name, names)}"
+        )
     cells = SurvLoader().load_dataset(name)["df"]
-    # `pid` is kept only where a patient has several rows, which must then stay together.
+    # `pid` is kept only where a patient has several rows, which must then stay
+    # together.
     cells = cells.drop(columns="pid") if cells["pid"].is_unique else cells
     # R's missing number is a signalling NaN, about which NumPy warns in every sum.
     numbers = cells.select_dtypes(float)
     cells[numbers.columns] = numbers.mask(numbers.isna())
     factors = [column for column in cells if column.startswith("fac_")]
     # SurvSet writes a factor's missing value as a level.
-    cells[factors] = cells[factors].astype(object).mask(lambda values: values == "missing")
+    cells[factors] = (
+        cells[factors].astype(object).mask(lambda values: values == "missing")
+    )
 
-    short = {column: column.removeprefix("num_").removeprefix("fac_") for column in cells}
-    unique = {old: new for old, new in short.items() if list(short.values()).count(new) == 1}
+    short = {
+        column: column.removeprefix("num_").removeprefix("fac_") for column in cells
+    }
+    unique = {
+        old: new for old, new in short.items() if list(short.values()).count(new) == 1
+    }
     cells = cells.rename(columns=unique).set_axis(range(1, len(cells) + 1))
-    return Table(f"SurvSet's {name}", cells), [unique.get(column, column) for column in factors]
+    return Table(f"SurvSet's {name}", cells), [
+        unique.get(column, column) for column in factors
+    ]

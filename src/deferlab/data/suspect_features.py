@@ -1,4 +1,5 @@
-"""Features that will not be known, or will mean nothing, when the model meets a new patient.
+"""Features that will not be known, or will mean nothing, when the model meets a new
+patient.
 
 A model that leans on one looks excellent on its cohort, and then clears the sick.
 """
@@ -21,8 +22,8 @@ _WIDEST_RUN = 3
 _SPAN = r"(?:time|days?|weeks?|months?|years?|yrs?|mos?|duration|length|period)"
 _FOLLOW_UP = r"(?:fu|fup|follow ?up)"
 _END = (
-    r"(?:death|event|relapse|recurrence|progression|censor(?:ed|ing)?|last (?:seen|contact)"
-    rf"|(?:last )?{_FOLLOW_UP})"
+    r"(?:death|event|relapse|recurrence|progression|censor(?:ed|ing)?"
+    rf"|last (?:seen|contact)|(?:last )?{_FOLLOW_UP})"
 )
 _FOLLOW_UP_NAME = re.compile(
     "|".join(
@@ -40,7 +41,10 @@ _FOLLOW_UP_NAME = re.compile(
 # A name's words, also where capitals alone divide them, and its numbers.
 _WORD = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
 _DATE_WORDS = {"date", "datetime", "timestamp", "dob"}
-_JOINED_DATE = r"(?:adm|admit|admission|birth|visit|entry|index|start|end|dx|op|rand)date|dateof\w+"
+_JOINED_DATE = (
+    r"(?:adm|admit|admission|birth|visit|entry|index|start|end|dx|op|rand)date"
+    r"|dateof\w+"
+)
 _YEAR_WORDS = {"year", "yr"}
 # Beside one of these, a year is a length of time, as in `visits_last_year`.
 _SPAN_WORDS = {
@@ -66,30 +70,39 @@ _SPAN_WORDS = {
 
 
 def suspect_features(features: pd.DataFrame, label: pd.Series) -> dict[str, str]:
-    """Give each feature that a model should not go by, and what to tell the user about it."""
-    aurocs = pd.concat([_aurocs(features, label == k) for k in label.unique()], axis=1).max(axis=1)
+    """Give each feature that a model should not go by, and what to tell the user about
+    it.
+    """
+    aurocs = pd.concat(
+        [_aurocs(features, label == k) for k in label.unique()], axis=1
+    ).max(axis=1)
     found = {}
     for name, column in features.items():
         is_numeric = column.dtype != "category"
         if is_numeric and _is_an_id(name, column):
             found[name] = (
-                f"{name} looks like an ID. List it under `id` or `drop`, or under `keep` if it is "
-                "a measurement."
+                f"{name} looks like an ID. List it under `id` or `drop`, or under "
+                "`keep` if it is a measurement."
             )
-        elif is_numeric and _FOLLOW_UP_NAME.fullmatch(re.sub(r"[\W_]+", " ", folded(name)).strip()):
+        elif is_numeric and _FOLLOW_UP_NAME.fullmatch(
+            re.sub(r"[\W_]+", " ", folded(name)).strip()
+        ):
             found[name] = (
-                f"{name} is named like a time of follow-up, which is not known for a new patient. "
-                "List it under `drop`, or under `keep` if it is known at the time of prediction."
+                f"{name} is named like a time of follow-up, which is not known for a "
+                "new patient. List it under `drop`, or under `keep` if it is known at "
+                "the time of prediction."
             )
         elif _is_a_date(name, column):
             found[name] = (
-                f"{name} is named for a date or a year, so later patients will lie outside its "
-                "range. List it under `drop`, or under `keep` if it is no date."
+                f"{name} is named for a date or a year, so later patients will lie "
+                "outside its range. List it under `drop`, or under `keep` if it is no "
+                "date."
             )
         elif aurocs[name] >= LEAKING_AUROC:
             found[name] = (
-                f"{name} alone all but determines the outcome (AUROC {aurocs[name]:.3f}). List it "
-                "under `drop`, or under `keep` if it is known at the time of prediction."
+                f"{name} alone all but determines the outcome (AUROC "
+                f"{aurocs[name]:.3f}). List it under `drop`, or under `keep` if it is "
+                "known at the time of prediction."
             )
     return found
 
@@ -102,7 +115,9 @@ def _is_an_id(name: str, column: pd.Series) -> bool:
         return False
     if column.is_monotonic_increasing or column.is_monotonic_decreasing:
         return True
-    return len(values) >= _FEWEST_IN_A_RUN and np.ptp(values) < _WIDEST_RUN * len(values)
+    return len(values) >= _FEWEST_IN_A_RUN and np.ptp(values) < _WIDEST_RUN * len(
+        values
+    )
 
 
 def _is_a_date(name: str, column: pd.Series) -> bool:
@@ -118,7 +133,9 @@ def _is_a_date(name: str, column: pd.Series) -> bool:
 
 
 def _aurocs(features: pd.DataFrame, is_member: pd.Series) -> pd.Series:
-    """Each feature's best of ranking by its value, either way round, and by its being missing."""
+    """Each feature's best of ranking by its value, either way round, and by its being
+    missing.
+    """
     numbers = features.select_dtypes(float)
     member = is_member.to_numpy()
     values = numbers.to_numpy()
@@ -129,8 +146,12 @@ def _aurocs(features: pd.DataFrame, is_member: pd.Series) -> pd.Series:
         members = np.bincount(codes, member)[codes]
         # A small category takes the overall rate, or it would predict itself.
         rates[name] = np.where(sizes >= 5, members / sizes, member.mean())
-    filled = np.where(np.isnan(values), np.nanmedian(values, axis=0) if values.size else 0, values)
+    filled = np.where(
+        np.isnan(values), np.nanmedian(values, axis=0) if values.size else 0, values
+    )
     scores = np.column_stack([filled, np.isnan(values), *rates.values()])
-    mean_rank = pd.DataFrame(scores, columns=[*numbers, *numbers, *rates]).rank()[member].mean()
+    mean_rank = (
+        pd.DataFrame(scores, columns=[*numbers, *numbers, *rates]).rank()[member].mean()
+    )
     auroc = (mean_rank - (member.sum() + 1) / 2) / max((~member).sum(), 1)
     return 0.5 + (auroc - 0.5).abs().groupby(level=0).max().reindex(features.columns)

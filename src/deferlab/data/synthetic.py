@@ -1,4 +1,6 @@
-"""The grid's conditions, and their data: two Gaussian classes (Eq. 5), or a user's generator."""
+"""The grid's conditions, and their data: two Gaussian classes (Eq. 5), or a user's
+generator.
+"""
 
 from collections.abc import Sequence
 from itertools import product
@@ -16,7 +18,8 @@ NAME_PATTERN = r"n\d+_p[\d.]+_d[\d.]+(_r\d+)?"
 
 
 class Condition(NamedTuple):
-    """One cell of the grid: sample size, share of positives, and class separation (Cohen's d).
+    """One cell of the grid: sample size, share of positives, and class separation
+    (Cohen's d).
 
     `replicate` numbers the data sets drawn for the cell, of which 0 is the authors'.
     """
@@ -44,7 +47,10 @@ class Condition(NamedTuple):
 
 
 def conditions(
-    sizes: Sequence[int], priors: Sequence[float], separations: Sequence[float], replicates: int = 1
+    sizes: Sequence[int],
+    priors: Sequence[float],
+    separations: Sequence[float],
+    replicates: int = 1,
 ) -> list[Condition]:
     """List every combination, in ascending order."""
     cells = product(sizes, priors, separations, range(replicates))
@@ -52,7 +58,9 @@ def conditions(
 
 
 def _decimal(value: float, places: int) -> str:
-    """At least `places` decimals, and more where two conditions would otherwise share a name."""
+    """At least `places` decimals, and more where two conditions would otherwise share a
+    name.
+    """
     short = f"{value:.{places}f}"
     return short if float(short) == value else f"{value:.12f}".rstrip("0")
 
@@ -62,19 +70,27 @@ N_FEATURES = 20
 SIGNAL = np.exp(-0.5 * np.arange(N_FEATURES))
 
 
-def generate(condition: Condition, generator: str | None = None, seed: int = 0) -> Dataset:
+def generate(
+    condition: Condition, generator: str | None = None, seed: int = 0
+) -> Dataset:
     """Draw a condition's data. `generator` refers to a function like `gaussians`."""
     n, prior, d, _ = condition
-    rng = np.random.default_rng([seed, *condition.name.encode()] if seed else _seed(condition))
+    rng = np.random.default_rng(
+        [seed, *condition.name.encode()] if seed else _seed(condition)
+    )
     if generator is None:
         values, label = gaussians(n, prior, d=d, rng=rng)
     else:
-        values, label = _checked(extensions.call(generator, n, prior, d, rng), n, generator)
+        values, label = _checked(
+            extensions.call(generator, n, prior, d, rng), n, generator
+        )
     features = pd.DataFrame(values).add_prefix("x")
     return Dataset(condition.name, features, label, tau=prior)
 
 
-def gaussians(n: int, prior: float, d: float, rng: np.random.Generator) -> tuple[Floats, Integers]:
+def gaussians(
+    n: int, prior: float, d: float, rng: np.random.Generator
+) -> tuple[Floats, Integers]:
     """Draw features whose signal decays, and labels, in the authors' order of draws."""
     n_negative, n_positive = Condition(n, prior, d).class_counts
     negatives = rng.normal(size=(n_negative, N_FEATURES))
@@ -97,16 +113,20 @@ def _seed(condition: Condition) -> int | np.random.SeedSequence:
 
 def _checked(drawn: object, n: int, generator: str) -> tuple[Floats, Integers]:
     if not isinstance(drawn, tuple | list) or len(drawn) != 2:
-        raise InputError(f"{generator!r} must return two things: the features and the labels")
+        raise InputError(
+            f"{generator!r} must return two things: the features and the labels"
+        )
     values = checks.numbers(drawn[0], f"the features of {generator!r}")
     label = checks.numbers(drawn[1], f"the labels of {generator!r}")
     if values.ndim != 2 or len(values) != n or not values.size or label.shape != (n,):
         raise InputError(
-            f"{generator!r} must return {n} rows of features and {n} labels, but their shapes "
-            f"are {values.shape} and {label.shape}"
+            f"{generator!r} must return {n} rows of features and {n} labels, but their "
+            f"shapes are {values.shape} and {label.shape}"
         )
     if np.isinf(values).any():
         raise InputError(f"{generator!r} returned an infinite feature")
     if set(label) != {0, 1}:
-        raise InputError(f"the labels of {generator!r} must be 0 and 1, with some of each")
+        raise InputError(
+            f"the labels of {generator!r} must be 0 and 1, with some of each"
+        )
     return values, label.astype(np.int64)

@@ -1,4 +1,6 @@
-"""Training many members in one job, so that an interruption costs only those in flight."""
+"""Training many members in one job, so that an interruption costs only those in
+flight.
+"""
 
 import hashlib
 import json
@@ -96,7 +98,9 @@ def train_batch(
     causes = {}
     with parallel_config("loky", inner_max_num_threads=1):
         workers = max(1, min(threads, len(pending), cpu_count()))
-        run = Parallel(workers, batch_size=1, return_as="generator_unordered", max_nbytes=None)
+        run = Parallel(
+            workers, batch_size=1, return_as="generator_unordered", max_nbytes=None
+        )
         for name, messages, failure in run(pending):
             for level, message in messages:
                 logger.log(level, "%s: %s", name, message)
@@ -117,9 +121,12 @@ def train_batch(
         write_link(checkpoint, member.output(results))
 
 
-def _train(dataset: Dataset, task: Task, path: Path, identity: dict[str, Any]) -> _Attempt:
+def _train(
+    dataset: Dataset, task: Task, path: Path, identity: dict[str, Any]
+) -> _Attempt:
     """Train one member, and write its checkpoint."""
-    # Imported here, since a job that only hands out work or finds it done needs no learner.
+    # Imported here, since a job that only hands out work or finds it done needs no
+    # learner.
     from deferlab.ensemble.members import train_member
 
     started = time.process_time()
@@ -127,7 +134,9 @@ def _train(dataset: Dataset, task: Task, path: Path, identity: dict[str, Any]) -
         try:
             member = train_member(dataset, task.recipe, task.split)
         except Exception as error:
-            return _Attempt(task.name, messages, Failure(one_line(error), traceback.format_exc()))
+            return _Attempt(
+                task.name, messages, Failure(one_line(error), traceback.format_exc())
+            )
     metadata = identity | {
         "cpu_seconds": time.process_time() - started,
         "model": task.recipe.model,
@@ -142,5 +151,11 @@ def _train(dataset: Dataset, task: Task, path: Path, identity: dict[str, Any]) -
 
 
 def _fingerprint(task: Task, data_digest: str) -> str:
-    parts = [data_digest, asdict(task.recipe), task.code, task.split, versions(*NUMERICAL)]
+    parts = [
+        data_digest,
+        asdict(task.recipe),
+        task.code,
+        task.split,
+        versions(*NUMERICAL),
+    ]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()

@@ -1,8 +1,8 @@
 """Finished members, kept so that nothing is trained twice.
 
 Snakemake deletes a job's outputs when the job starts or fails. So a finished member is
-written as a checkpoint, and the output is a hard link to it. A checkpoint is used only if
-it is whole and its fingerprint matches.
+written as a checkpoint, and the output is a hard link to it. A checkpoint is used only
+if it is whole and its fingerprint matches.
 """
 
 import logging
@@ -33,15 +33,21 @@ class Member(NamedTuple):
 
     def output(self, results: PathLike) -> Path:
         """Give its file in a folder of results."""
-        return Path(results, "members", self.dataset, self.model, f"{self.split:02}.parquet")
+        return Path(
+            results, "members", self.dataset, self.model, f"{self.split:02}.parquet"
+        )
 
     def checkpoint(self, results: PathLike) -> Path:
         """Give its checkpoint in a folder of results."""
-        return Path(results, "checkpoints", self.dataset, self.model, f"{self.split:02}.parquet")
+        return Path(
+            results, "checkpoints", self.dataset, self.model, f"{self.split:02}.parquet"
+        )
 
 
 def is_current(path: Path, fingerprint: str) -> bool:
-    """Say whether a checkpoint is whole, and was made from the same data, settings and code."""
+    """Say whether a checkpoint is whole, and was made from the same data, settings and
+    code.
+    """
     if not path.exists():
         return False
     try:
@@ -53,7 +59,9 @@ def is_current(path: Path, fingerprint: str) -> bool:
 
 
 def now_in(folder: Path) -> float:
-    """Give the time by the file system's clock, on which a cluster's nodes all agree."""
+    """Give the time by the file system's clock, on which a cluster's nodes all
+    agree.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryFile(dir=folder) as file:
         return os.fstat(file.fileno()).st_mtime
@@ -61,14 +69,17 @@ def now_in(folder: Path) -> float:
 
 def was_trained_since(path: Path, moment: float) -> bool:
     """Say whether a checkpoint was trained at or after a moment that `now_in` gave."""
-    # The file's own date is not enough: Snakemake renews it with that of the linked output.
+    # The file's own date is not enough: Snakemake renews it with that of the linked
+    # output.
     if not path.exists() or path.stat().st_mtime < moment:
         return False
     return read_arrow(path)[1].get("trained_at", 0) >= moment
 
 
 def discard(path: Path) -> None:
-    """Replace a checkpoint with a mark, which stays until the member has been trained again."""
+    """Replace a checkpoint with a mark, which stays until the member has been trained
+    again.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     mark_of(path).touch()
     path.unlink(missing_ok=True)
@@ -80,7 +91,9 @@ def mark_of(path: Path) -> Path:
 
 
 def discarded(results: PathLike) -> list[Member]:
-    """List the members that a force discarded, and that have yet to be trained again."""
+    """List the members that a force discarded, and that have yet to be trained
+    again.
+    """
     return list(map(Member.at, Path(results).glob("checkpoints/*/*/*.discarded")))
 
 

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from deferlab import extensions
 from deferlab.errors import InputError
 
-# libsvm may otherwise never return on a linear kernel at large C. Reaching it logs a warning.
+# libsvm may otherwise never return on a linear kernel at large C. Reaching it logs a
+# warning.
 SVC_MAX_ITER = 5_000_000
 
 
@@ -32,14 +33,20 @@ class Learner(NamedTuple):
         found = extensions.load(self.classifier)
         is_factory = isinstance(found, type) or not hasattr(found, "fit")
         model = extensions.call(self.classifier) if is_factory else clone(found)
-        if not all(hasattr(model, method) for method in ("fit", "predict", "get_params")):
+        if not all(
+            hasattr(model, method) for method in ("fit", "predict", "get_params")
+        ):
             raise InputError(f"{self.classifier!r} is not a scikit-learn classifier")
         # scikit-learn's own models use one thread unless they are told otherwise.
         is_ours = self in LEARNERS.values()
-        imposed = {"random_state": seed} if is_ours else {"random_state": seed, "n_jobs": 1}
+        imposed = (
+            {"random_state": seed} if is_ours else {"random_state": seed, "n_jobs": 1}
+        )
         # A pipeline has its steps' settings under names such as `step__random_state`.
         settings = {key: key.rpartition("__")[2] for key in model.get_params()}
-        model.set_params(**{k: imposed[name] for k, name in settings.items() if name in imposed})
+        model.set_params(
+            **{k: imposed[name] for k, name in settings.items() if name in imposed}
+        )
         return model.set_params(**self.fixed)
 
 

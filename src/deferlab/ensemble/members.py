@@ -1,4 +1,6 @@
-"""A member: one model, searched and calibrated on one split, and its test predictions."""
+"""A member: one model, searched and calibrated on one split, and its test
+predictions.
+"""
 
 import json
 import logging
@@ -26,7 +28,8 @@ def train_member(dataset: Dataset, recipe: Recipe, split: int) -> pd.DataFrame:
 
     Each has its `row` in the data set, its probabilities, and the winning `settings`.
 
-    Two classes give the positive one's `probability`; more give `probability_0` and so on.
+    Two classes give the positive one's `probability`; more give `probability_0` and so
+    on.
     """
     sample = Sample.of(dataset)
     train_rows, test_rows = train_and_test(sample, split, recipe.study_seed)
@@ -38,11 +41,15 @@ def train_member(dataset: Dataset, recipe: Recipe, split: int) -> pd.DataFrame:
     if probabilities.shape[1] == 2:
         columns = {"probability": probabilities[:, 1]}
     else:
-        columns = {f"probability_{k}": column for k, column in enumerate(probabilities.T)}
+        columns = {
+            f"probability_{k}": column for k, column in enumerate(probabilities.T)
+        }
     return pd.DataFrame({"row": test_rows, **columns, "settings": json.dumps(winner)})
 
 
-def fit_and_predict(train: Sample, new: Floats, recipe: Recipe) -> tuple[Floats, Settings]:
+def fit_and_predict(
+    train: Sample, new: Floats, recipe: Recipe
+) -> tuple[Floats, Settings]:
     """Give the calibrated winner's probabilities for the new rows, and its settings.
 
     The work runs on one thread, so that no sum's order depends on the core count.

@@ -20,7 +20,9 @@ logger = logging.getLogger(__name__)
 
 
 class Members(NamedTuple):
-    """All members' rows, with their `model` and `split`, and how each member was made."""
+    """All members' rows, with their `model` and `split`, and how each member was
+    made.
+    """
 
     rows: pd.DataFrame
     metadata: list[dict[str, Any]]
@@ -29,7 +31,9 @@ class Members(NamedTuple):
 def read_members(paths: Iterable[PathLike]) -> Members:
     """Read some members' files into one table."""
     tables, metadata = zip(*map(read_arrow, paths), strict=True)
-    rows = pa.concat_tables(tables).replace_schema_metadata().to_pandas(use_threads=False)
+    rows = (
+        pa.concat_tables(tables).replace_schema_metadata().to_pandas(use_threads=False)
+    )
     for key in ("model", "split"):
         rows[key] = np.repeat([each[key] for each in metadata], list(map(len, tables)))
     return Members(rows, list(metadata))
@@ -51,22 +55,34 @@ def write_pooled(
     tell_untested: bool,
     training: str,
 ) -> None:
-    """Pool the members' files of the data set in the file `data`, and write the result."""
+    """Pool the members' files of the data set in the file `data`, and write the
+    result.
+    """
     dataset = Dataset.read(data)
     rows = read_members(members).rows
     pooled = pool(dataset, rows, decimals, by_class=bool(dataset.critical))
     folder = Path(members[0]).parents[1]
-    sources = SourceRecord.of(path, data=data, members=folder, rows=rows, decimals=decimals)
+    sources = SourceRecord.of(
+        path, data=data, members=folder, rows=rows, decimals=decimals
+    )
     origin = dataset.origin_of_pooled(training)
     pooled.write(path, dataset.tau, sources=sources.as_record(), **origin)
     if tell_untested and pooled.untested:
-        tell(f"{pooled.name}: {pooled.untested} rows fell in no test set, and are left out.")
+        tell(
+            f"{pooled.name}: {pooled.untested} rows fell in no test set, and are left "
+            "out."
+        )
 
 
 def pool(
-    dataset: Dataset, members: pd.DataFrame, decimals: int | None = None, *, by_class: bool = False
+    dataset: Dataset,
+    members: pd.DataFrame,
+    decimals: int | None = None,
+    *,
+    by_class: bool = False,
 ) -> Predictions:
-    """Give each tested patient's mean prediction, in file order, and how far the members disagree.
+    """Give each tested patient's mean prediction, in file order, and how far the
+    members disagree.
 
     That is their variance (ddof 1) or, `by_class`, the scores of `case_scores`.
     """
@@ -102,7 +118,10 @@ def pool(
 
 def each_learner_alone(pooled: Predictions) -> dict[str, Predictions]:
     """Pool each learner's members apart, as if the ensemble had no other learner."""
-    return {model: _repooled(pooled, rows) for model, rows in pooled.members.groupby("model")}
+    return {
+        model: _repooled(pooled, rows)
+        for model, rows in pooled.members.groupby("model")
+    }
 
 
 def each_member_alone(pooled: Predictions) -> list[Predictions]:
@@ -124,12 +143,16 @@ def _repooled(pooled: Predictions, members: pd.DataFrame) -> Predictions:
         "n_predictions": counts,
         "c_sum": binary_c_sum(mean, variance, counts),
     }
-    renumbered = members.set_axis(pd.Index(summary.index.get_indexer(members.index), name="case"))
+    renumbered = members.set_axis(
+        pd.Index(summary.index.get_indexer(members.index), name="case")
+    )
     cases = summary.index.to_numpy()
     return _of_cases(pooled, cases, mean, scores=scores, load_members=renumbered.copy)
 
 
-def _of_cases(pooled: Predictions, cases: Integers, p: Floats, **fields: Any) -> Predictions:
+def _of_cases(
+    pooled: Predictions, cases: Integers, p: Floats, **fields: Any
+) -> Predictions:
     """Give some of the pooled patients, with other probabilities."""
     return Predictions.binary(
         p,
@@ -144,11 +167,15 @@ def _of_cases(pooled: Predictions, cases: Integers, p: Floats, **fields: Any) ->
 
 
 def member_pools(members: pd.DataFrame) -> list[Floats]:
-    """Give members x patients x classes, for each set of patients with equally many members."""
+    """Give members x patients x classes, for each set of patients with equally many
+    members.
+    """
     return [pools for _, pools in _by_pool_size(_class_probabilities(members))]
 
 
-def _class_probabilities(members: pd.DataFrame, decimals: int | None = None) -> pd.DataFrame:
+def _class_probabilities(
+    members: pd.DataFrame, decimals: int | None = None
+) -> pd.DataFrame:
     """Give a column for each class, indexed by the patient's `row`."""
     # A fixed order of summation, whatever order the models were listed in.
     members = members.sort_values(["model", "split", "row"]).set_index("row")
@@ -160,7 +187,9 @@ def _class_probabilities(members: pd.DataFrame, decimals: int | None = None) -> 
     return probabilities
 
 
-def _scores_by_class(probabilities: pd.DataFrame, critical: tuple[int, ...]) -> dict[str, Any]:
+def _scores_by_class(
+    probabilities: pd.DataFrame, critical: tuple[int, ...]
+) -> dict[str, Any]:
     # It needs SciPy, which pooling two classes need not wait for.
     from deferlab.perclass.scores import case_scores
 
@@ -172,7 +201,9 @@ def _scores_by_class(probabilities: pd.DataFrame, critical: tuple[int, ...]) -> 
 
 
 def _by_pool_size(probabilities: pd.DataFrame) -> Iterator[tuple[Integers, Floats]]:
-    """Yield patients with equally many members: their places, and members x patients x classes."""
+    """Yield patients with equally many members: their places, and members x patients x
+    classes.
+    """
     by_patient = probabilities.sort_index(kind="stable")
     counts = by_patient.groupby(level="row").size().to_numpy()
     values = by_patient.to_numpy()

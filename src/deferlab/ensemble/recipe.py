@@ -51,7 +51,9 @@ class Recipe:
 
     @classmethod
     def of(cls, training: Mapping[str, Any], model: str) -> Self:
-        """Make one model's recipe, from a config's `training()` or an archive's copy."""
+        """Make one model's recipe, from a config's `training()` or an archive's
+        copy.
+        """
         study = training.get("seed", 0)
         return cls(
             model=model,
@@ -61,13 +63,18 @@ class Recipe:
             model_seed=reseeded(training["model_seed"], study),
             study_seed=study,
             classifier=training["learners"].get(model),
-            **training["search"] | {"seed": reseeded(training["search"]["seed"], study)},
+            **training["search"]
+            | {"seed": reseeded(training["search"]["seed"], study)},
         )
 
     @property
     def learner(self) -> Learner:
         """The paper's learner of this name, or the user's own."""
-        return Learner(self.model, self.classifier) if self.classifier else LEARNERS[self.model]
+        return (
+            Learner(self.model, self.classifier)
+            if self.classifier
+            else LEARNERS[self.model]
+        )
 
     @property
     def searches(self) -> bool:
@@ -82,5 +89,9 @@ class Recipe:
 
 
 def describe_training(recipes: Iterable[Recipe]) -> str:
-    """Give the text that, with a cohort's rows, ties a run's model to its pooled predictions."""
-    return json.dumps([asdict(each) for each in sorted(recipes, key=lambda each: each.model)])
+    """Give the text that, with a cohort's rows, ties a run's model to its pooled
+    predictions.
+    """
+    return json.dumps(
+        [asdict(each) for each in sorted(recipes, key=lambda each: each.model)]
+    )

@@ -1,4 +1,6 @@
-"""Search spaces: from the config's notation to the candidates that scikit-learn draws."""
+"""Search spaces: from the config's notation to the candidates that scikit-learn
+draws.
+"""
 
 from collections.abc import Mapping
 from typing import Any

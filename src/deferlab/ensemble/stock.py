@@ -23,7 +23,10 @@ def preprocessing(is_categorical: Flags) -> ColumnTransformer:
         SimpleImputer(strategy="most_frequent", keep_empty_features=True),
         OneHotEncoder(handle_unknown="ignore", sparse_output=False),
     )
-    parts = [("numbers", numbers, ~is_categorical), ("categories", categories, is_categorical)]
+    parts = [
+        ("numbers", numbers, ~is_categorical),
+        ("categories", categories, is_categorical),
+    ]
     return ColumnTransformer(parts)
 
 
@@ -31,7 +34,10 @@ def search(train: Sample, recipe: Recipe) -> Floats:
     """Give each candidate's mean average precision over the search folds."""
     randomized_search = RandomizedSearchCV(
         _pipeline(train, recipe, {}),
-        {f"model__{name}": values for name, values in spaces.distributions(recipe.space).items()},
+        {
+            f"model__{name}": values
+            for name, values in spaces.distributions(recipe.space).items()
+        },
         n_iter=len(spaces.candidates(recipe)),
         scoring=make_scorer(_average_precision, response_method=_response(recipe)),
         cv=splits.search_folds(train, recipe),
@@ -39,7 +45,9 @@ def search(train: Sample, recipe: Recipe) -> Floats:
         refit=False,
         error_score="raise",
     )
-    return randomized_search.fit(train.values, train.label).cv_results_["mean_test_score"]
+    return randomized_search.fit(train.values, train.label).cv_results_[
+        "mean_test_score"
+    ]
 
 
 def predict(train: Sample, new: Floats, recipe: Recipe, settings: Settings) -> Floats:
@@ -53,16 +61,22 @@ def fit(train: Sample, recipe: Recipe, settings: Settings) -> CalibratedClassifi
     folds = splits.calibration_folds(train, recipe)
     calibrated = CalibratedClassifierCV(pipeline, method="sigmoid", cv=folds)
     # A stored model has no need of the folds' row numbers.
-    return calibrated.fit(train.values, train.label).set_params(cv=recipe.calibration_folds)
+    return calibrated.fit(train.values, train.label).set_params(
+        cv=recipe.calibration_folds
+    )
 
 
 def _pipeline(train: Sample, recipe: Recipe, settings: Settings) -> Pipeline:
     model = recipe.learner.build(recipe.model_seed).set_params(**settings)
-    return Pipeline([("preprocessing", preprocessing(train.is_categorical)), ("model", model)])
+    return Pipeline(
+        [("preprocessing", preprocessing(train.is_categorical)), ("model", model)]
+    )
 
 
 def _response(recipe: Recipe) -> str | tuple[str, str]:
-    return "predict" if recipe.score == "hard" else ("decision_function", "predict_proba")
+    return (
+        "predict" if recipe.score == "hard" else ("decision_function", "predict_proba")
+    )
 
 
 def _average_precision(label: Integers, response: Floats) -> float:

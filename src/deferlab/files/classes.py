@@ -1,4 +1,6 @@
-"""A table with a column of probabilities for each class, and the patterns that name them."""
+"""A table with a column of probabilities for each class, and the patterns that name
+them.
+"""
 
 import os
 from collections.abc import Collection, Mapping, Sequence
@@ -18,14 +20,20 @@ def matching(table: Table, patterns: Sequence[str]) -> dict[str, str]:
         # A bracket is part of a name, as in JMP's Prob[high], and not a set of letters.
         like = folded(pattern).replace("[", "[[]")
         if not (matches := [h for h in headers if fnmatchcase(folded(h), like)]):
-            cause = f"has no column like {pattern!r}; its columns are {listing(headers)}"
+            cause = (
+                f"has no column like {pattern!r}; its columns are {listing(headers)}"
+            )
             raise InputError(f"{table.source} {cause}")
         start, *rest = pattern.split("*")
-        found |= {h: h[len(start) : len(h) - len(rest[-1])] if rest else h for h in matches}
+        found |= {
+            h: h[len(start) : len(h) - len(rest[-1])] if rest else h for h in matches
+        }
     return found
 
 
-def class_columns(table: Table, outcome: str, patterns: Sequence[str]) -> dict[str, str]:
+def class_columns(
+    table: Table, outcome: str, patterns: Sequence[str]
+) -> dict[str, str]:
     """Give the header of each class's probability, with the name of its class."""
     found = matching(table, patterns)
     found.pop(table.find(outcome), None)
@@ -35,13 +43,17 @@ def class_columns(table: Table, outcome: str, patterns: Sequence[str]) -> dict[s
         for h, name in found.items()
         if not _holds_answers(table, h, found=found, labels=labels)
     }
-    return dict(zip(kept, _without_shared_ends(list(kept.values()), labels), strict=True))
+    return dict(
+        zip(kept, _without_shared_ends(list(kept.values()), labels), strict=True)
+    )
 
 
 def _holds_answers(
     table: Table, header: str, found: Mapping[str, str], labels: Collection[str]
 ) -> bool:
-    """Say whether a column is the predicted class, as `.pred_class` and H2O's `predict` are."""
+    """Say whether a column is the predicted class, as `.pred_class` and H2O's `predict`
+    are.
+    """
     if label_key(found[header]) in labels:
         return False
     classes = {*labels, *map(label_key, found.values())}
@@ -52,7 +64,8 @@ def _holds_answers(
 
 
 def _without_shared_ends(names: list[str], labels: Collection[str]) -> list[str]:
-    """Cut as little from a shared prefix and suffix as makes the names cover the labels.
+    """Cut as little from a shared prefix and suffix as makes the names cover the
+    labels.
 
     >>> _without_shared_ends([".pred_mild", ".pred_moderate"], {"mild", "moderate"})
     ['mild', 'moderate']

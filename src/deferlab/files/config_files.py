@@ -1,4 +1,6 @@
-"""Checks on a user's config file, for the mistakes that Snakemake's reader hides or chokes on."""
+"""Checks on a user's config file, for the mistakes that Snakemake's reader hides or
+chokes on.
+"""
 
 import re
 from collections.abc import Iterable
@@ -22,14 +24,18 @@ def check_config_file(path: str | Path) -> None:
     except OSError as error:
         raise InputError(f"cannot read the config {path}: {error.strerror}") from error
     except UnicodeError as error:
-        raise InputError(f"the config {path} is not UTF-8 text: save it as UTF-8") from error
+        raise InputError(
+            f"the config {path} is not UTF-8 text: save it as UTF-8"
+        ) from error
     except yaml.MarkedYAMLError as error:
         raise InputError(_explain(path, text, error)) from error
     except (yaml.YAMLError, ValueError) as error:
         cause = " ".join(str(error).split())
         raise InputError(f"the config {path} is not YAML: {cause}") from error
     if not isinstance(root, yaml.MappingNode):
-        raise InputError(f"the config {path} must hold keys and values, such as `splits: 10`")
+        raise InputError(
+            f"the config {path} must hold keys and values, such as `splits: 10`"
+        )
     _refuse_repeated_keys(path, root)
 
 
@@ -50,8 +56,12 @@ def _explain(path: str | Path, text: str, error: yaml.MarkedYAMLError) -> str:
     elif "\\" in line:
         remedy = "write a path with forward slashes, or in single quotes"
     else:
-        remedy = "check the indentation, and put text with a colon or a bracket in quotes"
-    return f"{path}, line {number + 1} ({line.strip()[:60]!r}): {error.problem}; {remedy}"
+        remedy = (
+            "check the indentation, and put text with a colon or a bracket in quotes"
+        )
+    return (
+        f"{path}, line {number + 1} ({line.strip()[:60]!r}): {error.problem}; {remedy}"
+    )
 
 
 def _refuse_repeated_keys(path: str | Path, node: yaml.Node) -> None:
@@ -64,14 +74,17 @@ def _refuse_repeated_keys(path: str | Path, node: yaml.Node) -> None:
         for key, value in node.value:
             if (name := str(key.value)) in lines and name != "<<":
                 raise InputError(
-                    f"{path}, line {key.start_mark.line + 1}: the key {name!r} repeats that of "
-                    f"line {lines[name]}; remove one, or start a new entry with a dash"
+                    f"{path}, line {key.start_mark.line + 1}: the key {name!r} repeats "
+                    f"that of line {lines[name]}; remove one, or start a new entry "
+                    "with a dash"
                 )
             lines[name] = key.start_mark.line + 1
             _refuse_repeated_keys(path, value)
 
 
-def as_written(config: Any, paths: Iterable[str | Path], settings: Iterable[str] = ()) -> Any:
+def as_written(
+    config: Any, paths: Iterable[str | Path], settings: Iterable[str] = ()
+) -> Any:
     """Give the config with its numerals spelled as the user wrote them.
 
     YAML reads 030 as 24, and 1.10 as 1.1.
@@ -91,7 +104,11 @@ def _restored(value: Any, node: yaml.Node | None) -> Any:
         pairs = ((pair, written.get(pair[0], (None, None))) for pair in value.items())
         return dict(tuple(map(_restored, pair, nodes)) for pair, nodes in pairs)
     if isinstance(node, yaml.SequenceNode) and isinstance(value, list):
-        return list(map(_restored, value, node.value)) if len(value) == len(node.value) else value
+        return (
+            list(map(_restored, value, node.value))
+            if len(value) == len(node.value)
+            else value
+        )
     # A value that a later file or --config replaced is no longer this node's.
     if isinstance(node, yaml.ScalarNode) and _parsed(node) == value:
         return node.value if _RESPELLED.fullmatch(node.value) else value

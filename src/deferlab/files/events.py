@@ -29,7 +29,9 @@ def read_events(
     is_part: bool = False,
     checks_labels: bool = True,
 ) -> Outcome:
-    """Give every row's class and its `follow_up`. Class k has the event by k of the horizons.
+    """Give every row's class and its `follow_up`.
+
+    Class k has the event by k of the horizons.
 
     The rows that were censored before the longest horizon are still here, in class 0.
     A missing or negative time is refused. With `checks_labels`, so is a label that is
@@ -60,7 +62,9 @@ def read_events(
     assert event.definition is not None
     definition = replace(
         event.definition,
-        negative=tuple(each for each in event.definition.negative if each not in competing),
+        negative=tuple(
+            each for each in event.definition.negative if each not in competing
+        ),
         competing=tuple(sorted(map(label_key, columns.competing))),
         time=table.find(columns.time),
         horizon=follow_up.horizon,
@@ -70,14 +74,22 @@ def read_events(
         "censored": definition.negative,
         "competing": definition.competing,
     }
-    meanings = "; ".join(f"{role} is {listing(labels)}" for role, labels in roles.items() if labels)
+    meanings = "; ".join(
+        f"{role} is {listing(labels)}" for role, labels in roles.items() if labels
+    )
     notes = (f"In {definition.column}, {meanings}.",) if columns.positive else ()
     outcome = Outcome(
-        label, notes=notes, censored=float(follow_up.is_lost.mean()), follow_up=follow_up
+        label,
+        notes=notes,
+        censored=float(follow_up.is_lost.mean()),
+        follow_up=follow_up,
     )
     if len(bounds) == 1:
         return outcome._replace(definition=definition)
-    spans = (f"{low:g} to {high:g}" for high, low in zip(bounds, [*bounds[1:], 0], strict=True))
+    spans = (
+        f"{low:g} to {high:g}"
+        for high, low in zip(bounds, [*bounds[1:], 0], strict=True)
+    )
     return outcome._replace(classes=(f"none by {bounds[0]:g}", *spans))
 
 
@@ -90,27 +102,32 @@ def read_times(table: Table, column: str, missing: Sequence[Any] = ()) -> pd.Ser
 
 
 def check_horizon(table: Table, outcome: Outcome, time: str) -> None:
-    """Refuse a horizon before the first event, or one that no one outlasts free of it."""
+    """Refuse a horizon before the first event, or one that no one outlasts free
+    of it.
+    """
     follow_up = outcome.follow_up
     assert follow_up is not None
     horizon = follow_up.horizon
     remedy = f"give the horizon in the unit of {time!r}"
     if not (follow_up.outcome == 0).any():
         raise InputError(
-            f"{table.source}: no one is known to be free of the event at the horizon of "
-            f"{horizon:g}. {follow_up.is_lost.sum()} of {len(follow_up.time)} rows were censored "
-            f"before it, and the longest follow-up is {follow_up.time.max():g}: {remedy}"
+            f"{table.source}: no one is known to be free of the event at the horizon "
+            f"of {horizon:g}. {follow_up.is_lost.sum()} of {len(follow_up.time)} rows "
+            "were censored before it, and the longest follow-up is "
+            f"{follow_up.time.max():g}: {remedy}"
         )
     event_times = follow_up.time[follow_up.status == Status.EVENT]
     if len(event_times) and event_times.min() > horizon:
         raise InputError(
-            f"{table.source}: no event falls within the horizon of {horizon:g}, and the first is "
-            f"at {event_times.min():g}: {remedy}"
+            f"{table.source}: no event falls within the horizon of {horizon:g}, and "
+            f"the first is at {event_times.min():g}: {remedy}"
         )
 
 
 def without_the_censored(outcome: Outcome) -> Outcome:
-    """Drop the rows that were censored before the horizon, and keep every early event."""
+    """Drop the rows that were censored before the horizon, and keep every early
+    event.
+    """
     assert outcome.follow_up is not None
     is_lost = outcome.follow_up.is_lost
     note = (
@@ -139,13 +156,16 @@ def _keys_of(labels: Sequence[Any]) -> set[str]:
     return keys | {word for word, meaning in TRUTH.items() if meaning in truths}
 
 
-def _refuse_unclear_labels(table: Table, keys: pd.Series, columns: OutcomeColumn) -> None:
+def _refuse_unclear_labels(
+    table: Table, keys: pd.Series, columns: OutcomeColumn
+) -> None:
     labels = sorted(keys.unique())
     place = f"{table.source}, column {table.find(columns.name)!r}"
     if not columns.positive and _NAMED_FOR_CENSORING.search(folded(columns.name)):
         raise InputError(
-            f"{place} is named for censoring, so it is unclear which of {listing(labels)} is the "
-            "event: name it as `positive`. In a CDISC file, the event is 0"
+            f"{place} is named for censoring, so it is unclear which of "
+            f"{listing(labels)} is the event: name it as `positive`. In a CDISC file, "
+            "the event is 0"
         )
     if len(labels) <= 2 or TRUTH.keys() >= set(labels):
         return
@@ -153,8 +173,8 @@ def _refuse_unclear_labels(table: Table, keys: pd.Series, columns: OutcomeColumn
     if unassigned := [label for label in labels if label not in assigned]:
         raise InputError(
             f"{place} has {len(labels)} labels, and nothing says what to make of "
-            f"{listing(unassigned)}: list the events as `positive`, the censored as `negative`, "
-            "and any competing events as `competing`"
+            f"{listing(unassigned)}: list the events as `positive`, the censored as "
+            "`negative`, and any competing events as `competing`"
         )
 
 
@@ -168,9 +188,11 @@ def _check_competing(
         key = label_key(label)
         if key in positive | _keys_of(columns.negative):
             raise InputError(
-                f"{place}: {key!r} is named as competing, and is also the event or censored"
+                f"{place}: {key!r} is named as competing, and is also the event or "
+                "censored"
             )
         if not is_part and not _keys_of([label]) & set(labels):
             raise InputError(
-                f"{place} has no {key!r}{suggestion(key, labels)}, only {listing(labels)}"
+                f"{place} has no {key!r}{suggestion(key, labels)}, only "
+                f"{listing(labels)}"
             )

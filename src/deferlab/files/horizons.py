@@ -1,4 +1,6 @@
-"""The outcomes of a file of predictions, which `--time` and `--horizon` may make censored."""
+"""The outcomes of a file of predictions, which `--time` and `--horizon` may make
+censored.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -32,21 +34,26 @@ def read_outcome(
     by: Sequence[str],
     group: str | None,
 ) -> tuple[Table, Outcome]:
-    """Read the outcomes. With a horizon, also narrow the table to a fair sample of its rows.
+    """Read the outcomes. With a horizon, also narrow the table to a fair sample of its
+    rows.
 
-    The length of follow-up is tested against each model's `risks` and each column of `by`.
+    The length of follow-up is tested against each model's `risks` and each column of
+    `by`.
     """
     if not (column.time and column.horizon):
         return table, column.read(table)
     outcome = read_events(table, column, [column.horizon])
     assert outcome.follow_up is not None
-    columns = pd.DataFrame(risks | {table.find(name): table.subgroups(name) for name in by})
+    columns = pd.DataFrame(
+        risks | {table.find(name): table.subgroups(name) for name in by}
+    )
     try:
         sample = draw_fair_sample(
             outcome.follow_up,
             columns,
             groups=table.groups(group) if group else None,
-            # So `cutoffs` and `evaluate` keep the same rows, whatever else they are given.
+            # So `cutoffs` and `evaluate` keep the same rows, whatever else they are
+            # given.
             content=columns.iloc[:, :1],
             ties=row_hashes(table.cells.astype(str)),
         )

@@ -1,4 +1,6 @@
-"""Finding the table among a file's rows: its header, and what stands above and below it."""
+"""Finding the table among a file's rows: its header, and what stands above and below
+it.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -36,10 +38,13 @@ def best_header(rows: Iterable[Row], expected: Sequence[str]) -> Header:
     wanted = set(map(folded, expected))
     best = Header(0, 0, 0)
     for position, (_, cells) in enumerate(islice(rows, HEADER_WITHIN)):
-        # A row can do no better than a header with every name and at least as many cells.
+        # A row can do no better than a header with every name and at least as many
+        # cells.
         if best.n_expected < len(wanted) or best.n_filled < len(cells):
             names = [folded(cell) for cell in cells]
-            fit = Header(len(wanted.intersection(names)), sum(map(bool, names)), -position)
+            fit = Header(
+                len(wanted.intersection(names)), sum(map(bool, names)), -position
+            )
             best = max(best, fit)
     return best
 
@@ -74,7 +79,9 @@ def assemble(
         notes.append(f"The header is row {header_row}; the text above it was skipped.")
     if n_empty:
         notes.append(f"{n_empty} empty rows were skipped.")
-    unnamed = [name for place, name in enumerate(header, 1) if name == f"column {place}"]
+    unnamed = [
+        name for place, name in enumerate(header, 1) if name == f"column {place}"
+    ]
     margins = [name for name in unnamed if _is_empty(cells[name].tolist())]
     table = Table(source, cells.drop(columns=margins), notes=tuple(notes))
     return without_summaries(_without_footnotes(table)) if len(table.cells) else table
@@ -85,7 +92,9 @@ def _header_position(source: str, top: Sequence[Row], expected: Sequence[str]) -
     if not best.n_filled:
         raise InputError(f"{source} is empty")
     if any(str(cells[0]).lower().startswith("@relation") for _, cells in top if cells):
-        raise InputError(f"{source} is an ARFF file: save it from Weka as CSV, with a header row")
+        raise InputError(
+            f"{source} is an ARFF file: save it from Weka as CSV, with a header row"
+        )
     position = -best.minus_position
     header = [str(cell).strip() for cell in top[position][1]]
     is_mostly_numbers = 2 * sum(map(numerals.is_plain_number, header)) >= len(header)
@@ -139,7 +148,9 @@ def _without_footnotes(table: Table) -> Table:
         if number != cells.index[0] and (follows_gap or re.search(r"^[*†#]|: ", text)):
             skipped = [text for row, text in reversed(lone.items()) if row >= number]
             note = f"The text from row {number} on was skipped: {listing(skipped, 3)}."
-            return replace(table, cells=cells.loc[: number - 1], notes=(*table.notes, note))
+            return replace(
+                table, cells=cells.loc[: number - 1], notes=(*table.notes, note)
+            )
     return table
 
 
@@ -155,7 +166,7 @@ def _cut_to_width(source: str, number: int, cells: list[Any], width: int) -> lis
         return cells
     if len(cells) < width or not _is_empty(cells[width:]):
         raise InputError(
-            f"{source}, row {number}: it has {len(cells)} cells where the header has {width}, "
-            f"starting {str(cells[0])[:60]!r}"
+            f"{source}, row {number}: it has {len(cells)} cells where the header has "
+            f"{width}, starting {str(cells[0])[:60]!r}"
         )
     return cells[:width]

@@ -11,10 +11,15 @@ import pandas as pd
 
 from deferlab.checks import Flags, Floats
 
-_GAPS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
-# A leading zero, a sixteenth digit or a bare exponent, as in 12E4, makes a code and not a number.
+_GAPS = (
+    " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
+    "'\N{RIGHT SINGLE QUOTATION MARK}"
+)
+# A leading zero, a sixteenth digit or a bare exponent, as in 12E4, makes a code and not
+# a number.
 _LABEL = re.compile(
-    r"[-+]?((0|[1-9][0-9]{0,14})([.,][0-9]+(e[-+][0-9]{1,2})?)?|[.,][0-9]+)", re.IGNORECASE
+    r"[-+]?((0|[1-9][0-9]{0,14})([.,][0-9]+(e[-+][0-9]{1,2})?)?|[.,][0-9]+)",
+    re.IGNORECASE,
 )
 
 
@@ -36,7 +41,10 @@ class NumeralError(ValueError):
 
 
 class Numerals(NamedTuple):
-    """What each cell means under either decimal mark. NaN where it cannot be read that way."""
+    """What each cell means under either decimal mark.
+
+    NaN where it cannot be read that way.
+    """
 
     with_point: Floats
     with_comma: Floats
@@ -55,9 +63,14 @@ class Numerals(NamedTuple):
             digits = bare.where(bare.str.fullmatch(pattern))
             digits = digits.str.replace(f"[{grouping}{_GAPS}]", "", regex=True)
             digits = digits.str.replace(",", ".")
-            # Shifting the exponent reads 13% as exactly the float 0.13, which dividing does not.
-            digits = digits.mask(is_percent, digits + "e-2") if is_percent.any() else digits
-            return digits.astype("float64[pyarrow]").to_numpy(float, copy=True, na_value=np.nan)
+            # Shifting the exponent reads 13% as exactly the float 0.13, which dividing
+            # does not.
+            digits = (
+                digits.mask(is_percent, digits + "e-2") if is_percent.any() else digits
+            )
+            return digits.astype("float64[pyarrow]").to_numpy(
+                float, copy=True, na_value=np.nan
+            )
 
         return cls(
             with_point=reading(_WITH_POINT, ","),
@@ -77,7 +90,11 @@ class Numerals(NamedTuple):
         """The decimal marks of those cells that can be read in only one way."""
         point = ~np.isnan(self.with_point)
         comma = ~np.isnan(self.with_comma)
-        return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
+        return {
+            mark
+            for mark, only in ((".", point & ~comma), (",", comma & ~point))
+            if only.any()
+        }
 
     def take(self, cells: slice | Flags) -> Self:
         """Keep some of the cells."""
@@ -101,7 +118,9 @@ class Numerals(NamedTuple):
             if mark == ",":
                 values[ambiguous] = self.with_comma[ambiguous]
             elif mark != ".":
-                cause = "may be a decimal or thousands; save it without grouping, as 1234.0"
+                cause = (
+                    "may be a decimal or thousands; save it without grouping, as 1234.0"
+                )
                 _refuse(ambiguous if mark else self._unlike_decimals(ambiguous), cause)
         _refuse(np.isinf(values), "is too large")
         if self.is_percent.any():
@@ -114,8 +133,11 @@ class Numerals(NamedTuple):
         whole = self.with_point[~ambiguous]
         # A program that pads 250 to 250.000 would have padded 950 too.
         is_padded = self.ends_in_zero & (whole > 0).any()
-        # Grouping leaves the numbers below 1000 whole, and they then look like the largest.
-        whole_are_largest = (whole >= 100).any() and whole.max() > self.with_point[ambiguous].max()
+        # Grouping leaves the numbers below 1000 whole, and they then look like the
+        # largest.
+        whole_are_largest = (whole >= 100).any() and whole.max() > self.with_point[
+            ambiguous
+        ].max()
         return ambiguous & (self.has_comma | is_padded | whole_are_largest)
 
 
@@ -131,7 +153,9 @@ def is_number(cell: Any) -> bool:
 
 def as_text(cell: Any) -> str:
     """Give a cell as text, without the `.0` that a spreadsheet adds to the ID 7."""
-    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+    return (
+        str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+    )
 
 
 def column_as_text(column: pd.Series) -> pd.Series:

@@ -39,12 +39,15 @@ class OutcomeDefinition:
         if record is None:
             return None
         labels = {
-            side: tuple(record.get(side, ())) for side in ("positive", "negative", "competing")
+            side: tuple(record.get(side, ()))
+            for side in ("positive", "negative", "competing")
         }
         return cls(**{**record, **labels})
 
     def as_record(self) -> dict[str, Any]:
-        """Give it as it is stored. These keys and their order are part of the cut-offs' ID."""
+        """Give it as it is stored. These keys and their order are part of the cut-offs'
+        ID.
+        """
         return {
             "column": self.column,
             "positive": self.positive,
@@ -72,12 +75,15 @@ class Outcome(NamedTuple):
 
 
 class OutcomeColumn(NamedTuple):
-    """A column of outcomes that a command was given, with the labels that its flags name."""
+    """A column of outcomes that a command was given, with the labels that its flags
+    name.
+    """
 
     name: str
     positive: Sequence[Any]
     negative: Sequence[Any]
-    # With a `time`, the column says how follow-up ended, and the negative labels mean censored.
+    # With a `time`, the column says how follow-up ended, and the negative labels mean
+    # censored.
     time: str | None = None
     horizon: float | None = None
     competing: Sequence[Any] = ()
@@ -86,7 +92,9 @@ class OutcomeColumn(NamedTuple):
 
     def read(self, table: Table) -> Outcome:
         """Read outcomes of 0 and 1. A column that lacks either is refused."""
-        outcome = binary(table, self.name, positive=self.positive, negative=self.negative)
+        outcome = binary(
+            table, self.name, positive=self.positive, negative=self.negative
+        )
         if outcome.label.nunique() == 1:
             raise self.one_class_error(table)
         return outcome
@@ -108,9 +116,11 @@ def binary(
 ) -> Outcome:
     """Read a column of outcomes as 0 and 1. A blank or a stray label is refused.
 
-    0/1, yes/no and true/false need no positive label. A third value is not assumed negative.
+    0/1, yes/no and true/false need no positive label. A third value is not assumed
+    negative.
 
-    In a part of a cohort, such as one site's rows, some of the listed labels may be absent.
+    In a part of a cohort, such as one site's rows, some of the listed labels may be
+    absent.
     """
     keys = table.keys(column, missing)
     table.refuse_missing(keys, column)
@@ -122,32 +132,48 @@ def binary(
         if len(odd := sorted(set(values) - TRUTH.keys())) == 1 and len(values) > 2:
             cause = f"{odd[0]!r} is neither yes nor no; correct it, or name the labels"
             raise table.error((keys == odd[0]).idxmax(), column, cause)
-        raise InputError(f"{place} holds {listing(values)}: say which is the positive label")
+        raise InputError(
+            f"{place} holds {listing(values)}: say which is the positive label"
+        )
 
     def matching(labels: Sequence[Any]) -> list[str]:
         found = []
         for label in labels:
             key = label_key(label)
             synonyms = TRUTH if isinstance(label, bool) else meaning
-            matches = [v for v in values if synonyms.get(v, v) == synonyms.get(key, key)]
+            matches = [
+                v for v in values if synonyms.get(v, v) == synonyms.get(key, key)
+            ]
             if not matches and not is_part:
                 hint = suggestion(key, values)
-                raise InputError(f"{place} has no {key!r}{hint}, only {listing(values)}")
+                raise InputError(
+                    f"{place} has no {key!r}{hint}, only {listing(values)}"
+                )
             found += matches
         return found
 
-    positives = matching(positive) if positive else [v for v in values if meaning[v] == "1"]
+    positives = (
+        matching(positive) if positive else [v for v in values if meaning[v] == "1"]
+    )
     rest = [value for value in values if value not in positives]
     if negative:
         stray = [value for value in rest if value not in matching(negative)]
         if both := set(positives) & set(matching(negative)):
-            raise InputError(f"{place}: {listing(both)} is named both positive and negative")
+            raise InputError(
+                f"{place}: {listing(both)} is named both positive and negative"
+            )
     elif rest_is_negative:
-        stray = [v for v in rest if len(v) > 3 and suggestion(v, positives) and _is_rare(keys, v)]
+        stray = [
+            v
+            for v in rest
+            if len(v) > 3 and suggestion(v, positives) and _is_rare(keys, v)
+        ]
     else:
         stray = [] if meaning else list(keys[keys.isin(rest)].value_counts().index[1:])
     if stray:
-        cause = f"{stray[0]!r} is not a known label (the column holds {listing(values)})"
+        cause = (
+            f"{stray[0]!r} is not a known label (the column holds {listing(values)})"
+        )
         advice = "correct it, or list the positive and the negative labels"
         raise table.error((keys == stray[0]).idxmax(), column, f"{cause}; {advice}")
     labels = f"positive is {listing(positives)}; negative is {listing(rest)}"
@@ -162,7 +188,9 @@ def binary(
 
 
 def _with_listed(found: Iterable[str], listed: Iterable[Any]) -> tuple[str, ...]:
-    """Add to the labels that were found any that the user listed, which other rows may have."""
+    """Add to the labels that were found any that the user listed, which other rows may
+    have.
+    """
     named = (label_key(label) for label in listed if not isinstance(label, bool))
     return tuple(sorted({*found, *named}))
 
@@ -172,7 +200,9 @@ def graded(table: Table, column: str, missing: Iterable[Any] = ()) -> Outcome:
     keys = table.keys(column, missing)
     table.refuse_missing(keys, column)
     values = keys.drop_duplicates().sort_values()
-    values = values.sort_values(key=lambda v: pd.to_numeric(v, errors="coerce"), kind="stable")
+    values = values.sort_values(
+        key=lambda v: pd.to_numeric(v, errors="coerce"), kind="stable"
+    )
     label = keys.map({key: k for k, key in enumerate(values)}).astype(np.int64)
     return Outcome(label, tuple(values.map(table.spellings(column))))
 

@@ -34,7 +34,9 @@ def patient_ids(table: Table, label: Integers, group: str | None) -> pd.Series |
 
 
 def repeated_id(table: Table, label: Integers) -> str | None:
-    """Name a column that looks like patients' IDs, and has one of them more than once."""
+    """Name a column that looks like patients' IDs, and has one of them more than
+    once.
+    """
     for header in id_columns(table, label):
         if not (ids := table.text(header).dropna()).is_unique:
             counts = f"{ids.nunique():,} values in {len(ids):,} rows"
@@ -68,16 +70,23 @@ def _holds_ids(table: Table, header: str, label: Integers) -> bool:
     return len(outcomes) > MAX_SUBGROUPS and outcomes.max() == 1
 
 
-def patient_column(table: Table, given: str | None) -> tuple[str | None, tuple[str, ...]]:
+def patient_column(
+    table: Table, given: str | None
+) -> tuple[str | None, tuple[str, ...]]:
     """Name the column that joins a patient's rows, with a note if it was not given."""
     if not given and table.metadata and table.has("group"):
         return "group", ("A patient's rows are joined by the column group.",)
     return given, ()
 
 
-def repeated_patients(table: Table, outcome: str, y: Integers, group: str | None) -> str | None:
+def repeated_patients(
+    table: Table, outcome: str, y: Integers, group: str | None
+) -> str | None:
     """Say why patients seem to be repeated, if no `group` joins their rows."""
     if group or table.metadata:
         return None
     cause = repeats(table, y, table.cells.drop(columns=table.find(outcome)))
-    return cause and f"{cause}. If a patient has several rows, name their column with --group"
+    return (
+        cause
+        and f"{cause}. If a patient has several rows, name their column with --group"
+    )

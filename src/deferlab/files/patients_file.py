@@ -1,8 +1,9 @@
-"""The private file that lies beside a model or some cut-offs, and recognises their rows.
+"""The private file that lies beside a model or some cut-offs, and recognises their
+rows.
 
 A digest of a row can be matched against guesses, and so gives the row back. The file
-that is deployed therefore holds one digest of all its rows together, and this file holds
-those of each row. Without it, the checks that need them are skipped.
+that is deployed therefore holds one digest of all its rows together, and this file
+holds those of each row. Without it, the checks that need them are skipped.
 """
 
 import json
@@ -35,7 +36,8 @@ class _Digests(BaseModel):
 
 class _Content(BaseModel):
     format_version: int = FORMAT_VERSION
-    # By the name of the file that they belong to, since rule.model and rule.json share one.
+    # By the name of the file that they belong to, since rule.model and rule.json share
+    # one.
     files: dict[str, list[_Digests]]
 
 
@@ -50,7 +52,9 @@ def check_patients_path(path: PathLike) -> None:
 
 
 def public_record(rows: KnownRows | None) -> dict[str, Any] | None:
-    """Give what a deployed file may hold of some rows, which is nothing for each row."""
+    """Give what a deployed file may hold of some rows, which is nothing for each
+    row.
+    """
     if rows is None:
         return None
     return {
@@ -61,8 +65,14 @@ def public_record(rows: KnownRows | None) -> dict[str, Any] | None:
 
 
 def write_patients(path: PathLike, known: Iterable[KnownRows | None]) -> None:
-    """Store the digests of each row beside `path`, where only their owner can read them."""
-    own = [_Digests(digest=rows.digest, values=rows.values, ids=rows.ids) for rows in known if rows]
+    """Store the digests of each row beside `path`, where only their owner can read
+    them.
+    """
+    own = [
+        _Digests(digest=rows.digest, values=rows.values, ids=rows.ids)
+        for rows in known
+        if rows
+    ]
     if own:
         _write(path, own)
 
@@ -85,10 +95,12 @@ def with_patients(rows: KnownRows | None, path: PathLike) -> KnownRows | None:
 
 
 def warn_of_patients(path: PathLike, remedy: str) -> None:
-    """Say that a file of an earlier format holds its patients, and how to replace it."""
+    """Say that a file of an earlier format holds its patients, and how to replace
+    it.
+    """
     warnings.warn(
-        f"{path} has an earlier format, which can give its patients back, so treat it as "
-        f"patient data. To make a file without them, {remedy}.",
+        f"{path} has an earlier format, which can give its patients back, so treat it "
+        f"as patient data. To make a file without them, {remedy}.",
         PatientsInFileWarning,
         stacklevel=4,
     )
@@ -97,8 +109,9 @@ def warn_of_patients(path: PathLike, remedy: str) -> None:
 def what_may_leave(path: PathLike) -> str:
     """Say which of the two files may be handed to someone else."""
     return (
-        f"{Path(path).name} holds no patient's row, ID or digest, and may leave the site. "
-        f"{patients_path(path).name}, beside it, recognises the patients and must stay."
+        f"{Path(path).name} holds no patient's row, ID or digest, and may leave the "
+        f"site. {patients_path(path).name}, beside it, recognises the patients and "
+        "must stay."
     )
 
 
@@ -111,8 +124,8 @@ def _read(path: PathLike) -> _Content:
         return _Content(files={})
     except ValidationError as error:
         raise InputError(
-            f"{private} is damaged, or is not deferlab's file of patients: move it away, since "
-            f"{Path(path).name} works without it"
+            f"{private} is damaged, or is not deferlab's file of patients: move it "
+            f"away, since {Path(path).name} works without it"
         ) from error
     check_format_version(content.format_version, private, FORMAT_VERSION)
     return content

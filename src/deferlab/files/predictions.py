@@ -14,7 +14,10 @@ from deferlab.storage import PathLike
 
 
 def probabilities(table: Table, column: str, for_logits: str = "a sigmoid") -> Floats:
-    """Read a column of probabilities. `for_logits` is what would turn logits into them."""
+    """Read a column of probabilities.
+
+    `for_logits` is what would turn logits into them.
+    """
     values = table.numbers(column)
     table.refuse_missing(values, column)
     if (outside := ~values.between(-ROUNDING, 1 + ROUNDING)).any():
@@ -32,20 +35,25 @@ def read_array(path: PathLike) -> NDArray[np.generic]:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, EOFError) as error:
         raise InputError(
-            f"{path} is not a whole .npy array of numbers, and pickled arrays are never loaded: "
-            f"save it with numpy.save ({error})"
+            f"{path} is not a whole .npy array of numbers, and pickled arrays are "
+            f"never loaded: save it with numpy.save ({error})"
         ) from error
 
 
-def read_labels(path: PathLike, n_cases: int) -> tuple[NDArray[np.generic], tuple[str, ...]]:
+def read_labels(
+    path: PathLike, n_cases: int
+) -> tuple[NDArray[np.generic], tuple[str, ...]]:
     """Read class numbers, with any notes on their file.
 
-    They come from a `.npy` file, or from a table's column `label`, or from its only column.
+    They come from a `.npy` file, or from a table's column `label`, or from its only
+    column.
     """
     if Path(path).suffix.lower() == ".npy":
         return read_array(path), ()
     table = read_table(path, [], MAX_PREDICTIONS)
-    if not table.has("label") and "label" in map(folded, table.cells.head(100).to_numpy().flat):
+    if not table.has("label") and "label" in map(
+        folded, table.cells.head(100).to_numpy().flat
+    ):
         # A title stands above the header.
         table = read_table(path, ["label"], MAX_PREDICTIONS)
     headers = list(table.cells.columns)

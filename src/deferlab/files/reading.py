@@ -1,4 +1,6 @@
-"""The one reader of users' files: delimited text, spreadsheets, Parquet, Stata and JSON."""
+"""The one reader of users' files: delimited text, spreadsheets, Parquet, Stata and
+JSON.
+"""
 
 import bz2
 import gzip
@@ -32,7 +34,16 @@ MAX_UNPACKED_BYTES = 2 * 10**9
 # As floats, which a null would make them, long IDs would merge.
 _NULLABLE = {
     pa.type_for_alias(name.lower()): pd.api.types.pandas_dtype(name)
-    for name in ("Int8", "Int16", "Int32", "Int64", "UInt8", "UInt16", "UInt32", "UInt64")
+    for name in (
+        "Int8",
+        "Int16",
+        "Int32",
+        "Int64",
+        "UInt8",
+        "UInt16",
+        "UInt32",
+        "UInt64",
+    )
 }
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
@@ -55,7 +66,11 @@ class InputFile(NamedTuple):
         """Read the table, and refuse one that lacks any of these columns."""
         expected = [column for column in columns if column]
         return read_table(
-            self.file, expected, max_rows=MAX_PREDICTIONS, sheet=self.sheet, encoding=self.encoding
+            self.file,
+            expected,
+            max_rows=MAX_PREDICTIONS,
+            sheet=self.sheet,
+            encoding=self.encoding,
         )
 
 
@@ -68,13 +83,18 @@ def read_table(
 ) -> Table:
     """Read a user's table, in whichever format its content shows.
 
-    The header is the row that names the most of the `expected` columns. A file is refused if it lacks one of them, is damaged, or has no rows or more than `max_rows`.
+    The header is the row that names the most of the `expected` columns. A file is
+    refused if it lacks one of them, is damaged, or has no rows or more than `max_rows`.
     """
     source = str(path)
     try:
         raw = _unpacked(source)
-        if kinds := [kind for starts, kind in _FOREIGN.items() if raw.startswith(starts)]:
-            raise InputError(f"{source} is {kinds[0]}: save it as CSV, Excel, Parquet or Stata")
+        if kinds := [
+            kind for starts, kind in _FOREIGN.items() if raw.startswith(starts)
+        ]:
+            raise InputError(
+                f"{source} is {kinds[0]}: save it as CSV, Excel, Parquet or Stata"
+            )
         if raw.startswith(b"PAR1"):
             table = _read_parquet(source, raw, max_rows)
         elif raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -93,8 +113,11 @@ def read_table(
     except OSError as error:
         raise InputError(f"cannot read {source}: {error.strerror or error}") from error
     except Exception as error:
-        # Each format's library has errors of its own for a file that is cut short or foreign.
-        raise InputError(f"{source} is damaged, or is not a table ({one_line(error)})") from error
+        # Each format's library has errors of its own for a file that is cut short or
+        # foreign.
+        raise InputError(
+            f"{source} is damaged, or is not a table ({one_line(error)})"
+        ) from error
     check_size(source, len(table.cells), max_rows)
     for name in expected:
         table.find(name)
@@ -111,7 +134,9 @@ def _unpacked(source: str) -> bytes:
     with _opened(path) as file:
         while piece := file.read(2**20):
             if content.tell() + content.write(piece) > limit:
-                raise InputError(f"{source} unpacks to more than the limit of {limit / 1e9:g} GB")
+                raise InputError(
+                    f"{source} unpacks to more than the limit of {limit / 1e9:g} GB"
+                )
     return content.getvalue()
 
 
@@ -137,7 +162,9 @@ def _only_file(path: Path, names: Sequence[str]) -> str:
     # The Finder adds hidden files of its own.
     names = [name for name in names if not re.search(r"(^|/)\.[^/]*$|/$", name)]
     if len(names) != 1:
-        raise InputError(f"{path} must hold one file, and holds {len(names)}: {listing(names)}")
+        raise InputError(
+            f"{path} must hold one file, and holds {len(names)}: {listing(names)}"
+        )
     return names[0]
 
 
@@ -145,14 +172,15 @@ def check_size(source: str, n_rows: int, max_rows: int, allowance: int = 0) -> N
     """Refuse a table with more rows than the limit."""
     if n_rows > max_rows + allowance:
         raise InputError(
-            f"{source} has about {n_rows:,} rows, and the limit is {max_rows:,}: take a random "
-            "sample of the patients or, to make a list, split the file"
+            f"{source} has about {n_rows:,} rows, and the limit is {max_rows:,}: take "
+            "a random sample of the patients or, to make a list, split the file"
         )
 
 
 def _check_lines(source: str, raw: bytes, max_rows: int) -> None:
     """Refuse a file far past the limit before parsing it."""
-    # Empty rows and doubled line ends are not data, hence the cheap count must be confirmed.
+    # Empty rows and doubled line ends are not data, hence the cheap count must be
+    # confirmed.
     if max(raw.count(b"\n"), raw.count(b"\r")) > max_rows + HEADER_WITHIN:
         filled = sum(1 for line in io.BytesIO(raw) if line.strip(b"\0\r\n\t ,;|"))
         check_size(source, filled, max_rows, allowance=HEADER_WITHIN)
@@ -179,8 +207,12 @@ def _read_json(source: str, raw: bytes, max_rows: int) -> Table:
             _check_lines(source, raw, max_rows)
             records = [json.loads(line) for line in text.split("\n") if line.strip()]
     except json.JSONDecodeError as error:
-        raise InputError(f"{source} is JSON that is cut short or nested: {advice}") from error
-    if len(records) == 1 and any(isinstance(cell, dict | list) for cell in records[0].values()):
+        raise InputError(
+            f"{source} is JSON that is cut short or nested: {advice}"
+        ) from error
+    if len(records) == 1 and any(
+        isinstance(cell, dict | list) for cell in records[0].values()
+    ):
         raise InputError(f"{source} is nested JSON: {advice}")
     # As objects at first, or a blank would turn a column of long IDs into floats.
     return from_frame(source, pd.DataFrame(records, dtype=object).infer_objects())
@@ -190,7 +222,8 @@ def from_frame(source: str, frame: pd.DataFrame) -> Table:
     """Take a data frame as a table, whose rows are counted from 1."""
     cells = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
     for place in np.flatnonzero(cells.dtypes.astype(str).isin(("float32", "Float32"))):
-        # Through its shortest text, so that 99.9 is the 99.9 of a CSV, and not 99.900002.
+        # Through its shortest text, so that 99.9 is the 99.9 of a CSV, and not
+        # 99.900002.
         text = pa.array(cells.iloc[:, place]).cast(pa.string())
         cells.isetitem(place, text.cast(pa.float64()).to_numpy(zero_copy_only=False))
     cells = cells.rename(columns=str).set_axis(range(1, len(cells) + 1))

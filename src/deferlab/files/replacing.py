@@ -10,13 +10,17 @@ from deferlab.storage import atomic_path
 
 
 def keep_if_different(path: Path, content: bytes, *, suffix: str) -> Path | None:
-    """Copy the file at `path` aside, unless it is absent or has this content. Give the copy.
+    """Copy the file at `path` aside, unless it is absent or has this content.
+
+    Give the copy.
 
     The copy's name has a digest of the file, and ends in `suffix`.
     """
     if not path.exists() or _parts(earlier := path.read_bytes()) == _parts(content):
         return None
-    kept = path.with_name(f"{path.name.removesuffix(suffix)}.{short_digest(earlier)[:6]}{suffix}")
+    kept = path.with_name(
+        f"{path.name.removesuffix(suffix)}.{short_digest(earlier)[:6]}{suffix}"
+    )
     with atomic_path(kept) as scratch:
         shutil.copy2(path, scratch)
     return kept
@@ -26,6 +30,10 @@ def _parts(content: bytes) -> list[bytes]:
     """Give what a file holds, without the time of saving that a workbook records."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as parts:
-            return [parts.read(name) for name in parts.namelist() if name != "docProps/core.xml"]
+            return [
+                parts.read(name)
+                for name in parts.namelist()
+                if name != "docProps/core.xml"
+            ]
     except zipfile.BadZipFile:
         return [content]

@@ -1,4 +1,7 @@
-"""Rows that sum the patients up. A word such as `total` may also be an operation, or initials."""
+"""Rows that sum the patients up.
+
+A word such as `total` may also be an operation, or initials.
+"""
 
 import re
 from dataclasses import dataclass, replace
@@ -15,7 +18,9 @@ _NO_PATIENT = (
     r"grand totals?|mean|average|avg|median|overall|std\.?( ?dev)?|stdev"
     r"|mittelwert|moyenne|promedio"
 )
-_MAYBE_A_PATIENT = r"(sub-? ?)?totals?|sum|count|sd|summe|gesamt|totale|totaal|合计|总计|итого"
+_MAYBE_A_PATIENT = (
+    r"(sub-? ?)?totals?|sum|count|sd|summe|gesamt|totale|totaal|合计|总计|итого"
+)
 # These are common names and labels, so they count only beside one of the above.
 _LESSER = r"min(imum)?|max(imum)?|n|range|all"
 _AFTER = r"( (of |all )?(patients|cases|risk))?[ :=]*(\(.*\))?"
@@ -31,9 +36,11 @@ class _Evidence:
     """What speaks for a row that is labelled "Total" or "Mean" being a summary."""
 
     matches_column_statistics: bool
-    # A blank where every patient has a value, or a word where every patient has a number.
+    # A blank where every patient has a value, or a word where every patient has a
+    # number.
     has_unusual_cells: bool
-    # "Mean" is no one's name, whereas "Total" may be an operation and "SD" may be initials.
+    # "Mean" is no one's name, whereas "Total" may be an operation and "SD" may be
+    # initials.
     label_is_only_a_statistic: bool
     # The label is one of a few that many rows have, as the name of an operation is.
     label_is_a_category: bool
@@ -47,7 +54,9 @@ class _Evidence:
             return False
         if self.has_unusual_cells or self.label_is_only_a_statistic:
             return True
-        return self.is_in_footer and (self.follows_a_summary or self.exceeds_every_patient)
+        return self.is_in_footer and (
+            self.follows_a_summary or self.exceeds_every_patient
+        )
 
     @property
     def may_be_a_summary(self) -> bool:
@@ -55,20 +64,28 @@ class _Evidence:
             return False
         if self.label_is_only_a_statistic:
             return True
-        return self.is_in_footer and (self.has_unusual_cells or self.matches_column_statistics)
+        return self.is_in_footer and (
+            self.has_unusual_cells or self.matches_column_statistics
+        )
 
 
 class _LabelledRows:
-    """A table's rows that start with a word for a summary, beside its patients' numbers."""
+    """A table's rows that start with a word for a summary, beside its patients'
+    numbers.
+    """
 
-    def __init__(self, cells: pd.DataFrame, label: pd.Series, is_labelled: pd.Series) -> None:
+    def __init__(
+        self, cells: pd.DataFrame, label: pd.Series, is_labelled: pd.Series
+    ) -> None:
         self._label = label
         is_any_word = is_labelled | _is_one_of(label, _LESSER)
         self._is_in_footer = is_any_word[::-1].cummin()[::-1]
         if (is_labelled & self._is_in_footer).any():
             is_labelled = is_labelled | self._is_in_footer
         self._is_labelled = is_labelled
-        self._is_category = label.duplicated(keep=False) | (2 * label.nunique() <= len(label))
+        self._is_category = label.duplicated(keep=False) | (
+            2 * label.nunique() <= len(label)
+        )
         # A subtotal sums up the block of rows since the last labelled one.
         self._block = is_labelled.shift(fill_value=False).cumsum()
 
@@ -96,18 +113,24 @@ class _LabelledRows:
         has_enough_numbers = self._of_all.loc["count"].sum() >= _FEWEST_NUMBERS
         is_statistic = bool(re.match(_NO_PATIENT, self._label[row], re.IGNORECASE))
         return _Evidence(
-            matches_column_statistics=_is_among(self._text.loc[row], numbers, statistics),
+            matches_column_statistics=_is_among(
+                self._text.loc[row], numbers, statistics
+            ),
             has_unusual_cells=self._is_unusual[row],
             label_is_only_a_statistic=is_statistic and not self._is_category[row],
             label_is_a_category=self._is_category[row],
             is_in_footer=self._is_in_footer[row],
             follows_a_summary=follows_a_summary,
-            exceeds_every_patient=has_enough_numbers and (numbers > self._of_all.loc["max"]).any(),
+            exceeds_every_patient=has_enough_numbers
+            and (numbers > self._of_all.loc["max"]).any(),
         )
 
 
 def without_summaries(table: Table) -> Table:
-    """Skip the rows whose numbers show them to be summaries. A doubtful one is refused."""
+    """Skip the rows whose numbers show them to be summaries.
+
+    A doubtful one is refused.
+    """
     label = _first_filled(table.cells)
     is_labelled = _is_one_of(label, f"{_NO_PATIENT}|{_MAYBE_A_PATIENT}")
     if not is_labelled.any():
@@ -120,8 +143,9 @@ def without_summaries(table: Table) -> Table:
             skipped.append(row)
         elif evidence.may_be_a_summary:
             raise InputError(
-                f"{table.source}, row {row}: {label[row]!r} may be a patient or a summary. Remove "
-                "the row if it is a summary, and otherwise make an ID the first column"
+                f"{table.source}, row {row}: {label[row]!r} may be a patient or a "
+                "summary. Remove the row if it is a summary, and otherwise make an ID "
+                "the first column"
             )
     if not skipped:
         return table
@@ -152,8 +176,12 @@ def _numbers(text: pd.Series) -> Floats:
 
 
 def _is_among(text: pd.Series, values: pd.Series, statistics: pd.DataFrame) -> bool:
-    """Say whether each of a row's numbers is a statistic of its column, to the digits written."""
-    decimals = text.str.extract(r"[.,](\d+)")[0].str.len().fillna(0) + 2 * text.str.endswith("%")
+    """Say whether each of a row's numbers is a statistic of its column, to the digits
+    written.
+    """
+    decimals = text.str.extract(r"[.,](\d+)")[0].str.len().fillna(
+        0
+    ) + 2 * text.str.endswith("%")
     rounding = np.maximum(0.5 * 10.0**-decimals, 1e-9 * values.abs())
     is_statistic = ((statistics - values).abs() <= rounding).any()
     return bool(values.notna().any() and is_statistic[values.notna()].all())

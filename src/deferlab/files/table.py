@@ -15,16 +15,25 @@ from deferlab.checks import Integers
 from deferlab.errors import InputError, listing, suggestion
 from deferlab.files import numerals
 from deferlab.files.ids import first_rounded
-from deferlab.files.keys import DASHES, WITH_APOSTROPHE, Key, folded, key_among, label_key
+from deferlab.files.keys import (
+    DASHES,
+    WITH_APOSTROPHE,
+    Key,
+    folded,
+    key_among,
+    label_key,
+)
 from deferlab.files.numerals import NumeralError, Numerals
 
 MAX_SUBGROUPS = 50
 NO_LEVEL = "(missing)"
 MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "?", ".", *DASHES)
-# Beside one of these, as in a receptor status or a dipstick reading, a dash is a result.
+# Beside one of these, as in a receptor status or a dipstick reading, a dash is a
+# result.
 _PLUS = r"[1-4]?\++|\(\+\)|±|\+/?-"
 BYTE_ORDER_MARK = "\N{ZERO WIDTH NO-BREAK SPACE}"
-# Each pandas call has a fixed cost, so a wide table is interpreted this many cells at a time.
+# Each pandas call has a fixed cost, so a wide table is interpreted this many cells at a
+# time.
 _BATCH_CELLS = 1_000_000
 
 
@@ -43,7 +52,8 @@ class Table:
     # How its text was stored, so that a list of it can be stored alike.
     encoding: str = "utf-8"
     has_byte_order_mark: bool = False
-    # By header, the labels that a column has in other files, even if this one lacks them.
+    # By header, the labels that a column has in other files, even if this one lacks
+    # them.
     known_labels: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
     _texts: dict[str, pd.Series] = field(default_factory=dict, init=False, repr=False)
     _numerals: dict[str, Numerals] = field(default_factory=dict, init=False, repr=False)
@@ -64,7 +74,9 @@ class Table:
     def find(self, name: str) -> str:
         """Give the one header that `name` means, and refuse none or several."""
         if len(matches := self.find_all(name)) > 1:
-            raise InputError(f"{self.source} has {len(matches)} columns named {name!r}: rename one")
+            raise InputError(
+                f"{self.source} has {len(matches)} columns named {name!r}: rename one"
+            )
         return matches[0]
 
     def has(self, name: str) -> bool:
@@ -72,14 +84,20 @@ class Table:
         return folded(name) in self._headers
 
     def knowing(self, name: str | None, labels: Iterable[Any]) -> Self:
-        """Read a column as one with these labels, so that a lone `-` or `1.10` stays as it is."""
+        """Read a column as one with these labels, so that a lone `-` or `1.10` stays as
+        it is.
+        """
         if not name or not self.has(name):
             return self
-        return replace(self, known_labels={**self.known_labels, self.find(name): tuple(labels)})
+        return replace(
+            self, known_labels={**self.known_labels, self.find(name): tuple(labels)}
+        )
 
     def error(self, row: Any, name: str, cause: str) -> InputError:
         """Make the error for a fault in one cell."""
-        return InputError(f"{self.source}, row {row}, column {self.find(name)!r}: {cause}")
+        return InputError(
+            f"{self.source}, row {row}, column {self.find(name)!r}: {cause}"
+        )
 
     def each(self, names: Sequence[str]) -> Iterator[str]:
         """Yield the names, with their columns read ahead, which is faster for many."""
@@ -101,7 +119,11 @@ class Table:
             self._read_texts([header])
         text = self._texts[header]
         codes = {label_key(code) for code in missing}
-        coded = [c for c in text.dropna().unique() if label_key(c) in codes] if codes else []
+        coded = (
+            [c for c in text.dropna().unique() if label_key(c) in codes]
+            if codes
+            else []
+        )
         return text.mask(text.isin(coded)) if coded else text
 
     def required(self, name: str, missing: Iterable[Any] = ()) -> pd.Series:
@@ -115,8 +137,16 @@ class Table:
         if not (blank := values.isna()).any():
             return
         count = f" (as in {blank.sum() - 1} more rows)" if blank.sum() > 1 else ""
-        filled = [cell for cell in self.cells.loc[blank.idxmax()].dropna() if str(cell).strip()]
-        alone = f", and the row holds only {str(filled[0])[:60]!r}" if len(filled) == 1 else ""
+        filled = [
+            cell
+            for cell in self.cells.loc[blank.idxmax()].dropna()
+            if str(cell).strip()
+        ]
+        alone = (
+            f", and the row holds only {str(filled[0])[:60]!r}"
+            if len(filled) == 1
+            else ""
+        )
         cause = f"the value is missing{count}{alone}; fill or remove it"
         raise self.error(blank.idxmax(), name, cause)
 
@@ -125,7 +155,9 @@ class Table:
         text = self.text(name, missing)
         if (broken := text.str.fullmatch(r"#[A-Z/0]+[!?]")).any():
             cause = f"{text[broken].iloc[0]!r} is a formula's error"
-            raise self.error(broken.idxmax(), name, f"{cause}; correct it, or list it in `missing`")
+            raise self.error(
+                broken.idxmax(), name, f"{cause}; correct it, or list it in `missing`"
+            )
 
     def keys(self, name: str, missing: Iterable[Any] = ()) -> pd.Series:
         """Give a column's labels as they are compared."""
@@ -151,7 +183,10 @@ class Table:
         counts = counts.sort_values(ascending=False, kind="stable")
         written = [" ".join(label.split()) for label in counts.index]
         key = key or label_key
-        return {key(w): key(w) if numerals.is_plain_number(w) else w for w in reversed(written)}
+        return {
+            key(w): key(w) if numerals.is_plain_number(w) else w
+            for w in reversed(written)
+        }
 
     def ids(self, name: str) -> pd.Series:
         """Give each row's ID as text. IDs that have lost digits are refused."""
@@ -162,7 +197,8 @@ class Table:
                 row,
                 name,
                 f"the ID {text[row]!r} has lost digits by being taken for a number, so "
-                "different patients may share it; export the file again, with this column as text",
+                "different patients may share it; export the file again, with this "
+                "column as text",
             )
         return text
 
@@ -178,8 +214,9 @@ class Table:
         levels = self.categories(name, missing)
         if (count := len(levels.cat.categories)) > MAX_SUBGROUPS:
             raise InputError(
-                f"{self.source}, column {self.find(name)!r} has {count:,} values, and the limit "
-                f"for subgroups is {MAX_SUBGROUPS}: report by a column of bands, such as decades"
+                f"{self.source}, column {self.find(name)!r} has {count:,} values, and "
+                f"the limit for subgroups is {MAX_SUBGROUPS}: report by a column of "
+                "bands, such as decades"
             )
         return levels.astype("str").fillna(NO_LEVEL).to_numpy(object)
 
@@ -190,11 +227,15 @@ class Table:
         return self._numerals[header]
 
     def stores_numbers(self, name: str) -> bool:
-        """Say whether the format itself holds the column as finite numbers and blanks."""
+        """Say whether the format itself holds the column as finite numbers and
+        blanks.
+        """
         column = self.cells[self.find(name)]
         return column.dtype.kind in "fiu" and not np.isinf(column).any()
 
-    def numbers(self, name: str, missing: Sequence[Any] = (), advice: str = "") -> pd.Series:
+    def numbers(
+        self, name: str, missing: Sequence[Any] = (), advice: str = ""
+    ) -> pd.Series:
         """Give a column as floats, with NaN for a blank. Other text is refused."""
         column = self.cells[self.find(name)]
         if self.stores_numbers(name) and not missing:
@@ -204,21 +245,37 @@ class Table:
         unread = text.notna().to_numpy(copy=True)
         if column.dtype != "str":
             # A spreadsheet's own numbers have no separators to guess at.
-            typed = unread & np.array([numerals.is_number(cell) for cell in column], dtype=bool)
+            typed = unread & np.array(
+                [numerals.is_number(cell) for cell in column], dtype=bool
+            )
             values[typed] = column[typed].to_numpy(object)
             unread &= ~typed
         try:
-            values[unread] = self.numerals_in(name).take(unread).values(lambda: self.decimal_mark)
+            values[unread] = (
+                self.numerals_in(name).take(unread).values(lambda: self.decimal_mark)
+            )
         except NumeralError as error:
             row = text.index[unread][error.place]
-            raise self.error(row, name, f"{text[row]!r} {error.cause}{advice}") from error
-        codes = [float(key) for key in map(label_key, missing) if numerals.is_plain_number(key)]
+            raise self.error(
+                row, name, f"{text[row]!r} {error.cause}{advice}"
+            ) from error
+        codes = [
+            float(key)
+            for key in map(label_key, missing)
+            if numerals.is_plain_number(key)
+        ]
         return pd.Series(np.where(np.isin(values, codes), np.nan, values), text.index)
 
     @cached_property
     def decimal_mark(self) -> str | None:
-        """The one decimal mark that the file's unambiguous numbers use, if there is one."""
-        columns = [column for _, column in self.cells.head(1000).items() if column.dtype == "str"]
+        """The one decimal mark that the file's unambiguous numbers use, if there is
+        one.
+        """
+        columns = [
+            column
+            for _, column in self.cells.head(1000).items()
+            if column.dtype == "str"
+        ]
         marks = Numerals.of(_stacked(columns).str.strip()).marks if columns else set()
         if not marks and self.delimiter != ";":
             return None
@@ -232,19 +289,30 @@ class Table:
         return dict(headers)
 
     def _read_texts(self, headers: Sequence[str]) -> None:
-        text = _stacked([numerals.column_as_text(self.cells[h]) for h in headers]).str.strip()
+        text = _stacked(
+            [numerals.column_as_text(self.cells[h]) for h in headers]
+        ).str.strip()
         if text.str.startswith("'").any():
             text = text.str.replace(WITH_APOSTROPHE, r"\1", regex=True).str.strip()
-        has_plus = text.str.fullmatch(_PLUS).to_numpy().reshape(len(headers), -1).any(axis=1)
-        has_dash = ["-" in map(label_key, self.known_labels.get(header, ())) for header in headers]
+        has_plus = (
+            text.str.fullmatch(_PLUS).to_numpy().reshape(len(headers), -1).any(axis=1)
+        )
+        has_dash = [
+            "-" in map(label_key, self.known_labels.get(header, ()))
+            for header in headers
+        ]
         is_result = text.isin(DASHES) & np.repeat(has_plus | has_dash, len(self.cells))
         text = text.mask(text.str.lower().isin(MISSING) & ~is_result)
         for header, cells in self._slices(headers):
-            self._texts[header] = pd.Series(text.array[cells], self.cells.index, copy=False)
+            self._texts[header] = pd.Series(
+                text.array[cells], self.cells.index, copy=False
+            )
 
     def _read_numerals(self, headers: Sequence[str]) -> None:
         read = Numerals.of(_stacked([self.text(header) for header in headers]))
-        self._numerals.update({h: read.take(cells) for h, cells in self._slices(headers)})
+        self._numerals.update(
+            {h: read.take(cells) for h, cells in self._slices(headers)}
+        )
 
     def _slices(self, headers: Sequence[str]) -> Iterator[tuple[str, slice]]:
         n = len(self.cells)
@@ -253,7 +321,9 @@ class Table:
 
 def _stacked(columns: Sequence[pd.Series]) -> pd.Series:
     """Join columns in one piece, since Arrow compiles a pattern anew for each piece."""
-    return pd.Series(pa.concat_arrays([_arrow(column) for column in columns]), dtype="str")
+    return pd.Series(
+        pa.concat_arrays([_arrow(column) for column in columns]), dtype="str"
+    )
 
 
 def _arrow(column: pd.Series) -> pa.Array:
@@ -262,4 +332,6 @@ def _arrow(column: pd.Series) -> pa.Array:
 
 
 def _mapped(text: pd.Series, key: Key) -> pd.Series:
-    return text.map({label: key(label) for label in text.dropna().unique()}).astype("str")
+    return text.map({label: key(label) for label in text.dropna().unique()}).astype(
+        "str"
+    )

@@ -32,29 +32,42 @@ def write_list(
     numeric: Sequence[str] = (),
     by: str | None = None,
 ) -> list[str]:
-    """Write the user's table with columns added, and give notes on their names and on the file.
+    """Write the user's table with columns added, and give notes on their names and on
+    the file.
 
-    In a format that has types, `numeric` and any other columns of plain numbers become numbers,
-    but for the levels in `by`. A file with other content is kept under another name.
+    In a format that has types, `numeric` and any other columns of plain numbers become
+    numbers, but for the levels in `by`. A file with other content is kept under another
+    name.
     """
-    # A column that has the prefix already is ours, and replaces that of an earlier list.
+    # A column that has the prefix already is ours, and replaces that of an earlier
+    # list.
     plain = [name for name in added if not name.startswith(_PREFIX)]
     prefix = ""
     notes = []
     while taken := [prefix + name for name in plain if table.has(prefix + name)]:
         prefix += _PREFIX
-        notes = [f"The file has a column {taken[0]!r}, so the added columns start with {prefix!r}."]
+        notes = [
+            f"The file has a column {taken[0]!r}, so the added columns start with "
+            f"{prefix!r}."
+        ]
     cells = table.cells.copy()
     suffix = check_suffix(path)
     if suffix in (".xlsx", ".parquet") and not table.is_typed:
         for name in cells.columns.drop_duplicates(keep=False):
             if cells[name].dtype == "str":
-                is_label = bool(ID_NAME.fullmatch(folded(name))) or folded(name) == folded(by)
+                is_label = bool(ID_NAME.fullmatch(folded(name))) or folded(
+                    name
+                ) == folded(by)
                 is_numeric = name in map(table.find, numeric)
-                cells[name] = _typed(table, name, is_numeric=is_numeric, is_label=is_label)
-    listed = cells.assign(**{prefix + k if k in plain else k: v for k, v in added.items()})
+                cells[name] = _typed(
+                    table, name, is_numeric=is_numeric, is_label=is_label
+                )
+    listed = cells.assign(
+        **{prefix + k if k in plain else k: v for k, v in added.items()}
+    )
     content = _as_bytes(listed, path, like=table)
-    # With its own suffix, the copy would be taken for one more list by a pattern such as *.csv.
+    # With its own suffix, the copy would be taken for one more list by a pattern such
+    # as *.csv.
     if kept := keep_if_different(Path(path), content, suffix=".bak"):
         notes.append(f"The file that was there is kept as {kept}.")
     write_bytes(content, path)
@@ -98,7 +111,9 @@ def _typed(table: Table, name: str, *, is_numeric: bool, is_label: bool) -> pd.S
     """Give a column as numbers, unless that would change an ID or a code."""
     text = table.text(name).dropna()
     is_whole = text.str.fullmatch("-?[0-9]{1,15}").all()
-    if not is_numeric and (text.empty or _holds_codes(text) or (is_label and not is_whole)):
+    if not is_numeric and (
+        text.empty or _holds_codes(text) or (is_label and not is_whole)
+    ):
         return table.cells[name]
     try:
         values = table.numbers(name)
@@ -110,9 +125,12 @@ def _typed(table: Table, name: str, *, is_numeric: bool, is_label: bool) -> pd.S
 def _holds_codes(text: pd.Series) -> bool:
     if text.str.fullmatch(_CODE).any():
         return True
-    # Programs write all decimals to one length, or drop the last zeros. 1.10 beside 1.2 is neither.
+    # Programs write all decimals to one length, or drop the last zeros. 1.10 beside 1.2
+    # is neither.
     decimals = text.str.extract(r"^[0-9]+\.([0-9]+)$")[0].dropna()
-    return bool(decimals.str.len().nunique() > 1 and decimals.str.fullmatch("[0-9]+0").any())
+    return bool(
+        decimals.str.len().nunique() > 1 and decimals.str.fullmatch("[0-9]+0").any()
+    )
 
 
 def _inert(column: pd.Series) -> pd.Series:
@@ -128,15 +146,27 @@ def _inert(column: pd.Series) -> pd.Series:
 
 def _parquet(table: pd.DataFrame, path: PathLike) -> bytes:
     if table.columns.has_duplicates:
-        raise InputError(f"{path}: Parquet cannot hold two columns of one name; write CSV")
+        raise InputError(
+            f"{path}: Parquet cannot hold two columns of one name; write CSV"
+        )
     typed = table.infer_objects()
     untyped = (name for name, column in typed.items() if column.dtype == object)
-    mixed = {n: numerals.column_as_text(typed[n]) for n in untyped if not _is_of_one_type(typed[n])}
+    mixed = {
+        n: numerals.column_as_text(typed[n])
+        for n in untyped
+        if not _is_of_one_type(typed[n])
+    }
     return typed.assign(**mixed).to_parquet(index=False)
 
 
 def _is_of_one_type(column: pd.Series) -> bool:
-    return pd.api.types.infer_dtype(column) in ("boolean", "bytes", "date", "decimal", "time")
+    return pd.api.types.infer_dtype(column) in (
+        "boolean",
+        "bytes",
+        "date",
+        "decimal",
+        "time",
+    )
 
 
 def _workbook(table: pd.DataFrame, path: PathLike) -> bytes:
@@ -145,7 +175,9 @@ def _workbook(table: pd.DataFrame, path: PathLike) -> bytes:
     from openpyxl.utils.exceptions import IllegalCharacterError
 
     if len(table) > _EXCEL_ROWS:
-        raise InputError(f"{path}: a sheet holds at most {_EXCEL_ROWS:,} rows; write CSV")
+        raise InputError(
+            f"{path}: a sheet holds at most {_EXCEL_ROWS:,} rows; write CSV"
+        )
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet()
 
@@ -165,5 +197,7 @@ def _workbook(table: pd.DataFrame, path: PathLike) -> bytes:
             sheet.append([cell(value) for value in row])
         workbook.save(content)
     except (IllegalCharacterError, TypeError, ValueError) as error:
-        raise InputError(f"{path}: Excel cannot hold a cell ({error!r}); write CSV") from error
+        raise InputError(
+            f"{path}: Excel cannot hold a cell ({error!r}); write CSV"
+        ) from error
     return content.getvalue()

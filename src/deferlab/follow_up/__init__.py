@@ -1,1 +1,3 @@
-"""Outcomes with censoring: a fair sample of the patients who were followed to a horizon."""
+"""Outcomes with censoring: a fair sample of the patients who were followed to a
+horizon.
+"""

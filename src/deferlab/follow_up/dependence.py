@@ -1,7 +1,9 @@
-"""A test of whether some patients are censored sooner than others, which no method mends.
+"""A test of whether some patients are censored sooner than others, which no method
+mends.
 
-It is a log-rank test of each stratum of the cohort against the whole. Of D censorings before
-the horizon, a stratum has O where E are expected, and z = (O - E) / sqrt(E (1 - E / D)).
+It is a log-rank test of each stratum of the cohort against the whole. Of D censorings
+before the horizon, a stratum has O where E are expected, and z = (O - E) / sqrt(E (1 -
+E / D)).
 """
 
 from collections.abc import Iterator
@@ -38,12 +40,18 @@ class DifferingStratum(NamedTuple):
     share_followed: float
 
 
-def find_differing_strata(follow_up: FollowUp, columns: pd.DataFrame) -> list[DifferingStratum]:
+def find_differing_strata(
+    follow_up: FollowUp, columns: pd.DataFrame
+) -> list[DifferingStratum]:
     """List the strata whose follow-up differs, the furthest from the cohort's first."""
     is_lost = follow_up.is_lost
     if not (n_lost := is_lost.sum()):
         return []
-    strata = [stratum for name, column in columns.items() for stratum in _strata(str(name), column)]
+    strata = [
+        stratum
+        for name, column in columns.items()
+        for stratum in _strata(str(name), column)
+    ]
     expected_of_row = follow_up.expected_censorings()
     overall = follow_up.share_followed
     found = []

@@ -1,8 +1,8 @@
 """Keeping only the patients who would have been followed to the horizon.
 
-To drop the censored and keep every early event would inflate every risk. Whether someone
-with an early event would have been followed is unknown, so it is drawn. What is kept is
-then a fair sample, which needs no weights.
+To drop the censored and keep every early event would inflate every risk. Whether
+someone with an early event would have been followed is unknown, so it is drawn. What is
+kept is then a fair sample, which needs no weights.
 """
 
 import warnings
@@ -46,7 +46,9 @@ class Censoring:
         return None if record is None else cls(**record)
 
     def as_record(self) -> dict[str, Any]:
-        """Give it as it is stored. These keys and their order are part of the cut-offs' ID."""
+        """Give it as it is stored. These keys and their order are part of the cut-offs'
+        ID.
+        """
         return {
             "n_patients": self.n_patients,
             "n_censored": self.n_censored,
@@ -56,12 +58,16 @@ class Censoring:
 
     def __str__(self) -> str:
         if not self.n_censored:
-            return f"None of the {self.n_patients:,} patients was censored before the horizon."
+            return (
+                f"None of the {self.n_patients:,} patients was censored before the "
+                "horizon."
+            )
         n_kept = self.n_patients - self.n_censored - self.n_not_drawn
         return (
-            f"Of {self.n_patients:,} patients, {self.n_censored:,} were censored before the "
-            f"horizon. They are left out, and so are {self.n_not_drawn:,} who had an early event, "
-            f"by a draw that keeps the risk among the other {n_kept:,} from being inflated."
+            f"Of {self.n_patients:,} patients, {self.n_censored:,} were censored "
+            f"before the horizon. They are left out, and so are {self.n_not_drawn:,} "
+            "who had an early event, by a draw that keeps the risk among the other "
+            f"{n_kept:,} from being inflated."
         )
 
 
@@ -90,7 +96,8 @@ def draw_fair_sample(
     groups : array, default=None
         Each row's patient, counted from 0. Whole patients are kept or left out.
     content : DataFrame, default=None
-        What orders the patients and seeds the draw, besides their times. If None, `columns`.
+        What orders the patients and seeds the draw, besides their times. If None,
+        `columns`.
     ties : array of hashes, default=None
         Settles the order among rows of the same content.
 
@@ -105,9 +112,12 @@ def draw_fair_sample(
     if groups is not None:
         _refuse_repeated_visits(follow_up, patient)
         follow_up = follow_up.by_patient(patient)
-        # The test takes its rows to be independent, so the content chooses one for each patient.
+        # The test takes its rows to be independent, so the content chooses one for each
+        # patient.
         by_hash = hashes.argsort()
-        columns = columns.iloc[by_hash[np.unique(patient[by_hash], return_index=True)[1]]]
+        columns = columns.iloc[
+            by_hash[np.unique(patient[by_hash], return_index=True)[1]]
+        ]
     _refuse_short_follow_up(follow_up)
     bias = _judge(find_differing_strata(follow_up, columns), follow_up)
 
@@ -134,10 +144,11 @@ def at_horizon(
     features: pd.DataFrame | ArrayLike,
     groups: ArrayLike | None = None,
 ) -> Floats:
-    """Turn censored times into outcomes at a horizon, for a fair sample of the patients.
+    """Turn censored times into outcomes at a horizon, for a fair sample of the
+    patients.
 
-    Those who were censored before the horizon are left out. So are some who had an early
-    event, by a seeded draw, or every risk would be inflated.
+    Those who were censored before the horizon are left out. So are some who had an
+    early event, by a seeded draw, or every risk would be inflated.
 
     Parameters
     ----------
@@ -163,22 +174,27 @@ def at_horizon(
     Warns
     -----
     UserWarning
-        If follow-up depends on a feature, so that limits set on these rows are only targets.
+        If follow-up depends on a feature, so that limits set on these rows are only
+        targets.
 
     Raises
     ------
     InputError
         For a negative or missing time, for repeated visits, and if under a tenth of the
-        patients, or of a part whose follow-up differs, would be followed to the horizon.
+        patients, or of a part whose follow-up differs, would be followed to the
+        horizon.
 
     Examples
     --------
-    >>> at_horizon([1, 2, 6, 7], [1, 1, 1, 0], 5, features=[0.9, 0.7, 0.4, 0.1]).tolist()
+    >>> risk = [0.9, 0.7, 0.4, 0.1]
+    >>> at_horizon([1, 2, 6, 7], [1, 1, 1, 0], 5, features=risk).tolist()
     [1.0, 1.0, 0.0, 0.0]
     """
     time = checks.numbers(time, "time")
     if time.ndim != 1 or not len(time):
-        raise InputError(f"time must have one number for each row, but has shape {time.shape}")
+        raise InputError(
+            f"time must have one number for each row, but has shape {time.shape}"
+        )
     if (is_bad := ~(np.isfinite(time) & (time >= 0))).any():
         raise InputError(f"time is negative or missing in row {is_bad.argmax()}")
     if not 0 < horizon < np.inf:
@@ -187,11 +203,15 @@ def at_horizon(
     if competing is not None:
         is_competing = checks.outcomes(competing, len(time)) == 1
         if (is_both := is_competing & (status == Status.EVENT)).any():
-            raise InputError(f"row {is_both.argmax()} has both the event and a competing one")
+            raise InputError(
+                f"row {is_both.argmax()} has both the event and a competing one"
+            )
         status = np.where(is_competing, Status.COMPETING, status)
     columns = pd.DataFrame(features)
     if len(columns) != len(time):
-        raise InputError(f"features has {len(columns):,} rows, and time has {len(time):,}")
+        raise InputError(
+            f"features has {len(columns):,} rows, and time has {len(time):,}"
+        )
     follow_up = FollowUp(time, status, float(horizon))
     patient = None if groups is None else checks.groups(groups, len(time))
     sample = draw_fair_sample(follow_up, columns, groups=patient)
@@ -222,9 +242,9 @@ def _content_hashes(follow_up: FollowUp, content: pd.DataFrame) -> Hashes:
 def _refuse_repeated_visits(follow_up: FollowUp, patient: Integers) -> None:
     if (share := follow_up.has_repeated_visits(patient).mean()) > _MOST_REPEATED_VISITS:
         raise FollowUpError(
-            f"{share:.0%} of the patients have a row that was followed for longer than another "
-            "that is censored before the horizon, so these are repeated visits: give one row for "
-            "each patient, such as their first"
+            f"{share:.0%} of the patients have a row that was followed for longer than "
+            "another that is censored before the horizon, so these are repeated "
+            "visits: give one row for each patient, such as their first"
         )
 
 
@@ -232,26 +252,30 @@ def _refuse_short_follow_up(follow_up: FollowUp) -> None:
     longest = follow_up.longest_horizon(_LEAST_FOLLOWED)
     if longest < follow_up.horizon:
         raise FollowUpError(
-            f"only {follow_up.share_followed:.1%} of the patients would be followed to the horizon "
-            f"of {follow_up.horizon:g}, and {_LEAST_FOLLOWED:.0%} are needed: give the horizon in "
-            f"the unit of the time, and no longer than {longest:.15g}"
+            f"only {follow_up.share_followed:.1%} of the patients would be followed to "
+            f"the horizon of {follow_up.horizon:g}, and {_LEAST_FOLLOWED:.0%} are "
+            "needed: give the horizon in the unit of the time, and no longer than "
+            f"{longest:.15g}"
         )
 
 
 def _judge(differing: list[DifferingStratum], follow_up: FollowUp) -> str | None:
-    """Say how follow-up depends on the patient, and refuse a part that is hardly followed."""
+    """Say how follow-up depends on the patient, and refuse a part that is hardly
+    followed.
+    """
     if not differing:
         return None
     shortest = min(differing, key=lambda part: part.share_followed)
     is_grave = shortest.share_followed < _LEAST_FOLLOWED
     part = shortest if is_grave else differing[0]
     finding = (
-        f"follow-up depends on {part.column}: where it {part.condition}, {part.share_followed:.0%} "
-        f"would be followed to the horizon, against {follow_up.share_followed:.0%} of everyone"
+        f"follow-up depends on {part.column}: where it {part.condition}, "
+        f"{part.share_followed:.0%} would be followed to the horizon, against "
+        f"{follow_up.share_followed:.0%} of everyone"
     )
     if is_grave:
         raise FollowUpError(
-            f"{finding}. Choose a shorter horizon or, if that is a feature that stands for the "
-            "date of entry, list it under `drop`"
+            f"{finding}. Choose a shorter horizon or, if that is a feature that stands "
+            "for the date of entry, list it under `drop`"
         )
     return finding

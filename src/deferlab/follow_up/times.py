@@ -58,13 +58,16 @@ class FollowUp:
 
     @property
     def share_followed(self) -> float:
-        """G(h-), the share who would be followed to the horizon if no one had an event."""
+        """G(h-), the share who would be followed to the horizon if no one had an
+        event.
+        """
         return float(self._followed_until(self.horizon))
 
     def chance_of_being_kept(self) -> Floats:
         """Give the chance that each row would have been followed to the horizon.
 
-        It is 1 from the horizon on, 0 for the lost, and G(h-) / G(t-) for an earlier event.
+        It is 1 from the horizon on, 0 for the lost, and G(h-) / G(t-) for an earlier
+        event.
         """
         is_early_event = (self.time < self.horizon) & ~self.is_lost
         chance = np.where(self.is_lost, 0.0, 1.0)
@@ -73,41 +76,58 @@ class FollowUp:
         return chance
 
     def expected_censorings(self) -> Floats:
-        """Give each row's sum of c / (L + c), over the times at which it could be censored."""
+        """Give each row's sum of c / (L + c), over the times at which it could be
+        censored.
+        """
         steps = self._steps
         n_steps = steps.time.searchsorted(self.time) + self.is_lost
         return np.r_[0, steps.hazard.cumsum()][n_steps]
 
     def longest_horizon(self, least_followed: float) -> float:
-        """Give the longest horizon, up to this one, whose G(h-) is at least `least_followed`."""
+        """Give the longest horizon, up to this one, whose G(h-) is at least
+        `least_followed`.
+        """
         steps = self._steps
         is_too_few = (1 - steps.hazard).cumprod().round(12) < least_followed
-        return float(steps.time[is_too_few.argmax()]) if is_too_few.any() else self.horizon
+        return (
+            float(steps.time[is_too_few.argmax()]) if is_too_few.any() else self.horizon
+        )
 
     def by_patient(self, patient: Integers) -> "FollowUp":
         """Join each patient's rows, so that whole patients are kept or left out.
 
-        One with any row lost is censored at the earliest such time. Any other has an event
-        at their latest time, or at the horizon if that comes first.
+        One with any row lost is censored at the earliest such time. Any other has an
+        event at their latest time, or at the horizon if that comes first.
         """
         first_lost = self._first_lost(patient)
         latest = pd.Series(self.time).groupby(patient).max().to_numpy()
         is_lost = np.isfinite(first_lost)
         time = np.where(is_lost, first_lost, np.minimum(latest, self.horizon))
-        return FollowUp(time, np.where(is_lost, Status.CENSORED, Status.EVENT), self.horizon)
+        return FollowUp(
+            time, np.where(is_lost, Status.CENSORED, Status.EVENT), self.horizon
+        )
 
     def has_repeated_visits(self, patient: Integers) -> Flags:
-        """Mark the patients with a row that was followed for longer than another that was lost."""
-        return pd.Series(self.time).groupby(patient).max().to_numpy() > self._first_lost(patient)
+        """Mark the patients with a row that was followed for longer than another that
+        was lost.
+        """
+        return pd.Series(self.time).groupby(
+            patient
+        ).max().to_numpy() > self._first_lost(patient)
 
     def _first_lost(self, patient: Integers) -> Floats:
         return (
-            pd.Series(np.where(self.is_lost, self.time, np.inf)).groupby(patient).min().to_numpy()
+            pd.Series(np.where(self.is_lost, self.time, np.inf))
+            .groupby(patient)
+            .min()
+            .to_numpy()
         )
 
     def _followed_until(self, time: ArrayLike) -> Floats:
         steps = self._steps
-        return np.r_[1, (1 - steps.hazard).cumprod()][steps.time.searchsorted(np.asarray(time))]
+        return np.r_[1, (1 - steps.hazard).cumprod()][
+            steps.time.searchsorted(np.asarray(time))
+        ]
 
     @cached_property
     def _steps(self) -> _Steps:

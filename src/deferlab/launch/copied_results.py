@@ -1,7 +1,8 @@
 """Guarding results that were copied without Snakemake's records of how they were made.
 
-Snakemake keeps those in `.snakemake/`. Without them it takes any file for current, whatever the
-config says. So a run leaves its settings in both places, and the two differ after such a copy.
+Snakemake keeps those in `.snakemake/`. Without them it takes any file for current,
+whatever the config says. So a run leaves its settings in both places, and the two
+differ after such a copy.
 """
 
 import json
@@ -23,9 +24,13 @@ _TWINS = Path(".snakemake/deferlab")
 
 
 def earlier_folders(folder: str) -> list[str]:
-    """List the other folders of results that runs in this working folder have written."""
+    """List the other folders of results that runs in this working folder have
+    written.
+    """
     listed = sorted(unquote(twin.name) for twin in _TWINS.glob("*"))
-    return [each for each in listed if each != folder and Path(each, "checkpoints").is_dir()]
+    return [
+        each for each in listed if each != folder and Path(each, "checkpoints").is_dir()
+    ]
 
 
 class Results:
@@ -43,17 +48,27 @@ class Results:
 
     @property
     def changes(self) -> list[str]:
-        """The keys that differ from the last run's here. Newer keys had their defaults."""
+        """The keys that differ from the last run's here.
+
+        Newer keys had their defaults.
+        """
         if (last := _read(self.record)) is None:
             return []
         last = resolve({}).model_dump(mode="json") | last
         for stem, cohort in self.settings["cohorts"].items():
-            if isinstance(last["cohorts"], dict) and (earlier := last["cohorts"].get(stem)):
+            if isinstance(last["cohorts"], dict) and (
+                earlier := last["cohorts"].get(stem)
+            ):
                 # Before this key, the censored were dropped.
-                earlier.setdefault("censored", "drop" if "time" in earlier else cohort["censored"])
+                earlier.setdefault(
+                    "censored", "drop" if "time" in earlier else cohort["censored"]
+                )
                 if "image_files" in cohort:
                     earlier.setdefault("image_files", cohort["image_files"])
-        found = (first_difference(value, last[key], key) for key, value in self.settings.items())
+        found = (
+            first_difference(value, last[key], key)
+            for key, value in self.settings.items()
+        )
         return list(filter(None, found))
 
     def warnings(self) -> list[str]:
@@ -61,24 +76,26 @@ class Results:
         if not self.changes:
             return []
         return [
-            f"This run differs from the last in {self.record.parent} in {', '.join(self.changes)}, "
-            "and replaces what it makes again. To keep both, set `results` to a new folder."
+            f"This run differs from the last in {self.record.parent} in "
+            f"{', '.join(self.changes)}, and replaces what it makes again. To keep "
+            "both, set `results` to a new folder."
         ]
 
     def check(self) -> None:
         """Refuse a copied folder whose settings differ from this run's."""
         if self.is_copy and self.changes:
             raise InputError(
-                f"{self.record.parent} was made with another {self.changes[0]}, and is here "
-                "without the folder .snakemake that says which files that affects. Restore it, or "
-                "set `results` to a new folder, or delete all in this one but `checkpoints`, which "
-                "spares the training"
+                f"{self.record.parent} was made with another {self.changes[0]}, and is "
+                "here without the folder .snakemake that says which files that "
+                "affects. Restore it, or set `results` to a new folder, or delete all "
+                "in this one but `checkpoints`, which spares the training"
             )
 
     def note_run(self) -> None:
         """Record this run's settings, unless the folder is a copy.
 
-        A copy stays a copy, since Snakemake gets records only of the files that it remakes.
+        A copy stays a copy, since Snakemake gets records only of the files that it
+        remakes.
         """
         if self.changes:
             # It would describe only some of the files. The report makes it again.
@@ -89,8 +106,13 @@ class Results:
 
 
 def is_at_hand(cohort: Cohort) -> bool:
-    """Say whether a cohort's files exist, which another workflow may have yet to make."""
-    return all(Path(file).expanduser().exists() for file in [*cohort.files, *cohort.external_files])
+    """Say whether a cohort's files exist, which another workflow may have yet to
+    make.
+    """
+    return all(
+        Path(file).expanduser().exists()
+        for file in [*cohort.files, *cohort.external_files]
+    )
 
 
 def content_of(cohort: Cohort, *, with_external: bool = True) -> str | None:
@@ -127,6 +149,6 @@ def _read(path: Path) -> Any:
         return dict(json.loads(path.read_bytes())) if path.exists() else None
     except (ValueError, TypeError) as error:
         raise InputError(
-            f"{path}, which records the settings of the last run, is damaged: restore it, or "
-            "delete it if the config and the cohorts have not changed since"
+            f"{path}, which records the settings of the last run, is damaged: restore "
+            "it, or delete it if the config and the cohorts have not changed since"
         ) from error

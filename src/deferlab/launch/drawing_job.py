@@ -15,5 +15,8 @@ def drawing_job(job: Any) -> Iterator[None]:
     `job` is the script's `snakemake`. A rule without the params `look` and `settings`
     fails here, so it cannot draw in another look unnoticed.
     """
-    with logged(job.log[0]), Look(**job.params.look, settings=job.params.settings).applied():
+    with (
+        logged(job.log[0]),
+        Look(**job.params.look, settings=job.params.settings).applied(),
+    ):
         yield

@@ -27,7 +27,9 @@ def departures(config: Config, preset: str | None = None) -> list[str]:
     The preset is by default the config's own.
     """
     usual = resolve({"preset": preset or config.preset})
-    ours, theirs = (c.training() | c.model_dump(include=_EVALUATION) for c in (config, usual))
+    ours, theirs = (
+        c.training() | c.model_dump(include=_EVALUATION) for c in (config, usual)
+    )
     # Leaving a model out changes no other's space.
     theirs["spaces"] = {model: usual.spaces.get(model, {}) for model in config.models}
     return [key for key, value in ours.items() if value != theirs.get(key)]
@@ -38,7 +40,9 @@ def unlike_the_paper(config: Config) -> list[str]:
 
     The engine does not count, since both run the paper's protocol.
     """
-    return sorted(set(departures(config)) & set(departures(config, "paper")) - {"engine"})
+    return sorted(
+        set(departures(config)) & set(departures(config, "paper")) - {"engine"}
+    )
 
 
 def footer(config: Config) -> str:
@@ -48,8 +52,12 @@ def footer(config: Config) -> str:
         sentences.append("From archived predictions; no model was trained.")
     if config.preset != "paper":
         sentences.append(_about_the_preset(config))
-    if changes := [_change(config, key) for key in departures(config)] + _own_thresholds(config):
-        sentences.append(f"Changed from the preset {config.preset}: {'; '.join(changes)}.")
+    if changes := [
+        _change(config, key) for key in departures(config)
+    ] + _own_thresholds(config):
+        sentences.append(
+            f"Changed from the preset {config.preset}: {'; '.join(changes)}."
+        )
     if config.generator:
         sentences.append(f"Synthetic data from {config.generator}.")
     return " ".join(sentences)
@@ -67,21 +75,29 @@ def _about_the_preset(config: Config) -> str:
 
 def settings_digest(config: Config) -> str:
     """Hash every key of the config that can change a result."""
-    return short_digest(json.dumps(config.model_dump(exclude=HOW_TO_RUN), sort_keys=True).encode())
+    return short_digest(
+        json.dumps(config.model_dump(exclude=HOW_TO_RUN), sort_keys=True).encode()
+    )
 
 
 def undone_preset(config: Config, user: Mapping[str, Any]) -> list[str]:
     """Warn of a config that is a copy of all the defaults."""
-    preset, paper = (resolve({"preset": name}).model_dump() for name in (config.preset, "paper"))
+    preset, paper = (
+        resolve({"preset": name}).model_dump() for name in (config.preset, "paper")
+    )
     ours = config.model_dump()
-    undone = [key for key in user if key != "preset" and ours[key] == paper[key] != preset[key]]
+    undone = [
+        key
+        for key in user
+        if key != "preset" and ours[key] == paper[key] != preset[key]
+    ]
     # One or two such keys are a choice.
     if len(undone) < 3:
         return []
     return [
-        f"The config undoes the preset {config.preset}, by giving the paper's values for "
-        f"{', '.join(undone)}. That can take hours. If it is a copy of all the defaults, keep only "
-        "the keys that you changed."
+        f"The config undoes the preset {config.preset}, by giving the paper's values "
+        f"for {', '.join(undone)}. That can take hours. If it is a copy of all the "
+        "defaults, keep only the keys that you changed."
     ]
 
 

@@ -27,7 +27,15 @@ from deferlab.model.division import divide, foresee_missing_cutoffs, refuse_too_
 from deferlab.model.stored_rows import is_kernel_svc
 from deferlab.selective.bootstrap import too_few_groups
 
-_WRITTEN_TO = ("data", "pooled", "external", "archive", "metrics", "tables", "decisions")
+_WRITTEN_TO = (
+    "data",
+    "pooled",
+    "external",
+    "archive",
+    "metrics",
+    "tables",
+    "decisions",
+)
 
 
 def check(
@@ -39,7 +47,8 @@ def check(
 ) -> tuple[list[str], list[str]]:
     """Refuse a config at its first fault, or give notes on its cohorts and warnings.
 
-    With `waits_for_files`, a cohort whose file does not exist yet is left for its job to check.
+    With `waits_for_files`, a cohort whose file does not exist yet is left for its job
+    to check.
     """
     warnings = _check_learners(config, changed_spaces)
     if config.methods or config.reference != "h_tau_ccr":
@@ -52,22 +61,31 @@ def check(
 
 def _check_learners(config: Config, changed_spaces: Iterable[str]) -> list[str]:
     if taken := config.learners.keys() & LEARNERS.keys():
-        raise InputError(f"config key learners: {listing(taken)} is the name of one of the paper's")
+        raise InputError(
+            f"config key learners: {listing(taken)} is the name of one of the paper's"
+        )
     known = [*LEARNERS, *config.learners]
     for key, names in (("models", config.models), ("spaces", config.spaces)):
         if unknown := [name for name in names if name not in known]:
             raise InputError(
-                f"config key {key}: unknown learner {unknown[0]!r}{suggestion(unknown[0], known)}; "
-                f"choose from {', '.join(known)}, or add it under `learners`"
+                f"config key {key}: unknown learner "
+                f"{unknown[0]!r}{suggestion(unknown[0], known)}; choose from "
+                f"{', '.join(known)}, or add it under `learners`"
             )
     for model in dict.fromkeys([*config.learners, *changed_spaces]):
         _check_settings(config, model)
     unused = [name for name in config.learners if name not in config.models]
-    return [f"The learner {n} is not trained, since `models` does not list it." for n in unused]
+    return [
+        f"The learner {n} is not trained, since `models` does not list it."
+        for n in unused
+    ]
 
 
 def _check_settings(config: Config, name: str) -> None:
-    """Have the library check each candidate. It takes seconds to import, so only on demand."""
+    """Have the library check each candidate.
+
+    It takes seconds to import, so only on demand.
+    """
     from deferlab.ensemble.spaces import candidates
 
     recipe = Recipe.of(config.model_copy(update={"models": [name]}).training(), name)
@@ -78,7 +96,9 @@ def _check_settings(config: Config, name: str) -> None:
     takes_any = recipe.classifier and inspect.getfullargspec(type(model)).varkw
     for key in sorted(recipe.space.keys() - known.keys()):
         if not takes_any or difflib.get_close_matches(key, known, cutoff=0.85):
-            raise InputError(f"unknown config key spaces.{name}.{key}{suggestion(key, known)}")
+            raise InputError(
+                f"unknown config key spaces.{name}.{key}{suggestion(key, known)}"
+            )
 
     rng = np.random.default_rng(0)
     label = np.arange(40) % 2
@@ -90,13 +110,21 @@ def _check_settings(config: Config, name: str) -> None:
             with catch_warnings(action="ignore"), redirect_stdout(io.StringIO()):
                 model.set_params(**settings).fit(features, label)
         except Exception as error:
-            # Forty made-up rows may not suit a user's learner, which says nothing of its settings.
+            # Forty made-up rows may not suit a user's learner, which says nothing of
+            # its settings.
             if not recipe.classifier or "parameter" in str(error).lower():
-                raise InputError(f"config key spaces.{name}: {one_line(error)}") from error
+                raise InputError(
+                    f"config key spaces.{name}: {one_line(error)}"
+                ) from error
 
 
 def _check_methods(config: Config) -> list[str]:
-    from deferlab.selective.methods import COMPARED, POOLED_SCORES, RESERVED, check_score
+    from deferlab.selective.methods import (
+        COMPARED,
+        POOLED_SCORES,
+        RESERVED,
+        check_score,
+    )
 
     names = list(RESERVED)
     for index, method in enumerate(config.methods):
@@ -108,9 +136,13 @@ def _check_methods(config: Config) -> list[str]:
             recipes = [Recipe.of(config.training(), model) for model in config.models]
             n_learners = sum(not is_kernel_svc(recipe) for recipe in recipes)
             lacking = ["n_predictions", *(["variance"] if n_learners == 1 else [])]
-            validated = [each for each in config.cohorts if each.external and not each.network]
+            validated = [
+                each for each in config.cohorts if each.external and not each.network
+            ]
             if method.score in lacking and validated:
-                raise InputError(f"external rows have no {method.score}, so it cannot be a score")
+                raise InputError(
+                    f"external rows have no {method.score}, so it cannot be a score"
+                )
         names.append(method.name)
     known = [*COMPARED, *(method.name for method in config.methods)]
     if config.reference not in known:
@@ -119,7 +151,8 @@ def _check_methods(config: Config) -> list[str]:
             f"{suggestion(config.reference, known)}: choose from {', '.join(known)}"
         )
     return [
-        f"{cohort.name}: the added methods are for two classes, and its study leaves them out."
+        f"{cohort.name}: the added methods are for two classes, and its study leaves "
+        "them out."
         for cohort in config.cohorts
         if cohort.is_studied_by_class and config.methods
     ]
@@ -139,14 +172,22 @@ def check_grid(config: Config) -> None:
                 drawn = generate(condition, config.generator, config.seed)
                 counts = np.bincount(drawn.label).tolist()
         place = f"config keys grid.n and grid.prior: {condition.name}"
-        _check_size(place, counts, classes=("negative", "positive"), unit="rows", config=config)
+        _check_size(
+            place, counts, classes=("negative", "positive"), unit="rows", config=config
+        )
 
 
-def _check_cohorts(config: Config, waits_for_files: bool) -> tuple[list[str], list[str]]:
+def _check_cohorts(
+    config: Config, waits_for_files: bool
+) -> tuple[list[str], list[str]]:
     names = [cohort.name for cohort in config.cohorts]
     if repeated := {name for name in names if names.count(name) > 1}:
-        raise InputError(f"config key cohorts: two cohorts are named {listing(repeated)}")
-    places = {f"cohorts[{index}]": cohort for index, cohort in enumerate(config.cohorts)}
+        raise InputError(
+            f"config key cohorts: two cohorts are named {listing(repeated)}"
+        )
+    places = {
+        f"cohorts[{index}]": cohort for index, cohort in enumerate(config.cohorts)
+    }
     if config.per_class.cohort.files:
         places["per_class.cohort"] = config.per_class.cohort
     notes = []
@@ -160,7 +201,11 @@ def _check_cohorts(config: Config, waits_for_files: bool) -> tuple[list[str], li
             dataset = data.dataset
             if not cohort.from_earlier_archive:
                 refuse_copies(dataset)
-            shifted = read_shifted(cohort, dataset) if cohort.network and cohort.external else None
+            shifted = (
+                read_shifted(cohort, dataset)
+                if cohort.network and cohort.external
+                else None
+            )
         _check_classes(
             f"config key {key} ({cohort.name})",
             dataset,
@@ -174,7 +219,9 @@ def _check_cohorts(config: Config, waits_for_files: bool) -> tuple[list[str], li
             found += long_training(dataset, config, cohort.images)
         if cohort.limits:
             with about(f"config key {key}.limits"):
-                division = divide(dataset, cohort, reseeded(config.model_seed, config.seed))
+                division = divide(
+                    dataset, cohort, reseeded(config.model_seed, config.seed)
+                )
                 folds = max(config.search.folds, config.calibration_folds)
                 refuse_too_few(division, cohort.limits, folds=folds)
                 found += foresee_missing_cutoffs(division, cohort.limits)
@@ -186,14 +233,21 @@ def _check_cohorts(config: Config, waits_for_files: bool) -> tuple[list[str], li
 def _check_place(cohort: Cohort, results: Path) -> None:
     for file in [*cohort.files, *cohort.external_files]:
         for folder in _WRITTEN_TO:
-            if Path(file).expanduser().resolve().is_relative_to((results / folder).resolve()):
+            if (
+                Path(file)
+                .expanduser()
+                .resolve()
+                .is_relative_to((results / folder).resolve())
+            ):
                 raise InputError(
-                    f"{file} lies where the run writes its own {folder}: move it, or set `results` "
-                    "to another folder"
+                    f"{file} lies where the run writes its own {folder}: move it, or "
+                    "set `results` to another folder"
                 )
 
 
-def _check_classes(place: str, dataset: Dataset, config: Config, is_network: bool) -> None:
+def _check_classes(
+    place: str, dataset: Dataset, config: Config, is_network: bool
+) -> None:
     config = config.model_copy(update={"models": []}) if is_network else config
     if dataset.censoring:
         place += ", at its horizon," if dataset.censoring.n_censored else ""
@@ -210,25 +264,37 @@ def _check_classes(place: str, dataset: Dataset, config: Config, is_network: boo
     if dataset.groups is not None:
         classes = range(len(dataset.classes))
         counts = [len(np.unique(dataset.groups[dataset.label == k])) for k in classes]
-        _check_size(place, counts, classes=dataset.classes, unit="groups", config=config)
+        _check_size(
+            place, counts, classes=dataset.classes, unit="groups", config=config
+        )
 
 
 def _check_size(
     place: str, counts: Sequence[int], classes: Sequence[str], unit: str, config: Config
 ) -> None:
-    # A fifth goes to the test set, and every fold of the rest needs one of each class. A network
-    # trains no model of the ensemble, and has five parts in all.
+    # A fifth goes to the test set, and every fold of the rest needs one of each class.
+    # A network trains no model of the ensemble, and has five parts in all.
     folds = max(config.search.folds, config.calibration_folds) if config.models else 4
     needed = math.ceil(folds * 5 / 4)
-    parts = f"a test set and {folds} folds" if config.models else "a network's five folds"
+    parts = (
+        f"a test set and {folds} folds" if config.models else "a network's five folds"
+    )
     for name, count in zip(classes, counts, strict=True):
         if count < needed:
             raise InputError(
-                f"{place} has {count} {unit} of class {name!r}, and {parts} need at least {needed}"
+                f"{place} has {count} {unit} of class {name!r}, and {parts} need at "
+                f"least {needed}"
             )
     for model, learner in LEARNERS.items():
-        if model in config.models and learner.max_rows and sum(counts) > learner.max_rows:
-            others = ", ".join(other for other in config.models if other != model) or "logistic"
+        if (
+            model in config.models
+            and learner.max_rows
+            and sum(counts) > learner.max_rows
+        ):
+            others = (
+                ", ".join(other for other in config.models if other != model)
+                or "logistic"
+            )
             raise InputError(
                 f"{place} has {sum(counts):,} rows, and the {learner.label}'s limit is "
                 f"{learner.max_rows:,}: leave it out with `models: [{others}]`"

@@ -18,7 +18,10 @@ def force(members: Collection[Member], results: Path) -> str:
     known_as = short_digest(repr(sorted(members)).encode())
     unfinished = set(checkpoints.discarded(results)) & set(members)
     if unfinished and record.exists() and record.read_bytes() == known_as.encode():
-        return f"Resuming the forced run, which has {_count(len(unfinished))} left to train."
+        return (
+            f"Resuming the forced run, which has {_count(len(unfinished))} left to "
+            "train."
+        )
     record.unlink(missing_ok=True)
     for member in members:
         checkpoints.discard(member.checkpoint(results))
@@ -28,14 +31,19 @@ def force(members: Collection[Member], results: Path) -> str:
 
 
 def tally(members: Collection[Member], results: Path, *, since: float) -> str:
-    """Say how many of these members were trained from that time on, and how many were reused."""
+    """Say how many of these members were trained from that time on, and how many were
+    reused.
+    """
     n_trained = 0
     n_reused = 0
     for member in members:
         checkpoint = member.checkpoint(results)
         if checkpoints.was_trained_since(checkpoint, since):
             n_trained += 1
-        elif member.output(results).exists() and not checkpoints.mark_of(checkpoint).exists():
+        elif (
+            member.output(results).exists()
+            and not checkpoints.mark_of(checkpoint).exists()
+        ):
             n_reused += 1
     return f"Trained {_count(n_trained)}, and reused {n_reused:,}."
 

@@ -64,10 +64,14 @@ def run(arguments: Sequence[str]) -> None:
     given, others = _parse(arguments)
     _check_config(given)
     # Jobs call `python`, which must be this installation's even if it is not activated.
-    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    os.environ["PATH"] = os.pathsep.join(
+        [str(Path(sys.executable).parent), os.environ["PATH"]]
+    )
     # A packaged profile can be named as it would be in a clone.
     words = [
-        str(WORKFLOW / word) if word.startswith("profiles/") and not Path(word).exists() else word
+        str(WORKFLOW / word)
+        if word.startswith("profiles/") and not Path(word).exists()
+        else word
         for word in arguments
     ]
     snakefile = f"--snakefile={WORKFLOW / 'Snakefile'}"
@@ -97,7 +101,7 @@ def _check_config(given: argparse.Namespace) -> None:
     for setting in given.config:
         if "=" not in setting:
             raise InputError(
-                f"--config takes key=value, not {setting!r}: put targets before --config, and "
-                "put a value with spaces in quotes"
+                f"--config takes key=value, not {setting!r}: put targets before "
+                "--config, and put a value with spaces in quotes"
             )
         check_config_value(*setting.split("=", 1))

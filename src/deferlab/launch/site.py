@@ -26,7 +26,9 @@ class Resources(NamedTuple):
     megabytes: float
 
     def __str__(self) -> str:
-        time = "any time" if math.isinf(self.minutes) else f"{self.minutes / 60:g} hours"
+        time = (
+            "any time" if math.isinf(self.minutes) else f"{self.minutes / 60:g} hours"
+        )
         return f"{time}, {self.cpus:g} CPUs and {self.megabytes / 1000:g} GB"
 
     def fits(self, most: "Resources") -> bool:
@@ -61,19 +63,24 @@ class Site:
         return cls(**found)
 
     def check_request(self, job: str, request: Resources) -> None:
-        """Refuse a job that exceeds its partition, which SLURM would accept and never start."""
+        """Refuse a job that exceeds its partition, which SLURM would accept and never
+        start.
+        """
         if self._granted and not any(map(request.fits, self._granted)):
             most = max(self._granted)
             raise InputError(
-                f"{job} asks for {request}, and the partition {self._granted[most]} grants at most "
-                f"{most}. Use Snakemake with --profile profiles/slurm-small, or name another "
-                "partition"
+                f"{job} asks for {request}, and the partition {self._granted[most]} "
+                f"grants at most {most}. Use Snakemake with --profile "
+                "profiles/slurm-small, or name another partition"
             )
 
     def growing(self, *, minutes: int, cpus: int, megabytes: int) -> dict[str, object]:
         """Give resources that grow with each retry, up to what the partition grants."""
         first = Resources(minutes, cpus, megabytes)
-        most = max(filter(first.fits, self._granted), default=Resources(math.inf, cpus, math.inf))
+        most = max(
+            filter(first.fits, self._granted),
+            default=Resources(math.inf, cpus, math.inf),
+        )
         return {
             "cpus_per_task": cpus,
             "runtime": _capped(f"{minutes} * attempt**2", most.minutes),
@@ -81,20 +88,30 @@ class Site:
         }
 
     def room_for_jobs(self, *, most: int) -> int:
-        """Give how many jobs to submit at once. It is never 0: only SLURM may refuse a run."""
+        """Give how many jobs to submit at once.
+
+        It is never 0: only SLURM may refuse a run.
+        """
         if self.cap is None:
             return most
-        queued = _ask("squeue", "--all", "-h", "-r", "-u", getpass.getuser(), "-o", "%i")
+        queued = _ask(
+            "squeue", "--all", "-h", "-r", "-u", getpass.getuser(), "-o", "%i"
+        )
         return max(1, min(most, self.cap - len(queued)))
 
     @cached_property
     def cap(self) -> int | None:
-        """The cap on submitted jobs: the partition's QOS's, the job's, or its association's."""
+        """The cap on submitted jobs: the partition's QOS's, the job's, or its
+        association's.
+        """
         association = self._association()
         allowed = association.get("QOS", "")
         only_one = "" if "," in allowed else allowed
         job_qos = self.qos or association.get("DefaultQOS") or only_one or "normal"
-        of_qos = {row["Name"]: row["MaxSubmitPU"] for row in _accounting("qos", "Name,MaxSubmitPU")}
+        of_qos = {
+            row["Name"]: row["MaxSubmitPU"]
+            for row in _accounting("qos", "Name,MaxSubmitPU")
+        }
         caps = [
             of_qos.get(self._partition().get("QoS", ""), ""),
             of_qos.get(job_qos, ""),
@@ -103,41 +120,58 @@ class Site:
         return next((int(cap) for cap in caps if cap.isdigit()), None)
 
     def _association(self) -> dict[str, str]:
-        """Give the job's own: that of its account, and of its partition if there is one."""
+        """Give the job's own: that of its account, and of its partition if there is
+        one.
+        """
         user = f"user={getpass.getuser()}"
         own = _accounting("user", "DefaultAccount", getpass.getuser())
         account = self.account or (own[0]["DefaultAccount"] if own else "")
         rows = _accounting("assoc", "Account,Partition,MaxSubmit,DefaultQOS,QOS", user)
-        of_account = {row["Partition"]: row for row in rows if row["Account"] == account.lower()}
-        return of_account.get(self._partition().get("PartitionName", "")) or of_account.get("", {})
+        of_account = {
+            row["Partition"]: row for row in rows if row["Account"] == account.lower()
+        }
+        return of_account.get(
+            self._partition().get("PartitionName", "")
+        ) or of_account.get("", {})
 
     def _partition(self) -> dict[str, str]:
         for line in _ask("scontrol", "--all", "--oneliner", "show", "partition"):
             fields = dict(re.findall(r"(\S+?)=(\S*)", "|".join(line)))
             if self.partition is None and fields.get("Default") == "YES":
                 return fields
-            if self.partition and fields.get("PartitionName") in self.partition.split(","):
+            if self.partition and fields.get("PartitionName") in self.partition.split(
+                ","
+            ):
                 return fields
         return {}
 
     @cached_property
     def _granted(self) -> dict[Resources, str]:
-        """What each kind of node in the partitions grants. The default one has a star."""
+        """What each kind of node in the partitions grants.
+
+        The default one has a star.
+        """
         granted = {}
         try:
             for name, time, cpus, memory in _ask(
                 "sinfo", "--all", "-h", "--exact", "-o", "%P|%l|%c|%m"
             ):
-                is_named = self.partition and name.rstrip("*") in self.partition.split(",")
+                is_named = self.partition and name.rstrip("*") in self.partition.split(
+                    ","
+                )
                 if is_named or (not self.partition and name.endswith("*")):
-                    granted[Resources(minutes(time), int(cpus), int(memory))] = name.rstrip("*")
+                    granted[Resources(minutes(time), int(cpus), int(memory))] = (
+                        name.rstrip("*")
+                    )
         except ValueError:
             return {}
         return granted
 
 
 def show_hidden_partitions() -> None:
-    """Have every later `squeue` list their jobs, for which the plug-in would else wait for ever."""
+    """Have every later `squeue` list their jobs, for which the plug-in would else wait
+    for ever.
+    """
     os.environ["SQUEUE_ALL"] = "1"
 
 
@@ -148,27 +182,34 @@ def check_earlier_jobs() -> None:
     """
     queued = _ask("squeue", "--all", "-h", "-u", getpass.getuser(), "-o", "%i|%k|%Z")
     ours = [job for job in queued if len(job) == 3 and job[1].startswith("rule_")]
-    if ids := [job_id for job_id, _, folder in ours if Path(folder).resolve() == Path.cwd()]:
+    if ids := [
+        job_id for job_id, _, folder in ours if Path(folder).resolve() == Path.cwd()
+    ]:
         raise InputError(
-            "jobs of an earlier run in this folder are still queued or running: wait for them, or "
-            f"end them with `scancel {' '.join(ids)}`. Their finished members are kept"
+            "jobs of an earlier run in this folder are still queued or running: wait "
+            f"for them, or end them with `scancel {' '.join(ids)}`. Their finished "
+            "members are kept"
         )
 
 
 def check_config_arguments(arguments: Iterable[str]) -> None:
-    """Refuse a `--config` value that would not survive the shell on its way to a job."""
+    """Refuse a `--config` value that would not survive the shell on its way to a
+    job.
+    """
     for argument in arguments:
         if re.search(r"[$`\\]", argument) or {"'", '"'} <= set(argument):
             raise InputError(
-                f"--config {argument.partition('=')[0]} has quotes or other characters that do not "
-                "survive the way to a job: put it in a file, and give that as --configfile"
+                f"--config {argument.partition('=')[0]} has quotes or other characters "
+                "that do not survive the way to a job: put it in a file, and give that "
+                "as --configfile"
             )
 
 
 def minutes(time: str) -> float:
     """Read a time in one of SLURM's notations.
 
-    >>> [minutes(time) for time in ("90", "30:30", "2:00:00", "1-12", "1-00:30:00", "infinite")]
+    >>> times = ["90", "30:30", "2:00:00", "1-12", "1-00:30:00", "infinite"]
+    >>> [minutes(time) for time in times]
     [90.0, 30.5, 120.0, 2160.0, 1470.0, inf]
     """
     if time.lower() in ("infinite", "unlimited"):
@@ -176,7 +217,9 @@ def minutes(time: str) -> float:
     days, _, clock = time.rpartition("-")
     parts = [float(part) for part in clock.split(":")]
     units = (60, 1, 1 / 60) if days or len(parts) == 3 else (1, 1 / 60)
-    return 1440 * int(days or 0) + sum(n * unit for n, unit in zip(parts, units, strict=False))
+    return 1440 * int(days or 0) + sum(
+        n * unit for n, unit in zip(parts, units, strict=False)
+    )
 
 
 def _capped(expression: str, most: float) -> str:
@@ -186,23 +229,37 @@ def _capped(expression: str, most: float) -> str:
 def _accounting(entity: str, columns: str, *conditions: str) -> list[dict[str, str]]:
     rows = _ask("sacctmgr", "-nP", "show", entity, *conditions, f"format={columns}")
     names = columns.split(",")
-    return [dict(zip(names, row, strict=True)) for row in rows if len(row) == len(names)]
+    return [
+        dict(zip(names, row, strict=True)) for row in rows if len(row) == len(names)
+    ]
 
 
 def _ask(*command: str) -> list[list[str]]:
     try:
-        done = subprocess.run(command, capture_output=True, text=True, timeout=10, check=True)
+        done = subprocess.run(
+            command, capture_output=True, text=True, timeout=10, check=True
+        )
     except (OSError, subprocess.SubprocessError):
         return []
     return [line.split("|") for line in done.stdout.splitlines()]
 
 
 if __name__ == "__main__":
-    # For profiles/slurm/array.sh, which gives a task's time, CPUs and memory as sbatch takes them.
+    # For profiles/slurm/array.sh, which gives a task's time, CPUs and memory as sbatch
+    # takes them.
     time, cpus, memory = sys.argv[1:]
-    unit = {"K": 1 / 1024, "G": 1024, "T": 1024**2}.get(memory.upper().rstrip("B")[-1], 1)
-    request = Resources(minutes(time), int(cpus), unit * float(memory.upper().rstrip("KMGTB")))
+    unit = {"K": 1 / 1024, "G": 1024, "T": 1024**2}.get(
+        memory.upper().rstrip("B")[-1], 1
+    )
+    request = Resources(
+        minutes(time), int(cpus), unit * float(memory.upper().rstrip("KMGTB"))
+    )
     try:
-        Site(partition=os.environ.get("SBATCH_PARTITION")).check_request("each task", request)
+        Site(partition=os.environ.get("SBATCH_PARTITION")).check_request(
+            "each task", request
+        )
     except InputError as error:
-        sys.exit(f"Error: {error}, or set SBATCH_TIMELIMIT, DEFERLAB_CPUS and SBATCH_MEM_PER_NODE")
+        sys.exit(
+            f"Error: {error}, or set SBATCH_TIMELIMIT, DEFERLAB_CPUS and "
+            "SBATCH_MEM_PER_NODE"
+        )

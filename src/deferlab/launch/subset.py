@@ -15,7 +15,10 @@ _Names = Mapping[str, Sequence[str]]
 
 @dataclass(frozen=True, kw_only=True)
 class Subset:
-    """Some data sets, models and splits. Words of one kind add up, and the kinds intersect."""
+    """Some data sets, models and splits.
+
+    Words of one kind add up, and the kinds intersect.
+    """
 
     datasets: Sequence[str]
     models: Sequence[str]
@@ -45,24 +48,37 @@ class Subset:
             [name for name in names if name in found or not found]
             for names, found in zip(kinds, chosen, strict=True)
         ]
-        return cls(datasets=in_order[0], models=in_order[1], splits=list(map(int, in_order[2])))
+        return cls(
+            datasets=in_order[0], models=in_order[1], splits=list(map(int, in_order[2]))
+        )
 
     def __contains__(self, member: Member) -> bool:
         is_of_a_learner = member.model in self.models and member.split in self.splits
         return is_of_a_learner and member.dataset in self.datasets
 
     def fan_out(self, design: Design) -> str:
-        """Give the config's `fan_out`, or `dataset` if only a part of some row is wanted."""
+        """Give the config's `fan_out`, or `dataset` if only a part of some row is
+        wanted.
+        """
         chosen = set(self.datasets)
         cuts_a_row = any(chosen & set(row) and set(row) - chosen for row in design.rows)
-        return "dataset" if design.config.fan_out == "row" and cuts_a_row else design.config.fan_out
+        return (
+            "dataset"
+            if design.config.fan_out == "row" and cuts_a_row
+            else design.config.fan_out
+        )
 
     def finer_batch(self, design: Design) -> str | None:
-        """Give the batch that holds no unwanted member, if the config's does hold some."""
+        """Give the batch that holds no unwanted member, if the config's does hold
+        some.
+        """
         config = design.config
         if len(self.splits) < config.splits and config.fan_out != "member":
             return "member"
-        if len(self.models) < len(config.models) and config.fan_out in ("dataset", "row"):
+        if len(self.models) < len(config.models) and config.fan_out in (
+            "dataset",
+            "row",
+        ):
             return "model"
         return None
 
@@ -86,6 +102,6 @@ def _unknown(word: str, datasets: Sequence[str], design: Design) -> str:
     examples = [*design.cohorts, *design.multiclass_cohorts, *datasets[:1]]
     return (
         f"config key only: {word!r} names nothing{hint}. It takes data sets such as "
-        f"{listing(dict.fromkeys(examples), 4)}, the models {listing(config.models)}, and the "
-        f"splits 0 to {config.splits - 1}"
+        f"{listing(dict.fromkeys(examples), 4)}, the models {listing(config.models)}, "
+        f"and the splits 0 to {config.splits - 1}"
     )

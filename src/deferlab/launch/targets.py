@@ -12,9 +12,11 @@ class Target(NamedTuple):
     name: str
     # A `module:function` that returns a Figure, or a table's numbers and its `Typeset`.
     maker: str
-    # The function gets these files of the `metrics` folder as one table, and then the options.
+    # The function gets these files of the `metrics` folder as one table, and then the
+    # options.
     sources: Sequence[str]
-    # Within the folder `workflow`. On the page `beyond`, targets with one caption share a section.
+    # Within the folder `workflow`. On the page `beyond`, targets with one caption share
+    # a section.
     caption: str
     # Where it is shown: `report`, `beyond`, or both.
     pages: Sequence[str] = ("report",)
@@ -52,7 +54,9 @@ class Target(NamedTuple):
         """Within the results folder. The first is the one that the reports show."""
         if self.is_figure:
             return [f"figures/{self.name}.{suffix}" for suffix in ("png", "pdf")]
-        return [f"tables/{self.name}.{suffix}" for suffix in ("html", "csv", "tex", "md")]
+        return [
+            f"tables/{self.name}.{suffix}" for suffix in ("html", "csv", "tex", "md")
+        ]
 
     @property
     def described(self) -> dict[str, Any]:

@@ -1,4 +1,6 @@
-"""Roughly how long a cohort takes to train, so that days of work do not start without a word."""
+"""Roughly how long a cohort takes to train, so that days of work do not start without a
+word.
+"""
 
 from typing import NamedTuple
 
@@ -12,7 +14,9 @@ from deferlab.ensemble.recipe import Recipe
 
 
 class _Cost(NamedTuple):
-    """CPU seconds for one member, and the power of the number of rows by which they grow."""
+    """CPU seconds for one member, and the power of the number of rows by which they
+    grow.
+    """
 
     fixed: float
     searched: float
@@ -34,19 +38,28 @@ _COSTS = {
 _STOCK = 10
 
 
-def long_training(dataset: Dataset, config: Config, images: ImageFiles | None = None) -> list[str]:
+def long_training(
+    dataset: Dataset, config: Config, images: ImageFiles | None = None
+) -> list[str]:
     """Warn if the paper's learners will take over an hour on this cohort."""
     models = [model for model in config.models if model in _COSTS]
-    width = BACKBONES[images.backbone].n_features if images else encoded_width(dataset.features)
+    width = (
+        BACKBONES[images.backbone].n_features
+        if images
+        else encoded_width(dataset.features)
+    )
     scale = config.splits * width / _COLUMNS / 3600
-    hours = {m: scale * _seconds(dataset, Recipe.of(config.training(), m)) for m in models}
+    hours = {
+        m: scale * _seconds(dataset, Recipe.of(config.training(), m)) for m in models
+    }
     if config.predictions == "archive" or (total := sum(hours.values())) < 1:
         return []
     costliest = max(models, key=hours.__getitem__)
     return [
-        f"Training takes roughly {total:,.0f} CPU-hours, and {hours[costliest] / total:.0%} of "
-        f"that is {label_of(costliest)}'s. To shorten it, leave {costliest} out of `models`, set "
-        "fewer `splits`, use the preset quick, or take a random sample of the patients."
+        f"Training takes roughly {total:,.0f} CPU-hours, and "
+        f"{hours[costliest] / total:.0%} of that is {label_of(costliest)}'s. To "
+        f"shorten it, leave {costliest} out of `models`, set fewer `splits`, use the "
+        "preset quick, or take a random sample of the patients."
     ]
 
 

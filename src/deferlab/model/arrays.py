@@ -1,6 +1,7 @@
 """The paper's five learners as plain arrays, which predict with NumPy alone.
 
-So a stored model needs neither the library that fitted it, nor one version of that library.
+So a stored model needs neither the library that fitted it, nor one version of that
+library.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -17,14 +18,17 @@ Arrays = Mapping[str, NDArray[Any]]
 
 # Rows are scored this many at a time, which bounds the memory.
 _ROWS = 1000
-# This many pairs of a row and a tree descend together, which stay in the processor's cache.
+# This many pairs of a row and a tree descend together, which stay in the processor's
+# cache.
 _PAIRS = 16_000
 _STEPS_BETWEEN_CHECKS = 4
 
 
 @dataclass(frozen=True, eq=False)
 class ArrayClassifier:
-    """The mean over calibration folds of a model's response, through that fold's sigmoid."""
+    """The mean over calibration folds of a model's response, through that fold's
+    sigmoid.
+    """
 
     kind: str
     folds: Sequence[Arrays]
@@ -36,14 +40,19 @@ class ArrayClassifier:
 
     def predict_proba(self, values: Floats) -> Floats:
         """Give each row's probabilities of the two classes."""
-        pieces = (values[start : start + _ROWS] for start in range(0, len(values), _ROWS))
+        pieces = (
+            values[start : start + _ROWS] for start in range(0, len(values), _ROWS)
+        )
         positive = np.concatenate([self._probability(piece) for piece in pieces])
         return np.column_stack([1 - positive, positive])
 
     def _probability(self, values: Floats) -> Floats:
         response = _RESPONSES[self.kind]
         by_fold = [
-            expit(fold["slope"] * response(fold, _encoded(fold, values)) + fold["intercept"])
+            expit(
+                fold["slope"] * response(fold, _encoded(fold, values))
+                + fold["intercept"]
+            )
             for fold in self.folds
         ]
         return np.mean(by_fold, axis=0)
@@ -74,7 +83,9 @@ def _inner(fold: Arrays, rows: Floats) -> Floats:
 
 def _radial(fold: Arrays, rows: Floats) -> Floats:
     vectors = fold["vectors"]
-    squared = (rows**2).sum(axis=1)[:, None] + (vectors**2).sum(axis=1) - 2 * rows @ vectors.T
+    squared = (
+        (rows**2).sum(axis=1)[:, None] + (vectors**2).sum(axis=1) - 2 * rows @ vectors.T
+    )
     return np.exp(-fold["gamma"] * squared) @ fold["weights"] + fold["bias"]
 
 
@@ -91,14 +102,21 @@ def _boosted(fold: Arrays, rows: Floats) -> Floats:
 
 
 def _leaf_values(fold: Arrays, rows: Floats) -> NDArray[Any]:
-    """Trees x rows. A row goes to the second child if it is above the node's threshold."""
+    """Trees x rows. A row goes to the second child if it is above the node's
+    threshold.
+    """
     with np.errstate(over="ignore"):
         cells = rows.astype(np.float32).ravel()
     row_starts = np.arange(len(rows)) * rows.shape[1]
     roots = fold["roots"]
     size = max(1, _PAIRS // len(rows))
     leaves = [
-        _descend(fold, cells, row_start=np.tile(row_starts, len(some)), node=some.repeat(len(rows)))
+        _descend(
+            fold,
+            cells,
+            row_start=np.tile(row_starts, len(some)),
+            node=some.repeat(len(rows)),
+        )
         for some in np.split(roots, range(size, len(roots), size))
     ]
     return fold["value"].take(np.concatenate(leaves)).reshape(len(roots), len(rows))
@@ -107,7 +125,10 @@ def _leaf_values(fold: Arrays, rows: Floats) -> NDArray[Any]:
 def _descend(
     fold: Arrays, cells: NDArray[Any], row_start: NDArray[Any], node: NDArray[Any]
 ) -> NDArray[np.intp]:
-    """The leaf that each pair reaches. A leaf is its own child, so a pair can wait there."""
+    """The leaf that each pair reaches.
+
+    A leaf is its own child, so a pair can wait there.
+    """
     feature = fold["feature"]
     threshold = fold["threshold"]
     children = fold["children"].ravel()
@@ -135,7 +156,9 @@ def _check_trees(fold: Arrays) -> None:
     is_leaf = (first == node) & (second == node)
     is_split = (first > node) & (second > node)
     ends = {"children": n_nodes, "roots": n_nodes, "feature": width}
-    in_range = all(0 <= fold[name].min() <= fold[name].max() < end for name, end in ends.items())
+    in_range = all(
+        0 <= fold[name].min() <= fold[name].max() < end for name, end in ends.items()
+    )
     if not in_range or not (is_leaf | is_split).all():
         raise ValueError("a tree's indices are out of order or out of range")
 

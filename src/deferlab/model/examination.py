@@ -1,4 +1,6 @@
-"""A fitted model beside its cohort: all that the board's page says of it, as numbers."""
+"""A fitted model beside its cohort: all that the board's page says of it, as
+numbers.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -59,7 +61,8 @@ class Examination:
             scores={UNFAMILIAR: find_unfamiliar(values, model.schema, model.cohort)},
             groups=held.sample.groups,
             subgroups={
-                name: each[held.rows] for name, each in self.cohort.dataset.subgroups.items()
+                name: each[held.rows]
+                for name, each in self.cohort.dataset.subgroups.items()
             },
         )
         return Scored(values, cases)
@@ -69,7 +72,9 @@ class Examination:
         """The external rows, if the cohort has any."""
         if not self.cohort.external:
             return None
-        values = read_features(self.cohort.external.cases.table, self.model.schema).values
+        values = read_features(
+            self.cohort.external.cases.table, self.model.schema
+        ).values
         return Scored(values, predict_external(self.model, self.cohort))
 
     @cached_property
@@ -86,7 +91,9 @@ class Examination:
 
     @cached_property
     def flow(self) -> Flow | None:
-        """Where the external patients went or, without any, where new ones should go."""
+        """Where the external patients went or, without any, where new ones should
+        go.
+        """
         cutoffs = self.model.cutoffs
         if not (cutoffs and self.held):
             return None
@@ -98,14 +105,18 @@ class Examination:
 
     @cached_property
     def subgroups(self) -> list[Subgroup]:
-        """The subgroups of the held-back and the external patients, the most missed first."""
+        """The subgroups of the held-back and the external patients, the most missed
+        first.
+        """
         if not self.held:
             return []
         parts = [self._missed(self.held, np.ones(len(self.held.values), bool))]
         if self.external and self.trial:
             parts.append(self._missed(self.external, self.trial.is_new))
         levels = pd.concat([levels for levels, _ in parts], ignore_index=True)
-        rows = pd.concat([rows for _, rows in parts], keys=range(len(parts)), names=["part"])
+        rows = pd.concat(
+            [rows for _, rows in parts], keys=range(len(parts)), names=["part"]
+        )
         return rank_subgroups(
             dict(levels.items()),
             is_positive=rows["is_positive"].to_numpy(),
@@ -115,7 +126,9 @@ class Examination:
 
     @cached_property
     def importance(self) -> pd.Series | None:
-        """Each feature's part in the AUROC of the held-back patients, or else of the external."""
+        """Each feature's part in the AUROC of the held-back patients, or else of the
+        external.
+        """
         if not (scored := self.held or self.external):
             return None
         names = [feature.name for feature in self.model.schema]
@@ -142,8 +155,8 @@ class Examination:
         texts += cases.warnings
         if error := calibration_error(cases):
             texts.append(
-                f"The probabilities miss the observed rate by {error:.2f} on average, so do not "
-                "read them as these patients' risks."
+                f"The probabilities miss the observed rate by {error:.2f} on average, "
+                "so do not read them as these patients' risks."
             )
         return [*found, *(f"In the external rows: {text}" for text in texts)]
 
@@ -160,4 +173,6 @@ class Examination:
             "is_positive": cases.y == 1,
             "is_cleared": self.model.cutoffs.decide_cases(cases) == CLEAR,
         }
-        return pd.DataFrame(levels, range(len(cases)))[rows], pd.DataFrame(decided)[rows]
+        return pd.DataFrame(levels, range(len(cases)))[rows], pd.DataFrame(decided)[
+            rows
+        ]

@@ -20,7 +20,9 @@ from deferlab.triage.lists import TRAINED
 def trial_on(external: Predictions, model: FittedModel, cutoffs: Cutoffs) -> Trial:
     """Try a model's cut-offs on its predictions for the external rows."""
     ids = pd.Series(external.ids).map(label_key) if model.id_column else None
-    return Trial(cutoffs, external, is_trained=external.scores[TRAINED].astype(bool), ids=ids)
+    return Trial(
+        cutoffs, external, is_trained=external.scores[TRAINED].astype(bool), ids=ids
+    )
 
 
 def predict_external(model: FittedModel, cohort: CohortData) -> Predictions:
@@ -30,22 +32,27 @@ def predict_external(model: FittedModel, cohort: CohortData) -> Predictions:
     there to test the model. Its unfamiliar patients are marked as in any list.
     """
     if cohort.external is None:
-        raise InputError(f"the external rows cannot test the model: {cohort.why_untested}")
+        raise InputError(
+            f"the external rows cannot test the model: {cohort.why_untested}"
+        )
     cases = cohort.external.cases
-    # A second file may number its patients afresh, so there a shared ID only draws a warning.
+    # A second file may number its patients afresh, so there a shared ID only draws a
+    # warning.
     in_development = cohort.external.has_shared_id & (not cohort.entry.external_files)
     values = read_features(cases.table, model.schema).values
     scored = model.score(cases.table, values)
     variance = scored.scores["variance"]
     scores = {
         "variance": variance,
-        "c_sum": binary_c_sum(scored.p, variance, np.full(len(scored), len(model.classifiers))),
+        "c_sum": binary_c_sum(
+            scored.p, variance, np.full(len(scored), len(model.classifiers))
+        ),
         TRAINED: scored.scores[TRAINED] | in_development,
         UNFAMILIAR: scored.scores[UNFAMILIAR],
     }
     odd = [
-        f"{column.name} is unlike the cohort's: {column.finding}. A list of such patients would "
-        "be refused."
+        f"{column.name} is unlike the cohort's: {column.finding}. A list of such "
+        "patients would be refused."
         for column in find_odd_columns(
             cases.table, values, schema=model.schema, cohort=model.cohort
         )

@@ -1,4 +1,6 @@
-"""A cohort's fitted ensemble, which scores new patients and may hold its own cut-offs."""
+"""A cohort's fitted ensemble, which scores new patients and may hold its own
+cut-offs.
+"""
 
 import html
 import json
@@ -15,7 +17,12 @@ from threadpoolctl import ThreadpoolController
 
 from deferlab import checks
 from deferlab.checks import Floats, Integers
-from deferlab.data.feature_schema import Feature, describe_blanks, describe_unseen, read_features
+from deferlab.data.feature_schema import (
+    Feature,
+    describe_blanks,
+    describe_unseen,
+    read_features,
+)
 from deferlab.errors import InputError
 from deferlab.files.keys import label_key
 from deferlab.files.outcomes import OutcomeDefinition
@@ -90,17 +97,19 @@ class FittedModel:
         return "".join(f"<p>{html.escape(line)}</p>" for line in self._rule_in_words())
 
     def save(self, path: PathLike) -> None:
-        """Refuse, since only a model that `deferlab.fit` has just returned can be saved."""
+        """Refuse, since only a model that `deferlab.fit` has just returned can be
+        saved.
+        """
         raise InputError(
-            f"this model was opened from a file, so copy that file to {path}, with its private "
-            "file of patients if you have one"
+            f"this model was opened from a file, so copy that file to {path}, with its "
+            "private file of patients if you have one"
         )
 
     def report(self, path: PathLike) -> None:
         """Refuse, since the page needs the cohort, which no model's file holds."""
         raise InputError(
-            f"{path} needs the cohort, which a model's file does not hold: call `report` on a "
-            "model that `deferlab.fit` has just returned"
+            f"{path} needs the cohort, which a model's file does not hold: call "
+            "`report` on a model that `deferlab.fit` has just returned"
         )
 
     def predict(
@@ -136,11 +145,13 @@ class FittedModel:
         Raises
         ------
         InputError
-            If a feature is absent or unlike the cohort's, or if the cut-offs are another
-            model's or broke a limit on the external patients.
+            If a feature is absent or unlike the cohort's, or if the cut-offs are
+            another model's or broke a limit on the external patients.
         """
         if not isinstance(patients, pd.DataFrame) or patients.empty:
-            raise InputError("give the patients as a DataFrame with rows and named columns")
+            raise InputError(
+                "give the patients as a DataFrame with rows and named columns"
+            )
         table = from_frame("the data frame", patients)
         # Counted from 0, like the rows of every array.
         table = replace(table, cells=table.cells.reset_index(drop=True))
@@ -199,19 +210,27 @@ class FittedModel:
         }
         lines = decided.lines
         if reasons:
-            columns[REASONS] = self._reasons(table, reading.values, scored=scored, cutoffs=cutoffs)
+            columns[REASONS] = self._reasons(
+                table, reading.values, scored=scored, cutoffs=cutoffs
+            )
             lines = [*lines, NOT_CAUSES]
         unseen = describe_unseen(table, reading.values, self.schema)
         warnings = [*scored.warnings, *unseen, *decided.warnings]
         return decided._replace(columns=columns, lines=lines, warnings=warnings)
 
     def score(self, table: Table, values: Floats) -> Predictions:
-        """Predict for a file's features, and mark its training rows and unfamiliar patients."""
+        """Predict for a file's features, and mark its training rows and unfamiliar
+        patients.
+        """
         by_learner = self.probabilities(values)
         is_trained = np.zeros(len(values), bool)
         if self.training_rows:
-            named = self.id_column if self.id_column and table.has(self.id_column) else None
-            is_trained = self.training_rows.among(values, table.keys(named) if named else None)
+            named = (
+                self.id_column if self.id_column and table.has(self.id_column) else None
+            )
+            is_trained = self.training_rows.among(
+                values, table.keys(named) if named else None
+            )
         scores = {
             "variance": pd.DataFrame(by_learner).var(axis=1).to_numpy(),
             lists.TRAINED: is_trained,
@@ -222,14 +241,21 @@ class FittedModel:
             *describe_blanks(values, self.schema),
         )
         return Predictions.binary(
-            by_learner.mean(axis=1), self.tau, scores=scores, name=self.name, warnings=warnings
+            by_learner.mean(axis=1),
+            self.tau,
+            scores=scores,
+            name=self.name,
+            warnings=warnings,
         )
 
     def probabilities(self, values: Floats) -> Floats:
         """Give each learner's probability of the outcome, as rows x learners."""
         with _thread_pools().limit(limits=1):
             return np.column_stack(
-                [classifier.predict_proba(values)[:, 1] for classifier in self.classifiers.values()]
+                [
+                    classifier.predict_proba(values)[:, 1]
+                    for classifier in self.classifiers.values()
+                ]
             ).astype(float)
 
     def probability(self, values: Floats) -> Floats:
@@ -239,7 +265,9 @@ class FittedModel:
     def _reasons(
         self, table: Table, values: Floats, scored: Predictions, cutoffs: Cutoffs | None
     ) -> NDArray[np.object_]:
-        """Say why each patient is not cleared: by their values, or as one who is unfamiliar."""
+        """Say why each patient is not cleared: by their values, or as one who is
+        unfamiliar.
+        """
         is_low = np.zeros(len(values), bool)
         if cutoffs:
             is_low = cutoffs.decide(scored.p, lists.levels_in(table, cutoffs)) == CLEAR
@@ -260,7 +288,11 @@ class FittedModel:
         if self.cutoffs.is_broken:
             return [title, why_refused(self.cutoffs.provenance.broken_limits)]
         promised = promise(self.cutoffs, self.origin)
-        said = [*promised.lines, *promised.warnings, *describe_missing_cutoffs(self.cutoffs)]
+        said = [
+            *promised.lines,
+            *promised.warnings,
+            *describe_missing_cutoffs(self.cutoffs),
+        ]
         return [title, rule_and_reviews(self.cutoffs), *said]
 
 
@@ -284,8 +316,16 @@ def _undecided(scored: Predictions) -> Decided:
 
 def model_id(model: FittedModel, others: Sequence[Floats] = ()) -> str:
     """Hash all that the model predicts with. `others` stand for any objects."""
-    features = [(f.name, f.missing, list(map(label_key, f.levels or ()))) for f in model.schema]
-    stored = [each for each in model.classifiers.values() if isinstance(each, ArrayClassifier)]
-    described = json.dumps([model.tau, features, [each.kind for each in stored]]).encode()
-    arrays = [fold[name] for each in stored for fold in each.folds for name in sorted(fold)]
+    features = [
+        (f.name, f.missing, list(map(label_key, f.levels or ()))) for f in model.schema
+    ]
+    stored = [
+        each for each in model.classifiers.values() if isinstance(each, ArrayClassifier)
+    ]
+    described = json.dumps(
+        [model.tau, features, [each.kind for each in stored]]
+    ).encode()
+    arrays = [
+        fold[name] for each in stored for fold in each.folds for name in sorted(fold)
+    ]
     return short_digest(described, *arrays, *others)

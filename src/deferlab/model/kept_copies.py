@@ -13,13 +13,17 @@ from deferlab.storage import PathLike, atomic_path
 
 
 def save_and_keep(model: FittedModel, path: PathLike) -> Path:
-    """Save a model, keep a copy of it and of any that it replaces, and give its copy's path."""
+    """Save a model, keep a copy of it and of any that it replaces, and give its copy's
+    path.
+    """
     save_and_keep_earlier(model, Path(path))
     return _keep_copy(Path(path))
 
 
 def save_and_keep_earlier(model: FittedModel, path: Path) -> Path | None:
-    """Save a model. If that replaces another, keep a copy of the other, and give its path."""
+    """Save a model. If that replaces another, keep a copy of the other, and give its
+    path.
+    """
     content = model_as_bytes(model)
     earlier = None
     if path.exists() and path.read_bytes() != content:
@@ -29,7 +33,10 @@ def save_and_keep_earlier(model: FittedModel, path: Path) -> Path | None:
 
 
 def kept_path(path: Path) -> Path:
-    """Give the path of a model's copy. The same model with other limits gets another."""
+    """Give the path of a model's copy.
+
+    The same model with other limits gets another.
+    """
     content = file_digest(path)
     # A file of format version 1 has no ID, and a damaged one is kept all the same.
     known_as = content[:12]

@@ -1,7 +1,7 @@
 """A fitted model's file: a zip of `model.json` and of each learner's arrays.
 
-A user's own learner, and every learner of format version 1, is an object instead. Only then is
-`objects` imported, which brings in skops and scikit-learn.
+A user's own learner, and every learner of format version 1, is an object instead. Only
+then is `objects` imported, which brings in skops and scikit-learn.
 """
 
 import io
@@ -34,18 +34,21 @@ FORMAT_VERSION = 3
 
 _DESCRIPTION = "model.json"
 _OBJECTS = "classifiers.skops"
-# So many made-up patients are stored with their probabilities, to test the opened model.
+# So many made-up patients are stored with their probabilities, to test the opened
+# model.
 _PROBES = 16
 # XGBoost works in single precision, whose last digit can differ between processors.
 _PROBE_TOLERANCE = 1e-6
-# Format version 1 has no head count. With a small one, only a plain change refuses a file.
+# Format version 1 has no head count. With a small one, only a plain change refuses a
+# file.
 _ROWS_IF_UNKNOWN = 100
 
 
 def save_model(model: FittedModel, path: PathLike) -> None:
     """Write the model, and beside it the private file that recognises its patients.
 
-    A user's estimator that keeps patients, or that could not be opened again, is refused.
+    A user's estimator that keeps patients, or that could not be opened again, is
+    refused.
     """
     write_model(model, model_as_bytes(model), path)
 
@@ -60,8 +63,12 @@ def write_model(model: FittedModel, content: bytes, path: PathLike) -> None:
 def model_as_bytes(model: FittedModel) -> bytes:
     """Give the content of a model's file."""
     rng = np.random.default_rng(0)
-    probes = np.column_stack([feature.made_up(rng, _PROBES) for feature in model.schema])
-    arrays = {k: v for k, v in model.classifiers.items() if isinstance(v, ArrayClassifier)}
+    probes = np.column_stack(
+        [feature.made_up(rng, _PROBES) for feature in model.schema]
+    )
+    arrays = {
+        k: v for k, v in model.classifiers.items() if isinstance(v, ArrayClassifier)
+    }
     objects = {k: v for k, v in model.classifiers.items() if k not in arrays}
     layouts = {k: {"kind": v.kind, "folds": len(v.folds)} for k, v in arrays.items()}
     frames = {}
@@ -72,7 +79,10 @@ def model_as_bytes(model: FittedModel) -> bytes:
             frames[name] = own.as_record()
     description = {
         "format_version": FORMAT_VERSION,
-        **{key: getattr(model, key) for key in ("name", "id", "run", "tau", "id_column")},
+        **{
+            key: getattr(model, key)
+            for key in ("name", "id", "run", "tau", "id_column")
+        },
         "versions": versions("deferlab", *(["skops"] if objects else []), *NUMERICAL),
         "trained_on": model.trained_on and model.trained_on._asdict(),
         "warnings": model.warnings,
@@ -92,7 +102,9 @@ def model_as_bytes(model: FittedModel) -> bytes:
 
         def write(name: str, content: str | bytes) -> None:
             # A `ZipInfo` has no date, so the same model gives the same bytes.
-            file.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
+            file.writestr(
+                zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1
+            )
 
         write(_DESCRIPTION, json.dumps(description, indent=1, ensure_ascii=False))
         for name, classifier in arrays.items():
@@ -115,22 +127,23 @@ def load_model(path: PathLike, trust: Sequence[str] = ()) -> FittedModel:
     path : path
         A file that `fit` wrote.
     trust : sequence of str, default=()
-        Further types that may be built, for a learner of your own. Without them the file is
-        refused, and the error names them.
+        Further types that may be built, for a learner of your own. Without them the
+        file is refused, and the error names them.
 
     Returns
     -------
     FittedModel
         It has `id`, `tau`, `cutoffs`, which is None if the cohort had no `limits`, and
-        `predict(patients)`. That takes a DataFrame with the cohort's feature columns, and returns
-        each patient's `probability`, `variance` and `predicted`, and with cut-offs the `decision`.
-        It refuses a column that is unlike the cohort's, unless its `accept` lists that column.
+        `predict(patients)`. That takes a DataFrame with the cohort's feature columns,
+        and returns each patient's `probability`, `variance` and `predicted`, and with
+        cut-offs the `decision`. It refuses a column that is unlike the cohort's, unless
+        its `accept` lists that column.
 
     Raises
     ------
     InputError
-        If the file is damaged, is of a later release, needs a type that is not trusted, or
-        no longer gives the probabilities that it gave when it was fitted.
+        If the file is damaged, is of a later release, needs a type that is not trusted,
+        or no longer gives the probabilities that it gave when it was fitted.
 
     Examples
     --------
@@ -148,7 +161,9 @@ def load_model(path: PathLike, trust: Sequence[str] = ()) -> FittedModel:
         model = _described(stored, path)
         objects = {}
         if _OBJECTS in file.namelist():
-            objects = _objects(content := file.read(_OBJECTS), stored, trust=trust, path=path)
+            objects = _objects(
+                content := file.read(_OBJECTS), stored, trust=trust, path=path
+            )
             model = replace(model, id=model.id or short_digest(content))
         classifiers = {
             name: _arrays(file, name, **layout) if layout else objects[name]
@@ -157,11 +172,13 @@ def load_model(path: PathLike, trust: Sequence[str] = ()) -> FittedModel:
         model = replace(model, classifiers=classifiers)
         if not objects and model_id(model) != model.id:
             raise ValueError("its content does not match its ID")
-        drift = np.abs(model.probabilities(np.array(stored["probes"])) - stored["probabilities"])
+        drift = np.abs(
+            model.probabilities(np.array(stored["probes"])) - stored["probabilities"]
+        )
         if not drift.max() <= _PROBE_TOLERANCE:
             raise InputError(
-                f"{path} no longer gives the probabilities that it gave when it was fitted (they "
-                f"moved by {drift.max():.2g}). {_remedy(stored)}"
+                f"{path} no longer gives the probabilities that it gave when it was "
+                f"fitted (they moved by {drift.max():.2g}). {_remedy(stored)}"
             )
     return model
 
@@ -177,8 +194,8 @@ def load_cutoffs(path: PathLike) -> Cutoffs:
     Returns
     -------
     Cutoffs
-        It has `low`, `high` and `decide(p)`. Given to a model's `predict`, it is also checked
-        against the model that set it.
+        It has `low`, `high` and `decide(p)`. Given to a model's `predict`, it is also
+        checked against the model that set it.
 
     Raises
     ------
@@ -197,7 +214,9 @@ def load_cutoffs(path: PathLike) -> Cutoffs:
         return cutoffs_file.read_cutoffs(path)
     if cutoffs := describe_model(path)[0].cutoffs:
         return cutoffs
-    raise InputError(f"{path} holds no cut-offs: fit it again with --missed, or with `limits`")
+    raise InputError(
+        f"{path} holds no cut-offs: fit it again with --missed, or with `limits`"
+    )
 
 
 def describe_model(path: PathLike) -> tuple[FittedModel, dict[str, str]]:
@@ -221,20 +240,27 @@ def stored_id(path: PathLike) -> str | None:
 
 
 def _described(stored: Mapping[str, Any], path: PathLike) -> FittedModel:
-    # Version 2 has a digest of each row, and by default both have an SVC's support vectors.
+    # Version 2 has a digest of each row, and by default both have an SVC's support
+    # vectors.
     if stored["format_version"] < 3:
         patients_file.warn_of_patients(path, "fit the model again")
     schema = [Feature(**feature) for feature in stored["features"]]
-    cutoffs = stored.get("cutoffs") and cutoffs_file.from_record(stored["cutoffs"], path)
+    cutoffs = stored.get("cutoffs") and cutoffs_file.from_record(
+        stored["cutoffs"], path
+    )
     cohort = _cohort_facts(stored, cutoffs)
-    model = FittedModel(stored["name"], stored["tau"], schema=schema, cohort=cohort, classifiers={})
+    model = FittedModel(
+        stored["name"], stored["tau"], schema=schema, cohort=cohort, classifiers={}
+    )
     if stored["format_version"] == 1:
         return model
     return replace(
         model,
         **{key: stored[key] for key in ("id", "run", "id_column", "warnings")},
         cutoffs=cutoffs,
-        training_rows=patients_file.with_patients(KnownRows(**stored["training_rows"]), path),
+        training_rows=patients_file.with_patients(
+            KnownRows(**stored["training_rows"]), path
+        ),
         trained_on=Headcount(**stored["trained_on"]),
         left_out=stored.get("left_out", ()),
         outcome=OutcomeDefinition.from_record(stored.get("outcome")),
@@ -247,16 +273,22 @@ def _cohort_facts(stored: Mapping[str, Any], cutoffs: Cutoffs | None) -> CohortF
         return CohortFacts(n_rows=_ROWS_IF_UNKNOWN)
     if stored["format_version"] == 2:
         return CohortFacts(
-            n_rows=stored["trained_on"]["patients"] + (cutoffs.basis.patients if cutoffs else 0),
+            n_rows=stored["trained_on"]["patients"]
+            + (cutoffs.basis.patients if cutoffs else 0),
             is_grouped=bool(cutoffs and cutoffs.basis.grouped),
         )
     return CohortFacts(**stored["cohort"])
 
 
-def _arrays(file: zipfile.ZipFile, learner: str, kind: str, folds: int) -> ArrayClassifier:
+def _arrays(
+    file: zipfile.ZipFile, learner: str, kind: str, folds: int
+) -> ArrayClassifier:
     def fold(folder: str) -> dict[str, Any]:
         names = [name for name in file.namelist() if name.startswith(folder)]
-        return {Path(n).stem: np.load(io.BytesIO(file.read(n)), allow_pickle=False) for n in names}
+        return {
+            Path(n).stem: np.load(io.BytesIO(file.read(n)), allow_pickle=False)
+            for n in names
+        }
 
     return ArrayClassifier(kind, [fold(f"{learner}/{k}/") for k in range(folds)])
 
@@ -275,7 +307,8 @@ def _objects(
     except InputError:
         raise
     except Exception as error:
-        # The zip's checksum has ruled out damage, so this is another version of some library.
+        # The zip's checksum has ruled out damage, so this is another version of some
+        # library.
         cause = f"the learners in {path} do not work here ({one_line(error)})"
         raise InputError(f"{cause}. {_remedy(stored)}") from error
     return objects

@@ -40,7 +40,9 @@ class OddColumn(NamedTuple):
 
 
 class _Tail(NamedTuple):
-    """A share of the cohort at either end, and the share of a file that is too much for it."""
+    """A share of the cohort at either end, and the share of a file that is too much for
+    it.
+    """
 
     of_cohort: float
     of_file: float
@@ -50,7 +52,10 @@ class _Tail(NamedTuple):
 
 _TAILS = (
     _Tail(
-        0.25, 0.75, lower_end="the cohort's lower quartile", upper_end="the cohort's upper quartile"
+        0.25,
+        0.75,
+        lower_end="the cohort's lower quartile",
+        upper_end="the cohort's upper quartile",
     ),
     # Another unit in some of the rows can stay within a skewed column's range.
     _Tail(
@@ -69,13 +74,17 @@ def fisher_p(odd: int, cells: int, *, cohort_odd: int, cohort_cells: int) -> flo
     '2.136e-05'
     """
     # SciPy loads its statistics on first use, which an ordinary file is spared.
-    return float(scipy.stats.hypergeom.sf(odd - 1, cells + cohort_cells, odd + cohort_odd, cells))
+    return float(
+        scipy.stats.hypergeom.sf(odd - 1, cells + cohort_cells, odd + cohort_odd, cells)
+    )
 
 
 def find_odd_columns(
     table: Table, values: Floats, schema: Sequence[Feature], cohort: CohortFacts
 ) -> list[OddColumn]:
-    """Give each column that is unlike the cohort's, with the first thing found in it."""
+    """Give each column that is unlike the cohort's, with the first thing found in
+    it.
+    """
     judged = _rows_to_judge(table, values, cohort)
     findings = (
         next(_findings(table, feature, column=column, cohort=cohort), None)
@@ -93,29 +102,36 @@ def refuse_odd_columns(
     *,
     accept: Sequence[str],
 ) -> None:
-    """Refuse a file with a column that is unlike the cohort's, unless `accept` names it."""
+    """Refuse a file with a column that is unlike the cohort's, unless `accept` names
+    it.
+    """
     names = [feature.name for feature in schema]
     if unknown := [name for name in accept if folded(name) not in map(folded, names)]:
         raise InputError(
-            f"cannot accept {unknown[0]!r}{suggestion(unknown[0], names)}, since the model's "
-            f"columns are {listing(names)}"
+            f"cannot accept {unknown[0]!r}{suggestion(unknown[0], names)}, since the "
+            f"model's columns are {listing(names)}"
         )
     odd = find_odd_columns(table, values, schema=schema, cohort=cohort)
-    refused = [column for column in odd if folded(column.name) not in map(folded, accept)]
+    refused = [
+        column for column in odd if folded(column.name) not in map(folded, accept)
+    ]
     if not refused:
         return
     first = refused[0]
     others = listing(column.name for column in refused[1:])
     raise InputError(
-        f"{table.source}, column {first.name!r} is unlike the cohort's: {first.finding}. "
-        f"{first.remedy}. If these patients really are different, --accept "
-        f"{shlex.quote(first.name)} (in Python, `accept`) makes the list with no guarantee."
+        f"{table.source}, column {first.name!r} is unlike the cohort's: "
+        f"{first.finding}. {first.remedy}. If these patients really are different, "
+        f"--accept {shlex.quote(first.name)} (in Python, `accept`) makes the list with "
+        "no guarantee."
         + (others and f" Other columns that are unlike the cohort's: {others}.")
     )
 
 
 def _rows_to_judge(table: Table, values: Floats, cohort: CohortFacts) -> Floats:
-    """Give one row for each patient, since the test takes its rows to be independent."""
+    """Give one row for each patient, since the test takes its rows to be
+    independent.
+    """
     if not cohort.is_grouped:
         return values
     if not (cohort.group_column and table.has(cohort.group_column)):
@@ -131,10 +147,15 @@ def _findings(
 ) -> Iterator[OddColumn]:
     filled = column[~np.isnan(column)]
     if feature.levels is None:
-        yield from _of_numbers(feature, filled, n_cohort=cohort.n_rows - (feature.blanks or 0))
+        yield from _of_numbers(
+            feature, filled, n_cohort=cohort.n_rows - (feature.blanks or 0)
+        )
     elif len(column) >= _FEWEST_FOR_LEVELS and set(filled) == {UNSEEN}:
         held = listing(table.text(feature.name).dropna().unique())
-        remedy = f"It holds {held}, and training saw only {listing(feature.levels)}: recode it"
+        remedy = (
+            f"It holds {held}, and training saw only {listing(feature.levels)}: recode "
+            "it"
+        )
         yield OddColumn(feature.name, "none of its values is a known level", remedy)
     if feature.blanks is None:
         return
@@ -147,8 +168,13 @@ def _findings(
         cohort_odd=feature.blanks,
         cohort_cells=cohort.n_rows,
     ):
-        finding = f"{n_blank / len(column):.0%} of it is blank, against {usual:.0%} in the cohort"
-        yield OddColumn(feature.name, finding, "Fill it in, or fit the model with it under `drop`")
+        finding = (
+            f"{n_blank / len(column):.0%} of it is blank, against {usual:.0%} in the "
+            "cohort"
+        )
+        yield OddColumn(
+            feature.name, finding, "Fill it in, or fit the model with it under `drop`"
+        )
 
 
 def _of_numbers(feature: Feature, filled: Floats, n_cohort: int) -> Iterator[OddColumn]:
@@ -156,14 +182,23 @@ def _of_numbers(feature: Feature, filled: Floats, n_cohort: int) -> Iterator[Odd
         return
     remedy = (
         f"It runs from {filled.min():g} to {filled.max():g}, and in the cohort from "
-        f"{feature.low:g} to {feature.high:g}: check its unit, and leave an unknown value blank"
+        f"{feature.low:g} to {feature.high:g}: check its unit, and leave an unknown "
+        "value blank"
     )
     n_outside = sum(feature.count_beyond(filled, feature.low, feature.high))
-    # A new patient falls outside the range about as often as one of the cohort is its extreme.
+    # A new patient falls outside the range about as often as one of the cohort is its
+    # extreme.
     if _is_odd(
-        n_outside, len(filled), share=_SHARE_OUT_OF_RANGE, cohort_odd=1, cohort_cells=n_cohort
+        n_outside,
+        len(filled),
+        share=_SHARE_OUT_OF_RANGE,
+        cohort_odd=1,
+        cohort_cells=n_cohort,
     ):
-        finding = f"{n_outside / len(filled):.0%} of its values lie outside the cohort's range"
+        finding = (
+            f"{n_outside / len(filled):.0%} of its values lie outside the cohort's "
+            "range"
+        )
         yield OddColumn(feature.name, finding, remedy)
     if not feature.quantiles:
         return
@@ -179,13 +214,22 @@ def _of_numbers(feature: Feature, filled: Floats, n_cohort: int) -> Iterator[Odd
             cohort_odd=math.ceil(n_cohort * tail.of_cohort),
             cohort_cells=n_cohort,
         ):
-            side = f"below {tail.lower_end}" if n_below > n_above else f"above {tail.upper_end}"
+            side = (
+                f"below {tail.lower_end}"
+                if n_below > n_above
+                else f"above {tail.upper_end}"
+            )
             finding = f"{n_beyond / len(filled):.0%} of its values lie {side}"
             yield OddColumn(feature.name, finding, remedy)
 
 
-def _is_odd(odd: int, cells: int, *, share: float, cohort_odd: int, cohort_cells: int) -> bool:
+def _is_odd(
+    odd: int, cells: int, *, share: float, cohort_odd: int, cohort_cells: int
+) -> bool:
     # Rounded, so that a share of exactly 0.1 is not lost to the last bit.
     if odd < _FEWEST_ODD_CELLS or round(odd / cells - share, 12) < 0:
         return False
-    return fisher_p(odd, cells, cohort_odd=cohort_odd, cohort_cells=cohort_cells) < _BY_CHANCE
+    return (
+        fisher_p(odd, cells, cohort_odd=cohort_odd, cohort_cells=cohort_cells)
+        < _BY_CHANCE
+    )

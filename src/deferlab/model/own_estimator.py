@@ -1,4 +1,6 @@
-"""A user's own classifier or pipeline, which is given a data frame and does its own encoding."""
+"""A user's own classifier or pipeline, which is given a data frame and does its own
+encoding.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -59,13 +61,19 @@ class FrameColumn:
     def restore(self, column: Floats) -> pd.Series:
         """Give the column as the estimator expects it."""
         is_blank = np.isnan(column)
-        is_met = np.isin(column, self.met_codes) if self.values is not None else ~is_blank
+        is_met = (
+            np.isin(column, self.met_codes) if self.values is not None else ~is_blank
+        )
         column = np.where(is_met | (is_blank & self.met_blanks), column, self.fill)
         if self.values is None:
             return pd.Series(column)
         # The code -1 takes the last place, which is the blank.
-        cells = np.array([*self.values, np.nan], object)[np.nan_to_num(column, nan=-1).astype(int)]
-        dtype = pd.CategoricalDtype(self.values) if self.dtype == "category" else self.dtype
+        cells = np.array([*self.values, np.nan], object)[
+            np.nan_to_num(column, nan=-1).astype(int)
+        ]
+        dtype = (
+            pd.CategoricalDtype(self.values) if self.dtype == "category" else self.dtype
+        )
         return pd.Series(cells, dtype=object).astype(dtype)
 
 
@@ -85,17 +93,21 @@ class OwnEstimator:
 
         if not hasattr(estimator, "get_params") or isinstance(estimator, type):
             raise InputError(
-                f"estimator must be a scikit-learn classifier or pipeline, not {estimator!r}"
+                "estimator must be a scikit-learn classifier or pipeline, not "
+                f"{estimator!r}"
             )
         if not is_classifier(estimator):
-            raise InputError(f"estimator must be a classifier, and {estimator!r} is none")
+            raise InputError(
+                f"estimator must be a classifier, and {estimator!r} is none"
+            )
         if any(
             isinstance(each, FrozenEstimator)
             for each in [estimator, *estimator.get_params().values()]
         ):
             raise InputError(
-                "a frozen estimator may have trained on the patients who are held back, so no "
-                "limit would hold: pass it unfitted, or give its predictions to `find_cutoffs`"
+                "a frozen estimator may have trained on the patients who are held "
+                "back, so no limit would hold: pass it unfitted, or give its "
+                "predictions to `find_cutoffs`"
             )
         return cls(estimator, [FrameColumn.of(feature, table) for feature in schema])
 
@@ -109,7 +121,10 @@ class OwnEstimator:
         return [asdict(column) for column in self.columns]
 
     def fitted_on(self, values: Floats, label: Integers, *, seed: int) -> Self:
-        """Fit a copy of the estimator. One that gives no probabilities is calibrated."""
+        """Fit a copy of the estimator.
+
+        One that gives no probabilities is calibrated.
+        """
         from sklearn.base import clone
         from sklearn.calibration import CalibratedClassifierCV
 
@@ -123,15 +138,18 @@ class OwnEstimator:
         if not hasattr(estimator, "predict_proba"):
             estimator = CalibratedClassifierCV(estimator, cv=3, ensemble=False)
         columns = [
-            column.having_met(each) for column, each in zip(self.columns, values.T, strict=True)
+            column.having_met(each)
+            for column, each in zip(self.columns, values.T, strict=True)
         ]
-        fitted = replace(self, estimator=estimator, columns=columns, n_trained=len(label))
+        fitted = replace(
+            self, estimator=estimator, columns=columns, n_trained=len(label)
+        )
         try:
             estimator.fit(fitted.frame(values), label)
         except Exception as error:
             raise InputError(
-                f"your estimator failed on the features {listing(each.name for each in columns)}: "
-                f"{one_line(error)}"
+                "your estimator failed on the features "
+                f"{listing(each.name for each in columns)}: {one_line(error)}"
             ) from error
         forget_weights(estimator)
         return fitted
@@ -139,7 +157,9 @@ class OwnEstimator:
     def frame(self, values: Floats) -> pd.DataFrame:
         """Give rows of features as a data frame."""
         pairs = zip(self.columns, values.T, strict=True)
-        return pd.DataFrame({column.name: column.restore(each) for column, each in pairs})
+        return pd.DataFrame(
+            {column.name: column.restore(each) for column, each in pairs}
+        )
 
     def predict_proba(self, values: Floats) -> Floats:
         """Give the probabilities of the two classes."""
@@ -149,8 +169,8 @@ class OwnEstimator:
         """Refuse an estimator of which any step keeps patients."""
         if part := find_stored_rows(self.estimator, self.n_trained):
             raise InputError(
-                f"the model is not saved, because {part} keeps the training patients, whom its "
-                "file would give away: replace it with one that does not"
+                f"the model is not saved, because {part} keeps the training patients, "
+                "whom its file would give away: replace it with one that does not"
             )
 
 

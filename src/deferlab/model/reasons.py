@@ -11,8 +11,8 @@ from deferlab.files.table import Table
 
 REASONS = "deferlab_reasons"
 NOT_CAUSES = (
-    f"{REASONS} names the values that raise a patient's probability most. They describe the "
-    "model, and are not causes."
+    f"{REASONS} names the values that raise a patient's probability most. They "
+    "describe the model, and are not causes."
 )
 _MOST_REASONS = 3
 # A smaller rise is the rounding of a sum.
@@ -30,8 +30,8 @@ def find_reasons(
 ) -> NDArray[np.object_]:
     """Name up to three values of each wanted row, such as `lactate 4.1; age 84`.
 
-    A value's rise is the row's probability `p`, less that with the cohort's median or mode
-    in its place. That takes one call of `probability` for each feature.
+    A value's rise is the row's probability `p`, less that with the cohort's median or
+    mode in its place. That takes one call of `probability` for each feature.
     """
     rises = np.zeros(values.shape)
     for place, feature in enumerate(schema):

@@ -1,13 +1,22 @@
-"""Telling which learners keep their training rows, and so cannot be part of a deployed model."""
+"""Telling which learners keep their training rows, and so cannot be part of a deployed
+model.
+"""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from deferlab.ensemble.recipe import Recipe
 
-# Where scikit-learn's kernel machines, neighbours and Gaussian processes keep rows. These
-# are known by name, since inside a calibration or a bagging they keep only some.
-_ROW_STORES = {"support_vectors_", "component_indices_", "_fit_X", "X_fit_", "X_train_", "X_"}
+# Where scikit-learn's kernel machines, neighbours and Gaussian processes keep rows.
+# These are known by name, since inside a calibration or a bagging they keep only some.
+_ROW_STORES = {
+    "support_vectors_",
+    "component_indices_",
+    "_fit_X",
+    "X_fit_",
+    "X_train_",
+    "X_",
+}
 
 
 class _Part(NamedTuple):
@@ -15,19 +24,24 @@ class _Part(NamedTuple):
 
     name: Any
     value: Any
-    # The innermost estimator that holds it, and the innermost named step, if there is one.
+    # The innermost estimator that holds it, and the innermost named step, if there is
+    # one.
     owner: Any
     step: str | None
 
 
 def is_kernel_svc(recipe: Recipe) -> bool:
-    """Say whether this is the paper's SVC with a kernel, whose support vectors are patients."""
+    """Say whether this is the paper's SVC with a kernel, whose support vectors are
+    patients.
+    """
     is_the_papers = recipe.model == "svc" and not recipe.classifier
     return is_the_papers and recipe.space.get("kernel") not in ("linear", ["linear"])
 
 
 def find_stored_rows(estimator: Any, n_rows: int) -> str | None:
-    """Name the part of an estimator that keeps some of the `n_rows` it was fitted on, if any."""
+    """Name the part of an estimator that keeps some of the `n_rows` it was fitted on,
+    if any.
+    """
     for part in _parts(_Part(None, estimator, owner=estimator, step=None), seen=set()):
         if _holds_rows(part, n_rows):
             kind = type(part.owner).__name__
@@ -36,8 +50,12 @@ def find_stored_rows(estimator: Any, n_rows: int) -> str | None:
 
 
 def forget_weights(estimator: Any) -> None:
-    """Drop each row's weight from any forest, which keeps it and never predicts with it."""
-    for part in list(_parts(_Part(None, estimator, owner=estimator, step=None), seen=set())):
+    """Drop each row's weight from any forest, which keeps it and never predicts with
+    it.
+    """
+    for part in list(
+        _parts(_Part(None, estimator, owner=estimator, step=None), seen=set())
+    ):
         if part.name == "_sample_weight":
             part.owner._sample_weight = None
 

@@ -1,4 +1,6 @@
-"""Taking the arrays out of a classifier that `stock.fit` made from one of the paper's learners."""
+"""Taking the arrays out of a classifier that `stock.fit` made from one of the paper's
+learners.
+"""
 
 import json
 from collections.abc import Sequence
@@ -26,7 +28,9 @@ class _Tree(NamedTuple):
     value: NDArray[Any]
 
 
-def to_arrays(calibrated: Any, learner: str, is_categorical: Flags) -> ArrayClassifier | None:
+def to_arrays(
+    calibrated: Any, learner: str, is_categorical: Flags
+) -> ArrayClassifier | None:
     """Take the arrays out of a calibrated classifier, or give None if it has none.
 
     That is so for a user's learner, and for an XGBoost that is not plain trees.
@@ -39,20 +43,27 @@ def to_arrays(calibrated: Any, learner: str, is_categorical: Flags) -> ArrayClas
             return None
         kind, model = found
         (sigmoid,) = fold.calibrators
-        line = {"slope": np.array(-sigmoid.a_, float), "intercept": np.array(-sigmoid.b_, float)}
+        line = {
+            "slope": np.array(-sigmoid.a_, float),
+            "intercept": np.array(-sigmoid.b_, float),
+        }
         encoding = _encoding(fold.estimator["preprocessing"], is_categorical)
         folds.append({**encoding, **model, **line})
     return ArrayClassifier(kind, folds)
 
 
-def refuse_if_different(arrays: ArrayClassifier, calibrated: Any, values: Floats) -> None:
+def refuse_if_different(
+    arrays: ArrayClassifier, calibrated: Any, values: Floats
+) -> None:
     """Refuse arrays that do not give the classifier's probabilities for some rows."""
     gap = np.abs(arrays.predict_proba(values) - calibrated.predict_proba(values)).max()
     if not gap <= _TOLERANCE:
-        found = ", ".join(map(" ".join, versions("scikit-learn", "xgboost", "xgboost-cpu").items()))
+        found = ", ".join(
+            map(" ".join, versions("scikit-learn", "xgboost", "xgboost-cpu").items())
+        )
         raise InputError(
-            f"a stored model would differ from the fitted one by {gap:.2g} under {found}: fit it "
-            "with the versions in deferlab's envs/requirements.txt"
+            f"a stored model would differ from the fitted one by {gap:.2g} under "
+            f"{found}: fit it with the versions in deferlab's envs/requirements.txt"
         )
 
 
@@ -94,7 +105,8 @@ def _svc(model: Any) -> tuple[str, Arrays] | None:
 def _forest(model: Any) -> tuple[str, Arrays]:
     trees = []
     for tree in (estimator.tree_ for estimator in model.estimators_):
-        # scikit-learn compares single-precision values, so rounding down changes no branch.
+        # scikit-learn compares single-precision values, so rounding down changes no
+        # branch.
         single = tree.threshold.astype(np.float32)
         threshold = np.where(single > tree.threshold, _just_below(single), single)
         trees.append(
@@ -112,19 +124,32 @@ def _forest(model: Any) -> tuple[str, Arrays]:
 def _xgboost(model: Any) -> tuple[str, Arrays] | None:
     stored = json.loads(model.get_booster().save_raw("json"))["learner"]
     booster = stored["gradient_booster"]
-    is_plain = (booster["name"], stored["objective"]["name"]) == ("gbtree", "binary:logistic")
+    is_plain = (booster["name"], stored["objective"]["name"]) == (
+        "gbtree",
+        "binary:logistic",
+    )
     if not is_plain or not np.isnan(model.missing):
         return None
     trees = []
     for tree in booster["model"]["trees"]:
-        # XGBoost goes left below its condition, and keeps a leaf's value in the same field.
+        # XGBoost goes left below its condition, and keeps a leaf's value in the same
+        # field.
         condition = np.array(tree["split_conditions"], np.float32)
         keys = ("left_children", "right_children", "split_indices")
         left, right, feature = (np.array(tree[key]) for key in keys)
         trees.append(
-            _Tree(left, right, feature=feature, threshold=_just_below(condition), value=condition)
+            _Tree(
+                left,
+                right,
+                feature=feature,
+                threshold=_just_below(condition),
+                value=condition,
+            )
         )
-    return "boosted", {**_joined(trees), "bias": np.array(logit(float(model.intercept_[0])))}
+    return "boosted", {
+        **_joined(trees),
+        "bias": np.array(logit(float(model.intercept_[0]))),
+    }
 
 
 def _just_below(values: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -133,7 +158,9 @@ def _just_below(values: NDArray[np.float32]) -> NDArray[np.float32]:
 
 def _joined(trees: Sequence[_Tree]) -> Arrays:
     """All trees' nodes in one row, in which a leaf is its own child."""
-    left, right, feature, threshold, value = map(np.concatenate, zip(*trees, strict=True))
+    left, right, feature, threshold, value = map(
+        np.concatenate, zip(*trees, strict=True)
+    )
     sizes = [len(tree.value) for tree in trees]
     roots = np.cumsum([0, *sizes[:-1]])
     is_leaf = left == _LEAF

@@ -1,6 +1,7 @@
 """Fitting a cohort's model, and setting its cut-offs on patients whom it never saw.
 
-The command `fit`, Python's `deferlab.fit` and the workflow's target all call `fit_model`.
+The command `fit`, Python's `deferlab.fit` and the workflow's target all call
+`fit_model`.
 """
 
 import logging
@@ -38,7 +39,9 @@ OWN = "estimator"
 
 
 def plan_fit(cohort: CohortData, recipes: Sequence[Recipe]) -> Division:
-    """Divide the patients as `fit_model` will, and refuse a cohort that it would refuse."""
+    """Divide the patients as `fit_model` will, and refuse a cohort that it would
+    refuse.
+    """
     refuse_unfit(cohort.dataset)
     recipe = recipes[0]
     division = divide(cohort.dataset, cohort.entry, recipe.model_seed)
@@ -65,8 +68,8 @@ def fit_model(
         It is refused if rows were copied, if a feature is suspect and not under `keep`,
         or if it has too few patients of an outcome.
     recipes : sequence of Recipe
-        The learners. One that stores rows is left out, and if no other is left the fit is
-        refused. The first one's seed also shuffles the patients.
+        The learners. One that stores rows is left out, and if no other is left the fit
+        is refused. The first one's seed also shuffles the patients.
     estimator : OwnEstimator, default=None
         Takes the place of the learners.
     on_progress : function, default=one that does nothing
@@ -78,7 +81,9 @@ def fit_model(
     with collected() as messages, threadpool_limits(1):
         if estimator:
             seed = recipes[0].model_seed
-            own = estimator.fitted_on(train.sample.values, train.sample.label, seed=seed)
+            own = estimator.fitted_on(
+                train.sample.values, train.sample.label, seed=seed
+            )
             classifiers: dict[str, Any] = {OWN: own}
         else:
             classifiers = _fit_learners(train.sample, recipes, on_progress)
@@ -87,7 +92,9 @@ def fit_model(
         dataset.name,
         dataset.tau,
         schema=schema,
-        cohort=CohortFacts.of(Sample.of(dataset).values, schema, group_column(dataset, entry)),
+        cohort=CohortFacts.of(
+            Sample.of(dataset).values, schema, group_column(dataset, entry)
+        ),
         classifiers=classifiers,
         run=None if estimator else dataset.run_id(describe_training(recipes)),
         id_column=entry.id,
@@ -95,12 +102,18 @@ def fit_model(
         training_rows=KnownRows.of(train.sample.values, train.ids, train.sample.groups),
         trained_on=Headcount.of(train.sample.label, train.sample.groups),
         warnings=[text for level, text in messages if level >= logging.WARNING],
-        left_out=[] if estimator else sorted({each.model for each in recipes} - classifiers.keys()),
+        left_out=[]
+        if estimator
+        else sorted({each.model for each in recipes} - classifiers.keys()),
     )
-    model = replace(model, id=model_id(model, _answers_of_objects(model, train.sample.values)))
+    model = replace(
+        model, id=model_id(model, _answers_of_objects(model, train.sample.values))
+    )
     if not entry.limits:
         return model
-    origin = replace(model.origin, censored=dataset.censored, censoring=dataset.censoring)
+    origin = replace(
+        model.origin, censored=dataset.censored, censoring=dataset.censoring
+    )
     cutoffs = _cutoffs(model, held, entry.limits).with_provenance(
         origin=origin, outcome=model.outcome
     )
@@ -116,26 +129,35 @@ def _fit_learners(
     """Fit each learner that keeps no patient's row, in the order of their names."""
     wanted = [recipe for recipe in recipes if not is_kernel_svc(recipe)]
     classifiers = {}
-    for place, recipe in enumerate(sorted(wanted, key=lambda recipe: recipe.model), start=1):
+    for place, recipe in enumerate(
+        sorted(wanted, key=lambda recipe: recipe.model), start=1
+    ):
         on_progress(f"Training {place} of {len(wanted)}: {recipe.learner.label}")
         if (classifier := _fit(train, recipe)) is not None:
             classifiers[recipe.model] = classifier
     if not classifiers:
         raise InputError(
-            f"a model of {listing(recipe.model for recipe in recipes)} would hold patients' rows, "
-            "and so could not be deployed: add a learner such as logistic to `models`"
+            f"a model of {listing(recipe.model for recipe in recipes)} would hold "
+            "patients' rows, and so could not be deployed: add a learner such as "
+            "logistic to `models`"
         )
     return classifiers
 
 
 def _fit(train: Sample, recipe: Recipe) -> Any:
-    """Search as a member does, and fit the winner. Gives None if it keeps training rows.
+    """Search as a member does, and fit the winner.
+
+    Gives None if it keeps training rows.
 
     The winner is fitted with its own library, since the compiled forests keep no trees,
     and their draws depend on the rows that they predict.
     """
     # Fixed settings need no search, and so need not load the compiled learners.
-    settings = members.search(train, recipe) if recipe.searches else spaces.candidates(recipe)[0]
+    settings = (
+        members.search(train, recipe)
+        if recipe.searches
+        else spaces.candidates(recipe)[0]
+    )
     calibrated = stock.fit(train, recipe, settings)
     if arrays := to_arrays(calibrated, recipe.model, train.is_categorical):
         refuse_if_different(arrays, calibrated, train.values[:_ROWS_COMPARED])
@@ -148,7 +170,11 @@ def _fit(train: Sample, recipe: Recipe) -> Any:
 
 def _answers_of_objects(model: FittedModel, values: Floats) -> list[Floats]:
     """Give the answers of the learners that are objects, which have no stable bytes."""
-    objects = [each for each in model.classifiers.values() if not isinstance(each, ArrayClassifier)]
+    objects = [
+        each
+        for each in model.classifiers.values()
+        if not isinstance(each, ArrayClassifier)
+    ]
     return [each.predict_proba(values) for each in objects]
 
 
@@ -157,6 +183,8 @@ def _cutoffs(model: FittedModel, held: Patients, limits: Limits) -> Cutoffs:
     p = model.probability(sample.values)
     found = held.set_cutoffs(p, limits, model.tau)
     rows = KnownRows.of(np.column_stack([sample.label, p]), held.ids, sample.groups)
-    is_unfamiliar = find_unfamiliar(sample.values, model.schema, model.cohort).astype(bool)
+    is_unfamiliar = find_unfamiliar(sample.values, model.schema, model.cohort).astype(
+        bool
+    )
     found = found.with_shares(p, held.level, is_unfamiliar=is_unfamiliar)
     return found.with_provenance(rows=rows)

@@ -1,1 +1,4 @@
-"""Neural posteriors, which need the `neural` extra. Each writes members x cases x classes."""
+"""Neural posteriors, which need the `neural` extra.
+
+Each writes members x cases x classes.
+"""

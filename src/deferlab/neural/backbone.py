@@ -1,4 +1,7 @@
-"""The features of a frozen ResNet. NumPy is ten times faster than JAX on images this small."""
+"""The features of a frozen ResNet.
+
+NumPy is ten times faster than JAX on images this small.
+"""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -18,13 +21,19 @@ _IMAGES_AT_ONCE = 32
 Maps = NDArray[Any]
 
 
-def feature_maker(weights: Mapping[str, NDArray[Any]], side: int = SIDE) -> Callable[[Maps], Maps]:
-    """Make the function from images to their features, by weights under timm's names."""
+def feature_maker(
+    weights: Mapping[str, NDArray[Any]], side: int = SIDE
+) -> Callable[[Maps], Maps]:
+    """Make the function from images to their features, by weights under timm's
+    names.
+    """
     kernels = _fold_batch_norm(weights)
 
     def features(pixels: NDArray[np.uint8]) -> Maps:
         starts = range(0, len(pixels), _IMAGES_AT_ONCE)
-        batches = (_prepare(pixels[start : start + _IMAGES_AT_ONCE], side) for start in starts)
+        batches = (
+            _prepare(pixels[start : start + _IMAGES_AT_ONCE], side) for start in starts
+        )
         return np.concatenate([_resnet(batch, kernels) for batch in batches])
 
     return features
@@ -36,15 +45,26 @@ def _prepare(pixels: NDArray[np.uint8], side: int) -> Maps:
     return (np.array(resized, np.float32) / 255 - _MEAN) / _SD
 
 
-def _fold_batch_norm(weights: Mapping[str, NDArray[Any]]) -> dict[str, tuple[Maps, Maps]]:
-    """Each convolution's kernel and bias, with the normalisation that follows it built in."""
+def _fold_batch_norm(
+    weights: Mapping[str, NDArray[Any]],
+) -> dict[str, tuple[Maps, Maps]]:
+    """Each convolution's kernel and bias, with the normalisation that follows it built
+    in.
+    """
     kernels = {}
-    for name in (key.removesuffix(".weight") for key in weights if weights[key].ndim == 4):
+    for name in (
+        key.removesuffix(".weight") for key in weights if weights[key].ndim == 4
+    ):
         norm = name.replace("conv", "bn").replace("downsample.0", "downsample.1")
         sd = np.sqrt(weights[f"{norm}.running_var"] + _BATCH_NORM_EPSILON)
         gain = weights[f"{norm}.weight"] / sd
-        kernel = np.ascontiguousarray(weights[f"{name}.weight"].transpose(2, 3, 1, 0) * gain)
-        kernels[name] = kernel, weights[f"{norm}.bias"] - gain * weights[f"{norm}.running_mean"]
+        kernel = np.ascontiguousarray(
+            weights[f"{name}.weight"].transpose(2, 3, 1, 0) * gain
+        )
+        kernels[name] = (
+            kernel,
+            weights[f"{norm}.bias"] - gain * weights[f"{norm}.running_mean"],
+        )
     return kernels
 
 
@@ -53,13 +73,17 @@ def _resnet(x: Maps, kernels: Mapping[str, tuple[Maps, Maps]]) -> NDArray[Any]:
     # Nothing is negative here, so the zeros that pad a window never win.
     x = _windows(x, size=3, stride=2).max(axis=(3, 4))
     # As in `layer2.0`, which is the first block of the second stage.
-    blocks = sorted({name.removesuffix(".conv1") for name in kernels if name.endswith(".conv1")})
+    blocks = sorted(
+        {name.removesuffix(".conv1") for name in kernels if name.endswith(".conv1")}
+    )
     for block in blocks:
         x = _residual_block(x, kernels, block)
     return x.mean(axis=(1, 2))
 
 
-def _residual_block(x: Maps, kernels: Mapping[str, tuple[Maps, Maps]], block: str) -> Maps:
+def _residual_block(
+    x: Maps, kernels: Mapping[str, tuple[Maps, Maps]], block: str
+) -> Maps:
     shortcut = kernels.get(f"{block}.downsample.0")
     # The first stage keeps the size, since the pooling before it has just halved it.
     stride = 2 if shortcut and not block.startswith("layer1.") else 1
@@ -70,7 +94,8 @@ def _residual_block(x: Maps, kernels: Mapping[str, tuple[Maps, Maps]], block: st
         strides = {"conv1": stride, "conv2": 1}
     inner = x
     for name, step in strides.items():
-        # A block's input is never negative, so the first of these ReLUs changes nothing.
+        # A block's input is never negative, so the first of these ReLUs changes
+        # nothing.
         inner = _convolve(inner.clip(min=0), *kernels[f"{block}.{name}"], stride=step)
     carried = _convolve(x, *shortcut, stride=stride) if shortcut else x
     return (carried + inner).clip(min=0)

@@ -38,7 +38,9 @@ def with_image_features(
     Images that are blank once read, or identical between patients, are refused.
     """
     pictures = dataset.features
-    values = image_features(pictures, side=side, weights=weights, cache=cache, scaled_as=pictures)
+    values = image_features(
+        pictures, side=side, weights=weights, cache=cache, scaled_as=pictures
+    )
     refuse_identical(pictures["path"].tolist(), row_hashes(values), dataset.groups)
     return replace(dataset, features=values)
 
@@ -53,7 +55,8 @@ def image_features(
 ) -> pd.DataFrame:
     """Give a frozen network's features of each `path`.
 
-    Images of over 8 bits are scaled by the range of those in `scaled_as`, which trained the model.
+    Images of over 8 bits are scaled by the range of those in `scaled_as`, which trained
+    the model.
     """
     deep = set(filter(is_deep, pictures["path"]))
     span = None
@@ -61,8 +64,9 @@ def image_features(
         deep_in_training = set(filter(is_deep, scaled_as["path"]))
         if not deep_in_training:
             raise InputError(
-                f"{min(deep)} has over 8 bits, and no image that trains the network has, so their "
-                "brightness cannot be compared: export both sets in the same way"
+                f"{min(deep)} has over 8 bits, and no image that trains the network "
+                "has, so their brightness cannot be compared: export both sets in the "
+                "same way"
             )
         span = span_of(deep_in_training)
     features = feature_maker(weights, side)
@@ -73,7 +77,8 @@ def image_features(
         try:
             rows.append(np.load(kept))
         except (OSError, ValueError, EOFError):
-            # It is absent or damaged. Alone in its batch, an image gives the same bits every time.
+            # It is absent or damaged. Alone in its batch, an image gives the same bits
+            # every time.
             write_array(features(_not_blank(path, side, span)[None])[0], kept)
             rows.append(np.load(kept))
     return pd.DataFrame(np.array(rows, float), pictures.index).add_prefix("resnet_")
@@ -82,7 +87,9 @@ def image_features(
 def _not_blank(path: str, side: int, span: Span | None) -> NDArray[np.uint8]:
     picture = read_picture(path, side, span)
     if (picture == picture[0, 0]).all():
-        raise InputError(f"{path} is blank once it is read: replace it, or remove its row")
+        raise InputError(
+            f"{path} is blank once it is read: replace it, or remove its row"
+        )
     return picture
 
 
@@ -106,10 +113,11 @@ def held_out_members(
     noise: float = 0,
     external: Floats | None = None,
 ) -> HeldOut:
-    """Train a network in each fold, and predict its held-out cases and any `external` rows.
+    """Train a network in each fold, and predict its held-out cases and any `external`
+    rows.
 
-    `noise` is the share of each network's training labels that is redrawn. The folds and the
-    held-out labels do not depend on it.
+    `noise` is the share of each network's training labels that is redrawn. The folds
+    and the held-out labels do not depend on it.
     """
     # Features need no JAX.
     from deferlab.neural.posteriors import train_and_predict, use_one_core
@@ -136,6 +144,8 @@ def held_out_members(
     in_file_order = fold.argsort(kind="stable").argsort()
     return HeldOut(
         members=np.concatenate(of_held_out, axis=1)[:, in_file_order],
-        cases=pd.DataFrame({"id": dataset.features.index, "label": sample.label, "fold": fold}),
+        cases=pd.DataFrame(
+            {"id": dataset.features.index, "label": sample.label, "fold": fold}
+        ),
         external=np.array(of_external) if of_external else None,
     )

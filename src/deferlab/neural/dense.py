@@ -18,7 +18,11 @@ Layers = list[tuple[Any, Any]]
 
 
 def dropout_members(
-    train: Images, tests: Sequence[NDArray[Any]], dense: Dense, batch: int, rng: np.random.Generator
+    train: Images,
+    tests: Sequence[NDArray[Any]],
+    dense: Dense,
+    batch: int,
+    rng: np.random.Generator,
 ) -> list[NDArray[Any]]:
     """Train one network, and predict each test set in passes with dropout left on.
 
@@ -26,21 +30,28 @@ def dropout_members(
     """
     layers = _trained(train, dense, batch=batch, dropout=dense.dropout, rng=rng)
     predict = jax.jit(
-        lambda layers, x, key: jax.nn.softmax(logits(layers, x, dropout=dense.dropout, key=key))
+        lambda layers, x, key: jax.nn.softmax(
+            logits(layers, x, dropout=dense.dropout, key=key)
+        )
     )
     keys = [new_key(rng) for _ in range(dense.passes)]
     return [np.array([predict(layers, x, key) for key in keys]) for x in tests]
 
 
 def ensemble_members(
-    train: Images, tests: Sequence[NDArray[Any]], dense: Dense, batch: int, rng: np.random.Generator
+    train: Images,
+    tests: Sequence[NDArray[Any]],
+    dense: Dense,
+    batch: int,
+    rng: np.random.Generator,
 ) -> list[NDArray[Any]]:
     """Train several networks from their own starts, and predict each test set.
 
     Each result is members x cases x classes.
     """
     networks = [
-        _trained(train, dense, batch=batch, dropout=0, rng=rng) for _ in range(dense.ensemble)
+        _trained(train, dense, batch=batch, dropout=0, rng=rng)
+        for _ in range(dense.ensemble)
     ]
     predict = jax.jit(lambda layers, x: jax.nn.softmax(logits(layers, x)))
     return [np.array([predict(layers, x) for layers in networks]) for x in tests]
@@ -59,13 +70,20 @@ def logits(layers: Layers, x: Array, dropout: float = 0, key: Any = None) -> Arr
 def _trained(
     train: Images, dense: Dense, batch: int, dropout: float, rng: np.random.Generator
 ) -> Layers:
-    def forward(layers: Layers, x: Array, key: Array, epoch: Array) -> tuple[Array, float]:
+    def forward(
+        layers: Layers, x: Array, key: Array, epoch: Array
+    ) -> tuple[Array, float]:
         return logits(layers, x, dropout=dropout, key=key), 0.0
 
     widths = [train.values[0].size, *dense.hidden, train.n_classes]
     start = [
-        (rng.normal(0, variance**0.5, shape).astype(np.float32), np.zeros(shape[1], np.float32))
-        for shape, variance in zip(pairwise(widths), initial_variances(widths), strict=True)
+        (
+            rng.normal(0, variance**0.5, shape).astype(np.float32),
+            np.zeros(shape[1], np.float32),
+        )
+        for shape, variance in zip(
+            pairwise(widths), initial_variances(widths), strict=True
+        )
     ]
     return fit(
         forward,

@@ -26,7 +26,9 @@ def read_npz(source: Download, folder: Path) -> dict[str, NDArray[Any]]:
         return dict(arrays)
 
 
-def read_idx(source: Download, folder: Path, shape: tuple[int, ...]) -> NDArray[np.uint8]:
+def read_idx(
+    source: Download, folder: Path, shape: tuple[int, ...]
+) -> NDArray[np.uint8]:
     """Read an IDX file's items of this shape, and refuse any that fail the checksum.
 
     The checksum is of the items' bytes, since Debian recompresses the files.
@@ -35,8 +37,11 @@ def read_idx(source: Download, folder: Path, shape: tuple[int, ...]) -> NDArray[
     try:
         content = gzip.decompress(path.read_bytes())
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"{path} is damaged ({error}): delete it or replace it") from error
-    # The header has 4 bytes for the type, 4 for the number of items, and 4 for each of their axes.
+        raise InputError(
+            f"{path} is damaged ({error}): delete it or replace it"
+        ) from error
+    # The header has 4 bytes for the type, 4 for the number of items, and 4 for each of
+    # their axes.
     values = content[8 + 4 * len(shape) :]
     _check(path, values, source.sha256)
     return np.frombuffer(values, np.uint8).reshape(-1, *shape)
@@ -52,7 +57,10 @@ def read_backbone(folder: Path, name: str = "resnet18") -> dict[str, NDArray[Any
 
 
 def find_backbone(folder: Path, name: str = "resnet18") -> Path:
-    """Give the file of a backbone's weights. Raises `UnavailableError` if it cannot be had."""
+    """Give the file of a backbone's weights.
+
+    Raises `UnavailableError` if it cannot be had.
+    """
     from huggingface_hub import hf_hub_download
 
     backbone = BACKBONES[name]
@@ -60,7 +68,9 @@ def find_backbone(folder: Path, name: str = "resnet18") -> Path:
     if path.exists():
         return path
     try:
-        return Path(hf_hub_download(backbone.repository, path.name, revision=backbone.revision))
+        return Path(
+            hf_hub_download(backbone.repository, path.name, revision=backbone.revision)
+        )
     except Exception as error:
         # The hub's client has errors of its own, such as a proxy's refusal.
         origin = f"{path.name} of {backbone.repository} on Hugging Face"
@@ -76,9 +86,12 @@ def find_file(source: Download, folder: Path) -> Path:
     # Or pooch would advise the user to pass it a checksum.
     pooch.get_logger().setLevel("WARNING")
     # Zenodo refuses the default agent of `requests`.
-    download = pooch.HTTPDownloader(timeout=60, headers={"User-Agent": f"deferlab/{__version__}"})
+    download = pooch.HTTPDownloader(
+        timeout=60, headers={"User-Agent": f"deferlab/{__version__}"}
+    )
     try:
-        # The caller checks the contents, as it must for a file that was put there by hand.
+        # The caller checks the contents, as it must for a file that was put there by
+        # hand.
         return Path(pooch.retrieve(source.url, None, name, folder, downloader=download))
     except (OSError, ValueError) as error:
         raise _absent(source.url, folder / name, error) from error

@@ -25,7 +25,9 @@ class Images:
     class_weights: NDArray[Any] | None = None
 
     def balanced(self) -> Self:
-        """Give them with weights under which each class counts alike, and which average 1."""
+        """Give them with weights under which each class counts alike, and which average
+        1.
+        """
         counts = np.bincount(self.labels, minlength=self.n_classes)
         weights = len(self.labels) / (np.count_nonzero(counts) * counts.clip(min=1))
         return replace(self, class_weights=weights.astype(np.float32))

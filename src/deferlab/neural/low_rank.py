@@ -1,4 +1,6 @@
-"""The low-rank variational network: each weight matrix is A B^T, with Gaussian entries."""
+"""The low-rank variational network: each weight matrix is A B^T, with Gaussian
+entries.
+"""
 
 import math
 from collections.abc import Sequence
@@ -41,7 +43,8 @@ class Layer(NamedTuple):
 
 
 class Posterior(NamedTuple):
-    """Independent Gaussians with SD softplus(rho), for each layer's A^T, B^T and bias in turn.
+    """Independent Gaussians with SD softplus(rho), for each layer's A^T, B^T and bias
+    in turn.
 
     One long vector trains twice as fast as many narrow matrices.
     """
@@ -61,7 +64,9 @@ def members(
 
     Each result is members x cases x classes.
     """
-    layers = layers_of([train.values[0].size, *network.hidden, train.n_classes], network.rank)
+    layers = layers_of(
+        [train.values[0].size, *network.hidden, train.n_classes], network.rank
+    )
 
     def forward(posterior: Posterior, x: Array, key: Array, epoch: Array) -> Any:
         weights = draw(posterior, key)
@@ -85,7 +90,10 @@ def members(
         class_weights=train.class_weights,
     )
     keys = [new_key(rng) for _ in range(network.members)]
-    return [np.array([predict(posterior, x, key) for key in keys]) for x in jax.device_put(tests)]
+    return [
+        np.array([predict(posterior, x, key) for key in keys])
+        for x in jax.device_put(tests)
+    ]
 
 
 def layers_of(widths: Sequence[int], rank: int) -> list[Layer]:
@@ -130,9 +138,12 @@ def kl_estimate(posterior: Posterior, weights: Array) -> Array:
 
     The prior is a mixture, so the divergence has no closed form.
     """
-    entropy = jnp.log(jax.nn.softplus(posterior.rho)) + math.log(2 * math.pi * math.e) / 2
+    entropy = (
+        jnp.log(jax.nn.softplus(posterior.rho)) + math.log(2 * math.pi * math.e) / 2
+    )
     wide, narrow = (
-        -((weights / sd) ** 2) / 2 - math.log(2 * sd * math.sqrt(2 * math.pi)) for sd in PRIOR_SDS
+        -((weights / sd) ** 2) / 2 - math.log(2 * sd * math.sqrt(2 * math.pi))
+        for sd in PRIOR_SDS
     )
     return -(entropy + jnp.logaddexp(wide, narrow)).sum()
 
@@ -140,8 +151,8 @@ def kl_estimate(posterior: Posterior, weights: Array) -> Array:
 def _split(weights: Array, sizes: Sequence[int]) -> list[Array]:
     """`jnp.split`, behind a branch that only NaN fails.
 
-    Without the branch, the compiler merges the split into the loops around it, and a training
-    step takes ten times as long.
+    Without the branch, the compiler merges the split into the loops around it, and a
+    training step takes ten times as long.
     """
     ends = np.cumsum(sizes)[:-1]
     return jax.lax.cond(

@@ -12,7 +12,10 @@ from deferlab.config.neural import Dense, LowRank
 from deferlab.neural import dense, low_rank
 from deferlab.neural.images import Images
 
-_DENSE_POSTERIORS = {"dropout": dense.dropout_members, "ensemble": dense.ensemble_members}
+_DENSE_POSTERIORS = {
+    "dropout": dense.dropout_members,
+    "ensemble": dense.ensemble_members,
+}
 
 
 def use_one_core() -> None:
@@ -27,7 +30,9 @@ def use_one_core() -> None:
 def train_and_predict(
     train: Images, tests: Sequence[Images], recipe: Mapping[str, Any], seed: int
 ) -> list[NDArray[Any]]:
-    """Train a recipe's posterior, and give members x cases x classes for each test set."""
+    """Train a recipe's posterior, and give members x cases x classes for each
+    test set.
+    """
     # A stream of its own, since the label noise is drawn from the same seed.
     (rng,) = np.random.default_rng(seed).spawn(1)
     if recipe.get("class_weight") == "balanced":
@@ -39,4 +44,6 @@ def train_and_predict(
             train, inputs, network=network, kl_weight=recipe["kl_weight"], rng=rng
         )
     members = _DENSE_POSTERIORS[recipe["posterior"]]
-    return members(train, inputs, dense=Dense(**recipe["dense"]), batch=recipe["batch"], rng=rng)
+    return members(
+        train, inputs, dense=Dense(**recipe["dense"]), batch=recipe["batch"], rng=rng
+    )

@@ -15,7 +15,8 @@ from deferlab.errors import InputError
 
 LEARNING_RATE = 0.001
 
-# From the parameters, a batch's inputs, a key and the epoch, to the logits and a penalty.
+# From the parameters, a batch's inputs, a key and the epoch, to the logits and a
+# penalty.
 Forward = Callable[[Any, Array, Array, Array], tuple[Array, Array | float]]
 
 logger = logging.getLogger(__name__)
@@ -31,13 +32,16 @@ def fit(
     rng: np.random.Generator,
     class_weights: NDArray[Any] | None = None,
 ) -> Any:
-    """Minimise each batch's mean cross-entropy plus the penalty, and give the parameters.
+    """Minimise each batch's mean cross-entropy plus the penalty, and give the
+    parameters.
 
     Training that diverges is refused.
     """
     adam = optax.adam(LEARNING_RATE)
 
-    def loss(parameters: Any, x: Array, y: Array, real: Array, key: Array, epoch: Array) -> Any:
+    def loss(
+        parameters: Any, x: Array, y: Array, real: Array, key: Array, epoch: Array
+    ) -> Any:
         logits, penalty = forward(parameters, x, key, epoch)
         by_row = optax.softmax_cross_entropy_with_integer_labels(logits, y)
         if class_weights is not None:
@@ -46,12 +50,16 @@ def fit(
         return misfit + penalty, misfit
 
     @jax.jit
-    def run_epoch(state: Any, x: Array, y: Array, batches: Array, key: Array, epoch: Array) -> Any:
+    def run_epoch(
+        state: Any, x: Array, y: Array, batches: Array, key: Array, epoch: Array
+    ) -> Any:
         def step(state: Any, turn: tuple[Array, Array]) -> tuple[Any, Array]:
             parameters, moments = state
             rows, key = turn
             gradient = jax.grad(loss, has_aux=True)
-            slope, misfit = gradient(parameters, x[rows], y[rows], rows >= 0, key, epoch)
+            slope, misfit = gradient(
+                parameters, x[rows], y[rows], rows >= 0, key, epoch
+            )
             updates, moments = adam.update(slope, moments)
             return (optax.apply_updates(parameters, updates), moments), misfit
 
@@ -61,7 +69,9 @@ def fit(
     x = jnp.asarray(inputs)
     y = jnp.asarray(labels)
     for epoch in range(epochs):
-        state, misfits = run_epoch(state, x, y, _batches(len(x), batch, rng), new_key(rng), epoch)
+        state, misfits = run_epoch(
+            state, x, y, _batches(len(x), batch, rng), new_key(rng), epoch
+        )
         misfit = np.asarray(misfits).mean()
         logger.info("Epoch %d of %d: cross-entropy %.4f", epoch + 1, epochs, misfit)
         if not np.isfinite(misfit):

@@ -1,1 +1,3 @@
-"""Epistemic uncertainty by class (Toure and Stephens), and rejection for any number of classes."""
+"""Epistemic uncertainty by class (Toure and Stephens), and rejection for any number of
+classes.
+"""

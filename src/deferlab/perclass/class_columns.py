@@ -28,25 +28,33 @@ class ClassColumns(NamedTuple):
     def read(cls, table: Table, outcome: str, patterns: Sequence[str]) -> Self:
         """Read the columns that some patterns match, and each row's true class.
 
-        They are refused unless they cover every label, sum to 1, and fit the labels' order.
+        They are refused unless they cover every label, sum to 1, and fit the labels'
+        order.
         """
         found = class_columns(table, outcome, patterns)
         number = {label_key(name): k for k, name in enumerate(found.values())}
         if not 2 <= len(number) == len(found):
-            raise InputError(f"--classes needs a column for each class, not {listing(found)}")
+            raise InputError(
+                f"--classes needs a column for each class, not {listing(found)}"
+            )
         table.required(outcome)
         if (label := table.keys(outcome).map(number)).hasnans:
             row = label.isna().idxmax()
-            cause = f"{table.text(outcome)[row]!r} is none of the classes that the columns name"
+            cause = (
+                f"{table.text(outcome)[row]!r} is none of the classes that the columns "
+                "name"
+            )
             raise table.error(row, outcome, f"{cause}, {listing(found.values())}")
-        columns = [probabilities(table, each, "a softmax") for each in table.each(list(found))]
+        columns = [
+            probabilities(table, each, "a softmax") for each in table.each(list(found))
+        ]
         values = np.column_stack(columns)
         sums = values.sum(axis=1)
         if (is_off := ~checks.sums_to_one(values)).any():
             raise InputError(
-                f"{table.source}, row {table.cells.index[is_off.argmax()]}: {listing(found, 4)} "
-                f"sum to {sums[is_off][0]:.4g}, and not to 1: name every class's column, and give "
-                "logits one softmax, not a sigmoid each"
+                f"{table.source}, row {table.cells.index[is_off.argmax()]}: "
+                f"{listing(found, 4)} sum to {sums[is_off][0]:.4g}, and not to 1: name "
+                "every class's column, and give logits one softmax, not a sigmoid each"
             )
         read = cls(
             headers=list(found),
@@ -58,7 +66,9 @@ class ClassColumns(NamedTuple):
         return read
 
     def split(self, listed: str) -> list[str]:
-        """Split a list of classes at its commas, but for those inside a class's name."""
+        """Split a list of classes at its commas, but for those inside a class's
+        name.
+        """
         keys = set(map(label_key, self.names))
         labels = []
         pieces = listed.split(",")
@@ -73,5 +83,9 @@ class ClassColumns(NamedTuple):
         """Give the numbers of some critical classes, and refuse an unknown label."""
         keys = list(map(label_key, self.names))
         if unknown := [label for label in labels if label_key(label) not in keys]:
-            raise InputError(f"{unknown[0]!r} is none of the classes, {listing(self.names)}")
-        return critical_classes([keys.index(label_key(label)) for label in labels], len(keys))
+            raise InputError(
+                f"{unknown[0]!r} is none of the classes, {listing(self.names)}"
+            )
+        return critical_classes(
+            [keys.index(label_key(label)) for label in labels], len(keys)
+        )

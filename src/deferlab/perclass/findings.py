@@ -33,7 +33,9 @@ class Findings:
 def confusion_if_drawn(
     pools: Iterable[NDArray[Any]], n_classes: int, ddof: int = 0
 ) -> pd.DataFrame:
-    """Give the result of `confusion`, or no rows if there are too many classes to draw."""
+    """Give the result of `confusion`, or no rows if there are too many classes to
+    draw.
+    """
     if n_classes > MOST_CLASSES_DRAWN:
         return pd.DataFrame(columns=["first", "second", "value"])
     return confusion(pools, ddof)

@@ -1,6 +1,7 @@
 """Does an epistemic score follow noise in the training labels, which it should ignore?
 
-Toure and Stephens measure that by R_rel. For a score S, and the members' mean entropy A,
+Toure and Stephens measure that by R_rel. For a score S, and the members' mean entropy
+A,
 
     R_rel = (S_noisy / S_clean - 1) / (A_noisy / A_clean - 1),
 
@@ -32,21 +33,34 @@ def redraw(label: Integers, n_classes: int, share: float, seed: int) -> Integers
 def noise_response_by_seed(scores: pd.DataFrame) -> pd.DataFrame:
     """Give each score's relative `change` from clean labels, and its `r_rel`.
 
-    `scores` has a `noise` and a `seed` for each case. A noise of 0 marks the clean labels.
+    `scores` has a `noise` and a `seed` for each case. A noise of 0 marks the clean
+    labels.
     """
     means = scores.groupby(["noise", "seed"])[_SCORES].mean()
     change = means.drop(index=0).div(means.loc[0], level="seed") - 1
-    metrics = {"change": change, "r_rel": change[list(EPISTEMIC)].div(change["aleatoric"], axis=0)}
+    metrics = {
+        "change": change,
+        "r_rel": change[list(EPISTEMIC)].div(change["aleatoric"], axis=0),
+    }
     long = pd.concat(
-        {name: table.rename_axis(columns="score").stack() for name, table in metrics.items()},
+        {
+            name: table.rename_axis(columns="score").stack()
+            for name, table in metrics.items()
+        },
         names=["metric"],
     )
-    return long.rename("value").reset_index()[["seed", "noise", "score", "metric", "value"]]
+    return long.rename("value").reset_index()[
+        ["seed", "noise", "score", "metric", "value"]
+    ]
 
 
 def noise_table(by_share: Mapping[float, pd.DataFrame]) -> pd.DataFrame:
-    """Give each score's `mean`, `change` and `r_rel`, from one run's cases at each noise."""
-    means = pd.DataFrame({share: scores[_SCORES].mean() for share, scores in by_share.items()}).T
+    """Give each score's `mean`, `change` and `r_rel`, from one run's cases at each
+    noise.
+    """
+    means = pd.DataFrame(
+        {share: scores[_SCORES].mean() for share, scores in by_share.items()}
+    ).T
     means = means.rename_axis(index="noise", columns="score").sort_index()
     response = noise_response_by_seed(means.reset_index().assign(seed=0))
     wide = response.pivot(index=["noise", "score"], columns="metric", values="value")

@@ -1,4 +1,6 @@
-"""Selective prediction with critical classes: which score best removes the dangerous misses?"""
+"""Selective prediction with critical classes: which score best removes the dangerous
+misses?
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -29,11 +31,18 @@ POLICIES = (
 )
 NO_DEFERRAL = "none"
 MISS_RISK = "miss_risk"
-METRICS = ("ausc", "fnr_80", "critical_coverage_80", "critical_coverage_mean", "missed_80")
+METRICS = (
+    "ausc",
+    "fnr_80",
+    "critical_coverage_80",
+    "critical_coverage_mean",
+    "missed_80",
+)
 FALSE_ALARMS = "false_alarms_80"
 
 _CLEARED, _FALSE_ALARM, _MISSED, _FOUND = range(4)
-# Coverages are whole numbers over one denominator, so that the counts of kept cases are exact.
+# Coverages are whole numbers over one denominator, so that the counts of kept cases are
+# exact.
 _DENOMINATOR = 20 * 199
 # The paper's 200 coverages, from 0.05 to 1.
 _SWEEP = 199 + 19 * np.arange(200)
@@ -120,7 +129,9 @@ def _curves(ranking: Ranking, weights: Integers | None) -> tuple[_Curve, _Curve]
 
     swept = kept_at(_SWEEP)
     everyone = swept[..., -1:]
-    return _curve(swept, everyone), _curve(kept_at(np.array([_EIGHTY_PERCENT])), everyone)
+    return _curve(swept, everyone), _curve(
+        kept_at(np.array([_EIGHTY_PERCENT])), everyone
+    )
 
 
 def _curve(kept: Floats, everyone: Floats) -> _Curve:

@@ -3,7 +3,7 @@
 These are the scores of Toure and Stephens (arXiv:2602.21160). Over the members, let the
 probability of class k have the mean m_k, the variance v_k and the third moment t_k.
 
-    C_k = v_k / (2 m_k)             class k's term in the expansion of mutual information
+    C_k = v_k / (2 m_k)             class k's term in the series of mutual information
     rho_k = |t_k| / (3 m_k v_k)     the next term over that one, so how far to trust it
     CBEC = the sum of sqrt(C_i C_j) max(0, -r_ij), over safe i and critical j
 
@@ -25,18 +25,25 @@ from deferlab.predictions import Predictions
 from deferlab.selective.scores import neg_msp
 
 RELIABLE_RHO = 0.3
-# Cases are scored in pieces of this many values, which keeps the temporaries in the cache.
+# Cases are scored in pieces of this many values, which keeps the temporaries in the
+# cache.
 _PIECE = 100_000
 
 
-def case_scores(members: NDArray[Any], critical: Sequence[int], ddof: int = 0) -> pd.DataFrame:
+def case_scores(
+    members: NDArray[Any], critical: Sequence[int], ddof: int = 0
+) -> pd.DataFrame:
     """Give each case's scores, in the columns that docs/decompose.md defines.
 
     Values that are not probabilities are refused.
     """
-    pieces = [_scores(piece, list(critical), ddof) for piece in _checked_pieces(members)]
+    pieces = [
+        _scores(piece, list(critical), ddof) for piece in _checked_pieces(members)
+    ]
     names = list(pieces[0])
-    columns = {name: np.concatenate([piece.pop(name) for piece in pieces]) for name in names}
+    columns = {
+        name: np.concatenate([piece.pop(name) for piece in pieces]) for name in names
+    }
     return pd.DataFrame(columns, copy=False)
 
 
@@ -59,7 +66,9 @@ def confusion(pools: Iterable[NDArray[Any]], ddof: int = 0) -> pd.DataFrame:
 
 
 def check_probabilities(members: NDArray[Any]) -> None:
-    """Refuse members x cases x classes that are not probabilities, naming the first fault."""
+    """Refuse members x cases x classes that are not probabilities, naming the first
+    fault.
+    """
     for _ in _checked_pieces(members):
         pass
 
@@ -74,7 +83,8 @@ def _checked_pieces(members: NDArray[Any]) -> Iterator[Floats]:
 
 def _centred(p: Floats) -> tuple[Floats, Floats]:
     """Give the members' mean, and each member's deviation from it."""
-    # Measured from the first member, so that members who agree have a variance of exactly 0.
+    # Measured from the first member, so that members who agree have a variance of
+    # exactly 0.
     from_first = p - p[0]
     offset = from_first.mean(axis=0)
     return p[0] + offset, from_first - offset
@@ -130,7 +140,9 @@ def _scores(p: Floats, critical: list[int], ddof: int) -> dict[str, NDArray[Any]
 def _cbec_terms(
     deviation: Floats, mean: Floats, pairs: Iterable[tuple[int, int]], ddof: int
 ) -> dict[str, Floats]:
-    """sqrt(C_i C_j) max(0, -r_ij), in which the variances cancel to leave the covariance."""
+    """sqrt(C_i C_j) max(0, -r_ij), in which the variances cancel to leave the
+    covariance.
+    """
     terms = {}
     for i, j in pairs:
         products = np.einsum("sn,sn->n", deviation[:, :, i], deviation[:, :, j])
@@ -148,13 +160,17 @@ def _binary_mi(p: Floats) -> Floats:
 
 
 def _if_members_differ(gap: Floats, spread: Floats) -> Floats:
-    """A difference of entropies, without the rounding that it has where the members agree."""
+    """A difference of entropies, without the rounding that it has where the members
+    agree.
+    """
     return np.where(spread > 0, np.maximum(gap, 0), 0)
 
 
 def _share(numerator: Floats, denominator: Floats) -> Floats:
     """0 where the denominator is 0."""
-    return np.divide(numerator, denominator, out=np.zeros_like(numerator), where=denominator > 0)
+    return np.divide(
+        numerator, denominator, out=np.zeros_like(numerator), where=denominator > 0
+    )
 
 
 class Advice(NamedTuple):
@@ -170,14 +186,19 @@ def advise(predictions: Predictions) -> Advice:
     rho = predictions.by_class("rho")
     critical = predictions.critical
     warnings = [
-        f"C_k is unreliable for class {name}: its median rho is {median:.2f}, above {RELIABLE_RHO}."
-        for name, median in zip(predictions.classes, np.median(rho, axis=0), strict=True)
+        f"C_k is unreliable for class {name}: its median rho is {median:.2f}, above "
+        f"{RELIABLE_RHO}."
+        for name, median in zip(
+            predictions.classes, np.median(rho, axis=0), strict=True
+        )
         if median > RELIABLE_RHO
     ]
     if not critical:
         reason = "no class was named critical, which the class-specific policies need"
         return Advice("mi" if warnings else "c_sum", reason, warnings)
     median = np.median(rho[:, list(critical)])
-    policy, side = ("cbec", "above") if median > RELIABLE_RHO else ("c_crit_max", "not above")
+    policy, side = (
+        ("cbec", "above") if median > RELIABLE_RHO else ("c_crit_max", "not above")
+    )
     reason = f"the critical classes' median rho is {median:.2f}, {side} {RELIABLE_RHO}"
     return Advice(policy, reason, warnings)

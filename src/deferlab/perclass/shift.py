@@ -17,10 +17,13 @@ from deferlab.storage import PathLike, read_parquet, write_csv, write_parquet
 OVERALL_SCORES = ("neg_msp", "mi", "eu_var", "c_sum")
 
 
-def detection(familiar: pd.DataFrame, shifted: pd.DataFrame, scores: Iterable[str]) -> pd.DataFrame:
+def detection(
+    familiar: pd.DataFrame, shifted: pd.DataFrame, scores: Iterable[str]
+) -> pd.DataFrame:
     """Give each score's `auroc` for telling shifted from familiar cases, and a `ratio`.
 
-    The ratio is the shifted cases' mean over the familiar cases', or blank if that is 0.
+    The ratio is the shifted cases' mean over the familiar cases', or blank if that is
+    0.
     """
     is_shifted = np.repeat([0, 1], [len(familiar), len(shifted)])
     rows = []
@@ -28,12 +31,16 @@ def detection(familiar: pd.DataFrame, shifted: pd.DataFrame, scores: Iterable[st
         values = np.concatenate([familiar[score], shifted[score]])
         usual = familiar[score].mean()
         ratio = shifted[score].mean() / usual if usual > 0 else np.nan
-        rows.append({"score": score, "auroc": auroc(is_shifted, values), "ratio": ratio})
+        rows.append(
+            {"score": score, "auroc": auroc(is_shifted, values), "ratio": ratio}
+        )
     return pd.DataFrame(rows)
 
 
 def by_metric(table: pd.DataFrame) -> pd.DataFrame:
-    """Give the result of `detection` with a row for each `score` and `metric`, and its `value`."""
+    """Give the result of `detection` with a row for each `score` and `metric`, and its
+    `value`.
+    """
     stacked = table.set_index("score").rename_axis(columns="metric").stack()
     return stacked.reset_index(name="value")
 
@@ -52,8 +59,11 @@ class Shift:
     shifted: pd.DataFrame
 
     @classmethod
-    def of(cls, models: Sequence[tuple[pd.DataFrame, pd.DataFrame]], n_classes: int) -> Self:
-        """Average over models, each of which has scored familiar cases and shifted ones.
+    def of(
+        cls, models: Sequence[tuple[pd.DataFrame, pd.DataFrame]], n_classes: int
+    ) -> Self:
+        """Average over models, each of which has scored familiar cases and shifted
+        ones.
 
         Two models' scores are never ranked together, since their scales may differ.
         """
@@ -66,10 +76,14 @@ class Shift:
         )
 
     @classmethod
-    def over_folds(cls, held_out: NDArray[Any], fold: Integers, external: NDArray[Any]) -> Self:
-        """Compare each fold's held-out cases with the external ones, under that fold's network.
+    def over_folds(
+        cls, held_out: NDArray[Any], fold: Integers, external: NDArray[Any]
+    ) -> Self:
+        """Compare each fold's held-out cases with the external ones, under that fold's
+        network.
 
-        `held_out` is members x cases x classes, and `external` has such an array for each fold.
+        `held_out` is members x cases x classes, and `external` has such an array for
+        each fold.
         """
         models = [
             (case_scores(held_out[:, fold == k], []), case_scores(members, []))
@@ -80,7 +94,10 @@ class Shift:
     def write(self, table: PathLike, cases: PathLike) -> None:
         """Write the table as CSV, and the cases' scores as Parquet."""
         write_csv(self.table, table)
-        sides = [self.familiar.assign(is_shifted=False), self.shifted.assign(is_shifted=True)]
+        sides = [
+            self.familiar.assign(is_shifted=False),
+            self.shifted.assign(is_shifted=True),
+        ]
         write_parquet(pd.concat(sides, ignore_index=True), cases)
 
     @classmethod
@@ -89,5 +106,7 @@ class Shift:
         scores = read_parquet(cases).table
         is_shifted = scores.pop("is_shifted")
         return cls(
-            table=pd.read_csv(table), familiar=scores[~is_shifted], shifted=scores[is_shifted]
+            table=pd.read_csv(table),
+            familiar=scores[~is_shifted],
+            shifted=scores[is_shifted],
         )

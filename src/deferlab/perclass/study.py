@@ -1,4 +1,6 @@
-"""Everything that labels add to the scores: policies, rejection by class, error signatures."""
+"""Everything that labels add to the scores: policies, rejection by class, error
+signatures.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -29,7 +31,8 @@ MAX_CLASSES = 200
 class Study:
     """The tables that labels add to the scores.
 
-    Those with a column `rule` hold both decision rules. Classes appear as their numbers.
+    Those with a column `rule` hold both decision rules. Classes appear as their
+    numbers.
     """
 
     classes: pd.DataFrame
@@ -47,7 +50,9 @@ class Study:
     @property
     def every_policy(self) -> pd.DataFrame:
         """Every metric of the policies and of the two baselines, in one table."""
-        others = pd.concat([self.miss_risk, self.false_alarms]).sort_values("rule", kind="stable")
+        others = pd.concat([self.miss_risk, self.false_alarms]).sort_values(
+            "rule", kind="stable"
+        )
         return pd.concat([self.no_deferral, self.policies, others])
 
     def worse_than_no_deferral(self, policy: str) -> list[str]:
@@ -75,7 +80,9 @@ class Study:
         return cls(*(pd.read_csv(path) for path in paths))
 
 
-def study(predictions: Predictions, bootstrap: Bootstrap, rates: Sequence[float] = RATES) -> Study:
+def study(
+    predictions: Predictions, bootstrap: Bootstrap, rates: Sequence[float] = RATES
+) -> Study:
     """Make the tables, from labelled predictions with the scores of `case_scores`.
 
     Over 200 classes are refused, and so are critical classes without a case.
@@ -83,14 +90,21 @@ def study(predictions: Predictions, bootstrap: Bootstrap, rates: Sequence[float]
     critical = predictions.critical
     if predictions.n_classes > MAX_CLASSES:
         raise InputError(
-            f"{predictions.n_classes:,} classes are more than the limit of {MAX_CLASSES} for a "
-            "study with labels: merge some classes, or leave the labels out"
+            f"{predictions.n_classes:,} classes are more than the limit of "
+            f"{MAX_CLASSES} for a study with labels: merge some classes, or leave the "
+            "labels out"
         )
     if critical and not np.isin(predictions.y, critical).any():
-        raise InputError("no case has a critical label, so no critical case can be missed")
-    prior = np.bincount(predictions.y, minlength=predictions.n_classes) / len(predictions)
+        raise InputError(
+            "no case has a critical label, so no critical case can be missed"
+        )
+    prior = np.bincount(predictions.y, minlength=predictions.n_classes) / len(
+        predictions
+    )
     thresholds = {"argmax": None, "prior": prior}
-    by_rule = {rule: replace(predictions, thresholds=each) for rule, each in thresholds.items()}
+    by_rule = {
+        rule: replace(predictions, thresholds=each) for rule, each in thresholds.items()
+    }
     policy = advise(predictions).policy
     compared = {name: predictions.scores[name] for name in ("entropy", policy)}
     compared["prior_entropy"] = prior_entropy(by_rule["prior"])
@@ -98,7 +112,9 @@ def study(predictions: Predictions, bootstrap: Bootstrap, rates: Sequence[float]
     tables: dict[str, dict[str, pd.DataFrame]] = defaultdict(dict)
     classes = _classes(predictions)
     for rule, decided in by_rule.items():
-        classes[f"predicted_{rule}"] = np.bincount(decided.predicted, minlength=len(prior))
+        classes[f"predicted_{rule}"] = np.bincount(
+            decided.predicted, minlength=len(prior)
+        )
         tables["areas"][rule] = compare_rejection(
             decided, compared, rates=rates, bootstrap=bootstrap
         )
@@ -107,7 +123,9 @@ def study(predictions: Predictions, bootstrap: Bootstrap, rates: Sequence[float]
         if critical:
             for name, table in compare_policies(decided, policy, bootstrap).items():
                 tables[name][rule] = table
-    stacked = {f.name: _stacked(tables[f.name] or {"": pd.DataFrame()}) for f in fields(Study)}
+    stacked = {
+        f.name: _stacked(tables[f.name] or {"": pd.DataFrame()}) for f in fields(Study)
+    }
     of_both_rules = {
         "classes": classes,
         "cbec_pairs": _cbec_pairs(predictions),
@@ -117,7 +135,9 @@ def study(predictions: Predictions, bootstrap: Bootstrap, rates: Sequence[float]
 
 
 def profiles(terms: Floats, label: Integers) -> pd.DataFrame:
-    """Give each `true` class's mean of C_k over the sum of C. `terms` is cases x classes.
+    """Give each `true` class's mean of C_k over the sum of C.
+
+    `terms` is cases x classes.
 
     A case on which all members agree has no such shares, and is left out.
     """
@@ -134,12 +154,17 @@ def compare_rejection(
     rates: Sequence[float],
     bootstrap: Bootstrap,
 ) -> pd.DataFrame:
-    """Give each score's class areas in one queue and under CCR, against the last score under CCR."""
+    """Give each score's class areas in one queue and under CCR, against the last score
+    under CCR.
+    """
     scores = {name: without_noise(score) for name, score in scores.items()}
     methods = [
         *(Method(name, score) for name, score in scores.items()),
         METHODS["random_ccr"],
-        *(Method(f"{name}_ccr", score, class_conditioned=True) for name, score in scores.items()),
+        *(
+            Method(f"{name}_ccr", score, class_conditioned=True)
+            for name, score in scores.items()
+        ),
     ]
     classes = {k: str(k) for k in np.unique(predictions.y).tolist()}
     return risk_table(

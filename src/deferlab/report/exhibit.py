@@ -32,11 +32,16 @@ class Exhibit(NamedTuple):
             # A table need not wait for matplotlib.
             from deferlab.report.style import save
 
-            png, pdf = (folder / f"figures/{self.name}.{suffix}" for suffix in ("png", "pdf"))
+            png, pdf = (
+                folder / f"figures/{self.name}.{suffix}" for suffix in ("png", "pdf")
+            )
             save(content, [png, pdf], footer)
             wanted = current_look().width
             if wanted and (least := round(25.4 * content.get_figwidth())) > wanted:
-                tell(f"{self.name} cannot be {wanted:g} mm wide, and keeps about {least} mm.")
+                tell(
+                    f"{self.name} cannot be {wanted:g} mm wide, and keeps about "
+                    f"{least} mm."
+                )
             return section.with_image(png.read_bytes())
         suffixes = ["md", "tex"]
         if self.numbers is not None:

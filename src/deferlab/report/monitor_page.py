@@ -10,7 +10,16 @@ from matplotlib.figure import Figure
 
 from deferlab.report.exhibit import Exhibit
 from deferlab.report.page import Section, Tone, write_page
-from deferlab.report.palette import BLUE, GREEN, ORANGE, PURPLE, RED, SKY, WIDTH, literal
+from deferlab.report.palette import (
+    BLUE,
+    GREEN,
+    ORANGE,
+    PURPLE,
+    RED,
+    SKY,
+    WIDTH,
+    literal,
+)
 from deferlab.report.style import legend_below, panels, styled
 from deferlab.report.typeset import Part, Typeset
 from deferlab.report.wording import percent
@@ -23,23 +32,27 @@ from deferlab.triage.promise import limit_as_text, rule
 _MOST_BLANK = 0.05
 _SHARES = {"missed": "Positives cleared", "false_alarm": "Negatives flagged"}
 _NO_PROOF = (
-    "No alarm is not proof of safety: a limit can be broken for months before the evidence is "
-    "enough. Treatment that prevents the outcome also changes who counts as positive."
+    "No alarm is not proof of safety: a limit can be broken for months before the "
+    "evidence is enough. Treatment that prevents the outcome also changes who counts "
+    "as positive."
 )
 _NO_OUTCOMES = (
-    "With no outcomes, only the shares cleared and flagged are watched. A harmless change of "
-    "prevalence moves them too, and outcomes can change while they do not."
+    "With no outcomes, only the shares cleared and flagged are watched. A harmless "
+    "change of prevalence moves them too, and outcomes can change while they do not."
 )
 _CAPTION = (
-    "On the left is each share over all patients so far, once there are ten, against its dotted "
-    "limit. On the right is the evidence that it is above that limit. Reaching the dotted line "
-    "raises the alarm. A thin line is a second look, which leaves out blank outcomes, and counts "
-    "a patient again who came back with another outcome."
+    "On the left is each share over all patients so far, once there are ten, against "
+    "its dotted limit. On the right is the evidence that it is above that limit. "
+    "Reaching the dotted line raises the alarm. A thin line is a second look, which "
+    "leaves out blank outcomes, and counts a patient again who came back with another "
+    "outcome."
 )
 
 
 def without_small_levels(found: Monitored) -> Monitored:
-    """Leave out each level with too few patients to show, unless it raised the alarm."""
+    """Leave out each level with too few patients to show, unless it raised the
+    alarm.
+    """
     summary = found.summary
     if summary.empty:
         return found
@@ -55,18 +68,23 @@ def verdict_section(found: Monitored, lists: Lists) -> Section:
     doubts = [*cutoffs.provenance.doubts, *lists.doubts]
     is_censored = cutoffs.provenance.bias
     if not lists.outcome and (cutoffs.basis.grouped or is_censored):
-        doubts.append("the stored shares count repeated rows, or leave out the censored")
+        doubts.append(
+            "the stored shares count repeated rows, or leave out the censored"
+        )
     risk = f"{cutoffs.asked.total_risk:.1%}"
     text = [_counts(found, lists), _NO_PROOF]
     if not doubts:
         holds = "the limits hold" if lists.outcome else "the patients do not change"
-        text.append(f"While {holds}, the chance of ever raising an alarm is at most {risk}.")
+        text.append(
+            f"While {holds}, the chance of ever raising an alarm is at most {risk}."
+        )
     return Section(
         "The verdict",
         text,
         table="" if found.summary.empty else Typeset("", [shares(found, lists)]).html(),
         warnings=[
-            f"An alarm may be false more often than {risk}, because {why}." for why in doubts
+            f"An alarm may be false more often than {risk}, because {why}."
+            for why in doubts
         ],
         lead=_lead(found, lists),
         tone=_tone(found, lists),
@@ -76,13 +94,16 @@ def verdict_section(found: Monitored, lists: Lists) -> Section:
 def _counts(found: Monitored, lists: Lists) -> str:
     sentences = [f"There are {found.n_patients:,} patients."]
     if found.n_not_due:
-        sentences.append(f"Another {found.n_not_due:,} rows are not yet due, and were left out.")
+        sentences.append(
+            f"Another {found.n_not_due:,} rows are not yet due, and were left out."
+        )
     if not lists.outcome:
         sentences.append(_NO_OUTCOMES)
     elif not found.summary.empty:
         levels = found.summary.drop_duplicates("level")
         sentences.append(
-            f"{levels['blank'].sum():,} of {levels['followed'].sum():,} outcomes are still blank."
+            f"{levels['blank'].sum():,} of {levels['followed'].sum():,} outcomes are "
+            "still blank."
         )
     return " ".join(sentences)
 
@@ -93,9 +114,15 @@ def _lead(found: Monitored, lists: Lists) -> str:
     if found.verdict is not State.QUIET:
         return _alarm(found, lists)
     if not lists.outcome:
-        return "No change in the patients has shown. With no outcomes, the limits are untested."
+        return (
+            "No change in the patients has shown. With no outcomes, the limits are "
+            "untested."
+        )
     if (blank := _share_blank(found)) > _MOST_BLANK:
-        return f"No alarm so far says little, since up to {blank:.0%} of the outcomes are blank."
+        return (
+            f"No alarm so far says little, since up to {blank:.0%} of the outcomes are "
+            "blank."
+        )
     return "There is no alarm so far."
 
 
@@ -104,7 +131,10 @@ def _alarm(found: Monitored, lists: Lists) -> str:
     where = f" where {lists.cutoffs.by} is {first.level}" if first.level else ""
     when = f"The alarm was raised {_when(first.alarm_batch, lists)}."
     if found.verdict is State.CHANGED:
-        return f"The patients have changed{where}: more are {_name(first.measure).lower()}. {when}"
+        return (
+            f"The patients have changed{where}: more are "
+            f"{_name(first.measure).lower()}. {when}"
+        )
     return f"The limit on {LIMIT_NAMES[first.measure]}{where} is broken. {when}"
 
 
@@ -112,7 +142,9 @@ def _tone(found: Monitored, lists: Lists) -> Tone:
     if found.verdict is State.BROKEN:
         return Tone.BAD
     is_reassuring = found.verdict is State.QUIET and lists.outcome
-    return Tone.GOOD if is_reassuring and _share_blank(found) <= _MOST_BLANK else Tone.OPEN
+    return (
+        Tone.GOOD if is_reassuring and _share_blank(found) <= _MOST_BLANK else Tone.OPEN
+    )
 
 
 def _share_blank(found: Monitored) -> float:
@@ -123,7 +155,11 @@ def _share_blank(found: Monitored) -> float:
 def _when(batch: Any, lists: Lists) -> str:
     if pd.isna(batch):
         return "none"
-    return f"on {batch:%Y-%m-%d}" if lists.date else f"at {lists.sources[int(batch) - 1].file.name}"
+    return (
+        f"on {batch:%Y-%m-%d}"
+        if lists.date
+        else f"at {lists.sources[int(batch) - 1].file.name}"
+    )
 
 
 def _name(measure: str) -> str:
@@ -135,11 +171,16 @@ def shares(found: Monitored, lists: Lists) -> Part:
     rows = []
     for row in found.summary.itertuples():
         name = _name(row.measure) + (row.level and f", {lists.cutoffs.by} {row.level}")
-        counts = f"{row.counted:,} of {row.watched:,}", f"{row.share:.1%}" if row.watched else ""
+        counts = (
+            f"{row.counted:,} of {row.watched:,}",
+            f"{row.share:.1%}" if row.watched else "",
+        )
         evidence = f"{row.evidence:,.2f}" if row.evidence < 1e6 else "over a million"
         alarm = f"{row.alarm_at:.0f}", _when(row.alarm_batch, lists)
         rows.append([name, *counts, limit_as_text(row.limit), evidence, *alarm])
-    return Part(["Watched", "Count", "Share", "Limit", "Evidence", "Alarm at", "Alarm"], rows)
+    return Part(
+        ["Watched", "Count", "Share", "Limit", "Evidence", "Alarm at", "Alarm"], rows
+    )
 
 
 def write(found: Monitored, lists: Lists, verdict: Section, folder: Path) -> None:
@@ -147,10 +188,16 @@ def write(found: Monitored, lists: Lists, verdict: Section, folder: Path) -> Non
     sections = [verdict]
     if not found.history.empty:
         drawn = Exhibit(
-            "history", "Over time", caption=_CAPTION, content=_history(found.history, lists)
+            "history",
+            "Over time",
+            caption=_CAPTION,
+            content=_history(found.history, lists),
         )
         sections.append(drawn.write(folder))
-    about = f"{rule(lists.cutoffs)}, and review the rest. The cut-offs' ID is {lists.cutoffs.id}."
+    about = (
+        f"{rule(lists.cutoffs)}, and review the rest. The cut-offs' ID is "
+        f"{lists.cutoffs.id}."
+    )
     sections.append(Section("The lists", [about, *lists.notes]))
     write_page("Do the limits still hold?", sections, folder / "report.html")
 
@@ -159,8 +206,12 @@ def write(found: Monitored, lists: Lists, verdict: Section, folder: Path) -> Non
 def _history(history: pd.DataFrame, lists: Lists) -> Figure:
     measures = history.groupby("measure", sort=False)
     handles = {}
-    figure, grid = panels(len(measures), 2, (WIDTH, 0.6 + 2 * len(measures)), sharex=True)
-    colours = dict(zip(history["level"].unique(), cycle((BLUE, RED, GREEN, PURPLE, ORANGE, SKY))))
+    figure, grid = panels(
+        len(measures), 2, (WIDTH, 0.6 + 2 * len(measures)), sharex=True
+    )
+    colours = dict(
+        zip(history["level"].unique(), cycle((BLUE, RED, GREEN, PURPLE, ORANGE, SKY)))
+    )
     for (left, right), (measure, of_measure) in zip(grid, measures, strict=True):
         for level, rows in of_measure.groupby("level", sort=False):
             when = rows["batch"]

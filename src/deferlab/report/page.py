@@ -67,11 +67,15 @@ class Page(NamedTuple):
     def read(cls, path: PathLike) -> Self:
         """Read a page that another job stored as JSON."""
         stored = json.loads(Path(path).read_bytes())
-        return cls(**stored | {"sections": [Section(**each) for each in stored["sections"]]})
+        return cls(
+            **stored | {"sections": [Section(**each) for each in stored["sections"]]}
+        )
 
     def as_record(self) -> dict[str, Any]:
         """Give it as plain values, for another job to read."""
-        return self._asdict() | {"sections": [section._asdict() for section in self.sections]}
+        return self._asdict() | {
+            "sections": [section._asdict() for section in self.sections]
+        }
 
     def write(self, path: PathLike) -> None:
         """Write it as one file, which needs no network."""
@@ -84,7 +88,9 @@ class Page(NamedTuple):
         write_text(environment.get_template("page.html").render(self._asdict()), path)
 
 
-def write_page(title: str, sections: Sequence[Section], path: PathLike, banner: str = "") -> None:
+def write_page(
+    title: str, sections: Sequence[Section], path: PathLike, banner: str = ""
+) -> None:
     """Write a page, whose first section should say what was found."""
     Page(title, sections, banner).write(path)
 

@@ -1,4 +1,6 @@
-"""How methods and labels look: the paper's hues and line styles, in Okabe and Ito's shades."""
+"""How methods and labels look: the paper's hues and line styles, in Okabe and Ito's
+shades.
+"""
 
 import textwrap
 from collections.abc import Iterable, Mapping
@@ -28,8 +30,12 @@ _LOOKS: dict[str, dict[str, Any]] = {
     "random_ccr": {"color": GREY, "linewidth": 1.0},
     "margin_ccr": {"color": ORANGE, "linewidth": 1.0},
 }
-METHODS = {name: {"label": wording.METHODS[name].latex, **look} for name, look in _LOOKS.items()}
-# For added methods. Five colours and four markers give twenty styles before one repeats.
+METHODS = {
+    name: {"label": wording.METHODS[name].latex, **look}
+    for name, look in _LOOKS.items()
+}
+# For added methods. Five colours and four markers give twenty styles before one
+# repeats.
 _ADDED_COLOURS = ("black", "#CC79A7", SKY, "#8C510A", "#999933")
 _ADDED_MARKERS = "osD^"
 
@@ -39,7 +45,9 @@ def literal(text: str, width: int = 30) -> str:
     return textwrap.fill(text, width).replace("$", r"\$")
 
 
-def method_styles(ours: Iterable[str], added: Mapping[str, str]) -> dict[str, dict[str, Any]]:
+def method_styles(
+    ours: Iterable[str], added: Mapping[str, str]
+) -> dict[str, dict[str, Any]]:
     """Give the styles of some of the paper's methods, and of the added ones."""
     styles = {name: METHODS[name] for name in ours}
     looks = zip(cycle(_ADDED_COLOURS), cycle(_ADDED_MARKERS))
@@ -49,7 +57,9 @@ def method_styles(ours: Iterable[str], added: Mapping[str, str]) -> dict[str, di
     return styles
 
 
-def dots(label: str, marker: str, color: str, *, size: float, **more: Any) -> dict[str, Any]:
+def dots(
+    label: str, marker: str, color: str, *, size: float, **more: Any
+) -> dict[str, Any]:
     """Give the style of markers that no line joins."""
     look = {"marker": marker, "color": color, "markersize": size, "linestyle": "none"}
     return {"label": label, **look, **more}

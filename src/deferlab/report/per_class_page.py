@@ -65,7 +65,9 @@ def write_cohort_page(
     warnings: Sequence[str] = (),
     more: Sequence[Exhibit] = (),
 ) -> None:
-    """Write a cohort's page from its pooled `scores`, beside which its study's tables lie."""
+    """Write a cohort's page from its pooled `scores`, beside which its study's tables
+    lie.
+    """
     pooled = Predictions.read(scores)
     folder = Path(scores).parent
     findings = Findings(
@@ -88,14 +90,20 @@ def write_cohort_page(
 
 
 def _accuracy(pooled: Predictions) -> str:
-    counts = f"{len(pooled)} rows were scored, and {pooled.untested} fell in no test set."
+    counts = (
+        f"{len(pooled)} rows were scored, and {pooled.untested} fell in no test set."
+    )
     if not pooled.critical:
-        return f"{counts} Their held-out accuracy is {(pooled.predicted == pooled.y).mean():.3f}."
+        return (
+            f"{counts} Their held-out accuracy is "
+            f"{(pooled.predicted == pooled.y).mean():.3f}."
+        )
     critical = list(pooled.critical)
     is_critical = np.isin(pooled.y, critical).astype(int)
     area = auroc(is_critical, pooled.probabilities[:, critical].sum(axis=1))
     return (
-        f"{counts} Their held-out AUROC, for the critical classes against the rest, is {area:.3f}."
+        f"{counts} Their held-out AUROC, for the critical classes against the rest, is "
+        f"{area:.3f}."
     )
 
 
@@ -115,7 +123,9 @@ def _finding(findings: Findings) -> Section:
     if study is None:
         return Section("The finding", summary, warnings=advice.warnings)
     if findings.cases.critical:
-        summary += _lowest_areas(pd.concat([study.policies, study.miss_risk]), advice.policy)
+        summary += _lowest_areas(
+            pd.concat([study.policies, study.miss_risk]), advice.policy
+        )
     doubts = [*advice.warnings, *study.worse_than_no_deferral(advice.policy)]
     by_class = _classes(study.classes, findings.cases.classes).html()
     return Section("The finding", summary, by_class, warnings=doubts)
@@ -125,8 +135,9 @@ def _noise_in_words(noise: pd.DataFrame) -> str:
     most = noise["noise"].max()
     r_rel = noise[noise["noise"] == most].set_index("score")["r_rel"]
     return (
-        f"With {most:.0%} of the training labels redrawn, R_rel is {r_rel['mi']:.2f} for MI and "
-        f"{r_rel['c_sum']:.2f} for the sum of C. Near 0, a score ignores label noise, as it should."
+        f"With {most:.0%} of the training labels redrawn, R_rel is {r_rel['mi']:.2f} "
+        f"for MI and {r_rel['c_sum']:.2f} for the sum of C. Near 0, a score ignores "
+        "label noise, as it should."
     )
 
 
@@ -137,7 +148,8 @@ def _lowest_areas(policies: pd.DataFrame, recommended: str) -> list[str]:
         shown = table.loc[list(dict.fromkeys([table["ausc"].idxmin(), recommended]))]
         described = [
             f"{SCORES[row.Index]} (AUSC {row.ausc:.3f}; at 80% coverage it keeps "
-            f"{row.critical_coverage_80:.0%} of the critical cases and misses {row.missed_80:.0f})"
+            f"{row.critical_coverage_80:.0%} of the critical cases and misses "
+            f"{row.missed_80:.0f})"
             for row in shown.itertuples()
         ]
         sentences.append(
@@ -167,10 +179,16 @@ def _exhibits(findings: Findings) -> Iterator[Exhibit]:
     yield per_class_exhibits.skewness(scores, classes)
     drawn = figures.confusion(findings.confusion, classes, cases.critical)
     yield Exhibit(
-        "confusion", "Epistemic confusion", caption=per_class_exhibits.CONFUSION, content=drawn
+        "confusion",
+        "Epistemic confusion",
+        caption=per_class_exhibits.CONFUSION,
+        content=drawn,
     )
     if findings.study:
-        caption = "Which class the members disagree about, for each kind of right or wrong answer."
+        caption = (
+            "Which class the members disagree about, for each kind of right or wrong "
+            "answer."
+        )
         drawn = figures.signatures(findings.study.signatures, classes)
         yield Exhibit("signatures", "Error signatures", caption=caption, content=drawn)
         if len(findings.study.profiles):
@@ -180,18 +198,28 @@ def _exhibits(findings: Findings) -> Iterator[Exhibit]:
 def _of_deferral(study: Study, classes: Sequence[str]) -> Iterator[Exhibit]:
     if study.classes["critical"].any():
         caption = (
-            "Critical FNR is the share of the kept critical cases that are predicted safe. A "
-            "policy can lower it just by keeping more of those that the model finds, so the count "
-            "of the missed and the share kept are beneath."
+            "Critical FNR is the share of the kept critical cases that are predicted "
+            "safe. A policy can lower it just by keeping more of those that the model "
+            "finds, so the count of the missed and the share kept are beneath."
         )
         curves = figures.policy_curves(study.policy_curves)
-        yield Exhibit("policy_curves", "Selective prediction", caption=caption, content=curves)
-        caption = "AUSC is the area under critical FNR, counting 0 where no critical case is kept."
+        yield Exhibit(
+            "policy_curves", "Selective prediction", caption=caption, content=curves
+        )
+        caption = (
+            "AUSC is the area under critical FNR, counting 0 where no critical case is "
+            "kept."
+        )
         policies = _policies(study.every_policy)
         yield Exhibit(
-            "policies", "The policies", caption=f"{caption} {MISS_RISK}", content=policies
+            "policies",
+            "The policies",
+            caption=f"{caption} {MISS_RISK}",
+            content=policies,
         )
-    caption = "Each true class's risk area over the full support, with one queue or with CCR."
+    caption = (
+        "Each true class's risk area over the full support, with one queue or with CCR."
+    )
     yield Exhibit(
         "areas",
         "Class-conditioned rejection",
@@ -203,16 +231,21 @@ def _of_deferral(study: Study, classes: Sequence[str]) -> Iterator[Exhibit]:
 def _shift_table(table: pd.DataFrame, classes: Sequence[str]) -> Exhibit:
     names = SCORES | {f"c_{k}": f"C, {name}" for k, name in enumerate(classes)}
     rows = [
-        [names[row.score], number(row.auroc, 3), number(row.ratio, 2)] for row in table.itertuples()
+        [names[row.score], number(row.auroc, 3), number(row.ratio, 2)]
+        for row in table.itertuples()
     ]
     caption = (
-        "The AUROC is the chance that a shifted case has a higher score than a familiar one. The "
-        "ratio is the shifted cases' mean over the familiar cases'. A model can be sure of cases "
-        "that are new to it, so an AUROC near or below 0.5 does not show that they are familiar."
+        "The AUROC is the chance that a shifted case has a higher score than a "
+        "familiar one. The ratio is the shifted cases' mean over the familiar cases'. "
+        "A model can be sure of cases that are new to it, so an AUROC near or below "
+        "0.5 does not show that they are familiar."
     )
     content = Typeset("", [Part(["Score", "AUROC", "Ratio of means"], rows)])
     return Exhibit(
-        "shift_detection", "Are the shifted cases unfamiliar?", caption=caption, content=content
+        "shift_detection",
+        "Are the shifted cases unfamiliar?",
+        caption=caption,
+        content=content,
     )
 
 
@@ -220,7 +253,9 @@ def _noise_table(table: pd.DataFrame) -> Exhibit:
     rows = []
     for share, scores in table[table["noise"] > 0].groupby("noise"):
         by_score = scores.set_index("score")
-        changes = [f"{by_score.at[name, 'change']:+.1%}" for name in ("aleatoric", *EPISTEMIC)]
+        changes = [
+            f"{by_score.at[name, 'change']:+.1%}" for name in ("aleatoric", *EPISTEMIC)
+        ]
         r_rel = [number(by_score.at[name, "r_rel"], 3) for name in EPISTEMIC]
         rows.append([f"{share:.0%}", *changes, *r_rel])
     header = [
@@ -232,11 +267,15 @@ def _noise_table(table: pd.DataFrame) -> Exhibit:
         "R_rel of the sum of C",
     ]
     caption = (
-        "The networks are trained again with a share of their training labels redrawn at random. "
-        "R_rel is the relative change in a score's mean over that in the members' mean entropy."
+        "The networks are trained again with a share of their training labels redrawn "
+        "at random. R_rel is the relative change in a score's mean over that in the "
+        "members' mean entropy."
     )
     return Exhibit(
-        "label_noise", "Label noise", caption=caption, content=Typeset("", [Part(header, rows)])
+        "label_noise",
+        "Label noise",
+        caption=caption,
+        content=Typeset("", [Part(header, rows)]),
     )
 
 
@@ -264,8 +303,14 @@ def _policies(table: pd.DataFrame) -> Typeset:
         lines.append([RULES[rule]])
         for policy, rows in policies.groupby("policy", sort=False):
             by_metric = rows.set_index("metric").to_dict("index")
-            risks = (marked(by_metric[metric], decimals=3) for metric in ("ausc", "fnr_80"))
-            shares = ("critical_coverage_80", "critical_coverage_mean", "false_alarms_80")
+            risks = (
+                marked(by_metric[metric], decimals=3) for metric in ("ausc", "fnr_80")
+            )
+            shares = (
+                "critical_coverage_80",
+                "critical_coverage_mean",
+                "false_alarms_80",
+            )
             kept = (interval(by_metric[metric], decimals=2) for metric in shares)
             missed = interval(by_metric["missed_80"], decimals=0)
             lines.append([SCORES[policy], *risks, missed, *kept])
@@ -278,15 +323,24 @@ def _policies(table: pd.DataFrame) -> Typeset:
         "Critical kept, mean",
         "False alarms at 80%",
     ]
-    key = f"The reference is the recommended policy. {marks_key(table['resamples'].max())}"
+    key = (
+        "The reference is the recommended policy. "
+        f"{marks_key(table['resamples'].max())}"
+    )
     return Typeset("", [Part(header, lines)], key=key)
 
 
 def _areas(table: pd.DataFrame, classes: Sequence[str]) -> Typeset:
     names = {f"ccaugrc_{k}": name for k, name in enumerate(classes)} | {"augrc": "All"}
     metrics = {metric: names[metric] for metric in table["metric"].unique()}
-    labels = SCORES | {f"{score}_ccr": f"{name} + CCR" for score, name in SCORES.items()}
+    labels = SCORES | {
+        f"{score}_ccr": f"{name} + CCR" for score, name in SCORES.items()
+    }
     titled = table.assign(title=table["rule"].map(RULES))
     return metrics_table(
-        titled, labels, metrics=metrics, reference="prior-scaled entropy + CCR", decimals=3
+        titled,
+        labels,
+        metrics=metrics,
+        reference="prior-scaled entropy + CCR",
+        decimals=3,
     )

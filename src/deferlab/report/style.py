@@ -69,7 +69,8 @@ def is_narrow() -> bool:
 
 
 def new_figure(size: tuple[float, float], least: float) -> Figure:
-    """Make a figure at the config's width, if it has one, but of at least `least` inches.
+    """Make a figure at the config's width, if it has one, but of at least `least`
+    inches.
 
     Text keeps its size.
     """
@@ -109,9 +110,16 @@ def title_panel(axes: Axes, letter: str, title: str, **options: Any) -> None:
 
 
 def by_title(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
-    """Give each data set's heading and rows. The `title` column holds the name that the user gave."""
+    """Give each data set's heading and rows.
+
+    The `title` column holds the name that the user gave.
+    """
     return [
-        (f"{literal(cohort_title(title), 26)}\n" + rf"$\tau$ = {rows['tau'].iloc[0]:.3g}", rows)
+        (
+            f"{literal(cohort_title(title), 26)}\n"
+            + rf"$\tau$ = {rows['tau'].iloc[0]:.3g}",
+            rows,
+        )
         for title, rows in table.groupby("title", sort=False)
     ]
 
@@ -121,7 +129,9 @@ def legend_below(figure: Figure, handles: Iterable[Any]) -> None:
     handles = list(handles)
     for rows in range(1, len(handles) + 1):
         columns = math.ceil(len(handles) / rows)
-        legend = figure.legend(handles=handles, loc="outside lower center", ncols=columns)
+        legend = figure.legend(
+            handles=handles, loc="outside lower center", ncols=columns
+        )
         if columns == 1 or legend.get_window_extent().width <= figure.bbox.width:
             return
         legend.remove()
@@ -141,13 +151,21 @@ def rendered(figure: Figure, kind: str = "png", footer: str = "") -> bytes:
     """Give a figure's file, with a footer and with metadata on what made it."""
     content = io.BytesIO()
     # About 19 characters fit in an inch.
-    footer = textwrap.fill(footer, int(19 * figure.get_figwidth())) if current_look().footer else ""
-    note = figure.text(0.995, -0.004, footer, ha="right", va="top", fontsize=6.5, color=GREY)
+    footer = (
+        textwrap.fill(footer, int(19 * figure.get_figwidth()))
+        if current_look().footer
+        else ""
+    )
+    note = figure.text(
+        0.995, -0.004, footer, ha="right", va="top", fontsize=6.5, color=GREY
+    )
     # Without a date, the same figure is the same file.
     of_a_pdf = {"CreationDate": None, "Subject": current_look().made_by}
     metadata = of_a_pdf if kind == "pdf" else {"Description": current_look().made_by}
     with mpl.rc_context(_RC):
-        figure.savefig(content, format=kind, dpi=200, bbox_inches="tight", metadata=metadata)
+        figure.savefig(
+            content, format=kind, dpi=200, bbox_inches="tight", metadata=metadata
+        )
     note.remove()
     return content.getvalue()
 
@@ -158,7 +176,9 @@ def save(figure: Figure, paths: Iterable[PathLike], footer: str = "") -> None:
         write_bytes(rendered(figure, Path(path).suffix[1:], footer), path)
 
 
-def heat_map(axes: Axes, table: pd.DataFrame, column: str, label: str, **options: Any) -> None:
+def heat_map(
+    axes: Axes, table: pd.DataFrame, column: str, label: str, **options: Any
+) -> None:
     """Draw a column's value for each prior and separation."""
     # It takes a second to import, which the other figures need not wait for.
     import seaborn as sns

@@ -6,18 +6,34 @@ from typing import Any
 import pandas as pd
 
 from deferlab.report.typeset import Cell, NumbersAndText, Part, Typeset
-from deferlab.report.wording import as_text, cohort_title, marked, marks_key, method_labels, number
+from deferlab.report.wording import (
+    as_text,
+    cohort_title,
+    marked,
+    marks_key,
+    method_labels,
+    number,
+)
 from deferlab.selective.bootstrap import FEWEST_GROUPS, p_as_text
 from deferlab.selective.methods import PROPOSED
 
 _METRICS = ("ccaugrc_positive", "ccaugrc_negative", "augrc")
-_HEADER = ["Method", "Positive ccAUGRC", "Negative ccAUGRC", "Disparity", "Global AUGRC"]
+_HEADER = [
+    "Method",
+    "Positive ccAUGRC",
+    "Negative ccAUGRC",
+    "Disparity",
+    "Global AUGRC",
+]
 OVERALL = {"augrc": "AUGRC", "aurc": "AURC", "eaurc": "e-AURC"}
-_TITLES = {"sweep": "Risk areas over the swept rates", "common": "Risk areas over a common support"}
+_TITLES = {
+    "sweep": "Risk areas over the swept rates",
+    "common": "Risk areas over a common support",
+}
 _COVERAGE = (
-    "Coverage is the lowest share of the class that the area reaches: a method that seldom defers "
-    "a class gets a small area however wrong it is, which the full support (every rate from 0 to "
-    "1) corrects."
+    "Coverage is the lowest share of the class that the area reaches: a method that "
+    "seldom defers a class gets a small area however wrong it is, which the full "
+    "support (every rate from 0 to 1) corrects."
 )
 
 # One method's rows of one cohort, by support and metric.
@@ -33,13 +49,18 @@ def areas_table(
 ) -> NumbersAndText:
     """Typeset the paper's columns, and then the p-values and what a support can hide.
 
-    `point` is the config's `point_estimate`, and `added` labels any methods but the paper's.
+    `point` is the config's `point_estimate`, and `added` labels any methods but the
+    paper's.
     """
     point = "estimate" if point == "full_sample" else point
-    areas = areas.assign(bootstrap_mean=areas["bootstrap_mean"].fillna(areas["estimate"]))
+    areas = areas.assign(
+        bootstrap_mean=areas["bootstrap_mean"].fillna(areas["estimate"])
+    )
 
     def paper(rows: Lookup) -> list[Cell]:
-        positive, negative, overall = (marked(rows[support, m], point) for m in _METRICS)
+        positive, negative, overall = (
+            marked(rows[support, m], point) for m in _METRICS
+        )
         gap = rows[support, _METRICS[0]][point] - rows[support, _METRICS[1]][point]
         return [positive, negative, number(abs(gap)), overall]
 
@@ -48,10 +69,18 @@ def areas_table(
         for metric in _METRICS[:2]:
             row = rows[support, metric]
             raw = p_as_text(row["p"], row["resamples"])
-            cells += [raw, number(row["lowest_coverage"], 2), marked(rows["full", metric], point)]
+            cells += [
+                raw,
+                number(row["lowest_coverage"], 2),
+                marked(rows["full", metric], point),
+            ]
         return cells
 
-    extra = [f"{c}: {name}" for c in ("Pos.", "Neg.") for name in ("p", "coverage", "full support")]
+    extra = [
+        f"{c}: {name}"
+        for c in ("Pos.", "Neg.")
+        for name in ("p", "coverage", "full support")
+    ]
     labels = method_labels(added)
     parts = [
         _by_cohort(areas, labels, header=_HEADER, cells=paper)._replace(wraps=False),
@@ -61,12 +90,15 @@ def areas_table(
     ]
     values = "full-sample values" if point == "estimate" else "bootstrap means"
     key = (
-        f"Lower is safer. These are {values}, and the reference is {as_text(labels[reference])}. "
-        + marks_key(areas["resamples"].max())
+        f"Lower is safer. These are {values}, and the reference is "
+        f"{as_text(labels[reference])}. " + marks_key(areas["resamples"].max())
     )
     note = ""
     if ((areas["resamples"] == 0) & (areas["skipped"] == 0)).any():
-        note += f" A cohort of fewer than {FEWEST_GROUPS} groups has no intervals or p-values."
+        note += (
+            f" A cohort of fewer than {FEWEST_GROUPS} groups has no intervals or "
+            "p-values."
+        )
     if skipped := areas.groupby("title")["skipped"].first().sum():
         note += f" Resamples skipped for lacking a class: {skipped}."
     return _areas_csv(areas, support, point), Typeset(
@@ -97,8 +129,12 @@ def metrics_table(
 def added_table(
     areas: pd.DataFrame, added: Mapping[str, str], point: str, reference: str = PROPOSED
 ) -> NumbersAndText:
-    """Typeset the areas of the added methods, as they were tested against the reference."""
-    numbers, typeset = areas_table(areas, "sweep", point=point, added=added, reference=reference)
+    """Typeset the areas of the added methods, as they were tested against the
+    reference.
+    """
+    numbers, typeset = areas_table(
+        areas, "sweep", point=point, added=added, reference=reference
+    )
     return numbers, typeset._replace(title="Risk areas against the reference")
 
 
@@ -121,9 +157,17 @@ def _areas_csv(areas: pd.DataFrame, support: str, point: str) -> pd.DataFrame:
     keys = ["title", "method", "metric"]
     table = areas[areas["support"] == support]
     by_metric = table.pivot(index=keys[:2], columns="metric", values=point)
-    disparity = (by_metric[_METRICS[0]] - by_metric[_METRICS[1]]).abs().rename("disparity")
-    full = areas[areas["support"] == "full"].set_index(keys)[point].rename("full_support")
-    table = table.assign(reported=table[point]).join(disparity, on=keys[:2]).join(full, on=keys)
+    disparity = (
+        (by_metric[_METRICS[0]] - by_metric[_METRICS[1]]).abs().rename("disparity")
+    )
+    full = (
+        areas[areas["support"] == "full"].set_index(keys)[point].rename("full_support")
+    )
+    table = (
+        table.assign(reported=table[point])
+        .join(disparity, on=keys[:2])
+        .join(full, on=keys)
+    )
     return with_cohort(table)
 
 

@@ -31,10 +31,11 @@ _METRICS = {
     "augrc": "Global AUGRC",
 }
 _DIFFERENCES = (
-    "Each cell is the second run's area less the first's, over the first run's rates, with a 95% "
-    "interval from a paired bootstrap. Below 0, the second run is the safer. Only the patients "
-    "whom both runs tested are counted. The intervals are not corrected for their number, and "
-    "leave out the luck of training. differences.csv also has the full support."
+    "Each cell is the second run's area less the first's, over the first run's rates, "
+    "with a 95% interval from a paired bootstrap. Below 0, the second run is the "
+    "safer. Only the patients whom both runs tested are counted. The intervals are not "
+    "corrected for their number, and leave out the luck of training. differences.csv "
+    "also has the full support."
 )
 
 
@@ -42,17 +43,19 @@ def summary(runs: TwoRuns) -> list[str]:
     """Say in a few sentences what was compared, and what differs."""
     n_shared = runs.curves["dataset"].nunique()
     lines = [
-        f"The first run is {runs.first.folder}, and the second is {runs.second.folder}. "
-        f"Settings that differ: {len(runs.settings)}. Data sets in both: {n_shared}, of which "
-        f"{n_shared - len(runs.unpaired)} have the same patients."
+        f"The first run is {runs.first.folder}, and the second is "
+        f"{runs.second.folder}. Settings that differ: {len(runs.settings)}. Data sets "
+        f"in both: {n_shared}, of which {n_shared - len(runs.unpaired)} have the same "
+        "patients."
     ]
     swept = runs.differences[runs.differences["support"] == "sweep"]
     if len(swept) and not runs.differences["difference"].any():
         lines.append("Every difference in the risk areas is 0.")
     elif len(swept):
         lines.append(
-            f"Of {len(swept)} risk areas, {(swept['difference_high'] < 0).sum()} are lower in the "
-            f"second run and {(swept['difference_low'] > 0).sum()} are higher, by their intervals."
+            f"Of {len(swept)} risk areas, {(swept['difference_high'] < 0).sum()} are "
+            f"lower in the second run and {(swept['difference_low'] > 0).sum()} are "
+            "higher, by their intervals."
         )
     return lines
 
@@ -63,43 +66,58 @@ def cautions(runs: TwoRuns) -> list[str]:
     for name, reason in runs.unpaired.items():
         by_reason.setdefault(reason, []).append(runs.first.titles[name])
     found = [
-        f"No differences are given for {_some(titles)}, because the patients are not the same: "
-        f"{reason}."
+        f"No differences are given for {_some(titles)}, because the patients are not "
+        f"the same: {reason}."
         for reason, titles in by_reason.items()
     ]
-    unsampled = runs.differences.loc[runs.differences["resamples"] == 0, "dataset"].unique()
+    unsampled = runs.differences.loc[
+        runs.differences["resamples"] == 0, "dataset"
+    ].unique()
     if len(unsampled):
         titles = [runs.first.titles[name] for name in unsampled]
         found.append(
-            f"No intervals are given for {_some(titles)}: they need {FEWEST_GROUPS} groups."
+            f"No intervals are given for {_some(titles)}: they need {FEWEST_GROUPS} "
+            "groups."
         )
     return found
 
 
 def _some(titles: list[str]) -> str:
-    return "; ".join(titles[:3]) + (f" and {len(titles) - 3} more" if len(titles) > 3 else "")
+    return "; ".join(titles[:3]) + (
+        f" and {len(titles) - 3} more" if len(titles) > 3 else ""
+    )
 
 
 def write_two_runs(runs: TwoRuns, folder: Path) -> None:
     """Write `report.html`, and its figures beside it."""
     sections = [Section("What differs", summary(runs), warnings=cautions(runs))]
     if len(runs.settings):
-        settings = Part(["Setting", "First run", "Second run"], runs.settings.to_numpy().tolist())
+        settings = Part(
+            ["Setting", "First run", "Second run"], runs.settings.to_numpy().tolist()
+        )
         sections.append(Section("The settings", table=Typeset("", [settings]).html()))
     names = runs.curves["dataset"].unique().tolist()
     # The cohorts come last in a run, and matter most here.
     names.reverse()
-    for number, start in enumerate(range(0, len(names), _DATASETS_IN_A_FIGURE), start=1):
+    for number, start in enumerate(
+        range(0, len(names), _DATASETS_IN_A_FIGURE), start=1
+    ):
         chosen = names[start : start + _DATASETS_IN_A_FIGURE]
-        figure = _curves(runs.curves, {name: runs.first.titles[name] for name in chosen})
+        figure = _curves(
+            runs.curves, {name: runs.first.titles[name] for name in chosen}
+        )
         title = "The curves" if number == 1 else "The curves, continued"
         caption = "Each run's performance among the patients whom it keeps."
         sections.append(
-            Exhibit(f"curves_{number}", title, caption=caption, content=figure).write(folder)
+            Exhibit(f"curves_{number}", title, caption=caption, content=figure).write(
+                folder
+            )
         )
     if len(runs.differences):
         table = _differences(runs.differences, names, runs.first.titles)
-        sections.append(Section("The differences in the risk areas", [_DIFFERENCES], table.html()))
+        sections.append(
+            Section("The differences in the risk areas", [_DIFFERENCES], table.html())
+        )
     write_page("Two runs side by side", sections, folder / "report.html")
 
 
@@ -114,18 +132,28 @@ def _curves(curves: pd.DataFrame, titles: Mapping[str, str]) -> Figure:
         for axes, (measure, heading) in zip(pair, _MEASURES.items(), strict=True):
             for run in RUNS:
                 rows = curves[(curves["dataset"] == name) & (curves["run"] == run)]
-                styles = {method: METHODS[method] | _LOOKS[run] for method in GLOBAL_AND_PROPOSED}
-                lines = draw_methods(axes, rows, measure=measure, styles=styles, mark=None)
+                styles = {
+                    method: METHODS[method] | _LOOKS[run]
+                    for method in GLOBAL_AND_PROPOSED
+                }
+                lines = draw_methods(
+                    axes, rows, measure=measure, styles=styles, mark=None
+                )
             axes.set_title(f"{literal(title, 26)}\n{heading}", fontsize=7.5)
             axes.set(xlabel="Deferred", ylim=(-0.03, 1.03))
     for axes in pairs[len(titles) :].flat:
         axes.set_axis_off()
-    of_runs = [Line2D([], [], color="0.2", label=f"The {run} run", **_LOOKS[run]) for run in RUNS]
+    of_runs = [
+        Line2D([], [], color="0.2", label=f"The {run} run", **_LOOKS[run])
+        for run in RUNS
+    ]
     legend_below(figure, [*lines, *of_runs])
     return figure
 
 
-def _differences(table: pd.DataFrame, names: list[str], titles: Mapping[str, str]) -> Typeset:
+def _differences(
+    table: pd.DataFrame, names: list[str], titles: Mapping[str, str]
+) -> Typeset:
     swept = table[table["support"] == "sweep"]
     lines: list[list[Cell]] = []
     for name in names:
@@ -141,4 +169,7 @@ def _differences(table: pd.DataFrame, names: list[str], titles: Mapping[str, str
 def _cell(row: Any) -> str:
     if not row.resamples:
         return f"{row.difference:+z.4f}"
-    return f"{row.difference:+z.4f} [{row.difference_low:+z.4f}, {row.difference_high:+z.4f}]"
+    return (
+        f"{row.difference:+z.4f} [{row.difference_low:+z.4f}, "
+        f"{row.difference_high:+z.4f}]"
+    )

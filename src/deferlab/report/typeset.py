@@ -18,7 +18,8 @@ from deferlab.storage import PathLike, write_text
 Cell = str | Markup
 
 _SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
-# The digits across a page of `article` in \footnotesize, and the lines that fit beside a key.
+# The digits across a page of `article` in \footnotesize, and the lines that fit beside
+# a key.
 _LINE = 81
 _ROWS = 42
 _BINDING_SPACE = re.compile(r"(?<=\d,) (?=-?[\d.]+[])])|(?<=^<) ")
@@ -29,7 +30,8 @@ class Part(NamedTuple):
 
     header: Sequence[Cell]
     rows: Sequence[Sequence[Cell]]
-    # Whether it is also in the LaTeX. A detail that would cost a manuscript a page is not.
+    # Whether it is also in the LaTeX. A detail that would cost a manuscript a page is
+    # not.
     is_printed: bool = True
     # In LaTeX, long cells wrap. Otherwise the whole block shrinks to the page's width.
     wraps: bool = True
@@ -41,7 +43,9 @@ class Part(NamedTuple):
         lines = [list(map(as_text, row)) for row in (self.header, *self.rows)]
         columns = zip(*(line for line in lines if len(line) > 1), strict=True)
         widths = [max(map(len, column)) for column in columns]
-        return "\n".join("   ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+        return "\n".join(
+            "   ".join(map(str.ljust, line, widths)).rstrip() for line in lines
+        )
 
 
 class Typeset(NamedTuple):
@@ -59,7 +63,9 @@ class Typeset(NamedTuple):
             if path.suffix == ".tex":
                 write_text(self.latex(f"tab:{path.stem}"), path)
             else:
-                write_text({".md": self.markdown, ".html": self.html}[path.suffix](), path)
+                write_text(
+                    {".md": self.markdown, ".html": self.html}[path.suffix](), path
+                )
 
     def markdown(self) -> str:
         """Set it as Markdown."""
@@ -75,14 +81,23 @@ class Typeset(NamedTuple):
         return "\n\n".join(filter(None, [*blocks, _markdown(self.note)])) + "\n"
 
     def latex(self, label: str = "tab:table") -> str:
-        """Set it as LaTeX floats that each fit a page of `article`, with their own labels."""
-        lines = [r"% Needs \usepackage{booktabs,graphicx}, and for some alphabets fontenc."]
+        """Set it as LaTeX floats that each fit a page of `article`, with their own
+        labels.
+        """
+        lines = [
+            r"% Needs \usepackage{booktabs,graphicx}, and for some alphabets fontenc."
+        ]
         lines.append(f"% Made by {current_look().made_by}")
-        floats = [body for part in self.parts if part.is_printed for body in _tabulars(part)]
+        floats = [
+            body for part in self.parts if part.is_printed for body in _tabulars(part)
+        ]
         for index, body in enumerate(floats):
             title = _latex(self.title) + (" (continued)" if index else "")
-            lines.append(r"\begin{table}[htbp]" + (r"\addtocounter{table}{-1}" if index else ""))
-            lines.append(rf"\caption{{{title}}}\label{{{label}{f'-{index + 1}' if index else ''}}}")
+            lines.append(
+                r"\begin{table}[htbp]" + (r"\addtocounter{table}{-1}" if index else "")
+            )
+            own_label = f"{label}-{index + 1}" if index else label
+            lines.append(rf"\caption{{{title}}}\label{{{own_label}}}")
             lines.append(r"\smallskip\footnotesize\setlength{\tabcolsep}{3pt}")
             if self.key:
                 lines.append(rf"{{\raggedright {_latex(self.key)}\par}}\smallskip")
@@ -97,7 +112,10 @@ class Typeset(NamedTuple):
         lines = [f'<p class="note">{_html(self.key)}</p>'] if self.key else []
         for part in self.parts:
             header = part.header
-            lines += ['<div class="scroll"><table>', f"<thead>{_html_row(header, 'th')}</thead>"]
+            lines += [
+                '<div class="scroll"><table>',
+                f"<thead>{_html_row(header, 'th')}</thead>",
+            ]
             for row in part.rows:
                 heading = f'<tr><th colspan="{len(header)}">{_html(row[0])}</th></tr>'
                 lines.append(heading if len(row) == 1 else _html_row(row, "td"))
@@ -112,9 +130,16 @@ NumbersAndText = tuple[pd.DataFrame, Typeset]
 
 
 def _tabulars(part: Part) -> Iterator[list[str]]:
-    """The part's rows, a page at a time. Cells wrap if their row is too long for the page."""
-    header, *rows = ([_unbroken(cell) for cell in row] for row in (part.header, *part.rows))
-    texts = [list(map(as_text, row)) for row in (header, *rows) if len(row) == len(header)]
+    """The part's rows, a page at a time.
+
+    Cells wrap if their row is too long for the page.
+    """
+    header, *rows = (
+        [_unbroken(cell) for cell in row] for row in (part.header, *part.rows)
+    )
+    texts = [
+        list(map(as_text, row)) for row in (header, *rows) if len(row) == len(header)
+    ]
     widths = _column_widths(texts) if part.wraps else np.array([])
 
     def line(row: Sequence[Cell]) -> str:
@@ -126,22 +151,41 @@ def _tabulars(part: Part) -> Iterator[list[str]]:
         return " & ".join(map(_box, cells, widths) if len(widths) else cells) + r" \\"
 
     cells = (pair for row in texts for pair in zip(row, widths, strict=False))
-    heights = (len(textwrap.wrap(t, round(1.15 * w), break_long_words=False)) for t, w in cells)
+    heights = (
+        len(textwrap.wrap(t, round(1.15 * w), break_long_words=False)) for t, w in cells
+    )
     step = max(1, _ROWS // max([1, *heights]))
     for start in range(0, max(1, len(rows)), step):
-        top = [rf"\begin{{tabular}}{{{'l' * len(header)}}}", r"\toprule", line(header), r"\midrule"]
-        yield [*top, *map(line, rows[start : start + step]), r"\bottomrule", r"\end{tabular}%"]
+        top = [
+            rf"\begin{{tabular}}{{{'l' * len(header)}}}",
+            r"\toprule",
+            line(header),
+            r"\midrule",
+        ]
+        yield [
+            *top,
+            *map(line, rows[start : start + step]),
+            r"\bottomrule",
+            r"\end{tabular}%",
+        ]
 
 
 def _column_widths(rows: list[list[str]]) -> np.ndarray:
-    """Each column's longest word and its share of the spare room. Empty if no cell need wrap."""
+    """Each column's longest word and its share of the spare room.
+
+    Empty if no cell need wrap.
+    """
     columns = list(zip(*rows, strict=True))
     longest = np.array([max(map(_width, column)) for column in columns])
-    least = np.array([max(map(_width, " ".join(column).split(" "))) for column in columns])
+    least = np.array(
+        [max(map(_width, " ".join(column).split(" "))) for column in columns]
+    )
     room = _LINE - 1.5 * len(columns)
     if longest.sum() <= room:
         return np.array([])
-    return least + max(0, room - least.sum()) * (longest - least) / max(1, (longest - least).sum())
+    return least + max(0, room - least.sum()) * (longest - least) / max(
+        1, (longest - least).sum()
+    )
 
 
 def _width(text: str) -> float:
@@ -150,16 +194,22 @@ def _width(text: str) -> float:
 
 
 def _box(latex: str, width: float) -> str:
-    return rf"\parbox[t]{{{width / _LINE:.3f}\linewidth}}{{\raggedright\strut {latex}\strut}}"
+    share = width / _LINE
+    return rf"\parbox[t]{{{share:.3f}\linewidth}}{{\raggedright\strut {latex}\strut}}"
 
 
 def _unbroken(cell: Cell) -> Cell:
     """No line breaks in an interval, or after the sign of a bound."""
-    return cell if isinstance(cell, Markup) else _BINDING_SPACE.sub("\N{NO-BREAK SPACE}", cell)
+    return (
+        cell
+        if isinstance(cell, Markup)
+        else _BINDING_SPACE.sub("\N{NO-BREAK SPACE}", cell)
+    )
 
 
 def _markdown(cell: Cell) -> str:
-    # An underscore inside a word, and a bracket with no link after it, are already plain text.
+    # An underscore inside a word, and a bracket with no link after it, are already
+    # plain text.
     special = r"[\\`*<>|$&~]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[])"
     return re.sub(special, r"\\\g<0>", as_text(cell).replace("\n", " "))
 
@@ -168,7 +218,9 @@ def _latex(cell: Cell) -> str:
     if isinstance(cell, Markup):
         return cell.latex
     line = cell.replace("\n", " ")
-    text = unicode_to_latex(line, unknown_char_policy="unihex", unknown_char_warning=False)
+    text = unicode_to_latex(
+        line, unknown_char_policy="unihex", unknown_char_warning=False
+    )
     # After a row's end, a bare bracket or star would be read as an option of \\.
     return re.sub(r"^[\[*]", r"{\g<0>}", text).replace("|", r"{\textbar}")
 

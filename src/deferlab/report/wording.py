@@ -68,28 +68,35 @@ SCORES = {
     "random": "Random",
     "none": "No deferral",
 }
-RULES = {"argmax": "Most probable class", "prior": "Most probable relative to its prior"}
+RULES = {
+    "argmax": "Most probable class",
+    "prior": "Most probable relative to its prior",
+}
 
 _STAR_LEVELS = (0.05, 0.01, 0.001)
 MISS_RISK = (
-    "Miss risk is a baseline that needs no posterior: it defers the cases predicted safe that are "
-    "likeliest to be critical. It ignores false alarms, the safe cases that are kept and flagged."
+    "Miss risk is a baseline that needs no posterior: it defers the cases predicted "
+    "safe that are likeliest to be critical. It ignores false alarms, the safe cases "
+    "that are kept and flagged."
 )
 
 
 def marks_key(resamples: int) -> str:
-    """Explain the marks in a table's cells, with only the stars that so many resamples can give."""
+    """Explain the marks in a table's cells, with only the stars that so many resamples
+    can give.
+    """
     levels = [
         f"{'*' * count} for p below {level}"
         for count, level in enumerate(_STAR_LEVELS, start=1)
         if count <= stars(0, resamples).count("*")
     ]
     return (
-        "A cell gives the value, and its 95% interval in brackets. An arrow says that it is higher "
-        "(↑) or lower (↓) than the reference's. A paired bootstrap says how surely: "
-        f"{', '.join([*levels, 'ns for not significant'])}. A dagger (†) says that the difference "
-        "also survives Holm's correction for the number of comparisons, with an interval that "
-        f"excludes 0, which needs {FEWEST_RESAMPLES} resamples."
+        "A cell gives the value, and its 95% interval in brackets. An arrow says that "
+        "it is higher (↑) or lower (↓) than the reference's. A paired bootstrap says "
+        f"how surely: {', '.join([*levels, 'ns for not significant'])}. A dagger (†) "
+        "says that the difference also survives Holm's correction for the number of "
+        "comparisons, with an interval that excludes 0, which needs "
+        f"{FEWEST_RESAMPLES} resamples."
     )
 
 
@@ -97,8 +104,9 @@ def shift_in_words(detection: pd.DataFrame) -> str:
     """Say how well MI and the sum of C tell shifted cases from familiar ones."""
     auroc = detection.set_index("score")["auroc"]
     return (
-        f"The AUROC for telling shifted from familiar cases is {auroc['mi']:.3f} by MI, and "
-        f"{auroc['c_sum']:.3f} by the sum of C. At 0.5, a score does not tell them apart."
+        f"The AUROC for telling shifted from familiar cases is {auroc['mi']:.3f} by "
+        f"MI, and {auroc['c_sum']:.3f} by the sum of C. At 0.5, a score does not tell "
+        "them apart."
     )
 
 
@@ -108,7 +116,8 @@ def as_text(cell: Markup | str) -> str:
 
 
 def in_numerical_order(name: str) -> tuple[str, int, str]:
-    """Give the key that sorts exhibits by their appendix, then their number, then their name.
+    """Give the key that sorts exhibits by their appendix, then their number, then their
+    name.
 
     >>> sorted(["tableS10", "tableS2", "figS2", "figC1"], key=in_numerical_order)
     ['figC1', 'figS2', 'tableS2', 'tableS10']
@@ -174,7 +183,9 @@ def percent(share: float) -> str:
 
 def interval(row: Mapping[str, Any], point: str = "estimate", decimals: int = 4) -> str:
     """Write a row's value, with its interval in brackets if it has one."""
-    value, low, high = (number(row[key], decimals) for key in (point, "ci_low", "ci_high"))
+    value, low, high = (
+        number(row[key], decimals) for key in (point, "ci_low", "ci_high")
+    )
     return f"{value} [{low}, {high}]" if low else value
 
 
@@ -184,7 +195,10 @@ def marked(row: Mapping[str, Any], point: str = "estimate", decimals: int = 4) -
         return interval(row, point, decimals)
     arrow = {1: "↑", -1: "↓"}.get(np.sign(row["difference"]), "")
     dagger = "†" if row["survives"] and row["resamples"] >= FEWEST_RESAMPLES else ""
-    return f"{interval(row, point, decimals)} {arrow}{stars(row['p'], row['resamples'])}{dagger}"
+    return (
+        f"{interval(row, point, decimals)} "
+        f"{arrow}{stars(row['p'], row['resamples'])}{dagger}"
+    )
 
 
 def method_labels(added: Mapping[str, str]) -> dict[str, Markup | str]:

@@ -27,7 +27,9 @@ BINARY_METRICS = ("ccaugrc_negative", "ccaugrc_positive", "augrc")
 OVERALL = ("augrc", "aurc", "eaurc")
 
 
-def areas(rankings: Sequence[Ranking], rates: Sequence[float], weights: Integers) -> Floats:
+def areas(
+    rankings: Sequence[Ranking], rates: Sequence[float], weights: Integers
+) -> Floats:
     """Give the areas as support x method x metric x resample.
 
     The metrics are each class, and then all patients. `weights` is resample x row.
@@ -38,10 +40,14 @@ def areas(rankings: Sequence[Ranking], rates: Sequence[float], weights: Integers
         queues = ranking.weighted(weights)
         kept = kept_at_rates(queues, rates)
         sweeps.append(risk_coverage(kept))
-        full.append(_full_areas(queues, class_sizes=kept[CORRECT, :, 0] + kept[ERRORS, :, 0]))
+        full.append(
+            _full_areas(queues, class_sizes=kept[CORRECT, :, 0] + kept[ERRORS, :, 0])
+        )
     coverage, risk = np.stack(sweeps, axis=1)
     reached_by_all = coverage[..., -1:].max(axis=0)
-    return np.array([_area(coverage, risk, 0.0), _area(coverage, risk, reached_by_all), full])
+    return np.array(
+        [_area(coverage, risk, 0.0), _area(coverage, risk, reached_by_all), full]
+    )
 
 
 def overall_areas(rankings: Sequence[Ranking], weights: Integers) -> Floats:
@@ -87,7 +93,8 @@ def _area(coverage: Floats, risk: Floats, floor: Floats | float) -> Floats:
 def _full_areas(queues: Sequence[WeightedQueue], class_sizes: Floats) -> Floats:
     """Give the areas over all rates, in which an error adds risk until it is deferred.
 
-    So the area is a sum over the errors alone, of the coverage that is lost ahead of each.
+    So the area is a sum over the errors alone, of the coverage that is lost ahead of
+    each.
     """
     by_class = np.zeros_like(class_sizes)
     overall = np.zeros(class_sizes.shape[1])
@@ -95,7 +102,9 @@ def _full_areas(queues: Sequence[WeightedQueue], class_sizes: Floats) -> Floats:
     for queue in queues:
         for cell in (cell for cell in queue.cells if cell % 2):
             count, first, last = errors[cell // 2][queue] = queue.spans(cell)
-            overall += (count * (first + last)).sum(axis=1) / (2 * np.maximum(queue.size, 1))
+            overall += (count * (first + last)).sum(axis=1) / (
+                2 * np.maximum(queue.size, 1)
+            )
     for k, spans in errors.items():
         for queue in queues:
             for lost in _lost_ahead(queue, k, spans):
@@ -115,7 +124,8 @@ def _lost_ahead(
         yield count.sum(axis=1) ** 2 / 2
     if not cells or not (others := [other for other in errors if other is not queue]):
         return
-    # The other queues' errors all at once, at the quotas that this queue has at the same rates.
+    # The other queues' errors all at once, at the quotas that this queue has at the
+    # same rates.
     scaled = []
     for other in others:
         count, first, last = errors[other]

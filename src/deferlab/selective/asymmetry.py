@@ -1,4 +1,6 @@
-"""Does the ensemble disagree more in one predicted class, at like distances from tau?"""
+"""Does the ensemble disagree more in one predicted class, at like distances from
+tau?
+"""
 
 import numpy as np
 import pandas as pd
@@ -30,7 +32,9 @@ def asymmetry(predictions: Predictions, bins: str = "deciles") -> pd.DataFrame:
     tables = []
     for measure in ("variance", "c_sum"):
         values = predictions.scores[measure][usable]
-        negative, positive = (profile(distance[q], values[q]) for q in (~is_positive, is_positive))
+        negative, positive = (
+            profile(distance[q], values[q]) for q in (~is_positive, is_positive)
+        )
         columns = {
             "measure": measure,
             "percent": PERCENTS,
@@ -62,7 +66,9 @@ def _fixed_width(distance: Floats, values: Floats) -> Floats:
     bins = pd.Series(values[is_near]).groupby(index[is_near]).agg(["mean", "size"])
     if bins.empty:
         return np.full(len(PERCENTS), np.nan)
-    return np.interp(PERCENTS, 100 * bins["size"].cumsum() / bins["size"].sum(), bins["mean"])
+    return np.interp(
+        PERCENTS, 100 * bins["size"].cumsum() / bins["size"].sum(), bins["mean"]
+    )
 
 
 def _paired_test(difference: Floats) -> float:

@@ -16,9 +16,11 @@ from deferlab.errors import InputError
 from deferlab.selective.intervals import ALPHA, effective_size
 from deferlab.selective.ranking import TIE_DECIMALS
 
-# With fewer, noise is significant too often. benchmarks/false_positives.py is the simulation.
+# With fewer, noise is significant too often. benchmarks/false_positives.py is the
+# simulation.
 FEWEST_GROUPS = 50
-# With fewer, even a p of 0 may be above what Holm's correction asks of the first of five tests.
+# With fewer, even a p of 0 may be above what Holm's correction asks of the first of
+# five tests.
 FEWEST_RESAMPLES = 200
 # Resamples are handled in batches of about this many weights, which stay in the cache.
 _BATCH_WEIGHTS = 65_536
@@ -33,26 +35,38 @@ class Bootstrap:
     groups: ArrayLike | None = None
 
     def __post_init__(self) -> None:
-        for name, value, least in (("resamples", self.resamples, 1), ("seed", self.seed, 0)):
+        for name, value, least in (
+            ("resamples", self.resamples, 1),
+            ("seed", self.seed, 0),
+        ):
             if not isinstance(value, int | np.integer) or value < least:
-                raise InputError(f"{name} must be a whole number of at least {least}, not {value}")
+                raise InputError(
+                    f"{name} must be a whole number of at least {least}, not {value}"
+                )
         if self.resamples > MAX_RESAMPLES:
-            raise InputError(f"{self.resamples:,} resamples are over the {MAX_RESAMPLES:,} limit")
+            raise InputError(
+                f"{self.resamples:,} resamples are over the {MAX_RESAMPLES:,} limit"
+            )
 
     def run(
         self, statistic: Callable[[Integers], Floats], label: Integers
     ) -> tuple[Floats, Floats]:
         """Give a statistic's estimate, and its value in each resample with every class.
 
-        `statistic` maps weights (resample x row) to an array whose last axis is the resample.
+        `statistic` maps weights (resample x row) to an array whose last axis is the
+        resample.
         """
         estimate = statistic(np.ones((1, len(label)), np.int64))
-        batches = [statistic(weights) for weights in self._weights(label) if len(weights)]
+        batches = [
+            statistic(weights) for weights in self._weights(label) if len(weights)
+        ]
         return estimate[..., 0], np.concatenate([estimate[..., :0], *batches], axis=-1)
 
     def skipped(self, resampled: Floats) -> int:
         """Count the resamples that lacked a class."""
-        return 0 if too_few_groups(self.groups) else self.resamples - resampled.shape[-1]
+        return (
+            0 if too_few_groups(self.groups) else self.resamples - resampled.shape[-1]
+        )
 
     def _weights(self, label: Integers) -> Iterator[Integers]:
         unit = checks.groups(self.groups, len(label))
@@ -62,15 +76,21 @@ class Bootstrap:
         rng = np.random.default_rng(self.seed)
         classes = [label == value for value in np.unique(label)]
         batch = max(1, _BATCH_WEIGHTS // len(label))
-        bar = tqdm(total=self.resamples, desc="Resampling", delay=2, leave=False, disable=None)
+        bar = tqdm(
+            total=self.resamples, desc="Resampling", delay=2, leave=False, disable=None
+        )
         with bar:
             for done in range(0, self.resamples, batch):
                 size = min(batch, self.resamples - done)
                 draws = (rng.integers(0, n_units, n_units) for _ in range(size))
-                counts = np.array([np.bincount(draw, minlength=n_units) for draw in draws])
+                counts = np.array(
+                    [np.bincount(draw, minlength=n_units) for draw in draws]
+                )
                 weights = counts.take(unit, axis=1)
                 drawn = weights > 0
-                yield weights[np.all([(drawn & rows).any(axis=1) for rows in classes], axis=0)]
+                yield weights[
+                    np.all([(drawn & rows).any(axis=1) for rows in classes], axis=0)
+                ]
                 bar.update(size)
 
 
@@ -82,18 +102,23 @@ def too_few_groups(groups: ArrayLike | None) -> list[str]:
     effective = int(effective_size(sizes))
     if effective >= FEWEST_GROUPS:
         return []
-    unequal = f", which by their sizes count as {effective}" if len(sizes) >= FEWEST_GROUPS else ""
+    unequal = (
+        f", which by their sizes count as {effective}"
+        if len(sizes) >= FEWEST_GROUPS
+        else ""
+    )
     return [
         "Resampled intervals and p-values are blank, because there are too few groups: "
-        f"{len(sizes)}{unequal}, where resampling needs {FEWEST_GROUPS}. A group should be one "
-        "patient's rows, not a site."
+        f"{len(sizes)}{unequal}, where resampling needs {FEWEST_GROUPS}. A group "
+        "should be one patient's rows, not a site."
     ]
 
 
 def summarise(estimate: Floats, resampled: Floats, reference: int) -> dict[str, Any]:
     """Give the columns of intervals, and of tests against the reference, for a family.
 
-    The sign test's p is twice the share of resampled differences that have the rarer sign.
+    The sign test's p is twice the share of resampled differences that have the rarer
+    sign.
 
     `resampled` is method x resample.
     """
@@ -101,7 +126,9 @@ def summarise(estimate: Floats, resampled: Floats, reference: int) -> dict[str, 
     if not n_resamples:
         resampled = np.full((len(estimate), 1), np.nan)
     difference = (resampled - resampled[reference]).round(TIE_DECIMALS)
-    rarer_sign = np.minimum((difference <= 0).sum(axis=1), (difference >= 0).sum(axis=1))
+    rarer_sign = np.minimum(
+        (difference <= 0).sum(axis=1), (difference >= 0).sum(axis=1)
+    )
     p = np.minimum(1, 2 * rarer_sign / (n_resamples or np.nan))
     p[reference] = np.nan
     ci_low, ci_high = percentile_interval(resampled)
@@ -143,7 +170,8 @@ def p_as_text(p: float, resamples: int) -> str:
 def holm(p: Floats) -> Floats:
     """Adjust p-values by Holm's method. NaN is not part of the family.
 
-    The i-th smallest of m is multiplied by m - i + 1, and none is left below an earlier one.
+    The i-th smallest of m is multiplied by m - i + 1, and none is left below an earlier
+    one.
 
     >>> holm(np.array([0.04, np.nan, 0.01, 0.03])).tolist()
     [0.06, nan, 0.03, 0.06]

@@ -12,7 +12,9 @@ from deferlab.selective.methods import Method
 from deferlab.selective.model_quality import auroc, calibration_error
 
 SMALL_MINORITY = 30
-_OF_ANSWERS = re.compile(r"(?<![a-z])(correct|confidence|conf|msp|max.?prob)(?![a-z])", re.I)
+_OF_ANSWERS = re.compile(
+    r"(?<![a-z])(correct|confidence|conf|msp|max.?prob)(?![a-z])", re.I
+)
 
 
 def cautions(predictions: Predictions, columns: str = "") -> list[str]:
@@ -27,8 +29,9 @@ def cautions(predictions: Predictions, columns: str = "") -> list[str]:
     if minority < SMALL_MINORITY:
         unit = "patients" if predictions.groups is None else "patients (groups of rows)"
         found.append(
-            f"The minority class is too small for firm conclusions: {minority} {unit}, where "
-            f"{SMALL_MINORITY} is a bare minimum. One patient more or less moves every figure."
+            f"The minority class is too small for firm conclusions: {minority} {unit}, "
+            f"where {SMALL_MINORITY} is a bare minimum. One patient more or less moves "
+            "every figure."
         )
     return found + too_few_groups(predictions.groups) + empty_queues(predictions)
 
@@ -42,17 +45,19 @@ def wrong_column(predictions: Predictions, columns: str = "") -> list[str]:
     flags = "give `evaluate` the flags --correct and --confidence"
     if len(p) >= 5 and p.min() >= 0.5:
         return [
-            "No probability is below 0.5, so this column is probably the confidence in the "
-            "predicted class, and these results are then wrong. Give the positive class's "
-            "probability: the confidence where the prediction is positive, and 1 minus it "
-            f"elsewhere. If the outcome says whether the answer was right, {flags}."
+            "No probability is below 0.5, so this column is probably the confidence in "
+            "the predicted class, and these results are then wrong. Give the positive "
+            "class's probability: the confidence where the prediction is positive, and "
+            "1 minus it elsewhere. If the outcome says whether the answer was right, "
+            f"{flags}."
         ]
     # The largest of up to five probabilities is at least a fifth.
     has_floor = len(p) >= 100 and p.min() >= 0.2 and p.max() >= 0.99
     if has_floor or _OF_ANSWERS.search(columns):
         return [
-            "This column looks like a model's confidence in its answer. If the outcome says "
-            f"whether it was right, these results are not the usual risk and coverage: {flags}."
+            "This column looks like a model's confidence in its answer. If the outcome "
+            "says whether it was right, these results are not the usual risk and "
+            f"coverage: {flags}."
         ]
     return []
 
@@ -60,21 +65,23 @@ def wrong_column(predictions: Predictions, columns: str = "") -> list[str]:
 def empty_queues(predictions: Predictions) -> list[str]:
     """Warn of each class that no one is predicted to be."""
     return [
-        f"No one is predicted {name} at tau = {predictions.tau:.3g}, so that queue is empty and "
-        "class-conditioned rejection works on one queue only."
+        f"No one is predicted {name} at tau = {predictions.tau:.3g}, so that queue is "
+        "empty and class-conditioned rejection works on one queue only."
         for k, name in enumerate(("negative", "positive"))
         if k not in predictions.predicted
     ]
 
 
 def worse_than_chance(method: Method, cases: Predictions) -> list[str]:
-    """Name a method whose score is clearly higher for the right answers than for the wrong."""
+    """Name a method whose score is clearly higher for the right answers than for the
+    wrong.
+    """
     is_wrong = (cases.predicted != cases.y).astype(np.int64)
     if (area := _backward_area(is_wrong, method.scores(cases))) is None:
         return []
     return [
-        f"{method.name} ranks clearly worse than chance (AUROC {area:.2f}): it defers the right "
-        "answers first. If the column runs the other way, reverse its sign."
+        f"{method.name} ranks clearly worse than chance (AUROC {area:.2f}): it defers "
+        "the right answers first. If the column runs the other way, reverse its sign."
     ]
 
 
@@ -94,9 +101,9 @@ def backwards(predictions: Predictions) -> list[str]:
     if (area := _backward_area(predictions.y, predictions.p)) is None:
         return []
     return [
-        f"The ranking is backwards (AUROC {area:.2f}): the positives have the lower probabilities, "
-        "and these results are wrong. The column is probably the other class's probability, or "
-        "the positive label is the other one."
+        f"The ranking is backwards (AUROC {area:.2f}): the positives have the lower "
+        "probabilities, and these results are wrong. The column is probably the other "
+        "class's probability, or the positive label is the other one."
     ]
 
 
@@ -106,9 +113,10 @@ def _miscalibrated(predictions: Predictions) -> list[str]:
     y = predictions.y
     p = predictions.p
     return [
-        f"The probabilities are miscalibrated: they miss the observed rate by {error:.2f} on "
-        f"average (mean prediction {p.mean():.2f}, prevalence {y.mean():.2f}). Setting tau to "
-        "the prevalence assumes calibration, so recalibrate, or give your own threshold. That "
-        "would not mend cut-offs: if these patients differ from those who set them, set the "
-        "cut-offs on local patients."
+        "The probabilities are miscalibrated: they miss the observed rate by "
+        f"{error:.2f} on average (mean prediction {p.mean():.2f}, prevalence "
+        f"{y.mean():.2f}). Setting tau to the prevalence assumes calibration, so "
+        "recalibrate, or give your own threshold. That would not mend cut-offs: if "
+        "these patients differ from those who set them, set the cut-offs on local "
+        "patients."
     ]

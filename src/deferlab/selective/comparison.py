@@ -12,7 +12,13 @@ from deferlab import checks
 from deferlab.checks import Floats
 from deferlab.errors import InputError
 from deferlab.predictions import Predictions, as_predictions
-from deferlab.selective.areas import OVERALL, SUPPORTS, areas, overall_areas, risk_coverage
+from deferlab.selective.areas import (
+    OVERALL,
+    SUPPORTS,
+    areas,
+    overall_areas,
+    risk_coverage,
+)
 from deferlab.selective.bootstrap import Bootstrap, summarise, too_few_groups
 from deferlab.selective.curves import present_classes
 from deferlab.selective.methods import PROPOSED, RATES, Method, as_methods, methods_for
@@ -39,8 +45,8 @@ def compare_methods(
     y : array of 0 and 1, or Predictions
         The outcomes. A `Predictions` takes the place of `y`, `p`, `tau` and `groups`.
     p : array
-        Probabilities of the positive class. With three classes or more, it is cases x classes,
-        `y` counts the classes from 0, and there is no `tau`.
+        Probabilities of the positive class. With three classes or more, it is cases x
+        classes, `y` counts the classes from 0, and there is no `tau`.
     tau : float
         The decision threshold.
     resamples : int, default=1000
@@ -49,14 +55,15 @@ def compare_methods(
     rates : sequence of float, default=0 to 0.8 in steps of 0.05
         The shares deferred. They must include 0.
     groups : array, default=None
-        Rows of one group are resampled together. With fewer than 50 groups the intervals and
-        p-values are NaN, and a warning says so.
+        Rows of one group are resampled together. With fewer than 50 groups the
+        intervals and p-values are NaN, and a warning says so.
     methods : sequence of str or Method, default=None
-        If None, the paper's six. With three classes or more, those of `evaluate --classes`.
-        They form one family for Holm's correction, and share the `common` support.
+        If None, the paper's six. With three classes or more, those of
+        `evaluate --classes`. They form one family for Holm's correction, and share the
+        `common` support.
     reference : str or Method, default=None
-        The method that the others are tested against. It is added if `methods` lacks it. If
-        None, it is `h_tau_ccr`, or with three classes or more the first method.
+        The method that the others are tested against. It is added if `methods` lacks
+        it. If None, it is `h_tau_ccr`, or with three classes or more the first method.
     aurc : bool, default=False
         Whether to add the metrics `aurc` and `eaurc`, which have only the full support.
 
@@ -68,21 +75,26 @@ def compare_methods(
     Raises
     ------
     InputError
-        If the arrays do not fit, if the outcomes are of one class, if a method is unknown,
-        or if the rates lack 0.
+        If the arrays do not fit, if the outcomes are of one class, if a method is
+        unknown, or if the rates lack 0.
 
     Examples
     --------
     >>> table = compare_methods([1, 1, 0, 0], [0.6] * 4, tau=0.5, resamples=20)
-    >>> table.query("metric == 'augrc' and support == 'full'")["estimate"].unique().tolist()
+    >>> areas = table.query("metric == 'augrc' and support == 'full'")
+    >>> areas["estimate"].unique().tolist()
     [0.25]
     """
     predictions = as_predictions(p, tau, y)
     present = np.unique(predictions.y).tolist()
     if len(present) < 2:
-        raise InputError(f"every outcome is {present[0]}, and the comparison needs both classes")
+        raise InputError(
+            f"every outcome is {present[0]}, and the comparison needs both classes"
+        )
     is_binary = predictions.n_classes == 2
-    classes = {1: "positive", 0: "negative"} if is_binary else present_classes(predictions)
+    classes = (
+        {1: "positive", 0: "negative"} if is_binary else present_classes(predictions)
+    )
 
     chosen = methods_for(predictions, methods)
     if reference is None:
@@ -90,22 +102,32 @@ def compare_methods(
     if reference not in [method.name for method in chosen]:
         chosen = as_methods([*chosen, reference])
     name = reference.name if isinstance(reference, Method) else reference
-    bootstrap = Bootstrap(resamples, seed, predictions.groups if groups is None else groups)
+    bootstrap = Bootstrap(
+        resamples, seed, predictions.groups if groups is None else groups
+    )
     table = risk_table(
-        predictions, chosen, reference=name, classes=classes, rates=rates, bootstrap=bootstrap
+        predictions,
+        chosen,
+        reference=name,
+        classes=classes,
+        rates=rates,
+        bootstrap=bootstrap,
     )
     for reason in too_few_groups(bootstrap.groups):
         warnings.warn(reason, stacklevel=2)
     if not aurc:
         return table
-    more = overall_table(predictions, chosen, reference=name, bootstrap=bootstrap).query(
-        "metric != 'augrc'"
-    )
+    more = overall_table(
+        predictions, chosen, reference=name, bootstrap=bootstrap
+    ).query("metric != 'augrc'")
     return pd.concat([table, more], ignore_index=True)
 
 
 def overall_table(
-    predictions: Predictions, methods: Sequence[Method], reference: str, bootstrap: Bootstrap
+    predictions: Predictions,
+    methods: Sequence[Method],
+    reference: str,
+    bootstrap: Bootstrap,
 ) -> pd.DataFrame:
     """Tabulate AUGRC, AURC and e-AURC, which need no resample to hold every class."""
     names = [method.name for method in methods]
@@ -115,7 +137,9 @@ def overall_table(
     families = []
     for column, metric in enumerate(OVERALL):
         keys = {"method": names, "metric": metric, "support": "full"}
-        tests = summarise(estimate[:, column], resampled[:, column], names.index(reference))
+        tests = summarise(
+            estimate[:, column], resampled[:, column], names.index(reference)
+        )
         families.append(pd.DataFrame(keys | tests))
     return pd.concat(families).assign(skipped=0, lowest_coverage=0.0)
 
@@ -152,7 +176,9 @@ def risk_table(
                 "method": names,
                 "metric": metric,
                 "support": support,
-                **summarise(estimate[family], resampled[family], names.index(reference)),
+                **summarise(
+                    estimate[family], resampled[family], names.index(reference)
+                ),
                 "skipped": bootstrap.skipped(resampled),
                 "lowest_coverage": lowest_coverage[family],
             }

@@ -33,21 +33,23 @@ def rejection_curves(
     y : array of 0 and 1, or Predictions
         The outcomes. A `Predictions` takes the place of `y`, `p` and `tau`.
     p : array
-        Probabilities of the positive class. With three classes or more, it is cases x classes,
-        `y` counts the classes from 0, and there is no `tau`.
+        Probabilities of the positive class. With three classes or more, it is cases x
+        classes, `y` counts the classes from 0, and there is no `tau`.
     tau : float
         The decision threshold.
     rates : sequence of float, default=0 to 0.8 in steps of 0.05
         The shares deferred.
     methods : sequence of str or Method, default=None
-        If None, the paper's six. With three classes or more, those of `evaluate --classes`.
+        If None, the paper's six. With three classes or more, those of
+        `evaluate --classes`.
 
     Returns
     -------
     DataFrame
-        One row for each method and rate; docs/outputs.md lists the columns. A count is fractional
-        where a quota cuts a group of equal scores. A value with an empty denominator is NaN.
-        With three classes or more, the rows hold each true class's coverage and risk instead.
+        One row for each method and rate; docs/outputs.md lists the columns. A count is
+        fractional where a quota cuts a group of equal scores. A value with an empty
+        denominator is NaN. With three classes or more, the rows hold each true class's
+        coverage and risk instead.
 
     Raises
     ------
@@ -56,7 +58,8 @@ def rejection_curves(
 
     Examples
     --------
-    >>> curves = rejection_curves([0, 1, 0, 1], [0.01, 0.09, 0.12, 0.5], tau=0.1, rates=[0.5])
+    >>> p = [0.01, 0.09, 0.12, 0.5]
+    >>> curves = rejection_curves([0, 1, 0, 1], p, tau=0.1, rates=[0.5])
     >>> curves.set_index("method").loc[["h_total", "h_tau_ccr"], "sensitivity"].tolist()
     [0.0, 1.0]
     """
@@ -65,9 +68,13 @@ def rejection_curves(
     y = predictions.y
     rates = sorted(checks.rate(rate) for rate in rates)
     if predictions.n_classes > 2:
-        return risk_curves(predictions, chosen, classes=present_classes(predictions), rates=rates)
+        return risk_curves(
+            predictions, chosen, classes=present_classes(predictions), rates=rates
+        )
     level = np.unique(-predictions.p, return_inverse=True)[1]
-    totals = dict(zip(CELLS, np.bincount(2 * y + predictions.predicted, minlength=4), strict=True))
+    totals = dict(
+        zip(CELLS, np.bincount(2 * y + predictions.predicted, minlength=4), strict=True)
+    )
 
     curves = []
     for method in chosen:
@@ -77,11 +84,15 @@ def rejection_curves(
         columns = {
             "sensitivity": ratio(tp, tp + fn),
             "specificity": ratio(tn, tn + fp),
-            "auprc": [_average_precision(y, level, ranking.kept_share(rate)) for rate in rates],
+            "auprc": [
+                _average_precision(y, level, ranking.kept_share(rate)) for rate in rates
+            ],
             "coverage_positive": ratio(tp + fn, y.sum()),
             "coverage_negative": ratio(tn + fp, len(y) - y.sum()),
         }
-        deferred = {f"deferred_{cell}": 1 - ratio(kept[cell], totals[cell]) for cell in CELLS}
+        deferred = {
+            f"deferred_{cell}": 1 - ratio(kept[cell], totals[cell]) for cell in CELLS
+        }
         keys = {"method": method.name, "rate": rates}
         curves.append(pd.DataFrame(keys | kept | columns | deferred))
     table = pd.concat(curves, ignore_index=True)
@@ -100,18 +111,27 @@ def risk_curves(
     names = [*classes.values(), ""]
     for method in methods:
         ranking = method.ranking(predictions, sorted(classes) or [0])
-        # The counts at a rate of 0 are the denominators, whether or not that rate is wanted.
+        # The counts at a rate of 0 are the denominators, whether or not that rate is
+        # wanted.
         kept = kept_at_rates(ranking.weighted(), [0, *rates])
         points = risk_coverage(kept)[:, :, 0, 1:].swapaxes(0, 1)
         # With no classes, the one that holds everyone repeats the overall curve.
         for name, (share, errors) in zip(names, points[-len(names) :], strict=True):
-            risks = {"coverage": share, "risk": ratio(errors, share), "generalised_risk": errors}
-            curves.append({"method": method.name, "class": name, "rate": rates, **risks})
+            risks = {
+                "coverage": share,
+                "risk": ratio(errors, share),
+                "generalised_risk": errors,
+            }
+            curves.append(
+                {"method": method.name, "class": name, "rate": rates, **risks}
+            )
     return pd.concat(map(pd.DataFrame, curves), ignore_index=True)
 
 
 def present_classes(predictions: Predictions) -> dict[int, str]:
-    """Name each class that has cases, and refuse columns that are in another order than they."""
+    """Name each class that has cases, and refuse columns that are in another order than
+    they.
+    """
     refuse_misordered(predictions.probabilities, predictions.y, predictions.classes)
     names = predictions.classes or [str(k) for k in range(predictions.n_classes)]
     return {k: names[k] for k in np.unique(predictions.y).tolist()}

@@ -17,16 +17,25 @@ from deferlab import checks
 from deferlab.checks import Flags, Floats
 from deferlab.errors import InputError
 from deferlab.predictions import Predictions
-from deferlab.selective.cutoffs_parts import CLEAR, FLAG, REVIEW, Basis, Provenance, Request
+from deferlab.selective.cutoffs_parts import (
+    CLEAR,
+    FLAG,
+    REVIEW,
+    Basis,
+    Provenance,
+    Request,
+)
 from deferlab.selective.cutoffs_record import StoredCutoffs
 from deferlab.selective.levels import rows_of_levels, subgroup_column
 from deferlab.selective.origin import Origin
 from deferlab.selective.verdicts import why_refused
 from deferlab.storage import PathLike
 
-# A score's last digits differ alone and in a batch, or once it is saved in single precision.
+# A score's last digits differ alone and in a batch, or once it is saved in single
+# precision.
 RELATIVE_TIE = 1e-6
-# A column of a list, and a score: why the model does not know a patient, or the empty text.
+# A column of a list, and a score: why the model does not know a patient, or the empty
+# text.
 UNFAMILIAR = "deferlab_unfamiliar"
 # All that format version 1 and an old pickle can say of their origin.
 _ONLY_POOLED = Origin(is_pooled=True)
@@ -34,7 +43,10 @@ _ONLY_POOLED = Origin(is_pooled=True)
 
 @dataclass(frozen=True)
 class Pair:
-    """Clear below `low`, and flag above `high`. With None, no one is decided that way."""
+    """Clear below `low`, and flag above `high`.
+
+    With None, no one is decided that way.
+    """
 
     low: float | None
     high: float | None
@@ -98,15 +110,15 @@ class Cutoffs(Pair):
         Raises
         ------
         InputError
-            If `p` does not hold one probability for each patient, or if the rule broke a
-            limit on the external patients.
+            If `p` does not hold one probability for each patient, or if the rule broke
+            a limit on the external patients.
         """
         self.refuse_if_broken()
         p = checks.probabilities(p)
         if p.ndim > 1 and p.size != len(p):
             raise InputError(
-                f"p has shape {p.shape}: give only the positive class's probability, such as "
-                "predict_proba(X)[:, 1]"
+                f"p has shape {p.shape}: give only the positive class's probability, "
+                "such as predict_proba(X)[:, 1]"
             )
         return self.decide_by_risk(p, by)
 
@@ -134,12 +146,14 @@ class Cutoffs(Pair):
         Parameters
         ----------
         path : path
-            The JSON file to write. A file there with other content is kept under another
-            name, which a warning gives.
+            The JSON file to write. A file there with other content is kept under
+            another name, which a warning gives.
         """
         source = str(self.provenance.origin or "Python")
         if earlier := self.as_stored().write(Path(path).expanduser(), source=source):
-            warnings.warn(f"The file that was there is kept as {earlier}.", stacklevel=2)
+            warnings.warn(
+                f"The file that was there is kept as {earlier}.", stacklevel=2
+            )
 
     @property
     def id(self) -> str:
@@ -172,7 +186,10 @@ class Cutoffs(Pair):
             raise InputError(why_refused(self.provenance.broken_limits))
 
     def decide_cases(self, cases: Predictions) -> NDArray[np.str_]:
-        """Give what the rule would decide, to assess it. The unfamiliar are not cleared."""
+        """Give what the rule would decide, to assess it.
+
+        The unfamiliar are not cleared.
+        """
         decision = self.decide_by_risk(cases.p, self.levels_among(cases))
         if UNFAMILIAR not in cases.scores:
             return decision
@@ -193,8 +210,12 @@ class Cutoffs(Pair):
             yield Level("", self, np.ones(n_rows, bool))
             return
         if by is None:
-            raise InputError(f"these cut-offs differ by {self.by}: give each patient's level")
-        found = rows_of_levels(list(self.levels), by, n_rows=n_rows, column=str(self.by))
+            raise InputError(
+                f"these cut-offs differ by {self.by}: give each patient's level"
+            )
+        found = rows_of_levels(
+            list(self.levels), by, n_rows=n_rows, column=str(self.by)
+        )
         for name, pair in self.levels.items():
             yield Level(name, pair, found[name])
 
@@ -211,9 +232,15 @@ class Cutoffs(Pair):
         return cases.subgroups.get(self.column_among(cases) or "")
 
     def with_shares(
-        self, p: Floats, by: ArrayLike | None = None, *, is_unfamiliar: Flags | None = None
+        self,
+        p: Floats,
+        by: ArrayLike | None = None,
+        *,
+        is_unfamiliar: Flags | None = None,
     ) -> Self:
-        """Record the shares of these rows that get each decision, also in each level."""
+        """Record the shares of these rows that get each decision, also in each
+        level.
+        """
         decision = self.decide(p, by)
         if is_unfamiliar is not None:
             decision = review_unfamiliar(decision, is_unfamiliar)
@@ -267,17 +294,26 @@ class Cutoffs(Pair):
         vars(self).update(state)
 
 
-def review_unfamiliar(decision: NDArray[np.str_], is_unfamiliar: Flags) -> NDArray[np.str_]:
+def review_unfamiliar(
+    decision: NDArray[np.str_], is_unfamiliar: Flags
+) -> NDArray[np.str_]:
     """Review the patients who would be cleared by a model that does not know them."""
     return np.where(is_unfamiliar & (decision == CLEAR), REVIEW, decision)
 
 
 def _flat(pair: Pair) -> StoredCutoffs:
-    return StoredCutoffs(low=pair.low, high=pair.high, **vars(pair.asked), **vars(pair.basis))
+    return StoredCutoffs(
+        low=pair.low, high=pair.high, **vars(pair.asked), **vars(pair.basis)
+    )
 
 
 def _pair(stored: StoredCutoffs) -> Pair:
-    return Pair(stored.low, stored.high, asked=_part(Request, stored), basis=_part(Basis, stored))
+    return Pair(
+        stored.low,
+        stored.high,
+        asked=_part(Request, stored),
+        basis=_part(Basis, stored),
+    )
 
 
 def _part(kind: Any, stored: StoredCutoffs) -> Any:

@@ -32,10 +32,16 @@ class Request:
     budget: tuple[float, float] | None = None
 
     @classmethod
-    def checked(cls, *, missed: float | None, false_alarm: float | None, confidence: float) -> Self:
-        """Make a request. It is refused without a limit, or with one that is no share."""
+    def checked(
+        cls, *, missed: float | None, false_alarm: float | None, confidence: float
+    ) -> Self:
+        """Make a request. It is refused without a limit, or with one that is no
+        share.
+        """
         if missed is None and false_alarm is None:
-            raise InputError("give a limit on the missed, on the false alarms, or on both")
+            raise InputError(
+                "give a limit on the missed, on the false alarms, or on both"
+            )
         if missed is not None:
             checks.share(missed, "the limit on the missed")
         if false_alarm is not None:
@@ -51,7 +57,9 @@ class Request:
     @property
     def risk(self) -> float:
         """The chance that each limit is allowed to fail."""
-        return self.total_risk / (2 if None not in (self.missed, self.false_alarm) else 1)
+        return self.total_risk / (
+            2 if None not in (self.missed, self.false_alarm) else 1
+        )
 
     def in_each_of(self, n_levels: int) -> Self:
         """Give what each level must keep for all levels to keep this at once."""
@@ -85,7 +93,9 @@ class Basis:
             negatives=len(np.unique(patient[y == 0])),
             patients=len(rows_per_patient),
             grouped=is_grouped,
-            effective_patients=int(effective_size(rows_per_patient)) if is_grouped else None,
+            effective_patients=int(effective_size(rows_per_patient))
+            if is_grouped
+            else None,
         )
 
     def with_shares(self, decision: NDArray[np.str_]) -> Self:
@@ -116,7 +126,9 @@ class Provenance:
 
     @property
     def is_pooled(self) -> bool:
-        """Whether the predictions came from many models, and not from one fixed model."""
+        """Whether the predictions came from many models, and not from one fixed
+        model.
+        """
         return bool(self.origin and self.origin.is_pooled)
 
     @property

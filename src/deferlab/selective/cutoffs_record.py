@@ -129,4 +129,6 @@ def _origin_record(origin: Origin) -> dict[str, Any]:
 def _without_nulls(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
-    return {key: _without_nulls(each) for key, each in value.items() if each is not None}
+    return {
+        key: _without_nulls(each) for key, each in value.items() if each is not None
+    }

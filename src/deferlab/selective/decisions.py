@@ -1,4 +1,6 @@
-"""What a policy does to patients: who is missed, who is falsely flagged and who is reviewed."""
+"""What a policy does to patients: who is missed, who is falsely flagged and who is
+reviewed.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
@@ -22,7 +24,10 @@ class Reviewer(NamedTuple):
 
 
 class Counts(NamedTuple):
-    """Patients, or shares of a population. The fields are numbers, or arrays of one shape."""
+    """Patients, or shares of a population.
+
+    The fields are numbers, or arrays of one shape.
+    """
 
     positives: Any
     negatives: Any
@@ -35,10 +40,13 @@ class Counts(NamedTuple):
     def measures(self, tau: Any, reviewer: Reviewer | None = None) -> dict[str, Floats]:
         """Give the three shares, the cost and the net benefit.
 
-        The cost is (missed / tau + false alarms / (1 - tau)) / n, and the net benefit is the prevalence less tau times the cost. Both include the reviewer's expected errors.
+        The cost is (missed / tau + false alarms / (1 - tau)) / n, and the net benefit
+        is the prevalence less tau times the cost. Both include the reviewer's expected
+        errors.
 
         >>> measures = Counts(10, 90, missed=2, false_alarms=9).measures(tau=0.1)
-        >>> [round(float(measures[m]), 2) for m in ("missed_share", "false_alarm_share", "cost")]
+        >>> names = ["missed_share", "false_alarm_share", "cost"]
+        >>> [round(float(measures[name]), 2) for name in names]
         [0.2, 0.1, 0.3]
         """
         sensitivity, specificity = reviewer or Reviewer()
@@ -49,7 +57,9 @@ class Counts(NamedTuple):
         return {
             "missed_share": ratio(missed, self.positives),
             "false_alarm_share": ratio(false_alarms, self.negatives),
-            "reviewed_share": ratio(self.reviewed_positives + self.reviewed_negatives, n),
+            "reviewed_share": ratio(
+                self.reviewed_positives + self.reviewed_negatives, n
+            ),
             "cost": cost,
             "net_benefit": ratio(self.positives, n) - tau * cost,
         }
@@ -77,10 +87,13 @@ class Policy(NamedTuple):
         return cls((decision != REVIEW).astype(float), decision == FLAG, cutoffs)
 
     @classmethod
-    def by_method(cls, method: Method, predictions: Predictions, rates: Sequence[float]) -> Self:
+    def by_method(
+        cls, method: Method, predictions: Predictions, rates: Sequence[float]
+    ) -> Self:
         """Defer by a method, at the negative queue's rate and the positive queue's.
 
-        If they differ, a method with one queue reviews as many patients as two queues would.
+        If they differ, a method with one queue reviews as many patients as two queues
+        would.
         """
         ranking = method.ranking(predictions)
         flagged = predictions.predicted == 1

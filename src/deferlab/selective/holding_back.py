@@ -1,4 +1,6 @@
-"""Choosing the patients who set the cut-offs, and whom the model must therefore never see."""
+"""Choosing the patients who set the cut-offs, and whom the model must therefore never
+see.
+"""
 
 import numpy as np
 import pandas as pd

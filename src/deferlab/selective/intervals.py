@@ -33,7 +33,9 @@ def share_interval(share: ArrayLike, n: ArrayLike) -> Floats:
     n = np.asarray(n)
     x = share * n
     low = np.where(share == 0, 0, betaincinv(x, n - x + 1, ALPHA / 2))
-    return np.array([low, np.where(share == 1, 1, betaincinv(x + 1, n - x, 1 - ALPHA / 2))])
+    return np.array(
+        [low, np.where(share == 1, 1, betaincinv(x + 1, n - x, 1 - ALPHA / 2))]
+    )
 
 
 def interval_of_sum(
@@ -46,6 +48,8 @@ def interval_of_sum(
     >>> interval_of_sum([0.1, 0.2], [(0.07, 0.16), (0.16, 0.28)]).round(2).tolist()
     [0.25, 0.4]
     """
-    first, second = (np.subtract(ends, term) for term, ends in zip(terms, intervals, strict=True))
+    first, second = (
+        np.subtract(ends, term) for term, ends in zip(terms, intervals, strict=True)
+    )
     below, above = np.sqrt(first**2 + second**2 + 2 * first * second * correlation)
     return np.array([sum(terms) - below, sum(terms) + above])

@@ -41,13 +41,15 @@ def level_keys(by: ArrayLike, n_rows: int, key: Key | None = None) -> NDArray[np
     return np.array([*keys, ""])[codes]
 
 
-def levels_of_patients(by: ArrayLike, patient: Integers) -> dict[str, NDArray[np.bool_]]:
+def levels_of_patients(
+    by: ArrayLike, patient: Integers
+) -> dict[str, NDArray[np.bool_]]:
     """Give each level's name and its rows. A patient with several levels is refused."""
     keys = level_keys(by, len(patient))
     if mixed := (pd.Series(keys).groupby(patient).nunique() > 1).sum():
         raise InputError(
-            f"{mixed:,} patients have rows in several subgroups, and limits by subgroup need one "
-            "level for each patient"
+            f"{mixed:,} patients have rows in several subgroups, and limits by "
+            "subgroup need one level for each patient"
         )
     if not (keys != "").any():
         raise InputError("the column of subgroups is blank in every row")
@@ -56,10 +58,14 @@ def levels_of_patients(by: ArrayLike, patient: Integers) -> dict[str, NDArray[np
 
 
 def levels_of(values: NDArray[Any]) -> tuple[Integers, list[str]]:
-    """Give each row's level, and the levels' names in numerical or else alphabetical order."""
+    """Give each row's level, and the levels' names in numerical or else alphabetical
+    order.
+    """
     text = pd.Series(values).astype(str)
     names = text.drop_duplicates().sort_values(key=lambda name: name.str.casefold())
-    names = names.sort_values(key=lambda name: pd.to_numeric(name, errors="coerce"), kind="stable")
+    names = names.sort_values(
+        key=lambda name: pd.to_numeric(name, errors="coerce"), kind="stable"
+    )
     return pd.Index(names).get_indexer(text), names.tolist()
 
 

@@ -1,4 +1,6 @@
-"""The deferral methods: a score, and either one queue or a queue per predicted class (CCR)."""
+"""The deferral methods: a score, and either one queue or a queue per predicted class
+(CCR).
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -30,11 +32,12 @@ class Method:
     name : str
         Names the method in tables.
     score : array, str or callable
-        One value for each patient, or a function that makes them from a `Predictions`. A string
-        is one of the paper's scores (`h_total`, `margin`, `h_tau`, `random`), a name in
-        `Predictions.scores`, or a reference to a function, as `"module:function"`. A function
-        is not shown the outcomes. If it returns a Series whose index is named `id`, the values
-        are matched to the patients by their IDs.
+        One value for each patient, or a function that makes them from a `Predictions`.
+        A string is one of the paper's scores (`h_total`, `margin`, `h_tau`, `random`),
+        a name in `Predictions.scores`, or a reference to a function, as
+        `"module:function"`. A function is not shown the outcomes. If it returns a
+        Series whose index is named `id`, the values are matched to the patients by
+        their IDs.
     class_conditioned : bool, default=False
         Whether each predicted class is a queue of its own, and defers the same share.
     label : str, default=None
@@ -60,7 +63,9 @@ class Method:
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name:
-            raise InputError("a Method takes its name first, as text, and then its score")
+            raise InputError(
+                "a Method takes its name first, as text, and then its score"
+            )
 
     def scores(self, predictions: Predictions) -> Floats:
         """Give each patient's score. One that is NaN for anyone is refused."""
@@ -72,16 +77,21 @@ class Method:
         if (missing := np.isnan(values)).any():
             is_variance = isinstance(self.score, str) and self.score == "variance"
             raise UndefinedScoreError(
-                f"{place} is NaN for {missing.sum()} patients, first in row {missing.argmax()}"
-                + (": a variance needs two predictions, so use more models" if is_variance else "")
+                f"{place} is NaN for {missing.sum()} patients, first in row "
+                f"{missing.argmax()}"
+                + (
+                    ": a variance needs two predictions, so use more models"
+                    if is_variance
+                    else ""
+                )
             )
         return values
 
     def sort_keys(self, predictions: Predictions) -> Floats:
         """Give the scores as they are compared, without the noise in computed ones.
 
-        The paper's scores tie at 12 decimals, and other computed ones at 12 significant digits.
-        An array ties only where it is equal.
+        The paper's scores tie at 12 decimals, and other computed ones at 12 significant
+        digits. An array ties only where it is equal.
         """
         scores = self.scores(predictions)
         if isinstance(self.score, str) and self.score in SCORES:
@@ -95,17 +105,22 @@ class Method:
             return predictions.predicted
         return np.zeros(len(predictions), np.int64)
 
-    def ranking(self, predictions: Predictions, classes: Sequence[int] = (0, 1)) -> Ranking:
+    def ranking(
+        self, predictions: Predictions, classes: Sequence[int] = (0, 1)
+    ) -> Ranking:
         """Put the patients in order of deferral, to be counted by their true class.
 
         With one class, all are counted together.
         """
         place = np.searchsorted(classes, predictions.y).clip(max=len(classes) - 1)
         is_error = predictions.predicted != predictions.y
-        # Each true class has two cells, which `CORRECT` and `ERRORS` pick from the counts.
+        # Each true class has two cells, which `CORRECT` and `ERRORS` pick from the
+        # counts.
         cell = 2 * place + is_error
         keys = self.sort_keys(predictions)
-        return Ranking(keys, self.queues(predictions), cell=cell, n_cells=2 * len(classes))
+        return Ranking(
+            keys, self.queues(predictions), cell=cell, n_cells=2 * len(classes)
+        )
 
     def _unchecked(self, predictions: Predictions) -> ArrayLike:
         if callable(self.score):
@@ -119,20 +134,28 @@ class Method:
         if self.score in POOLED_SCORES:
             raise UndefinedScoreError(f"these predictions have no {self.score}")
         check_score(self.name, self.score, predictions.scores)
-        return _in_order(extensions.call(self.score, predictions.without_outcomes()), predictions)
+        return _in_order(
+            extensions.call(self.score, predictions.without_outcomes()), predictions
+        )
 
 
 def _in_order(values: ArrayLike, predictions: Predictions) -> ArrayLike:
-    """Put scores that are indexed by ID in the patients' order, since `groupby` sorts the IDs."""
-    if not isinstance(values, pd.Series) or values.index.name != "id" or predictions.ids is None:
+    """Put scores that are indexed by ID in the patients' order, since `groupby` sorts
+    the IDs.
+    """
+    if (
+        not isinstance(values, pd.Series)
+        or values.index.name != "id"
+        or predictions.ids is None
+    ):
         return values
     ids = pd.Index(predictions.ids)
     if values.index.equals(ids):
         return values
     if not (ids.is_unique and values.index.is_unique):
         raise InputError(
-            "a score is indexed by `id`, and several rows share an ID: group the members by "
-            "`case` instead"
+            "a score is indexed by `id`, and several rows share an ID: group the "
+            "members by `case` instead"
         )
     return values.reindex(ids)
 
@@ -150,7 +173,8 @@ METHODS = {
     )
 }
 PROPOSED = "h_tau_ccr"
-# These stand beside the methods in tables of decisions, so no added method may take their names.
+# These stand beside the methods in tables of decisions, so no added method may take
+# their names.
 NO_DEFERRAL = "none"
 CUTOFFS = "cutoffs"
 FLAG_ALL = "flag_all"
@@ -174,28 +198,41 @@ _CLASS_METHODS = {
 
 
 def class_methods(predictions: Predictions, own: Sequence[Method] = ()) -> list[Method]:
-    """List the methods that suit any number of classes, with the user's `own` among them."""
+    """List the methods that suit any number of classes, with the user's `own` among
+    them.
+    """
     methods = [*(_CLASS_METHODS[name] for name in CLASS_SCORES), *own]
     if predictions.n_classes <= MOST_QUEUES:
         methods += [
-            Method(f"{method.name}_ccr", method.score, class_conditioned=True) for method in methods
+            Method(f"{method.name}_ccr", method.score, class_conditioned=True)
+            for method in methods
         ]
     if predictions.critical:
         methods.append(_CLASS_METHODS["miss_risk"])
     return methods
 
 
-def methods_for(predictions: Predictions, methods: Iterable[str | Method] | None) -> list[Method]:
-    """Give the methods that a caller chose, or else the usual ones for this many classes."""
+def methods_for(
+    predictions: Predictions, methods: Iterable[str | Method] | None
+) -> list[Method]:
+    """Give the methods that a caller chose, or else the usual ones for this many
+    classes.
+    """
     if methods is not None:
         return as_methods(methods)
-    return as_methods(COMPARED) if predictions.n_classes == 2 else class_methods(predictions)
+    return (
+        as_methods(COMPARED)
+        if predictions.n_classes == 2
+        else class_methods(predictions)
+    )
 
 
 def divide_by_defined(
     methods: Iterable[Method], predictions: Predictions
 ) -> tuple[list[Method], dict[str, str]]:
-    """Give the methods that can score these predictions, and why each of the others cannot."""
+    """Give the methods that can score these predictions, and why each of the others
+    cannot.
+    """
     defined = []
     reasons = {}
     for method in methods:
@@ -232,21 +269,30 @@ def as_methods(methods: Iterable[str | Method] | Method) -> list[Method]:
     return chosen
 
 
-def named_methods(names: Iterable[str], added: Iterable[Mapping[str, Any]]) -> list[Method]:
-    """Look up some methods among the paper's and the entries of the config's `methods`."""
+def named_methods(
+    names: Iterable[str], added: Iterable[Mapping[str, Any]]
+) -> list[Method]:
+    """Look up some methods among the paper's and the entries of the config's
+    `methods`.
+    """
     known = METHODS | {entry["name"]: Method(**entry) for entry in added}
     return [known[name] for name in dict.fromkeys(names)]
 
 
 def check_score(method: str, score: str, stored: Iterable[str]) -> None:
-    """Refuse a score that is not the paper's, a stored one, or a function that can be imported."""
+    """Refuse a score that is not the paper's, a stored one, or a function that can be
+    imported.
+    """
     known = [*SCORES, *CLASS_SCORES, *stored]
     if score in known:
         return
     if ":" not in score:
         raise InputError(
-            f"method {method!r} has the unknown score {score!r}{suggestion(score, known)}: choose "
-            f"from {listing(known)}, or name a function as 'module:function'"
+            f"method {method!r} has the unknown score "
+            f"{score!r}{suggestion(score, known)}: choose from {listing(known)}, or "
+            "name a function as 'module:function'"
         )
     if not callable(extensions.load(score)):
-        raise InputError(f"the score of method {method!r}, {score!r}, is not a function")
+        raise InputError(
+            f"the score of method {method!r}, {score!r}, is not a function"
+        )

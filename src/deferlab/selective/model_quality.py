@@ -39,17 +39,27 @@ def calibration_bins(predictions: Predictions) -> pd.DataFrame:
     group = np.searchsorted(starts[1:-1], ends)[level]
     n = np.bincount(group, weight)
     columns = {"predicted": predictions.p, "observed": predictions.y}
-    means = {name: np.bincount(group, weight * values) / n for name, values in columns.items()}
+    means = {
+        name: np.bincount(group, weight * values) / n
+        for name, values in columns.items()
+    }
     return pd.DataFrame({"n": n.round(6), **means})
 
 
 def calibration_error(predictions: Predictions) -> float | None:
-    """Give the mean gap between the predicted and the observed rates, if it is cause to warn."""
+    """Give the mean gap between the predicted and the observed rates, if it is cause to
+    warn.
+    """
     n, predicted, observed = calibration_bins(predictions).to_numpy().T
     error = float(np.average(np.abs(predicted - observed), weights=n))
-    statistic = (n * (predicted - observed) ** 2 / (predicted * (1 - predicted) + 1e-12)).sum()
+    statistic = (
+        n * (predicted - observed) ** 2 / (predicted * (1 - predicted) + 1e-12)
+    ).sum()
     prevalence = predictions.y.mean()
     # Both large against the minority's share, and beyond chance (Hosmer-Lemeshow).
-    if error <= min(prevalence, 1 - prevalence) / 4 or chdtrc(len(n), statistic) >= 0.001:
+    if (
+        error <= min(prevalence, 1 - prevalence) / 4
+        or chdtrc(len(n), statistic) >= 0.001
+    ):
         return None
     return error

@@ -7,31 +7,36 @@ from deferlab.follow_up.sample import Censoring
 
 @dataclass(frozen=True)
 class Origin:
-    """A fitted model, a run's pooled predictions, or else only a column of a user's file."""
+    """A fitted model, a run's pooled predictions, or else only a column of a user's
+    file.
+    """
 
     column: str | None = None
     cohort: str | None = None
     # The model's ID.
     model: str | None = None
-    # The ID of the cohort's rows and the training settings, which both a run's model and its
-    # pooled predictions have.
+    # The ID of the cohort's rows and the training settings, which both a run's model
+    # and its pooled predictions have.
     run: str | None = None
     is_pooled: bool = False
     # With a horizon, the share of the cohort that was censored before it, and left out.
     censored: float | None = None
-    # What else was left out to make a fair sample. Without it, the censored were simply dropped.
+    # What else was left out to make a fair sample. Without it, the censored were simply
+    # dropped.
     censoring: Censoring | None = None
 
     @property
     def bias(self) -> str | None:
-        """Why censoring leaves limits that were set on these predictions as mere targets."""
+        """Why censoring leaves limits that were set on these predictions as mere
+        targets.
+        """
         if self.censoring:
             return self.censoring.bias
         if not self.censored:
             return None
         return (
-            f"the {self.censored:.1%} of the cohort who were censored before the horizon were "
-            "dropped, while every early event was kept"
+            f"the {self.censored:.1%} of the cohort who were censored before the "
+            "horizon were dropped, while every early event was kept"
         )
 
     def __str__(self) -> str:

@@ -1,8 +1,8 @@
 """One queue, and how many of each cell's patients a quota defers from it.
 
-Counts are expectations over a random tie-break: a tied group that a quota cuts is deferred
-fractionally. So a cell's deferred count is piecewise linear in the quota, with a knot at each
-tied group's start, and nothing depends on the order of the rows.
+Counts are expectations over a random tie-break: a tied group that a quota cuts is
+deferred fractionally. So a cell's deferred count is piecewise linear in the quota, with
+a knot at each tied group's start, and nothing depends on the order of the rows.
 """
 
 from typing import Any, NamedTuple
@@ -26,11 +26,15 @@ class CellRows(NamedTuple):
 
     rows: Integers  # in order of deferral
     groups: Integers  # the tied groups in which it has rows
-    before: NDArray[np.int32]  # for each group, and for the end: its rows in earlier groups
+    before: NDArray[
+        np.int32
+    ]  # for each group, and for the end: its rows in earlier groups
 
 
 class _Cut(NamedTuple):
-    """The tied group that each quota cuts, and the quotas at which it starts and stops."""
+    """The tied group that each quota cuts, and the quotas at which it starts and
+    stops.
+    """
 
     group: Integers
     start: Integers
@@ -60,8 +64,12 @@ class WeightedQueue:
     def __init__(self, queue: Queue, weights: Integers, n_cells: int) -> None:
         self.cells = queue.cells
         self._n_cells = n_cells
-        self._knots = _running_sum(weights.take(queue.rows, axis=1)).take(queue.starts, axis=1)
-        self._sums = {k: _running_sum(weights.take(c.rows, axis=1)) for k, c in self.cells.items()}
+        self._knots = _running_sum(weights.take(queue.rows, axis=1)).take(
+            queue.starts, axis=1
+        )
+        self._sums = {
+            k: _running_sum(weights.take(c.rows, axis=1)) for k, c in self.cells.items()
+        }
         self.size = self._knots[:, -1]
 
     def kept(self, quota: NDArray[Any]) -> Floats:
@@ -80,17 +88,25 @@ class WeightedQueue:
         """Give the span of quotas over which each tied group of a cell is deferred."""
         groups = self.cells[cell].groups
         count = self._deferred_at(cell, groups + 1) - self._deferred_at(cell, groups)
-        return Spans(count, self._knots.take(groups, axis=1), self._knots.take(groups + 1, axis=1))
+        return Spans(
+            count,
+            self._knots.take(groups, axis=1),
+            self._knots.take(groups + 1, axis=1),
+        )
 
     def deferred_alongside(self, cell: int, other: int) -> Floats:
         """Give a cell's mean deferred count over each tied group of another cell."""
         groups = self.cells[other].groups
-        return (self._deferred_at(cell, groups) + self._deferred_at(cell, groups + 1)) / 2
+        return (
+            self._deferred_at(cell, groups) + self._deferred_at(cell, groups + 1)
+        ) / 2
 
     def deferred_between(self, cell: int, first: Floats, last: Floats) -> Floats:
         """Give a cell's mean deferred count over the quotas from `first` to `last`."""
         deferred = self._sums[cell].take(self.cells[cell].before, axis=1)
-        twice_area = _running_sum(np.diff(self._knots) * (deferred[:, 1:] + deferred[:, :-1]))
+        twice_area = _running_sum(
+            np.diff(self._knots) * (deferred[:, 1:] + deferred[:, :-1])
+        )
 
         def integral(quota: Floats) -> Floats:
             group, start, stop = self._locate(quota)
@@ -99,7 +115,9 @@ class WeightedQueue:
             slope = (_pick(deferred, group + 1) - low) / np.maximum(stop - start, 1)
             return _pick(twice_area, group) / 2 + into * (low + slope * into / 2)
 
-        return (integral(last) - integral(first)) / np.where(last > first, last - first, 1)
+        return (integral(last) - integral(first)) / np.where(
+            last > first, last - first, 1
+        )
 
     def _deferred_at(self, cell: int, knots: Integers) -> Integers:
         return self._sums[cell].take(self.cells[cell].before[knots], axis=1)
@@ -107,7 +125,9 @@ class WeightedQueue:
     def _locate(self, quota: NDArray[Any]) -> _Cut:
         found = np.empty(quota.shape, np.int64)
         for resample, whole in enumerate(quota.astype(np.int64)):
-            found[resample] = self._knots[resample, 1:-1].searchsorted(whole, side="right")
+            found[resample] = self._knots[resample, 1:-1].searchsorted(
+                whole, side="right"
+            )
         return _Cut(found, _pick(self._knots, found), _pick(self._knots, found + 1))
 
 

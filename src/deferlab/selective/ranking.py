@@ -1,4 +1,6 @@
-"""Patients in order of deferral, sorted once, so that a resample is only a vector of weights."""
+"""Patients in order of deferral, sorted once, so that a resample is only a vector of
+weights.
+"""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -37,7 +39,8 @@ def tie_groups(score: Floats) -> Integers:
 
 
 def without_noise(score: Floats) -> Floats:
-    """Round a computed score to 12 significant digits, so that equal ones tie at any size.
+    """Round a computed score to 12 significant digits, so that equal ones tie at any
+    size.
 
     >>> np.unique(without_noise(np.array([0.1 + 0.2, 0.3, 1e-20, 2e-20]))).size
     3
@@ -47,13 +50,19 @@ def without_noise(score: Floats) -> Floats:
 
 
 class Ranking:
-    """Queues ordered by score, whose patients are counted in cells of the caller's choosing."""
+    """Queues ordered by score, whose patients are counted in cells of the caller's
+    choosing.
+    """
 
-    def __init__(self, score: Floats, queue: Integers, cell: Integers, n_cells: int) -> None:
+    def __init__(
+        self, score: Floats, queue: Integers, cell: Integers, n_cells: int
+    ) -> None:
         self.n_rows = len(score)
         self.n_cells = n_cells
         members = (np.flatnonzero(queue == value) for value in np.unique(queue))
-        self.queues = [Queue(rows, tie_groups(score[rows]), cell[rows]) for rows in members]
+        self.queues = [
+            Queue(rows, tie_groups(score[rows]), cell[rows]) for rows in members
+        ]
 
     def weighted(self, weights: Integers | None = None) -> list[WeightedQueue]:
         """Give the queues under resamples, or else with each row counted once.

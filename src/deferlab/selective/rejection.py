@@ -25,12 +25,13 @@ def defer(
     Parameters
     ----------
     p : array or Predictions
-        Probabilities of the positive class. A `Predictions` takes the place of `p` and `tau`.
+        Probabilities of the positive class. A `Predictions` takes the place of `p` and
+        `tau`.
     tau : float
         The decision threshold.
     rate : float or (float, float)
-        The share to defer, rounded down. A class-conditioned method also takes one rate for the
-        predicted negatives and one for the predicted positives.
+        The share to defer, rounded down. A class-conditioned method also takes one rate
+        for the predicted negatives and one for the predicted positives.
     method : str or Method, default="h_tau_ccr"
     seed : int, default=0
         Seeds the draw that breaks ties.
@@ -43,8 +44,8 @@ def defer(
     Raises
     ------
     InputError
-        If `p` does not hold probabilities, if `tau` or a rate is no share, or if a method
-        with one queue is given two rates.
+        If `p` does not hold probabilities, if `tau` or a rate is no share, or if a
+        method with one queue is given two rates.
 
     Examples
     --------
@@ -57,27 +58,41 @@ def defer(
     chosen = as_method(method)
     rates = checks.rate_per_queue(rate, predictions.n_classes)
     if np.shape(np.asarray(rate)) and not chosen.class_conditioned:
-        raise InputError(f"{chosen.name} has one queue: a rate per queue needs a CCR method")
+        raise InputError(
+            f"{chosen.name} has one queue: a rate per queue needs a CCR method"
+        )
     sizes = np.bincount(chosen.queues(predictions), minlength=len(rates))
-    return _highest(predictions, chosen, counts=quotas(rates, sizes).diagonal(), seed=seed)
+    return _highest(
+        predictions, chosen, counts=quotas(rates, sizes).diagonal(), seed=seed
+    )
 
 
 def defer_to_capacity(
-    predictions: Predictions, capacity: int, method: str | Method = PROPOSED, seed: int = 0
+    predictions: Predictions,
+    capacity: int,
+    method: str | Method = PROPOSED,
+    seed: int = 0,
 ) -> Flags:
     """Defer exactly `capacity` patients, from each queue in proportion to its size."""
     chosen = as_method(method)
     n = len(predictions)
     if not 0 <= capacity <= n:
-        raise InputError(f"capacity must lie between 0 and the {n} patients, not {capacity}")
+        raise InputError(
+            f"capacity must lie between 0 and the {n} patients, not {capacity}"
+        )
     # To the nearest whole review, with a half going to the predicted positives.
     positives = (2 * capacity * int(chosen.queues(predictions).sum()) + n) // (2 * n)
     return _highest(
-        predictions, chosen, counts=np.array([capacity - positives, positives]), seed=seed
+        predictions,
+        chosen,
+        counts=np.array([capacity - positives, positives]),
+        seed=seed,
     )
 
 
-def _highest(predictions: Predictions, method: Method, counts: Integers, seed: int) -> Flags:
+def _highest(
+    predictions: Predictions, method: Method, counts: Integers, seed: int
+) -> Flags:
     """Mark the `counts[k]` highest scores of each queue k."""
     lottery = np.random.default_rng(seed).permutation(len(predictions))
     order = np.lexsort((lottery, tie_groups(method.sort_keys(predictions))))

@@ -9,7 +9,8 @@ such share. The chance of that is at most
 
 so the largest k for which this is within the allowed risk is taken. The upper cut-off
 mirrors that among the negatives. The promise is void if the model trained on these
-patients, if the limits were chosen after seeing them, or if new patients are unlike them.
+patients, if the limits were chosen after seeing them, or if new patients are unlike
+them.
 """
 
 import warnings
@@ -55,7 +56,8 @@ def find_cutoffs(
 ) -> Cutoffs:
     """Set cut-offs that keep the missed and the false alarms within limits.
 
-    The probabilities need not be calibrated, but the model must not have trained on these rows.
+    The probabilities need not be calibrated, but the model must not have trained on
+    these rows.
 
     Parameters
     ----------
@@ -67,29 +69,33 @@ def find_cutoffs(
     false_alarm : float, default=None
         The largest share of negatives that may be flagged. If None, no one is flagged.
     confidence : float, default=0.95
-        The probability, over samples like this one, that both limits hold for new patients.
+        The probability, over samples like this one, that both limits hold for new
+        patients.
     groups : array, default=None
-        Joins one patient's rows. The limits are then on patients with a positive row cleared,
-        or a negative row flagged.
+        Joins one patient's rows. The limits are then on patients with a positive row
+        cleared, or a negative row flagged.
     tau : float, default=None
-        Where both limits can be met with no reviews, the cut-offs meet as near to `tau` as the
-        limits allow. If None, the prevalence.
+        Where both limits can be met with no reviews, the cut-offs meet as near to `tau`
+        as the limits allow. If None, the prevalence.
     by : array, default=None
-        Each row's subgroup. Every level gets its own pair, and all keep the limits at once.
+        Each row's subgroup. Every level gets its own pair, and all keep the limits at
+        once.
     each_positive : array, default=None
-        Each row's class. The limit on the missed then holds for each class among the positives.
+        Each row's class. The limit on the missed then holds for each class among the
+        positives.
 
     Returns
     -------
     Cutoffs
-        It has `low`, `high` and `decide(p)`. A cut-off is None if its limit was not given, or if
-        there are too few patients to guarantee it: `patients_needed(limit)` says how many would do.
-        `save(path)` stores them.
+        It has `low`, `high` and `decide(p)`. A cut-off is None if its limit was not
+        given, or if there are too few patients to guarantee it:
+        `patients_needed(limit)` says how many would do. `save(path)` stores them.
 
     Raises
     ------
     InputError
-        If no limit is given, if the arrays do not fit, or if a patient has several levels.
+        If no limit is given, if the arrays do not fit, or if a patient has several
+        levels.
 
     Warns
     -----
@@ -99,12 +105,17 @@ def find_cutoffs(
     Examples
     --------
     >>> p = [0.3, 0.5, 0.6, 0.8, 0.9, 0.1, 0.2, 0.4, 0.6, 0.7]
-    >>> cutoffs = find_cutoffs([1] * 5 + [0] * 5, p, missed=0.5, false_alarm=0.5, confidence=0.9)
+    >>> y = [1] * 5 + [0] * 5
+    >>> cutoffs = find_cutoffs(y, p, missed=0.5, false_alarm=0.5, confidence=0.9)
     >>> cutoffs.low, cutoffs.high, cutoffs.decide([0.2, 0.3, 0.8]).tolist()
     (0.3, 0.7, ['clear', 'review', 'flag'])
     """
-    asked = Request.checked(missed=missed, false_alarm=false_alarm, confidence=confidence)
-    found = set_cutoffs(asked, y, p, groups=groups, tau=tau, by=by, each_positive=each_positive)
+    asked = Request.checked(
+        missed=missed, false_alarm=false_alarm, confidence=confidence
+    )
+    found = set_cutoffs(
+        asked, y, p, groups=groups, tau=tau, by=by, each_positive=each_positive
+    )
     for reason in describe_missing_cutoffs(found):
         warnings.warn(reason, stacklevel=2)
     return found
@@ -120,7 +131,9 @@ def set_cutoffs(
     by: ArrayLike | None = None,
     each_positive: ArrayLike | None = None,
 ) -> Cutoffs:
-    """Do as `find_cutoffs` for the limits in `asked`, and leave any warning to the caller."""
+    """Do as `find_cutoffs` for the limits in `asked`, and leave any warning to the
+    caller.
+    """
     p = checks.predictions(p)
     y = checks.outcomes(y, len(p))
     patient = checks.groups(groups, len(p))
@@ -128,15 +141,21 @@ def set_cutoffs(
     if by is None:
         classes = None
         if each_positive is not None and y.any():
-            classes = checks.per_case(each_positive, len(p), "each_positive").astype(str)
+            classes = checks.per_case(each_positive, len(p), "each_positive").astype(
+                str
+            )
         pair = _one_pair(asked, _Rows(y, p, patient), tau=tau, classes=classes)
         return Cutoffs(**vars(pair)).with_shares(p)
     if each_positive is not None:
-        raise InputError("the limits can hold in each subgroup or for each class, but not both")
+        raise InputError(
+            "the limits can hold in each subgroup or for each class, but not both"
+        )
     return _by_subgroup(asked, _Rows(y, p, patient), by=by, tau=tau).with_shares(p, by)
 
 
-def _by_subgroup(asked: Request, sample: _Rows, *, by: ArrayLike, tau: float) -> Cutoffs:
+def _by_subgroup(
+    asked: Request, sample: _Rows, *, by: ArrayLike, tau: float
+) -> Cutoffs:
     rows_by_level = levels_of_patients(by, sample.patient)
     in_each = asked.in_each_of(len(rows_by_level))
     levels = {}
@@ -145,13 +164,14 @@ def _by_subgroup(asked: Request, sample: _Rows, *, by: ArrayLike, tau: float) ->
         if len(np.unique(sample.patient[rows])) >= SMALLEST_SHOWN:
             levels[name] = _one_pair(in_each, sample.take(rows), tau=tau)
         else:
-            # Its counts would disclose its patients, and so would totals that include them.
+            # Its counts would disclose its patients, and so would totals that include
+            # them.
             is_counted &= ~rows
     column = str(getattr(by, "name", None) or "level")
     if not levels:
         raise InputError(
-            f"every level of {column} has fewer than {SMALLEST_SHOWN} patients to set its "
-            "cut-offs: merge its levels, or set one pair for everyone"
+            f"every level of {column} has fewer than {SMALLEST_SHOWN} patients to set "
+            "its cut-offs: merge its levels, or set one pair for everyone"
         )
     return Cutoffs(
         low=None,
@@ -165,19 +185,28 @@ def _by_subgroup(asked: Request, sample: _Rows, *, by: ArrayLike, tau: float) ->
 
 
 def _one_pair(
-    asked: Request, sample: _Rows, *, tau: float, classes: NDArray[np.str_] | None = None
+    asked: Request,
+    sample: _Rows,
+    *,
+    tau: float,
+    classes: NDArray[np.str_] | None = None,
 ) -> Pair:
     is_positive = sample.y == 1
     basis = Basis.of(sample.y, sample.patient)
     positives = {"": sample.take(is_positive)}
     if classes is not None:
         names = np.unique(classes[is_positive]).tolist()
-        positives = {name: sample.take(is_positive & (classes == name)) for name in names}
+        positives = {
+            name: sample.take(is_positive & (classes == name)) for name in names
+        }
         sizes = {name: len(np.unique(each.patient)) for name, each in positives.items()}
         basis = replace(basis, classes=sizes)
 
-    # The classes do not divide the risk: a failure needs the worst one's own cut-off to fail.
-    lows = [_lower_cutoff(each, asked.missed, asked.risk) for each in positives.values()]
+    # The classes do not divide the risk: a failure needs the worst one's own cut-off to
+    # fail.
+    lows = [
+        _lower_cutoff(each, asked.missed, asked.risk) for each in positives.values()
+    ]
     low = None if None in lows else min(each for each in lows if each is not None)
     high = _upper_cutoff(sample.take(~is_positive), asked.false_alarm, asked.risk)
     if low is not None and high is not None and low > high:
@@ -208,7 +237,9 @@ def umbrella_rank(n: int, limit: float, risk: float) -> int:
 
 
 def describe_missing_cutoffs(cutoffs: Cutoffs) -> list[str]:
-    """Give a sentence for each limit under which no one is cleared, or no one flagged."""
+    """Give a sentence for each limit under which no one is cleared, or no one
+    flagged.
+    """
     lines = []
     for level, pair in cutoffs.pairs.items():
         no_one = f"Where {cutoffs.by} is {level}, no one" if level else "No one"
@@ -220,23 +251,24 @@ def describe_missing_cutoffs(cutoffs: Cutoffs) -> list[str]:
             of_class = f" of the class {rarest}" if rarest else ""
             lines.append(
                 f"{no_one} is cleared: a limit of {100 * asked.missed:g}% needs "
-                f"{cutoffs.patients_needed(asked.missed):,} positive patients{of_class}, and there "
-                f"are {n_rarest:,}."
+                f"{cutoffs.patients_needed(asked.missed):,} positive "
+                f"patients{of_class}, and there are {n_rarest:,}."
             )
         if pair.high is None and asked.false_alarm is not None:
             lines.append(
                 f"{no_one} is flagged: a limit of {100 * asked.false_alarm:g}% needs "
-                f"{cutoffs.patients_needed(asked.false_alarm):,} negative patients, and there are "
-                f"{basis.negatives:,}."
+                f"{cutoffs.patients_needed(asked.false_alarm):,} negative patients, "
+                f"and there are {basis.negatives:,}."
             )
         if pair.low is not None and basis.cleared == 0:
             lines.append(
-                f"{no_one} is likely to be cleared: none of the {basis.patients:,} patients who "
-                "set the cut-offs lies below the lower one."
+                f"{no_one} is likely to be cleared: none of the {basis.patients:,} "
+                "patients who set the cut-offs lies below the lower one."
             )
     if cutoffs.small_levels:
         lines.append(
-            f"In {cutoffs.small_levels} of the levels of {cutoffs.by}, no one is cleared or flagged: "
-            f"fewer than {SMALLEST_SHOWN} patients are too few to set cut-offs."
+            f"In {cutoffs.small_levels} of the levels of {cutoffs.by}, no one is "
+            f"cleared or flagged: fewer than {SMALLEST_SHOWN} patients are too few to "
+            "set cut-offs."
         )
     return lines

@@ -18,7 +18,9 @@ class Verdict(StrEnum):
     KEPT = "kept"
 
 
-def judge_limit(n_wrong: int, n_patients: int, *, limit: float, has_cutoff: bool) -> Verdict:
+def judge_limit(
+    n_wrong: int, n_patients: int, *, limit: float, has_cutoff: bool
+) -> Verdict:
     """Compare an observed error rate with its limit, by the rate's 95% interval."""
     if n_patients == 0:
         return Verdict.NOT_TESTED
@@ -37,7 +39,7 @@ def why_refused(broken_limits: Sequence[str]) -> str:
     """Say why a rule that broke these limits on the external patients makes no list."""
     named = " and on ".join(LIMIT_NAMES[name] for name in broken_limits)
     return (
-        f"This rule broke its limit on {named} for the external patients, so "
-        "it makes no list. Add that site's patients to the cohort and fit again, or fit "
-        "without them, and use the rule at the other sites alone."
+        f"This rule broke its limit on {named} for the external patients, so it makes "
+        "no list. Add that site's patients to the cohort and fit again, or fit without "
+        "them, and use the rule at the other sites alone."
     )

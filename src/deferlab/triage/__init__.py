@@ -1,1 +1,3 @@
-"""A rule in use: what it promises, its file, its lists, and planning and monitoring it."""
+"""A rule in use: what it promises, its file, its lists, and planning and
+monitoring it.
+"""

@@ -1,4 +1,7 @@
-"""Why the lack of an alarm may mean nothing. Each cause is a sentence with its remedy."""
+"""Why the lack of an alarm may mean nothing.
+
+Each cause is a sentence with its remedy.
+"""
 
 import math
 
@@ -13,8 +16,8 @@ from deferlab.selective.verdicts import LIMIT_NAMES
 from deferlab.triage.evidence import Visits
 
 NONE_DUE = (
-    "No patient was seen long enough before the latest date for their outcome to be certain. "
-    "Monitor again when there are later lists."
+    "No patient was seen long enough before the latest date for their outcome to be "
+    "certain. Monitor again when there are later lists."
 )
 _LATEST_CLEARED = 200
 _MOST_BLANK = 0.2
@@ -32,12 +35,16 @@ def find_blind_spot(
     summary: pd.DataFrame,
     others_negative: bool,
 ) -> str | None:
-    """Give the first reason why these due rows could hide a broken limit, if there is one."""
+    """Give the first reason why these due rows could hide a broken limit, if there is
+    one.
+    """
     patients = visits.take(visits.is_first)
     for level, rows in rows_by_level.items():
         of_level = visits.take(rows & visits.is_first & (visits.decision == CLEAR))
         where = _where(cutoffs, level)
-        if cause := _cleared_are_blank(of_level, where) or _too_few_drawn(of_level, where):
+        if cause := _cleared_are_blank(of_level, where) or _too_few_drawn(
+            of_level, where
+        ):
             return cause
     return (
         _second_look_alarms(cutoffs, summary)
@@ -54,9 +61,9 @@ def _cleared_are_blank(cleared: Visits, where: str) -> str | None:
         return None
     return (
         f"Of the latest {len(y):,} cleared patients{where} who should be followed up, "
-        f"{n_blank:,} have no outcome, and any misses would be among those. Follow them up. If "
-        "outcomes take time to come, give --wait, and if only the positives are recorded, add "
-        "--others-negative."
+        f"{n_blank:,} have no outcome, and any misses would be among those. Follow "
+        "them up. If outcomes take time to come, give --wait, and if only the "
+        "positives are recorded, add --others-negative."
     )
 
 
@@ -65,13 +72,15 @@ def _too_few_drawn(cleared: Visits, where: str) -> str | None:
     if not len(cleared.y):
         return None
     share = cleared.audit_share.mean()
-    is_drawn = cleared.is_followed[_latest(cleared.batch, math.ceil(_LATEST_CLEARED / share))]
+    is_drawn = cleared.is_followed[
+        _latest(cleared.batch, math.ceil(_LATEST_CLEARED / share))
+    ]
     if bdtr(is_drawn.sum(), len(is_drawn), (1 - _MOST_BLANK) * share) >= _BY_CHANCE:
         return None
     return (
-        f"Of the latest {len(is_drawn):,} cleared patients{where}, only {is_drawn.sum():,} were "
-        f"followed up, where the audit should draw {share:.0%}. Follow up the rest of the draw, "
-        "or correct --audit."
+        f"Of the latest {len(is_drawn):,} cleared patients{where}, only "
+        f"{is_drawn.sum():,} were followed up, where the audit should draw "
+        f"{share:.0%}. Follow up the rest of the draw, or correct --audit."
     )
 
 
@@ -80,27 +89,31 @@ def _second_look_alarms(cutoffs: Cutoffs, summary: pd.DataFrame) -> str | None:
     if alarms.empty:
         return None
     limits = " and ".join(
-        f"on {LIMIT_NAMES[row.measure]}{_where(cutoffs, row.level)}" for row in alarms.itertuples()
+        f"on {LIMIT_NAMES[row.measure]}{_where(cutoffs, row.level)}"
+        for row in alarms.itertuples()
     )
     return (
-        f"The limit {limits} may be broken: the evidence reaches the alarm once blank outcomes "
-        "are left out, and patients who came back count again with their new outcome. Fill in "
-        "the blanks, and look at the patients who came back. If each list numbers its patients "
-        "afresh, leave out --id."
+        f"The limit {limits} may be broken: the evidence reaches the alarm once blank "
+        "outcomes are left out, and patients who came back count again with their new "
+        "outcome. Fill in the blanks, and look at the patients who came back. If each "
+        "list numbers its patients afresh, leave out --id."
     )
 
 
 def _no_positives(cutoffs: Cutoffs, patients: Visits) -> str | None:
     if not cutoffs.basis.positives:
         return None
-    n_latest = math.ceil(_EXPECTED_POSITIVES * cutoffs.basis.patients / cutoffs.basis.positives)
+    n_latest = math.ceil(
+        _EXPECTED_POSITIVES * cutoffs.basis.patients / cutoffs.basis.positives
+    )
     y = patients.y[_latest(patients.batch, n_latest)]
     if len(y) < n_latest or (y == 1).any():
         return None
     expected = len(y) * cutoffs.basis.positives / cutoffs.basis.patients
     return (
-        f"None of the latest {len(y):,} patients is positive, where about {expected:,.0f} were "
-        "expected. Check that the outcomes are up to date, and that the positive label is right."
+        f"None of the latest {len(y):,} patients is positive, where about "
+        f"{expected:,.0f} were expected. Check that the outcomes are up to date, and "
+        "that the positive label is right."
     )
 
 
@@ -113,14 +126,16 @@ def _register_lacks_the_cleared(cutoffs: Cutoffs, patients: Visits) -> str | Non
     ):
         return None
     return (
-        f"None of the {len(decisions):,} positives was a cleared patient. A cautious rule can do "
-        "that, but so does a register that stops at the hospital's door. Check that the outcomes "
-        "cover the patients who were cleared."
+        f"None of the {len(decisions):,} positives was a cleared patient. A cautious "
+        "rule can do that, but so does a register that stops at the hospital's door. "
+        "Check that the outcomes cover the patients who were cleared."
     )
 
 
 def _latest(batch: Integers, n: int) -> Flags:
-    """Mark whole batches, back from the last, until they hold `n` rows or there are no more."""
+    """Mark whole batches, back from the last, until they hold `n` rows or there are no
+    more.
+    """
     if len(batch) <= n:
         return np.ones(len(batch), bool)
     return batch >= np.partition(batch, -n)[-n]

@@ -51,7 +51,9 @@ def _parse(text: str, path: PathLike) -> StoredCutoffs:
     except ValidationError as error:
         fault = error.errors()[0]
         cause = ": ".join([*map(str, fault["loc"]), fault["msg"]])
-        raise InputError(f"{path} is damaged, or is not a file of cut-offs ({cause})") from error
+        raise InputError(
+            f"{path} is damaged, or is not a file of cut-offs ({cause})"
+        ) from error
     for pair in (stored.levels or {"": stored}).values():
         ends = [0, *(end for end in (pair.low, pair.high) if end is not None), 1]
         if not all(lower <= upper for lower, upper in pairwise(ends)):
@@ -60,10 +62,13 @@ def _parse(text: str, path: PathLike) -> StoredCutoffs:
     # Version 1 stored no ID, so an edit to such a file cannot be seen.
     if (header.format_version > 1 or header.id) and header.id != stored.id:
         raise InputError(
-            f"the cut-offs in {path} were edited after they were set, so no limit is known to "
-            "hold: restore the file, or set them again with the limits that you want"
+            f"the cut-offs in {path} were edited after they were set, so no limit is "
+            "known to hold: restore the file, or set them again with the limits that "
+            "you want"
         )
     if header.format_version == 1:
-        doubt = "the cut-offs have format version 1, which does not record what set them"
+        doubt = (
+            "the cut-offs have format version 1, which does not record what set them"
+        )
         return replace(stored, doubts=(doubt, *stored.doubts))
     return stored

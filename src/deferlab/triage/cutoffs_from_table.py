@@ -32,7 +32,8 @@ class CutoffsSettings:
     """The columns to set cut-offs on, and either limits or a budget of reviews."""
 
     outcome: OutcomeColumn
-    # The column of the positive class's probability, or else patterns for every class's.
+    # The column of the positive class's probability, or else patterns for every
+    # class's.
     probability: str | None
     classes: Sequence[str]
     group: str | None
@@ -61,11 +62,13 @@ class CutoffsSettings:
             _ = self.limits
         elif of_limits or not self.review:
             raise InputError(
-                "a budget is --review, and --flag if any are to be flagged. It cannot go with "
-                "--missed, --false-alarm, --by or --each-positive"
+                "a budget is --review, and --flag if any are to be flagged. It cannot "
+                "go with --missed, --false-alarm, --by or --each-positive"
             )
         if bool(self.probability) == bool(self.classes):
-            raise InputError("name the predictions, with either --probability or --classes")
+            raise InputError(
+                "name the predictions, with either --probability or --classes"
+            )
         check_time_flags(self.outcome)
         if self.classes and self.outcome.time:
             raise InputError("--time is for one event, and so cannot go with --classes")
@@ -115,7 +118,9 @@ def cutoffs_from_table(table: Table, settings: CutoffsSettings) -> NewCutoffs:
         summed=tuple(columns) if settings.classes else None,
     )
     cases = Predictions.binary(risks.p, y.mean(), y)
-    mistaken = wrong_column(cases, f"{settings.outcome.name} {origin.column}") or backwards(cases)
+    mistaken = wrong_column(
+        cases, f"{settings.outcome.name} {origin.column}"
+    ) or backwards(cases)
     return NewCutoffs(
         cutoffs,
         origin,
@@ -124,7 +129,9 @@ def cutoffs_from_table(table: Table, settings: CutoffsSettings) -> NewCutoffs:
     )
 
 
-def _cutoffs(table: Table, settings: CutoffsSettings, *, y: Integers, risks: Risks) -> Cutoffs:
+def _cutoffs(
+    table: Table, settings: CutoffsSettings, *, y: Integers, risks: Risks
+) -> Cutoffs:
     level = table.subgroups(settings.by) if settings.by else None
     if not settings.review:
         found = set_cutoffs(
@@ -140,7 +147,8 @@ def _cutoffs(table: Table, settings: CutoffsSettings, *, y: Integers, risks: Ris
         )
     elif settings.group:
         raise InputError(
-            f"a budget needs one row for each patient, and {settings.group!r} joins several"
+            f"a budget needs one row for each patient, and {settings.group!r} joins "
+            "several"
         )
     else:
         found = within_budget(
@@ -154,34 +162,48 @@ def _cutoffs(table: Table, settings: CutoffsSettings, *, y: Integers, risks: Ris
     return replace(found, by=settings.by and table.find(settings.by))
 
 
-def _doubts(table: Table, settings: CutoffsSettings, *, y: Integers, risks: Risks) -> Iterator[str]:
+def _doubts(
+    table: Table, settings: CutoffsSettings, *, y: Integers, risks: Risks
+) -> Iterator[str]:
     """Yield each reason why these rows can give no guarantee."""
     if n_trained := risks.is_trained.sum():
         yield f"the cut-offs were set on {n_trained:,} rows that trained the model"
-    if cause := repeated_patients(table, settings.outcome.name, y=y, group=settings.group):
+    if cause := repeated_patients(
+        table, settings.outcome.name, y=y, group=settings.group
+    ):
         yield f"the cut-offs were set on repeated patients: {cause}"
 
 
 def _labelled(table: Table, settings: CutoffsSettings) -> _Labelled:
     if not settings.probability:
-        return _Labelled(table, *_critical(table, settings.outcome, list(settings.classes)))
+        return _Labelled(
+            table, *_critical(table, settings.outcome, list(settings.classes))
+        )
     table, outcome = read_outcome(
         table,
         settings.outcome,
-        risks={table.find(settings.probability): read_risks(table, [settings.probability]).p},
+        risks={
+            table.find(settings.probability): read_risks(
+                table, [settings.probability]
+            ).p
+        },
         by=[settings.by] if settings.by else [],
         group=settings.group,
     )
     return _Labelled(table, outcome, [settings.probability])
 
 
-def _critical(table: Table, outcome: OutcomeColumn, like: list[str]) -> tuple[Outcome, list[str]]:
+def _critical(
+    table: Table, outcome: OutcomeColumn, like: list[str]
+) -> tuple[Outcome, list[str]]:
     """Read who is of a positive class, and name those classes' columns."""
     classes = ClassColumns.read(table, outcome.name, like)
     if not (positive := classes.numbers(outcome.positive)):
         raise InputError("with --classes, name each critical class with --positive")
     if absent := [classes.names[k] for k in positive if k not in classes.label]:
-        raise InputError(f"{table.source} has no patient of the class {listing(absent)}")
+        raise InputError(
+            f"{table.source} has no patient of the class {listing(absent)}"
+        )
     if (y := np.isin(classes.label, positive)).all():
         raise InputError(f"{table.source} has only positive patients")
     keys = list(map(label_key, classes.names))

@@ -1,4 +1,6 @@
-"""Whether a list's decisions are still the rule's, and not a clinician's or a spreadsheet's."""
+"""Whether a list's decisions are still the rule's, and not a clinician's or a
+spreadsheet's.
+"""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -18,8 +20,11 @@ from deferlab.triage.lists import levels_in
 _RANKS = {CLEAR: 0, REVIEW: 1, FLAG: 2}
 
 
-def checked_probabilities(table: Table, decision: pd.Series, cutoffs: Cutoffs) -> Floats | None:
-    """Read the probabilities that gave a list's decisions, and refuse a decision that differs.
+def checked_probabilities(
+    table: Table, decision: pd.Series, cutoffs: Cutoffs
+) -> Floats | None:
+    """Read the probabilities that gave a list's decisions, and refuse a decision that
+    differs.
 
     Give None if the list no longer has them.
     """
@@ -43,22 +48,29 @@ def checked_probabilities(table: Table, decision: pd.Series, cutoffs: Cutoffs) -
     raise table.error(
         decision.index[first],
         str(decision.name),
-        f"the rule does not give {decision.iloc[first]!r} to a probability of {p[first]:.4g}, and "
-        f"{is_misfit.sum():,} of the {len(p):,} rows differ like this; give the list as it was "
-        "written, and keep any overrides in a column of their own",
+        f"the rule does not give {decision.iloc[first]!r} to a probability of "
+        f"{p[first]:.4g}, and {is_misfit.sum():,} of the {len(p):,} rows differ like "
+        "this; give the list as it was written, and keep any overrides in a column of "
+        "their own",
     )
 
 
 def _starts_with_probabilities(table: Table, header: str) -> bool:
-    """Look at the first rows alone, so that a long list's other columns are not read."""
-    first = probabilities(replace(table, cells=table.cells[[header]].head(1000)), header)
+    """Look at the first rows alone, so that a long list's other columns are not
+    read.
+    """
+    first = probabilities(
+        replace(table, cells=table.cells[[header]].head(1000)), header
+    )
     return not np.isin(first, (0, 1)).all()
 
 
 def _misfits(
     table: Table, columns: list[str], decision: pd.Series, cutoffs: Cutoffs
 ) -> tuple[Floats, Flags]:
-    """Give some columns' sum, and mark the decisions that no rounding of it explains."""
+    """Give some columns' sum, and mark the decisions that no rounding of it
+    explains.
+    """
     parts = [probabilities(table, column) for column in columns]
     p = np.sum(parts, axis=0).clip(max=1)
     room = np.sum([rounding_of(part) for part in parts], axis=0)

@@ -1,4 +1,5 @@
-"""The evidence that a share is above its limit, by a test that may be repeated at any time.
+"""The evidence that a share is above its limit, by a test that may be repeated at any
+time.
 
 It is an e-detector (Shin, Ramdas and Rinaldo). Each of several bets is on the odds of a
 hit being some ratio above the limit's. For a limit a, a watched row multiplies a bet's
@@ -6,9 +7,10 @@ wealth by
 
     1 + size * (is_hit - a) * scale / (a * chance)
 
-where `chance` is that of the row being followed up. While the limit holds, this factor's
-mean is at most 1. The evidence is the bets' mean wealth, plus the stake not yet spent,
-and by Ville's inequality it ever reaches 1 / risk with a chance of at most `risk`.
+where `chance` is that of the row being followed up. While the limit holds, this
+factor's mean is at most 1. The evidence is the bets' mean wealth, plus the stake not
+yet spent, and by Ville's inequality it ever reaches 1 / risk with a chance of at most
+`risk`.
 """
 
 from typing import Any, NamedTuple
@@ -63,8 +65,9 @@ class Watch(NamedTuple):
 def history_of(watch: Watch, visits: Visits) -> pd.DataFrame:
     """Give the counts and the evidence so far, after each batch.
 
-    `evidence` is from first rows, and takes each blank as kindly as it can. `second_evidence`
-    leaves the blanks out, and takes each patient's first row of each outcome.
+    `evidence` is from first rows, and takes each blank as kindly as it can.
+    `second_evidence` leaves the blanks out, and takes each patient's first row of each
+    outcome.
     """
     batches, place = np.unique(visits.batch, return_inverse=True)
     chance = np.where(visits.decision == CLEAR, visits.audit_share, 1)
@@ -79,7 +82,8 @@ def history_of(watch: Watch, visits: Visits) -> pd.DataFrame:
     first_look: list[NDArray[Any]] = []
     second_look: list[NDArray[Any]] = []
     for log_factor in _log_factors(watch, visits.audit_share, chance):
-        # A blank takes the smaller of its two factors, so filling it can only raise the evidence.
+        # A blank takes the smaller of its two factors, so filling it can only raise the
+        # evidence.
         kindly = log_factor * is_watched + log_factor.clip(max=0) * is_blank
         first_look.append(np.bincount(place, kindly))
         second_look.append(np.bincount(place, log_factor * is_seen_again))
@@ -101,7 +105,9 @@ def history_of(watch: Watch, visits: Visits) -> pd.DataFrame:
 
 
 def _log_factors(watch: Watch, audit_share: Floats, chance: Floats) -> list[Floats]:
-    """Give, for each bet, the log of the factor that each row would bring if it were watched."""
+    """Give, for each bet, the log of the factor that each row would bring if it were
+    watched.
+    """
     limit = watch.limit
     if watch.measure == "missed":
         # The errors are among the cleared, so an audit hides errors.
@@ -112,14 +118,19 @@ def _log_factors(watch: Watch, audit_share: Floats, chance: Floats) -> list[Floa
         observed_odds = limit / (audit_share * (1 - limit))
         scale = audit_share
     surprise = (watch.is_hit - limit) * scale / (limit * chance)
-    sizes = (1 - (1 + observed_odds) / (1 + each * observed_odds) for each in _ODDS_RATIOS)
+    sizes = (
+        1 - (1 + observed_odds) / (1 + each * observed_odds) for each in _ODDS_RATIOS
+    )
     return [np.log1p(size * surprise) for size in sizes]
 
 
 def _evidence(log_factors_by_bet: list[Floats], rows_so_far: Floats) -> Floats:
     unspent = _HALF_STAKE / (np.r_[0, rows_so_far] + _HALF_STAKE)
     stakes = -np.diff(unspent)
-    return np.mean([_wealth(each, stakes) for each in log_factors_by_bet], axis=0) + unspent[1:]
+    return (
+        np.mean([_wealth(each, stakes) for each in log_factors_by_bet], axis=0)
+        + unspent[1:]
+    )
 
 
 def _wealth(log_factors: Floats, stakes: Floats) -> Floats:

@@ -35,8 +35,9 @@ def read_ids(tables: Sequence[Table], column: str) -> list[pd.Series]:
             raise table.error(
                 is_changed.idxmax(),
                 column,
-                f"the ID {own[is_changed].iloc[0]!r} has lost the leading zeros that it has in "
-                "another file; export this one again, with the column as text",
+                f"the ID {own[is_changed].iloc[0]!r} has lost the leading zeros that "
+                "it has in another file; export this one again, with the column as "
+                "text",
             )
     return ids
 
@@ -46,13 +47,16 @@ def why_ids_restart(tables: Sequence[Table], column: str) -> str | None:
     if sum(map(numbers_from_one, read_ids(tables, column))) < 2:
         return None
     return (
-        f"In several lists, the column {column!r} just counts from 1, so one number may stand for "
-        "different patients. If it does, leave out --id, or give a column of lasting IDs. If each "
-        "number is one patient throughout, say so by naming the column with --group."
+        f"In several lists, the column {column!r} just counts from 1, so one number "
+        "may stand for different patients. If it does, leave out --id, or give a "
+        "column of lasting IDs. If each number is one patient throughout, say so by "
+        "naming the column with --group."
     )
 
 
-def first_visits(rows: pd.DataFrame, patient: pd.Series, cells: pd.DataFrame) -> FirstVisits:
+def first_visits(
+    rows: pd.DataFrame, patient: pd.Series, cells: pd.DataFrame
+) -> FirstVisits:
     """Order each patient's rows by `batch` and `seconds`, and find the first.
 
     `rows` also has the outcome `y`, and `cells` has the lists' own columns without it.
@@ -61,7 +65,8 @@ def first_visits(rows: pd.DataFrame, patient: pd.Series, cells: pd.DataFrame) ->
     is_first_of_outcome = np.ones(len(rows), bool)
     if not (is_repeated := patient.duplicated(keep=False)).any():
         return FirstVisits(is_first, is_first_of_outcome, [])
-    # Between rows of one moment the content chooses, so that neither order nor outcome does.
+    # Between rows of one moment the content chooses, so that neither order nor outcome
+    # does.
     content = row_hashes(cells[is_repeated].astype(str))
     several = rows[is_repeated].assign(patient=patient[is_repeated], content=content)
     several = several.sort_values(["batch", "seconds", "content", "y"])
@@ -69,13 +74,17 @@ def first_visits(rows: pd.DataFrame, patient: pd.Series, cells: pd.DataFrame) ->
     is_first[several.index] = ~is_later
     is_first_of_outcome[several.index] = ~several.duplicated(["patient", "y"])
 
-    note = f"{(~is_later).sum():,} patients appear more than once, and {is_later.sum():,} "
-    is_tied = several.duplicated(["patient", "batch", "seconds"], keep=False) & ~is_later
+    note = (
+        f"{(~is_later).sum():,} patients appear more than once, and {is_later.sum():,} "
+    )
+    is_tied = (
+        several.duplicated(["patient", "batch", "seconds"], keep=False) & ~is_later
+    )
     if is_tied.any():
         note += (
-            f"of their rows were left out. For {is_tied.sum():,} of them nothing says which row is "
-            "the earliest, so one was chosen without regard to the outcome. A --date with the "
-            "time of day would settle it."
+            f"of their rows were left out. For {is_tied.sum():,} of them nothing says "
+            "which row is the earliest, so one was chosen without regard to the "
+            "outcome. A --date with the time of day would settle it."
         )
     else:
         note += "later rows were left out. So the alarm is about first visits."

@@ -29,7 +29,9 @@ from deferlab.triage.lists import (
 
 
 def read_risks(table: Table, columns: Sequence[str]) -> Risks:
-    """Read the sum of some columns of probabilities, and what the file says of their source."""
+    """Read the sum of some columns of probabilities, and what the file says of their
+    source.
+    """
     p = np.sum([probabilities(table, column) for column in columns], axis=0).clip(max=1)
     origin, is_trained = _origin_of(table, columns[0])
     if len(columns) > 1:
@@ -61,7 +63,10 @@ def training_rows(table: Table) -> Flags:
 
 
 def columns_decided_from(table: Table, cutoffs: Cutoffs) -> list[str]:
-    """Name the columns whose sum gave a list's decisions. Give none if the list lacks them."""
+    """Name the columns whose sum gave a list's decisions.
+
+    Give none if the list lacks them.
+    """
     label = table.required(RULE).iloc[0] if table.has(RULE) else ""
     columns: Sequence[str | None]
     if recorded := re.search(r'column=(".*")', label):
@@ -78,15 +83,21 @@ def columns_decided_from(table: Table, cutoffs: Cutoffs) -> list[str]:
 
 def audit_of(table: Table) -> tuple[pd.Series, pd.Series]:
     """Read the share of the cleared that was drawn, and who is followed up."""
-    parts = table.required(AUDIT).str.extract(r"^(follow up|not drawn) \(q=([\d.e-]+)\)$")
+    parts = table.required(AUDIT).str.extract(
+        r"^(follow up|not drawn) \(q=([\d.e-]+)\)$"
+    )
     if (is_odd := parts[0].isna()).any():
         raise table.error(is_odd.idxmax(), AUDIT, "this is not as deferlab wrote it")
     return parts[1].astype(float), parts[0] == "follow up"
 
 
 def last_added(table: Table, name: str) -> str | None:
-    """Find a column that a list added, which took a prefix if the file had one of that name."""
-    found = [h for h in table.cells if re.fullmatch(f"(deferlab_)*{name}", h, re.IGNORECASE)]
+    """Find a column that a list added, which took a prefix if the file had one of that
+    name.
+    """
+    found = [
+        h for h in table.cells if re.fullmatch(f"(deferlab_)*{name}", h, re.IGNORECASE)
+    ]
     return max(found, key=len, default=None)
 
 
@@ -106,29 +117,42 @@ def _origin_of(table: Table, column: str) -> tuple[Origin, Flags]:
             censored=metadata.get("censored"),
             censoring=Censoring.from_record(metadata.get("censoring")),
         )
-        return origin, table.cells[TRAINED].to_numpy(bool) if table.has(TRAINED) else is_trained
+        return origin, table.cells[TRAINED].to_numpy(bool) if table.has(
+            TRAINED
+        ) else is_trained
     if table.has(RULE) and header == last_added(table, "probability"):
         origin = Origin(header, model=_id(table, "model"), run=_id(table, "run"))
         return origin, training_rows(table)
-    # A pooled file that was saved in another format has lost its metadata. This guess can only
-    # withhold a guarantee.
-    return Origin(header, is_pooled=header == "mean" and table.has("n_predictions")), is_trained
+    # A pooled file that was saved in another format has lost its metadata. This guess
+    # can only withhold a guarantee.
+    return Origin(
+        header, is_pooled=header == "mean" and table.has("n_predictions")
+    ), is_trained
 
 
 def _id(table: Table, name: str) -> str | None:
-    ids = table.text(RULE).drop_duplicates().str.extract(rf"\b{name}=(\w+)")[0].drop_duplicates()
+    ids = (
+        table.text(RULE)
+        .drop_duplicates()
+        .str.extract(rf"\b{name}=(\w+)")[0]
+        .drop_duplicates()
+    )
     if ids.count() > 1:
         raise InputError(
-            f"{table.source} joins the lists of several {name}s, {listing(ids.dropna())}: score "
-            "all its patients again with one model"
+            f"{table.source} joins the lists of several {name}s, "
+            f"{listing(ids.dropna())}: score all its patients again with one model"
         )
     return None if ids.hasnans else ids.iloc[0]
 
 
 def with_predicted(table: Table, decision: ArrayLike) -> Table:
-    """Bring a model's own column `predicted` in line with the first decisions made from it."""
+    """Bring a model's own column `predicted` in line with the first decisions made from
+    it.
+    """
     column = last_added(table, "predicted")
     if not column or table.has(column.removesuffix("predicted") + "decision"):
         return table
     predicted = predicted_class(decision, table.numbers(column))
-    return replace(table, cells=table.cells.assign(**{column: pd.array(predicted, "Int64")}))
+    return replace(
+        table, cells=table.cells.assign(**{column: pd.array(predicted, "Int64")})
+    )

@@ -57,8 +57,9 @@ class Listed:
     # Each patient's first row, and their first with each outcome.
     is_first: Flags
     is_first_of_outcome: Flags
-    # If the IDs may join different patients, a cause and a remedy. The rows that are counted are
-    # then too few, and with outcomes that were joined by those IDs, they may be wrong too.
+    # If the IDs may join different patients, a cause and a remedy. The rows that are
+    # counted are then too few, and with outcomes that were joined by those IDs, they
+    # may be wrong too.
     why_patients_are_unclear: str | None = None
     may_have_wrong_outcomes: bool = False
 
@@ -77,7 +78,8 @@ def monitor(
 ) -> Monitored:
     """Watch the limits of cut-offs in use. Give all rows so far, one for each patient.
 
-    While the limits hold, the chance of ever raising an alarm is at most 1 less their confidence.
+    While the limits hold, the chance of ever raising an alarm is at most 1 less their
+    confidence.
 
     Parameters
     ----------
@@ -90,22 +92,25 @@ def monitor(
     by : array, default=None
         Each patient's level, for cut-offs by subgroup.
     audit : float or array, default=None
-        The chance with which a cleared patient was drawn, beforehand, to be followed up. An array
-        has one share for all the rows of a batch, cleared or not. If None, all are followed up.
+        The chance with which a cleared patient was drawn, beforehand, to be followed
+        up. An array has one share for all the rows of a batch, cleared or not. If None,
+        all are followed up.
     drawn : array of bool, default=None
         Who was drawn. It goes with `audit`.
     wait : float, default=None
-        How long it takes until a negative outcome is certain, in days or in the unit of `batch`.
-        Only rows at least that much older than the latest count. A rule with a horizon needs it.
+        How long it takes until a negative outcome is certain, in days or in the unit of
+        `batch`. Only rows at least that much older than the latest count. A rule with a
+        horizon needs it.
     others_negative : bool, default=False
         Whether NaN means negative, as with a register of deaths. It needs `wait`.
 
     Returns
     -------
     Monitored
-        Its `verdict` is `quiet`, `broken`, `changed`, or `cannot tell`, for which `cause` says
-        why. `summary` has each `level` and `measure`, with its `share`, `evidence` and any
-        `alarm_row` and `alarm_batch`. `history` has the share and the evidence after each batch.
+        Its `verdict` is `quiet`, `broken`, `changed`, or `cannot tell`, for which
+        `cause` says why. `summary` has each `level` and `measure`, with its `share`,
+        `evidence` and any `alarm_row` and `alarm_batch`. `history` has the share and
+        the evidence after each batch.
 
     Raises
     ------
@@ -116,15 +121,22 @@ def monitor(
     Examples
     --------
     >>> from deferlab import find_cutoffs
-    >>> cutoffs = find_cutoffs([0, 1] * 50, [0.2, 0.7] * 50, missed=0.1, false_alarm=0.25)
+    >>> y = [0, 1] * 50
+    >>> cutoffs = find_cutoffs(y, [0.2, 0.7] * 50, missed=0.1, false_alarm=0.25)
     >>> found = monitor(cutoffs, ["clear"] * 8, [1] * 8, batch=range(8))
     >>> print(found.verdict, found.summary["evidence"].round(4).tolist())
     quiet [23.5138, 1.0]
     """
     decision = np.asarray(decision, str)
     n_rows = decision.size
-    if decision.ndim != 1 or not n_rows or not np.isin(decision, (CLEAR, FLAG, REVIEW)).all():
-        raise InputError("decision must hold `clear`, `flag` or `review` for each patient")
+    if (
+        decision.ndim != 1
+        or not n_rows
+        or not np.isin(decision, (CLEAR, FLAG, REVIEW)).all()
+    ):
+        raise InputError(
+            "decision must hold `clear`, `flag` or `review` for each patient"
+        )
     check_waiting(
         cutoffs,
         wait=wait,
@@ -136,9 +148,13 @@ def monitor(
         y = checks.per_case(checks.numbers(y, "y"), n_rows, "y")
         checks.outcomes(np.nan_to_num(y), n_rows)
         y = np.nan_to_num(y) if others_negative else y
-    when = np.zeros(n_rows) if batch is None else checks.per_case(batch, n_rows, "batch")
+    when = (
+        np.zeros(n_rows) if batch is None else checks.per_case(batch, n_rows, "batch")
+    )
     if pd.isna(when).any() or isinstance(when[0], str):
-        raise InputError("batch must hold a date or a number for each patient, and not text")
+        raise InputError(
+            "batch must hold a date or a number for each patient, and not text"
+        )
     audit_share, is_drawn = _audited(audit, drawn, decision=decision, when=when)
     everyone = np.ones(n_rows, bool)
     listed = Listed(
@@ -162,26 +178,42 @@ def check_waiting(
     has_dates: bool,
     has_outcomes: bool,
 ) -> None:
-    """Refuse to monitor where early positives would be counted and their negatives not."""
+    """Refuse to monitor where early positives would be counted and their
+    negatives not.
+    """
     if others_negative and not has_outcomes:
-        raise InputError("--others-negative needs the outcomes of the positives: give --outcome")
+        raise InputError(
+            "--others-negative needs the outcomes of the positives: give --outcome"
+        )
     if wait is not None:
         if not wait >= 0:
             raise InputError(f"--wait must be 0 or more, but is {wait}")
         if not has_dates:
-            raise InputError("--wait needs the date of each decision: give --date (or `batch`)")
+            raise InputError(
+                "--wait needs the date of each decision: give --date (or `batch`)"
+            )
         return
-    how = "give --wait, the days from a decision until a negative outcome is certain and recorded"
+    how = (
+        "give --wait, the days from a decision until a negative outcome is certain and "
+        "recorded"
+    )
     if others_negative:
-        raise InputError(f"--others-negative must know who is old enough to be negative: {how}")
+        raise InputError(
+            f"--others-negative must know who is old enough to be negative: {how}"
+        )
     if has_outcomes and cutoffs.provenance.has_horizon:
-        raise InputError(f"this rule's outcome has a horizon, so positives are known first: {how}")
+        raise InputError(
+            f"this rule's outcome has a horizon, so positives are known first: {how}"
+        )
 
 
 def watch_lists(
     cutoffs: Cutoffs, listed: Listed, *, wait: float | None, others_negative: bool
 ) -> Monitored:
-    """Test the rows that are due, and give the verdict. `listed.y` is taken as it stands."""
+    """Test the rows that are due, and give the verdict.
+
+    `listed.y` is taken as it stands.
+    """
     is_due = _is_due(listed.when, wait)
     n_not_due = int((~is_due).sum())
     if not is_due.any():
@@ -205,7 +237,9 @@ def watch_lists(
         for watch in watches:
             histories[level, watch.measure] = history_of(watch, own)
     if not histories:
-        raise InputError("these cut-offs set no limit that any of these patients could break")
+        raise InputError(
+            "these cut-offs set no limit that any of these patients could break"
+        )
     history = pd.concat(histories, names=["level", "measure", "batch"]).reset_index()
     rows_so_far = np.bincount(visits.batch, visits.is_first).cumsum().astype(int)
     history["row"] = rows_so_far[history["batch"]]
@@ -237,7 +271,10 @@ def watch_lists(
 
 
 def _is_due(when: NDArray[Any], wait: float | None) -> Flags:
-    """Mark the rows that are old enough. The outcomes play no part, or they would bias it."""
+    """Mark the rows that are old enough.
+
+    The outcomes play no part, or they would bias it.
+    """
     if wait is None:
         return np.ones(len(when), bool)
     times = pd.Series(when).infer_objects()
@@ -270,19 +307,31 @@ def _as_visits(listed: Listed, batch: NDArray[Any]) -> Visits:
 
 
 def _audited(
-    audit: ArrayLike | None, drawn: ArrayLike | None, decision: NDArray[np.str_], when: NDArray[Any]
+    audit: ArrayLike | None,
+    drawn: ArrayLike | None,
+    decision: NDArray[np.str_],
+    when: NDArray[Any],
 ) -> tuple[Floats, Flags]:
-    """Give each row's share and whether it was drawn. Refuse an audit that voids the promise."""
+    """Give each row's share and whether it was drawn.
+
+    Refuse an audit that voids the promise.
+    """
     n_rows = len(decision)
     share = checks.numbers(1.0 if audit is None else audit, "audit")
-    share = checks.per_case(share if share.ndim else np.full(n_rows, share), n_rows, "audit")
+    share = checks.per_case(
+        share if share.ndim else np.full(n_rows, share), n_rows, "audit"
+    )
     if not ((share > 0) & (share <= 1)).all() or (drawn is None and share.min() < 1):
-        raise InputError("an audit needs a share above 0 and up to 1, and who was `drawn`")
+        raise InputError(
+            "an audit needs a share above 0 and up to 1, and who was `drawn`"
+        )
     if drawn is None:
         return share, np.ones(n_rows, bool)
     marks = pd.Series(checks.per_case(drawn, n_rows, "drawn"), dtype=object)
     if len(odd := marks[~marks.isin([True, False])]):
-        raise InputError(f"drawn must be True or False for each patient, and holds {odd.iloc[0]!r}")
+        raise InputError(
+            f"drawn must be True or False for each patient, and holds {odd.iloc[0]!r}"
+        )
     is_drawn = marks.to_numpy(bool)
     is_cleared = decision == CLEAR
     if audit is None or (is_cleared & ~is_drawn & (share == 1)).any():
@@ -293,13 +342,16 @@ def _audited(
     varies_in_a_batch = pd.Series(share).groupby(when).nunique().max() > 1
     if follows_decision or varies_in_a_batch:
         raise InputError(
-            "audit must be one share for all the rows of a batch, whether they are cleared or not"
+            "audit must be one share for all the rows of a batch, whether they are "
+            "cleared or not"
         )
     return share, is_drawn
 
 
 def _summary(history: pd.DataFrame) -> pd.DataFrame:
-    """Give each watch's latest state, and when each of the two looks first reached the alarm."""
+    """Give each watch's latest state, and when each of the two looks first reached the
+    alarm.
+    """
     keys = ["level", "measure"]
     summary = history.drop_duplicates(keys, keep="last").set_index(keys)
 

@@ -1,4 +1,6 @@
-"""Limits from the other side: how many patients they need, and which a budget of reviews keeps."""
+"""Limits from the other side: how many patients they need, and which a budget of
+reviews keeps.
+"""
 
 import math
 from bisect import bisect_left
@@ -51,16 +53,19 @@ def plan(
     prevalence : float
         The share of the patients who are positive.
     auroc : float, default=0.8
-        The model's. Only the reviews depend on it, and they assume normal scores of equal spread.
+        The model's. Only the reviews depend on it, and they assume normal scores of
+        equal spread.
     subgroups : int, default=1
-        In how many subgroups the limits must hold at once. Every size is then for each of them.
+        In how many subgroups the limits must hold at once. Every size is then for each
+        of them.
 
     Returns
     -------
     Plan
-        `patients` has the fewest `positives` and `negatives` among whom some `errors` are allowed.
-        `reviews` has the mean share `reviewed`, with its 10th and 90th percentiles, for some sizes.
-        Its `cohort` is the size that gives those positives in nine studies of ten.
+        `patients` has the fewest `positives` and `negatives` among whom some `errors`
+        are allowed. `reviews` has the mean share `reviewed`, with its 10th and 90th
+        percentiles, for some sizes. Its `cohort` is the size that gives those positives
+        in nine studies of ten.
 
     Raises
     ------
@@ -72,10 +77,14 @@ def plan(
     >>> plan(0.1, 0.25, prevalence=0.1).patients["positives"].tolist()
     [36, 54, 70, 114, 180]
     """
-    asked = Request.checked(missed=missed, false_alarm=false_alarm, confidence=confidence)
+    asked = Request.checked(
+        missed=missed, false_alarm=false_alarm, confidence=confidence
+    )
     checks.share(prevalence, "the prevalence")
     if checks.share(auroc, "the AUROC") < 0.5:
-        raise InputError(f"an AUROC of {auroc} is worse than chance: give one of at least 0.5")
+        raise InputError(
+            f"an AUROC of {auroc} is worse than chance: give one of at least 0.5"
+        )
     if subgroups not in range(1, MAX_SUBGROUPS + 1):
         raise InputError(f"subgroups must be a whole number from 1 to {MAX_SUBGROUPS}")
     risk = asked.risk / subgroups
@@ -152,7 +161,9 @@ def _cohort_for(positives: int, negatives: int, prevalence: float) -> int:
     fewest_negatives = in_cohort(negatives)
 
     def is_enough(n: int) -> bool:
-        chance = bdtr(n - fewest_negatives, n, prevalence) - bdtr(fewest - 1, n, prevalence)
+        chance = bdtr(n - fewest_negatives, n, prevalence) - bdtr(
+            fewest - 1, n, prevalence
+        )
         return bool(chance >= _CHANCE_OF_ENOUGH)
 
     sizes = range(fewest + fewest_negatives, 100 * MAX_PREDICTIONS)
@@ -162,7 +173,9 @@ def _cohort_for(positives: int, negatives: int, prevalence: float) -> int:
 def _fewest(errors: int, limit: float, risk: float) -> int:
     """Give the fewest patients among whom so many errors keep a limit."""
     sizes = range(errors + 1, 100 * MAX_PREDICTIONS)
-    return sizes.start + bisect_left(sizes, True, key=lambda n: bdtr(errors, n, limit) <= risk)
+    return sizes.start + bisect_left(
+        sizes, True, key=lambda n: bdtr(errors, n, limit) <= risk
+    )
 
 
 def within_budget(
@@ -175,18 +188,23 @@ def within_budget(
     reviews, flags = quotas([review, flag], len(p)).tolist()
     if review + flag > 1 + 1e-9 or not 0 < reviews < len(p):
         raise InputError(
-            f"reviewing {review:g} and flagging {flag:g} of {len(p):,} patients is no budget: it "
-            "needs at least one review, and shares that sum to at most 1"
+            f"reviewing {review:g} and flagging {flag:g} of {len(p):,} patients is no "
+            "budget: it needs at least one review, and shares that sum to at most 1"
         )
     clears = len(p) - reviews - flags
     risk = (1 - confidence) / (2 if clears and flags else 1)
     low, missed = _cutoff_and_limit(p, is_wrong=y, n_decided=clears, risk=risk)
-    mirrored, false_alarm = _cutoff_and_limit(-p, is_wrong=1 - y, n_decided=flags, risk=risk)
+    mirrored, false_alarm = _cutoff_and_limit(
+        -p, is_wrong=1 - y, n_decided=flags, risk=risk
+    )
     found = Cutoffs(
         low=low,
         high=None if mirrored is None else -mirrored,
         asked=Request(
-            missed=missed, false_alarm=false_alarm, confidence=confidence, budget=(review, flag)
+            missed=missed,
+            false_alarm=false_alarm,
+            confidence=confidence,
+            budget=(review, flag),
         ),
         basis=Basis.of(y, np.arange(len(p))),
     )
@@ -206,5 +224,9 @@ def _cutoff_and_limit(
     order = np.lexsort((-is_wrong, score))
     errors = is_wrong[order[:n_decided]].sum()
     n_at_risk = is_wrong.sum()
-    limit = betaincinv(errors + 1, n_at_risk - errors, 1 - risk) if errors < n_at_risk else 1
+    limit = (
+        betaincinv(errors + 1, n_at_risk - errors, 1 - risk)
+        if errors < n_at_risk
+        else 1
+    )
     return float(score[order[n_decided]]), float(limit)

@@ -11,13 +11,15 @@ from deferlab.selective.intervals import share_interval
 from deferlab.selective.origin import Origin
 
 _EXACT_ROUTE = (
-    "For a guarantee, use `deferlab fit`, or give the cohort `limits` and run the target `fit`. "
-    "Both set cut-offs on patients whom they hold back."
+    "For a guarantee, use `deferlab fit`, or give the cohort `limits` and run the "
+    "target `fit`. Both set cut-offs on patients whom they hold back."
 )
 
 
 class Promise(NamedTuple):
-    """A guarantee with its conditions, or targets, or else the warnings that say why neither."""
+    """A guarantee with its conditions, or targets, or else the warnings that say why
+    neither.
+    """
 
     lines: list[str]
     warnings: list[str]
@@ -27,50 +29,63 @@ class Promise(NamedTuple):
 def promise(
     cutoffs: Cutoffs, met: Origin, *, trained_on: int = 0, is_accepted: bool = False
 ) -> Promise:
-    """Say what cut-offs promise about the predictions that they meet, or refuse another model's.
+    """Say what cut-offs promise about the predictions that they meet, or refuse another
+    model's.
 
-    `trained_on` counts the rows met that trained their model, and `is_accepted` says that
-    the user accepted a column that is unlike the cohort's.
+    `trained_on` counts the rows met that trained their model, and `is_accepted` says
+    that the user accepted a column that is unlike the cohort's.
     """
     check_origin(cutoffs, met)
     origin = cutoffs.provenance.origin
     doubts = list(_doubts(cutoffs, met, trained_on=trained_on, is_accepted=is_accepted))
     if doubts or not origin:
-        return Promise([], [f"There is no guarantee, because {doubt}." for doubt in doubts])
+        return Promise(
+            [], [f"There is no guarantee, because {doubt}." for doubt in doubts]
+        )
     if not (limits := _limits(cutoffs)) or cutoffs.asked.confidence is None:
         return Promise([], [])
     if origin.is_pooled:
         why = (
-            "They are no guarantee, since pooled predictions come from many models, and not from "
-            "the one that scores new patients."
+            "They are no guarantee, since pooled predictions come from many models, "
+            "and not from the one that scores new patients."
         )
         return Promise([f"The targets are that {limits}. {why}", _EXACT_ROUTE], [])
     account = []
     if (censoring := origin.censoring) and censoring.n_censored:
         account.append(
-            f"In making the rule, {censoring.n_censored:,} censored patients were left out, and "
-            f"so were {censoring.n_not_drawn:,} who had an early event."
+            f"In making the rule, {censoring.n_censored:,} censored patients were left "
+            f"out, and so were {censoring.n_not_drawn:,} who had an early event."
         )
     if origin.bias:
-        targets = f"The targets are that {limits}. They are no guarantee, since {origin.bias}."
+        targets = (
+            f"The targets are that {limits}. They are no guarantee, since "
+            f"{origin.bias}."
+        )
         return Promise([targets, *account], [])
     confidence = f"{100 * cutoffs.asked.confidence:g}% confidence"
     guarantee = f"With {confidence}, {limits}."
     if origin.censored:
         guarantee = (
-            f"With about {confidence}, {limits}, if the length of follow-up is unrelated to a "
-            "patient's risk."
+            f"With about {confidence}, {limits}, if the length of follow-up is "
+            "unrelated to a patient's risk."
         )
-    return Promise([guarantee, *_conditions(cutoffs, origin), *account], [], is_guarantee=True)
+    return Promise(
+        [guarantee, *_conditions(cutoffs, origin), *account], [], is_guarantee=True
+    )
 
 
-def _doubts(cutoffs: Cutoffs, met: Origin, *, trained_on: int, is_accepted: bool) -> Iterator[str]:
+def _doubts(
+    cutoffs: Cutoffs, met: Origin, *, trained_on: int, is_accepted: bool
+) -> Iterator[str]:
     """Yield each reason why the cut-offs promise nothing about these predictions."""
     provenance = cutoffs.provenance
     origin = provenance.origin
     yield from provenance.doubts
     if origin and not _is_same_source(origin, met):
-        yield f"the cut-offs were set on {origin}, and nothing shows that {met} is the same"
+        yield (
+            f"the cut-offs were set on {origin}, and nothing shows that {met} is the "
+            "same"
+        )
     if not origin and not provenance.doubts:
         yield "the cut-offs do not record which model they were set on"
     if trained_on:
@@ -85,8 +100,8 @@ def check_origin(cutoffs: Cutoffs, met: Origin) -> None:
     """Refuse predictions that are known to be another model's than the cut-offs'."""
     if cutoffs.provenance.origin and cutoffs.provenance.origin.is_known_to_differ(met):
         raise InputError(
-            f"the cut-offs were set on {cutoffs.provenance.origin}, and cannot be used on {met}: their limits "
-            "hold only for what set them, so set new ones"
+            f"the cut-offs were set on {cutoffs.provenance.origin}, and cannot be used "
+            f"on {met}: their limits hold only for what set them, so set new ones"
         )
 
 
@@ -98,8 +113,14 @@ def rule(cutoffs: Cutoffs) -> str:
     """
     rules = []
     for level, pair in cutoffs.pairs.items():
-        clear = "no one" if pair.low is None else f"below {_rounded(pair.low, ROUND_FLOOR)}"
-        flag = "no one" if pair.high is None else f"above {_rounded(pair.high, ROUND_CEILING)}"
+        clear = (
+            "no one" if pair.low is None else f"below {_rounded(pair.low, ROUND_FLOOR)}"
+        )
+        flag = (
+            "no one"
+            if pair.high is None
+            else f"above {_rounded(pair.high, ROUND_CEILING)}"
+        )
         where = f"where {cutoffs.by} is {level}, " if level else ""
         rules.append(f"{where}clear {clear}, flag {flag}")
     return rules[0][0].upper() + "; ".join(rules)[1:]
@@ -144,7 +165,9 @@ def _limits(cutoffs: Cutoffs) -> str:
     elif cutoffs.provenance.has_horizon:
         positives = "patients who have the event by the horizon are"
         negatives = (
-            "others are" if cutoffs.can_clear else "patients without the event by the horizon are"
+            "others are"
+            if cutoffs.can_clear
+            else "patients without the event by the horizon are"
         )
     limits = []
     if cutoffs.can_clear and cutoffs.asked.missed is not None:
@@ -154,28 +177,37 @@ def _limits(cutoffs: Cutoffs) -> str:
             else ""
         )
         limits.append(
-            f"at most {limit_as_text(cutoffs.asked.missed)} of the {positives} cleared{each}"
+            f"at most {limit_as_text(cutoffs.asked.missed)} of the {positives} "
+            f"cleared{each}"
         )
     if cutoffs.can_flag and cutoffs.asked.false_alarm is not None:
         limits.append(
-            f"at most {limit_as_text(cutoffs.asked.false_alarm)} of the {negatives} flagged"
+            f"at most {limit_as_text(cutoffs.asked.false_alarm)} of the {negatives} "
+            "flagged"
         )
     among = f", in every level of {cutoffs.by}" if cutoffs.by and limits else ""
     return ", and ".join(limits) + among
 
 
 def _conditions(cutoffs: Cutoffs, origin: Origin) -> list[str]:
-    fixed = "the model" if origin.model else f"{origin} always comes from one fixed model that"
+    fixed = (
+        "the model"
+        if origin.model
+        else f"{origin} always comes from one fixed model that"
+    )
     source = f"{fixed} did not train on them"
     chosen = "capacities" if cutoffs.asked.budget else "limits"
     other = "other " if cutoffs.by else ""
     lines = [
-        f"This rests on {cutoffs.basis.positives:,} positive and {cutoffs.basis.negatives:,} negative "
-        f"patients. It holds for patients like these, if {source}, and the {chosen} were chosen "
-        f"beforehand. It says nothing of another site, or of any {other}subgroup."
+        f"This rests on {cutoffs.basis.positives:,} positive and "
+        f"{cutoffs.basis.negatives:,} negative patients. It holds for patients like "
+        f"these, if {source}, and the {chosen} were chosen beforehand. It says nothing "
+        f"of another site, or of any {other}subgroup."
     ]
     if cutoffs.asked.budget:
-        lines.append("The capacities are kept only on average: a list may need more reviews.")
+        lines.append(
+            "The capacities are kept only on average: a list may need more reviews."
+        )
     if cutoffs.basis.classes and cutoffs.asked.false_alarm:
         lines.append("False alarms are limited only for this mix of the other classes.")
     return lines

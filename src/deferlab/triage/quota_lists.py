@@ -30,7 +30,9 @@ class Quota:
 
 
 def decide_by_quota(table: Table, column: str, quota: Quota) -> Decided:
-    """Defer a quota by a column of probabilities, and any whom the model does not know."""
+    """Defer a quota by a column of probabilities, and any whom the model does not
+    know.
+    """
     method = quota.method
     predictions = Predictions.binary(probabilities(table, column), quota.tau)
     warnings = wrong_column(predictions)
@@ -40,9 +42,13 @@ def decide_by_quota(table: Table, column: str, quota: Quota) -> Decided:
         negative, positive = quota.rates
         rate = negative if negative == positive else quota.rates
         deferred = defer(predictions, rate=rate, method=method, seed=quota.seed)
-        warnings += _lost_to_rounding(method, predictions, rates=quota.rates, deferred=deferred)
+        warnings += _lost_to_rounding(
+            method, predictions, rates=quota.rates, deferred=deferred
+        )
     else:
-        deferred = defer_to_capacity(predictions, quota.capacity, method=method, seed=quota.seed)
+        deferred = defer_to_capacity(
+            predictions, quota.capacity, method=method, seed=quota.seed
+        )
 
     predicted = predictions.predicted
     lines = [_counts(deferred, predicted)]
@@ -51,8 +57,8 @@ def decide_by_quota(table: Table, column: str, quota: Quota) -> Decided:
     is_guarded = unfamiliar_rows(table) & (predicted == 0) & ~deferred
     if is_guarded.any():
         lines.append(
-            f"Another {is_guarded.sum():,} predicted negative are deferred beyond the quota, "
-            "because the model does not know them."
+            f"Another {is_guarded.sum():,} predicted negative are deferred beyond the "
+            "quota, because the model does not know them."
         )
     columns = {
         "predicted": predicted,
@@ -80,10 +86,14 @@ def _band(p: Floats, deferred: Flags) -> list[str]:
     inside = by_value["any"]
     run = (~by_value["any"]).cumsum()
     ends = by_value.index.to_series()[inside].groupby(run[inside]).agg(["min", "max"])
-    bands = " and ".join(f"from {low:.4g} to {high:.4g}" for low, high in ends.to_numpy())
+    bands = " and ".join(
+        f"from {low:.4g} to {high:.4g}" for low, high in ends.to_numpy()
+    )
     lines = [f"The band of deferred probabilities runs {bands}."]
     if (inside & ~by_value["all"]).any():
-        lines.append("At its edge, a seeded draw chose among patients with equal scores.")
+        lines.append(
+            "At its edge, a seeded draw chose among patients with equal scores."
+        )
     return lines
 
 
@@ -94,8 +104,9 @@ def _lost_to_rounding(
     names = queues if method.class_conditioned else ("patients",)
     queue = method.queues(predictions)
     return [
-        f"None of the {name} is deferred, because {rates[k]:g} of {(queue == k).sum():,} rounds "
-        "down to 0. For so few patients, use --capacity or --cutoffs."
+        f"None of the {name} is deferred, because {rates[k]:g} of "
+        f"{(queue == k).sum():,} rounds down to 0. For so few patients, use --capacity "
+        "or --cutoffs."
         for k, name in enumerate(names)
         if rates[k] > 0 and k in queue and not deferred[queue == k].any()
     ]

@@ -1,4 +1,6 @@
-"""Reading a column of outcomes as the rule defines them, so that no label changes sides."""
+"""Reading a column of outcomes as the rule defines them, so that no label changes
+sides.
+"""
 
 from collections.abc import Sequence
 
@@ -17,16 +19,20 @@ _YES_AND_NO = OutcomeDefinition(column="", positive=("1",), negative=("0",))
 
 
 def name_labels(
-    outcome: OutcomeColumn, tables: Sequence[Table], definition: OutcomeDefinition | None
+    outcome: OutcomeColumn,
+    tables: Sequence[Table],
+    definition: OutcomeDefinition | None,
 ) -> OutcomeColumn:
     """Sort every label that some tables hold into the positive and the negative.
 
-    The labels that `outcome` names come first, and then those of the rule's `definition`.
-    A label that is neither is refused. So is one that changes sides in a column of the
-    rule's own name, and an outcome that contradicts the rule's horizon.
+    The labels that `outcome` names come first, and then those of the rule's
+    `definition`. A label that is neither is refused. So is one that changes sides in a
+    column of the rule's own name, and an outcome that contradicts the rule's horizon.
     """
     keys = pd.concat([table.keys(outcome.name) for table in tables])
-    counts = keys.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    counts = (
+        keys.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    )
     if (
         definition
         and outcome.is_at_horizon
@@ -37,7 +43,9 @@ def name_labels(
     competing = set(map(label_key, listed))
     others = [label for label in counts.index if label not in competing]
     named = _sort_labels(outcome, others, definition)
-    named = named._replace(competing=[label for label in counts.index if label in competing])
+    named = named._replace(
+        competing=[label for label in counts.index if label in competing]
+    )
     for table in tables:
         _refuse_unknown(table, named, definition)
     if definition and folded(outcome.name) == folded(definition.column):
@@ -48,9 +56,13 @@ def name_labels(
 
 
 def with_known_labels(
-    outcome: OutcomeColumn, tables: Sequence[Table], definition: OutcomeDefinition | None
+    outcome: OutcomeColumn,
+    tables: Sequence[Table],
+    definition: OutcomeDefinition | None,
 ) -> list[Table]:
-    """Let a dash be an outcome in every table, if the flags, the rule or any table has it so."""
+    """Let a dash be an outcome in every table, if the flags, the rule or any table has
+    it so.
+    """
     labels = {*outcome.positive, *outcome.negative}
     if definition:
         labels |= {*definition.positive, *definition.negative}
@@ -77,7 +89,10 @@ def read_outcomes(table: Table, named: OutcomeColumn) -> pd.Series:
 
 
 def with_the_rules_horizon(outcome: OutcomeColumn, cutoffs: Cutoffs) -> OutcomeColumn:
-    """Give the outcome the rule's horizon. Without a `time`, such a rule needs the user's word."""
+    """Give the outcome the rule's horizon.
+
+    Without a `time`, such a rule needs the user's word.
+    """
     horizon = cutoffs.provenance.outcome.horizon if cutoffs.provenance.outcome else None
     if outcome.time and outcome.is_at_horizon:
         raise InputError("give --time or --at-horizon, not both")
@@ -85,40 +100,53 @@ def with_the_rules_horizon(outcome: OutcomeColumn, cutoffs: Cutoffs) -> OutcomeC
         raise InputError(f"the rule's horizon is {horizon:g}, so leave out --horizon")
     if horizon and not (outcome.time or outcome.is_at_horizon):
         raise InputError(
-            f"the rule is about the event by a time of {horizon:g}, which {outcome.name} alone may "
-            "not show. Name the column of times with --time or, if this is already the outcome at "
-            "that horizon, say so with --at-horizon"
+            f"the rule is about the event by a time of {horizon:g}, which "
+            f"{outcome.name} alone may not show. Name the column of times with --time "
+            "or, if this is already the outcome at that horizon, say so with "
+            "--at-horizon"
         )
     return outcome._replace(horizon=horizon) if outcome.time and horizon else outcome
 
 
-def horizon_note(outcome: OutcomeColumn, definition: OutcomeDefinition | None) -> list[str]:
+def horizon_note(
+    outcome: OutcomeColumn, definition: OutcomeDefinition | None
+) -> list[str]:
     """Say what the column is taken to mean, if the rule's outcome has a horizon."""
     if not definition or definition.horizon is None or outcome.time:
         return []
     return [
-        f"The rule is about the event by a {definition.time} of {definition.horizon:g}, and "
-        f"{outcome.name} is taken to say whether it came by then."
+        f"The rule is about the event by a {definition.time} of "
+        f"{definition.horizon:g}, and {outcome.name} is taken to say whether it came "
+        "by then."
     ]
 
 
 def _is_own_yes_or_no(
     outcome: OutcomeColumn, labels: pd.Index, definition: OutcomeDefinition
 ) -> bool:
-    """Say whether this is another column of yes and no, whose 1 then means the outcome."""
-    return folded(outcome.name) != folded(definition.column) and set(labels) <= TRUTH.keys()
+    """Say whether this is another column of yes and no, whose 1 then means the
+    outcome.
+    """
+    return (
+        folded(outcome.name) != folded(definition.column)
+        and set(labels) <= TRUTH.keys()
+    )
 
 
 def _sort_labels(
     outcome: OutcomeColumn, present: Sequence[str], definition: OutcomeDefinition | None
 ) -> OutcomeColumn:
-    """Give those of the present labels, the commonest first, that are positive or negative."""
+    """Give those of the present labels, the commonest first, that are positive or
+    negative.
+    """
     usual = definition or _YES_AND_NO
     positive = set(map(label_key, outcome.positive or usual.positive))
     negative = set(map(label_key, outcome.negative))
     if both := positive & negative:
         raise InputError(f"{listing(both)} is named both positive and negative")
-    is_renamed = bool(outcome.positive) and not (definition and positive <= set(usual.positive))
+    is_renamed = bool(outcome.positive) and not (
+        definition and positive <= set(usual.positive)
+    )
     if not negative and not is_renamed:
         negative = set(usual.negative)
     # Beside other labels, a t or an n need not be a word for yes or no.
@@ -127,8 +155,11 @@ def _sort_labels(
         negative = _with_synonyms(negative)
     rest = [label for label in present if label not in positive]
     if not negative:
-        # Only one label is taken for the other, or a stray `pending` would count as negative.
-        negative = set(usual.negative) if set(rest) <= set(usual.negative) else set(rest[:1])
+        # Only one label is taken for the other, or a stray `pending` would count as
+        # negative.
+        negative = (
+            set(usual.negative) if set(rest) <= set(usual.negative) else set(rest[:1])
+        )
         if negative <= TRUTH.keys():
             negative = _with_synonyms(negative)
     return outcome._replace(
@@ -146,7 +177,9 @@ def _refuse_unknown(
     table: Table, named: OutcomeColumn, definition: OutcomeDefinition | None
 ) -> None:
     keys = table.keys(named.name).dropna()
-    if (is_known := keys.isin([*named.positive, *named.negative, *named.competing])).all():
+    if (
+        is_known := keys.isin([*named.positive, *named.negative, *named.competing])
+    ).all():
         return
     cause = f"{keys[~is_known].iloc[0]!r} is not a known label"
     if definition:
@@ -165,9 +198,9 @@ def _refuse_changed_sides(named: OutcomeColumn, definition: OutcomeDefinition) -
     ):
         if changed := [label for label in labels if label in others]:
             raise InputError(
-                f"the rule was set with {listing(changed)} as {side} in {definition.column}, and "
-                "these flags turn that round: leave them out or, if this column really is coded "
-                "differently, rename it"
+                f"the rule was set with {listing(changed)} as {side} in "
+                f"{definition.column}, and these flags turn that round: leave them out "
+                "or, if this column really is coded differently, rename it"
             )
 
 
@@ -179,12 +212,14 @@ def _refuse_outside_horizon(
     y = read_outcomes(table, named)
     time = table.numbers(definition.time)
     is_late_event = (y == 1) & (time > definition.horizon)
-    is_censored = table.keys(named.name).isin(named.negative) & (time < definition.horizon)
+    is_censored = table.keys(named.name).isin(named.negative) & (
+        time < definition.horizon
+    )
     if (is_misfit := is_late_event | is_censored).any():
         raise table.error(
             is_misfit.idxmax(),
             named.name,
-            f"the rule is about the event by a {definition.time} of {definition.horizon:g}, and "
-            "this row had it later or was not followed that long; name the column of times "
-            "with --time",
+            f"the rule is about the event by a {definition.time} of "
+            f"{definition.horizon:g}, and this row had it later or was not followed "
+            "that long; name the column of times with --time",
         )

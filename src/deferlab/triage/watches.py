@@ -37,8 +37,8 @@ def shares_to_watch(pair: Pair, visits: Visits, is_pooled: bool) -> Iterator[Wat
     """
     if is_pooled or pair.basis.cleared is None or pair.basis.flagged is None:
         raise InputError(
-            "with no outcomes, only exact cut-offs that record their shares can be monitored: give "
-            "the outcomes, or set the cut-offs again on one fixed model"
+            "with no outcomes, only exact cut-offs that record their shares can be "
+            "monitored: give the outcomes, or set the cut-offs again on one fixed model"
         )
     risk = pair.asked.total_risk
     margin = math.sqrt(math.log(4 / risk) / (2 * pair.basis.patients))

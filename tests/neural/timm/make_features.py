@@ -1,4 +1,7 @@
-"""Writes the reference for the backbone's test. It needs timm, which deferlab does not install."""
+"""Writes the reference for the backbone's test.
+
+It needs timm, which deferlab does not install.
+"""
 
 from pathlib import Path
 
@@ -17,11 +20,17 @@ if __name__ == "__main__":
 
     features = {}
     for name in ("resnet18", "resnet50"):
-        model = timm.create_model(f"{name}.a1_in1k", pretrained=True, num_classes=0).eval()
+        model = timm.create_model(
+            f"{name}.a1_in1k", pretrained=True, num_classes=0
+        ).eval()
         settings = timm.data.resolve_model_data_config(model)
         prepare = timm.data.create_transform(
             **settings | {"input_size": (3, 64, 64), "crop_pct": 1}
         )
-        batch = torch.stack([prepare(Image.fromarray(image).convert("RGB")) for image in pixels])
+        batch = torch.stack(
+            [prepare(Image.fromarray(image).convert("RGB")) for image in pixels]
+        )
         features[name] = model(batch).detach().numpy()
-    np.savez_compressed(Path(__file__).with_name("features.npz"), pixels=pixels, **features)
+    np.savez_compressed(
+        Path(__file__).with_name("features.npz"), pixels=pixels, **features
+    )

@@ -26,8 +26,13 @@ def checksums(image_set):
 
 @cache
 def why_unavailable(image_set):
-    """Try to fetch an image set or the backbone, and give the reason if it cannot be had."""
-    if workflow.dryrun or Path(PREFIXED_RESULTS, f"neural/images/{image_set}/test.npz").exists():
+    """Try to fetch an image set or the backbone, and give the reason if it cannot be
+    had.
+    """
+    if (
+        workflow.dryrun
+        or Path(PREFIXED_RESULTS, f"neural/images/{image_set}/test.npz").exists()
+    ):
         return None
     neural_versions(None)
     from deferlab.neural.image_files import find_backbone, find_file
@@ -46,13 +51,18 @@ def why_left_out(experiment):
     """Give a sentence on an experiment that cannot run, or None."""
     if ARCHIVED:
         is_stored = experiment in stored_experiments()
-        return None if is_stored else f"The stored results lack {EXPERIMENTS[experiment]}."
+        return (
+            None if is_stored else f"The stored results lack {EXPERIMENTS[experiment]}."
+        )
     if not getattr(NEURAL, experiment).seeds:
-        return f"{EXPERIMENTS[experiment]} is left out, since neural.{experiment}.seeds is 0."
+        return (
+            f"{EXPERIMENTS[experiment]} is left out, "
+            f"since neural.{experiment}.seeds is 0."
+        )
     if reason := next(filter(None, map(why_unavailable, NEEDS[experiment])), None):
         return (
-            f"{EXPERIMENTS[experiment]} is left out, since the run {reason}. The same command "
-            "will then add it."
+            f"{EXPERIMENTS[experiment]} is left out, since the run {reason}. "
+            "The same command will then add it."
         )
     return None
 
@@ -74,7 +84,10 @@ def require_any(experiments):
 
 
 def fetch_image_files():
-    """Download and check them before any job starts. A cluster's nodes may have no network."""
+    """Download and check them before any job starts.
+
+    A cluster's nodes may have no network.
+    """
     for job in workflow.dag.needrun_jobs():
         if image_set := job.params.get("image_set"):
             from deferlab.studies.images.image_sets import IMAGE_SETS
@@ -97,7 +110,12 @@ def networks_of(experiments, files, posteriors, shares=(None,)):
     for experiment, posterior, share in product(experiments, posteriors, shares):
         for seed in range(getattr(NEURAL, experiment).seeds):
             noise = {} if share is None else {"noise": float(share)}
-            keys = {"experiment": experiment, "posterior": posterior, **noise, "seed": seed}
+            keys = {
+                "experiment": experiment,
+                "posterior": posterior,
+                **noise,
+                "seed": seed,
+            }
             steps = [NETWORKS, experiment, posterior, *([share] if noise else []), seed]
             members = ["/".join(map(str, [*steps, name])) for name in files]
             labels = experiment if experiment in ("retina", "grades") else "fashion"
@@ -107,9 +125,13 @@ def networks_of(experiments, files, posteriors, shares=(None,)):
 
 def networks_to_measure(kind):
     if kind == "shift":
-        return networks_of(require_any(["shift"]), ["fashion.npy", "kmnist.npy"], NEURAL.low_rank)
+        return networks_of(
+            require_any(["shift"]), ["fashion.npy", "kmnist.npy"], NEURAL.low_rank
+        )
     if kind == "noise":
-        return networks_of(require_any(NOISY), ["members.npy"], NEURAL.low_rank, NOISE_LEVELS)
+        return networks_of(
+            require_any(NOISY), ["members.npy"], NEURAL.low_rank, NOISE_LEVELS
+        )
     return networks_of(require_any(GRADED), ["members.npy"], GRADED_POSTERIORS)
 
 
@@ -118,7 +140,9 @@ def files_to_measure(kind):
 
 
 def when_wanted(function, *arguments):
-    """An input or a param that is worked out only for a job, since it may download files."""
+    """An input or a param that is worked out only for a job, since it may download
+    files.
+    """
     return lambda wildcards: function(*arguments)
 
 
@@ -137,19 +161,25 @@ def tables_of(*kinds):
 
 def drawable(chapter):
     return [
-        entry for entry in chapter.entries if not entry.needs_table or is_stored(entry.needs_table)
+        entry
+        for entry in chapter.entries
+        if not entry.needs_table or is_stored(entry.needs_table)
     ]
 
 
 def chapters_that_run():
     require_any(NEEDS)
     return {
-        name: chapter for name, chapter in CHAPTERS.items() if those_that_run(chapter.experiments)
+        name: chapter
+        for name, chapter in CHAPTERS.items()
+        if those_that_run(chapter.experiments)
     }
 
 
 def all_tables(wildcards):
-    return tables_of(*dict.fromkeys(chapter.kind for chapter in chapters_that_run().values()))
+    return tables_of(
+        *dict.fromkeys(chapter.kind for chapter in chapters_that_run().values())
+    )
 
 
 def left_out_of_the_page(wildcards):
@@ -167,8 +197,12 @@ def left_out_of_the_page(wildcards):
 
 def files_of_target(target):
     """A target's files, for each of its experiments that runs."""
-    chapters = [c for c in CHAPTERS.values() if target in [entry.target for entry in c.entries]]
-    running = require_any([name for chapter in chapters for name in chapter.experiments])
+    chapters = [
+        c for c in CHAPTERS.values() if target in [entry.target for entry in c.entries]
+    ]
+    running = require_any(
+        [name for chapter in chapters for name in chapter.experiments]
+    )
     entries = [
         entry
         for chapter in chapters
@@ -187,7 +221,9 @@ def neural_files(entries):
 
 @cache
 def departures_from_the_paper():
-    settings = read_manifest(STORED / "manifest.json")[0] if ARCHIVED else protocol(NEURAL)
+    settings = (
+        read_manifest(STORED / "manifest.json")[0] if ARCHIVED else protocol(NEURAL)
+    )
     return departures(settings, protocol(resolve({"preset": "paper"}, ROOT).neural))
 
 

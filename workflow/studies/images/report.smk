@@ -1,9 +1,13 @@
 # The neural experiments' result tables, and the report that is drawn from them alone.
 
 MEASURES = f"{NETWORKS}/measures"
-STORED = ARCHIVE / "neural" if CONFIG.archive else ROOT / "resources/neural" / CONFIG.preset
+STORED = (
+    ARCHIVE / "neural" if CONFIG.archive else ROOT / "resources/neural" / CONFIG.preset
+)
 PUBLISHED = ROOT / "resources/neural/published.csv"
-NEEDS_TRAINING = "these stored results have no single cases' scores, so use predictions=train"
+NEEDS_TRAINING = (
+    "these stored results have no single cases' scores, so use predictions=train"
+)
 
 
 for kind in TABLES:
@@ -119,7 +123,9 @@ rule neural:
         rules.neural_page.output.page,
 
 
-NEURAL_TARGETS = {entry.target: entry for each in CHAPTERS.values() for entry in each.entries}
+NEURAL_TARGETS = {
+    entry.target: entry for each in CHAPTERS.values() for entry in each.entries
+}
 
 
 for entry in [*NEURAL_TARGETS.values(), *VERDICTS]:
@@ -134,7 +140,9 @@ for entry in [*NEURAL_TARGETS.values(), *VERDICTS]:
                 else when_wanted(files_of_target, entry.target)
             ),
 
-    getattr(rules, entry.target).rule.docstring = f"Toure and Stephens. {entry.explanation}"
+    getattr(rules, entry.target).rule.docstring = (
+        f"Toure and Stephens. {entry.explanation}"
+    )
 
 
 rule papers:

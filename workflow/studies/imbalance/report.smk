@@ -35,7 +35,9 @@ rule report:
         conditions=expand(POOLED, dataset=DESIGN.conditions if DESIGN.with_grid else []),
         claims=rules.reproduction.output if DESIGN.with_grid else [],
         curves=rules.curves.input,
-        subject_areas=metrics("added_areas.csv", DESIGN.cohorts if HAS_OWN_SUBJECT else []),
+        subject_areas=metrics(
+            "added_areas.csv", DESIGN.cohorts if HAS_OWN_SUBJECT else []
+        ),
         assessments=lambda wildcards: assessments(OWN_COHORTS),
         rules=expand(rules.board_page.output.content, dataset=WITH_A_PAGE),
         provenance=rules.provenance.output[0],

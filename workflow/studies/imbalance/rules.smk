@@ -1,10 +1,15 @@
-# The first paper: from pooled predictions to the tables behind every figure, and its claims.
+# The first paper: from pooled predictions to the tables behind every figure, and its
+# claims.
 
 
 include: "targets.smk"
 
 
-BOOTSTRAP = {"rates": CONFIG.rates, "resamples": CONFIG.resamples, "seed": CONFIG.bootstrap_seed}
+BOOTSTRAP = {
+    "rates": CONFIG.rates,
+    "resamples": CONFIG.resamples,
+    "seed": CONFIG.bootstrap_seed,
+}
 # The settings that each of a data set's tables depends on.
 MEASURED_WITH = {
     "curves": {"rates": CONFIG.rates, "added": ADDED_METHODS},
@@ -195,7 +200,9 @@ rule reproduction:
     input:
         printed=ROOT / "resources/paper_phase_diagram.csv",
         summaries=expand(rules.sweep_grid.output.summary, n=DESIGN.sizes),
-        asymmetry=metrics("asymmetry.csv", DESIGN.asymmetry_conditions + DESIGN.open_cohorts),
+        asymmetry=metrics(
+            "asymmetry.csv", DESIGN.asymmetry_conditions + DESIGN.open_cohorts
+        ),
         areas=metrics("areas.csv", DESIGN.open_cohorts),
         curves=metrics("curves.csv", DESIGN.open_cohorts),
     output:

@@ -2,12 +2,15 @@
 
 if not DESIGN.has_perfect_model and CONFIG.generator:
     LEFT_OUT.append(
-        "The perfect model is left out. It needs the true probabilities, which are known for the "
-        f"paper's Gaussians and not for the data of {CONFIG.generator}."
+        "The perfect model is left out. It needs the true probabilities, which are "
+        f"known for the paper's Gaussians and not for the data of {CONFIG.generator}."
     )
 
 if DESIGN.has_perfect_model:
-    PHASE_DIAGRAMS = [f"n{DESIGN.sizes[-1]}/phase_diagram.csv", "population_phase_diagram.csv"]
+    PHASE_DIAGRAMS = [
+        f"n{DESIGN.sizes[-1]}/phase_diagram.csv",
+        "population_phase_diagram.csv",
+    ]
     TARGETS += [
         Target(
             name="figS2",

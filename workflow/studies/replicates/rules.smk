@@ -10,7 +10,9 @@ SUMMARY_KEYS = {
     "rates",
     "asymmetry_bins",
 }
-REPLICATES = f"{RESULTS}/replicates" if DESIGN.has_replicates else ROOT / "resources/replicates"
+REPLICATES = (
+    f"{RESULTS}/replicates" if DESIGN.has_replicates else ROOT / "resources/replicates"
+)
 SHIPPED = "From the shipped replicates of the paper's grid, under the preset quick."
 TARGETS += [
     Target(
@@ -91,8 +93,8 @@ if DESIGN.retrained:
     )
 elif ARCHIVED and DESIGN.cohorts and CONFIG.replicates > 1:
     LEFT_OUT.append(
-        "Table S9, on the luck of training, is left out. An archive holds one run of each cohort, "
-        "so that table needs predictions=train."
+        "Table S9, on the luck of training, is left out. An archive holds one run "
+        "of each cohort, so that table needs predictions=train."
     )
 
 

@@ -47,7 +47,9 @@ rule robustness:
     """Run the second paper's experiments on shift and label noise."""
     input:
         shift=expand(rules.under_shift.output, seed=SEEDS),
-        noise=expand(rules.under_noise.output, noise=[0, *sorted(EXPERIMENT.noise)], seed=SEEDS),
+        noise=expand(
+            rules.under_noise.output, noise=[0, *sorted(EXPERIMENT.noise)], seed=SEEDS
+        ),
     output:
         shift=f"{PER_CLASS}/shift.csv",
         noise=f"{PER_CLASS}/noise.csv",

@@ -1,10 +1,12 @@
-# The paper's open questions that need no training: another threshold, another prevalence, a
-# miscalibrated model, and a single model.
+# The paper's open questions that need no training: another threshold, another
+# prevalence, a miscalibrated model, and a single model.
 
 STRESSED = DESIGN.cohorts + LARGEST
 # The four methods of the paper's Fig. 6.
 STRESSED_METHODS = list(
-    dict.fromkeys(["h_total", "margin", "h_tau", "h_tau_ccr", CONFIG.reference, *ADDED_LABELS])
+    dict.fromkeys(
+        ["h_total", "margin", "h_tau", "h_tau_ccr", CONFIG.reference, *ADDED_LABELS]
+    )
 )
 STRESS_FIGURES = {
     "figS8a": "threshold",
@@ -18,7 +20,11 @@ def stress_title(name):
     """The conditions of the grid are averaged in two groups."""
     if name in DESIGN.entries:
         return DESIGN.title(name)
-    return "Grid, prior ≤ 0.2" if DESIGN.conditions[name].prior <= 0.2 else "Grid, prior > 0.2"
+    return (
+        "Grid, prior ≤ 0.2"
+        if DESIGN.conditions[name].prior <= 0.2
+        else "Grid, prior > 0.2"
+    )
 
 
 STRESS_TARGETS = [
@@ -29,7 +35,9 @@ STRESS_TARGETS = [
         caption="studies/stress/captions/stress.rst",
         pages=["beyond"],
         options={"added": ADDED_LABELS},
-        note=f"{100 * CONFIG.headline_rate:g}% of the patients are deferred throughout.",
+        note=(
+            f"{100 * CONFIG.headline_rate:g}% of the patients are deferred throughout."
+        ),
     )
 ]
 STRESS_TARGETS += [
@@ -75,6 +83,8 @@ if STRESSED:
             "scripts/stress.py"
 
     rule stress:
-        """Change the threshold, the prevalence, the calibration and the pool, with no training."""
+        """Change the threshold, the prevalence, the calibration and the pool, with no
+        training.
+        """
         input:
             exhibit_files(STRESS_TARGETS),

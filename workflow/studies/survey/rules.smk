@@ -1,6 +1,8 @@
 # The first paper's findings on the open cohorts of SurvSet.
 
-SURVEYED = "Logistic regression on cohorts from the SurvSet package, whatever the preset."
+SURVEYED = (
+    "Logistic regression on cohorts from the SurvSet package, whatever the preset."
+)
 # The methods whose wins and losses are counted.
 SURVEY_SUBJECTS = [*ADDED_LABELS, *([CONFIG.reference] if HAS_OWN_SUBJECT else [])]
 SURVEY_TARGETS = [
@@ -15,7 +17,10 @@ SURVEY_TARGETS = [
     Target(
         name="tableS7",
         maker="deferlab.studies.survey.exhibits:survey_table",
-        sources=["survey_findings.csv", *(["survey_wins.csv"] if SURVEY_SUBJECTS else [])],
+        sources=[
+            "survey_findings.csv",
+            *(["survey_wins.csv"] if SURVEY_SUBJECTS else []),
+        ],
         options={"added": ADDED_LABELS},
         caption="studies/survey/captions/survey.rst",
         pages=["beyond"],

@@ -12,22 +12,28 @@ _FILES = ("report.html", "areas.csv", "curves.csv")
 
 
 def evaluate_answers(asked: Evaluation) -> None:
-    """Write the page and the tables of risk and coverage, and print the overall areas."""
+    """Write the page and the tables of risk and coverage, and print the overall
+    areas.
+    """
     columns = asked.columns
     check_outputs([asked.out / name for name in _FILES], asked.source.file)
     rate = options.share(asked.rate, "--rate") or HEADLINE_RATE
     table = asked.source.read(
         columns.outcome.name, *columns.confidences, *columns.scores, *columns.by
     )
-    answers = Answers.read(table, columns, rate=rate, resamples=asked.resamples, seed=asked.seed)
+    answers = Answers.read(
+        table, columns, rate=rate, resamples=asked.resamples, seed=asked.seed
+    )
     cases = answers.cases
     notes = [
-        f"Of {len(cases):,} answers, {(cases.predicted != cases.y).mean():.1%} are wrong. "
-        f"Intervals are from {asked.resamples} resamples, seed {asked.seed}.",
+        f"Of {len(cases):,} answers, {(cases.predicted != cases.y).mean():.1%} are "
+        f"wrong. Intervals are from {asked.resamples} resamples, seed {asked.seed}.",
         *table.notes,
     ]
     if cases.n_classes > MOST_QUEUES:
-        notes.append(f"CCR is left out, since there are more than {MOST_QUEUES} classes.")
+        notes.append(
+            f"CCR is left out, since there are more than {MOST_QUEUES} classes."
+        )
 
     # Plotting takes seconds to import, which bad input should not wait for.
     from deferlab.report.assessment.answers_page import AnswersPage

@@ -50,17 +50,27 @@ class Evaluation:
             if self.has_outcome and columns.classes and not names_answers:
                 return Form.MANY_CLASSES
             has_ranking = bool(columns.confidences or columns.scores)
-            if self.has_correct and has_ranking and not (self.has_outcome or names_classes):
+            if (
+                self.has_correct
+                and has_ranking
+                and not (self.has_outcome or names_classes)
+            ):
                 return Form.ANSWERS
         raise InputError(
-            "give --outcome with --probability, or --outcome with --classes, or --correct with "
-            "--confidence or --score. Only the first takes --members, --tau, --time, --cutoffs "
-            "and --reviewer"
+            "give --outcome with --probability, or --outcome with --classes, or "
+            "--correct with --confidence or --score. Only the first takes --members, "
+            "--tau, --time, --cutoffs and --reviewer"
         )
 
     @property
     def _has_flags_of_two_classes(self) -> bool:
         columns = self.columns
         of_columns = [columns.probabilities, columns.members]
-        of_censoring = [columns.outcome.time, columns.outcome.horizon, columns.outcome.competing]
-        return any([*of_columns, *of_censoring, self.tau, self.cutoffs_file, self.reviewer])
+        of_censoring = [
+            columns.outcome.time,
+            columns.outcome.horizon,
+            columns.outcome.competing,
+        ]
+        return any(
+            [*of_columns, *of_censoring, self.tau, self.cutoffs_file, self.reviewer]
+        )

@@ -33,7 +33,11 @@ _FILES = (
     "report.html",
     *TABLES,
     *(f"{name}.csv" for name in ("curves", "areas", "added_areas", "verdicts")),
-    *(f"figures/{name}.{kind}" for name in ("subgroups", "asymmetry") for kind in ("png", "pdf")),
+    *(
+        f"figures/{name}.{kind}"
+        for name in ("subgroups", "asymmetry")
+        for kind in ("png", "pdf")
+    ),
 )
 
 
@@ -62,11 +66,16 @@ def evaluate_two_classes(asked: Evaluation) -> None:
 
     with written_together(asked.out, _FILES) as folder:
         if trial:
-            write_table(without_hidden(trial.table, file.cases), folder / "verdicts.csv")
+            write_table(
+                without_hidden(trial.table, file.cases), folder / "verdicts.csv"
+            )
         sections = [*limits, *_sections(assessment, found, notes=notes, folder=folder)]
         banner = _banner(asked.source, file.columns, asked.cutoffs_file)
         write_page(
-            "Deferring uncertain patients", sections, path=folder / "report.html", banner=banner
+            "Deferring uncertain patients",
+            sections,
+            path=folder / "report.html",
+            banner=banner,
         )
     warnings = [*(doubt for section in limits for doubt in section.warnings), *found]
     where = f"\nThe report is {asked.out / 'report.html'}"
@@ -75,13 +84,19 @@ def evaluate_two_classes(asked: Evaluation) -> None:
 
 def _check(asked: Evaluation) -> None:
     columns = asked.columns
-    check_outputs([asked.out / name for name in _FILES], asked.source.file, asked.cutoffs_file)
+    check_outputs(
+        [asked.out / name for name in _FILES], asked.source.file, asked.cutoffs_file
+    )
     if not columns.probabilities and not columns.members:
         raise InputError("name the predictions, with --probability or --members")
     if asked.cutoffs_file and asked.rate:
-        raise InputError("give --rate or --cutoffs, not both: cut-offs set how many are reviewed")
+        raise InputError(
+            "give --rate or --cutoffs, not both: cut-offs set how many are reviewed"
+        )
     if asked.cutoffs_file and len(columns.probabilities) > 1:
-        raise InputError("cut-offs belong to one model, so --cutoffs takes one --probability")
+        raise InputError(
+            "cut-offs belong to one model, so --cutoffs takes one --probability"
+        )
     if asked.tau is not None:
         checks.threshold(asked.tau)
 
@@ -104,9 +119,10 @@ def _read(asked: Evaluation, cutoffs: Cutoffs | None) -> PredictionsFile:
 def _counted(cases: Predictions, asked: Evaluation) -> str:
     units = "rows" if cases.groups is None else f"{cases.groups.max() + 1:,} groups"
     return (
-        f"{len(cases):,} predictions, {cases.y.sum():,} of them of positives. The threshold tau is "
-        f"{cases.tau:.4g}, {'the prevalence' if asked.tau is None else 'as given'}. Comparisons "
-        f"come from {asked.resamples} resamples of {units}, seed {asked.seed}."
+        f"{len(cases):,} predictions, {cases.y.sum():,} of them of positives. The "
+        f"threshold tau is {cases.tau:.4g}, "
+        f"{'the prevalence' if asked.tau is None else 'as given'}. Comparisons come "
+        f"from {asked.resamples} resamples of {units}, seed {asked.seed}."
     )
 
 
@@ -134,10 +150,15 @@ def _banner(source: InputFile, columns: Columns, cutoffs_file: Path | None) -> s
         "cut-offs": [cutoffs_file and cutoffs_file.name],
     }
     named = [f"{role} {listing(names)}" for role, names in roles.items() if any(names)]
-    return f"From {source.file.name}, with {'; '.join(named)}. Made by deferlab {__version__}."
+    return (
+        f"From {source.file.name}, with {'; '.join(named)}. Made by deferlab "
+        f"{__version__}."
+    )
 
 
-def _sections(assessment: Assessment, found: list[str], notes: list[str], folder: Path) -> Sections:
+def _sections(
+    assessment: Assessment, found: list[str], notes: list[str], folder: Path
+) -> Sections:
     # Plotting takes seconds to import, which bad input should not wait for.
     from deferlab.report.assessment import decision_page, paper_page
 
@@ -168,7 +189,9 @@ def _lines(assessment: Assessment, limits: Sections, notes: list[str]) -> Iterat
     yield from decision_page.findings(assessment)
 
 
-def _areas(assessment: Assessment, methods: Sequence[str | Method]) -> dict[str, pd.DataFrame]:
+def _areas(
+    assessment: Assessment, methods: Sequence[str | Method]
+) -> dict[str, pd.DataFrame]:
     # The cautions carry the same warning, without Python's file and line.
     with catch_warnings(action="ignore", category=UserWarning):
         return {

@@ -1,4 +1,6 @@
-"""Search and calibration over folds that are encoded once and shared by all candidates."""
+"""Search and calibration over folds that are encoded once and shared by all
+candidates.
+"""
 
 import numpy as np
 import sklearn

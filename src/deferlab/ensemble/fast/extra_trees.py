@@ -13,9 +13,15 @@ def probabilities(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
 
     def growth(settings: Settings) -> tuple[Any, ...]:
         # Without a bootstrap, "balanced" and "balanced_subsample" are the same weights.
-        return forests.max_features(settings, fold), settings.get("class_weight") is not None
+        return forests.max_features(settings, fold), settings.get(
+            "class_weight"
+        ) is not None
 
-    return forests.shared(extra_trees.predict, growth, fold=fold, candidates=candidates, seed=seed)
+    return forests.shared(
+        extra_trees.predict, growth, fold=fold, candidates=candidates, seed=seed
+    )
 
 
-LEARNER = FastLearner(probabilities, probabilities, boundary=0.5, implemented=forests.IMPLEMENTED)
+LEARNER = FastLearner(
+    probabilities, probabilities, boundary=0.5, implemented=forests.IMPLEMENTED
+)

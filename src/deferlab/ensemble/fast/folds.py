@@ -21,7 +21,9 @@ class Fold(NamedTuple):
     new: Matrix
 
     def balanced_weights(self) -> Matrix:
-        """Give each row's weight under `class_weight="balanced"`, which costs scikit-learn 1 ms."""
+        """Give each row's weight under `class_weight="balanced"`, which costs
+        scikit-learn 1 ms.
+        """
         return (len(self.label) / (2 * np.bincount(self.label)))[self.label]
 
 
@@ -60,7 +62,8 @@ def _one_hot(codes: Matrix, n_train: int) -> NDArray[Any]:
     return filled[:, None] == seen
 
 
-# From a fold, candidates and a seed to one row of responses per candidate, for the new cases.
+# From a fold, candidates and a seed to one row of responses per candidate, for the new
+# cases.
 Responder = Callable[[Fold, list[Settings], int], Matrix]
 # Each implemented setting, with a test of its value.
 Implemented = Mapping[str, Callable[[Any], bool]]

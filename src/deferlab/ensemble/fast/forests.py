@@ -31,7 +31,9 @@ def shared(
     candidates: list[Settings],
     seed: int,
 ) -> Matrix:
-    """Grow one forest for the candidates that agree on `growth`: the rest of them is pruning."""
+    """Grow one forest for the candidates that agree on `growth`: the rest of them is
+    pruning.
+    """
     groups = defaultdict(list)
     for index, settings in enumerate(candidates):
         groups[growth(settings)].append(index)

@@ -13,12 +13,21 @@ def probabilities(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
 
     def growth(settings: Settings) -> tuple[Any, ...]:
         max_features = forests.max_features(settings, fold)
-        return max_features, settings.get("class_weight"), settings.get("bootstrap", True)
+        return (
+            max_features,
+            settings.get("class_weight"),
+            settings.get("bootstrap", True),
+        )
 
     return forests.shared(
         random_forest.predict, growth, fold=fold, candidates=candidates, seed=seed
     )
 
 
-IMPLEMENTED = {**forests.IMPLEMENTED, "bootstrap": lambda value: isinstance(value, bool)}
-LEARNER = FastLearner(probabilities, probabilities, boundary=0.5, implemented=IMPLEMENTED)
+IMPLEMENTED = {
+    **forests.IMPLEMENTED,
+    "bootstrap": lambda value: isinstance(value, bool),
+}
+LEARNER = FastLearner(
+    probabilities, probabilities, boundary=0.5, implemented=IMPLEMENTED
+)

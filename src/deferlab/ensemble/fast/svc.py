@@ -1,4 +1,6 @@
-"""Support vector candidates: a direct solver for the linear kernel, and libsvm for the rest."""
+"""Support vector candidates: a direct solver for the linear kernel, and libsvm for the
+rest.
+"""
 
 import math
 
@@ -10,13 +12,14 @@ from deferlab.ensemble.kernels import linear_svc
 from deferlab.ensemble.learners import SVC_MAX_ITER
 from deferlab.ensemble.recipe import Settings
 
-# Above this, a whole kernel matrix costs more time and memory than libsvm's own row cache.
+# Above this, a whole kernel matrix costs more time and memory than libsvm's own row
+# cache.
 MAX_PRECOMPUTED_ENTRIES = 6_000_000
 PIECE_ENTRIES = 30_000
 # A direct step costs the square of the feature count, so libsvm wins on wide data.
 MAX_DIRECT_FEATURES = 500
-# Under imbalance the best plane can be w = 0. libsvm stops short of it, and calibration then scales
-# up what is left, so only libsvm gives the stock engine's answer.
+# Under imbalance the best plane can be w = 0. libsvm stops short of it, and calibration
+# then scales up what is left, so only libsvm gives the stock engine's answer.
 FLAT_RESPONSE = 1e-4
 
 IMPLEMENTED: Implemented = {
@@ -36,7 +39,8 @@ def decision_values(fold: Fold, candidates: list[Settings], seed: int) -> Matrix
     is_small = (n_train + len(fold.new)) * n_train <= MAX_PRECOMPUTED_ENTRIES
     kernels = _KernelMatrices(fold) if is_small else None
 
-    # Seeding a generator costs a tenth of a fit, and libsvm's solver draws nothing from it.
+    # Seeding a generator costs a tenth of a fit, and libsvm's solver draws nothing from
+    # it.
     random_state = np.random.RandomState(seed)
     responses = []
     for settings in candidates:
@@ -49,7 +53,9 @@ def decision_values(fold: Fold, candidates: list[Settings], seed: int) -> Matrix
                 responses.append(fold.new @ plane + intercept)
                 continue
         if kernels is None or model.kernel == "linear":
-            responses.append(model.fit(fold.train, fold.label, weights).decision_function(fold.new))
+            responses.append(
+                model.fit(fold.train, fold.label, weights).decision_function(fold.new)
+            )
         else:
             kernel = kernels.of(model)
             model.kernel = "precomputed"
@@ -61,22 +67,29 @@ def decision_values(fold: Fold, candidates: list[Settings], seed: int) -> Matrix
 
 
 class _KernelMatrices:
-    """All rows against the training rows, from inner products that the candidates share."""
+    """All rows against the training rows, from inner products that the candidates
+    share.
+    """
 
     def __init__(self, fold: Fold) -> None:
         everyone = np.vstack([fold.train, fold.new])
         n_features = fold.train.shape[1]
-        # One block for all candidates, since touching fresh memory costs as much as the arithmetic.
+        # One block for all candidates, since touching fresh memory costs as much as the
+        # arithmetic.
         self.products, self.kernel = np.empty((2, len(everyone), len(fold.train)))
         np.matmul(everyone, fold.train.T, out=self.products)
         self.squares = np.einsum("ij,ij->i", everyone, everyone)
-        self.gammas = {"auto": 1 / n_features, "scale": 1 / (n_features * fold.train.var() or 1)}
+        self.gammas = {
+            "auto": 1 / n_features,
+            "scale": 1 / (n_features * fold.train.var() or 1),
+        }
 
     def of(self, model: SVC) -> Matrix:
         """Give the model's kernel matrix, which the next call overwrites."""
         gamma = self.gammas.get(model.gamma, model.gamma)
         train_squares = gamma * self.squares[: self.kernel.shape[1]]
-        # In place and in pieces that stay in the cache, without the slow `np.tanh` and `np.power`.
+        # In place and in pieces that stay in the cache, without the slow `np.tanh` and
+        # `np.power`.
         step = max(1, PIECE_ENTRIES // self.kernel.shape[1])
         for start in range(0, len(self.kernel), step):
             rows = slice(start, start + step)
@@ -99,4 +112,6 @@ class _KernelMatrices:
         return self.kernel
 
 
-LEARNER = FastLearner(decision_values, decision_values, boundary=0.0, implemented=IMPLEMENTED)
+LEARNER = FastLearner(
+    decision_values, decision_values, boundary=0.0, implemented=IMPLEMENTED
+)

@@ -1,4 +1,6 @@
-"""Boosting: a compiled kernel ranks the candidates, and the members are XGBoost's own."""
+"""Boosting: a compiled kernel ranks the candidates, and the members are XGBoost's
+own.
+"""
 
 import numpy as np
 
@@ -14,7 +16,9 @@ IMPLEMENTED: Implemented = {
 
 def compiled(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
     """Give each candidate's probabilities from the compiled kernel, to rank them."""
-    return boosting.predict(*fold, [boosting.Booster(**settings) for settings in candidates], seed)
+    return boosting.predict(
+        *fold, [boosting.Booster(**settings) for settings in candidates], seed
+    )
 
 
 def native(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
@@ -22,12 +26,19 @@ def native(fold: Fold, candidates: list[Settings], seed: int) -> Matrix:
     import xgboost
 
     train = xgboost.DMatrix(fold.train, fold.label, nthread=1)
-    fixed = {"objective": "binary:logistic", "tree_method": "exact", "nthread": 1, "seed": seed}
+    fixed = {
+        "objective": "binary:logistic",
+        "tree_method": "exact",
+        "nthread": 1,
+        "seed": seed,
+    }
     probabilities = []
     for settings in candidates:
         parameters = fixed | settings
         rounds = parameters.pop("n_estimators", boosting.Booster().n_estimators)
-        probabilities.append(xgboost.train(parameters, train, rounds).inplace_predict(fold.new))
+        probabilities.append(
+            xgboost.train(parameters, train, rounds).inplace_predict(fold.new)
+        )
     return np.array(probabilities, dtype=np.float64)
 
 

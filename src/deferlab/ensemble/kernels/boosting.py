@@ -1,15 +1,18 @@
 """XGBoost's `exact` method with logistic loss, for ranking a search's candidates.
 
-Each feature is sorted once for all candidates. A split divides every feature's list without
-reordering it, so no node sorts. A node screens many features at once in float32, and scans only the
-promising ones exactly. No tree is stored: all rows ride down it as it grows.
+Each feature is sorted once for all candidates. A split divides every feature's list
+without reordering it, so no node sorts. A node screens many features at once in
+float32, and scans only the promising ones exactly. No tree is stored: all rows ride
+down it as it grows.
 
-Invariant: a node's sampled rows are one range of `Work.sampled[depth % 2]`, in descending order
-of each feature, and all its rows, sampled or not, are one range of `Work.riders`.
+Invariant: a node's sampled rows are one range of `Work.sampled[depth % 2]`, in
+descending order of each feature, and all its rows, sampled or not, are one range of
+`Work.riders`.
 
 Gains are rounded to float32 and ties go to the first found, as in XGBoost, so that with
-`subsample=1` both grow the same trees but for near-ties. With `exact`, every rounding is XGBoost's.
-A search leaves that off, since the shipped archive's winners were chosen without it.
+`subsample=1` both grow the same trees but for near-ties. With `exact`, every rounding
+is XGBoost's. A search leaves that off, since the shipped archive's winners were chosen
+without it.
 """
 
 from typing import NamedTuple
@@ -32,7 +35,10 @@ NO_FEATURE = -1
 SLACK = 1e-4
 
 NODE = np.dtype(
-    [(name, np.int64) for name in ("start", "stop", "rider_start", "rider_stop", "depth", "left")]
+    [
+        (name, np.int64)
+        for name in ("start", "stop", "rider_start", "rider_stop", "depth", "left")
+    ]
     + [(name, np.float64) for name in ("gradient", "hessian", "gain")]
 )
 
@@ -59,7 +65,9 @@ class Work(NamedTuple):
     chosen: NDArray[np.uint8]  # row: is it in the sample, or does it go left?
     derivatives: Singles  # row x (gradient, hessian)
     ceilings: Singles  # block x lane: the most that each feature can score
-    nodes: NDArray[np.void]  # parents before children; a right child follows its left sibling
+    nodes: NDArray[
+        np.void
+    ]  # parents before children; a right child follows its left sibling
     margins: Singles
     exact: bool
 
@@ -85,7 +93,8 @@ def predict(
 ) -> Floats:
     """Give the positive class's probability for each booster and new row.
 
-    `exact` gives XGBoost's to the last bit, where `subsample` and `scale_pos_weight` are 1.
+    `exact` gives XGBoost's to the last bit, where `subsample` and `scale_pos_weight`
+    are 1.
     """
     n_train, n_features = train.shape
     columns = np.ascontiguousarray(np.vstack([train, new]).T, dtype=np.float32)
@@ -93,7 +102,9 @@ def predict(
     work = Work(
         columns=columns,
         label=label,
-        descending=(-columns[:, :n_train]).argsort(axis=1, kind="stable").astype(np.uint32),
+        descending=(-columns[:, :n_train])
+        .argsort(axis=1, kind="stable")
+        .astype(np.uint32),
         sampled=np.zeros((2, n_blocks * WIDTH, n_train + 1), np.uint32),
         riders=np.empty((2, columns.shape[1]), np.uint32),
         chosen=np.empty(columns.shape[1], np.uint8),
@@ -113,7 +124,9 @@ def predict(
 
 
 def _first_margin(label: Integers, scale_pos_weight: float, exact: bool) -> float:
-    """XGBoost starts from the log odds, or with weights from one Newton step towards them."""
+    """XGBoost starts from the log odds, or with weights from one Newton step towards
+    them.
+    """
     negative, positive = np.bincount(label) * np.array([1, scale_pos_weight])
     if scale_pos_weight == 1 and exact:
         return _log_odds(np.float32(label.mean()))
@@ -148,7 +161,9 @@ def _boost(work: Work, booster: Booster, state: rng.State) -> None:
 
 @step
 def _plant(work: Work, booster: Booster, state: rng.State) -> None:
-    """Draw the round's sample, take the loss's derivatives on it, and make it the root."""
+    """Draw the round's sample, take the loss's derivatives on it, and make it the
+    root.
+    """
     n_train = len(work.label)
     one = np.float32(1)
     size = 0
@@ -219,11 +234,18 @@ def _best_split(work: Work, node: np.void) -> BoostedSplit:
     ceilings = work.ceilings
     favourite = 0
     for feature in range(len(work.descending)):
-        favourite = feature if ceilings.flat[feature] > ceilings.flat[favourite] else favourite
+        favourite = (
+            feature if ceilings.flat[feature] > ceilings.flat[favourite] else favourite
+        )
 
     unsplit = _score(work, node["gradient"], node["hessian"])
     best = BoostedSplit(
-        gain=0.0, feature=NO_FEATURE, threshold=np.float32(0), size=0, gradient=0.0, hessian=0.0
+        gain=0.0,
+        feature=NO_FEATURE,
+        threshold=np.float32(0),
+        size=0,
+        gradient=0.0,
+        hessian=0.0,
     )
     if ceilings.flat[favourite] >= unsplit:
         best = _scan(work, node, favourite, best)
@@ -235,7 +257,9 @@ def _best_split(work: Work, node: np.void) -> BoostedSplit:
 
 @step
 def _screen(work: Work, node: np.void, block: int) -> None:
-    """Bound each feature's best score from above, by also cutting between equal values."""
+    """Bound each feature's best score from above, by also cutting between equal
+    values.
+    """
     lists = work.sampled[node["depth"] & 1, block * WIDTH : (block + 1) * WIDTH]
     total_gradient = repeat(node["gradient"])
     total_weight = repeat(node["hessian"] + 2 * LAMBDA)
@@ -249,14 +273,21 @@ def _screen(work: Work, node: np.void, block: int) -> None:
         weight = weight + row_hessian
         other_gradient = total_gradient - gradient
         other_weight = total_weight - weight
-        score = gradient * gradient / weight + other_gradient * other_gradient / other_weight
-        ceiling = lanes.maximum(score * (lightest <= lanes.minimum(weight, other_weight)), ceiling)
+        score = (
+            gradient * gradient / weight
+            + other_gradient * other_gradient / other_weight
+        )
+        ceiling = lanes.maximum(
+            score * (lightest <= lanes.minimum(weight, other_weight)), ceiling
+        )
     lanes.store(work.ceilings, block, ceiling * repeat(1 + SLACK))
 
 
 @step
 def _scan(work: Work, node: np.void, feature: int, best: BoostedSplit) -> BoostedSplit:
-    """The better of `best` and this feature's best split, in XGBoost's own arithmetic."""
+    """The better of `best` and this feature's best split, in XGBoost's own
+    arithmetic.
+    """
     rows = work.sampled[node["depth"] & 1, feature][node["start"] : node["stop"]]
     values = work.columns[feature]
     total_gradient = node["gradient"]
@@ -274,7 +305,9 @@ def _scan(work: Work, node: np.void, feature: int, best: BoostedSplit) -> Booste
             continue
         gain = _score(work, total_gradient - gradient, total_hessian - hessian)
         gain = gain + _score(work, gradient, hessian) - unsplit
-        if (gain > top_gain) & (min(hessian, total_hessian - hessian) >= MIN_CHILD_WEIGHT):
+        if (gain > top_gain) & (
+            min(hessian, total_hessian - hessian) >= MIN_CHILD_WEIGHT
+        ):
             top_gain = gain
             size = place + 1
             top_gradient = gradient
@@ -285,11 +318,15 @@ def _scan(work: Work, node: np.void, feature: int, best: BoostedSplit) -> Booste
     low = values[rows[size]]
     middle = (low + high) * np.float32(0.5)
     threshold = middle if middle > low else high
-    return BoostedSplit(np.float64(top_gain), feature, threshold, size, top_gradient, top_hessian)
+    return BoostedSplit(
+        np.float64(top_gain), feature, threshold, size, top_gradient, top_hessian
+    )
 
 
 @step
-def _branch(work: Work, node: np.void, split: BoostedSplit, left: int, booster: Booster) -> None:
+def _branch(
+    work: Work, node: np.void, split: BoostedSplit, left: int, booster: Booster
+) -> None:
     """Make the node's children, at `left` and after it."""
     side = node["depth"] & 1
     depth = node["depth"] + 1
@@ -312,21 +349,31 @@ def _branch(work: Work, node: np.void, split: BoostedSplit, left: int, booster: 
     below = work.nodes[left]
     above = work.nodes[left + 1]
     _set(below, start, middle, first, first + n_left, depth, gradient, hessian)
-    _set(above, middle, stop, first + n_left, last, depth, split.gradient, split.hessian)
+    _set(
+        above, middle, stop, first + n_left, last, depth, split.gradient, split.hessian
+    )
     node["left"] = left
     node["gain"] = split.gain
 
     if _can_split(below, booster) or _can_split(above, booster):
         for feature in range(len(work.descending)):
             rows = work.sampled[side, feature][start:stop]
-            _partition(rows, work.sampled[1 - side, feature], start, middle, work.chosen)
+            _partition(
+                rows, work.sampled[1 - side, feature], start, middle, work.chosen
+            )
 
 
 @step
 def _partition(
-    rows: RowNumbers, target: RowNumbers, start: int, middle: int, goes_left: NDArray[np.uint8]
+    rows: RowNumbers,
+    target: RowNumbers,
+    start: int,
+    middle: int,
+    goes_left: NDArray[np.uint8],
 ) -> None:
-    """Copy the rows to `target` in order, from `start` if they go left and else from `middle`."""
+    """Copy the rows to `target` in order, from `start` if they go left and else from
+    `middle`.
+    """
     left = np.uint64(start)
     right = np.uint64(middle)
     one = np.uint64(1)
@@ -340,7 +387,9 @@ def _partition(
 
 @step
 def _prune(nodes: NDArray[np.void], gamma: float) -> None:
-    """From the bottom up, undo each split that gains less than gamma and has only leaves below."""
+    """From the bottom up, undo each split that gains less than gamma and has only
+    leaves below.
+    """
     for index in range(len(nodes) - 1, -1, -1):
         left = nodes[index]["left"]
         if left and nodes[index]["gain"] < gamma:

@@ -1,7 +1,8 @@
 """How the kernels are compiled, and where their machine code is kept.
 
-Compiled code allocates nothing: Python hands it its work space. That lets numba drop reference
-counting, which would otherwise cost more than the arithmetic on a small tree node.
+Compiled code allocates nothing: Python hands it its work space. That lets numba drop
+reference counting, which would otherwise cost more than the arithmetic on a small tree
+node.
 """
 
 import getpass
@@ -33,7 +34,9 @@ def step(function: Function) -> Function:
 
 
 def kernel(function: Function) -> Function:
-    """Compile an entry point on its first call, and keep the code for later processes."""
+    """Compile an entry point on its first call, and keep the code for later
+    processes.
+    """
     folder = cache_folder()
     default = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder or default)
@@ -49,8 +52,11 @@ def kernel(function: Function) -> Function:
         except Exception:
             if compiled.signatures or folder is None:
                 raise
-        # The code was never loaded, so its cache may be damaged, which can fail in any way.
-        for path in folder.rglob(f"{Path(function.__code__.co_filename).stem}.*.nb[ci]"):
+        # The code was never loaded, so its cache may be damaged, which can fail in any
+        # way.
+        for path in folder.rglob(
+            f"{Path(function.__code__.co_filename).stem}.*.nb[ci]"
+        ):
             path.unlink(missing_ok=True)
         return compiled(*arguments)
 
@@ -61,15 +67,19 @@ def kernel(function: Function) -> Function:
 def cache_folder() -> Path | None:
     """Give the first writable place outside the installation, which may be read-only.
 
-    The name holds a hash of every kernel file, since numba watches only a function's own file, and
-    of the processor, so that unlike nodes with one home folder never write the same file.
+    The name holds a hash of every kernel file, since numba watches only a function's
+    own file, and of the processor, so that unlike nodes with one home folder never
+    write the same file.
     """
     processor = binding.get_host_cpu_name() + binding.get_host_cpu_features().flatten()
     key = file_digest(*sorted(Path(__file__).parent.glob("*.py"))) + processor
     name = "kernels-" + hashlib.sha256(key.encode()).hexdigest()[:16]
     places: list[Callable[[], Path]] = [
         lambda: Path(os.environ["NUMBA_CACHE_DIR"]),
-        lambda: Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "deferlab",
+        lambda: (
+            Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+            / "deferlab"
+        ),
         lambda: Path(tempfile.gettempdir()) / f"deferlab-{getpass.getuser()}",
     ]
     for place in places:

@@ -1,11 +1,12 @@
 """scikit-learn's `ExtraTreesClassifier` for two classes.
 
-A node tries one random threshold for each drawn feature. Features are stored in blocks of
-`lanes.WIDTH`, so one pass over the node's rows finds the ranges of a whole block, and a second
-counts the rows below all its thresholds.
+A node tries one random threshold for each drawn feature. Features are stored in blocks
+of `lanes.WIDTH`, so one pass over the node's rows finds the ranges of a whole block,
+and a second counts the rows below all its thresholds.
 
-Invariant: a block's rows of `Blocks.cuts` describe the current node exactly if its `cut_at` is
-that node's number. A block is cut when the node first draws one of its features.
+Invariant: a block's rows of `Blocks.cuts` describe the current node exactly if its
+`cut_at` is that node's number. A block is cut when the node first draws one of its
+features.
 """
 
 from typing import NamedTuple
@@ -44,7 +45,9 @@ def predict(
     forest = tree.prepare(train, new, prunings)
     if balanced:
         forest.class_weights[:] = 1 / np.bincount(label)
-    padded = np.pad(train, [(0, 0), (0, -n_features % WIDTH)]).reshape(n_train, -1, WIDTH)
+    padded = np.pad(train, [(0, 0), (0, -n_features % WIDTH)]).reshape(
+        n_train, -1, WIDTH
+    )
     n_blocks = padded.shape[1]
     blocks = Blocks(
         values=np.ascontiguousarray(padded.transpose(1, 0, 2), dtype=np.float32),
@@ -75,7 +78,9 @@ def _grow(
         while height:
             node = tree.top(forest, height)
             node_number += 1
-            split = _best_split(forest, node, node_number, blocks, features, max_features, state)
+            split = _best_split(
+                forest, node, node_number, blocks, features, max_features, state
+            )
             height = tree.branch(forest, height, node, split)
 
 
@@ -99,7 +104,14 @@ def _best_split(
         block, lane = _place(feature)
         if blocks.cut_at[block] != node_number:
             blocks.cut_at[block] = node_number
-            _cut(forest, node, blocks.values[block], blocks.label, blocks.cuts[block], state)
+            _cut(
+                forest,
+                node,
+                blocks.values[block],
+                blocks.label,
+                blocks.cuts[block],
+                state,
+            )
         merit = blocks.cuts[block, MERIT, lane]
         best_feature = feature if merit > best_merit else best_feature
         best_merit = merit if merit > best_merit else best_merit
@@ -119,9 +131,16 @@ def _place(feature: int) -> tuple[np.uint64, np.uint64]:
 
 @step
 def _cut(
-    forest: Forest, node: Node, values: Singles, label: Singles, cuts: Singles, state: rng.State
+    forest: Forest,
+    node: Node,
+    values: Singles,
+    label: Singles,
+    cuts: Singles,
+    state: rng.State,
 ) -> None:
-    """Draw a threshold within each feature's range, and count the rows at or below it."""
+    """Draw a threshold within each feature's range, and count the rows at or
+    below it.
+    """
     rows = forest.rows[node.depth & 1][node.start : node.stop]
     low = repeat(np.inf)
     high = repeat(-np.inf)
@@ -141,14 +160,17 @@ def _cut(
     lanes.store(cuts, LEFT, left)
     lanes.store(cuts, LEFT_POSITIVE, positive)
     is_constant = high <= low + repeat(TIE)
-    lanes.store(cuts, MERIT, _merit(forest, node, left - positive, positive, is_constant))
+    lanes.store(
+        cuts, MERIT, _merit(forest, node, left - positive, positive, is_constant)
+    )
 
 
 @step
 def _merit(
     forest: Forest, node: Node, negative: Lanes, positive: Lanes, is_constant: Lanes
 ) -> Lanes:
-    """Rises with the fall in weighted Gini impurity, and is above 0 unless the feature is constant.
+    """Rises with the fall in weighted Gini impurity, and is above 0 unless the feature
+    is constant.
 
     `negative` and `positive` count the rows on the left.
     """
@@ -157,7 +179,9 @@ def _merit(
     negative_weight = repeat(forest.class_weights[0])
     positive_weight = repeat(forest.class_weights[1])
     left = negative_weight * negative + positive_weight * positive
-    right = negative_weight * (n_negative - negative) + positive_weight * (n_positive - positive)
+    right = negative_weight * (n_negative - negative) + positive_weight * (
+        n_positive - positive
+    )
     contrast = positive * n_negative - negative * n_positive
     gain = contrast * contrast / (left * right + is_constant)
     return (gain + repeat(1e-30)) * (repeat(1.0) - is_constant)

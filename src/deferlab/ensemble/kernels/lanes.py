@@ -1,7 +1,8 @@
 """Arithmetic on WIDTH float32 values at once, held in vector registers.
 
-numba has no vector type, and LLVM keeps a loop's running minima or sums in memory when they live
-in an array. These are LLVM's portable vectors, so they compile for any processor.
+numba has no vector type, and LLVM keeps a loop's running minima or sums in memory when
+they live in an array. These are LLVM's portable vectors, so they compile for any
+processor.
 """
 
 import operator
@@ -13,8 +14,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-# Three AVX2 registers, since two accumulators and an operand of that width fit without spilling.
-# They are kept apart because LLVM breaks one vector of 24 into scalars around a loop.
+# Three AVX2 registers, since two accumulators and an operand of that width fit without
+# spilling. They are kept apart because LLVM breaks one vector of 24 into scalars around
+# a loop.
 _REGISTERS = 3
 _PER_REGISTER = 8
 WIDTH = _REGISTERS * _PER_REGISTER
@@ -61,7 +63,9 @@ def load(_: Any, matrix: Any, row: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         addresses = _addresses(context, builder, signature, arguments)
-        return _join(builder, (builder.load(at, typ=_FLOATS, align=4) for at in addresses))
+        return _join(
+            builder, (builder.load(at, typ=_FLOATS, align=4) for at in addresses)
+        )
 
     return _LANES(matrix, types.intp), emit
 
@@ -71,7 +75,9 @@ def store(_: Any, matrix: Any, row: Any, lanes: Any) -> Any:
     """Store the lanes in a row of such a matrix."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        for register, at in enumerate(_addresses(context, builder, signature, arguments)):
+        for register, at in enumerate(
+            _addresses(context, builder, signature, arguments)
+        ):
             builder.store(builder.extract_value(arguments[2], register), at, align=4)
 
     return types.void(matrix, types.intp, _LANES), emit
@@ -86,7 +92,8 @@ def gather(_: Any, pairs: Any, lists: Any, place: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         pairs, lists = (
-            context.make_array(signature.args[i])(context, builder, arguments[i]) for i in (0, 1)
+            context.make_array(signature.args[i])(context, builder, arguments[i])
+            for i in (0, 1)
         )
         pair = ir.DoubleType()
         length = builder.extract_value(lists.shape, 1)
@@ -100,7 +107,9 @@ def gather(_: Any, pairs: Any, lists: Any, place: Any) -> Any:
                 value = builder.load(builder.gep(table, [row]), align=4)
                 both = builder.insert_element(both, value, _INT(lane))
                 at = builder.gep(at, [length])
-            both = builder.bitcast(both, ir.VectorType(ir.FloatType(), 2 * _PER_REGISTER))
+            both = builder.bitcast(
+                both, ir.VectorType(ir.FloatType(), 2 * _PER_REGISTER)
+            )
             for first, column in enumerate(columns):
                 alternate = _INTEGERS(list(range(first, 2 * _PER_REGISTER, 2)))
                 column.append(builder.shuffle_vector(both, both, alternate))
@@ -122,13 +131,20 @@ def repeat(_: Any, value: Any) -> Any:
 
 @intrinsic
 def uniform(_: Any, seed: Any) -> Any:
-    """Give a number in [0, 1) for each lane, by MurmurHash3's finaliser on the seed and the lane."""
+    """Give a number in [0, 1) for each lane, by MurmurHash3's finaliser on the seed and
+    the lane.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         registers = []
         for first in range(0, WIDTH, _PER_REGISTER):
-            offsets = [lane * 0x9E3779B9 % 2**32 for lane in range(first, first + _PER_REGISTER)]
-            bits = builder.add(_broadcast(builder, _INTEGERS, arguments[0]), _INTEGERS(offsets))
+            offsets = [
+                lane * 0x9E3779B9 % 2**32
+                for lane in range(first, first + _PER_REGISTER)
+            ]
+            bits = builder.add(
+                _broadcast(builder, _INTEGERS, arguments[0]), _INTEGERS(offsets)
+            )
             for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35)):
                 bits = builder.xor(bits, builder.lshr(bits, _INTEGERS(shift)))
                 bits = builder.mul(bits, _INTEGERS(factor))
@@ -142,7 +158,9 @@ def uniform(_: Any, seed: Any) -> Any:
 def _lane_by_lane(operation: Callable[[Any, Any, Any], Any]) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         a, b = (cgutils.unpack_tuple(builder, lanes, _REGISTERS) for lanes in arguments)
-        return _join(builder, (operation(builder, *pair) for pair in zip(a, b, strict=True)))
+        return _join(
+            builder, (operation(builder, *pair) for pair in zip(a, b, strict=True))
+        )
 
     @intrinsic
     def apply(_: Any, a: Any, b: Any) -> Any:
@@ -151,7 +169,9 @@ def _lane_by_lane(operation: Callable[[Any, Any, Any], Any]) -> Any:
     return apply
 
 
-def _operator(symbol: Callable[[Any, Any], Any], operation: Callable[[Any, Any, Any], Any]) -> None:
+def _operator(
+    symbol: Callable[[Any, Any], Any], operation: Callable[[Any, Any, Any], Any]
+) -> None:
     apply = _lane_by_lane(operation)
 
     @overload(symbol, jit_options={"forceinline": True})
@@ -173,4 +193,7 @@ _operator(operator.sub, ir.IRBuilder.fsub)
 _operator(operator.mul, ir.IRBuilder.fmul)
 _operator(operator.truediv, ir.IRBuilder.fdiv)
 # A comparison gives 1 where it holds, and 0 elsewhere.
-_operator(operator.le, lambda builder, a, b: _choose(builder, a, "<=", b, _FLOATS(1), _FLOATS(0)))
+_operator(
+    operator.le,
+    lambda builder, a, b: _choose(builder, a, "<=", b, _FLOATS(1), _FLOATS(0)),
+)

@@ -1,14 +1,17 @@
 """The linear support vector classifier, by a primal-dual interior-point method.
 
-libsvm's coordinate steps take millions of iterations at large C. This solves the same problem,
+libsvm's coordinate steps take millions of iterations at large C. This solves the same
+problem,
 
-    minimise |w|^2 / 2 + sum(cost * slack)  subject to  y (X w + b) + slack >= 1 and slack >= 0,
+    minimise |w|^2 / 2 + sum(cost * slack)
+    subject to y (X w + b) + slack >= 1 and slack >= 0,
 
-in about 20 Newton steps at any C (Mehrotra's predictor and corrector). Eliminating each row's
-variables leaves one linear system of the size of (w, b) per step.
+in about 20 Newton steps at any C (Mehrotra's predictor and corrector). Eliminating each
+row's variables leaves one linear system of the size of (w, b) per step.
 
-Invariant: the four vectors in `positive` stay above zero. They are each row's multiplier alpha and
-its room below the cost, and their complements, the surplus over the margin and the slack.
+Invariant: the four vectors in `positive` stay above zero. They are each row's
+multiplier alpha and its room below the cost, and their complements, the surplus over
+the margin and the slack.
 """
 
 import warnings
@@ -24,7 +27,8 @@ Array = NDArray[np.float64]
 
 TOLERANCE = 1e-8
 MAX_STEPS = 200
-# The corrector's second-order term can cycle just short of the optimum, so a slow fit drops it.
+# The corrector's second-order term can cycle just short of the optimum, so a slow fit
+# drops it.
 MAX_SECOND_ORDER_STEPS = 60
 
 
@@ -43,19 +47,25 @@ def fit(train: Array, label: Integers, cost: Array) -> tuple[Array, float]:
             break
         _, trial = system.direction(products)
         ahead = positive + _longest_step(positive, trial) * trial
-        centring = ((ahead[:2] * ahead[2:]).sum() / products.sum()) ** 3 * products.mean()
+        centring = (
+            (ahead[:2] * ahead[2:]).sum() / products.sum()
+        ) ** 3 * products.mean()
         second_order = trial[:2] * trial[2:] if n_steps < MAX_SECOND_ORDER_STEPS else 0
         plane_step, step = system.direction(products + second_order - centring)
         length = 0.995 * _longest_step(positive, step)
         plane = plane + length * plane_step
         positive = positive + length * step
     else:
-        warnings.warn("The linear SVC did not converge", ConvergenceWarning, stacklevel=2)
+        warnings.warn(
+            "The linear SVC did not converge", ConvergenceWarning, stacklevel=2
+        )
     return plane[:-1], _intercept(train @ plane[:-1], sign, cost)
 
 
 class _NewtonSystem:
-    """The optimality conditions, linearised at one point and factorised for two solves."""
+    """The optimality conditions, linearised at one point and factorised for two
+    solves.
+    """
 
     def __init__(self, signed: Array, plane: Array, positive: Array) -> None:
         self.signed = signed
@@ -65,13 +75,17 @@ class _NewtonSystem:
         self.plane_residual = penalised * plane - alpha @ signed
         self.margin_residual = signed @ plane + slack - surplus - 1
         self.row_weight = 1 / (surplus / alpha + slack / room)
-        self.factors = dgetrf((signed.T * self.row_weight) @ signed + np.diag(penalised))[:2]
+        self.factors = dgetrf(
+            (signed.T * self.row_weight) @ signed + np.diag(penalised)
+        )[:2]
 
     def is_feasible(self) -> bool:
         return bool(np.abs(self.margin_residual).max() <= 1e-6)
 
     def direction(self, excess: Array) -> tuple[Array, Array]:
-        """Give the step that takes `excess` off the products alpha * surplus and room * slack."""
+        """Give the step that takes `excess` off the products alpha * surplus and room *
+        slack.
+        """
         alpha, room, surplus, slack = self.positive
         pull = excess[1] / room - excess[0] / alpha - self.margin_residual
         right_side = (self.row_weight * pull) @ self.signed - self.plane_residual
@@ -87,7 +101,9 @@ def _longest_step(positive: Array, step: Array) -> float:
 
 
 def _intercept(scores: Array, sign: Array, cost: Array) -> float:
-    """The best intercept for these weights or, like libsvm, the middle of a range of equal ones."""
+    """The best intercept for these weights or, like libsvm, the middle of a range of
+    equal ones.
+    """
     kinks = sign - scores
     order = kinks.argsort()
     # The loss's slope in the intercept rises by a row's cost at that row's kink.

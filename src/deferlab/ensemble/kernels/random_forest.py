@@ -1,7 +1,7 @@
 """scikit-learn's `RandomForestClassifier` for two classes.
 
-Each feature is sorted once for the whole forest. A node then orders its rows by their ranks, which
-are small distinct integers, with no comparison sort.
+Each feature is sorted once for the whole forest. A node then orders its rows by their
+ranks, which are small distinct integers, with no comparison sort.
 
 Invariant: `Ranks.marks` is all zeros between one ordering and the next.
 """
@@ -99,18 +99,26 @@ def _grow(
             best = Split(NO_FEATURE, 0.0, 0, 0)
             best_gain = -1.0
             for n_drawn in range(len(features)):
-                # Like scikit-learn, draw past max_features only while all have been constant.
+                # Like scikit-learn, draw past max_features only while all have been
+                # constant.
                 if n_drawn >= max_features and best.feature != NO_FEATURE:
                     break
                 feature = rng.draw_without_replacement(state, features, n_drawn)
                 _order(ranks, rows, feature)
-                best, best_gain = _scan(forest, node, bootstrap, ordered, feature, best, best_gain)
+                best, best_gain = _scan(
+                    forest, node, bootstrap, ordered, feature, best, best_gain
+                )
             height = tree.branch(forest, height, node, best)
 
 
 @step
-def _draw_rows(forest: Forest, bootstrap: DrawnRows, state: rng.State) -> tuple[int, int]:
-    """Put one tree's distinct rows at the root. Returns their number, and the positive draws."""
+def _draw_rows(
+    forest: Forest, bootstrap: DrawnRows, state: rng.State
+) -> tuple[int, int]:
+    """Put one tree's distinct rows at the root.
+
+    Returns their number, and the positive draws.
+    """
     n_train = len(bootstrap.label)
     draws = bootstrap.draws
     draws[:] = 0
@@ -121,9 +129,14 @@ def _draw_rows(forest: Forest, bootstrap: DrawnRows, state: rng.State) -> tuple[
             n_positive += rng.uniform(state) < bootstrap.positive_chance
     negatives = bootstrap.by_class[: bootstrap.n_negative]
     positives = bootstrap.by_class[bootstrap.n_negative :]
-    for label, rows, count in ((0, negatives, n_train - n_positive), (1, positives, n_positive)):
+    for label, rows, count in (
+        (0, negatives, n_train - n_positive),
+        (1, positives, n_positive),
+    ):
         for draw in range(count):
-            position = rng.below(state, len(rows)) if bootstrap.resample else np.uint64(draw)
+            position = (
+                rng.below(state, len(rows)) if bootstrap.resample else np.uint64(draw)
+            )
             draws[rows[position], label] += 1
         if bootstrap.balance_each_tree:
             forest.class_weights[label] = 1 / max(count, 1)
@@ -146,7 +159,9 @@ def _order(ranks: Ranks, rows: RowNumbers, feature: int) -> None:
 
 @step
 def _order_by_counting(ranks: Ranks, rows: RowNumbers, rank_of: RowNumbers) -> None:
-    """A row's place is the number of ranks below its own, counted for all rows at once."""
+    """A row's place is the number of ranks below its own, counted for all rows at
+    once.
+    """
     for lane in range(len(rows)):
         ranks.few[0, lane] = rank_of[rows[lane]]
     own = lanes.load(ranks.few, 0)
@@ -160,7 +175,9 @@ def _order_by_counting(ranks: Ranks, rows: RowNumbers, rank_of: RowNumbers) -> N
 
 @step
 def _order_by_marking(ranks: Ranks, rows: RowNumbers, rank_of: RowNumbers) -> None:
-    """Set a bit for each rank; a row's place is then the number of bits set below its own."""
+    """Set a bit for each rank; a row's place is then the number of bits set below its
+    own.
+    """
     one = np.uint64(1)
     word_size = np.uint64(64)
     for row in rows:
@@ -179,7 +196,9 @@ def _order_by_marking(ranks: Ranks, rows: RowNumbers, rank_of: RowNumbers) -> No
 
 @intrinsic
 def _count_bits(_: Any, word: Any) -> Any:
-    return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+    return word(word), lambda context, builder, signature, arguments: builder.ctpop(
+        arguments[0]
+    )
 
 
 @step
@@ -203,7 +222,9 @@ def _scan(
             low = values[rows[place]]
             high = values[rows[place + 1]]
             if high > low + TIE:
-                best = Split(feature, low / 2.0 + high / 2.0, int(negative), int(positive))
+                best = Split(
+                    feature, low / 2.0 + high / 2.0, int(negative), int(positive)
+                )
                 best_gain = gain / scale
     return best, best_gain
 
@@ -212,9 +233,11 @@ def _scan(
 def _purity_gain(
     forest: Forest, node: Node, left_negative: float, left_positive: float
 ) -> tuple[float, float]:
-    """A split's fall in weighted Gini impurity, up to a factor that is constant in the node.
+    """A split's fall in weighted Gini impurity, up to a factor that is constant in the
+    node.
 
-    It is a numerator and a denominator, so that a search need divide only when it improves.
+    It is a numerator and a denominator, so that a search need divide only when it
+    improves.
     """
     negative_weight = forest.class_weights[0]
     positive_weight = forest.class_weights[1]

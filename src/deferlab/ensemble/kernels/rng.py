@@ -1,6 +1,7 @@
 """Random numbers for the kernels: SplitMix64, on a state that the caller owns.
 
-numba's own generator has one hidden state per thread, and costs five times as much a draw.
+numba's own generator has one hidden state per thread, and costs five times as much a
+draw.
 """
 
 import numpy as np
@@ -39,7 +40,9 @@ def below(state: State, bound: int) -> np.uint64:
 
 
 @step
-def draw_without_replacement(state: State, items: NDArray[np.uint32], n_drawn: int) -> int:
+def draw_without_replacement(
+    state: State, items: NDArray[np.uint32], n_drawn: int
+) -> int:
     """Move a random item of the rest to `items[n_drawn]`, as Fisher and Yates do."""
     here = np.uint64(n_drawn)
     chosen = here + below(state, len(items) - n_drawn)

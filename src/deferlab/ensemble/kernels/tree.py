@@ -1,11 +1,14 @@
-"""What the two forests share: growing a tree while reading every candidate's prediction off it.
+"""What the two forests share: growing a tree while reading every candidate's prediction
+off it.
 
-No tree is stored. The rows to predict ride down the tree as it grows, and a branch that none of
-them reaches is never grown. Candidates that differ only in their number of trees, depth and
-smallest splittable node are prunings of one forest, so each node carries a bit per pruning.
+No tree is stored. The rows to predict ride down the tree as it grows, and a branch that
+none of them reaches is never grown. Candidates that differ only in their number of
+trees, depth and smallest splittable node are prunings of one forest, so each node
+carries a bit per pruning.
 
-Invariant: a pruning's bit is set in a node exactly if that pruning splits all the node's ancestors.
-Where the bit would go out, the node is that pruning's leaf, and votes for the new rows in it.
+Invariant: a pruning's bit is set in a node exactly if that pruning splits all the
+node's ancestors. Where the bit would go out, the node is that pruning's leaf, and votes
+for the new rows in it.
 """
 
 from typing import NamedTuple
@@ -59,7 +62,8 @@ class Forest(NamedTuple):
     class_weights: Floats
     rows: RowNumbers  # two buffers: a split copies its node from one into the other
     pending: Integers  # a stack of nodes to split
-    # The prunings that use a tree, that split at a depth, and that split a node of a size.
+    # The prunings that use a tree, that split at a depth, and that split a node of a
+    # size.
     using_tree: Integers
     splitting_depth: Integers
     splitting_size: Integers
@@ -86,12 +90,17 @@ def prepare(train: Floats, new: Floats, prunings: list[Pruning]) -> Forest:
 
 def mean_votes(forest: Forest, n_train: int, prunings: list[Pruning]) -> Floats:
     """Give each pruning's mean vote for each new row."""
-    return forest.votes[:, n_train:] / np.array([[pruning.n_trees] for pruning in prunings])
+    return forest.votes[:, n_train:] / np.array(
+        [[pruning.n_trees] for pruning in prunings]
+    )
 
 
 @step
 def plant(forest: Forest, tree: int, n_train: int, size: int, n_positive: int) -> int:
-    """Start a tree on the first `size` rows, drawn `n_train` times. Returns the stack's height."""
+    """Start a tree on the first `size` rows, drawn `n_train` times.
+
+    Returns the stack's height.
+    """
     n_rows = forest.rows.shape[1]
     for row in range(n_train, n_rows):
         forest.rows[0, row] = row
@@ -118,7 +127,10 @@ def top(forest: Forest, height: int) -> Node:
 
 @step
 def branch(forest: Forest, height: int, node: Node, split: Split) -> int:
-    """Replace `node`, on top of the stack, by its children. Returns the stack's height."""
+    """Replace `node`, on top of the stack, by its children.
+
+    Returns the stack's height.
+    """
     if split.feature == NO_FEATURE:
         _vote(forest, node, node.prunings)
         return height - 1
@@ -155,7 +167,8 @@ def _partition(forest: Forest, depth: int, start: int, stop: int, split: Split) 
     left = start
     right = stop - 1
     for row in source[start:stop]:
-        # Writing to both ends, and advancing one, avoids a branch that cannot be predicted.
+        # Writing to both ends, and advancing one, avoids a branch that cannot be
+        # predicted.
         target[np.uint64(left)] = target[np.uint64(right)] = row
         goes_left = values[row] <= split.threshold
         left += goes_left
@@ -170,7 +183,10 @@ def _settle(forest: Forest, height: int, node: Node) -> int:
         return height
     going_on = 0
     if node.n_negative > 0 and node.n_positive > 0:
-        limits = forest.splitting_depth[node.depth] & forest.splitting_size[node.stop - node.start]
+        limits = (
+            forest.splitting_depth[node.depth]
+            & forest.splitting_size[node.stop - node.start]
+        )
         going_on = node.prunings & limits
     _vote(forest, node, node.prunings & ~going_on)
     if not going_on:

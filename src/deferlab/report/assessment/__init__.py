@@ -1,1 +1,3 @@
-"""The pages and figures of an assessment, for `evaluate` and for a cohort in the workflow."""
+"""The pages and figures of an assessment, for `evaluate` and for a cohort in the
+workflow.
+"""

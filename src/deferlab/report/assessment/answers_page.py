@@ -19,10 +19,11 @@ from deferlab.report.wording import MISS_RISK, count, marked, percent
 from deferlab.selective.methods import Method
 
 _TERMS = (
-    "Coverage is the share of the answers that are kept, once the least certain are deferred. Risk "
-    "is the share of those that are wrong, and its area is AURC. Less a perfect ranking's, that is "
-    "e-AURC. Generalised risk is the share of all answers that are kept and wrong, and its area is "
-    "AUGRC. CCR defers the same share of each predicted class."
+    "Coverage is the share of the answers that are kept, once the least certain are "
+    "deferred. Risk is the share of those that are wrong, and its area is AURC. Less a "
+    "perfect ranking's, that is e-AURC. Generalised risk is the share of all answers "
+    "that are kept and wrong, and its area is AUGRC. CCR defers the same share of each "
+    "predicted class."
 )
 _BY_CLASS = "An overall area can favour a method that defers, or fails, a rare class."
 
@@ -42,27 +43,45 @@ class AnswersPage(NamedTuple):
         areas = self.areas
         title = (areas["by"] + ": " + areas["level"]).where(areas["by"] != "", "")
         return metrics_table(
-            areas.assign(title=title), {}, metrics=OVERALL, reference=self.methods[0].name
+            areas.assign(title=title),
+            {},
+            metrics=OVERALL,
+            reference=self.methods[0].name,
         )
 
-    def write(self, lead: str, notes: Sequence[str], warnings: Sequence[str], folder: Path) -> None:
+    def write(
+        self, lead: str, notes: Sequence[str], warnings: Sequence[str], folder: Path
+    ) -> None:
         """Write the page and its figure into `folder`."""
         drawn = Exhibit(
-            "risk_coverage", "Risk against coverage", caption=_TERMS, content=_figure(self.curves)
+            "risk_coverage",
+            "Risk against coverage",
+            caption=_TERMS,
+            content=_figure(self.curves),
         )
-        first = Section("The areas", notes, self.overall.html(), warnings=warnings, lead=lead)
+        first = Section(
+            "The areas", notes, self.overall.html(), warnings=warnings, lead=lead
+        )
         sections = [first, drawn.write(folder)]
         if self.cases.classes:
-            sections.append(Section("Each true class", [_BY_CLASS], self._by_class().html()))
+            sections.append(
+                Section("Each true class", [_BY_CLASS], self._by_class().html())
+            )
         if self.cases.critical:
             sections.append(self._critical())
         write_page("Deferring uncertain answers", sections, folder / "report.html")
 
     def _by_class(self) -> Typeset:
-        header = ["Method", "ccAUGRC", f"Share kept, with {percent(self.rate)} of all deferred"]
+        header = [
+            "Method",
+            "ccAUGRC",
+            f"Share kept, with {percent(self.rate)} of all deferred",
+        ]
         areas = self.areas.set_index(["metric", "method"]).sort_index()
         rows = []
-        at_the_rate = self.curves[(self.curves["rate"] == self.rate) & (self.curves["class"] != "")]
+        at_the_rate = self.curves[
+            (self.curves["rate"] == self.rate) & (self.curves["class"] != "")
+        ]
         for name, kept in at_the_rate.groupby("class", sort=False):
             rows.append([f"Class {name}"])
             for method, share in kept[["method", "coverage"]].to_numpy():
@@ -72,13 +91,28 @@ class AnswersPage(NamedTuple):
 
     def _critical(self) -> Section:
         cases = self.cases
-        is_critical, is_flagged = (np.isin(k, cases.critical) for k in (cases.y, cases.predicted))
-        errors = {"Missed": is_critical & ~is_flagged, "False alarms": is_flagged & ~is_critical}
+        is_critical, is_flagged = (
+            np.isin(k, cases.critical) for k in (cases.y, cases.predicted)
+        )
+        errors = {
+            "Missed": is_critical & ~is_flagged,
+            "False alarms": is_flagged & ~is_critical,
+        }
         kept = {"no deferral": np.ones(len(cases))}
-        kept |= {m.name: m.ranking(cases, [0]).kept_share(self.rate) for m in self.methods}
-        rows = [[name, *(count(kept[name][e].sum()) for e in errors.values())] for name in kept]
-        title = f"The {is_critical.sum():,} critical cases, with {percent(self.rate)} deferred"
-        return Section(title, [MISS_RISK], Typeset("", [Part(["Method", *errors], rows)]).html())
+        kept |= {
+            m.name: m.ranking(cases, [0]).kept_share(self.rate) for m in self.methods
+        }
+        rows = [
+            [name, *(count(kept[name][e].sum()) for e in errors.values())]
+            for name in kept
+        ]
+        title = (
+            f"The {is_critical.sum():,} critical cases, with {percent(self.rate)} "
+            "deferred"
+        )
+        return Section(
+            title, [MISS_RISK], Typeset("", [Part(["Method", *errors], rows)]).html()
+        )
 
 
 @styled
@@ -91,7 +125,11 @@ def _figure(curves: pd.DataFrame) -> Figure:
             axes.plot(rows["coverage"], rows[measure], markevery=10, **styles[name])[0]
             for name, rows in overall
         ]
-        axes.set(xlabel="Coverage", ylabel=measure.replace("_", " ").capitalize(), ylim=(0, None))
+        axes.set(
+            xlabel="Coverage",
+            ylabel=measure.replace("_", " ").capitalize(),
+            ylim=(0, None),
+        )
         rate_axis(axes, mark=None)
     legend_below(figure, lines)
     return figure

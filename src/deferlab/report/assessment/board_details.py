@@ -1,4 +1,6 @@
-"""The lower part of the board's page: the rule, its patients, its accuracy and its warnings."""
+"""The lower part of the board's page: the rule, its patients, its accuracy and its
+warnings.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -26,14 +28,14 @@ from deferlab.selective.levels import SMALLEST_SHOWN, levels_to_hide
 from deferlab.triage.promise import promise, rule
 
 _HOW_IT_DECIDES = (
-    "The model gives each patient a probability of the outcome. A patient below the lower cut-off "
-    "is cleared, one above the higher is flagged, and a clinician reviews the rest. No one is "
-    "cleared who is unlike the patients that the model knows. A positive patient is one who has "
-    "the outcome."
+    "The model gives each patient a probability of the outcome. A patient below the "
+    "lower cut-off is cleared, one above the higher is flagged, and a clinician "
+    "reviews the rest. No one is cleared who is unlike the patients that the model "
+    "knows. A positive patient is one who has the outcome."
 )
 _ROC_AND_CALIBRATION = (
-    "On the left is the ROC curve. On the right, each point is a group of patients with similar "
-    "predictions, and a calibrated model's points lie on the diagonal."
+    "On the left is the ROC curve. On the right, each point is a group of patients "
+    "with similar predictions, and a calibrated model's points lie on the diagonal."
 )
 _TRAINED_ON = "Trained on"
 _HELD_BACK = "Held back"
@@ -56,7 +58,10 @@ def the_patients(examination: Examination) -> Section:
     """Count and describe those who were trained on, held back and tested."""
     train = examination.division.train.sample
     roles = {_TRAINED_ON: (train.values, train.label, train.groups)}
-    for role, scored in ((_HELD_BACK, examination.held), (_EXTERNAL, examination.external)):
+    for role, scored in (
+        (_HELD_BACK, examination.held),
+        (_EXTERNAL, examination.external),
+    ):
         if scored:
             roles[role] = scored.values, scored.cases.y, scored.cases.groups
     counts = [Headcount.of(label, groups) for _, label, groups in roles.values()]
@@ -70,22 +75,30 @@ def the_patients(examination: Examination) -> Section:
     schema = list(examination.model.schema)
     names = [feature.name for feature in schema]
     ranked = names if examination.importance is None else examination.importance.index
-    patients = [checks.groups(groups, len(label)) for _, label, groups in roles.values()]
+    patients = [
+        checks.groups(groups, len(label)) for _, label, groups in roles.values()
+    ]
     for place in sorted(map(names.index, ranked[:_FEATURES_DESCRIBED])):
         columns = [values[:, place] for values, _, _ in roles.values()]
         rows += _describe(schema[place], columns, patients)
     note = (
-        "A number is given as its median and quartiles, and a category by its commonest levels, "
-        f"in rows. A level of under {SMALLEST_SHOWN} patients is not shown, and neither is one "
-        "that would reveal it."
+        "A number is given as its median and quartiles, and a category by its "
+        f"commonest levels, in rows. A level of under {SMALLEST_SHOWN} patients is not "
+        "shown, and neither is one that would reveal it."
     )
     if len(schema) > _FEATURES_DESCRIBED:
-        note += f" These are {_FEATURES_DESCRIBED} of the model's {len(schema):,} features."
-    text = "The held-back patients set the cut-offs, and only external ones can test them."
+        note += (
+            f" These are {_FEATURES_DESCRIBED} of the model's {len(schema):,} features."
+        )
+    text = (
+        "The held-back patients set the cut-offs, and only external ones can test them."
+    )
     paragraphs = [" ".join([text, *examination.cohort.dataset.notes])]
     external = examination.cohort.external
     if external and (censoring := external.cases.outcome.censoring):
-        paragraphs.append(f"The external patients have a draw of their own. {censoring}")
+        paragraphs.append(
+            f"The external patients have a draw of their own. {censoring}"
+        )
     table = Typeset("", [Part(["", *roles], rows)], note)
     return Section("The patients", paragraphs, table.html())
 
@@ -100,13 +113,20 @@ def _describe(
     if feature.levels is None:
         yield [
             feature.name,
-            *(_median(column, who) for column, who in zip(columns, patients, strict=True)),
+            *(
+                _median(column, who)
+                for column, who in zip(columns, patients, strict=True)
+            ),
         ]
         return
-    cells = [_shares(column, who) for column, who in zip(columns, patients, strict=True)]
+    cells = [
+        _shares(column, who) for column, who in zip(columns, patients, strict=True)
+    ]
     commonest = pd.Series(columns[0]).value_counts().index[:_LEVELS_DESCRIBED]
     # A level that is hidden in every role is not even named.
-    for code in sorted(code for code in commonest if any(code in each for each in cells)):
+    for code in sorted(
+        code for code in commonest if any(code in each for each in cells)
+    ):
         name = f"{feature.name}: {feature.levels[int(code)]}"
         yield [name, *(each.get(code, "not shown") for each in cells)]
 
@@ -124,12 +144,16 @@ def _shares(column: Floats, patient: Integers) -> Mapping[float, str]:
     codes = pd.Series(column[is_known])
     hidden = levels_to_hide(codes, patient[is_known])
     return {
-        code: count_and_share(codes == code) for code in codes.unique() if str(code) not in hidden
+        code: count_and_share(codes == code)
+        for code in codes.unique()
+        if str(code) not in hidden
     }
 
 
 def the_accuracy(examination: Examination) -> Section | None:
-    """Show how well the model ranks and is calibrated, on patients whom it never trained on."""
+    """Show how well the model ranks and is calibrated, on patients whom it never
+    trained on.
+    """
     both = {_HELD_BACK: examination.held, _EXTERNAL: examination.external}
     samples = {role: scored.cases for role, scored in both.items() if scored}
     if not samples:
@@ -154,14 +178,18 @@ def the_warnings(examination: Examination) -> Section:
 
 def the_file(model: FittedModel, file_name: str | None) -> Section:
     """Say how the model is known, and which file to deploy."""
-    cutoffs = f", and that of its cut-offs is {model.cutoffs.id}" if model.cutoffs else ""
+    cutoffs = (
+        f", and that of its cut-offs is {model.cutoffs.id}" if model.cutoffs else ""
+    )
     text = [
-        f"Its ID is {model.id}{cutoffs}. Every list that it makes says so, in the column "
-        "deferlab_rule.",
+        f"Its ID is {model.id}{cutoffs}. Every list that it makes says so, in the "
+        "column deferlab_rule.",
     ]
     if model.cutoffs and model.cutoffs.is_broken:
         text.append("It broke a limit, and so there is no file to deploy.")
     elif file_name:
-        text.append(f"The file to deploy is {file_name}. {what_may_leave(Path(file_name))}")
+        text.append(
+            f"The file to deploy is {file_name}. {what_may_leave(Path(file_name))}"
+        )
     made_with = ", ".join(map(" ".join, versions("deferlab", *NUMERICAL).items()))
     return Section("The model", [" ".join([*text, f"It was made with {made_with}."])])

@@ -22,7 +22,9 @@ def thousand_patients(flow: Flow) -> Figure:
     axes.barh(_NAMES, positives, color=RED, height=0.72)
     bars = axes.barh(_NAMES, negatives, left=positives, color=_WITHOUT, height=0.72)
     labels = [
-        f"{total:,}, of whom {n:,} {'has' if n == 1 else 'have'} the outcome" if total else "no one"
+        f"{total:,}, of whom {n:,} {'has' if n == 1 else 'have'} the outcome"
+        if total
+        else "no one"
         for total, n in zip(totals, positives, strict=True)
     ]
     axes.bar_label(bars, labels, padding=5)
@@ -31,8 +33,13 @@ def thousand_patients(flow: Flow) -> Figure:
     axes.invert_yaxis()
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0, labelsize=9)
-    key = [Patch(color=RED, label="With the outcome"), Patch(color=_WITHOUT, label="Without it")]
-    figure.legend(handles=key, loc="outside lower left", ncols=2, handlelength=1, borderpad=0)
+    key = [
+        Patch(color=RED, label="With the outcome"),
+        Patch(color=_WITHOUT, label="Without it"),
+    ]
+    figure.legend(
+        handles=key, loc="outside lower left", ncols=2, handlelength=1, borderpad=0
+    )
     return figure
 
 

@@ -1,4 +1,7 @@
-"""The page for a hospital's board. It answers four questions, and then gives the details."""
+"""The page for a hospital's board.
+
+It answers four questions, and then gives the details.
+"""
 
 from datetime import date
 from pathlib import Path
@@ -23,7 +26,10 @@ def board_page(examination: Examination, file_name: str | None) -> Page:
     """Make the page of a model, whose file has this name if it has been saved."""
     model = examination.model
     today = date.today()
-    banner = f"{outcome_in_words(model.outcome)} This page was made on {today.day} {today:%B %Y}."
+    banner = (
+        f"{outcome_in_words(model.outcome)} This page was made on {today.day} "
+        f"{today:%B %Y}."
+    )
     trial = examination.trial
     sections = [
         _did_the_limits_hold(examination),
@@ -44,16 +50,27 @@ def board_page(examination: Examination, file_name: str | None) -> Page:
 def _did_the_limits_hold(examination: Examination) -> Section:
     title = "Did the limits hold, and on whom?"
     if not examination.model.cutoffs:
-        why = "No limit was asked for, so the model holds no cut-offs and promises nothing."
-        return Section(title, [why], lead="There are no limits to test.", tone=Tone.OPEN)
+        why = (
+            "No limit was asked for, so the model holds no cut-offs and promises "
+            "nothing."
+        )
+        return Section(
+            title, [why], lead="There are no limits to test.", tone=Tone.OPEN
+        )
     if not examination.trial:
         why = (
-            "Every patient either trained the model or set its cut-offs, so none can test the "
-            "rule. That takes external patients, such as another site's or a later year's."
+            "Every patient either trained the model or set its cut-offs, so none can "
+            "test the rule. That takes external patients, such as another site's or a "
+            "later year's."
         )
         if examination.cohort.why_untested:
-            why = f"The external patients cannot test the rule: {examination.cohort.why_untested}."
-        return Section(title, [why], lead="The limits are not yet tested.", tone=Tone.OPEN)
+            why = (
+                "The external patients cannot test the rule: "
+                f"{examination.cohort.why_untested}."
+            )
+        return Section(
+            title, [why], lead="The limits are not yet tested.", tone=Tone.OPEN
+        )
     section = verdict_section(examination.trial, title)
     whom = f"They were tested on {_the_external_patients(examination)}."
     return section._replace(paragraphs=[" ".join([whom, *section.paragraphs])])
@@ -63,8 +80,13 @@ def _the_external_patients(examination: Examination) -> str:
     assert examination.cohort.external is not None
     chosen = examination.cohort.entry.external
     if chosen and chosen.column:
-        return f"the external patients, whose {chosen.column} is {listing(chosen.values)}"
-    return f"the external patients of {Path(examination.cohort.external.cases.table.source).name}"
+        return (
+            f"the external patients, whose {chosen.column} is {listing(chosen.values)}"
+        )
+    return (
+        "the external patients of "
+        f"{Path(examination.cohort.external.cases.table.source).name}"
+    )
 
 
 def _what_happens(examination: Examination) -> Section | None:
@@ -74,17 +96,20 @@ def _what_happens(examination: Examination) -> Section | None:
         basis = f"These are counted on the {flow.n_patients:,} external patients."
     else:
         basis = (
-            f"These are estimated from the {flow.n_patients:,} held-back patients, allowing for "
-            "their having chosen the cut-offs."
+            f"These are estimated from the {flow.n_patients:,} held-back patients, "
+            "allowing for their having chosen the cut-offs."
         )
     text = [
         _with_the_outcome(flow.among_cleared, "cleared"),
         _with_the_outcome(flow.among_flagged, "flagged"),
-        f"Both shares move with the prevalence, which here is {flow.shares[1].sum():.1%}.",
+        "Both shares move with the prevalence, which here is "
+        f"{flow.shares[1].sum():.1%}.",
         basis,
     ]
     if examination.model.cohort.is_grouped:
-        text.append("A patient with several rows counts by the one that was decided worst.")
+        text.append(
+            "A patient with several rows counts by the one that was decided worst."
+        )
     section = Section("What happens to 1,000 patients?", [" ".join(text)])
     return section.with_image(rendered(board_figures.thousand_patients(flow)))
 
@@ -106,14 +131,15 @@ def _who_is_missed(examination: Examination) -> Section | None:
     worst = [each for each in examination.subgroups if each.n_missed][:_SUBGROUPS_SHOWN]
     if not worst:
         text = (
-            f"Among the {whom} patients, no subgroup with at least {FEWEST_POSITIVES} positives "
-            "had one cleared. Smaller subgroups cannot be judged."
+            f"Among the {whom} patients, no subgroup with at least {FEWEST_POSITIVES} "
+            "positives had one cleared. Smaller subgroups cannot be judged."
         )
         return Section(title, [text], is_half_wide=True)
     note = (
-        f"These are the worst of {len(examination.subgroups):,} subgroups of the {whom} patients. "
-        "They were picked after looking, so chance plays a part. To set limits in each level of a "
-        "column, fit with --by; a number needs a column of bands for that."
+        f"These are the worst of {len(examination.subgroups):,} subgroups of the "
+        f"{whom} patients. They were picked after looking, so chance plays a part. To "
+        "set limits in each level of a column, fit with --by; a number needs a column "
+        "of bands for that."
     )
     header = ["Subgroup", "Positives cleared", "95% interval"]
     table = Typeset("", [Part(header, [_subgroup_row(each) for each in worst])], note)
@@ -135,10 +161,12 @@ def _what_it_goes_by(examination: Examination) -> Section | None:
     shown = lost[:_FEATURES_SHOWN]
     note = (
         "Each bar is the AUROC that is lost when a feature is shuffled among the "
-        f"{'held-back' if examination.held else 'external'} patients. The model goes most by "
-        f"{shown.index[0]}. That describes the model, and shows no cause."
+        f"{'held-back' if examination.held else 'external'} patients. The model goes "
+        f"most by {shown.index[0]}. That describes the model, and shows no cause."
     )
     section = Section(
-        "What does the model go by?", table=Typeset("", [], note).html(), is_half_wide=True
+        "What does the model go by?",
+        table=Typeset("", [], note).html(),
+        is_half_wide=True,
     )
     return section.with_image(rendered(board_figures.importance(shown)))

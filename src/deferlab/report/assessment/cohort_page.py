@@ -1,4 +1,6 @@
-"""A cohort's cross-validated or external predictions, as sections of the workflow's report."""
+"""A cohort's cross-validated or external predictions, as sections of the workflow's
+report.
+"""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -34,18 +36,38 @@ def cohort_sections(
         scored = f"Training saw {is_trained:,} of these rows."
     else:
         scored = "None of these rows was found among the training rows."
-    notes = (*cases.notes, "The threshold is the development cohort's.") if is_external else ()
-    origin = [_origin(entry, is_external), scored, *notes, f"Made by deferlab {__version__}."]
-    part = f"{entry.name}: {'external validation' if is_external else 'cross-validation'}"
-    absent = [f"The method {name} is left out here: {why}." for name, why in left_out.items()]
-    sections = [first._replace(paragraphs=[" ".join(origin), *absent, *first.paragraphs]), *rest]
+    notes = (
+        (*cases.notes, "The threshold is the development cohort's.")
+        if is_external
+        else ()
+    )
+    origin = [
+        _origin(entry, is_external),
+        scored,
+        *notes,
+        f"Made by deferlab {__version__}.",
+    ]
+    part = (
+        f"{entry.name}: {'external validation' if is_external else 'cross-validation'}"
+    )
+    absent = [
+        f"The method {name} is left out here: {why}." for name, why in left_out.items()
+    ]
+    sections = [
+        first._replace(paragraphs=[" ".join(origin), *absent, *first.paragraphs]),
+        *rest,
+    ]
     return [section._replace(part=part) for section in sections]
 
 
 def _origin(entry: Cohort, is_external: bool) -> str:
     external = entry.external
-    files = entry.external_files if is_external and entry.external_files else entry.files
-    source = ", ".join(Path(file).name for file in files) or f"SurvSet's {entry.survset}"
+    files = (
+        entry.external_files if is_external and entry.external_files else entry.files
+    )
+    source = (
+        ", ".join(Path(file).name for file in files) or f"SurvSet's {entry.survset}"
+    )
     if external and external.column:
         verb = "is" if is_external else "is not"
         source += f" where {external.column} {verb} {listing(external.values)}"

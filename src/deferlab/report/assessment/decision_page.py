@@ -1,4 +1,7 @@
-"""The clinician's page, for a user's predictions or cohort. It holds no patient's row."""
+"""The clinician's page, for a user's predictions or cohort.
+
+It holds no patient's row.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -24,18 +27,19 @@ _ACCURACY = {
     "calibration_intercept": "Intercept",
 }
 _ROC_AND_CALIBRATION = (
-    "On the left is the ROC curve. On the right, each point is a group of at least ten patients "
-    "with similar predictions: a calibrated model's lie on the diagonal, and the upright line is "
-    "the threshold."
+    "On the left is the ROC curve. On the right, each point is a group of at least ten "
+    "patients with similar predictions: a calibrated model's lie on the diagonal, and "
+    "the upright line is the threshold."
 )
 _ERRORS = (
-    "These are the errors at each number of reviews. The shares are of all positives and of all "
-    "negatives, deferred or not, and the grey line marks the chosen rate."
+    "These are the errors at each number of reviews. The shares are of all positives "
+    "and of all negatives, deferred or not, and the grey line marks the chosen rate."
 )
 _BENEFIT = (
-    "Net benefit is the positives found per patient, less the false alarms weighted by the odds "
-    "of the threshold. Higher is better. A review is not charged for, so compare a method only "
-    "with those that review as many. The grey line is the threshold in use."
+    "Net benefit is the positives found per patient, less the false alarms weighted by "
+    "the odds of the threshold. Higher is better. A review is not charged for, so "
+    "compare a method only with those that review as many. The grey line is the "
+    "threshold in use."
 )
 
 
@@ -46,10 +50,14 @@ def write_assessment(
     warnings: Sequence[str] = (),
     leads_with_accuracy: bool = False,
 ) -> list[Section]:
-    """Write the tables and the figures into `folder`, and return the page's sections."""
+    """Write the tables and the figures into `folder`, and return the page's
+    sections.
+    """
     assessment.write_tables(folder)
     found = findings(assessment)
-    first = Section("What deferral would do", [verdicts.setting(assessment)], warnings=warnings)
+    first = Section(
+        "What deferral would do", [verdicts.setting(assessment)], warnings=warnings
+    )
     exhibits = [
         Exhibit(
             "accuracy",
@@ -58,7 +66,10 @@ def write_assessment(
             content=figures.accuracy(assessment.models),
         ),
         Exhibit(
-            "errors", "Errors against reviews", caption=_ERRORS, content=figures.errors(assessment)
+            "errors",
+            "Errors against reviews",
+            caption=_ERRORS,
+            content=figures.errors(assessment),
         ),
         Exhibit(
             "decision_curve",
@@ -70,7 +81,9 @@ def write_assessment(
     accuracy, *curves = (exhibit.write(folder) for exhibit in exhibits)
     several = assessment.models if len(assessment.models) > 1 else ()
     of_each = [
-        Section(f"The methods, for {model}", points=verdicts.findings(assessment, model))
+        Section(
+            f"The methods, for {model}", points=verdicts.findings(assessment, model)
+        )
         for model in several
     ]
     first = first._replace(table=_headline(assessment).html(), points=found)
@@ -106,44 +119,65 @@ def headline_rows(assessment: Assessment) -> Part:
             cost = number(row["cost"], 2) + _interval(row, "cost", ".2f")
             rows.append([_row_name(assessment, method), *counts, cost])
     nouns = ("Missed", "False alarms", "Reviews")
-    header = [f"{noun}, of {total:,}" for noun, total in zip(nouns, totals.values(), strict=True)]
+    header = [
+        f"{noun}, of {total:,}"
+        for noun, total in zip(nouns, totals.values(), strict=True)
+    ]
     return Part(["Method", *header, "Cost"], rows)
 
 
 def _headline(assessment: Assessment) -> Typeset:
     note = (
-        "A miss is a positive who is cleared, and a false alarm is a negative who is flagged. "
-        "Entropy defers the probabilities nearest 50%, and H_tau those nearest the threshold. "
-        "CCR (class-conditioned rejection) defers by H_tau among the cleared and among the "
-        f"flagged separately. In the cost, {verdicts.weights(assessment.cases.tau)}; lower is "
-        "better. Brackets are 95% intervals for as many new patients under the same rule. A "
-        "count is fractional where scores tie, or where it includes a reviewer's errors."
+        "A miss is a positive who is cleared, and a false alarm is a negative who is "
+        "flagged. Entropy defers the probabilities nearest 50%, and H_tau those "
+        "nearest the threshold. CCR (class-conditioned rejection) defers by H_tau "
+        "among the cleared and among the flagged separately. In the cost, "
+        f"{verdicts.weights(assessment.cases.tau)}; lower is better. Brackets are 95% "
+        "intervals for as many new patients under the same rule. A count is fractional "
+        "where scores tie, or where it includes a reviewer's errors."
     )
     if assessment.cases.groups is not None:
-        note += " These count rows, and with several for a patient the intervals are approximate."
+        note += (
+            " These count rows, and with several for a patient the intervals are "
+            "approximate."
+        )
     return Typeset("", [headline_rows(assessment)], note)
 
 
-def accuracy_in_words(accuracy: pd.DataFrame, *, with_differences: bool = True) -> Typeset:
-    """Set a table of discrimination and calibration, with a row for each of its models."""
+def accuracy_in_words(
+    accuracy: pd.DataFrame, *, with_differences: bool = True
+) -> Typeset:
+    """Set a table of discrimination and calibration, with a row for each of its
+    models.
+    """
 
     def cell(row: Any, value: str, low: str, high: str) -> str:
-        interval = "" if pd.isna(row[low]) else f" ({row[low]:z.3f} to {row[high]:z.3f})"
+        interval = (
+            "" if pd.isna(row[low]) else f" ({row[low]:z.3f} to {row[high]:z.3f})"
+        )
         return number(row[value], 3) + interval
 
     first = accuracy["model"].iloc[0]
     rows = []
     for model, table in accuracy.groupby("model", sort=False):
         measures = table.to_dict("records")
-        rows.append([str(model), *(cell(row, "estimate", "ci_low", "ci_high") for row in measures)])
+        rows.append(
+            [
+                str(model),
+                *(cell(row, "estimate", "ci_low", "ci_high") for row in measures),
+            ]
+        )
         if with_differences and model != first:
             ends = ("difference", "difference_low", "difference_high")
-            rows.append([f"{model} less {first}", *(cell(row, *ends) for row in measures)])
+            rows.append(
+                [f"{model} less {first}", *(cell(row, *ends) for row in measures)]
+            )
     note = (
-        "An AUROC of 0.5 is chance, and 1 is a perfect ranking. A lower Brier score is better. "
-        "Observed over expected positives is 1 when the mean probability is right. A calibrated "
-        "model has a slope of 1 and an intercept of 0: a lower slope means risks that are too "
-        "extreme, and a higher intercept risks that are too low."
+        "An AUROC of 0.5 is chance, and 1 is a perfect ranking. A lower Brier score is "
+        "better. Observed over expected positives is 1 when the mean probability is "
+        "right. A calibrated model has a slope of 1 and an intercept of 0: a lower "
+        "slope means risks that are too extreme, and a higher intercept risks that are "
+        "too low."
     )
     return Typeset("", [Part(["Model", *_ACCURACY.values()], rows)], note)
 
@@ -152,18 +186,24 @@ def _subgroups(assessment: Assessment, folder: Path) -> Section:
     decisions = assessment.tables.decisions
     is_shown = decisions["method"].isin(assessment.shown_policies)
     shown = shown_subgroups(decisions[is_shown], assessment.cases)
-    text = ["One policy is applied to everyone, and its results are then split by subgroup."]
+    text = [
+        "One policy is applied to everyone, and its results are then split by subgroup."
+    ]
     if hidden := hidden_levels(assessment.cases):
         text.append(
-            f"Subgroups of fewer than {SMALLEST_SHOWN} patients are left out, here and in the CSV "
-            "files. So is the next smallest, where the total less the rest would reveal them. "
-            f"That leaves out {len(hidden)}."
+            f"Subgroups of fewer than {SMALLEST_SHOWN} patients are left out, here and "
+            "in the CSV files. So is the next smallest, where the total less the rest "
+            f"would reveal them. That leaves out {len(hidden)}."
         )
     if shown.empty:
         return Section("Subgroups", text)
     rows: list[list[str]] = []
-    for (by, level, model), block in shown.groupby(["by", "level", "model"], sort=False):
-        rows.append([f"{by}: {level}" + (f", {model}" if len(assessment.models) > 1 else "")])
+    for (by, level, model), block in shown.groupby(
+        ["by", "level", "model"], sort=False
+    ):
+        rows.append(
+            [f"{by}: {level}" + (f", {model}" if len(assessment.models) > 1 else "")]
+        )
         for method in assessment.shown_policies:
             (row,) = block[block["method"] == method].to_dict("records")
             totals = row["positives"], row["n"] - row["positives"], row["n"]
@@ -189,7 +229,10 @@ def _row_name(assessment: Assessment, method: str) -> str:
 def _share_of(row: Any, name: str, total: int) -> str:
     if not total:
         return "none at risk"
-    return f"{count(row[name] * total)} of {total:,}: {row[name]:.0%}{_interval(row, name, '.0%')}"
+    return (
+        f"{count(row[name] * total)} of {total:,}: "
+        f"{row[name]:.0%}{_interval(row, name, '.0%')}"
+    )
 
 
 def _interval(row: Any, name: str, style: str, scale: float = 1) -> str:

@@ -33,7 +33,9 @@ def _styles(assessment: Assessment) -> dict[str, dict[str, Any]]:
         CUTOFFS: {"color": ORANGE, "linestyle": "-."},
     }
     for name, plain in PLAIN_NAMES.items():
-        styles[name] = styles[name] | {"label": plain.latex[0].upper() + plain.latex[1:]}
+        styles[name] = styles[name] | {
+            "label": plain.latex[0].upper() + plain.latex[1:]
+        }
     return {name: styles[name] for name in assessment.shown_policies}
 
 
@@ -58,12 +60,18 @@ def accuracy(models: Mapping[str, Predictions], *, marks_tau: bool = True) -> Fi
         left.set(xlabel="Negatives flagged", ylabel="Positives flagged")
 
         bins = calibration_bins(predictions)
-        top = min(1, 1.15 * max(bins[["predicted", "observed"]].max().max(), predictions.tau))
+        top = min(
+            1, 1.15 * max(bins[["predicted", "observed"]].max().max(), predictions.tau)
+        )
         right.plot([0, top], [0, top], **_GUIDE)
-        right.plot(bins["predicted"], bins["observed"], color=BLUE, marker="o", markersize=4)
+        right.plot(
+            bins["predicted"], bins["observed"], color=BLUE, marker="o", markersize=4
+        )
         if marks_tau:
             right.axvline(predictions.tau, color="0.75", linewidth=0.7)
-        right.set(xlabel="Mean predicted probability", ylabel="Observed share of positives")
+        right.set(
+            xlabel="Mean predicted probability", ylabel="Observed share of positives"
+        )
         for axis in (left.xaxis, left.yaxis):
             axis.set_major_formatter(PercentFormatter(1))
     return figure
@@ -74,7 +82,9 @@ def _roc(predictions: Predictions) -> list[Any]:
     p = predictions.p
     y = predictions.y
     thresholds = np.r_[np.quantile(p, np.linspace(0, 1, 100), method="lower"), np.inf]
-    return [1 - np.sort(p[y == k]).searchsorted(thresholds) / (y == k).sum() for k in (0, 1)]
+    return [
+        1 - np.sort(p[y == k]).searchsorted(thresholds) / (y == k).sum() for k in (0, 1)
+    ]
 
 
 @styled
@@ -82,18 +92,34 @@ def errors(assessment: Assessment) -> Figure:
     """Draw the shares missed and falsely flagged, against the share reviewed."""
     styles = _styles(assessment)
     chosen = everyone(assessment)
-    lines = {name: style for name, style in styles.items() if name not in (NO_DEFERRAL, CUTOFFS)}
+    lines = {
+        name: style
+        for name, style in styles.items()
+        if name not in (NO_DEFERRAL, CUTOFFS)
+    }
     figure, grid = _rows(assessment.models, 2, WIDTH, sharex=True)
     for row, model in zip(grid, assessment.models, strict=True):
         shares = assessment.shares_by_rate(model)
         for axes, measure in zip(row, list(_SHARES)[:2], strict=True):
-            handles = draw_methods(axes, shares, measure=measure, styles=lines, mark=None)
-            axes.axvline(chosen.loc[(model, SHOWN[0]), "reviewed_share"], color="0.75", lw=0.7)
+            handles = draw_methods(
+                axes, shares, measure=measure, styles=lines, mark=None
+            )
+            axes.axvline(
+                chosen.loc[(model, SHOWN[0]), "reviewed_share"], color="0.75", lw=0.7
+            )
             if assessment.cutoffs:
                 point = chosen.loc[(model, CUTOFFS), ["reviewed_share", measure]]
-                look = styles[CUTOFFS] | {"marker": "D", "linestyle": "", "clip_on": False}
+                look = styles[CUTOFFS] | {
+                    "marker": "D",
+                    "linestyle": "",
+                    "clip_on": False,
+                }
                 handles += axes.plot(*point, **look)
-            axes.set(xlabel=_SHARES["reviewed_share"], ylabel=_SHARES[measure], ylim=(0, None))
+            axes.set(
+                xlabel=_SHARES["reviewed_share"],
+                ylabel=_SHARES[measure],
+                ylim=(0, None),
+            )
             axes.yaxis.set_major_formatter(lambda share, _: percent(share))
     legend_below(figure, handles)
     return figure
@@ -109,7 +135,9 @@ def decision_curve(assessment: Assessment) -> Figure:
     figure, grid = _rows(assessment.models, 1, WIDTH * 0.75, sharey=True)
     prevalence = assessment.cases.y.mean()
     curves = assessment.decision_curve
-    for (axes,), (_, of_model) in zip(grid, curves.groupby("model", sort=False), strict=True):
+    for (axes,), (_, of_model) in zip(
+        grid, curves.groupby("model", sort=False), strict=True
+    ):
         handles = []
         for name, style in styles.items():
             curve = of_model[of_model["method"] == name]
@@ -137,9 +165,13 @@ def subgroups(assessment: Assessment, shown: pd.DataFrame) -> Figure:
             rows = shown[shown["method"] == name]
             y = np.arange(len(places)) + offset
             look = {"color": style["color"], "clip_on": False}
-            axes.hlines(y, rows[f"{measure}_low"], rows[f"{measure}_high"], linewidth=1, **look)
+            axes.hlines(
+                y, rows[f"{measure}_low"], rows[f"{measure}_high"], linewidth=1, **look
+            )
             marker = style.get("marker", "o")
-            handles += axes.plot(rows[measure], y, marker, ms=3.5, label=style["label"], **look)
+            handles += axes.plot(
+                rows[measure], y, marker, ms=3.5, label=style["label"], **look
+            )
         for boundary in np.arange(0.5, len(places) - 1):
             axes.axhline(boundary, color="0.9", linewidth=0.6)
         axes.set(title=title, xlim=(0, min(1, axes.get_xlim()[1])))

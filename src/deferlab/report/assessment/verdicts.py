@@ -1,4 +1,7 @@
-"""An assessment in sentences. A policy is called better only where a paired interval says so."""
+"""An assessment in sentences.
+
+A policy is called better only where a paired interval says so.
+"""
 
 import pandas as pd
 
@@ -31,21 +34,23 @@ def setting(assessment: Assessment) -> str:
         deferred = f"{percent(negative)} of the patients"
     else:
         deferred = (
-            f"as many patients as {percent(negative)} of the cleared and {percent(positive)} of "
-            "the flagged"
+            f"as many patients as {percent(negative)} of the cleared and "
+            f"{percent(positive)} of the flagged"
         )
     if (reviewer := assessment.reviewer) == Reviewer():
         skill = "who is taken to be right"
     else:
         skill = (
-            f"whose expected errors are included, at a sensitivity of {percent(reviewer.sensitivity)} and a "
-            f"specificity of {percent(reviewer.specificity)}"
+            "whose expected errors are included, at a sensitivity of "
+            f"{percent(reviewer.sensitivity)} and a specificity of "
+            f"{percent(reviewer.specificity)}"
         )
     unit = "patients" if cases.groups is None else "rows"
     return (
-        f"Of {len(cases):,} {unit}, {cases.y.sum():,} ({cases.y.mean():.1%}) are positive. A "
-        f"patient is flagged from a probability of {cases.tau:.3g}, and otherwise cleared. Each "
-        f"method instead defers {deferred} to a clinician, {skill}."
+        f"Of {len(cases):,} {unit}, {cases.y.sum():,} ({cases.y.mean():.1%}) are "
+        f"positive. A patient is flagged from a probability of {cases.tau:.3g}, and "
+        f"otherwise cleared. Each method instead defers {deferred} to a clinician, "
+        f"{skill}."
     )
 
 
@@ -58,7 +63,9 @@ def weights(tau: float) -> str:
 
 def findings(assessment: Assessment, model: str) -> list[str]:
     """Say whom entropy defers, and how each two of the methods compare."""
-    others = [name for name in assessment.shown_policies if name not in (NO_DEFERRAL, *SHOWN)]
+    others = [
+        name for name in assessment.shown_policies if name not in (NO_DEFERRAL, *SHOWN)
+    ]
     pairs = [("h_tau", "h_total"), (PROPOSED, "h_total"), (PROPOSED, "h_tau")]
     lines = [_shut_out(assessment, model)]
     for method, versus in [*pairs, *((other, PROPOSED) for other in others)]:
@@ -98,8 +105,9 @@ def _shut_out(assessment: Assessment, model: str) -> str:
     else:
         verdict = "shuts out most of" if share["h_total"] > 1 / 2 else "leans on"
     return (
-        f"Deferring by entropy {verdict} your minority class: it defers {share['h_total']:.0%} of "
-        f"the {minority}, where H_tau defers {share['h_tau']:.0%} and CCR {share[PROPOSED]:.0%}."
+        f"Deferring by entropy {verdict} your minority class: it defers "
+        f"{share['h_total']:.0%} of the {minority}, where H_tau defers "
+        f"{share['h_tau']:.0%} and CCR {share[PROPOSED]:.0%}."
     )
 
 
@@ -113,7 +121,9 @@ def _compared(
 ) -> str:
     keys = ["model", "method", "versus_model", "versus_method"]
     differences = assessment.tables.differences
-    pair = differences[(differences[keys] == [*policy, *versus]).all(axis=1)].set_index("measure")
+    pair = differences[(differences[keys] == [*policy, *versus]).all(axis=1)].set_index(
+        "measure"
+    )
     y = assessment.cases.y
     cost = pair.loc["cost"]
     missed = _more_or_fewer(pair.loc["missed_share"], y.sum())
@@ -133,7 +143,9 @@ def _compared(
 
 def _more_or_fewer(share: pd.Series, total: int) -> str:
     """A template for the noun, such as `12 fewer {} (5 to 19)`."""
-    ends = share[["difference", "difference_low", "difference_high"]].astype(float) * total
+    ends = (
+        share[["difference", "difference_low", "difference_high"]].astype(float) * total
+    )
     difference, low, high = (ends * (-1 if ends.iloc[0] < 0 else 1)).round(6)
     direction = "fewer" if ends.iloc[0] < 0 else "more"
     amount = f"{count(difference)} {direction}" if round(difference, 1) else "as many"

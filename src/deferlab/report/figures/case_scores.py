@@ -28,7 +28,12 @@ def agreement(scores: pd.DataFrame) -> Figure:
     # As one picture, so that a PDF of many cases stays small.
     axes.lines[0].set_rasterized(True)
     diagonal = axes.axline((0, 0), slope=1, label="Equality", **GUIDE)
-    axes.set(xlabel="Mutual information (MI)", ylabel="Sum of C", xlim=(0, None), ylim=(0, None))
+    axes.set(
+        xlabel="Mutual information (MI)",
+        ylabel="Sum of C",
+        xlim=(0, None),
+        ylim=(0, None),
+    )
     axes.locator_params(nbins=5)
     axes.set_title(_correlations(scores[["mi", "c_sum"]]))
     axes.legend(handles=[diagonal], loc="lower right")
@@ -45,7 +50,9 @@ def _correlations(pair: pd.DataFrame) -> str:
 
 @styled
 def skewness(scores: pd.DataFrame, classes: Sequence[str]) -> Figure:
-    """Draw the distribution of rho for each class, with the limit beyond which C_k fails."""
+    """Draw the distribution of rho for each class, with the limit beyond which C_k
+    fails.
+    """
     rho = scores[[f"rho_{k}" for k in range(len(classes))]].to_numpy()
     highest = np.clip(np.quantile(rho, 1 - _TAIL), 2 * RELIABLE_RHO, 5 * RELIABLE_RHO)
     edges = np.linspace(0, highest, _BINS + 1)
@@ -53,7 +60,9 @@ def skewness(scores: pd.DataFrame, classes: Sequence[str]) -> Figure:
     for axes, name, values in zip(used, classes, rho.T, strict=True):
         axes.stairs(_shares(values, edges), edges, fill=True, color=BLUE)
         limit = axes.axvline(RELIABLE_RHO, color=RED, linestyle="--", linewidth=1)
-        axes.set_title(f"{literal(name, 16)}\n{(values < RELIABLE_RHO).mean():.0%} below")
+        axes.set_title(
+            f"{literal(name, 16)}\n{(values < RELIABLE_RHO).mean():.0%} below"
+        )
         axes.set(xlabel=r"$\rho_k$", xlim=(0, edges[-1]))
     limit.set_label(f"The limit, {RELIABLE_RHO}")
     legend_below(figure, [limit])
@@ -61,15 +70,21 @@ def skewness(scores: pd.DataFrame, classes: Sequence[str]) -> Figure:
 
 
 @styled
-def under_shift(familiar: pd.DataFrame, shifted: pd.DataFrame, titles: Mapping[str, str]) -> Figure:
-    """Draw the distributions of each titled score, for the familiar and the shifted cases."""
+def under_shift(
+    familiar: pd.DataFrame, shifted: pd.DataFrame, titles: Mapping[str, str]
+) -> Figure:
+    """Draw the distributions of each titled score, for the familiar and the shifted
+    cases.
+    """
     figure, used = _small_panels(len(titles))
     for axes, (score, title) in zip(used, titles.items(), strict=True):
         edges = _logarithmic_edges(np.concatenate([familiar[score], shifted[score]]))
         of_familiar = _shares(familiar[score].to_numpy(), edges)
         of_shifted = _shares(shifted[score].to_numpy(), edges)
         handles = [
-            axes.stairs(of_familiar, edges, fill=True, color=GREY, alpha=0.45, label="Familiar"),
+            axes.stairs(
+                of_familiar, edges, fill=True, color=GREY, alpha=0.45, label="Familiar"
+            ),
             axes.stairs(of_shifted, edges, color=RED, linewidth=1.1, label="Shifted"),
         ]
         axes.set(title=literal(title, 16), xscale="log")
@@ -94,7 +109,10 @@ def _small_panels(count: int) -> tuple[Figure, list[Axes]]:
 
 
 def _shares(values: Floats, edges: Floats) -> Floats:
-    """Give each bin's share of the values. The bins at the ends also hold those beyond them."""
+    """Give each bin's share of the values.
+
+    The bins at the ends also hold those beyond them.
+    """
     counts, _ = np.histogram(values.clip(edges[0], edges[-1]), edges)
     return counts / len(values)
 

@@ -14,12 +14,23 @@ from matplotlib.ticker import PercentFormatter
 
 from deferlab.errors import InputError, listing
 from deferlab.report.palette import METHODS, WIDTH, method_styles, row_width
-from deferlab.report.style import by_title, legend_below, letter_panels, panels, rate_axis, styled
+from deferlab.report.style import (
+    by_title,
+    legend_below,
+    letter_panels,
+    panels,
+    rate_axis,
+    styled,
+)
 from deferlab.selective.methods import HEADLINE_RATE
 
 Styles = Mapping[str, Mapping[str, Any]]
 
-MEASURES = {"sensitivity": "Sensitivity", "specificity": "Specificity", "auprc": "AUPRC"}
+MEASURES = {
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "auprc": "AUPRC",
+}
 GLOBAL_AND_PROPOSED = ("h_total", "margin", "h_tau", "h_tau_ccr")
 FEW_POSITIVES = 10
 _FEW_MARK: dict[str, Any] = {
@@ -45,8 +56,8 @@ def plot_curves(
     curves : DataFrame
         A result of `rejection_curves`.
     measures : str or sequence of str, default=None
-        The columns to draw, one to a panel. If None, sensitivity, specificity and AUPRC, or with
-        `ax` sensitivity alone.
+        The columns to draw, one to a panel. If None, sensitivity, specificity and
+        AUPRC, or with `ax` sensitivity alone.
     methods : sequence of str, default=None
         The names of the methods to draw. If None, all.
     ax : matplotlib Axes, default=None
@@ -59,7 +70,8 @@ def plot_curves(
     Raises
     ------
     InputError
-        If a measure or a method is not in `curves`, or if they are of several data sets.
+        If a measure or a method is not in `curves`, or if they are of several data
+        sets.
 
     Examples
     --------
@@ -90,14 +102,20 @@ def _styles_in(curves: pd.DataFrame, methods: Sequence[str] | None) -> Styles:
     present = list(curves["method"].unique())
     names = present if methods is None else list(methods)
     if absent := [name for name in names if name not in present]:
-        raise InputError(f"the curves have no method {listing(absent)}, only {listing(present)}")
-    labels = curves.groupby("method")["label"].first().dropna() if "label" in curves else {}
+        raise InputError(
+            f"the curves have no method {listing(absent)}, only {listing(present)}"
+        )
+    labels = (
+        curves.groupby("method")["label"].first().dropna() if "label" in curves else {}
+    )
     added = {n: labels.get(n, n) for n in names if n not in METHODS or n in labels}
     return method_styles([name for name in names if name not in added], added)
 
 
 @styled
-def _side_by_side(curves: pd.DataFrame, measures: Sequence[str], styles: Styles) -> Figure:
+def _side_by_side(
+    curves: pd.DataFrame, measures: Sequence[str], styles: Styles
+) -> Figure:
     figure, (row,) = panels(1, len(measures), (row_width(len(measures)), 2.9))
     for axes, measure in zip(row, measures, strict=True):
         lines = _panel(axes, curves, measure=measure, styles=styles)
@@ -105,7 +123,9 @@ def _side_by_side(curves: pd.DataFrame, measures: Sequence[str], styles: Styles)
     return figure
 
 
-def _panel(axes: Axes, curves: pd.DataFrame, measure: str, styles: Styles) -> list[Line2D]:
+def _panel(
+    axes: Axes, curves: pd.DataFrame, measure: str, styles: Styles
+) -> list[Line2D]:
     lines = draw_methods(axes, curves, measure=measure, styles=styles)
     axes.set(xlabel="Deferred", ylabel=MEASURES.get(measure, measure))
     if measure in MEASURES:
@@ -140,7 +160,9 @@ def trajectories(
     figure, grid = panels(len(cohorts), len(MEASURES), size, sharex=True, sharey=True)
     for row, (title, curves) in zip(grid, cohorts, strict=True):
         for axes, measure in zip(row, MEASURES, strict=True):
-            lines = draw_methods(axes, curves, measure=measure, styles=styles, mark=rate)
+            lines = draw_methods(
+                axes, curves, measure=measure, styles=styles, mark=rate
+            )
             if measure != "specificity":
                 _mark_few_positives(axes, curves, measure=measure, styles=styles)
         row[0].set(ylabel=title, ylim=(-0.03, 1.03))
@@ -149,11 +171,15 @@ def trajectories(
         bottom.set_xlabel("Deferred")
     letter_panels(grid.flat)
     label = f"Fewer than {FEW_POSITIVES} positives kept"
-    legend_below(figure, [*lines, Line2D([], [], color="0.2", label=label, **_FEW_MARK)])
+    legend_below(
+        figure, [*lines, Line2D([], [], color="0.2", label=label, **_FEW_MARK)]
+    )
     return figure
 
 
-def _mark_few_positives(axes: Axes, curves: pd.DataFrame, measure: str, styles: Styles) -> None:
+def _mark_few_positives(
+    axes: Axes, curves: pd.DataFrame, measure: str, styles: Styles
+) -> None:
     few = curves[curves["tp"] + curves["fn"] < FEW_POSITIVES]
     for method, style in styles.items():
         points = few[few["method"] == method]
@@ -171,14 +197,21 @@ def queue_filtering(
         {method: style | {"linestyle": linestyle} for method, style in styles.items()}
         for linestyle in "-:"
     )
-    queues = {"$D_0$: predicted negative": ("fn", "tn"), "$D_1$: predicted positive": ("fp", "tp")}
-    figure, grid = panels(2, len(cohorts), (row_width(len(cohorts)), 5), sharex=True, sharey=True)
+    queues = {
+        "$D_0$: predicted negative": ("fn", "tn"),
+        "$D_1$: predicted positive": ("fp", "tp"),
+    }
+    figure, grid = panels(
+        2, len(cohorts), (row_width(len(cohorts)), 5), sharex=True, sharey=True
+    )
     for row, (queue, (errors, correct)) in zip(grid, queues.items(), strict=True):
         for axes, (_, curves) in zip(row, cohorts, strict=True):
             handles = draw_methods(
                 axes, curves, measure=f"deferred_{errors}", styles=solid, mark=rate
             )
-            draw_methods(axes, curves, measure=f"deferred_{correct}", styles=dotted, mark=rate)
+            draw_methods(
+                axes, curves, measure=f"deferred_{correct}", styles=dotted, mark=rate
+            )
         row[0].set(ylabel=f"{queue}\nShare of the cell deferred", ylim=(-0.03, 1.03))
         row[0].yaxis.set_major_formatter(PercentFormatter(1))
     for top, bottom, (title, _) in zip(grid[0], grid[1], cohorts, strict=True):

@@ -9,7 +9,17 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from deferlab.report.palette import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, WIDTH, literal
+from deferlab.report.palette import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    RED,
+    SKY,
+    WIDTH,
+    literal,
+)
 from deferlab.report.style import legend_below, panels, rate_axis, styled
 from deferlab.report.wording import RULES, SCORES
 
@@ -26,22 +36,32 @@ _POLICIES: dict[str, dict[str, Any]] = {
 
 @styled
 def policy_curves(table: pd.DataFrame) -> Figure:
-    """Draw each policy's risk, its count of misses, and the critical cases that it keeps."""
+    """Draw each policy's risk, its count of misses, and the critical cases that it
+    keeps.
+    """
     measures = {
         "critical_fnr": "Critical FNR",
         "missed": "Critical cases missed",
         "critical_coverage": "Share of critical cases kept",
     }
-    figure, grid = panels(len(measures), len(RULES), (WIDTH, 6.8), sharex=True, sharey="row")
+    figure, grid = panels(
+        len(measures), len(RULES), (WIDTH, 6.8), sharex=True, sharey="row"
+    )
     for column, (rule, title) in zip(grid.T, RULES.items(), strict=True):
         for axes, measure in zip(column, measures, strict=True):
             lines = []
             for policy, style in _POLICIES.items():
                 curve = table[(table["rule"] == rule) & (table["policy"] == policy)]
-                lines += axes.plot(curve["coverage"], curve[measure], label=SCORES[policy], **style)
+                lines += axes.plot(
+                    curve["coverage"], curve[measure], label=SCORES[policy], **style
+                )
             # At full coverage, all policies are alike.
             undeferred = curve[measure].iloc[-1]
-            lines.append(axes.axhline(undeferred, label=SCORES["none"], color=GREY, linewidth=0.7))
+            lines.append(
+                axes.axhline(
+                    undeferred, label=SCORES["none"], color=GREY, linewidth=0.7
+                )
+            )
             rate_axis(axes, mark=None)
             top = max(1, table[measure].max())
             axes.set_ylim(-0.03 * top, 1.03 * top)
@@ -58,17 +78,28 @@ def signatures(table: pd.DataFrame, classes: Sequence[str]) -> Figure:
     """Draw each class's mean C_k, for each pair of a true and a predicted class."""
     names = [literal(name, 14) for name in classes]
     width = max(WIDTH, 3.5 + 1.1 * len(names))
-    figure, (row,) = panels(1, len(RULES), (width, 1.3 + 0.26 * table["rule"].value_counts().max()))
+    figure, (row,) = panels(
+        1, len(RULES), (width, 1.3 + 0.26 * table["rule"].value_counts().max())
+    )
     for axes, (rule, title) in zip(row, RULES.items(), strict=True):
         cells = table[table["rule"] == rule]
         labels = [
             literal(f"{classes[true]} → {classes[predicted]} ({cases})", 80)
-            for true, predicted, cases in cells[["true", "predicted", "cases"]].to_numpy()
+            for true, predicted, cases in cells[
+                ["true", "predicted", "cases"]
+            ].to_numpy()
         ]
         values = 1000 * cells.filter(regex=r"^c_\d+$")
         largest = 1000 * table.filter(regex=r"^c_\d+$").max(axis=None)
-        look = {"cmap": "Blues", "vmax": largest, "fmt": ".1f", "annot_kws": {"size": 7}}
-        sns.heatmap(values, ax=axes, xticklabels=names, yticklabels=labels, **look, **_CELLS)
+        look = {
+            "cmap": "Blues",
+            "vmax": largest,
+            "fmt": ".1f",
+            "annot_kws": {"size": 7},
+        }
+        sns.heatmap(
+            values, ax=axes, xticklabels=names, yticklabels=labels, **look, **_CELLS
+        )
         axes.set(title=title, xlabel=r"Mean $C_k \times 1000$ for class $k$")
         axes.tick_params(length=0, labelsize=7)
         axes.tick_params(axis="x", rotation=45 if max(map(len, classes)) > 4 else 0)
@@ -81,7 +112,9 @@ def signatures(table: pd.DataFrame, classes: Sequence[str]) -> Figure:
 def profiles(table: pd.DataFrame, classes: Sequence[str]) -> Figure:
     """Draw each true class's mean share of every class in the sum of C."""
     figure, ((axes,),) = panels(1, 1, _matrix_size(len(classes)))
-    rows = [literal(f"{classes[row.true]} ({row.cases})", 24) for row in table.itertuples()]
+    rows = [
+        literal(f"{classes[row.true]} ({row.cases})", 24) for row in table.itertuples()
+    ]
     sns.heatmap(
         table.filter(regex=r"^c_\d+$"),
         ax=axes,
@@ -99,7 +132,9 @@ def profiles(table: pd.DataFrame, classes: Sequence[str]) -> Figure:
 
 
 @styled
-def confusion(table: pd.DataFrame, classes: Sequence[str], critical: Sequence[int]) -> Figure:
+def confusion(
+    table: pd.DataFrame, classes: Sequence[str], critical: Sequence[int]
+) -> Figure:
     """Draw the mean CBEC term of every pair of classes."""
     figure, ((axes,),) = panels(1, 1, _matrix_size(len(classes)))
     draw_confusion(axes, table, classes=classes, critical=critical)
@@ -110,7 +145,9 @@ def confusion(table: pd.DataFrame, classes: Sequence[str], critical: Sequence[in
 def draw_confusion(
     axes: Axes, pairs: pd.DataFrame, classes: Sequence[str], critical: Sequence[int]
 ) -> None:
-    """Draw each pair's `value` times 1000 as a matrix, with the critical classes' names in red."""
+    """Draw each pair's `value` times 1000 as a matrix, with the critical classes' names
+    in red.
+    """
     matrix = np.full((len(classes), len(classes)), np.nan)
     matrix[pairs["first"], pairs["second"]] = 1000 * pairs["value"]
     matrix[pairs["second"], pairs["first"]] = 1000 * pairs["value"]

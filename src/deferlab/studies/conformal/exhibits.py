@@ -6,7 +6,16 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from deferlab.report import wording
-from deferlab.report.palette import BLUE, GREEN, GUIDE, METHODS, RED, WIDTH, dots, literal
+from deferlab.report.palette import (
+    BLUE,
+    GREEN,
+    GUIDE,
+    METHODS,
+    RED,
+    WIDTH,
+    dots,
+    literal,
+)
 from deferlab.report.style import legend_of_dots, panels, stripes, styled, title_panel
 from deferlab.report.typeset import Cell, NumbersAndText, Part, Typeset
 from deferlab.report.wording import cohort_title, number
@@ -49,7 +58,10 @@ def conformal(table: pd.DataFrame) -> Figure:
             high = rows["difference_high"]
             row[-1].hlines(place, low, high, color=style["color"], linewidth=0.7)
         reviewed = spent.groupby("title", sort=False)["reviewed_share"].first()
-        labels = [f"{literal(cohort_title(name), 24)} ({x:.0%})" for name, x in reviewed.items()]
+        labels = [
+            f"{literal(cohort_title(name), 24)} ({x:.0%})"
+            for name, x in reviewed.items()
+        ]
         row[0].set_yticks(range(len(titles)), labels)
         row[0].set_ylim(len(titles) - 0.5, -0.5)
         title_panel(row[0], letter, heading)
@@ -68,17 +80,35 @@ def conformal_table(table: pd.DataFrame) -> NumbersAndText:
     parts = []
     for budget, heading in BUDGETS.items():
         rows: list[list[Cell]] = []
-        for title, found in table[table["budget"] == budget].groupby("title", sort=False):
-            rows.append([f"{cohort_title(title)}: {found['reviewed_share'].iloc[0]:.0%} reviewed"])
+        for title, found in table[table["budget"] == budget].groupby(
+            "title", sort=False
+        ):
+            rows.append(
+                [
+                    f"{cohort_title(title)}: {found['reviewed_share'].iloc[0]:.0%} "
+                    "reviewed"
+                ]
+            )
             by_method = found.set_index("method").to_dict("index")
-            rows += [_policy_row(name, by_method[name]) for name in POLICIES if name in by_method]
-        parts.append(Part([heading, "Missed", "False alarms", "Cost", "Cost, less CCR's"], rows))
-    note = "Values are means over the halvings. Brackets hold the middle 95% of the differences."
+            rows += [
+                _policy_row(name, by_method[name])
+                for name in POLICIES
+                if name in by_method
+            ]
+        parts.append(
+            Part([heading, "Missed", "False alarms", "Cost", "Cost, less CCR's"], rows)
+        )
+    note = (
+        "Values are means over the halvings. Brackets hold the middle 95% of the "
+        "differences."
+    )
     return table, Typeset("Conformal prediction and cut-offs against CCR", parts, note)
 
 
 def _policy_row(method: str, row: dict[str, Any]) -> list[Cell]:
-    shares = (number(row[key], 3) for key in ("missed_share", "false_alarm_share", "cost"))
+    shares = (
+        number(row[key], 3) for key in ("missed_share", "false_alarm_share", "cost")
+    )
     form = "{difference:+z.3f} [{difference_low:+z.3f}, {difference_high:+z.3f}]"
     difference = form.format(**row)
     return [POLICIES[method], *shares, "" if method == PROPOSED else difference]

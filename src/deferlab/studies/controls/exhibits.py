@@ -4,7 +4,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from deferlab.report.palette import GUIDE, RED, SKY, WIDTH, dots
-from deferlab.report.style import legend_of_dots, panels, plain_log_ticks, styled, title_panel
+from deferlab.report.style import (
+    legend_of_dots,
+    panels,
+    plain_log_ticks,
+    styled,
+    title_panel,
+)
 from deferlab.report.typeset import NumbersAndText, Part, Typeset
 from deferlab.report.wording import cohort_title, two_decimals
 
@@ -24,9 +30,14 @@ def controls(table: pd.DataFrame) -> Figure:
     grid_cell = dots("A synthetic condition", "o", SKY, size=3.5, markeredgewidth=0)
     cohort = dots("A cohort", "D", RED, size=4, markeredgewidth=0)
     figure, (row,) = panels(1, len(CONTROLS), (WIDTH, 2.9), sharex=True, sharey=True)
-    for letter, axes, (measure, name) in zip("ABCD", row, CONTROLS.items(), strict=True):
+    for letter, axes, (measure, name) in zip(
+        "ABCD", row, CONTROLS.items(), strict=True
+    ):
         rows = table[table["measure"] == measure]
-        for chosen, style in ((rows["is_synthetic"], grid_cell), (~rows["is_synthetic"], cohort)):
+        for chosen, style in (
+            (rows["is_synthetic"], grid_cell),
+            (~rows["is_synthetic"], cohort),
+        ):
             axes.plot(rows["tau"][chosen], rows["ratio"][chosen], **style)
         axes.axhline(1, **GUIDE)
         title_panel(axes, letter, name)
@@ -41,7 +52,9 @@ def controls_table(table: pd.DataFrame) -> NumbersAndText:
     """Typeset the asymmetry's ratio under each control."""
     synthetic = table["is_synthetic"]
     tau = table["tau"]
-    group = table["title"].mask(synthetic & (tau <= _IMBALANCED), f"Grid, prior ≤ {_IMBALANCED}")
+    group = table["title"].mask(
+        synthetic & (tau <= _IMBALANCED), f"Grid, prior ≤ {_IMBALANCED}"
+    )
     group = group.mask(synthetic & (tau > _IMBALANCED), "Grid, higher priors")
     ratios = table.groupby([group.rename("data"), "measure"], sort=False)["ratio"]
     medians = ratios.median().unstack(sort=False)[list(CONTROLS)]
@@ -51,8 +64,11 @@ def controls_table(table: pd.DataFrame) -> NumbersAndText:
         for name, count, *values in medians.itertuples()
     ]
     note = (
-        "Each value is the predicted positives' mean over the predicted negatives', and 1 means no "
-        "asymmetry. The grid's are medians over the data sets in which both have ten patients."
+        "Each value is the predicted positives' mean over the predicted negatives', "
+        "and 1 means no asymmetry. The grid's are medians over the data sets in which "
+        "both have ten patients."
     )
     part = Part(["Data", "Data sets", *CONTROLS.values()], rows)
-    return medians.reset_index(), Typeset("The asymmetry and its controls", [part], note)
+    return medians.reset_index(), Typeset(
+        "The asymmetry and its controls", [part], note
+    )

@@ -52,9 +52,18 @@ def _of_a_graded_set(experiment: str) -> Chapter:
         Entry("perclass_curves", "curves", "Risk against coverage, for each policy"),
         Entry("perclass_policies", "policies", "Each policy's risk", is_table=True),
         Entry("perclass_signatures", "signatures", "The error signatures"),
-        Entry("perclass_fig3", "skewness", "The distribution of rho", needs_table="cases"),
-        Entry("perclass_fig4", "agreement", "The sum of C against MI", needs_table="cases"),
-        Entry("perclass_fig6", "profiles", "Each true class's profile", needs_table="cases"),
+        Entry(
+            "perclass_fig3", "skewness", "The distribution of rho", needs_table="cases"
+        ),
+        Entry(
+            "perclass_fig4", "agreement", "The sum of C against MI", needs_table="cases"
+        ),
+        Entry(
+            "perclass_fig6",
+            "profiles",
+            "Each true class's profile",
+            needs_table="cases",
+        ),
     )
     named = (entry._replace(name=f"{experiment}_{entry.name}") for entry in entries)
     return Chapter("graded", (experiment,), tuple(named))
@@ -76,7 +85,11 @@ CHAPTERS = {
         "shift",
         ("shift",),
         (
-            Entry("perclass_shift", "shift", "How well each score detects unfamiliar images"),
+            Entry(
+                "perclass_shift",
+                "shift",
+                "How well each score detects unfamiliar images",
+            ),
             Entry(
                 "perclass_fig12",
                 "shift_scores",
@@ -84,7 +97,10 @@ CHAPTERS = {
                 needs_table="shift_cases",
             ),
             Entry(
-                "perclass_fig13", "shift_terms", "Each C_k under a shift", needs_table="shift_cases"
+                "perclass_fig13",
+                "shift_terms",
+                "Each C_k under a shift",
+                needs_table="shift_cases",
             ),
         ),
     ),
@@ -93,13 +109,27 @@ CHAPTERS = {
         NOISY,
         (
             Entry("perclass_noise", "noise", "R_rel against the share of label noise"),
-            Entry("perclass_noise_overall", "noise_overall", "The mean R_rel", is_table=True),
-            Entry("perclass_noise_signed", "noise", "R_rel with its sign", is_table=True),
+            Entry(
+                "perclass_noise_overall",
+                "noise_overall",
+                "The mean R_rel",
+                is_table=True,
+            ),
+            Entry(
+                "perclass_noise_signed", "noise", "R_rel with its sign", is_table=True
+            ),
         ),
     ),
 }
 # The page's own job makes these, from every experiment.
 VERDICTS = (
-    Entry("perclass_verdicts", "verdicts", "How many published numbers agree", is_table=True),
-    Entry("perclass_claims", "claims", "Each published number beside ours", is_table=True),
+    Entry(
+        "perclass_verdicts",
+        "verdicts",
+        "How many published numbers agree",
+        is_table=True,
+    ),
+    Entry(
+        "perclass_claims", "claims", "Each published number beside ours", is_table=True
+    ),
 )

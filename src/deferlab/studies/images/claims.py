@@ -1,7 +1,7 @@
 """The second paper's figures beside ours.
 
-A tolerance is a few of the paper's own standard deviations where it gives them: about 0.01 for an
-AUROC, and 0.02 for an AUSC or an FNR. None was fitted to our results.
+A tolerance is a few of the paper's own standard deviations where it gives them: about
+0.01 for an AUROC, and 0.02 for an AUSC or an FNR. None was fitted to our results.
 """
 
 from collections.abc import Iterator, Mapping
@@ -21,26 +21,38 @@ _COLUMNS = [*_KEYS, "minus", *RUN, "paper", "estimate", "ci_low", "ci_high", "se
 
 
 def claims(published: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """Give a row for each published figure, and each of our runs that stands in for it."""
-    published = published.rename(columns={"value": "paper", "missed": "paper_missed"}).astype(
-        {"noise": float}
-    )
+    """Give a row for each published figure, and each of our runs that stands in
+    for it.
+    """
+    published = published.rename(
+        columns={"value": "paper", "missed": "paper_missed"}
+    ).astype({"noise": float})
     ours = _by_seed(tables)
     rows = [*_figures(published, ours), *_orders(published, ours)]
-    answered = published.merge(ours[_KEYS].drop_duplicates(), how="left", indicator=True)
+    answered = published.merge(
+        ours[_KEYS].drop_duplicates(), how="left", indicator=True
+    )
     rows.append(answered.query("_merge == 'left_only'").assign(verdict=NOT_RUN))
     table = pd.concat(rows, ignore_index=True)
     counts = over_seeds(ours[ours["metric"] == "missed_80"], ["score"])
     counts = counts[[*RUN, "score"]].assign(metric="fnr_80", missed=counts["estimate"])
-    table = table.reindex(columns=[*_COLUMNS, "tolerance", "verdict", "wholly", "paper_missed"])
-    return table.merge(counts, how="left") if len(counts) else table.assign(missed=np.nan)
+    table = table.reindex(
+        columns=[*_COLUMNS, "tolerance", "verdict", "wholly", "paper_missed"]
+    )
+    return (
+        table.merge(counts, how="left") if len(counts) else table.assign(missed=np.nan)
+    )
 
 
 def _by_seed(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """Every network's figures, under the keys of the published ones."""
     parts = [tables["shift"]] if "shift" in tables else []
     if "policies" in tables:
-        risks = tables["policies"].query("rule == 'argmax'").rename(columns={"policy": "score"})
+        risks = (
+            tables["policies"]
+            .query("rule == 'argmax'")
+            .rename(columns={"policy": "score"})
+        )
         boundary = summaries.boundary_ratio(tables["confusion"])
         parts += [risks, boundary.assign(score="cbec", metric="boundary_ratio")]
     parts = [part.assign(noise=0.0) for part in parts]
@@ -48,8 +60,12 @@ def _by_seed(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
         parts.append(summaries.absolute_r_rel(tables["noise"]))
     ours = pd.concat(parts, ignore_index=True)
     # With grades, the paper reports each kind of posterior apart.
-    posterior = ours["posterior"].where(~ours["posterior"].str.startswith("kl_"), "low_rank")
-    topic = posterior.where(ours["experiment"].isin(["retina", "grades"]), ours["experiment"])
+    posterior = ours["posterior"].where(
+        ~ours["posterior"].str.startswith("kl_"), "low_rank"
+    )
+    topic = posterior.where(
+        ours["experiment"].isin(["retina", "grades"]), ours["experiment"]
+    )
     return ours.assign(topic=topic)
 
 
@@ -75,7 +91,9 @@ def _figures(published: pd.DataFrame, ours: pd.DataFrame) -> Iterator[pd.DataFra
 def _orders(published: pd.DataFrame, ours: pd.DataFrame) -> Iterator[pd.DataFrame]:
     """Differences between scores, which test the paper's ranking whatever the level."""
     ranked = published.query("metric in ('auroc', 'ausc', 'r_rel')")
-    for (topic, metric, noise), rows in ranked.groupby(["topic", "metric", "noise"], sort=False):
+    for (topic, metric, noise), rows in ranked.groupby(
+        ["topic", "metric", "noise"], sort=False
+    ):
         paper = rows.set_index("score")["paper"].sort_values(ascending=False)
         seeds = ours.query("topic == @topic and metric == @metric and noise == @noise")
         # A run need not have every share of noise.
@@ -84,11 +102,15 @@ def _orders(published: pd.DataFrame, ours: pd.DataFrame) -> Iterator[pd.DataFram
         for higher, lower in _claimed_pairs(list(paper.index), metric):
             gaps = gap(seeds, "score", first=higher, second=lower)
             keys = {"topic": topic, "metric": metric, "noise": noise, "score": higher}
-            gaps = gaps.assign(**keys, minus=lower, paper=round(paper[higher] - paper[lower], 3))
+            gaps = gaps.assign(
+                **keys, minus=lower, paper=round(paper[higher] - paper[lower], 3)
+            )
             above = gaps["ci_low"] > 0
             below = gaps["ci_high"] < 0
             verdict = _verdict(above, below)
-            yield gaps.assign(tolerance="interval above 0", verdict=verdict, wholly=above)
+            yield gaps.assign(
+                tolerance="interval above 0", verdict=verdict, wholly=above
+            )
 
 
 def _verdict(agrees: pd.Series, differs: pd.Series) -> np.ndarray:
@@ -96,7 +118,9 @@ def _verdict(agrees: pd.Series, differs: pd.Series) -> np.ndarray:
 
 
 def _claimed_pairs(descending: list[str], metric: str) -> list[tuple[str, str]]:
-    """Neighbours in the paper's order, or for AUSC every policy against the paper's best."""
+    """Neighbours in the paper's order, or for AUSC every policy against the paper's
+    best.
+    """
     if metric != "ausc":
         return list(pairwise(descending))
     # The paper finds Split MI as good as its best, which is no claim of an order.

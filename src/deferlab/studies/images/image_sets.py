@@ -10,7 +10,8 @@ from deferlab.errors import InputError
 from deferlab.neural.image_files import read_idx, read_npz
 from deferlab.neural.images import Images
 
-# Each grade's class in Fashion-MNIST, and its number of images: T-shirt, dress, shirt, pullover.
+# Each grade's class in Fashion-MNIST, and its number of images: T-shirt, dress, shirt,
+# pullover.
 FASHION_GRADES = ((0, 7000), (3, 700), (6, 1700), (2, 600))
 GRADES_TEST_SHARE = 0.3
 
@@ -22,7 +23,9 @@ def fashion(sources: Downloads, folder: Path) -> dict[str, Images]:
         "test": (sources.fashion_test_images, sources.fashion_test_labels),
     }
     return {
-        part: Images(read_idx(images, folder, (28, 28)), read_idx(labels, folder, ()), 10)
+        part: Images(
+            read_idx(images, folder, (28, 28)), read_idx(labels, folder, ()), 10
+        )
         for part, (images, labels) in files.items()
     }
 
@@ -46,7 +49,9 @@ def retina(sources: Downloads, folder: Path) -> dict[str, Images]:
 
 
 def grades(sources: Downloads, folder: Path) -> dict[str, Images]:
-    """Draw four look-alike garments in unequal numbers, with one split for all seeds."""
+    """Draw four look-alike garments in unequal numbers, with one split for all
+    seeds.
+    """
     parts = fashion(sources, folder).values()
     pixels = np.concatenate([part.values for part in parts])
     garment = np.concatenate([part.labels for part in parts])

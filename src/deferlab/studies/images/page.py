@@ -13,11 +13,15 @@ from deferlab.studies.images.claims import NOT_RUN
 from deferlab.studies.images.wording import posterior_name
 
 TITLE = "Uncertainty by class, on neural posteriors"
-PAPER = {"The paper, by Toure and Stephens (arXiv:2602.21160)": "https://arxiv.org/abs/2602.21160"}
+PAPER = {
+    "The paper, by Toure and Stephens "
+    "(arXiv:2602.21160)": "https://arxiv.org/abs/2602.21160"
+}
 _IDEA = (
-    "When a model's members disagree, mutual information (MI) says how much. Toure and Stephens "
-    "split it into a term C_k for each class, so that doubt about a dangerous class can count for "
-    "more. They test that on deferral, on unfamiliar images and on noisy labels."
+    "When a model's members disagree, mutual information (MI) says how much. Toure and "
+    "Stephens split it into a term C_k for each class, so that doubt about a dangerous "
+    "class can count for more. They test that on deferral, on unfamiliar images and on "
+    "noisy labels."
 )
 _TOPICS = {
     "low_rank": "Selective prediction",
@@ -30,57 +34,79 @@ _TOPICS = {
 # The other experiments have stand-ins for the paper's data.
 _ON_THE_PAPERS_DATA = ("shift", "end_to_end")
 _STAND_INS = (
-    "Fashion-MNIST and KMNIST are the paper's own data. RetinaMNIST, at 28 pixels and with its top "
-    "two grades merged, stands in for the paper's retinopathy images. Fashion grades, four "
-    "look-alike garments in unequal numbers, stands in for their rare classes. In both, the last "
-    "two classes are critical, and a small network on pixels stands in for EfficientNet-B4.",
-    "Fashion-MNIST on a frozen ResNet-18 stands in for CIFAR-10 on a frozen ResNet-50. The "
-    "experiment on MIMIC-III is not rerun. On a stand-in, a number that differs from the paper's "
-    "does not refute it, and the order of the scores says more than their level.",
-    "Each low-rank network is trained twice: with the KL term in its loss, as the paper describes "
-    "it, and without. At the paper's sizes, its numbers for the shift match ours without the term, "
-    "very likely because the authors' notebook sets its weight in a way that Keras keeps at 0.",
-    "Each value is a mean over seeds, with a 95% t interval. The seeds share one test set, so an "
-    "interval shows the variation from training, and not that from the choice of images.",
+    "Fashion-MNIST and KMNIST are the paper's own data. RetinaMNIST, at 28 pixels and "
+    "with its top two grades merged, stands in for the paper's retinopathy images. "
+    "Fashion grades, four look-alike garments in unequal numbers, stands in for their "
+    "rare classes. In both, the last two classes are critical, and a small network on "
+    "pixels stands in for EfficientNet-B4.",
+    "Fashion-MNIST on a frozen ResNet-18 stands in for CIFAR-10 on a frozen ResNet-50. "
+    "The experiment on MIMIC-III is not rerun. On a stand-in, a number that differs "
+    "from the paper's does not refute it, and the order of the scores says more than "
+    "their level.",
+    "Each low-rank network is trained twice: with the KL term in its loss, as the "
+    "paper describes it, and without. At the paper's sizes, its numbers for the shift "
+    "match ours without the term, very likely because the authors' notebook sets its "
+    "weight in a way that Keras keeps at 0.",
+    "Each value is a mean over seeds, with a 95% t interval. The seeds share one test "
+    "set, so an interval shows the variation from training, and not that from the "
+    "choice of images.",
 )
 _VERDICTS = (
-    "A number agrees if our mean alone is within a tolerance of the paper's, but differs only if "
-    "our whole interval is beyond it. So brackets count those that agree by their whole interval. "
-    "An order agrees if the interval of the two scores' difference is above 0, and differs if it "
-    "is below. The rest are unclear. The last table lists them all."
+    "A number agrees if our mean alone is within a tolerance of the paper's, but "
+    "differs only if our whole interval is beyond it. So brackets count those that "
+    "agree by their whole interval. An order agrees if the interval of the two scores' "
+    "difference is above 0, and differs if it is below. The rest are unclear. The last "
+    "table lists them all."
 )
 _CREDITS = (
-    "Fashion-MNIST is by Zalando Research (MIT licence). KMNIST is by CODH, adapted from the "
-    "Kuzushiji Dataset of NIJL and others (CC BY-SA 4.0). RetinaMNIST is from MedMNIST v2 (Yang et "
-    "al., 2023; CC BY 4.0), after the DeepDRiD challenge, whose ophthalmologists graded it. The "
-    "ResNet-18 is timm's resnet18.a1_in1k (Apache-2.0)."
+    "Fashion-MNIST is by Zalando Research (MIT licence). KMNIST is by CODH, adapted "
+    "from the Kuzushiji Dataset of NIJL and others (CC BY-SA 4.0). RetinaMNIST is from "
+    "MedMNIST v2 (Yang et al., 2023; CC BY 4.0), after the DeepDRiD challenge, whose "
+    "ophthalmologists graded it. The ResNet-18 is timm's resnet18.a1_in1k (Apache-2.0)."
 )
 
 
-def what_was_found(tables: Mapping[str, pd.DataFrame], claims: pd.DataFrame) -> list[str]:
+def what_was_found(
+    tables: Mapping[str, pd.DataFrame], claims: pd.DataFrame
+) -> list[str]:
     """Say in a few sentences how much of the paper this run bears out."""
     figures = claims[claims["minus"].isna() & (claims["verdict"] != NOT_RUN)]
     is_own = figures["experiment"].isin(_ON_THE_PAPERS_DATA)
-    by_data = {"On their own images": figures[is_own], "On stand-in data": figures[~is_own]}
-    tallies = [f"{where}, {_tally(rows)}." for where, rows in by_data.items() if len(rows)]
+    by_data = {
+        "On their own images": figures[is_own],
+        "On stand-in data": figures[~is_own],
+    }
+    tallies = [
+        f"{where}, {_tally(rows)}." for where, rows in by_data.items() if len(rows)
+    ]
     found = []
     if tallies:
-        opening = "We set each number that Toure and Stephens publish beside each of our runs."
+        opening = (
+            "We set each number that Toure and Stephens publish beside each of our "
+            "runs."
+        )
         found.append(" ".join([opening, *tallies]))
     aurocs = figures[figures["metric"] == "auroc"]
     if len(aurocs):
-        gaps = (aurocs["estimate"] - aurocs["paper"]).abs().groupby(aurocs["posterior"]).max()
+        gaps = (
+            (aurocs["estimate"] - aurocs["paper"])
+            .abs()
+            .groupby(aurocs["posterior"])
+            .max()
+        )
         found.append(
-            f"In detecting unfamiliar images, our closest run ({posterior_name(gaps.idxmin())}) "
-            f"has every AUROC within {gaps.min():.3f} of theirs."
+            "In detecting unfamiliar images, our closest run "
+            f"({posterior_name(gaps.idxmin())}) has every AUROC within "
+            f"{gaps.min():.3f} of theirs."
         )
     if "policies" in tables:
         # The interval is of the baseline's area less the recommended policy's.
         winners = summaries.winners(tables["networks"], tables["policies"])
         found.append(
-            "In deferral, the policy that they recommend is clearly better than the best one "
-            f"without C_k in {(winners['ci_low'] > 0).sum()} of our {len(winners)} runs, and "
-            f"clearly worse in {(winners['ci_high'] < 0).sum()}. Our networks are far smaller than "
+            "In deferral, the policy that they recommend is clearly better than the "
+            f"best one without C_k in {(winners['ci_low'] > 0).sum()} of our "
+            f"{len(winners)} runs, and clearly worse in "
+            f"{(winners['ci_high'] < 0).sum()}. Our networks are far smaller than "
             "theirs."
         )
     return found
@@ -107,12 +133,20 @@ def write_page(
     """Write the page around the `chapters`, and its tables of verdicts beside it."""
     folder = Path(path).parent
     claims = claims[claims["verdict"] != NOT_RUN]
-    topics = {topic: title for topic, title in _TOPICS.items() if topic in set(claims["topic"])}
+    topics = {
+        topic: title
+        for topic, title in _TOPICS.items()
+        if topic in set(claims["topic"])
+    }
     warnings = list(left_out)
     if untested := [title for topic, title in _TOPICS.items() if topic not in topics]:
-        warnings.append(f"This run does not test the paper's numbers for: {'; '.join(untested)}.")
+        warnings.append(
+            f"This run does not test the paper's numbers for: {'; '.join(untested)}."
+        )
     if departures:
-        differences = "; ".join(f"{key} is {difference}" for key, difference in departures.items())
+        differences = "; ".join(
+            f"{key} is {difference}" for key, difference in departures.items()
+        )
         warnings.append(f"This run departs from the preset paper: {differences}.")
     verdicts = Exhibit(
         "verdicts",
@@ -121,11 +155,15 @@ def write_page(
         content=layouts.verdict_counts(claims, topics),
     )
     caption = (
-        "A heading gives the tolerance. An order agrees if its interval is above 0. The paper's "
-        "counts of the missed are of 1,777 critical cases, and are given where its numbers allow."
+        "A heading gives the tolerance. An order agrees if its interval is above 0. "
+        "The paper's counts of the missed are of 1,777 critical cases, and are given "
+        "where its numbers allow."
     )
     in_full = Exhibit(
-        "claims", "Beside the paper", caption=caption, content=layouts.claims(claims, topics)
+        "claims",
+        "Beside the paper",
+        caption=caption,
+        content=layouts.claims(claims, topics),
     )
     sections = [
         Section("What was found", [_IDEA, *found], warnings=warnings, links=PAPER),

@@ -1,4 +1,6 @@
-"""The folder of result tables and their manifest, which is all that the report needs."""
+"""The folder of result tables and their manifest, which is all that the report
+needs.
+"""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -9,7 +11,13 @@ import pandas as pd
 from deferlab.config.neural import Neural
 from deferlab.digests import file_digest
 from deferlab.errors import InputError
-from deferlab.provenance import FORMAT_VERSION, NEURAL_LIBRARIES, commit, read_manifest, versions
+from deferlab.provenance import (
+    FORMAT_VERSION,
+    NEURAL_LIBRARIES,
+    commit,
+    read_manifest,
+    versions,
+)
 from deferlab.storage import read_parquet
 
 # Each kind of experiment, and the tables that it gives.
@@ -35,13 +43,18 @@ def protocol(neural: Neural) -> dict[str, Any]:
     return neural.model_dump(exclude={"data"}) | ordered | {"sources": checksums}
 
 
-def departures(settings: Mapping[str, Any], reference: Mapping[str, Any]) -> dict[str, str]:
+def departures(
+    settings: Mapping[str, Any], reference: Mapping[str, Any]
+) -> dict[str, str]:
     """Name each config key whose value is not the reference's, and say how it differs.
 
-    >>> departures({"shift": {"seeds": 3, "rank": 25}}, {"shift": {"seeds": 5, "rank": 25}})
+    >>> settings = {"shift": {"seeds": 3, "rank": 25}}
+    >>> departures(settings, {"shift": {"seeds": 5, "rank": 25}})
     {'neural.shift.seeds': '3, not 5'}
     """
-    ours, theirs = (pd.json_normalize(dict(x)).to_dict("records")[0] for x in (settings, reference))
+    ours, theirs = (
+        pd.json_normalize(dict(x)).to_dict("records")[0] for x in (settings, reference)
+    )
     changed = [key for key in theirs if ours[key] != theirs[key]]
     return {f"neural.{key}": f"{ours[key]}, not {theirs[key]}" for key in changed}
 
@@ -64,7 +77,9 @@ def stored_tables(folder: Path, settings: Mapping[str, Any]) -> list[Path]:
     """
     path = folder / "manifest.json"
     if not path.exists():
-        raise InputError(f"{folder} holds no neural results, so they need predictions=train")
+        raise InputError(
+            f"{folder} holds no neural results, so they need predictions=train"
+        )
     stored, tables = read_manifest(path)
     for key, difference in departures(settings, stored).items():
         if not key.endswith(".seeds"):
@@ -85,26 +100,33 @@ def read_tables(paths: Iterable[str | Path]) -> dict[str, pd.DataFrame]:
 
 def experiments_in(paths: Iterable[Path]) -> list[str]:
     """Name the experiments that some result tables hold."""
-    tables = read_tables(path for path in paths if path.stem in ("shift", "noise", "networks"))
+    tables = read_tables(
+        path for path in paths if path.stem in ("shift", "noise", "networks")
+    )
     return pd.concat(tables.values())["experiment"].unique().tolist()
 
 
 def _with_missed_counts(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     """Add the counts of the missed to stored results that have only the shares.
 
-    A count is the critical FNR, times the share of critical cases kept, times their number. The
-    stored curves are means over seeds, so their counts are near to the mean count, and not exact.
+    A count is the critical FNR, times the share of critical cases kept, times their
+    number. The stored curves are means over seeds, so their counts are near to the mean
+    count, and not exact.
     """
     classes = tables["classes"].drop_duplicates(["experiment", "class"])
     n_critical = classes[classes["critical"]].groupby("experiment")["cases"].sum()
     policies = tables["policies"]
     keys = policies.columns.drop(["metric", "value"]).tolist()
     shares = policies.pivot(index=keys, columns="metric", values="value")
-    missed = (shares["fnr_80"] * shares["critical_coverage_80"]).mul(n_critical, level="experiment")
+    missed = (shares["fnr_80"] * shares["critical_coverage_80"]).mul(
+        n_critical, level="experiment"
+    )
     added = missed.reset_index(name="value").assign(metric="missed_80")
     curves = tables["policy_curves"]
     share_missed = curves["critical_fnr"].fillna(0) * curves["critical_coverage"]
     return {
         "policies": pd.concat([policies, added], ignore_index=True),
-        "policy_curves": curves.assign(missed=share_missed * curves["experiment"].map(n_critical)),
+        "policy_curves": curves.assign(
+            missed=share_missed * curves["experiment"].map(n_critical)
+        ),
     }

@@ -17,13 +17,17 @@ BASELINES = (
 )
 
 
-def over_seeds(table: pd.DataFrame, keys: Sequence[str], value: str = "value") -> pd.DataFrame:
+def over_seeds(
+    table: pd.DataFrame, keys: Sequence[str], value: str = "value"
+) -> pd.DataFrame:
     """Average over the seeds, for each experiment, posterior and value of the keys."""
     return mean_over_seeds(table[[*RUN, *keys]].assign(value=table[value]))
 
 
 def gap(table: pd.DataFrame, column: str, first: str, second: str) -> pd.DataFrame:
-    """Give the value of one score or policy minus another's, paired within each seed."""
+    """Give the value of one score or policy minus another's, paired within each
+    seed.
+    """
     wide = table.pivot(index=[*RUN, "seed"], columns=column, values="value")
     return over_seeds((wide[first] - wide[second]).rename("value").reset_index(), [])
 
@@ -35,7 +39,10 @@ def areas(policies: pd.DataFrame) -> pd.DataFrame:
 
 def r_rel(noise: pd.DataFrame) -> pd.DataFrame:
     """Give each seed's R_rel, with its sign."""
-    runs = {run: noise_response_by_seed(rows) for run, rows in noise.groupby(RUN, sort=False)}
+    runs = {
+        run: noise_response_by_seed(rows)
+        for run, rows in noise.groupby(RUN, sort=False)
+    }
     table = pd.concat(runs, names=RUN).reset_index(RUN).reset_index(drop=True)
     return table.query("metric == 'r_rel'")
 
@@ -47,7 +54,9 @@ def absolute_r_rel(noise: pd.DataFrame) -> pd.DataFrame:
 
 
 def over_noise(noise: pd.DataFrame) -> pd.DataFrame:
-    """Give each score's absolute R_rel over all shares of noise, and the `gap` between the two."""
+    """Give each score's absolute R_rel over all shares of noise, and the `gap` between
+    the two.
+    """
     shares = absolute_r_rel(noise).groupby([*RUN, "seed", "score"], sort=False)
     means = shares["value"].mean().reset_index()
     between = gap(means, "score", first="mi", second="c_sum").assign(score="gap")
@@ -55,8 +64,12 @@ def over_noise(noise: pd.DataFrame) -> pd.DataFrame:
 
 
 def boundary_ratio(confusion: pd.DataFrame) -> pd.DataFrame:
-    """Give each seed's mean confusion across the safety boundary, over that on either side of it."""
-    crosses = confusion["first"].isin(CRITICAL_GRADES) != confusion["second"].isin(CRITICAL_GRADES)
+    """Give each seed's mean confusion across the safety boundary, over that on either
+    side of it.
+    """
+    crosses = confusion["first"].isin(CRITICAL_GRADES) != confusion["second"].isin(
+        CRITICAL_GRADES
+    )
     across, within = (
         confusion[pairs].groupby([*RUN, "seed"], sort=False)["value"].mean()
         for pairs in (crosses, ~crosses)
@@ -70,7 +83,11 @@ def pooled_signatures(signatures: pd.DataFrame) -> pd.DataFrame:
     terms = signatures.filter(regex=r"^c_\d+$")
     totals = signatures[[*cell, "cases"]].join(terms.mul(signatures["cases"], axis=0))
     sums = totals.groupby(cell).sum()
-    return sums[["cases"]].join(sums[terms.columns].div(sums["cases"], axis=0)).reset_index()
+    return (
+        sums[["cases"]]
+        .join(sums[terms.columns].div(sums["cases"], axis=0))
+        .reset_index()
+    )
 
 
 def winners(networks: pd.DataFrame, policies: pd.DataFrame) -> pd.DataFrame:
@@ -90,5 +107,7 @@ def winners(networks: pd.DataFrame, policies: pd.DataFrame) -> pd.DataFrame:
             "baseline": baseline,
             "baseline_area": area[baseline],
         }
-        rows.append(gap(ours, "policy", first=baseline, second=recommended).assign(**row))
+        rows.append(
+            gap(ours, "policy", first=baseline, second=recommended).assign(**row)
+        )
     return pd.concat(rows, ignore_index=True)

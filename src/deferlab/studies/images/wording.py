@@ -1,4 +1,6 @@
-"""How the neural experiments, their posteriors and their classes are written for a reader."""
+"""How the neural experiments, their posteriors and their classes are written for a
+reader.
+"""
 
 from collections.abc import Collection
 

@@ -1,8 +1,8 @@
 """One claim of the paper, and when our value is near enough to bear it out.
 
-Tolerances come from the size of the test sets, not from our results: where a prior of 0.10 leaves
-about ten kept positives, one patient moves a sensitivity by 0.10, and a slope over half the rates
-by twice that. Specificity rests on hundreds of patients.
+Tolerances come from the size of the test sets, not from our results: where a prior of
+0.10 leaves about ten kept positives, one patient moves a sensitivity by 0.10, and a
+slope over half the rates by twice that. Specificity rests on hundreds of patients.
 """
 
 from collections.abc import Sequence
@@ -18,7 +18,8 @@ SPECIFICITY = 0.05
 MEAN_ERROR = 0.05
 # Each open cohort, and the paper's cohort whose prior it shares.
 STAND_INS = {"TRACE": "MS", "GBSG2": "PD", "cost": "AD"}
-# The kinds of row. Only a rerun has the authors' data, and so can contradict their numbers.
+# The kinds of row. Only a rerun has the authors' data, and so can contradict their
+# numbers.
 RERUN = "rerun"
 STARRED = "starred trial"
 TRIAL = "trial"
@@ -30,7 +31,13 @@ KINDS = {
     OURS: "Our own questions",
 }
 # Every claim depends on the keys of training, but only some on each of these.
-_KEYS_OF_EVALUATION = {"headline_rate", "rates", "resamples", "bootstrap_seed", "asymmetry_bins"}
+_KEYS_OF_EVALUATION = {
+    "headline_rate",
+    "rates",
+    "resamples",
+    "bootstrap_seed",
+    "asymmetry_bins",
+}
 NOT_PRINTED = "not in the paper"
 HOLDS = "holds"
 UNCLEAR = "unclear"
@@ -70,7 +77,9 @@ def near(claim: str, paper: float, ours: float | None, tolerance: float) -> Clai
         return Claim(claim, f"{paper:.2f}", tolerance=f"{tolerance:.2f}")
     shown = "undefined" if np.isnan(ours) else f"{ours:z.3f}"
     agrees = bool(abs(ours - paper) <= tolerance)
-    return Claim(claim, f"{paper:.2f}", ours=shown, agrees=agrees, tolerance=f"{tolerance:.2f}")
+    return Claim(
+        claim, f"{paper:.2f}", ours=shown, agrees=agrees, tolerance=f"{tolerance:.2f}"
+    )
 
 
 def mean_at(values: pd.Series, *cells: tuple[object, ...]) -> float | None:
@@ -84,7 +93,9 @@ def all_near(
 ) -> Claim:
     """Judge a claim of several values, which holds only if each does."""
     each = [near(claim, *pair, tolerance) for pair in zip(paper, ours, strict=True)]
-    joined = Claim(claim, ", ".join(one.paper for one in each), tolerance=each[0].tolerance)
+    joined = Claim(
+        claim, ", ".join(one.paper for one in each), tolerance=each[0].tolerance
+    )
     if any(one.agrees is None for one in each):
         return joined
     agrees = all(one.agrees for one in each)

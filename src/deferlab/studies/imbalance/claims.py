@@ -5,9 +5,20 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from deferlab.studies.imbalance.claim import FAILS, HOLDS, NOT_RUN, STAND_INS, UNCLEAR, Claim
+from deferlab.studies.imbalance.claim import (
+    FAILS,
+    HOLDS,
+    NOT_RUN,
+    STAND_INS,
+    UNCLEAR,
+    Claim,
+)
 from deferlab.studies.imbalance.cohort_claims import cohort_claims
-from deferlab.studies.imbalance.grid_claims import asymmetry_claims, phase_claims, scaling_claims
+from deferlab.studies.imbalance.grid_claims import (
+    asymmetry_claims,
+    phase_claims,
+    scaling_claims,
+)
 
 _STAND_IN_NAMES = {
     "TRACE": "TRACE (heart attack)",
@@ -49,7 +60,9 @@ def claims(
     rows += _depending(asymmetry_claims(asymmetry), on=("asymmetry_bins",))
     if len(areas):
         rows += _depending(cohort_claims(areas, curves), on=("rates",))
-    table = pd.DataFrame([_unless_changed(row, changed) for row in rows]).drop(columns="keys")
+    table = pd.DataFrame([_unless_changed(row, changed) for row in rows]).drop(
+        columns="keys"
+    )
     unsettled = np.where(table["ours"] == "", NOT_RUN, UNCLEAR)
     settled = table["agrees"].map({True: HOLDS, False: FAILS})
     return table.assign(verdict=np.where(settled.isna(), unsettled, settled))
@@ -62,13 +75,14 @@ def stand_ins_note(cohorts: Sequence[str]) -> str:
     ''
     """
     pairs = [
-        f"{_STAND_IN_NAMES[name]} stands in for {_PRIVATE[STAND_INS[name]]}" for name in cohorts
+        f"{_STAND_IN_NAMES[name]} stands in for {_PRIVATE[STAND_INS[name]]}"
+        for name in cohorts
     ]
     if not pairs:
         return ""
     return (
-        "The paper's cohorts are private, so open cohorts of other diseases, with a similar "
-        f"prevalence, take their place: {'; '.join(pairs)}."
+        "The paper's cohorts are private, so open cohorts of other diseases, with a "
+        f"similar prevalence, take their place: {'; '.join(pairs)}."
     )
 
 
@@ -80,4 +94,6 @@ def _unless_changed(row: Claim, changed: Collection[str]) -> Claim:
     keys = [key for key in changed if row.depends_on(key)]
     if not keys:
         return row
-    return row._replace(ours="", agrees=None, reason=f"the run changed {', '.join(keys)}")
+    return row._replace(
+        ours="", agrees=None, reason=f"the run changed {', '.join(keys)}"
+    )

@@ -22,7 +22,8 @@ from deferlab.studies.imbalance.claim import (
     place,
 )
 
-# The 21 comparisons that the paper's Table 2 stars: who has more or less risk than h_tau_ccr.
+# The 21 comparisons that the paper's Table 2 stars: who has more or less risk than
+# h_tau_ccr.
 TABLE_2 = {
     "MS": {
         ("positive", "more"): ["h_total", "h_tau", "random_ccr", "h_total_ccr"],
@@ -51,13 +52,22 @@ NEAR_TIE = 0.001
 def cohort_claims(areas: pd.DataFrame, curves: pd.DataFrame) -> Iterator[Claim]:
     """Yield the claims of Tables 2 and D3 and of Fig. 6, on the stand-ins that ran."""
     signs = []
-    for name, cohort in areas[areas["dataset"].isin(STAND_INS)].groupby("dataset", sort=False):
+    for name, cohort in areas[areas["dataset"].isin(STAND_INS)].groupby(
+        "dataset", sort=False
+    ):
         table = cohort.set_index(["support", "metric", "method"]).sort_index()
         for side, method, direction in _starred(STAND_INS[name]):
             row = table.loc["sweep", f"ccaugrc_{side}", method]
-            signs.append(np.sign(row["difference"]) == {"more": 1, "less": -1}[direction])
-            claim = f"{place(name)}: {method} has {direction} {side}-class risk than h_tau_ccr"
-            ours = f"{row['difference']:+.4f}, p {p_as_text(row['p'], row['resamples'])}"
+            signs.append(
+                np.sign(row["difference"]) == {"more": 1, "less": -1}[direction]
+            )
+            claim = (
+                f"{place(name)}: {method} has {direction} {side}-class risk than "
+                "h_tau_ccr"
+            )
+            ours = (
+                f"{row['difference']:+.4f}, p {p_as_text(row['p'], row['resamples'])}"
+            )
             agrees = bool(signs[-1]) if row["survives"] else None
             yield Claim(
                 claim,
@@ -70,7 +80,9 @@ def cohort_claims(areas: pd.DataFrame, curves: pd.DataFrame) -> Iterator[Claim]:
             )
         yield from _area_claims(name, table["estimate"])
     if signs:
-        claim = "Significant or not, Table 2's starred comparisons have the paper's sign"
+        claim = (
+            "Significant or not, Table 2's starred comparisons have the paper's sign"
+        )
         yield Claim(
             claim,
             NOT_PRINTED,
@@ -79,7 +91,9 @@ def cohort_claims(areas: pd.DataFrame, curves: pd.DataFrame) -> Iterator[Claim]:
             tolerance="none",
             kind=OURS,
         )
-    for name, own in curves.query("dataset in ('TRACE', 'GBSG2')").groupby("dataset", sort=False):
+    for name, own in curves.query("dataset in ('TRACE', 'GBSG2')").groupby(
+        "dataset", sort=False
+    ):
         yield from _directions(name, own.set_index(["method", "rate"]))
     if len(trace := curves[curves["dataset"] == "TRACE"]):
         yield from (claim._replace(kind=TRIAL) for claim in _curve_claims(trace))
@@ -122,24 +136,47 @@ def _area_claims(name: str, estimate: pd.Series) -> Iterator[Claim]:
         tolerance="none",
         kind=TRIAL,
     )
-    for support, paper, kind in (("common", "same", TRIAL), ("full", NOT_PRINTED, OURS)):
+    for support, paper, kind in (
+        ("common", "same", TRIAL),
+        ("full", NOT_PRINTED, OURS),
+    ):
         other = estimate[support, "ccaugrc_positive"]
         moved = other[other.rank() != positive.rank()]
-        pairs = ((a, b) for a in moved.index for b in moved.index if positive[a] <= positive[b])
+        pairs = (
+            (a, b)
+            for a in moved.index
+            for b in moved.index
+            if positive[a] <= positive[b]
+        )
         gaps = (min(other[a] - other[b], positive[b] - positive[a]) for a, b in pairs)
         gap = max(gaps, default=0)
-        claim = f"{where}: the order by positive-class risk is the same on the {support} support"
-        ours = f"{len(moved)} methods move, on a gap of {gap:.4f}" if len(moved) else "same"
+        claim = (
+            f"{where}: the order by positive-class risk is the same on the {support} "
+            "support"
+        )
+        ours = (
+            f"{len(moved)} methods move, on a gap of {gap:.4f}"
+            if len(moved)
+            else "same"
+        )
         agrees = None if len(moved) and gap < NEAR_TIE else moved.empty
         yield Claim(
-            claim, paper, ours=ours, agrees=agrees, tolerance=f"unclear below {NEAR_TIE}", kind=kind
+            claim,
+            paper,
+            ours=ours,
+            agrees=agrees,
+            tolerance=f"unclear below {NEAR_TIE}",
+            kind=kind,
         )
 
 
 def _directions(name: str, curves: pd.DataFrame) -> Iterator[Claim]:
     """Which of two values is higher, in Figs 6 and D7, under imbalance."""
     auprc = [mean_at(curves["auprc"], (PROPOSED, rate)) for rate in (0.3, 0)]
-    flagged = [mean_at(curves[f"deferred_{cell}"], ("h_total_ccr", 0.3)) for cell in ("tp", "fp")]
+    flagged = [
+        mean_at(curves[f"deferred_{cell}"], ("h_total_ccr", 0.3))
+        for cell in ("tp", "fp")
+    ]
     for words, (higher, lower) in (
         ("AUPRC is higher once h_tau_ccr has deferred 30%", auprc),
         ("h_total_ccr defers a higher share of the TP than of the FP at 30%", flagged),
@@ -148,7 +185,9 @@ def _directions(name: str, curves: pd.DataFrame) -> Iterator[Claim]:
         if higher is None or lower is None:
             yield claim
         else:
-            yield claim._replace(ours=f"{higher:.3f} against {lower:.3f}", agrees=higher > lower)
+            yield claim._replace(
+                ours=f"{higher:.3f} against {lower:.3f}", agrees=higher > lower
+            )
 
 
 def _curve_claims(trace: pd.DataFrame) -> Iterator[Claim]:
@@ -166,10 +205,18 @@ def _curve_claims(trace: pd.DataFrame) -> Iterator[Claim]:
 
     for method, rate in (("h_total", 0.35), ("h_tau", 0.6)):
         claim = f"{where}: {method}'s lowest sensitivity up to {rate:.0%} deferred"
-        yield near(claim, 0, ours=lowest(method, rate, "sensitivity"), tolerance=SENSITIVITY)
-    claim = f"{where}: margin's specificity with none deferred, and its lowest up to 80%"
+        yield near(
+            claim, 0, ours=lowest(method, rate, "sensitivity"), tolerance=SENSITIVITY
+        )
+    claim = (
+        f"{where}: margin's specificity with none deferred, and its lowest up to 80%"
+    )
     ends = [at("margin", 0, "specificity"), lowest("margin", 0.8, "specificity")]
     yield all_near(claim, [0.70, 0.20], ours=ends, tolerance=SPECIFICITY)
     claim = f"{where}: the shares of FN, TN, FP and TP that h_tau_ccr defers at 30%"
-    shares = [at(PROPOSED, 0.3, f"deferred_{cell}") for cell in ("fn", "tn", "fp", "tp")]
-    yield all_near(claim, [0.581, 0.279, 0.335, 0.197], ours=shares, tolerance=SENSITIVITY)
+    shares = [
+        at(PROPOSED, 0.3, f"deferred_{cell}") for cell in ("fn", "tn", "fp", "tp")
+    ]
+    yield all_near(
+        claim, [0.581, 0.279, 0.335, 0.197], ours=shares, tolerance=SENSITIVITY
+    )

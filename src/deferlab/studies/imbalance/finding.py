@@ -12,23 +12,25 @@ from deferlab.selective.methods import PROPOSED
 _RARE = 0.2
 
 PROBLEM = (
-    "A model can defer its most uncertain patients to a clinician. Entropy, the usual measure of "
-    "uncertainty, peaks at even odds, so when the outcome is rare it can defer most of "
-    "the sick. Class-conditioned rejection (CCR) instead defers the same share on each side of the "
-    "decision threshold."
+    "A model can defer its most uncertain patients to a clinician. Entropy, the usual "
+    "measure of uncertainty, peaks at even odds, so when the outcome is rare it can "
+    "defer most of the sick. Class-conditioned rejection (CCR) instead defers the same "
+    "share on each side of the decision threshold."
 )
 
 
 def of_the_grid(conditions: Sequence[Predictions], rate: float) -> list[str]:
-    """Say what deferral does to the sensitivity, in the rare conditions of the largest size."""
+    """Say what deferral does to the sensitivity, in the rare conditions of the largest
+    size.
+    """
     rare = [pooled for pooled in largest(conditions) if round(pooled.tau, 2) <= _RARE]
     if not rare:
         return []
     before, entropy, ccr = (means["sensitivity"] for means in _means(rare, rate))
     return [
-        f"In synthetic data with a rare outcome, deferring {percent(rate)} takes the sensitivity "
-        f"among the kept patients from {before:.2f} to {entropy:.2f} under entropy, and to "
-        f"{ccr:.2f} under CCR."
+        f"In synthetic data with a rare outcome, deferring {percent(rate)} takes the "
+        f"sensitivity among the kept patients from {before:.2f} to {entropy:.2f} under "
+        f"entropy, and to {ccr:.2f} under CCR."
     ]
 
 
@@ -39,15 +41,19 @@ def largest(conditions: Sequence[Predictions]) -> list[Predictions]:
 
 
 def of_the_cohorts(cohorts: Sequence[Predictions], rate: float) -> list[str]:
-    """Say how many positives each method defers, in the cohort with the rarest outcome."""
+    """Say how many positives each method defers, in the cohort with the rarest
+    outcome.
+    """
     if not cohorts:
         return []
     rarest = min(cohorts, key=lambda cohort: cohort.y.mean())
-    _, entropy, ccr = (1 - means["coverage_positive"] for means in _means([rarest], rate))
+    _, entropy, ccr = (
+        1 - means["coverage_positive"] for means in _means([rarest], rate)
+    )
     which = ", the cohort with the rarest outcome" if len(cohorts) > 1 else ""
     return [
-        f"To defer {percent(rate)} of {cohort_title(rarest.name)}{which}, entropy defers "
-        f"{entropy:.0%} of the positives, and CCR defers {ccr:.0%}."
+        f"To defer {percent(rate)} of {cohort_title(rarest.name)}{which}, entropy "
+        f"defers {entropy:.0%} of the positives, and CCR defers {ccr:.0%}."
     ]
 
 

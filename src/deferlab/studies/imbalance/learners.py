@@ -15,10 +15,16 @@ _ENSEMBLE = "all models"
 
 
 def learner_accuracy(pooled: Predictions) -> pd.DataFrame:
-    """Give the AUROC and the Brier score of each learner alone, and then of the ensemble."""
+    """Give the AUROC and the Brier score of each learner alone, and then of the
+    ensemble.
+    """
     models = each_learner_alone(pooled) | {_ENSEMBLE: pooled}
     rows = [
-        {"model": model, "auroc": auroc(each.y, each.p), "brier": ((each.p - each.y) ** 2).mean()}
+        {
+            "model": model,
+            "auroc": auroc(each.y, each.p),
+            "brier": ((each.p - each.y) ** 2).mean(),
+        }
         for model, each in models.items()
     ]
     return pd.DataFrame(rows)

@@ -25,7 +25,10 @@ from deferlab.studies.imbalance.claim import (
 )
 
 _MAIN_TEXT = ("fig1", "fig2", "table1", "fig3", "fig4", "fig5", "fig6", "table2")
-PAPER = {"The paper, by Endrizzi et al. (arXiv:2610.37561)": "https://arxiv.org/abs/2610.37561"}
+PAPER = {
+    "The paper, by Endrizzi et al. "
+    "(arXiv:2610.37561)": "https://arxiv.org/abs/2610.37561"
+}
 
 
 def in_order(exhibits: Mapping[str, Section]) -> list[Section]:
@@ -37,22 +40,29 @@ def in_order(exhibits: Mapping[str, Section]) -> list[Section]:
         "Its appendices": [name for name in rest if "S" not in name],
         "Beyond the paper": [name for name in rest if "S" in name],
     }
-    return [exhibits[name]._replace(part=part) for part, names in parts.items() for name in names]
+    return [
+        exhibits[name]._replace(part=part)
+        for part, names in parts.items()
+        for name in names
+    ]
 
 
-def data_section(cohorts: Iterable[Predictions], conditions: Iterable[Predictions]) -> Section:
+def data_section(
+    cohorts: Iterable[Predictions], conditions: Iterable[Predictions]
+) -> Section:
     """Say who is in each pooled table, and who is not."""
     paragraphs = []
     for pooled in cohorts:
         counts = (
-            f"{cohort_title(pooled.name)}: {len(pooled)} rows evaluated, {pooled.y.sum()} of them "
-            f"positive; {pooled.untested} more fell in no test set."
+            f"{cohort_title(pooled.name)}: {len(pooled)} rows evaluated, "
+            f"{pooled.y.sum()} of them positive; {pooled.untested} more fell in no "
+            "test set."
         )
         paragraphs.append(" ".join([counts, *pooled.notes]))
     if untested := [pooled.untested for pooled in conditions]:
         paragraphs.append(
-            f"Synthetic data sets: {len(untested)}. In {sum(map(bool, untested))} of them, up to "
-            f"{max(untested)} rows fell in no test set and are left out."
+            f"Synthetic data sets: {len(untested)}. In {sum(map(bool, untested))} of "
+            f"them, up to {max(untested)} rows fell in no test set and are left out."
         )
     return Section("The data", paragraphs)
 
@@ -61,19 +71,24 @@ def provenance_section(path: PathLike) -> Section:
     """Say which commit, preset and versions made the run."""
     record = json.loads(Path(path).read_bytes())
     config = record["config"]
-    versions = ", ".join(f"{name} {version}" for name, version in record["versions"].items())
+    versions = ", ".join(
+        f"{name} {version}" for name, version in record["versions"].items()
+    )
     commit = record["commit"] or "unknown"
     run = f"Preset {config['preset']}, {config['engine']} engine, commit {commit}."
     if commits := record.get("archive_commits"):
         run += f" The archived predictions were made at {', '.join(commits)}."
-    return Section("Provenance", [run, f"{versions}.", "provenance.json holds the whole config."])
+    return Section(
+        "Provenance", [run, f"{versions}.", "provenance.json holds the whole config."]
+    )
 
 
 _BOLD = {FAILS: Markup(FAILS, f"<strong>{FAILS}</strong>", rf"\textbf{{{FAILS}}}")}
 _APART = (
-    "The kinds are counted apart. Only a rerun can contradict the paper. Its MS, PD and AD cohorts "
-    "are private, so its claims about them are tried on open cohorts of similar priors, where a "
-    "failure shows only the limit of a claim's reach. One that is not significant is unclear."
+    "The kinds are counted apart. Only a rerun can contradict the paper. Its MS, PD "
+    "and AD cohorts are private, so its claims about them are tried on open cohorts of "
+    "similar priors, where a failure shows only the limit of a claim's reach. One that "
+    "is not significant is unclear."
 )
 
 
@@ -89,10 +104,17 @@ def how_much_reproduced(path: PathLike) -> str:
     for words, chosen in kinds.items():
         verdicts = judged.loc[judged["kind"].isin(chosen), "verdict"]
         if len(verdicts):
-            counts.append(f"{(verdicts == HOLDS).sum()} of {len(verdicts)} claims {words}")
+            counts.append(
+                f"{(verdicts == HOLDS).sum()} of {len(verdicts)} claims {words}"
+            )
     if not counts:
-        return "This run's settings differ from the paper's, so none of its claims is judged."
-    return f"Of the paper by Endrizzi et al., this run bears out {', and '.join(counts)}."
+        return (
+            "This run's settings differ from the paper's, so none of its claims is "
+            "judged."
+        )
+    return (
+        f"Of the paper by Endrizzi et al., this run bears out {', and '.join(counts)}."
+    )
 
 
 def claims_sections(path: PathLike) -> list[Section]:
@@ -113,11 +135,19 @@ def claims_table(path: PathLike) -> Typeset:
         for row in found[found["verdict"] != NOT_RUN].itertuples():
             claim = row.claim
             for cohort in STAND_INS:
-                claim = claim.replace(place(cohort), place(cohort, cohort_title(cohort)))
+                claim = claim.replace(
+                    place(cohort), place(cohort, cohort_title(cohort))
+                )
             verdict = _BOLD.get(row.verdict, row.verdict)
             rows.append([claim, row.paper, row.ours, row.tolerance, verdict])
-        parts += [Part([name, "Paper", "Ours", "Tolerance", "Verdict"], rows)] if rows else []
+        parts += (
+            [Part([name, "Paper", "Ours", "Tolerance", "Verdict"], rows)]
+            if rows
+            else []
+        )
     summary = Part(["Kind", "Hold", "Unclear", "Do not hold", "Not run"], counts)
     reasons = claims.loc[claims["reason"] != "", "reason"].value_counts()
-    note = " ".join(f"{n} claims were not judged, because {why}." for why, n in reasons.items())
+    note = " ".join(
+        f"{n} claims were not judged, because {why}." for why, n in reasons.items()
+    )
     return Typeset("The paper's claims", [summary, *parts], note)

@@ -1,4 +1,6 @@
-"""The lead of a report whose `reference` is not the paper's method: it against the others."""
+"""The lead of a report whose `reference` is not the paper's method: it against the
+others.
+"""
 
 from collections.abc import Mapping, Sequence
 
@@ -29,8 +31,8 @@ def subject_section(
 ) -> Section:
     """Set the first method against the others.
 
-    `samples` has groups of data sets under their headings, such as "the 3 cohorts". `areas` has
-    the cohorts' risk areas, as tested against the first method.
+    `samples` has groups of data sets under their headings, such as "the 3 cohorts".
+    `areas` has the cohorts' risk areas, as tested against the first method.
     """
     subject = methods[0].name
     labels = method_labels(
@@ -49,13 +51,15 @@ def subject_section(
         for method, row in means.iterrows():
             lines.append([labels[method], *map(two_decimals, row)])
         paragraphs.append(
-            f"With {percent(rate)} deferred in {heading}, {name} {_standing(means, subject)}."
+            f"With {percent(rate)} deferred in {heading}, {name} "
+            f"{_standing(means, subject)}."
         )
     if len(areas):
         paragraphs.append(_tests(areas, subject, name))
     note = (
-        "Values are means over the data sets. Sensitivity and specificity are among the patients "
-        "who are kept. The last two columns are shares of all positives and of all negatives."
+        "Values are means over the data sets. Sensitivity and specificity are among "
+        "the patients who are kept. The last two columns are shares of all positives "
+        "and of all negatives."
     )
     table = Typeset("", [Part(["Method", *_COLUMNS.values()], lines)], note)
     return Section(f"{name} against the other methods", paragraphs, table.html())
@@ -80,8 +84,9 @@ def _standing(means: pd.DataFrame, subject: str) -> str:
     n_better = (others < own - 1e-9).sum()
     return (
         f"misses {own['missed_share']:.0%} of the positives and flags "
-        f"{own['false_alarm_share']:.0%} of the negatives. Of the {len(others)} other methods, "
-        f"{n_better['missed_share']} miss fewer and {n_better['false_alarm_share']} flag fewer"
+        f"{own['false_alarm_share']:.0%} of the negatives. Of the {len(others)} other "
+        f"methods, {n_better['missed_share']} miss fewer and "
+        f"{n_better['false_alarm_share']} flag fewer"
     )
 
 
@@ -93,9 +98,11 @@ def _tests(areas: pd.DataFrame, subject: str, name: str) -> str:
         # A difference is the other method's area less the subject's.
         clear = rows.loc[rows["survives"], "difference"]
         counts.append(
-            f"lower in {(clear > 0).sum()} and higher in {(clear < 0).sum()} for the {patients}"
+            f"lower in {(clear > 0).sum()} and higher in {(clear < 0).sum()} for the "
+            f"{patients}"
         )
     return (
-        f"Table S1 compares the risk areas of {name} with each other method's in each cohort. Of "
-        f"those {len(rows)} comparisons, its risk is significantly {counts[0]}, and {counts[1]}."
+        f"Table S1 compares the risk areas of {name} with each other method's in each "
+        f"cohort. Of those {len(rows)} comparisons, its risk is significantly "
+        f"{counts[0]}, and {counts[1]}."
     )

@@ -1,7 +1,8 @@
-"""The perfect model: what each method does with the true probabilities of the paper's Gaussians.
+"""The perfect model: what each method does with the true probabilities of the paper's
+Gaussians.
 
-The true log-odds are normal in each class, and every method defers a band of them. So a curve is
-a matter of one root and a few normal areas, with no training and no sampling.
+The true log-odds are normal in each class, and every method defers a band of them. So a
+curve is a matter of one root and a few normal areas, with no training and no sampling.
 """
 
 import math
@@ -20,7 +21,8 @@ from deferlab.selective.decisions import Counts, Policy
 from deferlab.selective.methods import COMPARED, HEADLINE_RATE, METHODS
 from deferlab.studies.imbalance.summaries import KEYS, phase_diagram
 
-# From Cohen's d of the first feature to the distance between the classes over all features.
+# From Cohen's d of the first feature to the distance between the classes over all
+# features.
 DISTANCE_PER_D = math.hypot(*SIGNAL)
 
 # An interval of log-odds.
@@ -59,7 +61,9 @@ def population_curves(
     prior = table["prior"].to_numpy()
     counts = Counts(prior, 1 - prior, missed=prior * fn, false_alarms=(1 - prior) * fp)
     kept = {"sensitivity": ratio(tp, tp + fn), "specificity": ratio(tn, tn + fp)}
-    return table.assign(missed=fn, false_alarm=fp, **kept, cost=counts.measures(tau=prior)["cost"])
+    return table.assign(
+        missed=fn, false_alarm=fp, **kept, cost=counts.measures(tau=prior)["cost"]
+    )
 
 
 def population_phase_diagram(
@@ -72,7 +76,8 @@ def population_phase_diagram(
 
 
 def boundary(prior: float) -> float:
-    """Give the d below which the median positive has p < 1/2, so that entropy's sensitivity tends to 0.
+    """Give the d below which the median positive has p < 1/2, so that entropy's
+    sensitivity tends to 0.
 
     >>> round(boundary(0.1), 3), boundary(0.5)
     (1.667, 0.0)
@@ -87,7 +92,9 @@ def kept_shares(prior: float, d: float, method: str, rate: float) -> KeptShares:
         return KeptShares(tn=0, fp=1 - rate, fn=0, tp=1 - rate)
     if prior > 0.5:
         mirrored = kept_shares(1 - prior, d, method=method, rate=rate)
-        return KeptShares(tn=mirrored.tp, fp=mirrored.fn, fn=mirrored.fp, tp=mirrored.tn)
+        return KeptShares(
+            tn=mirrored.tp, fp=mirrored.fn, fn=mirrored.fp, tp=mirrored.tn
+        )
 
     population = _Population(prior, DISTANCE_PER_D * d)
     chosen = METHODS[method]
@@ -130,7 +137,9 @@ class _Population:
         return self.share(k, below) + self.share(k, above)
 
     def deferred(self, score: str, queue: Span, rate: float) -> Span:
-        """Give the span that holds the given share of the queue, and its highest scores."""
+        """Give the span that holds the given share of the queue, and its highest
+        scores.
+        """
 
         def kept(span: Span) -> float:
             negatives, positives = (self.share_outside(k, queue, span) for k in (0, 1))
@@ -176,24 +185,34 @@ OPTIMAL = "h_tau"
 
 
 def costs(pooled: Mapping[Condition, Predictions]) -> pd.DataFrame:
-    """Give the ensemble's cost at the headline rate, the perfect model's, and the optimum."""
+    """Give the ensemble's cost at the headline rate, the perfect model's, and the
+    optimum.
+    """
     rows = [
         (n, prior, d, method, *shares_and_cost(predictions, method))
         for (n, prior, d, _), predictions in pooled.items()
         for method in COMPARED
     ]
-    table = pd.DataFrame(rows, columns=[*KEYS, "method", "missed", "false_alarm", "cost"])
+    table = pd.DataFrame(
+        rows, columns=[*KEYS, "method", "missed", "false_alarm", "cost"]
+    )
     cells = table["prior"].unique(), table["d"].unique()
-    perfect = population_curves(*cells, [HEADLINE_RATE]).set_index(["method", "prior", "d"])["cost"]
+    perfect = population_curves(*cells, [HEADLINE_RATE]).set_index(
+        ["method", "prior", "d"]
+    )["cost"]
     table = table.join(perfect.rename("perfect_cost"), on=["method", "prior", "d"])
     table = table.join(perfect[OPTIMAL].rename("optimum"), on=["prior", "d"])
     return table.assign(perfect_ratio=ratio(table["perfect_cost"], table["optimum"]))
 
 
 def shares_and_cost(predictions: Predictions, method: str) -> Errors:
-    """Give the missed share, the false-alarm share and the cost, at the headline rate."""
+    """Give the missed share, the false-alarm share and the cost, at the headline
+    rate.
+    """
     policy = Policy.by_method(METHODS[method], predictions, [HEADLINE_RATE] * 2)
     found = policy.counts(predictions.y).measures(predictions.tau)
     return Errors(
-        float(found["missed_share"]), float(found["false_alarm_share"]), float(found["cost"])
+        float(found["missed_share"]),
+        float(found["false_alarm_share"]),
+        float(found["cost"]),
     )

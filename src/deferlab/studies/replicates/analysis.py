@@ -14,7 +14,12 @@ from deferlab.provenance import read_manifest, record
 from deferlab.selective.asymmetry import asymmetry
 from deferlab.selective.methods import PROPOSED
 from deferlab.storage import PathLike, read_stacked, write_csv, write_json
-from deferlab.studies.imbalance.summaries import KEYS, grid_curves, grid_summary, phase_diagram
+from deferlab.studies.imbalance.summaries import (
+    KEYS,
+    grid_curves,
+    grid_summary,
+    phase_diagram,
+)
 
 # The two panels of Figs 3 and C1.
 MEASURES = ["sensitivity_h_total", "gain_h_tau_ccr"]
@@ -24,10 +29,14 @@ _METHODS = ("h_total", "h_tau", PROPOSED)
 def replicate_summary(
     pooled: Mapping[Condition, Predictions], rates: Sequence[float], bins: str
 ) -> pd.DataFrame:
-    """Give a row for each data set: its cells of Figs 3 and C1, its slopes and its asymmetry test."""
+    """Give a row for each data set: its cells of Figs 3 and C1, its slopes and its
+    asymmetry test.
+    """
     rows = [
         condition._asdict()
-        | _measures(condition._replace(replicate=0), predictions, rates=rates, bins=bins)
+        | _measures(
+            condition._replace(replicate=0), predictions, rates=rates, bins=bins
+        )
         for condition, predictions in pooled.items()
     ]
     return pd.DataFrame(rows).round(6)
@@ -56,8 +65,12 @@ def write_summary(
     manifest_path: PathLike,
 ) -> None:
     """Write the summary, and a manifest of its settings, versions and checksum."""
-    write_csv(replicate_summary(pooled, settings["rates"], settings["asymmetry_bins"]), path)
-    write_json(record(settings) | {"summary_digest": file_digest(Path(path))}, manifest_path)
+    write_csv(
+        replicate_summary(pooled, settings["rates"], settings["asymmetry_bins"]), path
+    )
+    write_json(
+        record(settings) | {"summary_digest": file_digest(Path(path))}, manifest_path
+    )
 
 
 def read_summary(manifest: PathLike) -> tuple[pd.DataFrame, dict[str, Any]]:
@@ -69,10 +82,14 @@ def read_summary(manifest: PathLike) -> tuple[pd.DataFrame, dict[str, Any]]:
 def spread(
     summary: pd.DataFrame, settings: Mapping[str, Any], printed: pd.DataFrame
 ) -> pd.DataFrame:
-    """Give a row for each data set and measure, with its cell's mean, SD and printed value."""
+    """Give a row for each data set and measure, with its cell's mean, SD and printed
+    value.
+    """
     keys = [*KEYS, "measure"]
     table = summary.melt([*KEYS, "replicate", "asymmetry_p"], MEASURES, "measure")
-    over_replicates = table.groupby(keys)["value"].agg(mean="mean", sd="std", defined="count")
+    over_replicates = table.groupby(keys)["value"].agg(
+        mean="mean", sd="std", defined="count"
+    )
     in_paper = printed.melt(KEYS, MEASURES, "measure", "printed").set_index(keys)
     table = table.join(over_replicates, on=keys).join(in_paper, on=keys)
     # The paper prints nothing about another generator's data.

@@ -1,4 +1,6 @@
-"""The luck of training: how far Table 2 moves when a cohort is trained again (Table S9)."""
+"""The luck of training: how far Table 2 moves when a cohort is trained again (Table
+S9).
+"""
 
 from collections.abc import Callable, Sequence
 
@@ -24,17 +26,24 @@ _HEADINGS = {
 def luck_of_training(
     runs: Sequence[Predictions], rates: Sequence[float], *, resamples: int, seed: int
 ) -> pd.DataFrame:
-    """Set each area's SD over one cohort's runs beside its SD over resamples of the first run."""
+    """Set each area's SD over one cohort's runs beside its SD over resamples of the
+    first run.
+    """
     first = runs[0]
     bootstrap = Bootstrap(resamples, seed, first.groups)
     _, resampled = bootstrap.run(_table_2(first, rates), first.y)
     by_run = np.concatenate(
-        [_table_2(run, rates)(np.ones((1, len(run)), np.int64)) for run in runs], axis=-1
+        [_table_2(run, rates)(np.ones((1, len(run)), np.int64)) for run in runs],
+        axis=-1,
     )
-    keys = pd.MultiIndex.from_product([COMPARED, BINARY_METRICS], names=["method", "metric"])
+    keys = pd.MultiIndex.from_product(
+        [COMPARED, BINARY_METRICS], names=["method", "metric"]
+    )
     # Pandas gives a blank for the SD of no resamples, as with too few groups.
     over_runs = pd.DataFrame(by_run.reshape(len(keys), len(runs)), keys)
-    over_resamples = pd.DataFrame(resampled.reshape(len(keys), resampled.shape[-1]), keys)
+    over_resamples = pd.DataFrame(
+        resampled.reshape(len(keys), resampled.shape[-1]), keys
+    )
     columns = {
         "runs": len(runs),
         "mean": over_runs.mean(axis=1),
@@ -47,7 +56,9 @@ def luck_of_training(
 def _table_2(run: Predictions, rates: Sequence[float]) -> Callable[[Integers], Floats]:
     """Make the function from resamples' weights to method x metric x resample."""
     rankings = [method.ranking(run) for method in as_methods(COMPARED)]
-    return lambda weights: areas(rankings, sorted(rates), weights)[SUPPORTS.index("sweep")]
+    return lambda weights: areas(rankings, sorted(rates), weights)[
+        SUPPORTS.index("sweep")
+    ]
 
 
 def luck_table(table: pd.DataFrame) -> NumbersAndText:

@@ -1,4 +1,6 @@
-"""The shift and label-noise experiments' results, as means over seeds with t intervals."""
+"""The shift and label-noise experiments' results, as means over seeds with t
+intervals.
+"""
 
 import pandas as pd
 from scipy import stats
@@ -10,12 +12,18 @@ SHIFT_SCORES = ("neg_msp", "entropy", "mi", "eu_var", "c_sum", "c_0", "c_1")
 
 
 def shift_detection(scores: pd.DataFrame) -> pd.DataFrame:
-    """Give each score's AUROC and ratio for each shifted `population`, over the seeds."""
+    """Give each score's AUROC and ratio for each shifted `population`, over the
+    seeds.
+    """
     tables = []
     unfamiliar = scores.query("population != 'familiar'")
     for (seed, shift), shifted in unfamiliar.groupby(["seed", "population"]):
-        familiar = scores[(scores["seed"] == seed) & (scores["population"] == "familiar")]
-        tables.append(by_metric(detection(familiar, shifted, SHIFT_SCORES)).assign(shift=shift))
+        familiar = scores[
+            (scores["seed"] == seed) & (scores["population"] == "familiar")
+        ]
+        tables.append(
+            by_metric(detection(familiar, shifted, SHIFT_SCORES)).assign(shift=shift)
+        )
     return mean_over_seeds(pd.concat(tables)[["shift", "score", "metric", "value"]])
 
 
@@ -25,9 +33,16 @@ def noise_response(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def mean_over_seeds(values: pd.DataFrame) -> pd.DataFrame:
-    """Give the mean `value` and its 95% t interval, for each combination of the other columns."""
+    """Give the mean `value` and its 95% t interval, for each combination of the other
+    columns.
+    """
     keys = list(values.columns.drop("value"))
-    table = values.groupby(keys, sort=False)["value"].agg(estimate="mean", sem="sem", seeds="size")
+    table = values.groupby(keys, sort=False)["value"].agg(
+        estimate="mean", sem="sem", seeds="size"
+    )
     half = table.pop("sem") * stats.t.ppf(0.975, table["seeds"] - 1)
-    intervals = {"ci_low": table["estimate"] - half, "ci_high": table["estimate"] + half}
+    intervals = {
+        "ci_low": table["estimate"] - half,
+        "ci_high": table["estimate"] + half,
+    }
     return table.assign(**intervals).reset_index()

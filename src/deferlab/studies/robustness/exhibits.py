@@ -23,15 +23,19 @@ def experiment_exhibits(shift: pd.DataFrame, noise: pd.DataFrame) -> list[Exhibi
     """Make the figure and the table of each of the two experiments."""
     seeds = f"Means over {shift['seeds'].iloc[0]} seeds, with 95% t intervals."
     shift_caption = (
-        "Death within 180 days in SUPPORT's first phase. The ensemble knows heart failure, COPD "
-        f"and cirrhosis, and meets sepsis and coma. {seeds}"
+        "Death within 180 days in SUPPORT's first phase. The ensemble knows heart "
+        f"failure, COPD and cirrhosis, and meets sepsis and coma. {seeds}"
     )
     noise_caption = (
-        "R_rel is the relative change in an epistemic score over that in the members' mean "
-        f"entropy; near 0, the score ignores label noise. {seeds}"
+        "R_rel is the relative change in an epistemic score over that in the members' "
+        f"mean entropy; near 0, the score ignores label noise. {seeds}"
     )
-    shift_table = _intervals(shift, "shift", {"auroc": "AUROC", "ratio": "Ratio of means"})
-    noise_table = _intervals(noise, "noise", {"change": "Relative change", "r_rel": "R_rel"})
+    shift_table = _intervals(
+        shift, "shift", {"auroc": "AUROC", "ratio": "Ratio of means"}
+    )
+    noise_table = _intervals(
+        noise, "noise", {"change": "Relative change", "r_rel": "R_rel"}
+    )
     return [
         Exhibit(
             "shift",
@@ -40,9 +44,14 @@ def experiment_exhibits(shift: pd.DataFrame, noise: pd.DataFrame) -> list[Exhibi
             content=shift_detection(shift),
         ),
         Exhibit(
-            "shift", "Out-of-distribution detection, in figures", caption=seeds, content=shift_table
+            "shift",
+            "Out-of-distribution detection, in figures",
+            caption=seeds,
+            content=shift_table,
         ),
-        Exhibit("noise", "Label noise", caption=noise_caption, content=noise_response(noise)),
+        Exhibit(
+            "noise", "Label noise", caption=noise_caption, content=noise_response(noise)
+        ),
         Exhibit("noise", "Label noise, in figures", caption=seeds, content=noise_table),
     ]
 
@@ -53,7 +62,9 @@ def _intervals(table: pd.DataFrame, by: str, metrics: dict[str, str]) -> Typeset
         lines.append([f"{by.capitalize()}: {level}"])
         for score, rows in scores.groupby("score", sort=False):
             found = rows.set_index("metric").to_dict("index")
-            cells = (interval(found[m], decimals=3) if m in found else "" for m in metrics)
+            cells = (
+                interval(found[m], decimals=3) if m in found else "" for m in metrics
+            )
             lines.append([NAMES[score], *cells])
     return Typeset("", [Part(["Score", *metrics.values()], lines)])
 
@@ -70,10 +81,19 @@ def shift_detection(table: pd.DataFrame) -> Figure:
     for axes, (metric, (label, chance)) in zip(row, measures.items(), strict=True):
         handles = []
         for shift, (colour, marker, nudge) in styles.items():
-            rows = table[(table["shift"] == shift) & (table["metric"] == metric)].reset_index()
+            rows = table[
+                (table["shift"] == shift) & (table["metric"] == metric)
+            ].reset_index()
             errors = rows["ci_high"] - rows["estimate"]
-            look = {"fmt": marker, "color": colour, "markersize": 4, "label": shift.capitalize()}
-            handles.append(axes.errorbar(rows["estimate"], rows.index + nudge, xerr=errors, **look))
+            look = {
+                "fmt": marker,
+                "color": colour,
+                "markersize": 4,
+                "label": shift.capitalize(),
+            }
+            handles.append(
+                axes.errorbar(rows["estimate"], rows.index + nudge, xerr=errors, **look)
+            )
         axes.axvline(chance, color=GREY, linewidth=0.7)
         axes.set_xlabel(label)
     row[0].set_yticks(rows.index, rows["score"].map(NAMES))
@@ -86,14 +106,23 @@ def shift_detection(table: pd.DataFrame) -> Figure:
 def noise_response(table: pd.DataFrame) -> Figure:
     """Draw each score's change and its R_rel, against the share of noise."""
     figure, (row,) = panels(1, 2, (WIDTH, 3.1))
-    measures = {"r_rel": r"$R_\mathrm{rel}$", "change": "Relative change from clean labels"}
+    measures = {
+        "r_rel": r"$R_\mathrm{rel}$",
+        "change": "Relative change from clean labels",
+    }
     for axes, (metric, label) in zip(row[::-1], measures.items(), strict=True):
         lines = []
-        for score, rows in table[table["metric"] == metric].groupby("score", sort=False):
+        for score, rows in table[table["metric"] == metric].groupby(
+            "score", sort=False
+        ):
             style = _EPISTEMIC[score]
             noise = rows["noise"]
-            lines += axes.plot(noise, rows["estimate"], markersize=4, label=NAMES[score], **style)
-            axes.fill_between(noise, rows["ci_low"], rows["ci_high"], color=style["color"], **BAND)
+            lines += axes.plot(
+                noise, rows["estimate"], markersize=4, label=NAMES[score], **style
+            )
+            axes.fill_between(
+                noise, rows["ci_low"], rows["ci_high"], color=style["color"], **BAND
+            )
         axes.axhline(0, color=GREY, linewidth=0.7)
         axes.set(xlabel="Share of training labels redrawn", ylabel=label)
         axes.set_xticks(table["noise"].unique())

@@ -1,7 +1,8 @@
 """Ensembles that meet a shifted population, or are trained on noisy labels.
 
-Unlike the pooled ensemble, every member here predicts the same held-out cases, so that cases
-from inside and outside the training population have pools of one size and one kind.
+Unlike the pooled ensemble, every member here predicts the same held-out cases, so that
+cases from inside and outside the training population have pools of one size and one
+kind.
 """
 
 from collections.abc import Sequence
@@ -21,14 +22,16 @@ from deferlab.ensemble.splits import Sample, train_and_test
 from deferlab.perclass.label_noise import redraw
 from deferlab.perclass.scores import case_scores
 
-# SUPPORT's first phase, as rows counted from 1. In the rest, physiology belongs to other patients.
+# SUPPORT's first phase, as rows counted from 1. In the rest, physiology belongs to
+# other patients.
 _PHASE_ONE = ((1, 832), (1590, 2413), (3233, 4279), (5816, 6731), (7747, 8428))
 _POPULATIONS = {
     **dict.fromkeys(("CHF", "COPD", "Cirrhosis"), "familiar"),
     "ARF/MOSF w/Sepsis": "sepsis",
     "Coma": "coma",
 }
-# The diagnosis, the prognostic scores, what was recorded later, and a copy of `num_num_co`.
+# The diagnosis, the prognostic scores, what was recorded later, and a copy of
+# `num_num_co`.
 _NOT_FEATURES = [
     "dzgroup",
     "dzclass",
@@ -44,10 +47,14 @@ _NOT_FEATURES = [
 
 
 def support_cohort() -> tuple[Dataset, pd.Series]:
-    """Build the cohort of death within 180 days in SUPPORT, with each row's population."""
+    """Build the cohort of death within 180 days in SUPPORT, with each row's
+    population.
+    """
     table, factors = survset.load("support2")
     population = table.cells["dzgroup"].map(_POPULATIONS)
-    in_phase_one = table.cells.index.isin(np.r_[*(slice(a, b + 1) for a, b in _PHASE_ONE)])
+    in_phase_one = table.cells.index.isin(
+        np.r_[*(slice(a, b + 1) for a, b in _PHASE_ONE)]
+    )
     table = replace(table, cells=table.cells[in_phase_one & population.notna()])
     outcome = {"time": "time", "event": "event", "horizon": 180, "censored": "drop"}
     entry = {"name": "SUPPORT", "survset": "support2", **outcome, "drop": _NOT_FEATURES}
@@ -78,8 +85,12 @@ def under_noise(
     train_rows, test_rows = train_and_test(sample, seed, recipes[0].study_seed)
     train = sample.take(train_rows)
     draw = reseeded(seed, recipes[0].study_seed)
-    noisy = replace(train, label=redraw(train.label, len(dataset.classes), share=noise, seed=draw))
-    scores = _ensemble_scores(noisy, sample.values[test_rows], recipes=recipes, splits=splits)
+    noisy = replace(
+        train, label=redraw(train.label, len(dataset.classes), share=noise, seed=draw)
+    )
+    scores = _ensemble_scores(
+        noisy, sample.values[test_rows], recipes=recipes, splits=splits
+    )
     return scores.assign(noise=noise, seed=seed)
 
 
@@ -87,6 +98,10 @@ def _ensemble_scores(
     train: Sample, new: Floats, recipes: Sequence[Recipe], splits: int
 ) -> pd.DataFrame:
     seed = recipes[0].study_seed
-    parts = [train.take(train_and_test(train, split, seed)[0]) for split in range(splits)]
-    members = [fit_and_predict(part, new, recipe)[0] for part in parts for recipe in recipes]
+    parts = [
+        train.take(train_and_test(train, split, seed)[0]) for split in range(splits)
+    ]
+    members = [
+        fit_and_predict(part, new, recipe)[0] for part in parts for recipe in recipes
+    ]
     return case_scores(np.array(members), critical=[])

@@ -1,1 +1,3 @@
-"""How the methods fare when the threshold, the prevalence, the calibration or the pool changes."""
+"""How the methods fare when the threshold, the prevalence, the calibration or the pool
+changes.
+"""

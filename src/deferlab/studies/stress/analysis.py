@@ -1,4 +1,6 @@
-"""Each method's performance when one assumption of the paper is changed, without any training."""
+"""Each method's performance when one assumption of the paper is changed, without any
+training.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -34,7 +36,8 @@ class Scenario:
     samples: Sequence[Predictions]
     # How many times a negative's row counts, and how many times a positive's.
     repeats: tuple[int, int] = (1, 1)
-    # Whether it has only some of the members, so that a score may have nothing to go by.
+    # Whether it has only some of the members, so that a score may have nothing to go
+    # by.
     is_partial: bool = False
 
 
@@ -52,7 +55,10 @@ def stress(
     methods: Sequence[Method],
     rate: float,
 ) -> Stressed:
-    """Measure each method in each scenario of each data set. `factors` is the config's `stress`."""
+    """Measure each method in each scenario of each data set.
+
+    `factors` is the config's `stress`.
+    """
     measured = []
     left_out = []
     for name, pooled in datasets.items():
@@ -71,7 +77,9 @@ def stress(
     )
 
 
-def scenarios(pooled: Predictions, factors: Mapping[str, Sequence[float]]) -> Iterator[Scenario]:
+def scenarios(
+    pooled: Predictions, factors: Mapping[str, Sequence[float]]
+) -> Iterator[Scenario]:
     """Yield the data set under each value of each axis, with the other axes at rest."""
     for factor in sorted(factors["threshold"]):
         moved = with_threshold_odds(pooled, factor)
@@ -79,9 +87,13 @@ def scenarios(pooled: Predictions, factors: Mapping[str, Sequence[float]]) -> It
     for factor in sorted(factors["prevalence"]):
         odds = Fraction(factor).limit_denominator(1000)
         repeats = (odds.denominator, odds.numerator)
-        yield Scenario(axis="prevalence", value=f"{factor:g}", samples=[pooled], repeats=repeats)
+        yield Scenario(
+            axis="prevalence", value=f"{factor:g}", samples=[pooled], repeats=repeats
+        )
     for factor in sorted(factors["slope"]):
-        yield Scenario(axis="slope", value=f"{factor:g}", samples=[with_slope(pooled, factor)])
+        yield Scenario(
+            axis="slope", value=f"{factor:g}", samples=[with_slope(pooled, factor)]
+        )
     yield Scenario(axis="pooling", value=ALL_MEMBERS, samples=[pooled])
     for model, alone in each_learner_alone(pooled).items():
         yield Scenario(axis="pooling", value=model, samples=[alone], is_partial=True)

@@ -34,7 +34,9 @@ _POOLS = {ALL_MEMBERS: "All members", ONE_MEMBER: "One member"}
 
 @styled
 def along_an_axis(table: pd.DataFrame, axis: str, added: Mapping[str, str]) -> Figure:
-    """Draw a row of panels for each title, as the mean over the data sets that share it."""
+    """Draw a row of panels for each title, as the mean over the data sets that share
+    it.
+    """
     rows = table[table["axis"] == axis]
     ours = [name for name in rows["method"].unique() if name not in added]
     styles = method_styles(ours, added)
@@ -60,7 +62,9 @@ def along_an_axis(table: pd.DataFrame, axis: str, added: Mapping[str, str]) -> F
     return figure
 
 
-def _draw_factors(axes: Axes, means: pd.DataFrame, styles: Mapping[str, Any]) -> list[Line2D]:
+def _draw_factors(
+    axes: Axes, means: pd.DataFrame, styles: Mapping[str, Any]
+) -> list[Line2D]:
     factors = means.index.astype(float)
     lines = []
     for method, style in styles.items():
@@ -73,7 +77,9 @@ def _draw_factors(axes: Axes, means: pd.DataFrame, styles: Mapping[str, Any]) ->
     return lines
 
 
-def _draw_pools(axes: Axes, means: pd.DataFrame, styles: Mapping[str, Any]) -> list[Line2D]:
+def _draw_pools(
+    axes: Axes, means: pd.DataFrame, styles: Mapping[str, Any]
+) -> list[Line2D]:
     places = np.arange(len(means))
     lines: list[Line2D] = []
     for method, style in styles.items():
@@ -81,14 +87,19 @@ def _draw_pools(axes: Axes, means: pd.DataFrame, styles: Mapping[str, Any]) -> l
         dots = style | {"linestyle": "none", "marker": marker, "markersize": 3}
         lines += axes.plot(means.reindex(columns=[method]), places, **dots)
     stripes(axes.axhspan, len(places))
-    axes.set_yticks(places, [literal(_pool_name(value)) for value in means.index], fontsize=7)
+    axes.set_yticks(
+        places, [literal(_pool_name(value)) for value in means.index], fontsize=7
+    )
     axes.set(xlim=(-0.03, 1.03), ylim=(len(places) - 0.5, -0.5))
     axes.tick_params(axis="y", length=0)
     return lines
 
 
 def stress_table(table: pd.DataFrame, added: Mapping[str, str]) -> NumbersAndText:
-    """Average the measures over all data sets. The rows that have a `reason` were left out."""
+    """Average the measures over all data sets.
+
+    The rows that have a `reason` were left out.
+    """
     is_measured = table["reason"].isna()
     measured = table[is_measured].astype(dict.fromkeys(_MEASURES, float))
     grouped = measured.groupby(["axis", "value", "method"], sort=False)
@@ -99,8 +110,12 @@ def stress_table(table: pd.DataFrame, added: Mapping[str, str]) -> NumbersAndTex
     methods = measured["method"].unique().tolist()
     texts = means[list(_MEASURES)].map(two_decimals)
     cells = {
-        "Sensitivity / specificity": texts["sensitivity"] + " / " + texts["specificity"],
-        "Missed / false alarms": texts["missed_share"] + " / " + texts["false_alarm_share"],
+        "Sensitivity / specificity": texts["sensitivity"]
+        + " / "
+        + texts["specificity"],
+        "Missed / false alarms": texts["missed_share"]
+        + " / "
+        + texts["false_alarm_share"],
         f"Data sets that move by over {_NOTABLE}": means["moved"].astype(str),
     }
     parts = [
@@ -108,10 +123,10 @@ def stress_table(table: pd.DataFrame, added: Mapping[str, str]) -> NumbersAndTex
         for heading, column in cells.items()
     ]
     note = (
-        f"The first two blocks have means over {measured['dataset'].nunique()} data sets. Where a "
-        "method keeps no positive, that data set is left out of the mean of its sensitivity. The "
-        "last block counts the data sets whose sensitivity or specificity is further than "
-        f"{_NOTABLE} from its value in the paper's setting."
+        f"The first two blocks have means over {measured['dataset'].nunique()} data "
+        "sets. Where a method keeps no positive, that data set is left out of the mean "
+        "of its sensitivity. The last block counts the data sets whose sensitivity or "
+        f"specificity is further than {_NOTABLE} from its value in the paper's setting."
     )
     note += _left_out(table[~is_measured], added)
     return means.reset_index(), Typeset("The methods under stress", parts, note)
@@ -139,8 +154,8 @@ def _left_out(rows: pd.DataFrame, added: Mapping[str, str]) -> str:
     sentences = ""
     for (method, value), found in rows.groupby(["method", "value"], sort=False):
         sentences += (
-            f" {added[method]} is left out of the row {_pool_name(value)!r} in {len(found)} of "
-            f"the data sets: {found['reason'].iloc[0]}."
+            f" {added[method]} is left out of the row {_pool_name(value)!r} in "
+            f"{len(found)} of the data sets: {found['reason'].iloc[0]}."
         )
     return sentences
 

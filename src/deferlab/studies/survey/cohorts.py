@@ -1,4 +1,5 @@
-"""Every SurvSet cohort and horizon that a fixed rule admits, as data sets of many priors.
+"""Every SurvSet cohort and horizon that a fixed rule admits, as data sets of many
+priors.
 
 The rule was set before any model was fitted, and must not be changed to suit a result.
 """
@@ -34,11 +35,23 @@ AFTER_BASELINE = {
     "nwtco": ["in_subcohort", "study"],
 }
 # The date of entry predicts who is censored, and so who is excluded.
-CALENDAR = ("year", "year_tx", "begin", "sdate", "sample_yr", "dxyr", "birth", "recent", "week")
+CALENDAR = (
+    "year",
+    "year_tx",
+    "begin",
+    "sdate",
+    "sample_yr",
+    "dxyr",
+    "birth",
+    "recent",
+    "week",
+)
 
 
 class CohortAtHorizon(NamedTuple):
-    """One cohort, with the outcome at the horizon where its incidence reaches the target."""
+    """One cohort, with the outcome at the horizon where its incidence reaches the
+    target.
+    """
 
     cohort: str
     target: float
@@ -53,30 +66,51 @@ def cells() -> Iterator[CohortAtHorizon]:
         # `load` keeps this column only where a patient has several rows.
         if table.has("pid"):
             continue
-        drop = [*AFTER_BASELINE.get(name, []), *(c for c in CALENDAR if c in table.cells)]
-        for target, horizon in horizons(table.cells["time"], table.cells["event"] == 1).items():
-            outcome = {"time": "time", "event": "event", "horizon": horizon, "censored": "drop"}
-            entry = Cohort.model_validate({"name": name, "survset": name, **outcome, "drop": drop})
+        drop = [
+            *AFTER_BASELINE.get(name, []),
+            *(c for c in CALENDAR if c in table.cells),
+        ]
+        for target, horizon in horizons(
+            table.cells["time"], table.cells["event"] == 1
+        ).items():
+            outcome = {
+                "time": "time",
+                "event": "event",
+                "horizon": horizon,
+                "censored": "drop",
+            }
+            entry = Cohort.model_validate(
+                {"name": name, "survset": name, **outcome, "drop": drop}
+            )
             yield CohortAtHorizon(
-                name, target, horizon=horizon, dataset=from_survset(table, factors, entry)
+                name,
+                target,
+                horizon=horizon,
+                dataset=from_survset(table, factors, entry),
             )
 
 
 def horizons(time: pd.Series, event: pd.Series) -> dict[float, float]:
-    """Give the first time at which the Kaplan-Meier incidence reaches each usable target."""
+    """Give the first time at which the Kaplan-Meier incidence reaches each usable
+    target.
+    """
     at_each_time = event.groupby(time).agg(["sum", "size"])
     at_risk = at_each_time["size"][::-1].cumsum()[::-1]
     incidence = 1 - (1 - at_each_time["sum"] / at_risk).cumprod()
 
     found = {}
     earlier = np.nan
-    # Where the incidence equals a target exactly, its last bit decides between two adjacent times.
+    # Where the incidence equals a target exactly, its last bit decides between two
+    # adjacent times.
     for target in (target for target in INCIDENCES if incidence.max() >= target):
         horizon = float((incidence >= target).idxmax())
         censored = (~event & (time < horizon)).sum()
         positives = (event & (time <= horizon)).sum()
         rows = len(time) - censored
-        enough = rows >= FEWEST_ROWS and min(positives, rows - positives) >= FEWEST_IN_A_CLASS
+        enough = (
+            rows >= FEWEST_ROWS
+            and min(positives, rows - positives) >= FEWEST_IN_A_CLASS
+        )
         if horizon != earlier and enough and censored <= MOST_CENSORED * len(time):
             found[target] = horizon
         earlier = horizon
@@ -85,5 +119,9 @@ def horizons(time: pd.Series, event: pd.Series) -> dict[float, float]:
 
 def _candidates() -> list[str]:
     listed = survset.catalogue()
-    fits = (listed["n"] >= FEWEST_ROWS) & (listed["n_ohe"] + listed["n_num"] <= MOST_COLUMNS)
-    return [name for name in listed.index[fits] if name not in NOT_PATIENTS + OTHER_DESIGNS]
+    fits = (listed["n"] >= FEWEST_ROWS) & (
+        listed["n_ohe"] + listed["n_num"] <= MOST_COLUMNS
+    )
+    return [
+        name for name in listed.index[fits] if name not in NOT_PATIENTS + OTHER_DESIGNS
+    ]

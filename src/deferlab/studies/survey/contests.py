@@ -26,7 +26,8 @@ _TIE = 1e-9
 def wins_and_losses(
     cohorts: Mapping[str, Sequence[Predictions]], subjects: Sequence[Method]
 ) -> pd.DataFrame:
-    """Count each subject's wins over the paper's methods, by each cohort's mean over its cells.
+    """Count each subject's wins over the paper's methods, by each cohort's mean over
+    its cells.
 
     A subject that cannot score some cell has one row, with the `reason`.
     """
@@ -51,7 +52,12 @@ def wins_and_losses(
         for rival in (name for name in COMPARED if name != subject.name):
             gaps = means.loc[subject.name] - means.loc[rival]
             rows += [
-                {"method": subject.name, "against": rival, "measure": measure, **_tally(gap)}
+                {
+                    "method": subject.name,
+                    "against": rival,
+                    "measure": measure,
+                    **_tally(gap),
+                }
                 for measure, gap in gaps.items()
             ]
     return pd.DataFrame(rows, columns=COLUMNS).convert_dtypes()
@@ -60,13 +66,17 @@ def wins_and_losses(
 def _measures(cell: Predictions, methods: Sequence[Method]) -> pd.DataFrame:
     rankings = [method.ranking(cell) for method in methods]
     every_row_once = np.ones((1, len(cell)), np.int64)
-    # The full support, since the swept one flatters a method that seldom defers a class.
+    # The full support, since the swept one flatters a method that seldom defers a
+    # class.
     full = areas(rankings, RATES, every_row_once)[SUPPORTS.index("full"), ..., 0]
     negative, positive, _ = full.T
     policies = [
-        Policy(ranking.kept_share(HEADLINE_RATE), cell.predicted == 1) for ranking in rankings
+        Policy(ranking.kept_share(HEADLINE_RATE), cell.predicted == 1)
+        for ranking in rankings
     ]
-    costs = [float(policy.counts(cell.y).measures(cell.tau)["cost"]) for policy in policies]
+    costs = [
+        float(policy.counts(cell.y).measures(cell.tau)["cost"]) for policy in policies
+    ]
     values = np.column_stack([positive, negative, costs])
     return pd.DataFrame(values, [method.name for method in methods], MEASURES)
 

@@ -9,4 +9,6 @@ from deferlab.neural.images import Images
 with logged(snakemake.log[0]):
     images = Images.read(snakemake.input.images)
     weights = read_backbone(Path(snakemake.params.folder))
-    replace(images, values=feature_maker(weights)(images.values)).write(snakemake.output[0])
+    replace(images, values=feature_maker(weights)(images.values)).write(
+        snakemake.output[0]
+    )

@@ -10,7 +10,13 @@ TITLES = {
 
 with logged(snakemake.log[0]):
     sections = []
-    for (address, title), finding in zip(TITLES.items(), snakemake.input.findings, strict=True):
+    for (address, title), finding in zip(
+        TITLES.items(), snakemake.input.findings, strict=True
+    ):
         paragraphs = Path(finding).read_text(encoding="utf-8").strip().split("\n\n")
-        sections.append(Section(title, paragraphs, links={"Every figure and table": address}))
-    write_page("Two papers, reproduced", sections, snakemake.output[0], snakemake.params.banner)
+        sections.append(
+            Section(title, paragraphs, links={"Every figure and table": address})
+        )
+    write_page(
+        "Two papers, reproduced", sections, snakemake.output[0], snakemake.params.banner
+    )

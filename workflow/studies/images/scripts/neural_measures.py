@@ -13,7 +13,8 @@ MEASURES = {
 with logged(snakemake.log[0]):
     measure = MEASURES[snakemake.params.kind]
     tables = measures.stacked(
-        (keys, measure(*map(np.load, files))) for keys, files in snakemake.params.networks
+        (keys, measure(*map(np.load, files)))
+        for keys, files in snakemake.params.networks
     )
     for name, table in tables.items():
         write_parquet(table, snakemake.output[name])

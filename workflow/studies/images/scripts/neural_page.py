@@ -13,12 +13,17 @@ with drawing_job(snakemake):
     verdicts = claims(pd.read_csv(files.published), tables)
     write_csv(verdicts, snakemake.output.claims)
     found = what_was_found(tables, verdicts)
-    write_text("\n\n".join([" ".join(found), *params.left_out]) + "\n", snakemake.output.finding)
+    write_text(
+        "\n\n".join([" ".join(found), *params.left_out]) + "\n",
+        snakemake.output.finding,
+    )
     write_page(
         snakemake.output.page,
         found=found,
         claims=verdicts,
-        chapters=[section for path in files.chapters for section in read_sections(path)],
+        chapters=[
+            section for path in files.chapters for section in read_sections(path)
+        ],
         departures=params.departures,
         left_out=params.left_out,
         footer=params.footer,

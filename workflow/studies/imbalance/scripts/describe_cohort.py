@@ -5,4 +5,6 @@ from deferlab.studies.imbalance.baseline import characteristics
 
 with logged(snakemake.log[0]):
     table = characteristics(Dataset.read(snakemake.input[0]))
-    write_parquet(table.assign(dataset=snakemake.wildcards.dataset), snakemake.output[0])
+    write_parquet(
+        table.assign(dataset=snakemake.wildcards.dataset), snakemake.output[0]
+    )

@@ -14,14 +14,17 @@ with logged(snakemake.log[0]):
     for path in snakemake.output:
         name = Path(path).stem
         if name == "curves":
-            table = rejection_curves(pooled, rates=settings["rates"], methods=[*COMPARED, *added])
+            table = rejection_curves(
+                pooled, rates=settings["rates"], methods=[*COMPARED, *added]
+            )
         elif name == "asymmetry":
             # Its test takes longer to import than the curves take to compute.
             from deferlab.selective.asymmetry import asymmetry
 
             table = asymmetry(pooled, settings["bins"])
         else:
-            # Added methods have their own table, so they change no support or p of the paper's.
+            # Added methods have their own table, so they change no support or p of the
+            # paper's.
             reference = settings.get("reference", PROPOSED)
             names = [method.name for method in added]
             if name == "areas" or reference != PROPOSED:
@@ -34,4 +37,6 @@ with logged(snakemake.log[0]):
                 methods=named_methods(names, settings.get("added", [])),
                 reference=reference,
             )
-        write_csv(table.assign(dataset=snakemake.wildcards.dataset, tau=pooled.tau), path)
+        write_csv(
+            table.assign(dataset=snakemake.wildcards.dataset, tau=pooled.tau), path
+        )

@@ -26,19 +26,25 @@ with drawing_job(snakemake):
 
     exhibits = {
         shown["name"]: exhibit_section(shown, caption, path)
-        for shown, caption, path in zip(params.exhibits, files.captions, files.shown, strict=True)
+        for shown, caption, path in zip(
+            params.exhibits, files.captions, files.shown, strict=True
+        )
     }
     reproduced = [page.how_much_reproduced(path) for path in files.claims]
     opening = []
     if params.subject:
         samples = {}
         if cohorts:
-            samples[f"the {len(cohorts)} cohorts" if cohorts[1:] else cohorts[0].name] = cohorts
+            samples[
+                f"the {len(cohorts)} cohorts" if cohorts[1:] else cohorts[0].name
+            ] = cohorts
         if conditions:
             samples["the synthetic grid"] = finding.largest(conditions)
         methods = named_methods(params.subject, params.added)
         areas = read_stacked(files.subject_areas)
-        opening.append(subject_section(samples, areas, methods=methods, rate=params.rate))
+        opening.append(
+            subject_section(samples, areas, methods=methods, rate=params.rate)
+        )
     own_lead = [paragraph for section in opening for paragraph in section.paragraphs]
     if conditions:
         paragraphs = [finding.PROBLEM, " ".join(found), *reproduced]
@@ -47,8 +53,12 @@ with drawing_job(snakemake):
     if params.own_cohorts:
         own = [pooled[name] for name in params.own_cohorts]
         opening.append(run_pages.warnings_of_the_run(own, params.warnings))
-    opening += [section for path in files.assessments for section in read_sections(path)]
-    claims = [section for path in files.claims for section in page.claims_sections(path)]
+    opening += [
+        section for path in files.assessments for section in read_sections(path)
+    ]
+    claims = [
+        section for path in files.claims for section in page.claims_sections(path)
+    ]
     about_the_run = [
         page.data_section(cohorts, conditions),
         *(Section("Left out", [why]) for why in params.left_out),
@@ -62,7 +72,9 @@ with drawing_job(snakemake):
 
     study = [*opening, *page.in_order(exhibits), *closing]
     if not output.papers:
-        whole = Page(TITLE, [*verdicts, *study], params.banner, contents_after=n_leading)
+        whole = Page(
+            TITLE, [*verdicts, *study], params.banner, contents_after=n_leading
+        )
         whole.write(output.page)
     elif rules:
         write_page(TITLE, study, output.papers, params.banner)
@@ -73,8 +85,13 @@ with drawing_job(snakemake):
         sections = [*opening, *page.in_order(kept), *closing, run_pages.link_to_study()]
         write_page("Deferring uncertain patients", sections, output.page, params.banner)
 
-    lines = [line for each in verdicts for line in (f"{each.title} {each.lead}", *each.paragraphs)]
+    lines = [
+        line
+        for each in verdicts
+        for line in (f"{each.title} {each.lead}", *each.paragraphs)
+    ]
     write_text(
-        "\n\n".join(filter(None, [*lines, *own_lead, "\n".join(found), *reproduced])) + "\n",
+        "\n\n".join(filter(None, [*lines, *own_lead, "\n".join(found), *reproduced]))
+        + "\n",
         output.finding,
     )

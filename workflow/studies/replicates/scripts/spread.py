@@ -5,4 +5,6 @@ from deferlab.studies.replicates.analysis import read_summary, spread
 with logged(snakemake.log[0]):
     files = snakemake.input
     summary, settings = read_summary(files.manifest)
-    write_csv(spread(summary, settings, read_stacked([files.printed])), snakemake.output[0])
+    write_csv(
+        spread(summary, settings, read_stacked([files.printed])), snakemake.output[0]
+    )

@@ -18,4 +18,7 @@ with logged(snakemake.log[0]):
     write_csv(found.left_out, snakemake.output.left_out)
     for method, rows in found.left_out.groupby("method"):
         pools = ", ".join(rows["value"].unique())
-        tell(f"The stress study leaves out {method} where the pool is: {pools}. Table S8 says why.")
+        tell(
+            f"The stress study leaves out {method} where the pool is: {pools}. Table "
+            "S8 says why."
+        )

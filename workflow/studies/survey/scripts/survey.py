@@ -3,7 +3,12 @@ from collections import defaultdict
 from deferlab.logs import logged, tell
 from deferlab.selective.methods import named_methods
 from deferlab.storage import write_csv
-from deferlab.studies.survey.analysis import cross_validated, findings, measured, phase_boundary
+from deferlab.studies.survey.analysis import (
+    cross_validated,
+    findings,
+    measured,
+    phase_boundary,
+)
 from deferlab.studies.survey.cohorts import cells
 from deferlab.studies.survey.contests import wins_and_losses
 

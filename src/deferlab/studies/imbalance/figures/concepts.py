@@ -13,12 +13,20 @@ from deferlab.report.style import is_narrow, panels, styled, title_panel
 @styled
 def failure_modes(table: pd.DataFrame) -> Figure:
     """Draw Fig. 1: three ways in which the usual scores fail under imbalance."""
-    figure, grid = panels(3, 1, (WIDTH, 6)) if is_narrow() else panels(1, 3, (WIDTH, 2.7))
+    figure, grid = (
+        panels(3, 1, (WIDTH, 6)) if is_narrow() else panels(1, 3, (WIDTH, 2.7))
+    )
     mismatch, penalty, divergence = grid.flat
     p = table["p"]
     tau = table["tau"].iloc[0]
     ceiling = table["ceiling"].iloc[0]
-    span = {"arrowstyle": "<->", "color": "0.2", "linewidth": 0.8, "shrinkA": 0, "shrinkB": 0}
+    span = {
+        "arrowstyle": "<->",
+        "color": "0.2",
+        "linewidth": 0.8,
+        "shrinkA": 0,
+        "shrinkB": 0,
+    }
 
     mismatch.plot(p, table["entropy"], **METHODS["h_total"])
     mismatch.plot(p, table["h_tau"], **METHODS["h_tau"])
@@ -28,7 +36,9 @@ def failure_modes(table: pd.DataFrame) -> Figure:
     mismatch.set(ylabel="Uncertainty (bits)", ylim=(0, 1.2))
 
     for side, colour in ((p <= tau, BLUE), (p >= tau, RED)):
-        penalty.fill_between(p[side], table["margin"][side], color=colour, alpha=0.15, linewidth=0)
+        penalty.fill_between(
+            p[side], table["margin"][side], color=colour, alpha=0.15, linewidth=0
+        )
     penalty.plot(p, table["margin"], color=ORANGE, linestyle="-.")
     penalty.axhline(tau, color=GREY, linewidth=0.7)
     arrow = span | {"arrowstyle": "->", "relpos": (0.08, 0), "shrinkA": 2}
@@ -36,14 +46,20 @@ def failure_modes(table: pd.DataFrame) -> Figure:
     penalty.annotate(remark, (0.24, tau), (0.19, 0.72), fontsize=7.5, arrowprops=arrow)
     penalty.set(ylabel=r"Margin $|p - \tau|$", ylim=(0, 1))
 
-    divergence.plot(p, table["sketch_negative"], color=BLUE, linewidth=2, label="Majority")
-    divergence.plot(p, table["sketch_positive"], color=RED, linewidth=2, label="Minority")
+    divergence.plot(
+        p, table["sketch_negative"], color=BLUE, linewidth=2, label="Majority"
+    )
+    divergence.plot(
+        p, table["sketch_positive"], color=RED, linewidth=2, label="Minority"
+    )
     divergence.axvspan(ceiling, 1, color="0.93", linewidth=0)
     divergence.text((ceiling + 1) / 2, 0.8, "never\nreached", ha="center", fontsize=7.5)
     divergence.axvline(ceiling, color="0.2", linestyle=":", linewidth=0.8)
     floor = table["sketch_positive"].min()
     divergence.axhline(floor, color="0.2", linestyle="--", linewidth=0.8)
-    divergence.text(tau + 0.03, floor - 0.02, "uncertainty floor", va="top", fontsize=7.5)
+    divergence.text(
+        tau + 0.03, floor - 0.02, "uncertainty floor", va="top", fontsize=7.5
+    )
     divergence.legend(loc="lower right", handlelength=1.2)
     divergence.set(ylabel="Ensemble variance (sketch)", ylim=(0, 1), yticks=[])
 
@@ -70,17 +86,39 @@ def pipeline(table: pd.DataFrame) -> Figure:
     axes.set_axis_off()
     for place, stage in enumerate(table.itertuples()):
         shape = "round,pad=0,rounding_size=0.04"
-        box = FancyBboxPatch((place, 0), 0.84, 1, shape, facecolor="#EAF3F9", edgecolor=BLUE)
+        box = FancyBboxPatch(
+            (place, 0), 0.84, 1, shape, facecolor="#EAF3F9", edgecolor=BLUE
+        )
         axes.add_patch(box)
         title = f"{place + 1}  {stage.stage}"
         size = 7 if is_narrow() else None
-        axes.text(place + 0.42, 0.9, title, ha="center", va="center", weight="bold", fontsize=size)
-        lines = "\n".join(textwrap.fill(line, room) for line in stage.detail.split("; "))
-        axes.text(place + 0.42, 0.78, lines, ha="center", va="top", fontsize=7, linespacing=1.35)
+        axes.text(
+            place + 0.42,
+            0.9,
+            title,
+            ha="center",
+            va="center",
+            weight="bold",
+            fontsize=size,
+        )
+        lines = "\n".join(
+            textwrap.fill(line, room) for line in stage.detail.split("; ")
+        )
+        axes.text(
+            place + 0.42,
+            0.78,
+            lines,
+            ha="center",
+            va="top",
+            fontsize=7,
+            linespacing=1.35,
+        )
         if place:
             arrow = {"arrowstyle": "-|>", "color": "0.2", "shrinkA": 0, "shrinkB": 0}
             axes.annotate("", (place, 0.5), (place - 0.16, 0.5), arrowprops=arrow)
     end = table["per_split"].sum() - 0.16
     axes.plot([0, 0, end, end], [1.03, 1.07, 1.07, 1.03], color=GREY, linewidth=0.8)
-    axes.text(end / 2, 1.1, f"for each of {table['splits'].iloc[0]} splits", ha="center")
+    axes.text(
+        end / 2, 1.1, f"for each of {table['splits'].iloc[0]} splits", ha="center"
+    )
     return figure

@@ -24,8 +24,18 @@ from deferlab.report.typeset import Part
 from deferlab.report.wording import percent, prior_as_text
 from deferlab.selective.methods import HEADLINE_RATE
 
-SENSITIVITY: dict[str, Any] = {"label": "Sensitivity", "cmap": "cividis", "vmin": 0, "fmt": ".2f"}
-GAIN: dict[str, Any] = {"label": "Gain in sensitivity", "cmap": "PRGn", "vmin": -1, "fmt": "+z.2f"}
+SENSITIVITY: dict[str, Any] = {
+    "label": "Sensitivity",
+    "cmap": "cividis",
+    "vmin": 0,
+    "fmt": ".2f",
+}
+GAIN: dict[str, Any] = {
+    "label": "Gain in sensitivity",
+    "cmap": "PRGn",
+    "vmin": -1,
+    "fmt": "+z.2f",
+}
 # The two panels of Fig. 3, for a figure and for a table.
 PANEL_LABELS = {
     "sensitivity_h_total": r"Sensitivity, $H_\mathrm{total}$",
@@ -51,7 +61,9 @@ def phase_diagram(
     first, *others = grid.flat
     heat_map(first, table, "sensitivity_h_total", **SENSITIVITY)
     title_panel(first, "A", rf"$H_\mathrm{{total}}$, with {percent(rate)} deferred")
-    for place, (axes, (method, style)) in enumerate(zip(others, styles.items(), strict=False)):
+    for place, (axes, (method, style)) in enumerate(
+        zip(others, styles.items(), strict=False)
+    ):
         heat_map(axes, table, f"gain_{method}", **GAIN)
         letter = chr(ord("B") + place)
         title_panel(axes, letter, rf"{style['label']}, minus $H_\mathrm{{total}}$")
@@ -67,12 +79,19 @@ def scaling(
     rate: float = HEADLINE_RATE,
     slope_to: float = 0.5,
 ) -> Figure:
-    """Draw Fig. 4: each method's slope, sensitivity and specificity against the prior."""
+    """Draw Fig. 4: each method's slope, sensitivity and specificity against the
+    prior.
+    """
     styles = method_styles(("h_total", "h_tau", "h_tau_ccr"), added)
     figure = new_figure((WIDTH, 5.2), least=4.5)
-    axes_of = figure.subplot_mosaic([["slope", "slope"], ["sensitivity", "specificity"]])
+    axes_of = figure.subplot_mosaic(
+        [["slope", "slope"], ["sensitivity", "specificity"]]
+    )
     titles = {
-        "slope": ("Stability of sensitivity", f"Slope over 0 to {percent(slope_to)} deferred"),
+        "slope": (
+            "Stability of sensitivity",
+            f"Slope over 0 to {percent(slope_to)} deferred",
+        ),
         "sensitivity": ("Sensitivity", f"With {percent(rate)} deferred"),
         "specificity": ("Specificity", f"With {percent(rate)} deferred"),
     }
@@ -86,7 +105,9 @@ def scaling(
             marked: dict[str, Any] = {"marker": "o", **style, "markersize": 3.5}
             lines += axes.plot(rows["prior"], mean, **marked)
             colour = style["color"]
-            axes.fill_between(rows["prior"], mean - spread, mean + spread, color=colour, **BAND)
+            axes.fill_between(
+                rows["prior"], mean - spread, mean + spread, color=colour, **BAND
+            )
         title_panel(axes, letter, title)
         axes.set(xlabel=r"Prior $\pi$", ylabel=label, xticks=table["prior"].unique())
         axes.tick_params(axis="x", rotation=90 if is_narrow() else 0)
@@ -112,7 +133,9 @@ def sensitivity_panels(
     figure, grid = panels(*shape, size, least, sharex=True, sharey=True)
     for (prior, d), condition in table.groupby(["prior", "d"]):
         axes = grid[priors.index(prior), separations.index(d)]
-        lines = draw_methods(axes, condition, measure="sensitivity", styles=styles, mark=rate)
+        lines = draw_methods(
+            axes, condition, measure="sensitivity", styles=styles, mark=rate
+        )
         axes.set_ylim(-0.05, 1.05)
         axes.locator_params(axis="x", nbins=3, steps=[3])
     for axes, d in zip(grid[0], separations, strict=True):
@@ -126,8 +149,14 @@ def sensitivity_panels(
     return figure
 
 
-def prior_by_d(name: str, table: pd.DataFrame, cell: Callable[[pd.Series], str]) -> Part:
+def prior_by_d(
+    name: str, table: pd.DataFrame, cell: Callable[[pd.Series], str]
+) -> Part:
     """Tabulate a cell for each prior and separation."""
-    text = table.assign(text=table.apply(cell, axis=1)).pivot(index="prior", columns="d")["text"]
-    rows = [[f"Prior {prior_as_text(prior)}", *cells] for prior, *cells in text.itertuples()]
+    text = table.assign(text=table.apply(cell, axis=1)).pivot(
+        index="prior", columns="d"
+    )["text"]
+    rows = [
+        [f"Prior {prior_as_text(prior)}", *cells] for prior, *cells in text.itertuples()
+    ]
     return Part([name, *(f"d = {d:g}" for d in text.columns)], rows)
