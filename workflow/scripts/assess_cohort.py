@@ -2,6 +2,7 @@ from pathlib import Path
 
 from deferlab.assessment.assessment import Assessment
 from deferlab.config.cohort import Cohort
+from deferlab.launch.drawing_job import drawing_job
 from deferlab.model.model_file import describe_model
 from deferlab.predictions import Predictions
 from deferlab.report.assessment.cohort_page import cohort_sections

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from deferlab.extensions import load
+from deferlab.launch.drawing_job import drawing_job
 from deferlab.report.exhibit import Exhibit
 from deferlab.storage import read_stacked
 

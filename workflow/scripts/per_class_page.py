@@ -1,5 +1,6 @@
 import pandas as pd
 
+from deferlab.launch.drawing_job import drawing_job
 from deferlab.perclass.shift import Shift
 from deferlab.report.per_class_page import write_cohort_page
 from deferlab.storage import read_parquet

@@ -14,18 +14,11 @@ STRESS_FIGURES = {
     "figS8c": "slope",
     "figS8d": "pooling",
 }
-
-
-def stress_title(name):
-    """The conditions of the grid are averaged in two groups."""
-    if name in DESIGN.entries:
-        return DESIGN.title(name)
-    return (
-        "Grid, prior ≤ 0.2"
-        if DESIGN.conditions[name].prior <= 0.2
-        else "Grid, prior > 0.2"
-    )
-
+# The conditions of the grid are averaged in two groups.
+STRESS_TITLES = {name: DESIGN.title(name) for name in DESIGN.cohorts}
+for name in LARGEST:
+    is_rare = DESIGN.conditions[name].prior <= 0.2
+    STRESS_TITLES[name] = "Grid, prior ≤ 0.2" if is_rare else "Grid, prior > 0.2"
 
 STRESS_TARGETS = [
     Target(
@@ -48,7 +41,7 @@ STRESS_TARGETS += [
         caption=f"studies/stress/captions/{axis}.rst",
         pages=["beyond"],
         options={"axis": axis, "added": ADDED_LABELS},
-        titles={name: stress_title(name) for name in STRESSED},
+        titles=STRESS_TITLES,
     )
     for name, axis in STRESS_FIGURES.items()
 ]

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from deferlab.launch.drawing_job import drawing_job
 from deferlab.storage import write_json
 from deferlab.studies.images.chapters import exhibits_of
 from deferlab.studies.images.results import read_tables

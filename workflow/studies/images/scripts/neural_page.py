@@ -1,5 +1,6 @@
 import pandas as pd
 
+from deferlab.launch.drawing_job import drawing_job
 from deferlab.report.page import read_sections
 from deferlab.storage import write_csv, write_text
 from deferlab.studies.images.claims import claims

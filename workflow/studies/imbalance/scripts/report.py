@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from deferlab.launch.drawing_job import drawing_job
 from deferlab.predictions import Predictions
 from deferlab.report.assessment import run_pages
 from deferlab.report.job_costs import cost_sections

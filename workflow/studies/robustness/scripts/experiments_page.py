@@ -1,5 +1,6 @@
 import pandas as pd
 
+from deferlab.launch.drawing_job import drawing_job
 from deferlab.report.per_class_page import write_cohort_page
 from deferlab.studies.robustness.exhibits import experiment_exhibits
 
