@@ -79,7 +79,6 @@ def test_aurc_under_ccr_sums_the_queues_at_equal_coverage():
     assert found.item() == pytest.approx((1 / 3 + 1 / 2 - 1 / 4) / 4)
 
 
-@pytest.mark.renders
 def test_classes_agree_with_answers_and_with_the_library_in_any_order(run):
     table = grades()
     p = table.filter(like="p_").to_numpy()

@@ -33,7 +33,6 @@ def test_version(run):
     assert run("--version") == (0, f"deferlab {__version__}\n")
 
 
-@pytest.mark.renders
 def test_evaluate(run, tmp_path):
     status, printed = run(f"{EVALUATE} --group ward")
     assert status == 0

@@ -45,7 +45,6 @@ def augrc_under_entropy(y, p, tau):
     return np.trapezoid(risk, np.array(deferred) / len(y))
 
 
-@pytest.mark.renders
 def test_a_run_does_not_differ_from_itself(run):
     results("a")
     status, output = run("compare a a --out out --resamples 20")

@@ -37,7 +37,6 @@ def save(familiar=FAMILIAR, shifted=SHIFTED):
     np.save("there.npy", shifted)
 
 
-@pytest.mark.renders
 def test_the_aurocs_are_scikit_learns_on_scores_by_hand(run):
     save()
     status, output = run(COMMAND)
@@ -103,7 +102,6 @@ def test_another_report_is_not_replaced(run):
     assert Path("out/report.html").read_text() == "mine"
 
 
-@pytest.mark.renders
 def test_members_who_agree_give_a_page_and_no_ratio(run):
     alike = np.repeat(FAMILIAR[:1], 8, axis=0)
     save(alike, alike)
@@ -129,7 +127,6 @@ def test_the_figure_of_rho_counts_every_case_and_those_below_the_limit():
     assert panels[0].patches[0].get_data().values.sum() == pytest.approx(1)
 
 
-@pytest.mark.renders
 def test_the_manuals_command_for_the_authors_samples(run):
     """Made-up arrays of the shape that the authors' repository is said to have."""
     page = (Path(__file__).parents[2] / "docs/papers-data.md").read_text()

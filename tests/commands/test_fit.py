@@ -67,7 +67,6 @@ def words_of(page):
     return " ".join(html.unescape(text).split())
 
 
-@pytest.mark.renders
 def test_two_commands_take_a_cohort_to_a_list(run):
     status, printed = run(FIT)
     assert status == 0

@@ -60,7 +60,6 @@ def edit(name, change):
     change(pd.read_csv(name, dtype=str)).to_csv(name, index=False)
 
 
-@pytest.mark.renders
 def test_a_slip_in_one_subgroup_raises_the_alarm_and_breaks_its_limit(run, lists):
     status, printed = run(f"{lists(2, f'{LIMITS} --by SEX')} --date seen")
     day = record()["missed"]["alarm_batch"]
