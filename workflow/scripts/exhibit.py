@@ -13,4 +13,5 @@ with drawing_job(snakemake):
     made = load(params.maker)(table, **params.options)
     path = Path(snakemake.output[0])
     numbers, content = made if isinstance(made, tuple) else (None, made)
-    Exhibit(path.stem, "", "", content, numbers).write(path.parents[1], params.footer)
+    exhibit = Exhibit(path.stem, title="", caption="", content=content, numbers=numbers)
+    exhibit.write(path.parents[1], params.footer)

@@ -9,7 +9,7 @@ with logged(snakemake.log[0]):
     pack(
         dataset,
         snakemake.params.definition,
-        members,
-        snakemake.params.settings,
-        snakemake.output[0],
+        members=members,
+        settings=snakemake.params.settings,
+        path=snakemake.output[0],
     )

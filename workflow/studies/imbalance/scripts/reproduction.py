@@ -4,10 +4,14 @@ from deferlab.studies.imbalance.claims import claims
 
 with logged(snakemake.log[0]):
     files = snakemake.input
-    tables = map(
-        read_stacked,
-        ([files.printed], files.summaries, files.asymmetry, files.areas, files.curves),
+    table = claims(
+        printed=read_stacked([files.printed]),
+        summary=read_stacked(files.summaries),
+        asymmetry=read_stacked(files.asymmetry),
+        areas=read_stacked(files.areas),
+        curves=read_stacked(files.curves),
+        own_generator=snakemake.params.own_generator,
+        changed=snakemake.params.changed,
     )
-    table = claims(*tables, snakemake.params.own_generator, snakemake.params.changed)
     table.insert(table.columns.get_loc("kind"), "origin", snakemake.params.origin)
     write_csv(table, snakemake.output[0])

@@ -9,6 +9,10 @@ with logged(snakemake.log[0]):
     seed = int(snakemake.wildcards.seed)
     noise = float(snakemake.wildcards.noise)
     scores = under_noise(
-        Dataset.read(snakemake.input[0]), recipes, seed, snakemake.params.splits, noise
+        Dataset.read(snakemake.input[0]),
+        recipes,
+        seed=seed,
+        splits=snakemake.params.splits,
+        noise=noise,
     )
     write_parquet(scores, snakemake.output[0])
