@@ -114,6 +114,8 @@ def test_numbers(read, content, expected):
         ("id;p\n1;1,234", "row 2.*decimal or thousands"),
         ("id;p\n1;1.234", "row 2.*decimal or thousands"),
         ("id,p\n1,13%\n2,15", "row 3.*no % sign"),
+        ("id,p\n1,13%\n2,-15", "row 3.*no % sign"),
+        ("id,p\n1,250.000\n2,95", "row 2.*decimal or thousands"),
         ("id,p\n1,0,5", "row 2: it has 3 cells where the header has 2"),
         ("id,p\n1,0.5\nTotal", "row 3: it has 1 cells"),
         ('id,p\n"1,0.5\n2,0.3', "row 2: a quote"),

@@ -15,7 +15,9 @@ from deferlab import (
     rejection_curves,
 )
 from deferlab.selective.cautions import cautions
+from deferlab.selective.intervals import interval_of_sum
 from deferlab.selective.model_quality import calibration_bins
+from deferlab.selective.rejection import defer_to_capacity
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -146,3 +148,31 @@ def test_evaluation_loads_no_learner_and_no_plotting_library():
         "print({'sklearn', 'xgboost', 'numba', 'matplotlib'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_half_a_review_goes_to_the_predicted_positives():
+    predictions = Predictions.binary([0.01, 0.09, 0.12, 0.5], 0.1)
+    assert defer_to_capacity(predictions, 1).tolist() == [False, False, True, False]
+
+
+def test_the_common_support_ends_where_the_shortest_sweep_does():
+    """With half deferred, entropy keeps neither positive, and CCR keeps one."""
+    table = compare_methods(
+        [0, 0, 1, 1],
+        [0.01, 0.09, 0.12, 0.5],
+        0.1,
+        resamples=5,
+        rates=[0, 0.5],
+        methods=["h_total", "h_tau_ccr"],
+    )
+    positives = table.query("metric == 'ccaugrc_positive'")
+    ends = positives.groupby("support")["lowest_coverage"].agg(list)
+    assert ends["sweep"] == [0, 0.5]
+    assert ends["common"] == [0.5, 0.5]
+
+
+@pytest.mark.parametrize(("correlation", "reach"), [(1, 0.07), (0, 0.05), (-1, 0.01)])
+def test_the_interval_of_a_sum_widens_with_the_correlation(correlation, reach):
+    """The terms reach 0.03 and 0.04 to each side."""
+    ends = interval_of_sum([0.1, 0.2], [(0.07, 0.13), (0.16, 0.24)], correlation)
+    assert ends == pytest.approx([0.3 - reach, 0.3 + reach])
