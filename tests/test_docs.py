@@ -27,7 +27,7 @@ PAGES = [
         ("cutoffs", "example/list.csv"),
         ("classes", "example/answers/report.html"),
         ("monitor", "watch/monitor.json"),
-        ("example", "docs"),
+        ("example", "."),
         ("python", "example/curves.png"),
         ("decisions", "list.csv"),
         ("cohort", "results/quick/papers.html"),
@@ -37,7 +37,6 @@ PAGES = [
     ],
 )
 def test_a_worked_page(page, made, tmp_path):
-    (tmp_path / "docs").symlink_to(WORKFLOW / "docs")
     environment = os.environ | {
         "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"
     }

@@ -135,6 +135,16 @@ def run(context: typer.Context) -> None:
 
 
 @app.command()
+def examples(
+    folder: Annotated[Path, _argument("The folder to write to, such as example.")],
+) -> None:
+    """Write the made-up files that the manual uses. No file is overwritten."""
+    from deferlab.commands.examples import examples
+
+    examples(folder)
+
+
+@app.command()
 def compare(
     first: Annotated[Path, _argument("A folder of results, such as results/quick.")],
     second: Annotated[
