@@ -45,15 +45,16 @@ schema: $(INSTALLED) ## Rewrite the config's schema from its types
 	$(BIN)/python -m deferlab.config > workflow/schemas/config.schema.yaml
 
 # One version of each package serves every Python, so results do not depend on it.
-# The extra's lock holds only what it adds to the first.
 LOCK := uv pip compile pyproject.toml envs/xgboost.in --override envs/xgboost.in \
 	--extra dev --universal --python-version 3.11 --quiet \
 	--fork-strategy fewest --generate-hashes --no-header --no-annotate
+# An extra's lock holds only what it adds to the first.
+ONLY_ADDED := --constraint envs/requirements.txt \
+	$$(sed -n 's/==.*//; s/^[a-z]/--no-emit-package=&/p' envs/requirements.txt)
 lock: ## Rewrite the pins from pyproject.toml (needs uv)
 	$(LOCK) --output-file envs/requirements.txt
-	$(LOCK) --extra neural --constraint envs/requirements.txt \
-		$$(sed -n 's/==.*//; s/^[a-z]/--no-emit-package=&/p' envs/requirements.txt) \
-		--output-file envs/requirements-neural.txt
+	$(LOCK) --extra neural $(ONLY_ADDED) --output-file envs/requirements-neural.txt
+	$(LOCK) --extra docs $(ONLY_ADDED) --output-file envs/requirements-docs.txt
 	$(PYTHON) envs/conda_from_lock.py envs/requirements.txt > envs/environment.yaml
 	$(PYTHON) envs/conda_from_lock.py envs/requirements.txt envs/requirements-neural.txt \
 		> envs/environment-neural.yaml

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from deferlab.triage.monitoring import monitor as monitor
     from deferlab.triage.planning import plan as plan
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _HOMES = {
     "InputError": "errors",
