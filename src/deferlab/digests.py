@@ -72,10 +72,13 @@ def _parse(source: bytes, package: str) -> tuple[str, list[tuple[str, str]]]:
             module = resolve_name("." * node.level + (node.module or ""), package)
             imports += [(module, alias.name) for alias in node.names]
         elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
-            node.body = (
-                node.body[1:] if ast.get_docstring(node) is not None else node.body
-            )
+            node.body = [each for each in node.body if not _is_docstring(each)]
     return _hash(ast.dump(tree).encode()), imports
+
+
+def _is_docstring(statement: ast.stmt) -> bool:
+    """Say whether a statement is a bare constant, as a field's docstring is too."""
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:

@@ -5,14 +5,18 @@ $defs:
     additionalProperties: false
     description: A way to defer, besides the paper's six.
     properties:
-      name: {minLength: 1, title: Name, type: string}
-      score: {minLength: 1, title: Score, type: string}
-      class_conditioned: {default: false, title: Class Conditioned, type: boolean}
+      name: {description: 'The method''s name in the CSV files, and for the key `reference`.', minLength: 1,
+        title: Name, type: string}
+      score: {description: 'One of `h_total`, `h_tau`, `margin`, `random`, `variance`, `c_sum` and `n_predictions`,
+          or your own function as `module:function`.', minLength: 1, title: Score, type: string}
+      class_conditioned: {default: false, description: Whether to defer the same share of each predicted
+          class., title: Class Conditioned, type: boolean}
       label:
         anyOf:
         - {minLength: 1, type: string}
         - {type: 'null'}
         default: null
+        description: The method's name in figures and reports.
         title: Label
     required: [name, score]
     title: AddedMethod
@@ -21,74 +25,89 @@ $defs:
     additionalProperties: false
     description: A licence holder's four exports, and the rules for who is in the cohort.
     properties:
-      export: {minLength: 1, title: Export, type: string}
-      dxsum: {minLength: 1, title: Dxsum, type: string}
-      ptdemog: {minLength: 1, title: Ptdemog, type: string}
-      adas: {minLength: 1, title: Adas, type: string}
-      follow_up: {default: 36, maximum: 36, minimum: 1, title: Follow Up, type: integer}
-      keep_reverters: {default: false, title: Keep Reverters, type: boolean}
-      visit_column: {default: VISCODE2, minLength: 1, title: Visit Column, type: string}
+      export: {description: 'The file of ages, clinical scores and genotypes.', minLength: 1, title: Export,
+        type: string}
+      dxsum: {description: The file of diagnoses., minLength: 1, title: Dxsum, type: string}
+      ptdemog: {description: The file of sex and education., minLength: 1, title: Ptdemog, type: string}
+      adas: {description: The file of ADAS scores., minLength: 1, title: Adas, type: string}
+      follow_up: {default: 36, description: The month to which a subject must be followed to count as
+          negative., maximum: 36, minimum: 1, title: Follow Up, type: integer}
+      keep_reverters: {default: false, description: Whether to keep the subjects whose diagnosis returns
+          to normal., title: Keep Reverters, type: boolean}
+      visit_column: {default: VISCODE2, description: The column of visit codes in the file of diagnoses.,
+        minLength: 1, title: Visit Column, type: string}
     required: [export, dxsum, ptdemog, adas]
     title: Adni
     type: object
   Cohort:
     additionalProperties: false
-    description: A table of patients. docs/cohort.md explains each key.
+    description: A table of patients, and what each of its columns is for.
     properties:
-      name: {minLength: 1, title: Name, type: string}
-      description: {default: '', title: Description, type: string}
+      name: {description: The cohort's name in the report. Its files take the name's letters and digits.,
+        minLength: 1, title: Name, type: string}
+      description: {default: '', description: 'A line about the cohort, for the report.', title: Description,
+        type: string}
       file:
         anyOf:
         - {minLength: 1, type: string}
         - {type: 'null'}
         default: null
+        description: The table, as a path from the folder that you run in.
         title: File
       sheet:
         anyOf:
         - {minLength: 1, type: string}
         - {type: 'null'}
         default: null
+        description: The workbook's sheet, if several have the columns.
         title: Sheet
       encoding:
         anyOf:
         - {minLength: 1, type: string}
         - {type: 'null'}
         default: null
+        description: The encoding of a text file that is not Unicode.
         title: Encoding
       survset:
         anyOf:
         - {minLength: 1, type: string}
         - {type: 'null'}
         default: null
+        description: In place of `file`, the name of a cohort in the SurvSet package.
         title: Survset
       adni:
         anyOf:
         - {$ref: '#/$defs/Adni'}
         - {type: 'null'}
         default: null
+        description: In place of `file`, four exports from ADNI.
       outcome:
         anyOf:
         - {minLength: 1, type: string}
         - {type: 'null'}
         default: null
+        description: The column of outcomes.
         title: Outcome
       time:
         anyOf:
         - {minLength: 1, type: string}
         - {type: 'null'}
         default: null
+        description: In place of `outcome`, the column of follow-up times. It needs `event` and `horizon`.
         title: Time
       event:
         anyOf:
         - {minLength: 1, type: string}
         - {type: 'null'}
         default: null
+        description: The column that says how follow-up ended.
         title: Event
       horizon:
         anyOf:
         - {type: number}
         - items: {type: number}
           type: array
+        description: The time by which an event counts. Several horizons make several classes.
         title: Horizon
       positive:
         anyOf:
@@ -101,6 +120,7 @@ $defs:
             - {type: number}
             - {type: boolean}
           type: array
+        description: The labels that mean the outcome. 1, yes and true need not be named.
         minItems: 1
         title: Positive
       negative:
@@ -114,6 +134,7 @@ $defs:
             - {type: number}
             - {type: boolean}
           type: array
+        description: The labels that mean no outcome or, with `time`, a censored patient.
         minItems: 1
         title: Negative
       competing:
@@ -127,6 +148,7 @@ $defs:
             - {type: number}
             - {type: boolean}
           type: array
+        description: The labels of events after which the outcome cannot happen.
         minItems: 1
         title: Competing
       censored:
@@ -135,6 +157,8 @@ $defs:
           type: string
         - {type: 'null'}
         default: null
+        description: '`draw` keeps a fair sample of the patients, and is the default. `drop` leaves out
+          only the censored, which inflates every risk.'
         title: Censored
       critical:
         anyOf:
@@ -147,6 +171,8 @@ $defs:
             - {type: number}
             - {type: boolean}
           type: array
+        description: The classes that must not be missed. The cohort then gets the analysis by class,
+          and cannot have `tau`, `by` or `limits`.
         minItems: 1
         title: Critical
       tau:
@@ -154,28 +180,34 @@ $defs:
         - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
         - {type: 'null'}
         default: null
+        description: The threshold. With null, it is the prevalence.
         title: Tau
       id:
         anyOf:
         - {minLength: 1, type: string}
         - {type: 'null'}
         default: null
+        description: The column of IDs.
         title: Id
       group:
         anyOf:
         - {minLength: 1, type: string}
         - {type: 'null'}
         default: null
+        description: The column that says whose row it is, if a patient can have several rows.
         title: Group
       drop:
+        description: The columns that are not features.
         items: {minLength: 1, type: string}
         title: Drop
         type: array
       keep:
+        description: The columns to use although they look like an ID, a date or the outcome.
         items: {minLength: 1, type: string}
         title: Keep
         type: array
       categorical:
+        description: The columns whose numbers are categories.
         items: {minLength: 1, type: string}
         title: Categorical
         type: array
@@ -202,27 +234,32 @@ $defs:
                 - {type: boolean}
               type: array
           type: object
+        description: The values that mean unknown, as a list for all columns or as a map by column.
         title: Missing
       images:
         anyOf:
         - {$ref: '#/$defs/ImageFiles'}
         - {type: 'null'}
         default: null
+        description: Takes the features from an image for each row.
       network:
         anyOf:
         - {$ref: '#/$defs/Head'}
         - {type: 'null'}
         default: null
+        description: Trains a neural network in place of the ensemble.
       limits:
         anyOf:
         - {$ref: '#/$defs/Limits'}
         - {type: 'null'}
         default: null
+        description: The limits that the fitted model's cut-offs must keep.
       by:
         anyOf:
         - {type: string}
         - items: {type: string}
           type: array
+        description: The columns of subgroups to report by. They stay features unless they are under `drop`.
         title: By
       external:
         anyOf:
@@ -230,6 +267,8 @@ $defs:
         - {$ref: '#/$defs/External'}
         - {type: 'null'}
         default: null
+        description: Patients whom no training sees, as a file's path or a map. They test the fitted model
+          or, with `network`, are the shifted cases.
     required: [name]
     title: Cohort
     type: object
@@ -238,14 +277,18 @@ $defs:
     description: The networks of MC dropout and of the deep ensemble.
     properties:
       hidden:
+        description: The widths of the hidden layers.
         items: {minimum: 1, type: integer}
         minItems: 1
         title: Hidden
         type: array
-      epochs: {minimum: 1, title: Epochs, type: integer}
-      dropout: {exclusiveMaximum: 1, exclusiveMinimum: 0, title: Dropout, type: number}
-      passes: {minimum: 2, title: Passes, type: integer}
-      ensemble: {minimum: 2, title: Ensemble, type: integer}
+      epochs: {description: The passes over the training images., minimum: 1, title: Epochs, type: integer}
+      dropout: {description: The share of the units that MC dropout switches off., exclusiveMaximum: 1,
+        exclusiveMinimum: 0, title: Dropout, type: number}
+      passes: {description: How many predictions MC dropout makes for each image., minimum: 2, title: Passes,
+        type: integer}
+      ensemble: {description: The number of networks in the deep ensemble., minimum: 2, title: Ensemble,
+        type: integer}
     title: Dense
     type: object
   Distribution:
@@ -260,6 +303,7 @@ $defs:
           type: array
         - {type: 'null'}
         default: null
+        description: Whole numbers, as start, stop and an optional step. The stop is left out.
         title: Range
       uniform:
         anyOf:
@@ -269,6 +313,7 @@ $defs:
           type: array
         - {type: 'null'}
         default: null
+        description: Any number from a low to a high bound.
         title: Uniform
       loguniform:
         anyOf:
@@ -278,6 +323,7 @@ $defs:
           type: array
         - {type: 'null'}
         default: null
+        description: Any number from a low to a high bound, uniform in its logarithm.
         title: Loguniform
     title: Distribution
     type: object
@@ -285,8 +331,8 @@ $defs:
     additionalProperties: false
     description: Where a file is downloaded from, and the checksum that it must have.
     properties:
-      url: {minLength: 1, title: Url, type: string}
-      sha256: {minLength: 1, title: Sha256, type: string}
+      url: {description: The file's address., minLength: 1, title: Url, type: string}
+      sha256: {description: The checksum that it must have., minLength: 1, title: Sha256, type: string}
     required: [url, sha256]
     title: Download
     type: object
@@ -294,12 +340,12 @@ $defs:
     additionalProperties: false
     description: The files of the image sets.
     properties:
-      fashion_train_images: {$ref: '#/$defs/Download'}
-      fashion_train_labels: {$ref: '#/$defs/Download'}
-      fashion_test_images: {$ref: '#/$defs/Download'}
-      fashion_test_labels: {$ref: '#/$defs/Download'}
-      kmnist: {$ref: '#/$defs/Download'}
-      retina: {$ref: '#/$defs/Download'}
+      fashion_train_images: {$ref: '#/$defs/Download', description: Fashion-MNIST's training images.}
+      fashion_train_labels: {$ref: '#/$defs/Download', description: Their labels.}
+      fashion_test_images: {$ref: '#/$defs/Download', description: Fashion-MNIST's test images.}
+      fashion_test_labels: {$ref: '#/$defs/Download', description: Their labels.}
+      kmnist: {$ref: '#/$defs/Download', description: KMNIST's test images.}
+      retina: {$ref: '#/$defs/Download', description: All of RetinaMNIST.}
     title: Downloads
     type: object
   Exhibits:
@@ -310,8 +356,10 @@ $defs:
         anyOf:
         - {maximum: 500, minimum: 50, type: number}
         - {type: 'null'}
+        description: The figures' width in millimetres. With null, each has its own.
         title: Width
-      footer: {title: Footer, type: boolean}
+      footer: {description: Whether each figure has a line that says how it was made., title: Footer,
+        type: boolean}
     title: Exhibits
     type: object
   External:
@@ -325,24 +373,28 @@ $defs:
         - {minLength: 1, type: string}
         - {type: 'null'}
         default: null
+        description: A second file, with the same columns as the cohort.
         title: File
       sheet:
         anyOf:
         - {minLength: 1, type: string}
         - {type: 'null'}
         default: null
+        description: The sheet of that file, if it is a workbook.
         title: Sheet
       encoding:
         anyOf:
         - {minLength: 1, type: string}
         - {type: 'null'}
         default: null
+        description: The encoding of that file, if it is not Unicode.
         title: Encoding
       column:
         anyOf:
         - {minLength: 1, type: string}
         - {type: 'null'}
         default: null
+        description: In place of a file, the column that marks the external rows. It is then not a feature.
         title: Column
       values:
         anyOf:
@@ -355,6 +407,7 @@ $defs:
             - {type: number}
             - {type: boolean}
           type: array
+        description: The values of that column that make a row external.
         minItems: 1
         title: Values
     title: External
@@ -364,16 +417,19 @@ $defs:
     description: The synthetic conditions, which are every combination of these values.
     properties:
       n:
+        description: The numbers of patients.
         items: {maximum: 100000, minimum: 10, type: integer}
         minItems: 1
         title: N
         type: array
       prior:
+        description: The prevalences, which are the shares of the patients who are positive.
         items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
         minItems: 1
         title: Prior
         type: array
       d:
+        description: The separations of the two classes. A larger one is easier to learn.
         items: {maximum: 100, minimum: 0, type: number}
         minItems: 1
         title: D
@@ -389,6 +445,7 @@ $defs:
     properties:
       posterior:
         default: dropout
+        description: How the network's members are made to differ.
         enum: [dropout, low_rank, ensemble]
         title: Posterior
         type: string
@@ -399,25 +456,32 @@ $defs:
           type: array
         - {type: 'null'}
         default: null
+        description: The widths of the hidden layers. With null, they are those of `neural.retina` for
+          `low_rank`, and else those of `neural.dense`.
         title: Hidden
       rank:
         anyOf:
         - {minimum: 1, type: integer}
         - {type: 'null'}
         default: null
+        description: The rank of the weight matrices of `low_rank`. With null, it is that of `neural.retina`.
         title: Rank
       epochs:
         anyOf:
         - {minimum: 1, type: integer}
         - {type: 'null'}
         default: null
+        description: The passes over the training data. The default is taken as for `hidden`.
         title: Epochs
-      kl_weight: {default: 1, minimum: 0, title: Kl Weight, type: number}
+      kl_weight: {default: 1, description: The weight of the KL term in the loss of `low_rank`., minimum: 0,
+        title: Kl Weight, type: number}
       class_weight:
         anyOf:
         - {const: balanced, type: string}
         - {type: 'null'}
         default: null
+        description: With `balanced`, every class counts alike in training, so the probabilities need
+          no scaling by prevalence.
         title: Class Weight
       noise:
         anyOf:
@@ -426,6 +490,7 @@ $defs:
           type: array
         - {type: 'null'}
         default: null
+        description: The shares of the training labels to redraw. Each trains five more networks.
         title: Noise
     title: Head
     type: object
@@ -433,11 +498,14 @@ $defs:
     additionalProperties: false
     description: A column of file names, whose images a frozen ResNet turns into the features.
     properties:
-      column: {minLength: 1, title: Column, type: string}
-      folder: {default: ., minLength: 1, title: Folder, type: string}
-      side: {default: 128, maximum: 1024, minimum: 32, title: Side, type: integer}
+      column: {description: The column with each image's file name., minLength: 1, title: Column, type: string}
+      folder: {default: ., description: The folder that holds the images., minLength: 1, title: Folder,
+        type: string}
+      side: {default: 128, description: 'The side of the square to which each image is stretched, in pixels.',
+        maximum: 1024, minimum: 32, title: Side, type: integer}
       backbone:
         default: resnet18
+        description: The frozen network that turns an image into 512 or 2,048 features.
         enum: [resnet18, resnet50]
         title: Backbone
         type: string
@@ -455,20 +523,25 @@ $defs:
         - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
         - {type: 'null'}
         default: null
+        description: The largest share of the positives that may be cleared.
         title: Missed
       false_alarm:
         anyOf:
         - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
         - {type: 'null'}
         default: null
+        description: The largest share of the negatives that may be flagged.
         title: False Alarm
-      confidence: {default: 0.95, exclusiveMaximum: 1, exclusiveMinimum: 0, title: Confidence, type: number}
-      share: {default: 0.33, exclusiveMaximum: 1, exclusiveMinimum: 0, title: Share, type: number}
+      confidence: {default: 0.95, description: The probability with which all the limits must hold., exclusiveMaximum: 1,
+        exclusiveMinimum: 0, title: Confidence, type: number}
+      share: {default: 0.33, description: The share of the patients who are held back to set the cut-offs.,
+        exclusiveMaximum: 1, exclusiveMinimum: 0, title: Share, type: number}
       by:
         anyOf:
         - {minLength: 1, type: string}
         - {type: 'null'}
         default: null
+        description: A column of subgroups. The limits then hold in each subgroup.
         title: By
     title: Limits
     type: object
@@ -477,51 +550,66 @@ $defs:
     description: An experiment's low-rank network, and how many times it is trained.
     properties:
       hidden:
+        description: The widths of the hidden layers.
         items: {minimum: 1, type: integer}
         minItems: 1
         title: Hidden
         type: array
-      rank: {minimum: 1, title: Rank, type: integer}
-      batch: {minimum: 1, title: Batch, type: integer}
-      epochs: {minimum: 1, title: Epochs, type: integer}
-      members: {minimum: 2, title: Members, type: integer}
-      seeds: {ge: 0, title: Seeds, type: integer}
+      rank: {description: The rank of each weight matrix., minimum: 1, title: Rank, type: integer}
+      batch: {description: The images in one step of training., minimum: 1, title: Batch, type: integer}
+      epochs: {description: The passes over the training images., minimum: 1, title: Epochs, type: integer}
+      members: {description: How many sets of weights are drawn to predict with., minimum: 2, title: Members,
+        type: integer}
+      seeds: {description: 'How many times it is trained. 0 leaves out `shift`, `end_to_end` or `frozen`.',
+        ge: 0, title: Seeds, type: integer}
     title: Network
     type: object
   Neural:
     additionalProperties: false
     description: The second paper's experiments on images.
     properties:
-      data: {minLength: 1, title: Data, type: string}
-      sources: {$ref: '#/$defs/Downloads'}
-      train_images: {minimum: 1, title: Train Images, type: integer}
-      test_images: {minimum: 1, title: Test Images, type: integer}
+      data: {description: 'The folder in which the image sets are looked for, and saved.', minLength: 1,
+        title: Data, type: string}
+      sources: {$ref: '#/$defs/Downloads', description: Where each image set is downloaded from.}
+      train_images: {description: How many of Fashion-MNIST's training images are used., minimum: 1, title: Train
+          Images, type: integer}
+      test_images: {description: How many test images of Fashion-MNIST and of KMNIST are used., minimum: 1,
+        title: Test Images, type: integer}
       kl_weights:
+        description: The weights of the KL term with which each low-rank network is trained.
         items: {minimum: 0, type: number}
         minItems: 1
         title: Kl Weights
         type: array
       noise:
+        description: The shares of the training labels to redraw at random.
         items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
         minItems: 1
         title: Noise
         type: array
-      shift: {$ref: '#/$defs/Network'}
-      end_to_end: {$ref: '#/$defs/Network'}
-      frozen: {$ref: '#/$defs/Network'}
-      retina: {$ref: '#/$defs/Network'}
-      grades: {$ref: '#/$defs/Network'}
-      dense: {$ref: '#/$defs/Dense'}
+      shift: {$ref: '#/$defs/Network', description: The network that tells Fashion-MNIST from KMNIST.}
+      end_to_end: {$ref: '#/$defs/Network', description: The network that is trained on pixels under label
+          noise.}
+      frozen: {$ref: '#/$defs/Network', description: The network that is trained on a ResNet's features
+          under label noise.}
+      retina: {$ref: '#/$defs/Network', description: The network that defers on RetinaMNIST.}
+      grades: {$ref: '#/$defs/Network', description: The network that defers on four grades of Fashion-MNIST.}
+      dense: {$ref: '#/$defs/Dense', description: The sizes of the networks of MC dropout and of the deep
+          ensemble.}
     title: Neural
     type: object
   PerClass:
     additionalProperties: false
     description: The second paper's experiments on clinical tables.
     properties:
-      cohort: {$ref: '#/$defs/Cohort'}
-      seeds: {minimum: 2, title: Seeds, type: integer}
-      splits_per_seed: {minimum: 1, title: Splits Per Seed, type: integer}
+      cohort: {$ref: '#/$defs/Cohort', description: The cohort on which deferral is tried. It must name
+          `critical` classes.}
+      seeds: {description: How many times the experiments on shift and on label noise are repeated., minimum: 2,
+        title: Seeds, type: integer}
+      splits_per_seed: {description: How many splits each of those repeats trains on., minimum: 1, title: Splits
+          Per Seed, type: integer}
       noise:
+        description: The shares of the training labels to redraw at random.
         items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
         minItems: 1
         title: Noise
@@ -532,11 +620,16 @@ $defs:
     additionalProperties: false
     description: The random search for each member's settings.
     properties:
-      candidates: {minimum: 1, title: Candidates, type: integer}
-      folds: {minimum: 2, title: Folds, type: integer}
-      repeats: {minimum: 1, title: Repeats, type: integer}
-      seed: {exclusiveMaximum: 4294967296, minimum: 0, title: Seed, type: integer}
+      candidates: {description: How many random settings are tried., minimum: 1, title: Candidates, type: integer}
+      folds: {description: The folds of the cross-validation that scores each candidate., minimum: 2,
+        title: Folds, type: integer}
+      repeats: {description: How many times that cross-validation is repeated., minimum: 1, title: Repeats,
+        type: integer}
+      seed: {description: The seed of the search., exclusiveMaximum: 4294967296, minimum: 0, title: Seed,
+        type: integer}
       score:
+        description: Whether average precision is taken of `continuous` scores, or of `hard` predictions
+          of 0 and 1.
         enum: [continuous, hard]
         title: Score
         type: string
@@ -547,16 +640,19 @@ $defs:
     description: The factors that the study `stress` tries, one axis at a time.
     properties:
       threshold:
+        description: The factors on the odds of the threshold.
         items: {maximum: 100, minimum: 0.01, type: number}
         minItems: 1
         title: Threshold
         type: array
       prevalence:
+        description: The factors on the odds of being positive.
         items: {maximum: 100, minimum: 0.01, type: number}
         minItems: 1
         title: Prevalence
         type: array
       slope:
+        description: The factors on the log-odds of each probability.
         items: {maximum: 100, minimum: 0.01, type: number}
         minItems: 1
         title: Slope
@@ -567,20 +663,28 @@ $defs:
     additionalProperties: false
     description: Which archived members the target `verify` trains again.
     properties:
-      members: {minimum: 1, title: Members, type: integer}
-      seed: {exclusiveMaximum: 4294967296, minimum: 0, title: Seed, type: integer}
+      members: {description: How many members of each learner are trained again., minimum: 1, title: Members,
+        type: integer}
+      seed: {description: The seed that picks them., exclusiveMaximum: 4294967296, minimum: 0, title: Seed,
+        type: integer}
     title: Verify
     type: object
 additionalProperties: false
-description: The config of the deferlab workflow. config/README.md explains each key.
+description: The config of the deferlab workflow.
 properties:
-  format_version: {minimum: 1, title: Format Version, type: integer}
-  preset: {minLength: 1, title: Preset, type: string}
+  format_version: {description: The version of the config's format., minimum: 1, title: Format Version,
+    type: integer}
+  preset: {description: 'The set of values to start from: `quick`, `paper`, `as_published` or `smoke`.',
+    minLength: 1, title: Preset, type: string}
   engine:
+    description: Whether to train with deferlab's compiled learners, or with `stock` scikit-learn and
+      XGBoost.
     enum: [fast, stock]
     title: Engine
     type: string
   fan_out:
+    description: What one training job trains. A `row` is the synthetic data sets of one size and prevalence.
+      It changes no prediction.
     enum: [member, model, dataset, row]
     title: Fan Out
     type: string
@@ -593,9 +697,12 @@ properties:
         - {type: string}
         - {type: integer}
       type: array
+    description: The data sets, learners and splits to run or to force. With none, all are.
     title: Only
-  threads: {minimum: 1, title: Threads, type: integer}
+  threads: {description: 'The most cores that one training job may use, unless `fan_out` is `member`.',
+    minimum: 1, title: Threads, type: integer}
   predictions:
+    description: Whether to train the members, or to read their stored predictions.
     enum: [train, archive]
     title: Predictions
     type: string
@@ -603,39 +710,54 @@ properties:
     anyOf:
     - {minLength: 1, type: string}
     - {type: 'null'}
+    description: The folder of stored predictions. With null, it is the shipped one.
     title: Archive
   results:
     anyOf:
     - {minLength: 1, type: string}
     - {type: 'null'}
+    description: The folder to write to. With null, it is `results/<preset>`, or `results/<preset>-archive`
+      for stored predictions.
     title: Results
-  container: {minLength: 1, title: Container, type: string}
-  grid: {$ref: '#/$defs/Grid'}
+  container: {description: The image for Snakemake's `--sdm apptainer`., minLength: 1, title: Container,
+    type: string}
+  grid: {$ref: '#/$defs/Grid', description: 'The synthetic data sets, which are every combination of three
+      lists.'}
   generator:
     anyOf:
     - {minLength: 1, type: string}
     - {type: 'null'}
+    description: Your own function that draws each synthetic data set, as `module:function`.
     title: Generator
-  replicates: {maximum: 1000, minimum: 1, title: Replicates, type: integer}
+  replicates: {description: 'How many times each synthetic data set is drawn, and each cohort trained.',
+    maximum: 1000, minimum: 1, title: Replicates, type: integer}
   cohorts:
+    description: The tables of real patients to study.
     items: {$ref: '#/$defs/Cohort'}
     title: Cohorts
     type: array
-  seed: {exclusiveMaximum: 4294967296, minimum: 0, title: Seed, type: integer}
-  splits: {maximum: 10000, minimum: 1, title: Splits, type: integer}
+  seed: {description: 'Any value but 0 draws other synthetic data, splits, searches and models. It needs
+      training, and does not affect the experiments on images.', exclusiveMaximum: 4294967296, minimum: 0,
+    title: Seed, type: integer}
+  splits: {description: The number of splits into 80% for training and 20% for testing. The first 30 have
+      the authors' seeds., maximum: 10000, minimum: 1, title: Splits, type: integer}
   learners:
     additionalProperties: {minLength: 1, type: string}
+    description: 'Your own scikit-learn classifiers, each as `name: module:object`.'
     propertyNames: {minLength: 1}
     title: Learners
     type: object
   models:
+    description: 'The learners to train: any of the five built in, and of your own.'
     items: {minLength: 1, type: string}
     minItems: 1
     title: Models
     type: array
-  calibration_folds: {minimum: 2, title: Calibration Folds, type: integer}
-  model_seed: {exclusiveMaximum: 4294967296, minimum: 0, title: Model Seed, type: integer}
-  search: {$ref: '#/$defs/Search'}
+  calibration_folds: {description: The folds in which each member is calibrated. Their predictions are
+      averaged., minimum: 2, title: Calibration Folds, type: integer}
+  model_seed: {description: The seed of every learner., exclusiveMaximum: 4294967296, minimum: 0, title: Model
+      Seed, type: integer}
+  search: {$ref: '#/$defs/Search', description: How each member's settings are searched for.}
   spaces:
     additionalProperties:
       additionalProperties:
@@ -649,6 +771,7 @@ properties:
         - {type: 'null'}
       propertyNames: {minLength: 1}
       type: object
+    description: Each learner's settings. A setting is a value, a list to choose from, or a distribution.
     propertyNames: {minLength: 1}
     title: Spaces
     type: object
@@ -656,32 +779,44 @@ properties:
     anyOf:
     - {minimum: 1, type: integer}
     - {type: 'null'}
+    description: The decimals to which the members' probabilities are rounded before pooling. With null,
+      they are not rounded.
     title: Round Probabilities
   methods:
+    description: Ways to defer that are added to the paper's six.
     items: {$ref: '#/$defs/AddedMethod'}
     title: Methods
     type: array
-  reference: {minLength: 1, title: Reference, type: string}
+  reference: {description: 'The method that the report leads with, and that Table S1 tests against.',
+    minLength: 1, title: Reference, type: string}
   rates:
+    description: The shares of the patients that are deferred. They must include 0.
     items: {maximum: 1, minimum: 0, type: number}
     minItems: 2
     title: Rates
     type: array
-  headline_rate: {exclusiveMaximum: 1, exclusiveMinimum: 0, title: Headline Rate, type: number}
-  resamples: {maximum: 1000000, minimum: 1, title: Resamples, type: integer}
-  bootstrap_seed: {exclusiveMaximum: 4294967296, minimum: 0, title: Bootstrap Seed, type: integer}
+  headline_rate: {description: The share deferred in the main finding and in Figs 3 and 4. The curves
+      mark it in grey., exclusiveMaximum: 1, exclusiveMinimum: 0, title: Headline Rate, type: number}
+  resamples: {description: The number of bootstrap resamples., maximum: 1000000, minimum: 1, title: Resamples,
+    type: integer}
+  bootstrap_seed: {description: The seed of the bootstrap., exclusiveMaximum: 4294967296, minimum: 0,
+    title: Bootstrap Seed, type: integer}
   point_estimate:
+    description: Which estimate Tables 2 and D3 show.
     enum: [full_sample, bootstrap_mean]
     title: Point Estimate
     type: string
   asymmetry_bins:
+    description: How the asymmetry test groups the patients. The authors' code has `fixed_width`.
     enum: [deciles, fixed_width]
     title: Asymmetry Bins
     type: string
-  exhibits: {$ref: '#/$defs/Exhibits'}
-  stress: {$ref: '#/$defs/Stress'}
-  per_class: {$ref: '#/$defs/PerClass'}
-  neural: {$ref: '#/$defs/Neural'}
-  verify: {$ref: '#/$defs/Verify'}
+  exhibits: {$ref: '#/$defs/Exhibits', description: How the figures are drawn.}
+  stress: {$ref: '#/$defs/Stress', description: What the stress study changes. Each factor lies between
+      0.01 and 100.}
+  per_class: {$ref: '#/$defs/PerClass', description: The experiments of Toure and Stephens on clinical
+      tables.}
+  neural: {$ref: '#/$defs/Neural', description: The experiments of Toure and Stephens on images.}
+  verify: {$ref: '#/$defs/Verify', description: Which stored members the target `verify` trains again.}
 title: Config
 type: object

@@ -47,12 +47,19 @@ class Adni(ConfigSection):
     """A licence holder's four exports, and the rules for who is in the cohort."""
 
     export: Text
+    """The file of ages, clinical scores and genotypes."""
     dxsum: Text
+    """The file of diagnoses."""
     ptdemog: Text
+    """The file of sex and education."""
     adas: Text
+    """The file of ADAS scores."""
     follow_up: Annotated[int, Field(ge=1, le=36), WHOLE] = 36
+    """The month to which a subject must be followed to count as negative."""
     keep_reverters: types.Flag = False
+    """Whether to keep the subjects whose diagnosis returns to normal."""
     visit_column: Text = "VISCODE2"
+    """The column of visit codes in the file of diagnoses."""
 
 
 class External(ConfigSection):
@@ -61,10 +68,17 @@ class External(ConfigSection):
     """
 
     file: Text | None = None
+    """A second file, with the same columns as the cohort."""
     sheet: Text | None = None
+    """The sheet of that file, if it is a workbook."""
     encoding: Text | None = None
+    """The encoding of that file, if it is not Unicode."""
     column: Text | None = None
+    """In place of a file, the column that marks the external rows. It is then not a
+    feature.
+    """
     values: types.Labels = Field(default_factory=list)
+    """The values of that column that make a row external."""
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
@@ -81,10 +95,15 @@ class Limits(ConfigSection):
     """
 
     missed: Share | None = None
+    """The largest share of the positives that may be cleared."""
     false_alarm: Share | None = None
+    """The largest share of the negatives that may be flagged."""
     confidence: Share = 0.95
+    """The probability with which all the limits must hold."""
     share: Share = HELD_BACK
+    """The share of the patients who are held back to set the cut-offs."""
     by: Text | None = None
+    """A column of subgroups. The limits then hold in each subgroup."""
 
     @model_validator(mode="after")
     def _has_a_limit(self) -> Self:
@@ -97,9 +116,13 @@ class ImageFiles(ConfigSection):
     """A column of file names, whose images a frozen ResNet turns into the features."""
 
     column: Text
+    """The column with each image's file name."""
     folder: Text = "."
+    """The folder that holds the images."""
     side: Annotated[int, Field(ge=32, le=1024), WHOLE] = 128
+    """The side of the square to which each image is stretched, in pixels."""
     backbone: Literal["resnet18", "resnet50"] = "resnet18"
+    """The frozen network that turns an image into 512 or 2,048 features."""
 
 
 class Head(ConfigSection):
@@ -109,12 +132,25 @@ class Head(ConfigSection):
     """
 
     posterior: Literal["dropout", "low_rank", "ensemble"] = "dropout"
+    """How the network's members are made to differ."""
     hidden: Widths | None = None
+    """The widths of the hidden layers. With null, they are those of `neural.retina`
+    for `low_rank`, and else those of `neural.dense`.
+    """
     rank: Count | None = None
+    """The rank of the weight matrices of `low_rank`. With null, it is that of
+    `neural.retina`.
+    """
     epochs: Count | None = None
+    """The passes over the training data. The default is taken as for `hidden`."""
     kl_weight: Annotated[float, Field(ge=0), NUMBER] = 1
+    """The weight of the KL term in the loss of `low_rank`."""
     class_weight: Literal["balanced"] | None = None
+    """With `balanced`, every class counts alike in training, so the probabilities
+    need no scaling by prevalence.
+    """
     noise: Distinct[Share] | None = None
+    """The shares of the training labels to redraw. Each trains five more networks."""
 
     @model_validator(mode="after")
     def _only_low_rank_has_a_rank(self) -> Self:
@@ -128,45 +164,83 @@ def _file_or_keys(value: Any) -> Any:
 
 
 class Cohort(ConfigSection):
-    """A table of patients. docs/cohort.md explains each key."""
+    """A table of patients, and what each of its columns is for."""
 
     name: Text
+    """The cohort's name in the report. Its files take the name's letters and digits."""
     description: types.Prose = ""
+    """A line about the cohort, for the report."""
 
     file: Text | None = None
+    """The table, as a path from the folder that you run in."""
     sheet: Text | None = None
+    """The workbook's sheet, if several have the columns."""
     encoding: Text | None = None
+    """The encoding of a text file that is not Unicode."""
     survset: Text | None = None
+    """In place of `file`, the name of a cohort in the SurvSet package."""
     adni: Adni | None = None
+    """In place of `file`, four exports from ADNI."""
 
     outcome: Text | None = None
+    """The column of outcomes."""
     time: Text | None = None
+    """In place of `outcome`, the column of follow-up times. It needs `event` and
+    `horizon`.
+    """
     event: Text | None = None
+    """The column that says how follow-up ended."""
     horizon: types.Horizons = Field(default_factory=list)
+    """The time by which an event counts. Several horizons make several classes."""
     positive: types.Labels = Field(default_factory=list)
+    """The labels that mean the outcome. 1, yes and true need not be named."""
     negative: types.Labels = Field(default_factory=list)
+    """The labels that mean no outcome or, with `time`, a censored patient."""
     competing: types.Labels = Field(default_factory=list)
+    """The labels of events after which the outcome cannot happen."""
     # None means `draw`, unless an archive that is being read says otherwise.
     censored: Literal["draw", "drop"] | None = None
+    """`draw` keeps a fair sample of the patients, and is the default. `drop` leaves
+    out only the censored, which inflates every risk.
+    """
     critical: types.Labels = Field(default_factory=list)
+    """The classes that must not be missed. The cohort then gets the analysis by
+    class, and cannot have `tau`, `by` or `limits`.
+    """
     tau: Share | None = None
+    """The threshold. With null, it is the prevalence."""
 
     id: Text | None = None
+    """The column of IDs."""
     group: Text | None = None
+    """The column that says whose row it is, if a patient can have several rows."""
     drop: list[Text] = Field(default_factory=list)
+    """The columns that are not features."""
     keep: list[Text] = Field(default_factory=list)
+    """The columns to use although they look like an ID, a date or the outcome."""
     categorical: list[Text] = Field(default_factory=list)
+    """The columns whose numbers are categories."""
     missing: MissingCodes = Field(default_factory=list)
+    """The values that mean unknown, as a list for all columns or as a map by column."""
 
     images: ImageFiles | None = None
+    """Takes the features from an image for each row."""
     network: Head | None = None
+    """Trains a neural network in place of the ensemble."""
 
     limits: Limits | None = None
+    """The limits that the fitted model's cut-offs must keep."""
     by: types.ColumnNames = Field(default_factory=list)
+    """The columns of subgroups to report by. They stay features unless they are
+    under `drop`.
+    """
     external: Annotated[
         External | None,
         BeforeValidator(_file_or_keys, json_schema_input_type=str | External | None),
     ] = None
+    """Patients whom no training sees, as a file's path or a map. They test the
+    fitted model or, with `network`, are the shifted cases.
+    """
 
     # Set by an archive from a release with fewer checks, whose rows must be read as
     # they were.

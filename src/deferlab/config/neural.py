@@ -51,61 +51,92 @@ class Download(ConfigSection):
     """Where a file is downloaded from, and the checksum that it must have."""
 
     url: Text
+    """The file's address."""
     sha256: Text
+    """The checksum that it must have."""
 
 
 class Downloads(ConfigSection):
     """The files of the image sets."""
 
     fashion_train_images: Download
+    """Fashion-MNIST's training images."""
     fashion_train_labels: Download
+    """Their labels."""
     fashion_test_images: Download
+    """Fashion-MNIST's test images."""
     fashion_test_labels: Download
+    """Their labels."""
     kmnist: Download
+    """KMNIST's test images."""
     retina: Download
+    """All of RetinaMNIST."""
 
 
 class LowRank(ConfigSection):
     """A low-rank network and its training."""
 
     hidden: Widths
+    """The widths of the hidden layers."""
     rank: Count
+    """The rank of each weight matrix."""
     batch: Count
+    """The images in one step of training."""
     epochs: Count
+    """The passes over the training images."""
     members: types.Several
+    """How many sets of weights are drawn to predict with."""
 
 
 class Network(LowRank):
     """An experiment's low-rank network, and how many times it is trained."""
 
     seeds: Annotated[types.Whole, Field(ge=0)]
+    """How many times it is trained. 0 leaves out `shift`, `end_to_end` or `frozen`."""
 
 
 class Dense(ConfigSection):
     """The networks of MC dropout and of the deep ensemble."""
 
     hidden: Widths
+    """The widths of the hidden layers."""
     epochs: Count
+    """The passes over the training images."""
     dropout: Share
+    """The share of the units that MC dropout switches off."""
     passes: types.Several
+    """How many predictions MC dropout makes for each image."""
     ensemble: types.Several
+    """The number of networks in the deep ensemble."""
 
 
 class Neural(ConfigSection):
     """The second paper's experiments on images."""
 
     data: types.Folder
+    """The folder in which the image sets are looked for, and saved."""
     sources: Downloads
+    """Where each image set is downloaded from."""
     train_images: Count
+    """How many of Fashion-MNIST's training images are used."""
     test_images: Count
+    """How many test images of Fashion-MNIST and of KMNIST are used."""
     kl_weights: Distinct[Annotated[float, Field(ge=0), NUMBER]]
+    """The weights of the KL term with which each low-rank network is trained."""
     noise: Distinct[Share]
+    """The shares of the training labels to redraw at random."""
     shift: Network
+    """The network that tells Fashion-MNIST from KMNIST."""
     end_to_end: Network
+    """The network that is trained on pixels under label noise."""
     frozen: Network
+    """The network that is trained on a ResNet's features under label noise."""
     retina: Network
+    """The network that defers on RetinaMNIST."""
     grades: Network
+    """The network that defers on four grades of Fashion-MNIST."""
     dense: Dense
+    """The sizes of the networks of MC dropout and of the deep ensemble."""
 
     @field_validator("retina", "grades")
     @classmethod

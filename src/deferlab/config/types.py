@@ -32,7 +32,12 @@ class ConfigSection(BaseModel):
     """
 
     model_config = ConfigDict(
-        extra="forbid", frozen=True, strict=True, allow_inf_nan=False
+        extra="forbid",
+        frozen=True,
+        strict=True,
+        allow_inf_nan=False,
+        # They reach the schema, and from there editors and the manual.
+        use_attribute_docstrings=True,
     )
 
 
