@@ -1,8 +1,8 @@
 """CPU time of the stock and the fast engine on one split of the paper's protocol.
 
-python benchmarks/engines.py            # N = 300 and 1000: about half an hour, nearly
-all stock python benchmarks/engines.py --n 300 --models extra_trees svc python
-benchmarks/engines.py --n 1000 --repeats 1    # an estimate, in a fifth of the time
+With no flags it takes about half an hour, nearly all of it in the stock engine.
+`--n 1000 --repeats 1` gives an estimate in a fifth of that size's time, and `--models`
+picks some learners.
 """
 
 import argparse

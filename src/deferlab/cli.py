@@ -19,8 +19,8 @@ _INTERRUPTED = 130
 
 app = typer.Typer(
     help=(
-        "Selective prediction under class imbalance. Research software, and no medical "
-        "device."
+        "Choose which patients a model should leave to a clinician when the outcome is "
+        "rare. This is research software, and is not a medical device."
     ),
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -43,68 +43,119 @@ def _argument(text: str) -> Any:
 File = Annotated[Path, _argument("A CSV, TSV, Excel, Parquet or Stata file.")]
 Folder = Annotated[Path, _path("The folder to write to.")]
 List = Annotated[Path, _path("The file to write: .csv, .tsv, .xlsx or .parquet.")]
-_CUTOFFS = "A file that `deferlab cutoffs` wrote, or a model with limits."
+_CUTOFFS = (
+    "The rule to apply: a file from `deferlab cutoffs`, or a model that was fitted "
+    "with limits."
+)
 CutoffsFile = Annotated[Path | None, _path(_CUTOFFS)]
 
 Text = str | None
 Texts = list[str] | None
 _OUTCOME = "The column of true outcomes."
-_PROBABILITY = "The column of the positive class's probability."
+_PROBABILITY = "The column of predicted probabilities of the outcome."
 Probability = Annotated[Text, Option(help=_PROBABILITY)]
 Classes = Annotated[
-    Texts, Option(help="The columns of each class's probability, as 'p_*'.")
+    Texts, Option(help="One column of probabilities for each class, such as 'p_*'.")
 ]
-Positive = Annotated[Texts, Option(help="A positive label. Repeatable.")]
-Negative = Annotated[Texts, Option(help="A negative label, if there are several.")]
-_TIME = "The column of times, if the outcome's column says how follow-up ended."
-_HORIZON = "With --time, the time by which the event counts."
-_COMPETING = "With --time, the label of a competing event. Repeatable."
-_AT_HORIZON = "The outcome's column is already the outcome at the rule's horizon."
+Positive = Annotated[
+    Texts,
+    Option(help="A label that means that the patient has the outcome. Repeatable."),
+]
+Negative = Annotated[
+    Texts,
+    Option(
+        help=(
+            "A label that means no outcome. Needed only if there are several. "
+            "Repeatable."
+        )
+    ),
+]
+_TIME = (
+    "The column of follow-up times. --outcome then names the column that says how "
+    "follow-up ended."
+)
+_HORIZON = "With --time: an event counts only if it happens by this time."
+_COMPETING = (
+    "With --time: the label of an event after which the outcome cannot happen. "
+    "Repeatable."
+)
+_AT_HORIZON = (
+    "Use this in place of --time if the column --outcome already says whether the "
+    "event happened by the rule's horizon."
+)
 Time = Annotated[Text, Option(help=_TIME)]
 Horizon = Annotated[float | None, Option(help=_HORIZON)]
 Competing = Annotated[Texts, Option(help=_COMPETING)]
 AtHorizon = Annotated[bool, Option("--at-horizon", help=_AT_HORIZON)]
-Critical = Annotated[Text, Option(help="The classes that must not be missed, as 2,3.")]
-_GROUP = "The column that joins one patient's rows."
-_SHEET = "The sheet, if several have these columns."
-_ENCODING = "Of a text file that is not Unicode, as gbk or cp1250."
+Critical = Annotated[
+    Text, Option(help="The classes that must not be missed, such as 2,3.")
+]
+_GROUP = "The column that says whose row it is, if a patient can have several rows."
+_SHEET = "The workbook's sheet to read, if several have the columns."
+_ENCODING = "The encoding of a text file that is not Unicode, such as gbk or cp1250."
 Group = Annotated[Text, Option(help=_GROUP)]
 Sheet = Annotated[Text, Option(help=_SHEET)]
 Encoding = Annotated[Text, Option(help=_ENCODING)]
 
 Tau = Annotated[
-    float | None, Option(help="The decision threshold.", show_default="the prevalence")
+    float | None,
+    Option(
+        help=(
+            "The threshold: the probability from which a patient is predicted positive."
+        ),
+        show_default="the prevalence",
+    ),
 ]
-_RATE = "The share to defer: 0.3, or 0.2,0.5 for the negative and positive queues."
-_REVIEWER = "The reviewer's sensitivity and specificity, as 0.9,0.8."
-_SCORE = "A column whose highest values are deferred first. Repeatable."
-_ACCEPT = (
-    "A column that may be unlike the cohort's. The list then has no guarantee. "
+_RATE = (
+    "The share of the patients to defer, such as 0.3. With 0.2,0.5, it defers 20% of "
+    "the predicted negatives and 50% of the predicted positives."
+)
+_REVIEWER = "The reviewer's sensitivity and specificity, such as 0.9,0.8."
+_SCORE = (
+    "A column of your own uncertainty. Its highest values are deferred first. "
     "Repeatable."
+)
+_ACCEPT = (
+    "Make the list even though this column is unlike the training data. The list then "
+    "has no guarantee. Repeatable."
 )
 _REASONS = (
     "Name the values that raise the probability of each patient who is not cleared."
 )
 _WAIT = (
-    "How long until a negative outcome is certain and recorded. Later rows do not "
-    "count yet."
+    "The days from a decision until a negative outcome is certain and recorded. "
+    "Patients who were seen more recently are not counted yet."
 )
 _OTHERS = "Take patients who are absent from the outcomes as negative. Needs --wait."
-_METHOD = "How to choose, such as h_tau or h_total."
-_MISSED = "The largest share of positives to clear, as 0.1 or 10%."
-_FALSE_ALARM = "The largest share of negatives to flag."
-_CONFIDENCE = "How surely both limits must hold."
-_BY = "A column in whose every level the limits must hold."
-_SEARCH = "Tune each learner as the paper does, which takes minutes."
+_METHOD = "The method that chooses whom to defer, such as h_tau or h_total (entropy)."
+_MISSED = (
+    "The limit on the missed: the largest share of the patients with the outcome who "
+    "may be cleared, such as 0.1 or 10%."
+)
+_FALSE_ALARM = (
+    "The limit on false alarms: the largest share of the patients without the outcome "
+    "who may be flagged."
+)
+_CONFIDENCE = "The probability with which all the limits must hold."
+_BY = "A column of subgroups, such as sex. The limits then hold in each subgroup."
+_SEARCH = "Search for each learner's best settings, which takes minutes."
 _DRY_RUN = "Say what the file holds and what would be done, and stop."
 Missed = Annotated[Text, Option(help=_MISSED)]
 FalseAlarm = Annotated[Text, Option(help=_FALSE_ALARM)]
 Confidence = Annotated[str, Option(help=_CONFIDENCE)]
 Audit = Annotated[
-    Text, Option(help="The share of the cleared that is drawn to be followed up.")
+    Text,
+    Option(help="Follow up only this share of the cleared patients, drawn at random."),
 ]
-Resamples = Annotated[int, Option(min=1, max=1_000_000, help="Bootstrap resamples.")]
-Seed = Annotated[int, Option(min=0, help="Seeds every random draw.")]
+Resamples = Annotated[
+    int,
+    Option(
+        min=1,
+        max=1_000_000,
+        help="The number of bootstrap resamples behind each interval.",
+    ),
+]
+Seed = Annotated[int, Option(min=0, help="The seed of every random draw.")]
 
 
 def _print_version(wanted: bool) -> None:
@@ -128,7 +179,7 @@ def options(version: Version = False) -> None:
     add_help_option=False,
 )
 def run(context: typer.Context) -> None:
-    """Run the workflow in the current folder. All arguments go to Snakemake."""
+    """Run the study, or a part of it, in the current folder."""
     from deferlab.launch.run import run
 
     run(context.args)
@@ -148,13 +199,16 @@ def examples(
 def compare(
     first: Annotated[Path, _argument("A folder of results, such as results/quick.")],
     second: Annotated[
-        Path, _argument("Another. Differences are this one less the first.")
+        Path,
+        _argument(
+            "A second folder of results. Differences are the second minus the first."
+        ),
     ],
     out: Folder,
     resamples: Resamples = 1000,
     seed: Seed = 42,
 ) -> None:
-    """Set two runs of the workflow side by side. Writes a report."""
+    """Compare two runs of the study, and write a report."""
     from deferlab.commands.compare import compare
 
     compare(first, second, out=out, resamples=resamples, seed=seed)
@@ -172,7 +226,7 @@ _file = partial(_in_panel, "Files")
 
 
 @app.command(
-    short_help="Make a model and its rule from past patients, with a page for a board.",
+    short_help="Train a model on past patients, with cut-offs that limit its errors.",
     epilog=(
         "Example: deferlab fit hospitals.csv --outcome died --id patient --missed 10% "
         "--false-alarm 25% --out hospitals.model"
@@ -182,10 +236,18 @@ def fit(
     file: File,
     outcome: Annotated[str, _outcome(_OUTCOME)],
     positive: Annotated[
-        Texts, _outcome("A positive label, if not 1 or yes. Repeatable.")
+        Texts,
+        _outcome(
+            "A label that means that the patient has the outcome. 1, yes and true need "
+            "not be named. Repeatable."
+        ),
     ] = None,
     negative: Annotated[
-        Texts, _outcome("A negative label, if there are several.")
+        Texts,
+        _outcome(
+            "A label that means no outcome. Needed only if there are several. "
+            "Repeatable."
+        ),
     ] = None,
     time: Annotated[Text, _outcome(_TIME)] = None,
     horizon: Annotated[float | None, _outcome(_HORIZON)] = None,
@@ -195,22 +257,41 @@ def fit(
     confidence: Annotated[str, _limit(_CONFIDENCE)] = "0.95",
     by: Annotated[Text, _limit(_BY)] = None,
     share: Annotated[
-        str, _limit("The share of the patients who set the cut-offs.")
+        str,
+        _limit(
+            "The share of the patients who are held back from training to set the "
+            "cut-offs."
+        ),
     ] = "0.33",
-    id: Annotated[Text, _column("The column that names each row.")] = None,
+    id: Annotated[Text, _column("The column of IDs.")] = None,
     group: Annotated[Text, _column(_GROUP)] = None,
-    drop: Annotated[Texts, _column("A column that is no feature. Repeatable.")] = None,
+    drop: Annotated[
+        Texts, _column("A column that the model must not use. Repeatable.")
+    ] = None,
     keep: Annotated[
-        Texts, _column("A suspect feature that is sound. Repeatable.")
+        Texts,
+        _column(
+            "A column to use although it looks like an ID, a date or the outcome. "
+            "Repeatable."
+        ),
     ] = None,
     categorical: Annotated[
-        Texts, _column("A column whose numbers are codes. Repeatable.")
+        Texts,
+        _column("A column whose numbers are categories, and not amounts. Repeatable."),
     ] = None,
     missing: Annotated[
-        Texts, _column("A code for unknown, as 999 or chol=0. Repeatable.")
+        Texts,
+        _column(
+            "A value that means unknown: 999 for every column, or chol=0 for one. "
+            "Repeatable."
+        ),
     ] = None,
     external: Annotated[
-        Texts, _work("Patients who test the rule: a file, or site=west.")
+        Texts,
+        _work(
+            "Patients who are kept apart to test the rule: a second file, or the rows "
+            "with a value in a column, such as site=west."
+        ),
     ] = None,
     search: Annotated[
         bool, Option("--search", help=_SEARCH, rich_help_panel="Training and testing")
@@ -224,9 +305,11 @@ def fit(
     sheet: Annotated[Text, _file(_SHEET)] = None,
     encoding: Annotated[Text, _file(_ENCODING)] = None,
 ) -> int:
-    """Train a model on past patients, and sets its cut-offs on some whom it holds back.
-    It writes the model, a private file of patients, and a page for a hospital's board.
-    It exits with 3 if a limit is broken on the external patients.
+    """Train a model on past patients, with cut-offs that limit its errors.
+
+    Some patients are held back from training to set the cut-offs. The command writes
+    the model, a private file of patients, and a page for a hospital's board. It exits
+    with 3 if a limit is broken on the external patients.
     """
     from deferlab.commands.fit import fit
     from deferlab.commands.options import share as read_share
@@ -269,7 +352,7 @@ def evaluate(
     out: Folder,
     outcome: Annotated[Text, Option(help=_OUTCOME)] = None,
     probability: Annotated[
-        Texts, Option(help=f"{_PROBABILITY} Repeat it for more models.")
+        Texts, Option(help=f"{_PROBABILITY} Repeat it to compare several models.")
     ] = None,
     positive: Positive = None,
     negative: Negative = None,
@@ -280,20 +363,54 @@ def evaluate(
     tau: Tau = None,
     rate: Annotated[Text, Option(help=_RATE, show_default="0.3")] = None,
     cutoffs: CutoffsFile = None,
-    by: Annotated[Texts, Option(help="A column of subgroups. Repeatable.")] = None,
+    by: Annotated[
+        Texts,
+        Option(
+            help=(
+                "A column of subgroups, each of which gets its own results. Repeatable."
+            )
+        ),
+    ] = None,
     score: Annotated[Texts, Option(help=_SCORE)] = None,
-    members: Annotated[Texts, Option(help="An ensemble's columns, as 'seed*'.")] = None,
+    members: Annotated[
+        Texts,
+        Option(
+            help=(
+                "The columns of an ensemble's probabilities, such as 'seed*'. Their "
+                "variance is tried as a score."
+            )
+        ),
+    ] = None,
     reviewer: Annotated[Text, Option(help=_REVIEWER, show_default="1,1")] = None,
     aurc: Annotated[
-        bool, Option("--aurc", help="Add AURC and e-AURC for two classes.")
+        bool,
+        Option(
+            "--aurc",
+            help=(
+                "Add the area under the risk-coverage curve (AURC), and its excess "
+                "over a perfect ranking."
+            ),
+        ),
     ] = False,
     classes: Classes = None,
     critical: Critical = None,
     correct: Annotated[
-        Text, Option(help="The column of whether each answer was right.")
+        Text,
+        Option(
+            help=(
+                "In place of --outcome: the column that says whether the model's "
+                "answer was right."
+            )
+        ),
     ] = None,
     confidence: Annotated[
-        Texts, Option(help="A column of confidence in it. Repeatable.")
+        Texts,
+        Option(
+            help=(
+                "With --correct: a column of the model's confidence in its answer. "
+                "Repeatable."
+            )
+        ),
     ] = None,
     group: Group = None,
     resamples: Resamples = 1000,
@@ -301,9 +418,10 @@ def evaluate(
     sheet: Sheet = None,
     encoding: Encoding = None,
 ) -> None:
-    """Count the missed, the false alarms and the reviews under each method.
+    """Report what deferring patients would do with your own model's predictions.
 
-    Writes a report.
+    For two classes, give --outcome and --probability. For more, give --outcome and
+    --classes. If you know only which answers were right, give --correct.
     """
     from deferlab.assessment.columns import Columns
     from deferlab.commands.evaluate.answers import evaluate_answers
@@ -362,14 +480,29 @@ def cutoffs(
     confidence: Confidence = "0.95",
     by: Annotated[Text, Option(help=_BY)] = None,
     review: Annotated[
-        Text, Option(help="In place of limits, the share to review.")
+        Text,
+        Option(
+            help=(
+                "In place of limits: the share of the patients that clinicians can "
+                "review."
+            )
+        ),
     ] = None,
     flag: Annotated[
-        Text, Option(help="With --review, the share to flag, if any.")
+        Text,
+        Option(
+            help=(
+                "With --review: the share of the patients to flag. Without it, no one "
+                "is flagged."
+            )
+        ),
     ] = None,
     classes: Classes = None,
     each_positive: Annotated[
-        bool, Option(help="Limit the missed of each positive label.")
+        bool,
+        Option(
+            help="With --classes: keep the limit on the missed for each positive label."
+        ),
     ] = False,
     positive: Positive = None,
     negative: Negative = None,
@@ -381,7 +514,11 @@ def cutoffs(
     sheet: Sheet = None,
     encoding: Encoding = None,
 ) -> None:
-    """Find where to clear and where to flag, with guaranteed limits on the errors."""
+    """Set cut-offs on your own model's predictions, with limits on the errors.
+
+    Give --missed, --false-alarm or both. The model must not have trained on these
+    patients.
+    """
     from deferlab.commands.cutoffs import cutoffs
     from deferlab.commands.options import share
     from deferlab.files.outcomes import OutcomeColumn
@@ -418,17 +555,14 @@ def plan(
     missed: Missed = None,
     false_alarm: FalseAlarm = None,
     auroc: Annotated[
-        float, Option(help="The AUROC that you expect of the model.")
+        float, Option(help="The area under the ROC curve that you expect of the model.")
     ] = 0.8,
     confidence: Confidence = "0.95",
     subgroups: Annotated[
-        int, Option(help="In how many subgroups the limits must hold.")
+        int, Option(help="The number of subgroups in which the limits must hold.")
     ] = 1,
 ) -> None:
-    """Say how many patients some limits need, and how many will be reviewed.
-
-    Needs no data.
-    """
+    """Say how many patients you need for some limits, before you have any data."""
     from deferlab.commands.options import share
     from deferlab.commands.plan import plan
 
@@ -449,17 +583,29 @@ def triage(
     probability: Probability = None,
     cutoffs: CutoffsFile = None,
     audit: Audit = None,
-    tau: Annotated[float | None, Option(help="The decision threshold.")] = None,
+    tau: Annotated[
+        float | None,
+        Option(
+            help=(
+                "The threshold: the probability from which a patient is predicted "
+                "positive."
+            )
+        ),
+    ] = None,
     rate: Annotated[Text, Option(help=_RATE)] = None,
     capacity: Annotated[
-        int | None, Option(min=0, help="Defer exactly this many.")
+        int | None, Option(min=0, help="Defer exactly this many patients.")
     ] = None,
     method: Annotated[Text, Option(help=_METHOD, show_default="h_tau_ccr")] = None,
     seed: Seed = 0,
     sheet: Sheet = None,
     encoding: Encoding = None,
 ) -> None:
-    """List whom to defer. Give --cutoffs, or --tau with --rate or --capacity."""
+    """List whom to defer, from your own model's predictions.
+
+    Give --cutoffs to apply a rule. For a fixed number of reviews, give --probability
+    and --tau, with either --rate or --capacity.
+    """
     from deferlab.commands.options import share
     from deferlab.commands.triage import by_cutoffs, by_quota
     from deferlab.files.reading import InputFile
@@ -494,7 +640,7 @@ def triage(
 
 @app.command()
 def predict(
-    model: Annotated[Path, _argument("A file that `fit` wrote.")],
+    model: Annotated[Path, _argument("A model that `deferlab fit` wrote.")],
     file: File,
     out: List,
     cutoffs: CutoffsFile = None,
@@ -502,14 +648,18 @@ def predict(
     accept: Annotated[Texts, Option(help=_ACCEPT)] = None,
     reasons: Annotated[bool, Option("--reasons", help=_REASONS)] = False,
     trust: Annotated[
-        Texts, Option(help="A type that your own learner needs. Repeatable.")
+        Texts,
+        Option(
+            help=(
+                "A Python type that you trust, and that a model with your own learner "
+                "needs in order to load. Repeatable."
+            )
+        ),
     ] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
 ) -> None:
-    """Score new patients with a fitted model and, by its cut-offs, clear, flag or defer
-    each.
-    """
+    """Clear, flag or defer each new patient, with a model from `deferlab fit`."""
     from deferlab.commands.options import share
     from deferlab.commands.predict import predict
     from deferlab.files.reading import InputFile
@@ -530,19 +680,38 @@ def predict(
 @app.command()
 def monitor(
     lists: Annotated[
-        list[Path], typer.Argument(help="All lists made under these cut-offs.")
+        list[Path], typer.Argument(help="Every list that this rule has made so far.")
     ],
     cutoffs: Annotated[Path, _path(_CUTOFFS)],
     out: Folder,
-    outcome: Annotated[Text, Option(help=f"{_OUTCOME} A blank is pending.")] = None,
-    outcomes: Annotated[
-        Path | None, _path("A second file, which has that column.")
+    outcome: Annotated[
+        Text, Option(help=f"{_OUTCOME} A blank means not yet known.")
     ] = None,
-    id: Annotated[Text, Option(help="The column that names each patient.")] = None,
-    date: Annotated[Text, Option(help="The column of the decision's date.")] = None,
+    outcomes: Annotated[
+        Path | None, _path("A file with the column --outcome, if the lists lack it.")
+    ] = None,
+    id: Annotated[
+        Text,
+        Option(
+            help=(
+                "The column of patients' IDs, which also joins --outcomes to the lists."
+            )
+        ),
+    ] = None,
+    date: Annotated[
+        Text, Option(help="The column with the date of each decision.")
+    ] = None,
     wait: Annotated[int | None, Option(min=0, help=_WAIT, metavar="DAYS")] = None,
     others_negative: Annotated[bool, Option("--others-negative", help=_OTHERS)] = False,
-    audit: Audit = None,
+    audit: Annotated[
+        Text,
+        Option(
+            help=(
+                "The share of the cleared who were followed up, if you drew them "
+                "yourself."
+            )
+        ),
+    ] = None,
     positive: Positive = None,
     negative: Negative = None,
     time: Time = None,
@@ -552,9 +721,9 @@ def monitor(
     sheet: Sheet = None,
     encoding: Encoding = None,
 ) -> int:
-    """Watch whether the limits still hold.
+    """Test whether a rule in use still keeps its limits.
 
-    Exits with 3 on an alarm, and 4 if it cannot tell.
+    The command exits with 3 on an alarm, and with 4 if it cannot tell.
     """
     from deferlab.commands.console import printed_warnings
     from deferlab.commands.monitor import monitor
@@ -594,9 +763,17 @@ def monitor(
 
 @app.command()
 def decompose(
-    members: Annotated[Path, _argument("A .npy array: members x cases x classes.")],
+    members: Annotated[
+        Path,
+        _argument(
+            "A .npy array of an ensemble's probabilities, shaped members x cases x "
+            "classes."
+        ),
+    ],
     out: Folder,
-    labels: Annotated[Path | None, _path("True classes, counted from 0.")] = None,
+    labels: Annotated[
+        Path | None, _path("A file of each case's true class, counted from 0.")
+    ] = None,
     critical: Critical = None,
     shifted: Annotated[
         Path | None,
@@ -605,7 +782,7 @@ def decompose(
     resamples: Resamples = 1000,
     seed: Seed = 42,
 ) -> None:
-    """Split epistemic uncertainty by class. Writes scores.csv and a report."""
+    """Split an ensemble's uncertainty by class, and write a report."""
     from deferlab.commands.decompose import decompose
 
     decompose(

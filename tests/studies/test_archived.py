@@ -13,7 +13,7 @@ def test_the_docs_show_the_claims(paper, assert_shown):
         "Asymmetry": 1,
         "TP than of the FP": 1,
     }
-    kinds |= {"global AUGRC hides": 1, "h_tau's lowest sensitivity": 1}
+    kinds |= {"global AUGRC hides": 1, "H_tau's lowest sensitivity": 1}
     unclear = paper.claims.query("verdict == 'unclear'")["claim"]
     assert [
         unclear.str.contains(w).sum() for w in ("class risk than", "the order by")
@@ -25,7 +25,7 @@ def test_the_docs_show_the_claims(paper, assert_shown):
 def test_as_published_changes_no_verdict_and_comes_closer(as_published, paper):
     theirs, ours = (run.claims.set_index("claim") for run in (as_published, paper))
     assert theirs["agrees"].dropna().tolist() == [True] * 6
-    slope = "Slope of h_total, mean over d, prior 0.10"
+    slope = "Slope of Entropy, mean over d, prevalence 0.10"
     text = " ".join((WORKFLOW / "docs/reproduction.md").read_text().split())
     assert f"from {ours.loc[slope, 'ours']} to {theirs.loc[slope, 'ours']}" in text
 

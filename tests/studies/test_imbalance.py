@@ -114,9 +114,9 @@ def test_the_cohort_claims():
         (row,) = table[table["claim"].str.contains(words, regex=False)].itertuples()
         return row.ours, row.agrees
 
-    assert verdict("MS): h_total has more") == ("+0.1000, p 0.010", True)
-    assert verdict("MS): h_tau has more") == ("-0.1000, p 0.010", False)
-    assert verdict("MS): margin has more negative") == ("+0.1000, p 0.010", None)
+    assert verdict("MS): Entropy has more") == ("+0.1000, p 0.010", True)
+    assert verdict("MS): H_tau has more") == ("-0.1000, p 0.010", False)
+    assert verdict("MS): Margin has more negative") == ("+0.1000, p 0.010", None)
     assert verdict("hides the harm") == ("0.0010 against 0.0060", True)
     assert verdict("on the common support") == (
         "2 methods move, on a gap of 0.0020",
@@ -129,8 +129,8 @@ def test_the_cohort_claims():
     assert verdict("converge") == ("0.005", True)
     assert verdict("h_total's lowest sensitivity") == ("0.150", False)
     assert verdict("h_tau's lowest sensitivity") == ("", None)
-    assert verdict("MS): h_tau has less") == ("-0.1000, p 0.010", True)
-    assert verdict("MS): h_total has less") == ("+0.1000, p 0.010", False)
+    assert verdict("MS): H_tau has less") == ("-0.1000, p 0.010", True)
+    assert verdict("MS): Entropy has less") == ("+0.1000, p 0.010", False)
     # Wrong in sign: h_tau and margin on the positives and h_total on the negatives of
     # TRACE, and h_total on the positives of cost.
     assert verdict("the paper's sign") == ("10 of 14", False)

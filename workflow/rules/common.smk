@@ -240,7 +240,7 @@ def page_footer(wildcards):
     if head.class_weight:
         footer += (
             " Its classes were weighted to count alike, "
-            "so its probabilities need no prior."
+            "so its probabilities need no scaling by prevalence."
         )
     return footer
 

@@ -142,7 +142,7 @@ class Design:
         if dataset in self.entries:
             return self.entries[dataset].name
         n, prior, d, _ = self.conditions[dataset]
-        return f"N={n}, d={d:g}, π={prior:g}"
+        return f"N={n}, d={d:g}, prevalence {prior:g}"
 
     @property
     def shown_titles(self) -> dict[str, str]:

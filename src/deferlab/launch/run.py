@@ -13,45 +13,47 @@ from deferlab.files.config_files import check_config_file, check_config_value
 from deferlab.locations import WORKFLOW
 
 _FORCES = ("-f", "--force", "-F", "--forceall", "-R", "--forcerun")
-_HELP = """\
+HELP = """\
 Usage: deferlab run [TARGET...] [OPTION...] [--config KEY=VALUE...]
 
-Runs the study's workflow in the current folder, and writes to results/<preset>/.
+Run the study, and write its results under results/ in the current folder.
 Put targets before --config, which takes every word after it.
 
 Presets, as in --config preset=paper
-  quick          The whole study in minutes, with fixed settings (the default)
-  paper          The full protocol, which takes about four CPU-hours
-  as_published   The same, with four behaviours of the authors' code
-  smoke          A tiny trial
+  quick          The whole study in minutes, with fixed model settings (the default)
+  paper          The full protocol of Endrizzi et al., about four CPU-hours
+  as_published   The same, but following the authors' code where their text differs
+  smoke          A tiny run that tests your installation
 
-Targets
-  all                    The first paper's figures, tables and report (the default).
-                         From the shipped archive, it draws the second paper too
-  papers                 Both papers, and one page that links to them
-  fig3, table2, ...      One exhibit of the first paper, by its name there
-  perclass_fig4, ...     One exhibit of the second paper
-  figures, tables        All exhibits of one kind
-  data, train, pooled    One stage, which the key `only` can narrow
-  fit                    Each cohort's model
-  beyond                 The further studies
-  stress, survey         Two of them, which also try the methods that you add
-  per_class, neural      The second paper's studies
-  Any file in results/ is a target too. --list-target-rules explains them all.
+Targets, which say what to make
+  all                    The figures, tables and report of Endrizzi et al. (the
+                         default). With predictions=archive, it makes `papers`
+  papers                 The reports of both papers, and a page that links to them
+  fig3, table2, ...      One figure or table of Endrizzi et al.
+  perclass_fig4, ...     One figure or table of Toure and Stephens
+  figures, tables        Every figure, or every table, of Endrizzi et al.
+  data, train, pooled    One stage. The config key `only` narrows it to a subset
+  fit                    A model to deploy, for each cohort
+  beyond                 The studies that deferlab adds to the papers
+  stress, survey         Two of those studies, which also try methods that you add
+  neural, per_class      The experiments of Toure and Stephens, on images or on tables
+  The path of any result is a target too. --list-target-rules lists every name.
 
 Examples
   deferlab run fig3 --config preset=paper predictions=archive    # no training
   deferlab run --configfile hospital.yaml                        # your own cohort
-  deferlab run pooled --config only=TRACE                        # one cohort
-  deferlab run -F train --config only=TRACE,svc,3                # one member again
-  deferlab run -F train --config 'only=n300_p0.10*'              # a pattern
+  deferlab run pooled --config only=TRACE                        # train one cohort
+  deferlab run -F train --config only=TRACE,svc,3                # retrain one member
+  deferlab run -F train --config 'only=n300_p0.10*'              # or all that match
   deferlab run --profile profiles/slurm-small --config preset=paper
 
 Options
-  -n              Say which jobs would run, and why
-  -f, -R, -F      Force the targets, some rules, or everything. Members are retrained
+  -n              Say which jobs would run and why, and run none
+  -f              Make the targets again, even if they are up to date
+  -R STEP...      Run these steps again, and all that depends on them
+  -F              Make the targets again with all that they need, training included
   --cores N       Use at most N cores
-  --configfile F  Take config keys from a file
+  --configfile F  Take config keys from a YAML file
 
 Every other option is Snakemake's: see `snakemake --help`."""
 
@@ -59,7 +61,7 @@ Every other option is Snakemake's: see `snakemake --help`."""
 def run(arguments: Sequence[str]) -> None:
     """Run Snakemake with these arguments, or print our own help."""
     if {"--help", "-h"} & set(arguments):
-        print(_HELP)
+        print(HELP)
         return
     given, others = _parse(arguments)
     _check_config(given)

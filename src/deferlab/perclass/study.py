@@ -26,6 +26,11 @@ from deferlab.storage import PathLike, write_csv
 
 MAX_CLASSES = 200
 
+_PREDICTED = {
+    "argmax": "the most probable class",
+    "prior": "the most probable class for its prevalence",
+}
+
 
 @dataclass(frozen=True)
 class Study:
@@ -56,14 +61,14 @@ class Study:
         return pd.concat([self.no_deferral, self.policies, others])
 
     def worse_than_no_deferral(self, policy: str) -> list[str]:
-        """Warn of each decision rule under which the policy does harm."""
+        """Warn of each way to predict the class under which the policy does harm."""
         if self.policies.empty:
             return []
         areas = pd.concat([self.policies, self.no_deferral]).query("metric == 'ausc'")
         table = areas.pivot(index="rule", columns="policy", values="estimate")
         return [
-            f"Under the {rule} rule, {policy} is worse than no deferral: its AUSC is "
-            f"{row[policy]:.3f}, against {row[NO_DEFERRAL]:.3f}."
+            f"If each case is given {_PREDICTED[rule]}, {policy} is worse than no "
+            f"deferral: its AUSC is {row[policy]:.3f}, against {row[NO_DEFERRAL]:.3f}."
             for rule, row in table.iterrows()
             if row[policy] > row[NO_DEFERRAL] + 1e-9
         ]

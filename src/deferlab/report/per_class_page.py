@@ -19,8 +19,10 @@ from deferlab.report.page import Section
 from deferlab.report.tables import metrics_table
 from deferlab.report.typeset import Cell, Part, Typeset
 from deferlab.report.wording import (
+    AUSC,
     MISS_RISK,
     RULES,
+    SCORE_NAMES,
     SCORES,
     interval,
     marked,
@@ -31,6 +33,13 @@ from deferlab.report.wording import (
 from deferlab.selective.bootstrap import too_few_groups
 from deferlab.selective.model_quality import auroc
 from deferlab.storage import PathLike
+
+_IDEA = (
+    "When a model's members disagree about a case, mutual information (MI) says how "
+    "much. This page splits that into a term C_k for each class k, whose skewness rho "
+    "says how far the term can be trusted. A policy defers the cases with the highest "
+    "value of some score, and a critical class is one that must not be missed."
+)
 
 
 def write_page(
@@ -110,7 +119,7 @@ def _accuracy(pooled: Predictions) -> str:
 def _finding(findings: Findings) -> Section:
     advice = findings.advice
     study = findings.study
-    summary = []
+    summary = [_IDEA]
     if findings.shift:
         summary.append(shift_in_words(findings.shift.table))
     if findings.noise is not None:
@@ -123,6 +132,7 @@ def _finding(findings: Findings) -> Section:
     if study is None:
         return Section("The finding", summary, warnings=advice.warnings)
     if findings.cases.critical:
+        summary.append(AUSC)
         summary += _lowest_areas(
             pd.concat([study.policies, study.miss_risk]), advice.policy
         )
@@ -146,15 +156,15 @@ def _lowest_areas(policies: pd.DataFrame, recommended: str) -> list[str]:
     for rule, rows in policies.groupby("rule", sort=False):
         table = rows.pivot(index="policy", columns="metric", values="estimate")
         shown = table.loc[list(dict.fromkeys([table["ausc"].idxmin(), recommended]))]
-        described = [
-            f"{SCORES[row.Index]} (AUSC {row.ausc:.3f}; at 80% coverage it keeps "
-            f"{row.critical_coverage_80:.0%} of the critical cases and misses "
-            f"{row.missed_80:.0f})"
-            for row in shown.itertuples()
-        ]
         sentences.append(
-            f"Predicting the {RULES[rule].lower()}, the lowest area is that of "
-            f"{', against '.join(described)}."
+            f"If each case is given the {RULES[rule].lower()}, "
+            f"{SCORES[shown.index[0]]} has the lowest AUSC. "
+            + " ".join(
+                f"{SCORES[row.Index]} has an AUSC of {row.ausc:.3f}, and with 20% of "
+                f"all cases deferred, it keeps {row.critical_coverage_80:.0%} of the "
+                f"critical cases and misses {row.missed_80:.0f}."
+                for row in shown.itertuples()
+            )
         )
     return sentences
 
@@ -206,10 +216,7 @@ def _of_deferral(study: Study, classes: Sequence[str]) -> Iterator[Exhibit]:
         yield Exhibit(
             "policy_curves", "Selective prediction", caption=caption, content=curves
         )
-        caption = (
-            "AUSC is the area under critical FNR, counting 0 where no critical case is "
-            "kept."
-        )
+        caption = f"{AUSC} {SCORE_NAMES}"
         policies = _policies(study.every_policy)
         yield Exhibit(
             "policies",
@@ -285,7 +292,7 @@ def _classes(table: pd.DataFrame, classes: Sequence[str]) -> Typeset:
         "Critical",
         "Cases",
         "Predicted",
-        "Predicted, by prior",
+        "Predicted, for its prevalence",
         "Median rho",
         "rho < 0.3",
     ]
@@ -341,6 +348,6 @@ def _areas(table: pd.DataFrame, classes: Sequence[str]) -> Typeset:
         titled,
         labels,
         metrics=metrics,
-        reference="prior-scaled entropy + CCR",
+        reference="scaled entropy + CCR",
         decimals=3,
     )

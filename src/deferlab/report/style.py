@@ -187,7 +187,7 @@ def heat_map(
     priors = [prior_as_text(prior) for prior in cells.index]
     look = {"vmax": 1, "annot": True, "linewidths": 0.6, "cbar_kws": {"label": label}}
     sns.heatmap(cells, ax=axes, yticklabels=priors, **look, **options)
-    axes.set(xlabel="Separation $d$", ylabel=r"Prior $\pi$")
+    axes.set(xlabel="Separation $d$", ylabel="Prevalence")
     axes.tick_params(length=0)
     axes.tick_params(axis="y", rotation=0)
 

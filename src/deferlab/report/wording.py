@@ -30,14 +30,14 @@ class Markup(NamedTuple):
         return Markup(*(form + suffix for form in self))
 
 
-_H_TOTAL = Markup("H_total", "H<sub>total</sub>", r"$H_\mathrm{total}$")
+_ENTROPY = Markup.of("Entropy")
 _H_TAU = Markup("H_tau", "H<sub>τ</sub>", r"$H_\tau$")
 METHODS: dict[str, Markup] = {
-    "h_total": _H_TOTAL,
+    "h_total": _ENTROPY,
     "margin": Markup.of("Margin"),
     "h_tau": _H_TAU,
     "random_ccr": Markup.of("Random + CCR"),
-    "h_total_ccr": _H_TOTAL.plus(" + CCR"),
+    "h_total_ccr": _ENTROPY.plus(" + CCR"),
     "h_tau_ccr": _H_TAU.plus(" + CCR"),
     "margin_ccr": Markup.of("Margin + CCR"),
 }
@@ -51,7 +51,7 @@ PLAIN_NAMES = {
 }
 SCORES = {
     "entropy": "Entropy",
-    "prior_entropy": "Prior-scaled entropy",
+    "prior_entropy": "Entropy, scaled by prevalence",
     "aleatoric": "Members' mean entropy",
     "mi": "MI",
     "neg_msp": "Negative MSP",
@@ -70,10 +70,19 @@ SCORES = {
 }
 RULES = {
     "argmax": "Most probable class",
-    "prior": "Most probable relative to its prior",
+    "prior": "Most probable class for its prevalence",
 }
 
 _STAR_LEVELS = (0.05, 0.01, 0.001)
+AUSC = (
+    "The critical false negative rate (FNR) is the share of the kept critical cases "
+    "that are predicted safe. AUSC is the area under its selective risk curve, so "
+    "lower is better. It counts 0 where no critical case is kept."
+)
+SCORE_NAMES = (
+    "MSP is the maximum softmax probability, and CBEC is the cross-boundary epistemic "
+    "confusion between safe and critical classes."
+)
 MISS_RISK = (
     "Miss risk is a baseline that needs no posterior: it defers the cases predicted "
     "safe that are likeliest to be critical. It ignores false alarms, the safe cases "

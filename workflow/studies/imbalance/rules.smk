@@ -139,6 +139,7 @@ rule describe_cohort:
 
 
 rule measure_learners:
+    """Compute each learner's accuracy in the cohorts."""
     input:
         expand(POOLED, dataset=DESIGN.cohorts),
     output:

@@ -18,7 +18,9 @@ STRESS_FIGURES = {
 STRESS_TITLES = {name: DESIGN.title(name) for name in DESIGN.cohorts}
 for name in LARGEST:
     is_rare = DESIGN.conditions[name].prior <= 0.2
-    STRESS_TITLES[name] = "Grid, prior ≤ 0.2" if is_rare else "Grid, prior > 0.2"
+    STRESS_TITLES[name] = (
+        "Grid, prevalence ≤ 0.2" if is_rare else "Grid, prevalence > 0.2"
+    )
 
 STRESS_TARGETS = [
     Target(
@@ -51,6 +53,7 @@ if STRESSED:
     TARGETS += STRESS_TARGETS
 
     rule measure_stress:
+        """Compute each method's errors under the changes of the stress study."""
         input:
             expand(POOLED, dataset=STRESSED),
         output:
@@ -76,8 +79,6 @@ if STRESSED:
             "scripts/stress.py"
 
     rule stress:
-        """Change the threshold, the prevalence, the calibration and the pool, with no
-        training.
-        """
+        """Change the threshold, the prevalence, the calibration and the pool."""
         input:
             exhibit_files(STRESS_TARGETS),

@@ -37,6 +37,7 @@ rule survey:
 
 
 rule measure_survey:
+    """Fit a model to each cohort of SurvSet, and try every method on it."""
     output:
         cells=f"{METRICS}/survey_cells.csv",
         findings=f"{METRICS}/survey_findings.csv",

@@ -102,7 +102,7 @@ def _sentence(row: Any) -> str:
         f"Where {row.by} is {row.level}, {errors}" if row.by else errors.capitalize()
     )
     return (
-        f"{subject}: {_found(row)}, against at most {limit_as_text(row.limit)}: "
+        f"{subject}: {_found(row)}. The limit of {limit_as_text(row.limit)} is "
         f"{row.verdict}."
     )
 

@@ -41,7 +41,7 @@ def compared(
     for cohort in cohorts:
         halves[cohort.name, False].append(on_halves(cohort, seed))
     for condition, predictions in grid.items():
-        halves[f"Grid, prior {condition.prior:g}", True].append(
+        halves[f"Grid, prevalence {condition.prior:g}", True].append(
             on_halves(predictions, seed)
         )
     summaries = {key: summarise(pd.concat(tables)) for key, tables in halves.items()}

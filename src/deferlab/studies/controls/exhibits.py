@@ -53,9 +53,9 @@ def controls_table(table: pd.DataFrame) -> NumbersAndText:
     synthetic = table["is_synthetic"]
     tau = table["tau"]
     group = table["title"].mask(
-        synthetic & (tau <= _IMBALANCED), f"Grid, prior ≤ {_IMBALANCED}"
+        synthetic & (tau <= _IMBALANCED), f"Grid, prevalence ≤ {_IMBALANCED}"
     )
-    group = group.mask(synthetic & (tau > _IMBALANCED), "Grid, higher priors")
+    group = group.mask(synthetic & (tau > _IMBALANCED), "Grid, higher prevalence")
     ratios = table.groupby([group.rename("data"), "measure"], sort=False)["ratio"]
     medians = ratios.median().unstack(sort=False)[list(CONTROLS)]
     medians.insert(0, "defined", ratios.count().xs("variance", level="measure"))

@@ -10,7 +10,7 @@ from deferlab.perclass.study import profiles
 from deferlab.report import per_class_exhibits
 from deferlab.report.exhibit import Exhibit
 from deferlab.report.figures import per_class
-from deferlab.report.wording import MISS_RISK
+from deferlab.report.wording import AUSC, MISS_RISK, SCORE_NAMES
 from deferlab.studies.images import figures, layouts, summaries
 from deferlab.studies.images.measures import featured_posterior
 from deferlab.studies.images.summaries import over_seeds
@@ -49,7 +49,7 @@ def exhibits_of(
 
 def _deferral(tables: Tables) -> Iterator[Exhibit]:
     caption = (
-        "AUSC is the area under the critical FNR, and lower is better. The recommended "
+        f"{AUSC} {SCORE_NAMES} The recommended "
         "policy is the one that rho chooses in most seeds. The baseline is the best "
         "that makes no use of C_k, picked after the fact. It wins where the last "
         "column is below 0."

@@ -24,7 +24,7 @@ _POLICY_COLUMNS = {
     ("argmax", "critical_coverage_80"): "Critical kept at 80%",
     ("argmax", "critical_coverage_mean"): "Critical kept, mean",
     ("argmax", "false_alarms_80"): "False alarms at 80%",
-    ("prior", "ausc"): "AUSC, prior-scaled",
+    ("prior", "ausc"): "AUSC, scaled by prevalence",
 }
 
 

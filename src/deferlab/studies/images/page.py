@@ -52,11 +52,14 @@ _STAND_INS = (
     "choice of images.",
 )
 _VERDICTS = (
-    "A number agrees if our mean alone is within a tolerance of the paper's, but "
-    "differs only if our whole interval is beyond it. So brackets count those that "
-    "agree by their whole interval. An order agrees if the interval of the two scores' "
-    "difference is above 0, and differs if it is below. The rest are unclear. The last "
-    "table lists them all."
+    "The paper publishes numbers, and says which of two scores is better. A number "
+    "agrees if our mean over seeds is within a tolerance of it, and agrees wholly if "
+    "our whole interval is. It differs if our whole interval is outside the tolerance. "
+    "An order of two scores agrees if the interval of their difference lies on the "
+    "paper's side of 0, and differs if it lies on the other side. All else is unclear. "
+    "KL is the term of the loss that draws the weights towards their prior, and each "
+    "low-rank network is trained with it on and off. The last table lists every "
+    "verdict."
 )
 _CREDITS = (
     "Fashion-MNIST is by Zalando Research (MIT licence). KMNIST is by CODH, adapted "
@@ -103,9 +106,9 @@ def what_was_found(
         # The interval is of the baseline's area less the recommended policy's.
         winners = summaries.winners(tables["networks"], tables["policies"])
         found.append(
-            "In deferral, the policy that they recommend is clearly better than the "
-            f"best one without C_k in {(winners['ci_low'] > 0).sum()} of our "
-            f"{len(winners)} runs, and clearly worse in "
+            "Their recommended way to defer is clearly better than the best way that "
+            f"does not split uncertainty by class in {(winners['ci_low'] > 0).sum()} "
+            f"of our {len(winners)} runs, and clearly worse in "
             f"{(winners['ci_high'] < 0).sum()}. Our networks are far smaller than "
             "theirs."
         )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from deferlab.report.wording import METHODS
 from deferlab.selective.bootstrap import p_as_text
 from deferlab.selective.methods import PROPOSED
 from deferlab.studies.imbalance.claim import (
@@ -62,8 +63,8 @@ def cohort_claims(areas: pd.DataFrame, curves: pd.DataFrame) -> Iterator[Claim]:
                 np.sign(row["difference"]) == {"more": 1, "less": -1}[direction]
             )
             claim = (
-                f"{place(name)}: {method} has {direction} {side}-class risk than "
-                "h_tau_ccr"
+                f"{place(name)}: {METHODS[method].text} has {direction} {side}-class "
+                "risk than H_tau + CCR"
             )
             ours = (
                 f"{row['difference']:+.4f}, p {p_as_text(row['p'], row['resamples'])}"
@@ -113,7 +114,7 @@ def _area_claims(name: str, estimate: pd.Series) -> Iterator[Claim]:
     if STAND_INS[name] == "MS":
         rank = int(disparity.rank(method="min")[PROPOSED])
         yield Claim(
-            f"{where}: h_tau_ccr has the least class disparity",
+            f"{where}: H_tau + CCR has the least class disparity",
             paper="least (second in its Table 2)",
             ours=f"rank {rank} of {len(disparity)}, at {disparity[PROPOSED]:.4f}",
             agrees=rank == 1,
@@ -126,7 +127,9 @@ def _area_claims(name: str, estimate: pd.Series) -> Iterator[Claim]:
         spread = np.ptp(overall.drop("random_ccr").to_numpy())
         yield near(claim, 0, ours=spread, tolerance=0.01)._replace(kind=TRIAL)
         return
-    claim = f"{where}: global AUGRC hides the harm, and favours h_total over h_tau_ccr"
+    claim = (
+        f"{where}: global AUGRC hides the harm, and favours entropy over H_tau + CCR"
+    )
     ours = f"{overall['h_total']:.4f} against {overall[PROPOSED]:.4f}"
     yield Claim(
         claim,
@@ -178,8 +181,11 @@ def _directions(name: str, curves: pd.DataFrame) -> Iterator[Claim]:
         for cell in ("tp", "fp")
     ]
     for words, (higher, lower) in (
-        ("AUPRC is higher once h_tau_ccr has deferred 30%", auprc),
-        ("h_total_ccr defers a higher share of the TP than of the FP at 30%", flagged),
+        ("AUPRC is higher once H_tau + CCR has deferred 30%", auprc),
+        (
+            "Entropy + CCR defers a higher share of the TP than of the FP at 30%",
+            flagged,
+        ),
     ):
         claim = Claim(f"{place(name)}: {words}", "higher", tolerance="none", kind=TRIAL)
         if higher is None or lower is None:
@@ -204,16 +210,19 @@ def _curve_claims(trace: pd.DataFrame) -> Iterator[Claim]:
         return mean_at(so_far, (method, rate))
 
     for method, rate in (("h_total", 0.35), ("h_tau", 0.6)):
-        claim = f"{where}: {method}'s lowest sensitivity up to {rate:.0%} deferred"
+        claim = (
+            f"{where}: {METHODS[method].text}'s lowest sensitivity up to {rate:.0%} "
+            "deferred"
+        )
         yield near(
             claim, 0, ours=lowest(method, rate, "sensitivity"), tolerance=SENSITIVITY
         )
     claim = (
-        f"{where}: margin's specificity with none deferred, and its lowest up to 80%"
+        f"{where}: Margin's specificity with none deferred, and its lowest up to 80%"
     )
     ends = [at("margin", 0, "specificity"), lowest("margin", 0.8, "specificity")]
     yield all_near(claim, [0.70, 0.20], ours=ends, tolerance=SPECIFICITY)
-    claim = f"{where}: the shares of FN, TN, FP and TP that h_tau_ccr defers at 30%"
+    claim = f"{where}: the shares of FN, TN, FP and TP that H_tau + CCR defers at 30%"
     shares = [
         at(PROPOSED, 0.3, f"deferred_{cell}") for cell in ("fn", "tn", "fp", "tp")
     ]

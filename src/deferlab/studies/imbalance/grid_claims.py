@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from deferlab.report.wording import METHODS
 from deferlab.selective.methods import PROPOSED
 from deferlab.studies.imbalance.claim import (
     MEAN_ERROR,
@@ -51,18 +52,18 @@ def phase_claims(summary: pd.DataFrame, printed: pd.DataFrame) -> Iterator[Claim
     gain = phase["gain_h_tau_ccr"]
     for name, paper, values, cell in (
         (
-            "h_total sensitivity at 30%, prior 0.10, d 1",
+            "Entropy's sensitivity at 30%, prevalence 0.10, d 1",
             0.11,
             sensitivity,
             (1000, 0.1, 1),
         ),
         (
-            "h_total sensitivity at 30%, prior 0.05, d 2",
+            "Entropy's sensitivity at 30%, prevalence 0.05, d 2",
             0,
             sensitivity,
             (1000, 0.05, 2),
         ),
-        ("Gain of h_tau_ccr, prior 0.10, d 2", 0.99, gain, (1000, 0.1, 2)),
+        ("Gain of H_tau + CCR, prevalence 0.10, d 2", 0.99, gain, (1000, 0.1, 2)),
     ):
         yield near(name, paper, ours=mean_at(values, cell), tolerance=SENSITIVITY)
     balanced = [(1000, 0.5, d) for d in PAPER_D]
@@ -73,7 +74,7 @@ def phase_claims(summary: pd.DataFrame, printed: pd.DataFrame) -> Iterator[Claim
         ("exactly", 0, RERUN),
         ("nearly", SPECIFICITY, OURS),
     ):
-        name = f"Gain at prior 0.50 is {wording} zero (largest over d)"
+        name = f"Gain at prevalence 0.50 is {wording} zero (largest over d)"
         yield near(name, 0, ours=largest, tolerance=tolerance)._replace(kind=kind)
 
 
@@ -90,11 +91,11 @@ def scaling_claims(summary: pd.DataFrame) -> Iterator[Claim]:
         ("h_tau", 0.1, -0.26),
     )
     for method, prior, paper in printed_slopes:
-        name = f"Slope of {method}, mean over d, prior {prior:.2f}"
+        name = f"Slope of {METHODS[method].text}, mean over d, prevalence {prior:.2f}"
         yield near(
             name, paper, ours=over_d("slope", method, prior), tolerance=SLOPE
         )._replace(keys=("rates",))
-    name = "h_total specificity at 30%, mean over d, prior 0.10"
+    name = "Entropy's specificity at 30%, mean over d, prevalence 0.10"
     specificity = over_d("specificity", "h_total", 0.1)
     yield near(name, 0.94, ours=specificity, tolerance=SPECIFICITY)._replace(
         keys=("headline_rate",)
@@ -102,7 +103,7 @@ def scaling_claims(summary: pd.DataFrame) -> Iterator[Claim]:
 
     # The claim is already a range, so it gets half the tolerance.
     claim = Claim(
-        "Slope of h_tau_ccr at every prior",
+        "Slope of H_tau + CCR at every prevalence",
         "0.13 to 0.24",
         tolerance=f"{SLOPE / 2:.2f}",
         keys=("rates",),
@@ -116,7 +117,7 @@ def scaling_claims(summary: pd.DataFrame) -> Iterator[Claim]:
         if outside := [
             f"{p:.2f}" for p in slopes.index[~slopes.round(2).between(0.13, 0.24)]
         ]:
-            ours += f"; outside at prior {', '.join(outside)}"
+            ours += f"; outside at prevalence {', '.join(outside)}"
         agrees = bool(slopes.between(0.13 - SLOPE / 2, 0.24 + SLOPE / 2).all())
         yield claim._replace(ours=ours, agrees=agrees)
 
@@ -129,7 +130,7 @@ def asymmetry_claims(asymmetry: pd.DataFrame) -> Iterator[Claim]:
         .first()
     )
     expected = {
-        f"n{n}_p{prior}_d1.0": (f"N {n}, prior {prior}, d 1", prior != "0.50")
+        f"n{n}_p{prior}_d1.0": (f"N {n}, prevalence {prior}, d 1", prior != "0.50")
         for n in (1000, 300)
         for prior in ("0.15", "0.30", "0.50")
     } | {name: (place(name), theirs != "AD") for name, theirs in STAND_INS.items()}

@@ -85,10 +85,11 @@ def provenance_section(path: PathLike) -> Section:
 
 _BOLD = {FAILS: Markup(FAILS, f"<strong>{FAILS}</strong>", rf"\textbf{{{FAILS}}}")}
 _APART = (
-    "The kinds are counted apart. Only a rerun can contradict the paper. Its MS, PD "
-    "and AD cohorts are private, so its claims about them are tried on open cohorts of "
-    "similar priors, where a failure shows only the limit of a claim's reach. One that "
-    "is not significant is unclear."
+    "Only a rerun on the authors' synthetic data can contradict the paper. Its cohorts "
+    "of multiple sclerosis (MS), Parkinson's disease (PD) and Alzheimer's disease (AD) "
+    "are private. So its claims about them are tried on open cohorts of similar "
+    "prevalence, where a failure shows only that a claim does not reach those "
+    "patients. A comparison that is not significant counts as unclear."
 )
 
 
@@ -97,8 +98,8 @@ def how_much_reproduced(path: PathLike) -> str:
     claims = pd.read_csv(path, dtype="str", keep_default_na=False)
     judged = claims[claims["verdict"] != NOT_RUN]
     kinds = {
-        "about its synthetic data, which this run draws again": [RERUN],
-        "about its private cohorts, tried here on open ones": [STARRED, TRIAL],
+        "about their synthetic data hold": [RERUN],
+        "about their private cohorts hold in open ones": [STARRED, TRIAL],
     }
     counts = []
     for words, chosen in kinds.items():
@@ -112,9 +113,7 @@ def how_much_reproduced(path: PathLike) -> str:
             "This run's settings differ from the paper's, so none of its claims is "
             "judged."
         )
-    return (
-        f"Of the paper by Endrizzi et al., this run bears out {', and '.join(counts)}."
-    )
+    return f"This run tests the claims of Endrizzi et al.: {', and '.join(counts)}."
 
 
 def claims_sections(path: PathLike) -> list[Section]:

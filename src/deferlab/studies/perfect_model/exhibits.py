@@ -34,7 +34,7 @@ def perfect_model(table: pd.DataFrame) -> Figure:
     for (top, bottom), letters, name in zip(grid.T, ("AC", "BD"), models, strict=True):
         cells = models[name]
         heat_map(top, cells, "sensitivity_h_total", **SENSITIVITY)
-        title_panel(top, letters[0], rf"{name}: $H_\mathrm{{total}}$")
+        title_panel(top, letters[0], f"{name}: entropy")
         heat_map(bottom, cells, "gain_h_tau_ccr", **GAIN)
         title_panel(bottom, letters[1], rf"{name}: gain of $H_\tau$ + CCR")
 
@@ -108,7 +108,7 @@ def costs(table: pd.DataFrame) -> Figure:
         floor = ensemble.fill_between(optimum.index, optimum, color="0.85", linewidth=0)
         floor.set_label("Below the optimum")
         perfect.set_title(f"$d$ = {d:g}")
-        ensemble.set(xlabel=r"Prior $\pi$", ylim=(0, None))
+        ensemble.set(xlabel="Prevalence", ylim=(0, None))
     grid[0, 0].set_ylabel("Perfect model:\ncost / optimum")
     grid[1, 0].set_ylabel("Ensemble:\ncost")
     figure.align_ylabels()
@@ -120,7 +120,7 @@ def costs_table(table: pd.DataFrame) -> NumbersAndText:
     """Typeset each method's cost, for the ensemble and for the perfect model."""
     rows: list[list[Cell]] = []
     for prior, cells in table.groupby("prior"):
-        rows.append([f"Prior {prior_as_text(prior)}"])
+        rows.append([f"Prevalence {prior_as_text(prior)}"])
         for d, methods in cells.groupby("d"):
             pairs = methods[["cost", "perfect_cost"]].to_numpy()
             rows.append(

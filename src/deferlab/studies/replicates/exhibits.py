@@ -48,7 +48,7 @@ def replicates(table: pd.DataFrame) -> Figure:
     for top, bottom, d in zip(grid[0], grid[-1], separations, strict=True):
         top.set_title(f"$d$ = {d:g}")
         bottom.set_xticks(range(len(priors)), map(prior_as_text, priors), rotation=90)
-        bottom.set(xlabel=r"Prior $\pi$", xlim=(-0.5, len(priors) - 0.5))
+        bottom.set(xlabel="Prevalence", xlim=(-0.5, len(priors) - 0.5))
     legend_of_dots(
         figure, first, drawn, *([printed] if table["printed"].count() else [])
     )
@@ -89,7 +89,7 @@ def replicates_table(table: pd.DataFrame) -> NumbersAndText:
         for n, p in balanced.groupby("n")["asymmetry_p"]
     ]
     parts += (
-        [Part(["The asymmetry test at prior 0.50", "p below 0.05"], alarms)]
+        [Part(["The asymmetry test at prevalence 0.50", "p below 0.05"], alarms)]
         if alarms
         else []
     )

@@ -56,7 +56,7 @@ def survey(table: pd.DataFrame) -> Figure:
         axes_of[letter].axline((0.5, 0.5), slope=1, **GUIDE)
     title_panel(axes_of["C"], "C", PANEL_LABELS["sensitivity_h_total"])
     axes_of["C"].set(
-        xlabel="Perfect model of the same prior and AUROC", ylabel="Observed"
+        xlabel="Perfect model of the same prevalence and AUROC", ylabel="Observed"
     )
     title_panel(axes_of["D"], "D", "Cost")
     axes_of["D"].set(
@@ -81,7 +81,7 @@ def _phase_dots(
         table["prior"], table["boundary_auroc"], color=RED, linewidth=1.2, label=label
     )
     axes.set(
-        xlabel=r"Prior $\pi$",
+        xlabel="Prevalence",
         ylabel="AUROC",
         xscale="log",
         xticks=[0.05, 0.1, 0.2, 0.3, 0.5],
@@ -96,7 +96,9 @@ def survey_table(table: pd.DataFrame, added: Mapping[str, str]) -> NumbersAndTex
     is_finding = table["question"].notna()
     rows = [[row.question, row.answer] for row in table[is_finding].itertuples()]
     parts = [Part(["Hypothesis or measure", "Found"], rows)]
-    note = "Rare is a prior of at most 0.225, and near parity one of at least 0.45."
+    note = (
+        "Rare is a prevalence of at most 0.225, and near parity one of at least 0.45."
+    )
     if not is_finding.all():
         labels = method_labels(added)
         contests = table[table["against"].notna()]

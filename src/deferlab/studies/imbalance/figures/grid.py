@@ -38,11 +38,11 @@ GAIN: dict[str, Any] = {
 }
 # The two panels of Fig. 3, for a figure and for a table.
 PANEL_LABELS = {
-    "sensitivity_h_total": r"Sensitivity, $H_\mathrm{total}$",
+    "sensitivity_h_total": "Sensitivity under entropy",
     "gain_h_tau_ccr": r"Gain of $H_\tau$ + CCR",
 }
 PANEL_NAMES = {
-    "sensitivity_h_total": "Sensitivity of H_total",
+    "sensitivity_h_total": "Sensitivity under entropy",
     "gain_h_tau_ccr": "Gain of H_tau + CCR",
 }
 
@@ -60,13 +60,13 @@ def phase_diagram(
     figure, grid = panels(rows, columns, size, least=columns * 0.45 * width)
     first, *others = grid.flat
     heat_map(first, table, "sensitivity_h_total", **SENSITIVITY)
-    title_panel(first, "A", rf"$H_\mathrm{{total}}$, with {percent(rate)} deferred")
+    title_panel(first, "A", f"Entropy, with {percent(rate)} deferred")
     for place, (axes, (method, style)) in enumerate(
         zip(others, styles.items(), strict=False)
     ):
         heat_map(axes, table, f"gain_{method}", **GAIN)
         letter = chr(ord("B") + place)
-        title_panel(axes, letter, rf"{style['label']}, minus $H_\mathrm{{total}}$")
+        title_panel(axes, letter, f"{style['label']}, minus entropy")
     for axes in others[len(styles) :]:
         axes.set_axis_off()
     return figure
@@ -109,7 +109,7 @@ def scaling(
                 rows["prior"], mean - spread, mean + spread, color=colour, **BAND
             )
         title_panel(axes, letter, title)
-        axes.set(xlabel=r"Prior $\pi$", ylabel=label, xticks=table["prior"].unique())
+        axes.set(xlabel="Prevalence", ylabel=label, xticks=table["prior"].unique())
         axes.tick_params(axis="x", rotation=90 if is_narrow() else 0)
         if measure == "slope":
             axes.axhline(0, color=GREY, linewidth=0.7, zorder=1)
@@ -141,7 +141,7 @@ def sensitivity_panels(
     for axes, d in zip(grid[0], separations, strict=True):
         axes.set_title(f"$d$ = {d:g}")
     for axes, prior in zip(grid[:, 0], priors, strict=True):
-        axes.set_ylabel(rf"$\pi$ = {prior_as_text(prior)}")
+        axes.set_ylabel(f"Prevalence\n{prior_as_text(prior)}")
     for axes in grid[-1]:
         axes.set_xlabel("Deferred")
     figure.supylabel("Sensitivity among the kept")
@@ -157,6 +157,7 @@ def prior_by_d(
         index="prior", columns="d"
     )["text"]
     rows = [
-        [f"Prior {prior_as_text(prior)}", *cells] for prior, *cells in text.itertuples()
+        [f"Prevalence {prior_as_text(prior)}", *cells]
+        for prior, *cells in text.itertuples()
     ]
     return Part([name, *(f"d = {d:g}" for d in text.columns)], rows)
