@@ -127,8 +127,8 @@ def test_the_cohort_claims():
         None,
     )
     assert verdict("converge") == ("0.005", True)
-    assert verdict("h_total's lowest sensitivity") == ("0.150", False)
-    assert verdict("h_tau's lowest sensitivity") == ("", None)
+    assert verdict("Entropy's lowest sensitivity") == ("0.150", False)
+    assert verdict("H_tau's lowest sensitivity") == ("", None)
     assert verdict("MS): H_tau has less") == ("-0.1000, p 0.010", True)
     assert verdict("MS): Entropy has less") == ("+0.1000, p 0.010", False)
     # Wrong in sign: h_tau and margin on the positives and h_total on the negatives of
