@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 NEURAL_INSTALLED := .venv/installed-neural
+DOCS_INSTALLED := .venv/installed-docs
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 # Snakemake keeps only the last --config, so the paper's keys join the user's.
@@ -12,7 +13,7 @@ PAPER_ARGS = $(if $(filter --config,$(ARGS)),$(subst --config ,$(PAPER) ,$(ARGS)
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python
 PYTEST := -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: all paper neural install install-neural test test-quick lint schema lock help
+.PHONY: all paper neural install install-neural test test-quick lint docs reference pictures lock help
 
 all: $(INSTALLED) ## Train the quick study, and write its report (the default)
 	@$(BIN)/deferlab run $(ARGS)
@@ -41,8 +42,17 @@ lint: $(NEURAL_INSTALLED) ## Check the style, the types and the layers
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
 
-schema: $(INSTALLED) ## Rewrite the config's schema from its types
+docs: $(DOCS_INSTALLED) ## Build the manual into site/
+	$(BIN)/sphinx-build --conf-dir docs/tools --fresh-env --fail-on-warning --quiet . site
+	@cp site/README.html site/index.html
+	@echo "The manual starts at site/index.html"
+
+reference: $(INSTALLED) ## Rewrite the config's schema, and the pages on the flags and the keys
 	$(BIN)/python -m deferlab.config > workflow/schemas/config.schema.yaml
+	$(BIN)/python docs/tools/reference.py
+
+pictures: $(INSTALLED) ## Draw the manual's pictures again (needs chromium)
+	$(BIN)/python docs/tools/pictures.py
 
 # One version of each package serves every Python, so results do not depend on it.
 LOCK := uv pip compile pyproject.toml envs/xgboost.in --override envs/xgboost.in \
@@ -71,7 +81,7 @@ PINNED := $(BIN)/pip install --quiet --require-hashes --no-deps
 CHECK_PINS := ! $(BIN)/pip check 2>&1 | grep -E ' (requires|has requirement|is not supported) ' \
 	| grep -v '^deferlab .* requires xgboost, which is not installed'
 
-$(INSTALLED): envs/requirements.txt pyproject.toml
+$(INSTALLED): envs/requirements.txt pyproject.toml src/deferlab/__init__.py
 	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 14) else "The pinned environment needs Python 3.11 to 3.13: make PYTHON=...")'
 	@echo "Installing the pinned environment in .venv (a few minutes, once)"
 	@$(PYTHON) -m venv .venv
@@ -87,5 +97,11 @@ $(INSTALLED): envs/requirements.txt pyproject.toml
 $(NEURAL_INSTALLED): envs/requirements-neural.txt $(INSTALLED)
 	@echo "Adding the neural extra to .venv (once)"
 	@$(PINNED) --requirement envs/requirements-neural.txt
+	@$(CHECK_PINS)
+	@touch $@
+
+$(DOCS_INSTALLED): envs/requirements-docs.txt $(INSTALLED)
+	@echo "Adding the docs extra to .venv (once)"
+	@$(PINNED) --requirement envs/requirements-docs.txt
 	@$(CHECK_PINS)
 	@touch $@

@@ -1,5 +1,5 @@
 # Copy this file, add only the keys that you want to change, and give it as --configfile.
-# defaults.yaml has every key, and README.md explains them.
+# defaults.yaml has every key, and docs/config.md explains them.
 format_version: 1
 preset: quick
 

@@ -1,4 +1,4 @@
-# Every key's default, which is the paper's protocol. README.md in this folder explains them.
+# Every key's default, which is the paper's protocol. docs/config.md explains them.
 # Start your own config from config.yaml: a copy of this file would undo whichever preset you choose.
 
 format_version: 1

@@ -8,7 +8,7 @@ from jsonschema import Draft202012Validator
 
 from deferlab import InputError
 from deferlab.config import resolve
-from deferlab.config.schema import Config, json_schema
+from deferlab.config.schema import json_schema
 from deferlab.data.dataset import Dataset
 from deferlab.ensemble.recipe import Recipe
 from deferlab.ensemble.spaces import candidates
@@ -200,11 +200,6 @@ def test_the_paper_has_20_candidates_a_model_and_quick_has_one():
         assert {
             len(candidates(Recipe.of(config.training(), m))) for m in config.models
         } == {count}
-
-
-def test_the_config_readme_explains_every_key():
-    text = (WORKFLOW / "config/README.md").read_text()
-    assert [key for key in Config.model_fields if f"`{key}" not in text] == []
 
 
 def test_days_of_training_are_announced():

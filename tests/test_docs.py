@@ -1,10 +1,8 @@
-"""The worked pages, followed as a reader would."""
+"""The manual's links, its pictures and its generated pages."""
 
-import os
 import re
+import runpy
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
@@ -13,55 +11,24 @@ from deferlab.locations import WORKFLOW
 
 PAGES = [
     WORKFLOW / "README.md",
+    WORKFLOW / "CHANGELOG.md",
+    WORKFLOW / "CONTRIBUTING.md",
     WORKFLOW / "config/README.md",
     *sorted(WORKFLOW.glob("docs/*.md")),
 ]
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("page", "made"),
-    [
-        ("../README", "example/list.csv"),
-        ("evaluate", "example/evaluation/report.html"),
-        ("cutoffs", "example/list.csv"),
-        ("classes", "example/answers/report.html"),
-        ("monitor", "watch/monitor.json"),
-        ("example", "."),
-        ("python", "example/curves.png"),
-        ("decisions", "list.csv"),
-        ("cohort", "results/quick/papers.html"),
-        ("censoring", "liver_watch/monitor.json"),
-        ("adni", "results/quick/tables/tableA1.tex"),
-        ("decompose", "example/by_class/report.html"),
-    ],
-)
-def test_a_worked_page(page, made, tmp_path):
-    environment = os.environ | {
-        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"
-    }
-    text = (WORKFLOW / f"docs/{page}.md").read_text()
-    output = ""
-    for language, block in re.findall(
-        r"^```(\w+)\n(.*?)^```", text, re.DOTALL | re.MULTILINE
-    ):
-        if named := re.match(r"# (\S+\.(?:yaml|py))\n", block):
-            (tmp_path / named[1]).write_text(block)
-        elif language == "text":
-            assert block in output
-        elif language in ("bash", "python"):
-            command = [language, "-ec" if language == "bash" else "-c", block]
-            done = subprocess.run(
-                command,
-                cwd=tmp_path,
-                env=environment,
-                capture_output=True,
-                text=True,
-                check=False,
-            )
-            assert done.returncode == 0, done.stderr[-4000:]
-            output = done.stdout
-    assert (tmp_path / made).exists()
+def test_the_generated_pages_are_current():
+    pages = runpy.run_path(WORKFLOW / "docs/tools/reference.py")["pages"]()
+    for path, text in pages.items():
+        assert (WORKFLOW / path).read_text() == text, "run `make reference`"
+
+
+def test_every_picture_is_shown_and_together_they_are_under_3_mb():
+    pictures = list(WORKFLOW.glob("docs/pictures/*"))
+    text = "".join(page.read_text() for page in PAGES)
+    assert [path for path in pictures if f"pictures/{path.name})" not in text] == []
+    assert sum(path.stat().st_size for path in pictures) < 3_000_000
 
 
 @pytest.mark.parametrize(

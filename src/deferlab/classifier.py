@@ -2,6 +2,9 @@
 a time.
 """
 
+# So that `help` shows ArrayLike by its name.
+from __future__ import annotations
+
 import warnings
 from typing import Any, Self
 

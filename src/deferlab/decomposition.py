@@ -1,5 +1,8 @@
 """`deferlab.decompose`: the per-class analysis of anyone's posterior samples."""
 
+# So that `help` shows ArrayLike by its name.
+from __future__ import annotations
+
 import warnings
 from collections.abc import Sequence
 from dataclasses import fields
@@ -54,7 +57,7 @@ class Decomposition(pd.DataFrame):
     _findings: Findings
 
     @property
-    def _constructor(self) -> type["Decomposition"]:
+    def _constructor(self) -> type[Decomposition]:
         """Make pandas pass the findings on to the frames that it derives."""
         return Decomposition
 

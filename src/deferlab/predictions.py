@@ -2,6 +2,9 @@
 network's.
 """
 
+# So that `help` shows ArrayLike by its name.
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -207,7 +210,7 @@ class Predictions:
             raise UndefinedScoreError("these predictions have no features")
         return self.load_features()
 
-    def without_outcomes(self) -> "Predictions":
+    def without_outcomes(self) -> Predictions:
         """Give these predictions as a score may see them, which is without the true
         classes.
         """

@@ -1,7 +1,5 @@
 """The results that ship in `resources/neural/`, and the docs' tables of them."""
 
-import re
-
 import pandas as pd
 import pytest
 
@@ -10,7 +8,6 @@ from deferlab.errors import InputError
 from deferlab.locations import WORKFLOW
 from deferlab.studies.images import layouts, results, summaries
 from deferlab.studies.images import page as neural_page
-from deferlab.studies.images.catalogue import CHAPTERS, VERDICTS
 from deferlab.studies.images.chapters import exhibits_of
 from deferlab.studies.images.claims import claims
 
@@ -110,14 +107,3 @@ def test_the_results_under_dropout_get_verdicts():
     figures = claims(PUBLISHED, TABLES).query("topic == 'dropout' and minus.isna()")
     assert len(figures) == 10 * 2
     assert set(figures["verdict"]) <= {"agrees", "unclear", "differs"}
-
-
-def test_the_manual_lists_every_target():
-    page = (WORKFLOW / "docs/per-class.md").read_text()
-    entries = [
-        *VERDICTS,
-        *(entry for chapter in CHAPTERS.values() for entry in chapter.entries),
-    ]
-    assert {entry.target for entry in entries} == set(
-        re.findall(r"`(perclass_\w+)`", page)
-    )

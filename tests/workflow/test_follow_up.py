@@ -2,27 +2,22 @@
 training.
 """
 
-import re
+import runpy
 
 import pandas as pd
 import pytest
 
 from deferlab.locations import WORKFLOW
 
-PAGE = (WORKFLOW / "docs/follow-up.md").read_text()
+PAGE = WORKFLOW / "docs/follow-up.md"
 SUBSET = "fan_out=dataset threads=1 models=[logistic,svc] splits=1"
 
 
 @pytest.fixture(scope="module")
-def followed(tmp_path_factory, new_folder, wheel):
-    folder = new_folder(tmp_path_factory.mktemp("follow_up"), environment=wheel)
-    output = ""
-    for language, block in re.findall(r"^```(\w+)\n(.*?)^```", PAGE, re.S | re.M):
-        if language == "bash":
-            output += folder.call("bash", "-ec", block)
-        else:
-            (folder.path / block.split()[1]).write_text(block)
-    return folder.path, output
+def followed(tmp_path_factory, wheel):
+    path = tmp_path_factory.mktemp("follow_up")
+    follow = runpy.run_path(WORKFLOW / "docs/tools/follow.py")["follow"]
+    return path, follow(PAGE, path, wheel)
 
 
 def test_the_report_leads_with_the_new_score(followed):
@@ -72,7 +67,7 @@ def test_the_survey_counts_the_wins_of_the_score_that_needs_no_members(followed)
     ].nunique()
     assert len(wins) == 6 * 3
     assert set(wins["wins"] + wins["ties"] + wins["losses"]) == {n_cohorts}
-    assert f"on {n_cohorts} open cohorts" in PAGE
+    assert f"on {n_cohorts} open cohorts" in PAGE.read_text()
     table = (path / "results/follow_up/tables/tableS7.md").read_text()
     assert "Wins / ties / losses of Logit gap" in table
     assert "Split vote + CCR is left out" in table

@@ -20,7 +20,7 @@ BATCHED = "fan_out=dataset threads=1"
 def test_a_project_imports_it_as_a_module(copy, wheel, from_wheel):
     """It starts from a finished run, and makes the two exhibits again."""
     (snakefile,) = re.findall(
-        r"```py\n(.*?)```", (WORKFLOW / "docs/reuse.md").read_text(), re.S
+        r"```py\n(.*?)```", (WORKFLOW / "docs/module.md").read_text(), re.S
     )
     snakefile = snakefile.replace(
         '"smoke"', '"smoke", "fan_out": "dataset", "threads": 1'

@@ -1,4 +1,4 @@
-# Generated from src/deferlab/config/ by `make schema`.
+# Generated from src/deferlab/config/ by `make reference`.
 $schema: https://json-schema.org/draft/2020-12/schema
 $defs:
   AddedMethod:

@@ -5,6 +5,9 @@ someone with an early event would have been followed is unknown, so it is drawn.
 kept is then a fair sample, which needs no weights.
 """
 
+# So that `help` shows ArrayLike by its name.
+from __future__ import annotations
+
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass

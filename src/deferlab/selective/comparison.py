@@ -1,5 +1,8 @@
 """The table of risk areas: the statistics of the paper's Tables 2 and D3."""
 
+# So that `help` shows ArrayLike by its name.
+from __future__ import annotations
+
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial

@@ -1,5 +1,8 @@
 """Performance among the patients who are kept, as the rate of deferral rises."""
 
+# So that `help` shows ArrayLike by its name.
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 

@@ -3,6 +3,9 @@
 `umbrella` sets the cut-offs, and `cutoffs_record` is their stored form.
 """
 
+# So that `help` shows ArrayLike by its name.
+from __future__ import annotations
+
 import math
 import warnings
 from collections.abc import Iterator, Mapping

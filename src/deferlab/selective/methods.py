@@ -2,6 +2,9 @@
 (CCR).
 """
 
+# So that `help` shows ArrayLike by its name.
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any

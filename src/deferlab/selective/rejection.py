@@ -1,5 +1,8 @@
 """Actual deferral lists, in which a seeded draw breaks ties."""
 
+# So that `help` shows ArrayLike by its name.
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,5 +1,8 @@
 """Uncertainty scores of a probability. A higher score is deferred first."""
 
+# So that `help` shows ArrayLike by its name.
+from __future__ import annotations
+
 from collections.abc import Callable
 
 import numpy as np

@@ -13,6 +13,9 @@ patients, if the limits were chosen after seeing them, or if new patients are un
 them.
 """
 
+# So that `help` shows ArrayLike by its name.
+from __future__ import annotations
+
 import warnings
 from bisect import bisect_right
 from dataclasses import replace
@@ -38,7 +41,7 @@ class _Rows(NamedTuple):
     p: Floats
     patient: Integers
 
-    def take(self, rows: Flags) -> "_Rows":
+    def take(self, rows: Flags) -> _Rows:
         return _Rows(self.y[rows], self.p[rows], self.patient[rows])
 
 

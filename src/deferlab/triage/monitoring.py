@@ -1,5 +1,8 @@
 """Whether cut-offs in use still keep their limits. docs/monitor.md has the method."""
 
+# So that `help` shows ArrayLike by its name.
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
