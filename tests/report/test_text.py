@@ -115,3 +115,10 @@ def test_figure_6_marks_the_points_that_rest_on_few_positives():
     )
     crosses = [line for line in figure.axes[0].lines if line.get_marker() == "x"]
     assert [rate for line in crosses for rate in line.get_xdata()] == [0.8]
+
+
+def test_panels_keep_their_width_where_no_method_keeps_few_positives():
+    y = np.arange(400) % 2
+    table = rejection_curves(y, np.linspace(0.01, 0.99, 400), 0.5)
+    figure = curves.trajectories(table.assign(title="A", tau=0.5))
+    assert min(axes.get_position().width for axes in figure.axes) > 0.25

@@ -113,6 +113,7 @@ def errors(assessment: Assessment) -> Figure:
                     "marker": "D",
                     "linestyle": "",
                     "clip_on": False,
+                    "in_layout": False,
                 }
                 handles += axes.plot(*point, **look)
             axes.set(
@@ -164,7 +165,7 @@ def subgroups(assessment: Assessment, shown: pd.DataFrame) -> Figure:
         for offset, (name, style) in zip(offsets, styles.items(), strict=True):
             rows = shown[shown["method"] == name]
             y = np.arange(len(places)) + offset
-            look = {"color": style["color"], "clip_on": False}
+            look = {"color": style["color"], "clip_on": False, "in_layout": False}
             axes.hlines(
                 y, rows[f"{measure}_low"], rows[f"{measure}_high"], linewidth=1, **look
             )

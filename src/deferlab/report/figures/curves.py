@@ -39,6 +39,9 @@ _FEW_MARK: dict[str, Any] = {
     "linestyle": "none",
     "zorder": 3,
     "clip_on": False,
+    # An unclipped line with no points lies at the figure's corner, and would squeeze
+    # the panels.
+    "in_layout": False,
 }
 
 

@@ -50,6 +50,7 @@ def perfect_model(table: pd.DataFrame) -> Figure:
         "color": RED,
         "linewidth": 2.2,
         "clip_on": False,
+        "in_layout": False,
         "zorder": 3,
     }
     for axes in grid.flat:
