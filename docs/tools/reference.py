@@ -111,6 +111,7 @@ class ConfigPage:
             for key, value in schema["properties"].items()
         ]
         yield f"## {path or 'The top level'}"
+        yield schema["description"].split("\n\n")[0].replace("\n", " ")
         yield table(["Key", "Type", "Default", "Meaning"], rows)
         for kind, own_defaults in inner:
             own = self.schema["$defs"][kind]

@@ -44,7 +44,7 @@ File = Annotated[Path, _argument("A CSV, TSV, Excel, Parquet or Stata file.")]
 Folder = Annotated[Path, _path("The folder to write to.")]
 List = Annotated[Path, _path("The file to write: .csv, .tsv, .xlsx or .parquet.")]
 _CUTOFFS = (
-    "The rule to apply: a file from `deferlab cutoffs`, or a model that was fitted "
+    "The cut-offs to apply: a file from `deferlab cutoffs`, or a model that was fitted "
     "with limits."
 )
 CutoffsFile = Annotated[Path | None, _path(_CUTOFFS)]
@@ -127,7 +127,10 @@ _WAIT = (
     "Patients who were seen more recently are not counted yet."
 )
 _OTHERS = "Take patients who are absent from the outcomes as negative. Needs --wait."
-_METHOD = "The method that chooses whom to defer, such as h_tau or h_total (entropy)."
+_METHOD = (
+    "How to choose whom to defer: h_total (entropy), h_tau or margin. Add _ccr to "
+    "defer the same share of each predicted class."
+)
 _MISSED = (
     "The limit on the missed: the largest share of the patients with the outcome who "
     "may be cleared, such as 0.1 or 10%."
@@ -145,7 +148,12 @@ FalseAlarm = Annotated[Text, Option(help=_FALSE_ALARM)]
 Confidence = Annotated[str, Option(help=_CONFIDENCE)]
 Audit = Annotated[
     Text,
-    Option(help="Follow up only this share of the cleared patients, drawn at random."),
+    Option(
+        help=(
+            "Draw this share of the cleared patients to be followed up, and mark them "
+            "in the column deferlab_audit."
+        )
+    ),
 ]
 Resamples = Annotated[
     int,
@@ -682,7 +690,9 @@ def monitor(
     lists: Annotated[
         list[Path], typer.Argument(help="Every list that this rule has made so far.")
     ],
-    cutoffs: Annotated[Path, _path(_CUTOFFS)],
+    cutoffs: Annotated[
+        Path, _path("The model, or the file of cut-offs, that made the lists.")
+    ],
     out: Folder,
     outcome: Annotated[
         Text, Option(help=f"{_OUTCOME} A blank means not yet known.")

@@ -141,4 +141,4 @@ def test_a_winner_is_named_only_where_the_interval_says_so():
     assert clear[1].endswith("On cost, H_tau is better.")
     # At a threshold of 0.5 the two are one score.
     same = verdicts.findings(Assessment({"p": Predictions.binary(P, 0.5, Y)}), "p")
-    assert same[1].endswith("Neither is shown to be better.")
+    assert same[1].endswith("On cost, neither is shown to be better.")

@@ -25,8 +25,8 @@ def _ten_patients(tmp_path):
 def test_from_cutoffs_to_a_list_and_its_evaluation(run):
     printed = run(f"{CUTOFFS} --confidence 0.9")[1]
     assert (
-        "Clear below 0.300, flag above 0.700, and review 60 in 100 (95% interval 26 to "
-        "88)" in printed
+        "Clear below 0.300, flag above 0.700. That leaves 60 in 100 for review "
+        "(95% interval 26 to 88)" in printed
     )
     assert "With 90% confidence, at most 50% of the positives are cleared" in printed
     stored = json.loads(Path("c.json").read_text())

@@ -60,11 +60,21 @@ def edit(name, change):
     change(pd.read_csv(name, dtype=str)).to_csv(name, index=False)
 
 
+def test_the_headline_names_every_subgroup_whose_limit_is_broken(run, lists):
+    def risks_read_low(table):
+        return table.assign(risk=table["risk"] / 10)
+
+    watch = lists(setting=f"{LIMITS} --by sex", change=risks_read_low)
+    headline = run(watch)[1].splitlines()[0]
+    assert "missed is broken where sex is f." in headline
+    assert "missed is broken where sex is m." in headline
+
+
 def test_a_slip_in_one_subgroup_raises_the_alarm_and_breaks_its_limit(run, lists):
     status, printed = run(f"{lists(2, f'{LIMITS} --by SEX')} --date seen")
     day = record()["missed"]["alarm_batch"]
     lead = (
-        "The limit on the missed where sex is f is broken. The alarm was raised on "
+        "The limit on the missed is broken where sex is f. The alarm was raised on "
         f"{day}."
     )
     assert (status, printed.splitlines()[0]) == (3, lead)
@@ -282,7 +292,7 @@ def test_a_budget_reports_the_limits_that_it_keeps(run, lists):
     stored = json.loads(Path("c.json").read_text())
     shown = float(re.search(r"at most ([\d.]+)% of the positives", printed)[1])
     assert 0 <= shown - 100 * stored["missed"] < 0.01
-    assert "review 30 in 100" in printed
+    assert "30 in 100 for review" in printed
     assert "kept only on average" in printed
     assert "flag no one" in run(f"{SET} --positive dead --review 0.3")[1]
     assert (
@@ -301,7 +311,7 @@ def test_plan(run):
     status, printed = run("plan --missed 10% --false-alarm 0.25 --prevalence 0.1")
     assert status == 0
     assert "100         900         3,233    44.7%" in printed
-    assert "assume normal scores" in printed
+    assert "outputs are normal with equal spread" in printed
 
 
 @pytest.mark.slow

@@ -106,6 +106,16 @@ def test_a_policy_that_is_worse_than_no_deferral_is_shown_as_such(tmp_path):
     assert "c_crit_max is worse than no deferral" in page
 
 
+def test_no_winner_is_named_where_no_critical_case_is_missed(tmp_path):
+    members = np.array([[[0.1, 0.9], [0.3, 0.7]]] * 20 + [[[0.9, 0.1]] * 2] * 20)
+    labels = np.arange(40) < 20
+    scores = decompose(members.swapaxes(0, 1), critical=[1], labels=labels, resamples=5)
+    scores.write(tmp_path)
+    page = (tmp_path / "report.html").read_text()
+    assert page.count("policies tie for the lowest AUSC") == 2
+    assert "has the lowest AUSC" not in page
+
+
 def test_too_many_classes_are_refused():
     with pytest.raises(InputError, match="201 classes are more than the limit of 200"):
         decompose(np.full((2, 3, 201), 1 / 201), labels=[0, 1, 2])

@@ -56,6 +56,11 @@ def decompose(
     lines = ["{} members, {:,} cases, {} classes.".format(*array.shape), *notes]
     policy = advice.policy if chosen else "none"
     lines.append(f"Recommended policy: {policy}, because {advice.reason}.")
+    if scores.study and chosen:
+        lines.append(
+            "That is the advice of Toure and Stephens. The report shows which policy "
+            "does best on your labels."
+        )
     if scores.detection is not None:
         lines.append(shift_in_words(scores.detection))
     harms = scores.study.worse_than_no_deferral(advice.policy) if scores.study else []

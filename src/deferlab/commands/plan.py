@@ -26,15 +26,17 @@ def plan(
     )
     where = f" in each of {subgroups} subgroups" if subgroups > 1 else ""
     print(
-        f"The fewest patients who set the cut-offs{where}, at {percent(confidence)} "
-        "confidence:\n"
+        "Some patients are held back from training, to set the cut-offs. At "
+        f"{percent(confidence)} confidence, at least this many are needed{where}. With "
+        "more of them, a cut-off can pass over more errors, and so leaves fewer "
+        "patients for review.\n"
     )
-    header = ["Errors allowed among them", *map(str.capitalize, patients.columns[1:])]
+    header = ["Errors passed over", *map(str.capitalize, patients.columns[1:])]
     print(Part(header, patients.map("{:,}".format).to_numpy().tolist()).text())
     print(
         "\n"
-        f"What they will review, if {percent(prevalence)} of the patients are "
-        "positive:\n"
+        f"If {percent(prevalence)} of the patients are positive, these are the cohorts "
+        f"to collect{where}, and the shares of new patients who will be reviewed:\n"
     )
     rows = [
         [*(f"{n:,}" for n in sizes), f"{mean:.1%}", f"{low:.1%} to {high:.1%}"]
@@ -44,8 +46,8 @@ def plan(
     print(Part(header, rows).text())
     print(
         "\n"
-        "The reviews assume normal scores of equal spread, with an AUROC of "
-        f"{auroc:g}. The positives and negatives are held back from training, and are "
-        f"{percent(HELD_BACK)} of the cohort. A cohort of that size{where} gives those "
-        "positives in nine studies of ten."
+        "The positives and negatives are those held back, who are "
+        f"{percent(HELD_BACK)} of the cohort. A cohort of the size shown has a 90% "
+        "chance of giving that many positives. The shares assume a model with an AUROC "
+        f"of {auroc:g}, whose outputs are normal with equal spread in both classes."
     )

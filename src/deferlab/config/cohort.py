@@ -205,7 +205,8 @@ class Cohort(ConfigSection):
     """
     critical: types.Labels = Field(default_factory=list)
     """The classes that must not be missed. The cohort then gets the analysis by
-    class, and cannot have `tau`, `by` or `limits`.
+    class. It cannot have `tau`, `by` or `limits`, nor, beside `outcome`, `positive`
+    or `negative`.
     """
     tau: Share | None = None
     """The threshold. With null, it is the prevalence."""
@@ -239,7 +240,8 @@ class Cohort(ConfigSection):
         BeforeValidator(_file_or_keys, json_schema_input_type=str | External | None),
     ] = None
     """Patients whom no training sees, as a file's path or a map. They test the
-    fitted model or, with `network`, are the shifted cases.
+    fitted model or, with `network`, are the shifted cases. Beside `critical` or
+    `images`, this needs `network`.
     """
 
     # Set by an archive from a release with fewer checks, whose rows must be read as

@@ -53,7 +53,9 @@ class Download(ConfigSection):
     url: Text
     """The file's address."""
     sha256: Text
-    """The checksum that it must have."""
+    """The file's checksum. For Fashion-MNIST, it is that of the unpacked values,
+    without their header.
+    """
 
 
 class Downloads(ConfigSection):

@@ -56,7 +56,7 @@ class Search(ConfigSection):
 
 
 class Distribution(ConfigSection):
-    """What a setting is drawn from. A range stops short of its upper bound."""
+    """A distribution from which one setting of a learner is drawn."""
 
     range: Annotated[list[types.Whole], Field(min_length=2, max_length=3)] | None = None
     """Whole numbers, as start, stop and an optional step. The stop is left out."""
@@ -187,7 +187,9 @@ class Config(ConfigSection):
     and prevalence. It changes no prediction.
     """
     only: types.Words
-    """The data sets, learners and splits to run or to force. With none, all are."""
+    """The data sets, learners and splits to run or to force, each of which may be a
+    pattern. With none, all are run.
+    """
     threads: Count
     """The most cores that one training job may use, unless `fan_out` is `member`."""
     predictions: Literal["train", "archive"]
@@ -212,7 +214,7 @@ class Config(ConfigSection):
 
     seed: types.Seed
     """Any value but 0 draws other synthetic data, splits, searches and models. It
-    needs training, and does not affect the experiments on images.
+    needs training, and does not affect the target `neural`.
     """
     splits: Annotated[int, Field(ge=1, le=MAX_SPLITS), WHOLE]
     """The number of splits into 80% for training and 20% for testing. The first 30
@@ -229,8 +231,8 @@ class Config(ConfigSection):
     search: Search
     """How each member's settings are searched for."""
     spaces: dict[types.Name, dict[Text, Setting]]
-    """Each learner's settings. A setting is a value, a list to choose from, or a
-    distribution.
+    """A map from each learner to its settings. A setting is a value, a list to
+    choose from, or a distribution.
     """
 
     round_probabilities: Annotated[Count | None, NUMBER]

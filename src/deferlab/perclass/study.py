@@ -26,9 +26,9 @@ from deferlab.storage import PathLike, write_csv
 
 MAX_CLASSES = 200
 
-_PREDICTED = {
-    "argmax": "the most probable class",
-    "prior": "the most probable class for its prevalence",
+PREDICTED_CLASS = {
+    "argmax": "the most probable one",
+    "prior": "the one whose probability is largest relative to its prevalence",
 }
 
 
@@ -67,8 +67,9 @@ class Study:
         areas = pd.concat([self.policies, self.no_deferral]).query("metric == 'ausc'")
         table = areas.pivot(index="rule", columns="policy", values="estimate")
         return [
-            f"If each case is given {_PREDICTED[rule]}, {policy} is worse than no "
-            f"deferral: its AUSC is {row[policy]:.3f}, against {row[NO_DEFERRAL]:.3f}."
+            f"If the predicted class is {PREDICTED_CLASS[rule]}, {policy} is worse "
+            f"than no deferral: its AUSC is {row[policy]:.3f}, against "
+            f"{row[NO_DEFERRAL]:.3f}."
             for rule, row in table.iterrows()
             if row[policy] > row[NO_DEFERRAL] + 1e-9
         ]

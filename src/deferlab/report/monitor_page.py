@@ -40,12 +40,19 @@ _NO_OUTCOMES = (
     "With no outcomes, only the shares cleared and flagged are watched. A harmless "
     "change of prevalence moves them too, and outcomes can change while they do not."
 )
+_EVIDENCE = (
+    "The evidence grows while errors come more often than the limit allows, and an "
+    "alarm is raised when it reaches the amount needed. An alarm then stays, even if "
+    "the evidence falls again. A share counts all patients so far, so it can be under "
+    "its limit although recent months are over it."
+)
 _CAPTION = (
     "On the left is each share over all patients so far, once there are ten, against "
-    "its dotted limit. On the right is the evidence that it is above that limit. "
-    "Reaching the dotted line raises the alarm. A thin line is a second look, which "
-    "leaves out blank outcomes, and counts a patient again who came back with another "
-    "outcome."
+    "its dotted limit. On the right is the evidence that it is above that limit. The "
+    "thick line counts blank outcomes in the rule's favour, and raises the alarm if it "
+    "reaches the dotted line. The thin line is a second test, which leaves blanks out, "
+    "and counts a patient again who came back with another outcome. If only the thin "
+    "line gets there, the verdict is that the monitor cannot tell."
 )
 
 
@@ -72,7 +79,7 @@ def verdict_section(found: Monitored, lists: Lists) -> Section:
             "the stored shares count repeated rows, or leave out the censored"
         )
     risk = f"{cutoffs.asked.total_risk:.1%}"
-    text = [_counts(found, lists), _NO_PROOF]
+    text = [_counts(found, lists), _EVIDENCE, _NO_PROOF]
     if not doubts:
         holds = "the limits hold" if lists.outcome else "the patients do not change"
         text.append(
@@ -120,22 +127,25 @@ def _lead(found: Monitored, lists: Lists) -> str:
         )
     if (blank := _share_blank(found)) > _MOST_BLANK:
         return (
-            f"No alarm so far says little, since up to {blank:.0%} of the outcomes are "
-            "blank."
+            f"No alarm has been raised, but that says little, since up to {blank:.0%} "
+            "of the outcomes are blank."
         )
     return "There is no alarm so far."
 
 
 def _alarm(found: Monitored, lists: Lists) -> str:
-    first = found.summary.sort_values("alarm_row").iloc[0]
-    where = f" where {lists.cutoffs.by} is {first.level}" if first.level else ""
-    when = f"The alarm was raised {_when(first.alarm_batch, lists)}."
-    if found.verdict is State.CHANGED:
-        return (
-            f"The patients have changed{where}: more are "
-            f"{_name(first.measure).lower()}. {when}"
-        )
-    return f"The limit on {LIMIT_NAMES[first.measure]}{where} is broken. {when}"
+    """Name every limit that is broken or, with no outcomes, the first change."""
+    alarms = found.summary.dropna(subset="alarm_row").sort_values("alarm_row")
+    sentences = []
+    for alarm in alarms.itertuples():
+        where = f" where {lists.cutoffs.by} is {alarm.level}" if alarm.level else ""
+        when = f"The alarm was raised {_when(alarm.alarm_batch, lists)}."
+        if found.verdict is State.CHANGED:
+            more = _name(alarm.measure).lower()
+            return f"The patients have changed{where}: more are {more}. {when}"
+        limit = LIMIT_NAMES[alarm.measure]
+        sentences.append(f"The limit on {limit} is broken{where}. {when}")
+    return " ".join(sentences)
 
 
 def _tone(found: Monitored, lists: Lists) -> Tone:
@@ -179,7 +189,7 @@ def shares(found: Monitored, lists: Lists) -> Part:
         alarm = f"{row.alarm_at:.0f}", _when(row.alarm_batch, lists)
         rows.append([name, *counts, limit_as_text(row.limit), evidence, *alarm])
     return Part(
-        ["Watched", "Count", "Share", "Limit", "Evidence", "Alarm at", "Alarm"], rows
+        ["Watched", "Count", "Share", "Limit", "Evidence", "Needed", "Alarm"], rows
     )
 
 
@@ -195,7 +205,7 @@ def write(found: Monitored, lists: Lists, verdict: Section, folder: Path) -> Non
         )
         sections.append(drawn.write(folder))
     about = (
-        f"{rule(lists.cutoffs)}, and review the rest. The cut-offs' ID is "
+        f"{rule(lists.cutoffs)}. Review everyone else. The cut-offs' ID is "
         f"{lists.cutoffs.id}."
     )
     sections.append(Section("The lists", [about, *lists.notes]))

@@ -10,7 +10,7 @@ from deferlab.perclass.findings import MOST_CLASSES_DRAWN, Findings
 from deferlab.perclass.label_noise import EPISTEMIC
 from deferlab.perclass.scores import advise
 from deferlab.perclass.shift import Shift
-from deferlab.perclass.study import Study
+from deferlab.perclass.study import PREDICTED_CLASS, Study
 from deferlab.predictions import Predictions
 from deferlab.report import page, per_class_exhibits
 from deferlab.report.exhibit import Exhibit
@@ -126,13 +126,16 @@ def _finding(findings: Findings) -> Section:
         summary.append(_noise_in_words(findings.noise))
     if findings.cases.critical:
         policy = SCORES[advice.policy]
-        summary.append(f"The recommended policy is {policy}, because {advice.reason}.")
+        summary.append(
+            f"Toure and Stephens would recommend the policy {policy}, because "
+            f"{advice.reason}."
+        )
     else:
         summary.append(f"No policy is recommended, because {advice.reason}.")
     if study is None:
         return Section("The finding", summary, warnings=advice.warnings)
     if findings.cases.critical:
-        summary.append(AUSC)
+        summary += [AUSC, MISS_RISK]
         summary += _lowest_areas(
             pd.concat([study.policies, study.miss_risk]), advice.policy
         )
@@ -155,17 +158,21 @@ def _lowest_areas(policies: pd.DataFrame, recommended: str) -> list[str]:
     sentences = []
     for rule, rows in policies.groupby("rule", sort=False):
         table = rows.pivot(index="policy", columns="metric", values="estimate")
-        shown = table.loc[list(dict.fromkeys([table["ausc"].idxmin(), recommended]))]
-        sentences.append(
-            f"If each case is given the {RULES[rule].lower()}, "
-            f"{SCORES[shown.index[0]]} has the lowest AUSC. "
-            + " ".join(
-                f"{SCORES[row.Index]} has an AUSC of {row.ausc:.3f}, and with 20% of "
-                f"all cases deferred, it keeps {row.critical_coverage_80:.0%} of the "
-                f"critical cases and misses {row.missed_80:.0f}."
-                for row in shown.itertuples()
-            )
-        )
+        is_lowest = np.isclose(table["ausc"], table["ausc"].min(), rtol=0, atol=1e-9)
+        lowest = table.index[is_lowest]
+        if len(lowest) == 1:
+            winner = f"{SCORES[lowest[0]]} has the lowest AUSC"
+        else:
+            winner = f"{len(lowest)} of {len(table)} policies tie for the lowest AUSC"
+        shown = [recommended] if recommended in lowest else [lowest[0], recommended]
+        described = [
+            f"{SCORES[row.Index]} has an AUSC of {row.ausc:.3f}, and with 20% of "
+            f"all cases deferred, it keeps {row.critical_coverage_80:.0%} of the "
+            f"critical cases and misses {row.missed_80:.0f}."
+            for row in table.loc[shown].itertuples()
+        ]
+        opening = f"If the predicted class is {PREDICTED_CLASS[rule]}, {winner}."
+        sentences.append(" ".join([opening, *described]))
     return sentences
 
 
@@ -292,7 +299,7 @@ def _classes(table: pd.DataFrame, classes: Sequence[str]) -> Typeset:
         "Critical",
         "Cases",
         "Predicted",
-        "Predicted, for its prevalence",
+        "Predicted, scaled",
         "Median rho",
         "rho < 0.3",
     ]
@@ -331,8 +338,9 @@ def _policies(table: pd.DataFrame) -> Typeset:
         "False alarms at 80%",
     ]
     key = (
-        "The reference is the recommended policy. "
-        f"{marks_key(table['resamples'].max())}"
+        "The reference is the recommended policy. No deferral and Miss risk are "
+        "baselines, each of which is tested alone, so their daggers involve no "
+        f"correction. {marks_key(table['resamples'].max())}"
     )
     return Typeset("", [Part(header, lines)], key=key)
 

@@ -70,7 +70,7 @@ SCORES = {
 }
 RULES = {
     "argmax": "Most probable class",
-    "prior": "Most probable class for its prevalence",
+    "prior": "Largest probability ÷ prevalence",
 }
 
 _STAR_LEVELS = (0.05, 0.01, 0.001)

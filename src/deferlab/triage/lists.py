@@ -63,7 +63,7 @@ def decide(
     decision = review_unfamiliar(by_risk_alone, risks.is_unfamiliar)
     columns = {"decision": decision, "deferred": decision == REVIEW}
     lines = [
-        f"{rule(cutoffs)}, and review the rest.",
+        f"{rule(cutoffs)}. Review everyone else.",
         *promised.lines,
         _counts(decision),
     ]

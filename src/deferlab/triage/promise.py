@@ -140,8 +140,8 @@ def rule_and_reviews(cutoffs: Cutoffs) -> str:
     size = cutoffs.basis.effective_patients or cutoffs.basis.patients
     low, high = 100 * share_interval(cutoffs.basis.reviewed, size)
     return (
-        f"{rule(cutoffs)}, and review {100 * cutoffs.basis.reviewed:.0f} in 100 "
-        f"(95% interval {low:.0f} to {high:.0f})."
+        f"{rule(cutoffs)}. That leaves {100 * cutoffs.basis.reviewed:.0f} in 100 for "
+        f"review (95% interval {low:.0f} to {high:.0f})."
     )
 
 

@@ -128,7 +128,7 @@ def _counted(cases: Predictions, asked: Evaluation) -> str:
 
 def _limit_sections(trial: Trial, risks: Risks) -> Sections:
     promised = promise_for(trial.cutoffs, risks)
-    text = [f"{rule(trial.cutoffs)}, and review the rest.", *promised.lines]
+    text = [f"{rule(trial.cutoffs)}. Review everyone else.", *promised.lines]
     return [
         verdict_section(trial, "Did the limits hold?"),
         Section("The rule", text, warnings=promised.warnings),

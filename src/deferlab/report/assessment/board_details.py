@@ -50,7 +50,7 @@ def the_rule(model: FittedModel) -> Section | None:
     if not (cutoffs := model.cutoffs):
         return None
     promised = promise(cutoffs, model.origin)
-    text = [_HOW_IT_DECIDES, f"{rule(cutoffs)}, and review the rest.", *promised.lines]
+    text = [_HOW_IT_DECIDES, f"{rule(cutoffs)}. Review everyone else.", *promised.lines]
     return Section("The rule, and its conditions", text, warnings=promised.warnings)
 
 

@@ -97,7 +97,7 @@ def _what_happens(examination: Examination) -> Section | None:
     else:
         basis = (
             f"These are estimated from the {flow.n_patients:,} held-back patients, "
-            "allowing for their having chosen the cut-offs."
+            "and adjusted because those patients also set the cut-offs."
         )
     text = [
         _with_the_outcome(flow.among_cleared, "cleared"),
@@ -137,9 +137,9 @@ def _who_is_missed(examination: Examination) -> Section | None:
         return Section(title, [text], is_half_wide=True)
     note = (
         f"These are the worst of {len(examination.subgroups):,} subgroups of the "
-        f"{whom} patients. They were picked after looking, so chance plays a part. To "
-        "set limits in each level of a column, fit with --by; a number needs a column "
-        "of bands for that."
+        f"{whom} patients. They were picked after looking, so chance plays a part. A "
+        "limit does not cover a subgroup unless the model was fitted with --by for its "
+        "column. For a numeric column such as age, first add a column of age groups."
     )
     header = ["Subgroup", "Positives cleared", "95% interval"]
     table = Typeset("", [Part(header, [_subgroup_row(each) for each in worst])], note)

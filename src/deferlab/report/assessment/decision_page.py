@@ -129,12 +129,13 @@ def headline_rows(assessment: Assessment) -> Part:
 def _headline(assessment: Assessment) -> Typeset:
     note = (
         "A miss is a positive who is cleared, and a false alarm is a negative who is "
-        "flagged. Entropy defers the probabilities nearest 50%, and H_tau those "
-        "nearest the threshold. CCR (class-conditioned rejection) defers by H_tau "
-        "among the cleared and among the flagged separately. In the cost, "
-        f"{verdicts.weights(assessment.cases.tau)}; lower is better. Brackets are 95% "
-        "intervals for as many new patients under the same rule. A count is fractional "
-        "where scores tie, or where it includes a reviewer's errors."
+        "flagged. Entropy defers the probabilities nearest 50%, and H_tau is entropy "
+        "that has been moved to peak at the threshold. CCR (class-conditioned "
+        "rejection) defers by H_tau among the cleared and among the flagged "
+        f"separately. In the cost, {verdicts.weights(assessment.cases.tau)}; lower is "
+        "better. Brackets are 95% intervals for as many new patients under the same "
+        "method. A count is fractional where scores tie, or where it includes a "
+        "reviewer's errors."
     )
     if assessment.cases.groups is not None:
         note += (

@@ -48,9 +48,9 @@ def setting(assessment: Assessment) -> str:
     unit = "patients" if cases.groups is None else "rows"
     return (
         f"Of {len(cases):,} {unit}, {cases.y.sum():,} ({cases.y.mean():.1%}) are "
-        f"positive. A patient is flagged from a probability of {cases.tau:.3g}, and "
-        f"otherwise cleared. Each method instead defers {deferred} to a clinician, "
-        f"{skill}."
+        "positive. With no deferral, a patient is flagged at a probability of "
+        f"{cases.tau:.3g} or more, and is otherwise cleared. Each method first defers "
+        f"{deferred} to a clinician, {skill}."
     )
 
 
@@ -133,7 +133,7 @@ def _compared(
     elif cost["difference_high"] < 0 or cost["difference_low"] > 0:
         verdict = f"On cost, {names[int(cost['difference_low'] > 0)]} is better."
     else:
-        verdict = "Neither is shown to be better."
+        verdict = "On cost, neither is shown to be better."
     opening = f"{prefix}against" if prefix else "Against"
     return (
         f"{opening} {names[1]}, {names[0]} has {missed.format('misses')} and "
