@@ -38,6 +38,8 @@ html_theme = "furo"
 html_title = f"deferlab {release}"
 html_show_copyright = False
 html_copy_source = False
+html_static_path = ["manual.css"]
+html_css_files = ["manual.css"]
 # A browser draws MathML itself, so formulas need no script and no network.
 html_math_renderer = "mathml"
 
@@ -61,6 +63,23 @@ def require_docstring(
         logging.getLogger(__name__).warning("%s has no docstring", name)
 
 
+def name_aliases(
+    app: Sphinx,
+    kind: str,
+    name: str,
+    value: Any,
+    options: Any,
+    signature: str | None,
+    result: str | None,
+) -> tuple[str | None, str | None]:
+    """Show an alias by its name inside a union too, where Sphinx shows its wrapper."""
+    wrapped = re.compile(r"TypeAliasForwardRef\('(\w+)'\)")
+    return (
+        signature and wrapped.sub(r"\1", signature),
+        result and wrapped.sub(r"\1", result),
+    )
+
+
 def write_formula(html: HTML5Translator, node: nodes.math | nodes.math_block) -> None:
     """Write a formula as MathML."""
     if isinstance(node, nodes.math_block):
@@ -75,4 +94,5 @@ def setup(app: Sphinx) -> None:
     """Register the functions above."""
     app.connect("source-read", add_contents)
     app.connect("autodoc-process-docstring", require_docstring)
+    app.connect("autodoc-process-signature", name_aliases)
     app.add_html_math_renderer("mathml", (write_formula, None), (write_formula, None))

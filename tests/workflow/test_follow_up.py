@@ -54,7 +54,7 @@ def test_the_scores_have_rows_in_stress_wherever_they_can(followed):
     assert table.query("dataset == 'TRACE'")["method"].value_counts()[
         ["gap", "vote_ccr"]
     ].tolist() == [22, 21]
-    assert "leaves out vote_ccr where the pool is: member" in output
+    assert "The stress study leaves vote_ccr out" in output
 
 
 def test_the_survey_counts_the_wins_of_the_score_that_needs_no_members(followed):

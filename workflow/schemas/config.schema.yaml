@@ -171,8 +171,8 @@ $defs:
             - {type: number}
             - {type: boolean}
           type: array
-        description: The classes that must not be missed. The cohort then gets the analysis by class,
-          and cannot have `tau`, `by` or `limits`.
+        description: The classes that must not be missed. The cohort then gets the analysis by class.
+          It cannot have `tau`, `by` or `limits`, nor, beside `outcome`, `positive` or `negative`.
         minItems: 1
         title: Critical
       tau:
@@ -268,7 +268,7 @@ $defs:
         - {type: 'null'}
         default: null
         description: Patients whom no training sees, as a file's path or a map. They test the fitted model
-          or, with `network`, are the shifted cases.
+          or, with `network`, are the shifted cases. Beside `critical` or `images`, this needs `network`.
     required: [name]
     title: Cohort
     type: object
@@ -293,7 +293,7 @@ $defs:
     type: object
   Distribution:
     additionalProperties: false
-    description: What a setting is drawn from. A range stops short of its upper bound.
+    description: A distribution from which one setting of a learner is drawn.
     properties:
       range:
         anyOf:
@@ -332,7 +332,8 @@ $defs:
     description: Where a file is downloaded from, and the checksum that it must have.
     properties:
       url: {description: The file's address., minLength: 1, title: Url, type: string}
-      sha256: {description: The checksum that it must have., minLength: 1, title: Sha256, type: string}
+      sha256: {description: 'The file''s checksum. For Fashion-MNIST, it is that of the unpacked values,
+          without their header.', minLength: 1, title: Sha256, type: string}
     required: [url, sha256]
     title: Download
     type: object
@@ -697,7 +698,8 @@ properties:
         - {type: string}
         - {type: integer}
       type: array
-    description: The data sets, learners and splits to run or to force. With none, all are.
+    description: The data sets, learners and splits to run or to force, each of which may be a pattern.
+      With none, all are run.
     title: Only
   threads: {description: 'The most cores that one training job may use, unless `fan_out` is `member`.',
     minimum: 1, title: Threads, type: integer}
@@ -737,8 +739,8 @@ properties:
     title: Cohorts
     type: array
   seed: {description: 'Any value but 0 draws other synthetic data, splits, searches and models. It needs
-      training, and does not affect the experiments on images.', exclusiveMaximum: 4294967296, minimum: 0,
-    title: Seed, type: integer}
+      training, and does not affect the target `neural`.', exclusiveMaximum: 4294967296, minimum: 0, title: Seed,
+    type: integer}
   splits: {description: The number of splits into 80% for training and 20% for testing. The first 30 have
       the authors' seeds., maximum: 10000, minimum: 1, title: Splits, type: integer}
   learners:
@@ -771,7 +773,8 @@ properties:
         - {type: 'null'}
       propertyNames: {minLength: 1}
       type: object
-    description: Each learner's settings. A setting is a value, a list to choose from, or a distribution.
+    description: A map from each learner to its settings. A setting is a value, a list to choose from,
+      or a distribution.
     propertyNames: {minLength: 1}
     title: Spaces
     type: object

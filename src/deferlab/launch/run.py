@@ -22,8 +22,11 @@ Put targets before --config, which takes every word after it.
 Presets, as in --config preset=paper
   quick          The whole study in minutes, with fixed model settings (the default)
   paper          The full protocol of Endrizzi et al., about four CPU-hours
-  as_published   The same, but following the authors' code where their text differs
+  as_published   Like paper, but follows the authors' code where it departs from
+                 their article
   smoke          A tiny run that tests your installation
+  With preset=paper, add predictions=archive to read the predictions that ship with
+  deferlab, and to train nothing.
 
 Targets, which say what to make
   all                    The figures, tables and report of Endrizzi et al. (the

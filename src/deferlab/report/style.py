@@ -109,14 +109,14 @@ def title_panel(axes: Axes, letter: str, title: str, **options: Any) -> None:
     axes.set_title(rf"$\mathbf{{{letter}}}$  {title}", loc="left", **options)
 
 
-def by_title(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+def by_title(table: pd.DataFrame, width: int = 26) -> list[tuple[str, pd.DataFrame]]:
     """Give each data set's heading and rows.
 
-    The `title` column holds the name that the user gave.
+    The `title` column holds the name that the user gave, which is wrapped at `width`.
     """
     return [
         (
-            f"{literal(cohort_title(title), 26)}\n"
+            f"{literal(cohort_title(title), width)}\n"
             + rf"$\tau$ = {rows['tau'].iloc[0]:.3g}",
             rows,
         )

@@ -31,11 +31,13 @@ _METRICS = {
     "augrc": "Global AUGRC",
 }
 _DIFFERENCES = (
-    "Each cell is the second run's area less the first's, over the first run's rates, "
-    "with a 95% interval from a paired bootstrap. Below 0, the second run is the "
-    "safer. Only the patients whom both runs tested are counted. The intervals are not "
-    "corrected for their number, and leave out the luck of training. differences.csv "
-    "also has the full support."
+    "A risk area sums a method's errors over the rates of deferral, so lower is "
+    "better. It is called ccAUGRC within one true class, and AUGRC for all patients. "
+    "Each cell is the second run's area minus the first's, with a 95% interval from a "
+    "paired bootstrap. Both areas use the first run's rates, and count only the "
+    "patients whom both runs tested. A few patients fall in no test set. The intervals "
+    "are not corrected for their number, and leave out the luck of training. "
+    "differences.csv also has the areas for all rates from 0 to 100%."
 )
 
 
@@ -44,18 +46,21 @@ def summary(runs: TwoRuns) -> list[str]:
     n_shared = runs.curves["dataset"].nunique()
     lines = [
         f"The first run is {runs.first.folder}, and the second is "
-        f"{runs.second.folder}. Settings that differ: {len(runs.settings)}. Data sets "
-        f"in both: {n_shared}, of which {n_shared - len(runs.unpaired)} have the same "
-        "patients."
+        f"{runs.second.folder}. They differ in {len(runs.settings)} of their settings. "
+        f"They share {n_shared} data sets, of which {n_shared - len(runs.unpaired)} "
+        "have the same patients. Only the six methods of Endrizzi et al. are compared, "
+        "and not any that a config adds."
     ]
     swept = runs.differences[runs.differences["support"] == "sweep"]
     if len(swept) and not runs.differences["difference"].any():
         lines.append("Every difference in the risk areas is 0.")
     elif len(swept):
         lines.append(
-            f"Of {len(swept)} risk areas, {(swept['difference_high'] < 0).sum()} are "
-            f"lower in the second run and {(swept['difference_low'] > 0).sum()} are "
-            "higher, by their intervals."
+            f"There are {len(swept)} comparisons of risk areas, one for each data set, "
+            "method and kind of area. By their 95% intervals, the second run is better "
+            f"in {(swept['difference_high'] < 0).sum()} and worse in "
+            f"{(swept['difference_low'] > 0).sum()}. The others show no clear "
+            "difference."
         )
     return lines
 
@@ -139,7 +144,7 @@ def _curves(curves: pd.DataFrame, titles: Mapping[str, str]) -> Figure:
                 lines = draw_methods(
                     axes, rows, measure=measure, styles=styles, mark=None
                 )
-            axes.set_title(f"{literal(title, 26)}\n{heading}", fontsize=7.5)
+            axes.set_title(f"{literal(title, 20)}\n{heading}", fontsize=7.5)
             axes.set(xlabel="Deferred", ylim=(-0.03, 1.03))
     for axes in pairs[len(titles) :].flat:
         axes.set_axis_off()

@@ -13,7 +13,7 @@ NEEDS_TRAINING = (
 for kind in TABLES:
 
     rule:
-        """Measure the networks of one of the second paper's experiments."""
+        """Measure the networks of one of Toure and Stephens's experiments."""
         name:
             f"measure_{kind}"
         input:
@@ -58,7 +58,7 @@ rule neural_manifest:
 for chapter_name, chapter in CHAPTERS.items():
 
     rule:
-        """Draw one chapter of the second paper's report."""
+        """Draw one chapter of Toure and Stephens's report."""
         name:
             f"figures_of_{chapter_name}"
         input:
@@ -118,7 +118,7 @@ rule neural_page:
 
 
 rule neural:
-    """Run the second paper's experiments on images, and write their page."""
+    """Run Toure and Stephens's experiments on images, and write their page."""
     input:
         rules.neural_page.output.page,
 

@@ -197,7 +197,7 @@ rule asymmetry:
 
 
 rule reproduction:
-    """Judge each of the first paper's claims against this run."""
+    """Judge each claim of Endrizzi et al. against this run."""
     input:
         printed=ROOT / "resources/paper_phase_diagram.csv",
         summaries=expand(rules.sweep_grid.output.summary, n=DESIGN.sizes),

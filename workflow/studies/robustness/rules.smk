@@ -44,7 +44,7 @@ rule under_noise:
 
 
 rule robustness:
-    """Run the second paper's experiments on shift and label noise."""
+    """Run Toure and Stephens's experiments on shift and label noise."""
     input:
         shift=expand(rules.under_shift.output, seed=SEEDS),
         noise=expand(

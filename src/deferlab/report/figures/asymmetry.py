@@ -65,7 +65,7 @@ def asymmetry(table: pd.DataFrame) -> Figure:
 @styled
 def asymmetry_by_measure(table: pd.DataFrame) -> Figure:
     """Draw the asymmetry of the variance beside that of the sum of C."""
-    datasets = by_title(table)
+    datasets = by_title(table, width=16)
     figure, grid = panels(
         len(datasets), 2, (WIDTH * 0.8, 0.9 + 1.08 * len(datasets)), sharex=True
     )

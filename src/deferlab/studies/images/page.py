@@ -10,9 +10,8 @@ from deferlab.report.page import Page, Section
 from deferlab.storage import PathLike
 from deferlab.studies.images import layouts, summaries
 from deferlab.studies.images.claims import NOT_RUN
-from deferlab.studies.images.wording import posterior_name
 
-TITLE = "Uncertainty by class, on neural posteriors"
+TITLE = "Uncertainty by class, in neural networks"
 PAPER = {
     "The paper, by Toure and Stephens "
     "(arXiv:2602.21160)": "https://arxiv.org/abs/2602.21160"
@@ -55,11 +54,10 @@ _VERDICTS = (
     "The paper publishes numbers, and says which of two scores is better. A number "
     "agrees if our mean over seeds is within a tolerance of it, and agrees wholly if "
     "our whole interval is. It differs if our whole interval is outside the tolerance. "
-    "An order of two scores agrees if the interval of their difference lies on the "
-    "paper's side of 0, and differs if it lies on the other side. All else is unclear. "
-    "KL is the term of the loss that draws the weights towards their prior, and each "
-    "low-rank network is trained with it on and off. The last table lists every "
-    "verdict."
+    "Where the paper puts one score above another, we agree if our whole interval does "
+    "too, and differ if it puts them the other way round. All else is unclear. Each "
+    "low-rank network is trained with and without the KL term of its loss, which draws "
+    "the weights towards their prior. The last table lists every verdict."
 )
 _CREDITS = (
     "Fashion-MNIST is by Zalando Research (MIT licence). KMNIST is by CODH, adapted "
@@ -76,8 +74,8 @@ def what_was_found(
     figures = claims[claims["minus"].isna() & (claims["verdict"] != NOT_RUN)]
     is_own = figures["experiment"].isin(_ON_THE_PAPERS_DATA)
     by_data = {
-        "On their own images": figures[is_own],
-        "On stand-in data": figures[~is_own],
+        "On image sets that they used too": figures[is_own],
+        "On our stand-ins for their other data": figures[~is_own],
     }
     tallies = [
         f"{where}, {_tally(rows)}." for where, rows in by_data.items() if len(rows)
@@ -85,8 +83,7 @@ def what_was_found(
     found = []
     if tallies:
         opening = (
-            "We set each number that Toure and Stephens publish beside each of our "
-            "runs."
+            "We compare our results with the numbers that Toure and Stephens publish."
         )
         found.append(" ".join([opening, *tallies]))
     aurocs = figures[figures["metric"] == "auroc"]
@@ -98,19 +95,18 @@ def what_was_found(
             .max()
         )
         found.append(
-            "In detecting unfamiliar images, our closest run "
-            f"({posterior_name(gaps.idxmin())}) has every AUROC within "
-            f"{gaps.min():.3f} of theirs."
+            "At detecting unfamiliar images, one kind of our networks matches all "
+            f"their AUROCs to within {gaps.min():.3f}."
         )
     if "policies" in tables:
         # The interval is of the baseline's area less the recommended policy's.
         winners = summaries.winners(tables["networks"], tables["policies"])
         found.append(
-            "Their recommended way to defer is clearly better than the best way that "
-            f"does not split uncertainty by class in {(winners['ci_low'] > 0).sum()} "
-            f"of our {len(winners)} runs, and clearly worse in "
-            f"{(winners['ci_high'] < 0).sum()}. Our networks are far smaller than "
-            "theirs."
+            f"We test the way to defer that they recommend in {len(winners)} "
+            "experiments. It clearly beats the best simpler score in "
+            f"{(winners['ci_low'] > 0).sum() or 'none'} of them, and is clearly worse "
+            f"in {(winners['ci_high'] < 0).sum() or 'none'}. Our networks are far "
+            "smaller than theirs."
         )
     return found
 
@@ -118,8 +114,8 @@ def what_was_found(
 def _tally(rows: pd.DataFrame) -> str:
     counts = rows["verdict"].value_counts()
     return (
-        f"{counts.get('agrees', 0)} agree, {counts.get('unclear', 0)} are unclear and "
-        f"{counts.get('differs', 0)} differ"
+        f"{counts.get('agrees', 0)} of {len(rows)} comparisons agree, "
+        f"{counts.get('unclear', 0)} are unclear and {counts.get('differs', 0)} differ"
     )
 
 

@@ -15,7 +15,8 @@ PROBLEM = (
     "A model can defer its most uncertain patients to a clinician. Entropy, the usual "
     "measure of uncertainty, peaks at even odds, so when the outcome is rare it can "
     "defer most of the sick. Class-conditioned rejection (CCR) instead defers the same "
-    "share on each side of the decision threshold."
+    "share on each side of the decision threshold. Where no score is named with it, "
+    "CCR uses H_tau, which is entropy that has been moved to peak at the threshold."
 )
 
 
@@ -28,9 +29,10 @@ def of_the_grid(conditions: Sequence[Predictions], rate: float) -> list[str]:
         return []
     before, entropy, ccr = (means["sensitivity"] for means in _means(rare, rate))
     return [
-        f"In synthetic data with a rare outcome, deferring {percent(rate)} takes the "
-        f"sensitivity among the kept patients from {before:.2f} to {entropy:.2f} under "
-        f"entropy, and to {ccr:.2f} under CCR."
+        "On average over the largest synthetic data sets with a prevalence of up to "
+        f"{percent(_RARE)}, the model's sensitivity is {before:.2f}. With "
+        f"{percent(rate)} deferred, that among the kept patients is {entropy:.2f} "
+        f"under entropy, and {ccr:.2f} under CCR."
     ]
 
 

@@ -98,22 +98,22 @@ def how_much_reproduced(path: PathLike) -> str:
     claims = pd.read_csv(path, dtype="str", keep_default_na=False)
     judged = claims[claims["verdict"] != NOT_RUN]
     kinds = {
-        "about their synthetic data hold": [RERUN],
-        "about their private cohorts hold in open ones": [STARRED, TRIAL],
+        "On their own synthetic data": [RERUN],
+        "On open cohorts, which stand in for their private ones": [STARRED, TRIAL],
     }
     counts = []
     for words, chosen in kinds.items():
         verdicts = judged.loc[judged["kind"].isin(chosen), "verdict"]
         if len(verdicts):
             counts.append(
-                f"{(verdicts == HOLDS).sum()} of {len(verdicts)} claims {words}"
+                f"{words}, {(verdicts == HOLDS).sum()} of {len(verdicts)} claims hold."
             )
     if not counts:
         return (
             "This run's settings differ from the paper's, so none of its claims is "
             "judged."
         )
-    return f"This run tests the claims of Endrizzi et al.: {', and '.join(counts)}."
+    return " ".join(["This run tests the claims of Endrizzi et al.", *counts])
 
 
 def claims_sections(path: PathLike) -> list[Section]:

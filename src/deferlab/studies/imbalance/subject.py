@@ -98,11 +98,11 @@ def _tests(areas: pd.DataFrame, subject: str, name: str) -> str:
         # A difference is the other method's area less the subject's.
         clear = rows.loc[rows["survives"], "difference"]
         counts.append(
-            f"lower in {(clear > 0).sum()} and higher in {(clear < 0).sum()} for the "
-            f"{patients}"
+            f"For the {patients}, {name} is significantly better in "
+            f"{(clear > 0).sum()} and worse in {(clear < 0).sum()}."
         )
     return (
-        f"Table S1 compares the risk areas of {name} with each other method's in each "
-        f"cohort. Of those {len(rows)} comparisons, its risk is significantly "
-        f"{counts[0]}, and {counts[1]}."
+        "A risk area sums a method's errors over the rates of deferral. Table S1 "
+        f"compares that of {name} with each other method's in each cohort, which makes "
+        f"{len(rows)} comparisons for each class. {' '.join(counts)}"
     )

@@ -51,7 +51,7 @@ def along_an_axis(table: pd.DataFrame, axis: str, added: Mapping[str, str]) -> F
         for axes, measure in zip(row, _MEASURES, strict=True):
             means = found.groupby(["value", "method"])[measure].mean().unstack()
             lines = draw(axes, means.reindex(values), styles)
-        row[0].set_ylabel(literal(cohort_title(title), 18))
+        row[0].set_ylabel(literal(cohort_title(title), 16))
     for axes, name in zip(grid[0], _MEASURES.values(), strict=True):
         axes.set_title(name)
     if axis != "pooling":

@@ -16,9 +16,8 @@ with logged(snakemake.log[0]):
     )
     write_csv(found.measures, snakemake.output.measures)
     write_csv(found.left_out, snakemake.output.left_out)
-    for method, rows in found.left_out.groupby("method"):
-        pools = ", ".join(rows["value"].unique())
+    for method in found.left_out["method"].unique():
         tell(
-            f"The stress study leaves out {method} where the pool is: {pools}. Table "
-            "S8 says why."
+            f"The stress study leaves {method} out of the rows that lack what its "
+            "score needs. tables/tableS8.md names them."
         )

@@ -28,4 +28,4 @@ with logged(snakemake.log[0]):
     wins = wins_and_losses(by_cohort, subjects)
     write_csv(wins, output.wins)
     for row in wins.dropna(subset="reason").itertuples():
-        tell(f"The survey leaves out {row.method}: {row.reason}.")
+        tell(f"The survey leaves out {row.method}. tables/tableS7.md says why.")
