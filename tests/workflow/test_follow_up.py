@@ -67,7 +67,7 @@ def test_the_survey_counts_the_wins_of_the_score_that_needs_no_members(followed)
     ].nunique()
     assert len(wins) == 6 * 3
     assert set(wins["wins"] + wins["ties"] + wins["losses"]) == {n_cohorts}
-    assert f"on {n_cohorts} open cohorts" in PAGE.read_text()
+    assert f"on {n_cohorts} open cohorts" in " ".join(PAGE.read_text().split())
     table = (path / "results/follow_up/tables/tableS7.md").read_text()
     assert "Wins / ties / losses of Logit gap" in table
     assert "Split vote + CCR is left out" in table
