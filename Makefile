@@ -21,7 +21,7 @@ all: $(INSTALLED) ## Train the quick study, and write its report (the default)
 paper: $(INSTALLED) ## Draw both papers from the shipped results, with no training
 	@$(BIN)/deferlab run $(PAPER_ARGS)
 
-neural: $(NEURAL_INSTALLED) ## Train the second paper's networks, and write their report
+neural: $(NEURAL_INSTALLED) ## Train the networks of Toure and Stephens, and write their report
 	@$(BIN)/deferlab run neural $(ARGS)
 
 install: $(INSTALLED) ## Install the pinned environment in .venv

@@ -25,7 +25,7 @@ def test_the_docs_show_the_shipped_results():
 
     verdicts = claims(PUBLISHED, TABLES).query("minus.isna()")
     shift = verdicts.query("metric == 'auroc' and posterior == 'kl_off'")
-    assert "{:.3f}, {:.3f}, {:.3f} and {:.3f}".format(*shift["estimate"]) in page
+    assert "| {:.3f} | {:.3f} | {:.3f} | {:.3f} |".format(*shift["estimate"]) in page
     is_own = verdicts["experiment"].isin(["shift", "end_to_end"])
     for rows in (verdicts[is_own], verdicts[~is_own]):
         assert (

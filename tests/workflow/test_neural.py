@@ -172,7 +172,7 @@ def test_without_the_extra_only_the_shipped_results_can_be_drawn(folder, images,
     assert output.strip().endswith(f"Start with both papers at {index}")
     links = re.findall(r'<a href="(.*?)"', index.read_text())
     assert links == ["report.html", "neural/report.html"]
-    assert "On stand-in data" in index.read_text()
+    assert "On our stand-ins for their other data" in index.read_text()
     assert "no network was trained" in (neural / "report.html").read_text()
     drawn = {path.stem for path in neural.glob("figures/*.pdf")}
     assert drawn >= {

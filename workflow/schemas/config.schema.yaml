@@ -567,7 +567,7 @@ $defs:
     type: object
   Neural:
     additionalProperties: false
-    description: The second paper's experiments on images.
+    description: The experiments of Toure and Stephens, on images.
     properties:
       data: {description: 'The folder in which the image sets are looked for, and saved.', minLength: 1,
         title: Data, type: string}
@@ -601,7 +601,7 @@ $defs:
     type: object
   PerClass:
     additionalProperties: false
-    description: The second paper's experiments on clinical tables.
+    description: The experiments of Toure and Stephens, on clinical tables.
     properties:
       cohort: {$ref: '#/$defs/Cohort', description: The cohort on which deferral is tried. It must name
           `critical` classes.}

@@ -113,7 +113,7 @@ class Dense(ConfigSection):
 
 
 class Neural(ConfigSection):
-    """The second paper's experiments on images."""
+    """The experiments of Toure and Stephens, on images."""
 
     data: types.Folder
     """The folder in which the image sets are looked for, and saved."""

@@ -121,7 +121,7 @@ class AddedMethod(ConfigSection):
 
 
 class PerClass(ConfigSection):
-    """The second paper's experiments on clinical tables."""
+    """The experiments of Toure and Stephens, on clinical tables."""
 
     cohort: Cohort
     """The cohort on which deferral is tried. It must name `critical` classes."""

@@ -71,4 +71,4 @@ def write_beyond_page(
         *by_caption.values(),
     ]
     banner = origin and f"Unless a figure's footer says otherwise: {origin}"
-    write_page("Beyond the first paper", sections, path=path, banner=banner)
+    write_page("Beyond Endrizzi et al.", sections, path=path, banner=banner)

@@ -102,8 +102,8 @@ def _sentence(row: Any) -> str:
         f"Where {row.by} is {row.level}, {errors}" if row.by else errors.capitalize()
     )
     return (
-        f"{subject}: {_found(row)}. The limit of {limit_as_text(row.limit)} is "
-        f"{row.verdict}."
+        f"{subject}: {_found(row)}. At most {limit_as_text(row.limit)} is allowed, and "
+        f"the verdict is: {row.verdict}."
     )
 
 

@@ -45,14 +45,14 @@ def experiment_exhibits(shift: pd.DataFrame, noise: pd.DataFrame) -> list[Exhibi
         ),
         Exhibit(
             "shift",
-            "Out-of-distribution detection, in figures",
+            "Out-of-distribution detection, in numbers",
             caption=seeds,
             content=shift_table,
         ),
         Exhibit(
             "noise", "Label noise", caption=noise_caption, content=noise_response(noise)
         ),
-        Exhibit("noise", "Label noise, in figures", caption=seeds, content=noise_table),
+        Exhibit("noise", "Label noise, in numbers", caption=seeds, content=noise_table),
     ]
 
 
