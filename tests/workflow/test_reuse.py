@@ -62,7 +62,7 @@ def test_labels_follow_the_config(copy):
     table = (copy.results / "tables/table2.tex").read_text()
     assert f"% Made by {stamp}" in table
     assert "other rates; headline" in table
-    assert table.count("A dagger") == table.count(r"\label{tab:table2") == 2
+    assert table.count("A dagger") == table.count(r"\label{tab:table2") == 1
 
     claims = pd.read_csv(copy.results / "reproduction.csv").set_index("claim")
     is_judged = claims["reason"].isna()

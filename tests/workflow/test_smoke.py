@@ -22,7 +22,7 @@ FIGURES = [
     "S1",
     "S2",
 ]
-TABLES = ["1", "2", "A1", "B2", "D3"]
+TABLES = ["1", "2", "A1", "B2", "D3", "S10"]
 BATCHED = "fan_out=dataset threads=1"
 
 
@@ -62,6 +62,8 @@ def test_the_files_have_their_documented_columns(finished):
 def test_a_report_is_one_offline_page(finished, page, images):
     html = (finished.results / page).read_text()
     assert html.count('src="data:image/png') == images
+    # A link to the paper loads nothing until the reader follows it.
+    html = re.sub(r'<a href="https://arxiv\.org/abs/[\d.]+">', "", html)
     assert set(re.findall(r'(?:src|href)="(#|data:|[^"]*)', html)) <= {"#", "data:"}
     assert "not the paper&#39;s protocol" in html
 
@@ -118,7 +120,7 @@ def test_an_archive_rebuilds_the_results_apart_from_a_trained_runs(copy):
     )
     assert "From archived predictions" in (rebuilt / "table2.md").read_text()
     assert "archived" not in (trained / "table2.md").read_text()
-    assert "splits differs" in copy.run(
+    assert "splits: the archive has only 2" in copy.run(
         "table2", f"{archived} splits=3", succeeds=False
     )
     refusal = copy.run("per_class", archived, succeeds=False)
