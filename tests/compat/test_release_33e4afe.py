@@ -34,6 +34,9 @@ def assert_same_tables(expected, found):
     assert paths
     for path in paths:
         ours = pd.read_csv(found / path.relative_to(expected))
+        if path.name == "policies.csv":
+            # That release had no rows for this metric.
+            ours = ours[ours["metric"] != "missed_80"].reset_index(drop=True)
         pd.testing.assert_frame_equal(
             ours, pd.read_csv(path), rtol=1e-9, atol=1e-12, obj=path.name
         )

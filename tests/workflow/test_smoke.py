@@ -57,7 +57,7 @@ def test_the_files_have_their_documented_columns(finished):
 
 
 @pytest.mark.parametrize(
-    ("page", "images"), [("report.html", 15), ("per_class/report.html", 5)]
+    ("page", "images"), [("report.html", 15), ("per_class/report.html", 8)]
 )
 def test_a_report_is_one_offline_page(finished, page, images):
     html = (finished.results / page).read_text()
