@@ -74,6 +74,7 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     estimator_ : classifier
         Fitted on all the data or, with limits, on the patients who were not held back.
     tau_ : float
+        The decision threshold in use.
     cutoffs_ : ndarray of shape (2,)
         For the negative and the positive queue, the `h_tau` above which a patient is
         deferred.

@@ -24,6 +24,8 @@ app = typer.Typer(
     ),
     add_completion=False,
     pretty_exceptions_enable=False,
+    # The default mode keeps a docstring's line breaks, which a narrow terminal doubles.
+    rich_markup_mode="markdown",
 )
 
 

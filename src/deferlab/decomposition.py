@@ -146,6 +146,7 @@ def decompose(
     ddof : 0 or 1, default=0
         Of the variance over the members.
     resamples : int, default=1000
+        The number of bootstrap resamples, which give the intervals and the p-values.
     seed : int, default=42
         Seeds the bootstrap of that comparison.
 

@@ -34,6 +34,7 @@ class Predictions:
     Parameters
     ----------
     probabilities : array of shape (cases, classes)
+        Each case's probability of each class.
     thresholds : array of shape (classes,), default=None
         A case is given the class whose probability is highest relative to its
         threshold. They sum to 1, and with two classes are `1 - tau` and `tau`. If None,
@@ -43,9 +44,11 @@ class Predictions:
     scores : dict of arrays, default={}
         Named values, one for each case, by which a `Method` can defer.
     ids : array of shape (cases,), default=None
+        What each case is called.
     groups : array of shape (cases,), default=None
         Cases of one group, such as one patient's rows, are resampled together.
     name : str, default=""
+        The name of the data set.
     classes : tuple of str, default=()
         The names of the classes.
     critical : tuple of int, default=()

@@ -81,6 +81,8 @@ def end_run():
     SUBMITTING.unlink(missing_ok=True)
     if STARTED:
         tell_user(tally_of_members(since=STARTED["at"]))
+        if any(job.rule.name == "verify" for job in workflow.dag.jobs):
+            tell_user("That count leaves out the members that verify trains again.")
 
 
 def announce_reports():

@@ -53,6 +53,7 @@ def compare_methods(
     tau : float
         The decision threshold.
     resamples : int, default=1000
+        The number of bootstrap resamples, which give the intervals and the p-values.
     seed : int, default=42
         Seeds the bootstrap.
     rates : sequence of float, default=0 to 0.8 in steps of 0.05

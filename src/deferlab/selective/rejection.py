@@ -36,6 +36,8 @@ def defer(
         The share to defer, rounded down. A class-conditioned method also takes one rate
         for the predicted negatives and one for the predicted positives.
     method : str or Method, default="h_tau_ccr"
+        The score that ranks the patients, and whether each predicted class has its own
+        queue. docs/method.md lists the built-in methods.
     seed : int, default=0
         Seeds the draw that breaks ties.
 

@@ -65,6 +65,7 @@ def find_cutoffs(
     Parameters
     ----------
     y : array of 0 and 1
+        The true outcomes.
     p : array
         Probabilities of the positive class.
     missed : float, default=None

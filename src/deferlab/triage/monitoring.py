@@ -87,7 +87,9 @@ def monitor(
     Parameters
     ----------
     cutoffs : Cutoffs
+        The cut-offs in use, with the limits to watch.
     decision : array of `clear`, `flag` and `review`
+        What the cut-offs decided for each patient.
     y : array of 0, 1 and NaN, default=None
         NaN is pending. If None, the shares cleared and flagged are watched instead.
     batch : array, default=None
