@@ -63,15 +63,10 @@ Positive = Annotated[
     Texts,
     Option(help="A label that means that the patient has the outcome. Repeatable."),
 ]
-Negative = Annotated[
-    Texts,
-    Option(
-        help=(
-            "A label that means no outcome. Needed only if there are several. "
-            "Repeatable."
-        )
-    ),
-]
+_NEGATIVE = (
+    "A label that means no outcome. Needed only if there are several. Repeatable."
+)
+Negative = Annotated[Texts, Option(help=_NEGATIVE)]
 _TIME = (
     "The column of follow-up times. --outcome then names the column that says how "
     "follow-up ended."
@@ -99,15 +94,8 @@ Group = Annotated[Text, Option(help=_GROUP)]
 Sheet = Annotated[Text, Option(help=_SHEET)]
 Encoding = Annotated[Text, Option(help=_ENCODING)]
 
-Tau = Annotated[
-    float | None,
-    Option(
-        help=(
-            "The threshold: the probability from which a patient is predicted positive."
-        ),
-        show_default="the prevalence",
-    ),
-]
+_TAU = "The threshold: the probability from which a patient is predicted positive."
+Tau = Annotated[float | None, Option(help=_TAU, show_default="the prevalence")]
 _RATE = (
     "The share of the patients to defer, such as 0.3. With 0.2,0.5, it defers 20% of "
     "the predicted negatives and 50% of the predicted positives."
@@ -252,13 +240,7 @@ def fit(
             "not be named. Repeatable."
         ),
     ] = None,
-    negative: Annotated[
-        Texts,
-        _outcome(
-            "A label that means no outcome. Needed only if there are several. "
-            "Repeatable."
-        ),
-    ] = None,
+    negative: Annotated[Texts, _outcome(_NEGATIVE)] = None,
     time: Annotated[Text, _outcome(_TIME)] = None,
     horizon: Annotated[float | None, _outcome(_HORIZON)] = None,
     competing: Annotated[Texts, _outcome(_COMPETING)] = None,
@@ -593,15 +575,7 @@ def triage(
     probability: Probability = None,
     cutoffs: CutoffsFile = None,
     audit: Audit = None,
-    tau: Annotated[
-        float | None,
-        Option(
-            help=(
-                "The threshold: the probability from which a patient is predicted "
-                "positive."
-            )
-        ),
-    ] = None,
+    tau: Annotated[float | None, Option(help=_TAU)] = None,
     rate: Annotated[Text, Option(help=_RATE)] = None,
     capacity: Annotated[
         int | None, Option(min=0, help="Defer exactly this many patients.")

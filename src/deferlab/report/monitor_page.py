@@ -27,7 +27,7 @@ from deferlab.selective.levels import SMALLEST_SHOWN
 from deferlab.selective.verdicts import LIMIT_NAMES
 from deferlab.triage.list_history import Lists
 from deferlab.triage.monitoring import Monitored, State
-from deferlab.triage.promise import limit_as_text, rule
+from deferlab.triage.promise import instructions, limit_as_text
 
 _MOST_BLANK = 0.05
 _SHARES = {"missed": "Positives cleared", "false_alarm": "Negatives flagged"}
@@ -204,10 +204,7 @@ def write(found: Monitored, lists: Lists, verdict: Section, folder: Path) -> Non
             content=_history(found.history, lists),
         )
         sections.append(drawn.write(folder))
-    about = (
-        f"{rule(lists.cutoffs)}. Review everyone else. The cut-offs' ID is "
-        f"{lists.cutoffs.id}."
-    )
+    about = f"{instructions(lists.cutoffs)} The cut-offs' ID is {lists.cutoffs.id}."
     sections.append(Section("The lists", [about, *lists.notes]))
     write_page("Do the limits still hold?", sections, folder / "report.html")
 

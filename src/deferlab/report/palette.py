@@ -18,6 +18,9 @@ PURPLE = "#7B3294"
 GREY = "#777777"
 # The width of a two-column page, in inches.
 WIDTH = 7.2
+# For marks that may cross a panel's edge. An unclipped line with no points lies at the
+# figure's corner, and would squeeze the panels if the layout counted it.
+UNCLIPPED: dict[str, Any] = {"clip_on": False, "in_layout": False}
 BAND: dict[str, Any] = {"alpha": 0.13, "linewidth": 0}
 GUIDE: dict[str, Any] = {"color": "0.6", "linewidth": 0.7, "zorder": 1}
 

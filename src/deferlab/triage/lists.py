@@ -17,7 +17,7 @@ from deferlab.selective.cutoffs import UNFAMILIAR, Cutoffs, review_unfamiliar
 from deferlab.selective.cutoffs_parts import CLEAR, FLAG, REVIEW
 from deferlab.selective.origin import Origin
 from deferlab.selective.umbrella import describe_missing_cutoffs
-from deferlab.triage.promise import Promise, promise, rule
+from deferlab.triage.promise import Promise, instructions, promise
 
 NOTE = "deferlab_note"
 RULE = "deferlab_rule"
@@ -62,11 +62,7 @@ def decide(
     by_risk_alone = cutoffs.decide(risks.p, level)
     decision = review_unfamiliar(by_risk_alone, risks.is_unfamiliar)
     columns = {"decision": decision, "deferred": decision == REVIEW}
-    lines = [
-        f"{rule(cutoffs)}. Review everyone else.",
-        *promised.lines,
-        _counts(decision),
-    ]
+    lines = [instructions(cutoffs), *promised.lines, _counts(decision)]
     if n_guarded := (decision != by_risk_alone).sum():
         lines.append(
             f"Of the reviewed, {n_guarded:,} have a low probability, but the model "

@@ -126,6 +126,11 @@ def rule(cutoffs: Cutoffs) -> str:
     return rules[0][0].upper() + "; ".join(rules)[1:]
 
 
+def instructions(cutoffs: Cutoffs) -> str:
+    """Say whom to clear, to flag and to review."""
+    return f"{rule(cutoffs)}. Review everyone else."
+
+
 def limit_as_text(limit: float) -> str:
     """Write a limit as a percentage, rounded up, since a budget's are not round.
 

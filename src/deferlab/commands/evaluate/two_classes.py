@@ -27,7 +27,7 @@ from deferlab.selective.cutoffs import Cutoffs
 from deferlab.selective.methods import COMPARED, Method
 from deferlab.storage import written_together
 from deferlab.triage.lists import Risks, promise_for
-from deferlab.triage.promise import rule
+from deferlab.triage.promise import instructions
 
 _FILES = (
     "report.html",
@@ -128,7 +128,7 @@ def _counted(cases: Predictions, asked: Evaluation) -> str:
 
 def _limit_sections(trial: Trial, risks: Risks) -> Sections:
     promised = promise_for(trial.cutoffs, risks)
-    text = [f"{rule(trial.cutoffs)}. Review everyone else.", *promised.lines]
+    text = [instructions(trial.cutoffs), *promised.lines]
     return [
         verdict_section(trial, "Did the limits hold?"),
         Section("The rule", text, warnings=promised.warnings),

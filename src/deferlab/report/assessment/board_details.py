@@ -25,7 +25,7 @@ from deferlab.report.typeset import Part, Typeset
 from deferlab.report.wording import count_and_share, median_and_quartiles
 from deferlab.selective.bootstrap import Bootstrap
 from deferlab.selective.levels import SMALLEST_SHOWN, levels_to_hide
-from deferlab.triage.promise import promise, rule
+from deferlab.triage.promise import instructions, promise
 
 _HOW_IT_DECIDES = (
     "The model gives each patient a probability of the outcome. A patient below the "
@@ -50,7 +50,7 @@ def the_rule(model: FittedModel) -> Section | None:
     if not (cutoffs := model.cutoffs):
         return None
     promised = promise(cutoffs, model.origin)
-    text = [_HOW_IT_DECIDES, f"{rule(cutoffs)}. Review everyone else.", *promised.lines]
+    text = [_HOW_IT_DECIDES, instructions(cutoffs), *promised.lines]
     return Section("The rule, and its conditions", text, warnings=promised.warnings)
 
 

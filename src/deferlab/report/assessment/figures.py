@@ -12,7 +12,15 @@ from deferlab.assessment.assessment import SHOWN, Assessment
 from deferlab.predictions import Predictions
 from deferlab.report.assessment.verdicts import everyone
 from deferlab.report.figures.curves import draw_methods
-from deferlab.report.palette import BLUE, GREY, ORANGE, WIDTH, literal, method_styles
+from deferlab.report.palette import (
+    BLUE,
+    GREY,
+    ORANGE,
+    UNCLIPPED,
+    WIDTH,
+    literal,
+    method_styles,
+)
 from deferlab.report.style import legend_below, panels, styled
 from deferlab.report.wording import PLAIN_NAMES, percent
 from deferlab.selective.methods import CLEAR_ALL, CUTOFFS, FLAG_ALL, NO_DEFERRAL
@@ -109,12 +117,7 @@ def errors(assessment: Assessment) -> Figure:
             )
             if assessment.cutoffs:
                 point = chosen.loc[(model, CUTOFFS), ["reviewed_share", measure]]
-                look = styles[CUTOFFS] | {
-                    "marker": "D",
-                    "linestyle": "",
-                    "clip_on": False,
-                    "in_layout": False,
-                }
+                look = styles[CUTOFFS] | {"marker": "D", "linestyle": "", **UNCLIPPED}
                 handles += axes.plot(*point, **look)
             axes.set(
                 xlabel=_SHARES["reviewed_share"],
@@ -165,7 +168,7 @@ def subgroups(assessment: Assessment, shown: pd.DataFrame) -> Figure:
         for offset, (name, style) in zip(offsets, styles.items(), strict=True):
             rows = shown[shown["method"] == name]
             y = np.arange(len(places)) + offset
-            look = {"color": style["color"], "clip_on": False, "in_layout": False}
+            look = {"color": style["color"], **UNCLIPPED}
             axes.hlines(
                 y, rows[f"{measure}_low"], rows[f"{measure}_high"], linewidth=1, **look
             )

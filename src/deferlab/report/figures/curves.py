@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from deferlab.errors import InputError, listing
-from deferlab.report.palette import METHODS, WIDTH, method_styles, row_width
+from deferlab.report.palette import METHODS, UNCLIPPED, WIDTH, method_styles, row_width
 from deferlab.report.style import (
     by_title,
     legend_below,
@@ -38,10 +38,7 @@ _FEW_MARK: dict[str, Any] = {
     "markersize": 4.5,
     "linestyle": "none",
     "zorder": 3,
-    "clip_on": False,
-    # An unclipped line with no points lies at the figure's corner, and would squeeze
-    # the panels.
-    "in_layout": False,
+    **UNCLIPPED,
 }
 
 

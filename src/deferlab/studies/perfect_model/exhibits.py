@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from deferlab.report import wording
-from deferlab.report.palette import METHODS, RED, WIDTH
+from deferlab.report.palette import METHODS, RED, UNCLIPPED, WIDTH
 from deferlab.report.style import heat_map, legend_below, panels, styled, title_panel
 from deferlab.report.typeset import Cell, NumbersAndText, Part, Typeset
 from deferlab.report.wording import prior_as_text, two_decimals
@@ -46,13 +46,7 @@ def perfect_model(table: pd.DataFrame) -> Figure:
         "Phase boundary: to its left, the median positive has a true probability below "
         "1/2"
     )
-    look: dict[str, Any] = {
-        "color": RED,
-        "linewidth": 2.2,
-        "clip_on": False,
-        "in_layout": False,
-        "zorder": 3,
-    }
+    look: dict[str, Any] = {"color": RED, "linewidth": 2.2, "zorder": 3, **UNCLIPPED}
     for axes in grid.flat:
         edge = axes.stairs(
             cells_to_the_left, orientation="horizontal", baseline=None, **look
