@@ -280,9 +280,8 @@ class SelectiveClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
                 "to `fit` as `groups`"
             )
         patient = checks.groups(groups, len(y))
-        patient = check_random_state(self.random_state).permutation(patient.max() + 1)[
-            patient
-        ]
+        shuffled = check_random_state(self.random_state).permutation(patient.max() + 1)
+        patient = shuffled[patient]
         is_held = held_back(label, patient, share=HELD_BACK)
         if len(set(label[is_held])) < 2 or len(set(label[~is_held])) < 2:
             raise InputError(

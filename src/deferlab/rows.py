@@ -102,9 +102,8 @@ class KnownRows:
         hashes = _value_hashes(values)
         # A patient's own repeated rows say nothing about chance.
         patient = np.arange(len(hashes)) if groups is None else groups
-        distinct = pd.DataFrame({"row": hashes, "patient": patient}).drop_duplicates()[
-            "row"
-        ]
+        pairs = pd.DataFrame({"row": hashes, "patient": patient})
+        distinct = pairs.drop_duplicates()["row"]
         of_one = max(
             _chance_of_a_match(pd.DataFrame(values)), _share_of_equal_pairs(distinct)
         )

@@ -275,9 +275,9 @@ class Cohort(ConfigSection):
             raise ValueError(
                 f"`network` makes the per-class page, which has no `{unused[0]}`"
             )
-        if both := set(map(str.casefold, self.keep)) & set(
-            map(str.casefold, self.drop)
-        ):
+        kept = set(map(str.casefold, self.keep))
+        dropped = set(map(str.casefold, self.drop))
+        if both := kept & dropped:
             raise ValueError(f"{both.pop()!r} is under both `keep` and `drop`")
         if self.images and self.limits:
             raise ValueError("`limits` needs a fitted model, and `images` has none")

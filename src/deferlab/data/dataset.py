@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from deferlab.checks import Integers
 from deferlab.files.outcomes import OutcomeDefinition
 from deferlab.follow_up.sample import Censoring
+from deferlab.rows import short_digest
 from deferlab.storage import PathLike, read_parquet, stored_notes, write_parquet
 
 # A subgroup column is stored in the index under this prefix, since it may be a feature
@@ -129,9 +130,7 @@ class Dataset:
         rows = pd.util.hash_pandas_object(
             self.features.assign(label=self.label), index=False
         )
-        return hashlib.sha256(np.sort(rows).tobytes() + training.encode()).hexdigest()[
-            :12
-        ]
+        return short_digest(np.sort(rows), training.encode())
 
     def digest(self) -> str:
         """Hash all that training sees."""

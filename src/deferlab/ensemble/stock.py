@@ -45,9 +45,8 @@ def search(train: Sample, recipe: Recipe) -> Floats:
         refit=False,
         error_score="raise",
     )
-    return randomized_search.fit(train.values, train.label).cv_results_[
-        "mean_test_score"
-    ]
+    randomized_search.fit(train.values, train.label)
+    return randomized_search.cv_results_["mean_test_score"]
 
 
 def predict(train: Sample, new: Floats, recipe: Recipe, settings: Settings) -> Floats:

@@ -131,13 +131,12 @@ class Numerals(NamedTuple):
     def _unlike_decimals(self, ambiguous: Flags) -> Flags:
         """Mark the cells such as 1.234 that the rest of the column makes doubtful."""
         whole = self.with_point[~ambiguous]
+        others = self.with_point[ambiguous]
         # A program that pads 250 to 250.000 would have padded 950 too.
         is_padded = self.ends_in_zero & (whole > 0).any()
         # Grouping leaves the numbers below 1000 whole, and they then look like the
         # largest.
-        whole_are_largest = (whole >= 100).any() and whole.max() > self.with_point[
-            ambiguous
-        ].max()
+        whole_are_largest = (whole >= 100).any() and whole.max() > others.max()
         return ambiguous & (self.has_comma | is_padded | whole_are_largest)
 
 

@@ -118,9 +118,8 @@ def draw_fair_sample(
         # The test takes its rows to be independent, so the content chooses one for each
         # patient.
         by_hash = hashes.argsort()
-        columns = columns.iloc[
-            by_hash[np.unique(patient[by_hash], return_index=True)[1]]
-        ]
+        first_of_patient = np.unique(patient[by_hash], return_index=True)[1]
+        columns = columns.iloc[by_hash[first_of_patient]]
     _refuse_short_follow_up(follow_up)
     bias = _judge(find_differing_strata(follow_up, columns), follow_up)
 

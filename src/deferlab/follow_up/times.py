@@ -125,9 +125,8 @@ class FollowUp:
 
     def _followed_until(self, time: ArrayLike) -> Floats:
         steps = self._steps
-        return np.r_[1, (1 - steps.hazard).cumprod()][
-            steps.time.searchsorted(np.asarray(time))
-        ]
+        before_each_step = np.r_[1, (1 - steps.hazard).cumprod()]
+        return before_each_step[steps.time.searchsorted(np.asarray(time))]
 
     @cached_property
     def _steps(self) -> _Steps:

@@ -134,14 +134,16 @@ class Site:
             self._partition().get("PartitionName", "")
         ) or of_account.get("", {})
 
+    @property
+    def _named_partitions(self) -> list[str]:
+        return self.partition.split(",") if self.partition else []
+
     def _partition(self) -> dict[str, str]:
         for line in _ask("scontrol", "--all", "--oneliner", "show", "partition"):
             fields = dict(re.findall(r"(\S+?)=(\S*)", "|".join(line)))
             if self.partition is None and fields.get("Default") == "YES":
                 return fields
-            if self.partition and fields.get("PartitionName") in self.partition.split(
-                ","
-            ):
+            if fields.get("PartitionName") in self._named_partitions:
                 return fields
         return {}
 
@@ -156,9 +158,7 @@ class Site:
             for name, time, cpus, memory in _ask(
                 "sinfo", "--all", "-h", "--exact", "-o", "%P|%l|%c|%m"
             ):
-                is_named = self.partition and name.rstrip("*") in self.partition.split(
-                    ","
-                )
+                is_named = name.rstrip("*") in self._named_partitions
                 if is_named or (not self.partition and name.endswith("*")):
                     granted[Resources(minutes(time), int(cpus), int(memory))] = (
                         name.rstrip("*")

@@ -173,6 +173,5 @@ class Examination:
             "is_positive": cases.y == 1,
             "is_cleared": self.model.cutoffs.decide_cases(cases) == CLEAR,
         }
-        return pd.DataFrame(levels, range(len(cases)))[rows], pd.DataFrame(decided)[
-            rows
-        ]
+        subgroups = pd.DataFrame(levels, range(len(cases)))
+        return subgroups[rows], pd.DataFrame(decided)[rows]

@@ -68,9 +68,8 @@ class FrameColumn:
         if self.values is None:
             return pd.Series(column)
         # The code -1 takes the last place, which is the blank.
-        cells = np.array([*self.values, np.nan], object)[
-            np.nan_to_num(column, nan=-1).astype(int)
-        ]
+        codes = np.nan_to_num(column, nan=-1).astype(int)
+        cells = np.array([*self.values, np.nan], object)[codes]
         dtype = (
             pd.CategoricalDtype(self.values) if self.dtype == "category" else self.dtype
         )

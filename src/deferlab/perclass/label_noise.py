@@ -49,9 +49,8 @@ def noise_response_by_seed(scores: pd.DataFrame) -> pd.DataFrame:
         },
         names=["metric"],
     )
-    return long.rename("value").reset_index()[
-        ["seed", "noise", "score", "metric", "value"]
-    ]
+    columns = ["seed", "noise", "score", "metric", "value"]
+    return long.rename("value").reset_index()[columns]
 
 
 def noise_table(by_share: Mapping[float, pd.DataFrame]) -> pd.DataFrame:

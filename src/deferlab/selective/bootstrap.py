@@ -88,9 +88,8 @@ class Bootstrap:
                 )
                 weights = counts.take(unit, axis=1)
                 drawn = weights > 0
-                yield weights[
-                    np.all([(drawn & rows).any(axis=1) for rows in classes], axis=0)
-                ]
+                has_class = [(drawn & rows).any(axis=1) for rows in classes]
+                yield weights[np.all(has_class, axis=0)]
                 bar.update(size)
 
 

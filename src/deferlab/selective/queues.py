@@ -26,9 +26,8 @@ class CellRows(NamedTuple):
 
     rows: Integers  # in order of deferral
     groups: Integers  # the tied groups in which it has rows
-    before: NDArray[
-        np.int32
-    ]  # for each group, and for the end: its rows in earlier groups
+    # For each group, and for the end: its rows in earlier groups.
+    before: NDArray[np.int32]
 
 
 class _Cut(NamedTuple):

@@ -42,9 +42,8 @@ def find_blind_spot(
     for level, rows in rows_by_level.items():
         of_level = visits.take(rows & visits.is_first & (visits.decision == CLEAR))
         where = _where(cutoffs, level)
-        if cause := _cleared_are_blank(of_level, where) or _too_few_drawn(
-            of_level, where
-        ):
+        cause = _cleared_are_blank(of_level, where) or _too_few_drawn(of_level, where)
+        if cause:
             return cause
     return (
         _second_look_alarms(cutoffs, summary)
@@ -72,9 +71,8 @@ def _too_few_drawn(cleared: Visits, where: str) -> str | None:
     if not len(cleared.y):
         return None
     share = cleared.audit_share.mean()
-    is_drawn = cleared.is_followed[
-        _latest(cleared.batch, math.ceil(_LATEST_CLEARED / share))
-    ]
+    latest = _latest(cleared.batch, math.ceil(_LATEST_CLEARED / share))
+    is_drawn = cleared.is_followed[latest]
     if bdtr(is_drawn.sum(), len(is_drawn), (1 - _MOST_BLANK) * share) >= _BY_CHANCE:
         return None
     return (

@@ -65,9 +65,8 @@ class Work(NamedTuple):
     chosen: NDArray[np.uint8]  # row: is it in the sample, or does it go left?
     derivatives: Singles  # row x (gradient, hessian)
     ceilings: Singles  # block x lane: the most that each feature can score
-    nodes: NDArray[
-        np.void
-    ]  # parents before children; a right child follows its left sibling
+    # Parents come before children, and a right child follows its left sibling.
+    nodes: NDArray[np.void]
     margins: Singles
     exact: bool
 

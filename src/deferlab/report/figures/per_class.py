@@ -83,11 +83,10 @@ def signatures(table: pd.DataFrame, classes: Sequence[str]) -> Figure:
     )
     for axes, (rule, title) in zip(row, RULES.items(), strict=True):
         cells = table[table["rule"] == rule]
+        counted = cells[["true", "predicted", "cases"]].to_numpy()
         labels = [
             literal(f"{classes[true]} → {classes[predicted]} ({cases})", 80)
-            for true, predicted, cases in cells[
-                ["true", "predicted", "cases"]
-            ].to_numpy()
+            for true, predicted, cases in counted
         ]
         values = 1000 * cells.filter(regex=r"^c_\d+$")
         largest = 1000 * table.filter(regex=r"^c_\d+$").max(axis=None)

@@ -56,9 +56,8 @@ def luck_of_training(
 def _table_2(run: Predictions, rates: Sequence[float]) -> Callable[[Integers], Floats]:
     """Make the function from resamples' weights to method x metric x resample."""
     rankings = [method.ranking(run) for method in as_methods(COMPARED)]
-    return lambda weights: areas(rankings, sorted(rates), weights)[
-        SUPPORTS.index("sweep")
-    ]
+    sweep = SUPPORTS.index("sweep")
+    return lambda weights: areas(rankings, sorted(rates), weights)[sweep]
 
 
 def luck_table(table: pd.DataFrame) -> NumbersAndText:

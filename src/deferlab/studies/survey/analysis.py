@@ -123,9 +123,8 @@ def _measures(predictions: Predictions) -> dict[str, Any]:
     entropy, proposed = (sensitivity[method, HEADLINE_RATE] for method in pair)
     rankings = [METHODS[method].ranking(predictions) for method in pair]
     every_row_once = np.ones((1, len(y)), np.int64)
-    _, positive, overall = areas(rankings, RATES, every_row_once)[
-        SUPPORTS.index("sweep"), ..., 0
-    ].T
+    swept = areas(rankings, RATES, every_row_once)[SUPPORTS.index("sweep")]
+    _, positive, overall = swept[..., 0].T
     return {
         "n": len(y),
         "positives": y.sum(),
