@@ -18,7 +18,7 @@ from deferlab.selective.ranking import TIE_DECIMALS
 
 # With fewer, noise is significant too often. benchmarks/false_positives.py is the
 # simulation.
-FEWEST_GROUPS = 100
+FEWEST_GROUPS = 50
 # With fewer, even a p of 0 may be above what Holm's correction asks of the first of
 # five tests.
 FEWEST_RESAMPLES = 200

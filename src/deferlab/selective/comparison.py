@@ -59,7 +59,7 @@ def compare_methods(
     rates : sequence of float, default=0 to 0.8 in steps of 0.05
         The shares deferred. They must include 0.
     groups : array, default=None
-        Rows of one group are resampled together. With under 100 groups the
+        Rows of one group are resampled together. With fewer than 50 groups the
         intervals and p-values are NaN, and a warning says so.
     methods : sequence of str or Method, default=None
         If None, the paper's six. With three classes or more, those of
