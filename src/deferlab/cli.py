@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer import Option
 
 from deferlab import __version__
 from deferlab.errors import InputError
@@ -34,8 +33,18 @@ def _expanded(path: Path | None) -> Path | None:
     return path and path.expanduser()
 
 
-def _path(text: str) -> Any:
-    return typer.Option(help=text, callback=_expanded)
+def _flag(takes: str, text: str, **options: Any) -> Any:
+    """Declare a flag. Its help shows the word `takes` in place of a Python type."""
+    return typer.Option(help=text, metavar=takes, **options)
+
+
+def _switch(name: str, text: str, **options: Any) -> Any:
+    """Declare a flag that takes no value."""
+    return typer.Option(name, help=text, metavar="", **options)
+
+
+def _path(takes: str, text: str) -> Any:
+    return _flag(takes, text, callback=_expanded)
 
 
 def _argument(text: str) -> Any:
@@ -43,30 +52,33 @@ def _argument(text: str) -> Any:
 
 
 File = Annotated[Path, _argument("A CSV, TSV, Excel, Parquet or Stata file.")]
-Folder = Annotated[Path, _path("The folder to write to.")]
-List = Annotated[Path, _path("The file to write: .csv, .tsv, .xlsx or .parquet.")]
+Folder = Annotated[Path, _path("FOLDER", "The folder to write to.")]
+List = Annotated[
+    Path, _path("FILE", "The file to write: .csv, .tsv, .xlsx or .parquet.")
+]
 _CUTOFFS = (
     "The cut-offs to apply: a file from `deferlab cutoffs`, or a model that was fitted "
     "with limits."
 )
-CutoffsFile = Annotated[Path | None, _path(_CUTOFFS)]
+CutoffsFile = Annotated[Path | None, _path("FILE", _CUTOFFS)]
 
 Text = str | None
 Texts = list[str] | None
 _OUTCOME = "The column of true outcomes."
 _PROBABILITY = "The column of predicted probabilities of the outcome."
-Probability = Annotated[Text, Option(help=_PROBABILITY)]
+Probability = Annotated[Text, _flag("COLUMN", _PROBABILITY)]
 Classes = Annotated[
-    Texts, Option(help="One column of probabilities for each class, such as 'p_*'.")
+    Texts,
+    _flag("COLUMNS", "One column of probabilities for each class, such as 'p_*'."),
 ]
 Positive = Annotated[
     Texts,
-    Option(help="A label that means that the patient has the outcome. Repeatable."),
+    _flag("LABEL", "A label that means that the patient has the outcome. Repeatable."),
 ]
 _NEGATIVE = (
     "A label that means no outcome. Needed only if there are several. Repeatable."
 )
-Negative = Annotated[Texts, Option(help=_NEGATIVE)]
+Negative = Annotated[Texts, _flag("LABEL", _NEGATIVE)]
 _TIME = (
     "The column of follow-up times. --outcome then names the column that says how "
     "follow-up ended."
@@ -80,22 +92,22 @@ _AT_HORIZON = (
     "Use this in place of --time if the column --outcome already says whether the "
     "event happened by the rule's horizon."
 )
-Time = Annotated[Text, Option(help=_TIME)]
-Horizon = Annotated[float | None, Option(help=_HORIZON)]
-Competing = Annotated[Texts, Option(help=_COMPETING)]
-AtHorizon = Annotated[bool, Option("--at-horizon", help=_AT_HORIZON)]
+Time = Annotated[Text, _flag("COLUMN", _TIME)]
+Horizon = Annotated[float | None, _flag("NUMBER", _HORIZON)]
+Competing = Annotated[Texts, _flag("LABEL", _COMPETING)]
+AtHorizon = Annotated[bool, _switch("--at-horizon", _AT_HORIZON)]
 Critical = Annotated[
-    Text, Option(help="The classes that must not be missed, such as 2,3.")
+    Text, _flag("CLASSES", "The classes that must not be missed, such as 2,3.")
 ]
 _GROUP = "The column that says whose row it is, if a patient can have several rows."
 _SHEET = "The workbook's sheet to read, if several have the columns."
 _ENCODING = "The encoding of a text file that is not Unicode, such as gbk or cp1250."
-Group = Annotated[Text, Option(help=_GROUP)]
-Sheet = Annotated[Text, Option(help=_SHEET)]
-Encoding = Annotated[Text, Option(help=_ENCODING)]
+Group = Annotated[Text, _flag("COLUMN", _GROUP)]
+Sheet = Annotated[Text, _flag("NAME", _SHEET)]
+Encoding = Annotated[Text, _flag("NAME", _ENCODING)]
 
 _TAU = "The threshold: the probability from which a patient is predicted positive."
-Tau = Annotated[float | None, Option(help=_TAU, show_default="the prevalence")]
+Tau = Annotated[float | None, _flag("NUMBER", _TAU, show_default="the prevalence")]
 _RATE = (
     "The share of the patients to defer, such as 0.3. With 0.2,0.5, it defers 20% of "
     "the predicted negatives and 50% of the predicted positives."
@@ -133,27 +145,27 @@ _CONFIDENCE = "The probability with which all the limits must hold."
 _BY = "A column of subgroups, such as sex. The limits then hold in each subgroup."
 _SEARCH = "Search for each learner's best settings, which takes minutes."
 _DRY_RUN = "Say what the file holds and what would be done, and stop."
-Missed = Annotated[Text, Option(help=_MISSED)]
-FalseAlarm = Annotated[Text, Option(help=_FALSE_ALARM)]
-Confidence = Annotated[str, Option(help=_CONFIDENCE)]
+Missed = Annotated[Text, _flag("SHARE", _MISSED)]
+FalseAlarm = Annotated[Text, _flag("SHARE", _FALSE_ALARM)]
+Confidence = Annotated[str, _flag("SHARE", _CONFIDENCE)]
 Audit = Annotated[
     Text,
-    Option(
-        help=(
-            "Draw this share of the cleared patients to be followed up, and mark them "
-            "in the column deferlab_audit."
-        )
+    _flag(
+        "SHARE",
+        "Draw this share of the cleared patients to be followed up, and mark them "
+        "in the column deferlab_audit.",
     ),
 ]
 Resamples = Annotated[
     int,
-    Option(
+    _flag(
+        "N",
+        "The number of bootstrap resamples behind each interval.",
         min=1,
         max=1_000_000,
-        help="The number of bootstrap resamples behind each interval.",
     ),
 ]
-Seed = Annotated[int, Option(min=0, help="The seed of every random draw.")]
+Seed = Annotated[int, _flag("N", "The seed of every random draw.", min=0)]
 
 
 def _print_version(wanted: bool) -> None:
@@ -163,7 +175,7 @@ def _print_version(wanted: bool) -> None:
 
 
 Version = Annotated[
-    bool, Option("--version", callback=_print_version, help="Show the version.")
+    bool, _switch("--version", "Show the version.", callback=_print_version)
 ]
 
 
@@ -212,15 +224,11 @@ def compare(
     compare(first, second, out=out, resamples=resamples, seed=seed)
 
 
-def _in_panel(panel: str, text: str, **options: Any) -> Any:
-    return Option(help=text, rich_help_panel=panel, **options)
-
-
-_outcome = partial(_in_panel, "The outcome")
-_limit = partial(_in_panel, "The limits")
-_column = partial(_in_panel, "The other columns")
-_work = partial(_in_panel, "Training and testing")
-_file = partial(_in_panel, "Files")
+_outcome_flag = partial(_flag, rich_help_panel="The outcome")
+_limit_flag = partial(_flag, rich_help_panel="The limits")
+_column_flag = partial(_flag, rich_help_panel="The other columns")
+_training_flag = partial(_flag, rich_help_panel="Training and testing")
+_file_flag = partial(_flag, rich_help_panel="Files")
 
 
 @app.command(
@@ -232,70 +240,80 @@ _file = partial(_in_panel, "Files")
 )
 def fit(
     file: File,
-    outcome: Annotated[str, _outcome(_OUTCOME)],
+    outcome: Annotated[str, _outcome_flag("COLUMN", _OUTCOME)],
     positive: Annotated[
         Texts,
-        _outcome(
+        _outcome_flag(
+            "LABEL",
             "A label that means that the patient has the outcome. 1, yes and true need "
-            "not be named. Repeatable."
+            "not be named. Repeatable.",
         ),
     ] = None,
-    negative: Annotated[Texts, _outcome(_NEGATIVE)] = None,
-    time: Annotated[Text, _outcome(_TIME)] = None,
-    horizon: Annotated[float | None, _outcome(_HORIZON)] = None,
-    competing: Annotated[Texts, _outcome(_COMPETING)] = None,
-    missed: Annotated[Text, _limit(_MISSED)] = None,
-    false_alarm: Annotated[Text, _limit(_FALSE_ALARM)] = None,
-    confidence: Annotated[str, _limit(_CONFIDENCE)] = "0.95",
-    by: Annotated[Text, _limit(_BY)] = None,
+    negative: Annotated[Texts, _outcome_flag("LABEL", _NEGATIVE)] = None,
+    time: Annotated[Text, _outcome_flag("COLUMN", _TIME)] = None,
+    horizon: Annotated[float | None, _outcome_flag("NUMBER", _HORIZON)] = None,
+    competing: Annotated[Texts, _outcome_flag("LABEL", _COMPETING)] = None,
+    missed: Annotated[Text, _limit_flag("SHARE", _MISSED)] = None,
+    false_alarm: Annotated[Text, _limit_flag("SHARE", _FALSE_ALARM)] = None,
+    confidence: Annotated[str, _limit_flag("SHARE", _CONFIDENCE)] = "0.95",
+    by: Annotated[Text, _limit_flag("COLUMN", _BY)] = None,
     share: Annotated[
         str,
-        _limit(
+        _limit_flag(
+            "SHARE",
             "The share of the patients who are held back from training to set the "
-            "cut-offs."
+            "cut-offs.",
         ),
     ] = "0.33",
-    id: Annotated[Text, _column("The column of IDs.")] = None,
-    group: Annotated[Text, _column(_GROUP)] = None,
+    id: Annotated[Text, _column_flag("COLUMN", "The column of IDs.")] = None,
+    group: Annotated[Text, _column_flag("COLUMN", _GROUP)] = None,
     drop: Annotated[
-        Texts, _column("A column that the model must not use. Repeatable.")
+        Texts,
+        _column_flag("COLUMN", "A column that the model must not use. Repeatable."),
     ] = None,
     keep: Annotated[
         Texts,
-        _column(
+        _column_flag(
+            "COLUMN",
             "A column to use although it looks like an ID, a date or the outcome. "
-            "Repeatable."
+            "Repeatable.",
         ),
     ] = None,
     categorical: Annotated[
         Texts,
-        _column("A column whose numbers are categories, and not amounts. Repeatable."),
+        _column_flag(
+            "COLUMN",
+            "A column whose numbers are categories, and not amounts. Repeatable.",
+        ),
     ] = None,
     missing: Annotated[
         Texts,
-        _column(
+        _column_flag(
+            "VALUE",
             "A value that means unknown: 999 for every column, or chol=0 for one. "
-            "Repeatable."
+            "Repeatable.",
         ),
     ] = None,
     external: Annotated[
         Texts,
-        _work(
+        _training_flag(
+            "PATIENTS",
             "Patients who are kept apart to test the rule: a second file, or the rows "
-            "with a value in a column, such as site=west."
+            "with a value in a column, such as site=west.",
         ),
     ] = None,
     search: Annotated[
-        bool, Option("--search", help=_SEARCH, rich_help_panel="Training and testing")
+        bool, _switch("--search", _SEARCH, rich_help_panel="Training and testing")
     ] = False,
     dry_run: Annotated[
-        bool, Option("--dry-run", help=_DRY_RUN, rich_help_panel="Training and testing")
+        bool, _switch("--dry-run", _DRY_RUN, rich_help_panel="Training and testing")
     ] = False,
     out: Annotated[
-        Path | None, _file("The model's file to write.", callback=_expanded)
+        Path | None,
+        _file_flag("FILE", "The model's file to write.", callback=_expanded),
     ] = None,
-    sheet: Annotated[Text, _file(_SHEET)] = None,
-    encoding: Annotated[Text, _file(_ENCODING)] = None,
+    sheet: Annotated[Text, _file_flag("NAME", _SHEET)] = None,
+    encoding: Annotated[Text, _file_flag("NAME", _ENCODING)] = None,
 ) -> int:
     """Train a model on past patients, with cut-offs that limit its errors.
 
@@ -342,9 +360,9 @@ def fit(
 def evaluate(
     file: File,
     out: Folder,
-    outcome: Annotated[Text, Option(help=_OUTCOME)] = None,
+    outcome: Annotated[Text, _flag("COLUMN", _OUTCOME)] = None,
     probability: Annotated[
-        Texts, Option(help=f"{_PROBABILITY} Repeat it to compare several models.")
+        Texts, _flag("COLUMN", f"{_PROBABILITY} Repeat it to compare several models.")
     ] = None,
     positive: Positive = None,
     negative: Negative = None,
@@ -353,55 +371,49 @@ def evaluate(
     competing: Competing = None,
     at_horizon: AtHorizon = False,
     tau: Tau = None,
-    rate: Annotated[Text, Option(help=_RATE, show_default="0.3")] = None,
+    rate: Annotated[Text, _flag("SHARE", _RATE, show_default="0.3")] = None,
     cutoffs: CutoffsFile = None,
     by: Annotated[
         Texts,
-        Option(
-            help=(
-                "A column of subgroups, each of which gets its own results. Repeatable."
-            )
+        _flag(
+            "COLUMN",
+            "A column of subgroups, each of which gets its own results. Repeatable.",
         ),
     ] = None,
-    score: Annotated[Texts, Option(help=_SCORE)] = None,
+    score: Annotated[Texts, _flag("COLUMN", _SCORE)] = None,
     members: Annotated[
         Texts,
-        Option(
-            help=(
-                "The columns of an ensemble's probabilities, such as 'seed*'. Their "
-                "variance is tried as a score."
-            )
+        _flag(
+            "COLUMNS",
+            "The columns of an ensemble's probabilities, such as 'seed*'. Their "
+            "variance is tried as a score.",
         ),
     ] = None,
-    reviewer: Annotated[Text, Option(help=_REVIEWER, show_default="1,1")] = None,
+    reviewer: Annotated[Text, _flag("SHARES", _REVIEWER, show_default="1,1")] = None,
     aurc: Annotated[
         bool,
-        Option(
+        _switch(
             "--aurc",
-            help=(
-                "Add the area under the risk-coverage curve (AURC), and its excess "
-                "over a perfect ranking."
-            ),
+            "Add the area under the risk-coverage curve (AURC), and its excess "
+            "over a perfect ranking.",
         ),
     ] = False,
     classes: Classes = None,
     critical: Critical = None,
     correct: Annotated[
         Text,
-        Option(
-            help=(
-                "In place of --outcome: the column that says whether the model's "
-                "answer was right."
-            )
+        _flag(
+            "COLUMN",
+            "In place of --outcome: the column that says whether the model's "
+            "answer was right.",
         ),
     ] = None,
     confidence: Annotated[
         Texts,
-        Option(
-            help=(
-                "With --correct: a column of the model's confidence in its answer. "
-                "Repeatable."
-            )
+        _flag(
+            "COLUMN",
+            "With --correct: a column of the model's confidence in its answer. "
+            "Repeatable.",
         ),
     ] = None,
     group: Group = None,
@@ -464,36 +476,34 @@ def evaluate(
 @app.command()
 def cutoffs(
     file: File,
-    outcome: Annotated[str, Option(help=_OUTCOME)],
-    out: Annotated[Path, _path("The JSON file to write.")],
+    outcome: Annotated[str, _flag("COLUMN", _OUTCOME)],
+    out: Annotated[Path, _path("FILE", "The JSON file to write.")],
     probability: Probability = None,
     missed: Missed = None,
     false_alarm: FalseAlarm = None,
     confidence: Confidence = "0.95",
-    by: Annotated[Text, Option(help=_BY)] = None,
+    by: Annotated[Text, _flag("COLUMN", _BY)] = None,
     review: Annotated[
         Text,
-        Option(
-            help=(
-                "In place of limits: the share of the patients that clinicians can "
-                "review."
-            )
+        _flag(
+            "SHARE",
+            "In place of limits: the share of the patients that clinicians can review.",
         ),
     ] = None,
     flag: Annotated[
         Text,
-        Option(
-            help=(
-                "With --review: the share of the patients to flag. Without it, no one "
-                "is flagged."
-            )
+        _flag(
+            "SHARE",
+            "With --review: the share of the patients to flag. Without it, no one "
+            "is flagged.",
         ),
     ] = None,
     classes: Classes = None,
     each_positive: Annotated[
         bool,
-        Option(
-            help="With --classes: keep the limit on the missed for each positive label."
+        _switch(
+            "--each-positive",
+            "With --classes: keep the limit on the missed for each positive label.",
         ),
     ] = False,
     positive: Positive = None,
@@ -543,15 +553,18 @@ def cutoffs(
 
 @app.command()
 def plan(
-    prevalence: Annotated[str, Option(help="The share of patients who are positive.")],
+    prevalence: Annotated[
+        str, _flag("SHARE", "The share of patients who are positive.")
+    ],
     missed: Missed = None,
     false_alarm: FalseAlarm = None,
     auroc: Annotated[
-        float, Option(help="The area under the ROC curve that you expect of the model.")
+        float,
+        _flag("NUMBER", "The area under the ROC curve that you expect of the model."),
     ] = 0.8,
     confidence: Confidence = "0.95",
     subgroups: Annotated[
-        int, Option(help="The number of subgroups in which the limits must hold.")
+        int, _flag("N", "The number of subgroups in which the limits must hold.")
     ] = 1,
 ) -> None:
     """Say how many patients you need for some limits, before you have any data."""
@@ -575,12 +588,12 @@ def triage(
     probability: Probability = None,
     cutoffs: CutoffsFile = None,
     audit: Audit = None,
-    tau: Annotated[float | None, Option(help=_TAU)] = None,
-    rate: Annotated[Text, Option(help=_RATE)] = None,
+    tau: Annotated[float | None, _flag("NUMBER", _TAU)] = None,
+    rate: Annotated[Text, _flag("SHARE", _RATE)] = None,
     capacity: Annotated[
-        int | None, Option(min=0, help="Defer exactly this many patients.")
+        int | None, _flag("N", "Defer exactly this many patients.", min=0)
     ] = None,
-    method: Annotated[Text, Option(help=_METHOD, show_default="h_tau_ccr")] = None,
+    method: Annotated[Text, _flag("NAME", _METHOD, show_default="h_tau_ccr")] = None,
     seed: Seed = 0,
     sheet: Sheet = None,
     encoding: Encoding = None,
@@ -629,15 +642,14 @@ def predict(
     out: List,
     cutoffs: CutoffsFile = None,
     audit: Audit = None,
-    accept: Annotated[Texts, Option(help=_ACCEPT)] = None,
-    reasons: Annotated[bool, Option("--reasons", help=_REASONS)] = False,
+    accept: Annotated[Texts, _flag("COLUMN", _ACCEPT)] = None,
+    reasons: Annotated[bool, _switch("--reasons", _REASONS)] = False,
     trust: Annotated[
         Texts,
-        Option(
-            help=(
-                "A Python type that you trust, and that a model with your own learner "
-                "needs in order to load. Repeatable."
-            )
+        _flag(
+            "TYPE",
+            "A Python type that you trust, and that a model with your own learner "
+            "needs in order to load. Repeatable.",
         ),
     ] = None,
     sheet: Sheet = None,
@@ -667,35 +679,33 @@ def monitor(
         list[Path], typer.Argument(help="Every list that this rule has made so far.")
     ],
     cutoffs: Annotated[
-        Path, _path("The model, or the file of cut-offs, that made the lists.")
+        Path, _path("FILE", "The model, or the file of cut-offs, that made the lists.")
     ],
     out: Folder,
     outcome: Annotated[
-        Text, Option(help=f"{_OUTCOME} A blank means not yet known.")
+        Text, _flag("COLUMN", f"{_OUTCOME} A blank means not yet known.")
     ] = None,
     outcomes: Annotated[
-        Path | None, _path("A file with the column --outcome, if the lists lack it.")
+        Path | None,
+        _path("FILE", "A file with the column --outcome, if the lists lack it."),
     ] = None,
     id: Annotated[
         Text,
-        Option(
-            help=(
-                "The column of patients' IDs, which also joins --outcomes to the lists."
-            )
+        _flag(
+            "COLUMN",
+            "The column of patients' IDs, which also joins --outcomes to the lists.",
         ),
     ] = None,
     date: Annotated[
-        Text, Option(help="The column with the date of each decision.")
+        Text, _flag("COLUMN", "The column with the date of each decision.")
     ] = None,
-    wait: Annotated[int | None, Option(min=0, help=_WAIT, metavar="DAYS")] = None,
-    others_negative: Annotated[bool, Option("--others-negative", help=_OTHERS)] = False,
+    wait: Annotated[int | None, _flag("DAYS", _WAIT, min=0)] = None,
+    others_negative: Annotated[bool, _switch("--others-negative", _OTHERS)] = False,
     audit: Annotated[
         Text,
-        Option(
-            help=(
-                "The share of the cleared who were followed up, if you drew them "
-                "yourself."
-            )
+        _flag(
+            "SHARE",
+            "The share of the cleared who were followed up, if you drew them yourself.",
         ),
     ] = None,
     positive: Positive = None,
@@ -758,12 +768,12 @@ def decompose(
     ],
     out: Folder,
     labels: Annotated[
-        Path | None, _path("A file of each case's true class, counted from 0.")
+        Path | None, _path("FILE", "A file of each case's true class, counted from 0.")
     ] = None,
     critical: Critical = None,
     shifted: Annotated[
         Path | None,
-        _path("The same members' array for other cases, such as a new site's."),
+        _path("FILE", "The same members' array for other cases, such as a new site's."),
     ] = None,
     resamples: Resamples = 1000,
     seed: Seed = 42,

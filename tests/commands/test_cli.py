@@ -7,8 +7,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from openpyxl import load_workbook
+from typer.main import get_command
 
-from deferlab import Predictions, __version__, compare_methods, rejection_curves
+from deferlab import Predictions, __version__, cli, compare_methods, rejection_curves
 
 RNG = np.random.default_rng(0)
 P = RNG.beta(1, 6, 400).round(5)
@@ -31,6 +32,17 @@ def _patients(tmp_path):
 
 def test_version(run):
     assert run("--version") == (0, f"deferlab {__version__}\n")
+
+
+@pytest.mark.parametrize(
+    "command", sorted(get_command(cli.app).commands.keys() - {"run"})
+)
+def test_the_help_shows_no_flag_with_a_python_type(run, command):
+    status, printed = run(f"{command} --help")
+    assert status == 0
+    assert f"Usage: deferlab {command}" in printed
+    # Typer declares --help itself.
+    assert set(re.findall(r"(--[a-z-]+) +<", printed)) <= {"--help"}
 
 
 def test_evaluate(run, tmp_path):
