@@ -1,8 +1,8 @@
-"""How often pure noise is significant after Holm's correction, by the number of groups.
+"""How often pure noise is significant after Holm's correction, in small data sets.
 
 Outcomes are independent of the predictions, and five random scores are tested against a
-sixth, so every rejection is false. The floor on groups is lifted here, to show why it
-stands where it does.
+sixth, so every rejection is false. The floors on the groups and on the smaller class
+are lifted here, to show why they stand where they do.
 """
 
 import argparse
@@ -10,15 +10,16 @@ import argparse
 import numpy as np
 
 from deferlab import Method, Predictions
-from deferlab.selective import bootstrap
+from deferlab.selective import bootstrap, minority
 from deferlab.selective.comparison import risk_table
 
 ROWS_PER_GROUP = 5
 PREVALENCE = 0.3
+PATIENTS = 200
 
 
-def false_alarms(n_groups: int, repeated: bool, seed: int) -> np.ndarray:
-    """Whether each metric's family rejects.
+def with_few_groups(n_groups: int, repeated: bool, seed: int) -> np.ndarray:
+    """Say whether each metric's family rejects.
 
     A group's rows are independent, or all the same.
     """
@@ -33,11 +34,25 @@ def false_alarms(n_groups: int, repeated: bool, seed: int) -> np.ndarray:
     if y.all() or not y.any():
         return np.zeros(9, bool)
     predictions = Predictions.binary(draws[1] * 2 * PREVALENCE, PREVALENCE, y)
+    return rejections(predictions, draws[2:], bootstrap.Bootstrap(1000, seed, groups))
+
+
+def with_few_positives(n_positives: int, seed: int) -> np.ndarray:
+    """Say whether each metric's family rejects, with one row for each patient."""
+    draws = np.random.default_rng([PATIENTS, n_positives, seed]).random((7, PATIENTS))
+    y = np.arange(PATIENTS) < n_positives
+    prevalence = n_positives / PATIENTS
+    predictions = Predictions.binary(draws[0] * 2 * prevalence, prevalence, y)
+    return rejections(predictions, draws[1:], bootstrap.Bootstrap(1000, seed))
+
+
+def rejections(
+    predictions: Predictions, scores: np.ndarray, resampling: bootstrap.Bootstrap
+) -> np.ndarray:
+    """Test the scores against the first, and say which families find a difference."""
     methods = [
-        Method(str(k), score, class_conditioned=True)
-        for k, score in enumerate(draws[2:])
+        Method(str(k), score, class_conditioned=True) for k, score in enumerate(scores)
     ]
-    resampling = bootstrap.Bootstrap(1000, seed, groups)
     rates = [0, 0.2, 0.4, 0.6, 0.8]
     table = risk_table(
         predictions, methods, "0", {0: "negative", 1: "positive"}, rates, resampling
@@ -48,24 +63,31 @@ def false_alarms(n_groups: int, repeated: bool, seed: int) -> np.ndarray:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument(
-        "--groups", type=int, nargs="+", default=[2, 4, 10, 20, 30, 50, 100]
+        "--groups", type=int, nargs="*", default=[2, 4, 10, 20, 30, 50, 100]
     )
+    parser.add_argument("--positives", type=int, nargs="*", default=[2, 5, 10, 20, 30])
     parser.add_argument("--runs", type=int, default=400)
     options = parser.parse_args()
     print(
-        f"The floor is {bootstrap.FEWEST_GROUPS} groups. Mean and worst of the nine "
-        "families:"
+        f"The floors are {bootstrap.FEWEST_GROUPS} groups, and "
+        f"{minority.SMALLEST_MINORITY} patients in the smaller class. Mean and worst "
+        "of the nine families:"
     )
     bootstrap.FEWEST_GROUPS = 1
+    minority.SMALLEST_MINORITY = 0
     print("groups  independent rows  repeated rows")
     for n in options.groups:
         line = f"{n:6}"
         for repeated in (False, True):
             rates = np.mean(
-                [false_alarms(n, repeated, s) for s in range(options.runs)], axis=0
+                [with_few_groups(n, repeated, s) for s in range(options.runs)], axis=0
             )
             line += f"  {rates.mean():8.1%} {rates.max():6.1%}"
         print(line, flush=True)
+    print(f"positives among {PATIENTS} patients")
+    for n in options.positives:
+        rates = np.mean([with_few_positives(n, s) for s in range(options.runs)], axis=0)
+        print(f"{n:6}  {rates.mean():8.1%} {rates.max():6.1%}", flush=True)
 
 
 if __name__ == "__main__":

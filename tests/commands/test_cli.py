@@ -45,6 +45,17 @@ def test_the_help_shows_no_flag_with_a_python_type(run, command):
     assert set(re.findall(r"(--[a-z-]+) +<", printed)) <= {"--help"}
 
 
+def test_no_method_is_called_better_on_a_few_positives(run):
+    pd.read_csv("in.csv").head(100).to_csv("in.csv", index=False)
+    assert Y[:100].sum() < 30
+    _, printed = run(f"{EVALUATE} --resamples 200")
+    printed = " ".join(printed.split())
+    assert "too few patients or resamples to say which is better" in printed
+    assert "On cost" not in printed
+    differences = pd.read_csv("out/differences.csv")
+    assert differences[["difference_low", "difference_high"]].isna().all(axis=None)
+
+
 def test_evaluate(run, tmp_path):
     status, printed = run(f"{EVALUATE} --group ward")
     assert status == 0

@@ -55,6 +55,18 @@ def test_a_run_does_not_differ_from_itself(run):
     assert Path("out/figures/curves_1.png").stat().st_size > 10_000
 
 
+def test_a_data_set_with_few_positives_gets_no_intervals(run):
+    rare = replace(generate(Condition(200, 0.05, 1.0)), name="Rare")
+    results("a", rare)
+    results("b", rare, feature=1)
+    _, output = run("compare a b --out out --resamples 200")
+    assert "better in 0 and worse in 0" in " ".join(output.split())
+    assert "No intervals are given for Rare" in output
+    assert differences()["difference"].any()
+    assert differences()[["difference_low", "difference_high"]].isna().all(axis=None)
+    assert "nan" not in Path("out/report.html").read_text().split("<table>")[-1]
+
+
 def test_the_intervals_equal_a_plain_paired_bootstrap(run):
     first = results("a")
     second = results("b", feature=1, search={"folds": 5})

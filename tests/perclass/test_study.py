@@ -162,8 +162,8 @@ def test_three_class_areas_against_deferring_patient_by_patient():
 def test_with_two_classes_it_is_the_binary_method(seed, twentieths, step):
     rng = np.random.default_rng(seed)
     tau = twentieths / 20
-    p = rng.integers(0, 41, 50) / 40
-    y = np.arange(50) % 2
+    p = rng.integers(0, 41, 60) / 40
+    y = np.arange(60) % 2
     predictions = Predictions(np.c_[1 - p, p], [1 - tau, tau], y)
     score = prior_entropy(predictions)
     assert (predictions.predicted == (p >= tau)).all()

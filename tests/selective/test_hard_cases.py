@@ -19,7 +19,8 @@ from deferlab.selective.intervals import interval_of_sum
 from deferlab.selective.model_quality import calibration_bins
 from deferlab.selective.rejection import defer_to_capacity
 
-pytestmark = pytest.mark.filterwarnings("error")
+# Many of these cases have too few patients for p-values. Any other warning is a fault.
+pytestmark = pytest.mark.filterwarnings("error", "ignore:Differences have no intervals")
 
 
 @pytest.mark.parametrize("y", sorted(set(permutations([1, 1, 0, 0]))))
@@ -87,7 +88,7 @@ def test_a_series_index_is_ignored():
 
 def test_every_prediction_right():
     table = compare_methods(
-        [0] * 6 + [1] * 6, np.linspace(0.05, 0.95, 12), 0.5, resamples=50
+        [0] * 30 + [1] * 30, np.linspace(0.05, 0.95, 60), 0.5, resamples=50
     )
     assert (table[["estimate", "ci_low", "ci_high"]] == 0).all(axis=None)
     assert (table.query("method != 'h_tau_ccr'")[["p", "p_holm"]] == 1).all(axis=None)

@@ -10,8 +10,14 @@ from scipy.special import expit, logit
 from deferlab import checks
 from deferlab.checks import Floats, Integers
 from deferlab.predictions import Predictions
-from deferlab.selective.bootstrap import Bootstrap, percentile_interval, too_few_groups
+from deferlab.selective.bootstrap import (
+    Bootstrap,
+    percentile_interval,
+    too_few_groups,
+    without_tests,
+)
 from deferlab.selective.curves import ratio
+from deferlab.selective.minority import too_rare_a_class
 
 _MEASURES = ("auroc", "brier", "observed_over_expected")
 
@@ -20,7 +26,8 @@ def accuracy_table(
     models: Mapping[str, Predictions], bootstrap: Bootstrap
 ) -> pd.DataFrame:
     """Give each model's measures with intervals, and its differences from the first."""
-    y = next(iter(models.values())).y
+    cases = next(iter(models.values()))
+    y = cases.y
     scored = [_Scored(y, predictions.p) for predictions in models.values()]
 
     def statistic(weights: Integers) -> Floats:
@@ -50,6 +57,8 @@ def accuracy_table(
     table = pd.DataFrame(
         {name: columns[name].ravel() for name in order}, keys
     ).reset_index()
+    if too_rare_a_class(cases, bootstrap.groups):
+        table = without_tests(table)
     lines = pd.concat(
         calibration_line(each).assign(model=name) for name, each in models.items()
     )

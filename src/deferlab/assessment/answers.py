@@ -14,9 +14,9 @@ from deferlab.files.patients import repeated_patients
 from deferlab.files.table import Table
 from deferlab.perclass.class_columns import ClassColumns
 from deferlab.predictions import Predictions
-from deferlab.selective.bootstrap import Bootstrap, too_few_groups
+from deferlab.selective.bootstrap import Bootstrap
 from deferlab.selective.cautions import worse_than_chance
-from deferlab.selective.comparison import overall_table, risk_table
+from deferlab.selective.comparison import overall_table, risk_table, why_untested
 from deferlab.selective.curves import risk_curves
 from deferlab.selective.levels import levels_of
 from deferlab.selective.methods import Method, class_methods
@@ -55,7 +55,7 @@ class Answers:
             classes=classes,
             bootstrap=Bootstrap(resamples, seed, cases.groups),
         )
-        warnings = too_few_groups(cases.groups)
+        warnings = why_untested(cases, cases.groups, has_overall=True)
         if cause := repeated_patients(
             table, columns.outcome.name, y=cases.y, group=columns.group
         ):

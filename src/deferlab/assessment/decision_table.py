@@ -15,11 +15,12 @@ import pandas as pd
 from deferlab import checks
 from deferlab.checks import Flags, Floats, Integers
 from deferlab.predictions import Predictions
-from deferlab.selective.bootstrap import Bootstrap, percentile_interval
+from deferlab.selective.bootstrap import Bootstrap, percentile_interval, without_tests
 from deferlab.selective.curves import ratio
 from deferlab.selective.decisions import Counts, Policy, Reviewer
 from deferlab.selective.intervals import effective_size, interval_of_sum, share_interval
 from deferlab.selective.levels import levels_of, levels_to_hide
+from deferlab.selective.minority import too_rare_a_class
 
 
 class PolicyName(NamedTuple):
@@ -64,9 +65,10 @@ def decision_tables(
     decisions = pd.DataFrame(keys, columns=["model", "method", "by", "level"]).assign(
         **{name: values.ravel().round(10) for name, values in columns.items()}
     )
-    return DecisionTables(
-        decisions, _differences(list(policies), measures, in_resamples)
-    )
+    differences = _differences(list(policies), measures, in_resamples)
+    if too_rare_a_class(cases, bootstrap.groups):
+        differences = without_tests(differences)
+    return DecisionTables(decisions, differences)
 
 
 class _Tally:

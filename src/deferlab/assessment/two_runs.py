@@ -15,9 +15,10 @@ from deferlab.checks import Floats, Integers
 from deferlab.errors import InputError, listing
 from deferlab.predictions import Predictions
 from deferlab.selective.areas import BINARY_METRICS, SUPPORTS, areas
-from deferlab.selective.bootstrap import Bootstrap, percentile_interval
+from deferlab.selective.bootstrap import Bootstrap, percentile_interval, without_tests
 from deferlab.selective.curves import rejection_curves
 from deferlab.selective.methods import COMPARED, as_methods
+from deferlab.selective.minority import too_rare_a_class
 from deferlab.selective.ranking import TIE_DECIMALS
 
 RUNS = ("first", "second")
@@ -168,6 +169,8 @@ def paired_differences(
     table = pd.DataFrame(
         {name: values.ravel() for name, values in columns.items()}, keys
     )
+    if too_rare_a_class(first, first.groups):
+        table = without_tests(table)
     return table.assign(
         patients=len(first), resamples=resampled.shape[-1]
     ).reset_index()

@@ -16,6 +16,7 @@ from deferlab.report.wording import (
 )
 from deferlab.selective.bootstrap import FEWEST_GROUPS, p_as_text
 from deferlab.selective.methods import PROPOSED
+from deferlab.selective.minority import SMALLEST_MINORITY
 
 _METRICS = ("ccaugrc_positive", "ccaugrc_negative", "augrc")
 _HEADER = [
@@ -99,6 +100,11 @@ def areas_table(
             f" A cohort of fewer than {FEWEST_GROUPS} groups has no intervals or "
             "p-values."
         )
+    if _has_untested_cohort(areas):
+        note += (
+            f" A cohort with fewer than {SMALLEST_MINORITY} patients in a class has no "
+            "p-values."
+        )
     if skipped := areas.groupby("title")["skipped"].first().sum():
         note += f" Resamples skipped for lacking a class: {skipped}."
     return _areas_csv(areas, support, point), Typeset(
@@ -123,7 +129,23 @@ def metrics_table(
             lines.append([labels.get(method, method), *cells])
     key = f"Lower is better, and the reference is {reference}. "
     key += marks_key(areas["resamples"].max())
-    return Typeset("", [Part(["Method", *metrics.values()], lines)], key=key)
+    note = ""
+    if _has_untested_cohort(areas[areas["metric"].isin(metrics)]):
+        note = (
+            f"No marks are given where fewer than {SMALLEST_MINORITY} patients have a "
+            "wrong answer, have a right answer, or are in one of two classes."
+        )
+    parts = [Part(["Method", *metrics.values()], lines)]
+    return Typeset("", parts, note=note, key=key)
+
+
+def _has_untested_cohort(areas: pd.DataFrame) -> bool:
+    """Say whether, under any `title`, several methods were resampled but not tested."""
+    families = areas[areas["resamples"] > 0].groupby(["title", "metric"])
+    return any(
+        family["method"].nunique() > 1 and family["p"].isna().all()
+        for _, family in families
+    )
 
 
 def added_table(

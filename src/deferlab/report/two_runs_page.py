@@ -18,6 +18,7 @@ from deferlab.report.style import legend_below, panels, styled
 from deferlab.report.typeset import Cell, Part, Typeset
 from deferlab.report.wording import METHODS as NAMES
 from deferlab.selective.bootstrap import FEWEST_GROUPS
+from deferlab.selective.minority import SMALLEST_MINORITY
 
 _DATASETS_IN_A_FIGURE = 14
 _LOOKS: dict[str, dict[str, Any]] = {
@@ -75,14 +76,13 @@ def cautions(runs: TwoRuns) -> list[str]:
         f"the same: {reason}."
         for reason, titles in by_reason.items()
     ]
-    unsampled = runs.differences.loc[
-        runs.differences["resamples"] == 0, "dataset"
-    ].unique()
-    if len(unsampled):
-        titles = [runs.first.titles[name] for name in unsampled]
+    is_untested = runs.differences["difference_low"].isna()
+    untested = runs.differences.loc[is_untested, "dataset"].unique()
+    if len(untested):
+        titles = [runs.first.titles[name] for name in untested]
         found.append(
             f"No intervals are given for {_some(titles)}: they need {FEWEST_GROUPS} "
-            "groups."
+            f"groups, and {SMALLEST_MINORITY} patients in each class."
         )
     return found
 
@@ -172,7 +172,7 @@ def _differences(
 
 
 def _cell(row: Any) -> str:
-    if not row.resamples:
+    if pd.isna(row.difference_low):
         return f"{row.difference:+z.4f}"
     return (
         f"{row.difference:+z.4f} [{row.difference_low:+z.4f}, "

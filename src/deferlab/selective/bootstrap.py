@@ -24,6 +24,13 @@ FEWEST_GROUPS = 50
 FEWEST_RESAMPLES = 200
 # Resamples are handled in batches of about this many weights, which stay in the cache.
 _BATCH_WEIGHTS = 65_536
+_UNTESTED = {
+    "p": np.nan,
+    "p_holm": np.nan,
+    "difference_low": np.nan,
+    "difference_high": np.nan,
+    "survives": False,
+}
 
 
 @dataclass(frozen=True)
@@ -145,6 +152,13 @@ def summarise(estimate: Floats, resampled: Floats, reference: int) -> dict[str, 
         "survives": (holm(p) <= ALPHA) & ((low > 0) | (high < 0)),
         "resamples": n_resamples,
     }
+
+
+def without_tests(table: pd.DataFrame) -> pd.DataFrame:
+    """Blank whichever of a table's columns could claim that a difference is real."""
+    return table.assign(
+        **{column: blank for column, blank in _UNTESTED.items() if column in table}
+    )
 
 
 def percentile_interval(resampled: Floats) -> Floats:

@@ -4,14 +4,13 @@ import re
 
 import numpy as np
 
-from deferlab import checks
 from deferlab.checks import Floats, Integers
 from deferlab.predictions import Predictions
 from deferlab.selective.bootstrap import too_few_groups
 from deferlab.selective.methods import Method
+from deferlab.selective.minority import SMALLEST_MINORITY, minority_size
 from deferlab.selective.model_quality import auroc, calibration_error
 
-SMALL_MINORITY = 30
 _OF_ANSWERS = re.compile(
     r"(?<![a-z])(correct|confidence|conf|msp|max.?prob)(?![a-z])", re.I
 )
@@ -24,14 +23,13 @@ def cautions(predictions: Predictions, columns: str = "") -> list[str]:
     """
     found = wrong_column(predictions, columns) or backwards(predictions)
     found = found or _miscalibrated(predictions)
-    patient = checks.groups(predictions.groups, len(predictions))
-    minority = min(len(np.unique(patient[predictions.y == k])) for k in (0, 1))
-    if minority < SMALL_MINORITY:
+    minority = minority_size(predictions.y == 1, predictions.groups)
+    if minority < SMALLEST_MINORITY:
         unit = "patients" if predictions.groups is None else "patients (groups of rows)"
         found.append(
             f"The minority class is too small for firm conclusions: {minority} {unit}, "
-            f"where {SMALL_MINORITY} is a bare minimum. One patient more or less moves "
-            "every figure."
+            f"where {SMALLEST_MINORITY} is a bare minimum. One patient more or less "
+            "moves every figure, so differences get no intervals or p-values."
         )
     return found + too_few_groups(predictions.groups) + empty_queues(predictions)
 

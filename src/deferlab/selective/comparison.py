@@ -22,9 +22,15 @@ from deferlab.selective.areas import (
     overall_areas,
     risk_coverage,
 )
-from deferlab.selective.bootstrap import Bootstrap, summarise, too_few_groups
+from deferlab.selective.bootstrap import (
+    Bootstrap,
+    summarise,
+    too_few_groups,
+    without_tests,
+)
 from deferlab.selective.curves import present_classes
 from deferlab.selective.methods import PROPOSED, RATES, Method, as_methods, methods_for
+from deferlab.selective.minority import too_few_errors, too_rare_a_class
 from deferlab.selective.ranking import Ranking, kept_at_rates
 
 
@@ -75,6 +81,8 @@ def compare_methods(
     -------
     DataFrame
         One row for each method, metric and support. docs/outputs.md lists the columns.
+        If one of two classes has under 30 patients, the p-values and the differences'
+        intervals are NaN, and a warning says so.
 
     Raises
     ------
@@ -117,7 +125,7 @@ def compare_methods(
         rates=rates,
         bootstrap=bootstrap,
     )
-    for reason in too_few_groups(bootstrap.groups):
+    for reason in why_untested(predictions, bootstrap.groups, has_overall=aurc):
         warnings.warn(reason, stacklevel=2)
     if not aurc:
         return table
@@ -125,6 +133,20 @@ def compare_methods(
         predictions, chosen, reference=name, bootstrap=bootstrap
     ).query("metric != 'augrc'")
     return pd.concat([table, more], ignore_index=True)
+
+
+def why_untested(
+    predictions: Predictions, groups: ArrayLike | None, *, has_overall: bool
+) -> list[str]:
+    """Give the gravest reason for which these predictions' p-values are blank, if any.
+
+    `has_overall` says whether the results include an `overall_table`.
+    """
+    return (
+        too_few_groups(groups)
+        or (too_few_errors(predictions, groups) if has_overall else [])
+        or too_rare_a_class(predictions, groups)
+    )
 
 
 def overall_table(
@@ -145,7 +167,10 @@ def overall_table(
             estimate[:, column], resampled[:, column], names.index(reference)
         )
         families.append(pd.DataFrame(keys | tests))
-    return pd.concat(families).assign(skipped=0, lowest_coverage=0.0)
+    table = pd.concat(families).assign(skipped=0, lowest_coverage=0.0)
+    if why_untested(predictions, bootstrap.groups, has_overall=True):
+        return without_tests(table)
+    return table
 
 
 def risk_table(
@@ -187,7 +212,10 @@ def risk_table(
                 "lowest_coverage": lowest_coverage[family],
             }
             families.append(pd.DataFrame(columns))
-    return pd.concat(families, ignore_index=True)
+    table = pd.concat(families, ignore_index=True)
+    if why_untested(predictions, bootstrap.groups, has_overall=False):
+        return without_tests(table)
+    return table
 
 
 def _lowest_coverage(rankings: Sequence[Ranking], rates: Sequence[float]) -> Floats:

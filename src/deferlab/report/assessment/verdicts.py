@@ -129,7 +129,7 @@ def _compared(
     missed = _more_or_fewer(pair.loc["missed_share"], y.sum())
     false_alarms = _more_or_fewer(pair.loc["false_alarm_share"], len(y) - y.sum())
     if assessment.resamples < FEWEST_RESAMPLES or pd.isna(cost["difference_low"]):
-        verdict = "There are too few resamples or groups to say which is better."
+        verdict = "There are too few patients or resamples to say which is better."
     elif cost["difference_high"] < 0 or cost["difference_low"] > 0:
         verdict = f"On cost, {names[int(cost['difference_low'] > 0)]} is better."
     else:
