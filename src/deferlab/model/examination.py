@@ -21,11 +21,12 @@ from deferlab.files.keys import folded
 from deferlab.files.table import NO_LEVEL
 from deferlab.model.division import Division
 from deferlab.model.external_rows import predict_external, trial_on
-from deferlab.model.fitted_model import FittedModel, Headcount
+from deferlab.model.fitted_model import FittedModel
 from deferlab.model.guard import find_unfamiliar
 from deferlab.predictions import Predictions
 from deferlab.selective.cutoffs import UNFAMILIAR
 from deferlab.selective.cutoffs_parts import CLEAR
+from deferlab.selective.headcount import Headcount
 from deferlab.selective.model_quality import calibration_error
 from deferlab.selective.umbrella import describe_missing_cutoffs
 from deferlab.triage.lists import TRAINED, describe_trained

@@ -7,7 +7,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, NamedTuple, Self
+from typing import Any
 from warnings import warn
 
 import numpy as np
@@ -15,8 +15,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from deferlab import checks
-from deferlab.checks import Floats, Integers
+from deferlab.checks import Floats
 from deferlab.data.feature_schema import (
     Feature,
     describe_blanks,
@@ -36,6 +35,7 @@ from deferlab.predictions import Predictions
 from deferlab.rows import KnownRows, short_digest
 from deferlab.selective.cutoffs import UNFAMILIAR, Cutoffs
 from deferlab.selective.cutoffs_parts import CLEAR
+from deferlab.selective.headcount import Headcount
 from deferlab.selective.origin import Origin
 from deferlab.selective.umbrella import describe_missing_cutoffs
 from deferlab.selective.verdicts import why_refused
@@ -43,24 +43,6 @@ from deferlab.storage import PathLike
 from deferlab.triage import lists
 from deferlab.triage.lists import Decided, Risks
 from deferlab.triage.promise import Promise, check_origin, promise, rule_and_reviews
-
-
-class Headcount(NamedTuple):
-    """How many patients there are. One with rows of both outcomes counts in both."""
-
-    patients: int
-    positives: int
-    negatives: int
-
-    @classmethod
-    def of(cls, label: Integers, groups: Integers | None) -> Self:
-        """Count the patients behind some rows."""
-        patient = checks.groups(groups, len(label))
-        return cls(
-            patients=len(np.unique(patient)),
-            positives=len(np.unique(patient[label == 1])),
-            negatives=len(np.unique(patient[label == 0])),
-        )
 
 
 @dataclass(frozen=True, repr=False)

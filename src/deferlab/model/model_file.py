@@ -21,12 +21,13 @@ from deferlab.errors import InputError, one_line
 from deferlab.files import patients_file
 from deferlab.files.outcomes import OutcomeDefinition
 from deferlab.model.arrays import ArrayClassifier
-from deferlab.model.fitted_model import FittedModel, Headcount, model_id
+from deferlab.model.fitted_model import FittedModel, model_id
 from deferlab.model.guard import CohortFacts
 from deferlab.model.own_estimator import OwnEstimator
 from deferlab.provenance import NUMERICAL, versions
 from deferlab.rows import KnownRows, short_digest
 from deferlab.selective.cutoffs import Cutoffs
+from deferlab.selective.headcount import Headcount
 from deferlab.storage import PathLike, check_format_version, write_bytes
 from deferlab.triage import cutoffs_file
 

@@ -9,8 +9,9 @@ from deferlab.errors import listing
 from deferlab.files.outcomes import OutcomeDefinition
 from deferlab.files.patients_file import what_may_leave
 from deferlab.model.division import Division
-from deferlab.model.fitted_model import FittedModel, Headcount
+from deferlab.model.fitted_model import FittedModel
 from deferlab.model.stored_rows import is_kernel_svc
+from deferlab.selective.headcount import Headcount
 from deferlab.selective.umbrella import describe_missing_cutoffs
 from deferlab.selective.verdicts import LIMIT_NAMES, why_refused
 

@@ -24,13 +24,14 @@ from deferlab.logs import collected
 from deferlab.model.arrays import ArrayClassifier
 from deferlab.model.division import Division, Patients, divide, refuse_too_few
 from deferlab.model.external_rows import predict_external, trial_on
-from deferlab.model.fitted_model import FittedModel, Headcount, model_id
+from deferlab.model.fitted_model import FittedModel, model_id
 from deferlab.model.guard import CohortFacts, find_unfamiliar
 from deferlab.model.own_estimator import OwnEstimator
 from deferlab.model.stored_rows import find_stored_rows, forget_weights, is_kernel_svc
 from deferlab.model.to_arrays import refuse_if_different, to_arrays
 from deferlab.rows import KnownRows
 from deferlab.selective.cutoffs import Cutoffs
+from deferlab.selective.headcount import Headcount
 
 _ROWS_COMPARED = 200
 

@@ -7,8 +7,9 @@ import numpy as np
 from deferlab.checks import Floats, Integers
 from deferlab.predictions import Predictions
 from deferlab.selective.bootstrap import too_few_groups
+from deferlab.selective.headcount import Headcount
 from deferlab.selective.methods import Method
-from deferlab.selective.minority import SMALLEST_MINORITY, minority_size
+from deferlab.selective.minority import SMALLEST_MINORITY
 from deferlab.selective.model_quality import auroc, calibration_error
 
 _OF_ANSWERS = re.compile(
@@ -23,7 +24,7 @@ def cautions(predictions: Predictions, columns: str = "") -> list[str]:
     """
     found = wrong_column(predictions, columns) or backwards(predictions)
     found = found or _miscalibrated(predictions)
-    minority = minority_size(predictions.y == 1, predictions.groups)
+    minority = Headcount.of(predictions.y, predictions.groups).minority
     if minority < SMALLEST_MINORITY:
         unit = "patients" if predictions.groups is None else "patients (groups of rows)"
         found.append(

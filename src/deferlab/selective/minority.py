@@ -3,23 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from deferlab import checks
-from deferlab.checks import Flags
 from deferlab.predictions import Predictions
+from deferlab.selective.headcount import Headcount
 
 # With fewer, noise is significant too often. benchmarks/false_positives.py is the
 # simulation.
 SMALLEST_MINORITY = 30
-
-
-def minority_size(is_in_class: Flags, groups: ArrayLike | None) -> int:
-    """Count the patients in the smaller of two classes. A group's rows count once.
-
-    >>> minority_size(np.array([True, True, False, False]), ["a", "a", "b", "c"])
-    1
-    """
-    patient = checks.groups(groups, len(is_in_class))
-    return min(len(np.unique(patient[rows])) for rows in (is_in_class, ~is_in_class))
 
 
 def too_rare_a_class(predictions: Predictions, groups: ArrayLike | None) -> list[str]:
@@ -27,7 +16,7 @@ def too_rare_a_class(predictions: Predictions, groups: ArrayLike | None) -> list
     present = np.unique(predictions.y)
     if len(present) != 2:
         return []
-    size = minority_size(predictions.y == present[0], groups)
+    size = Headcount.of(predictions.y == present[0], groups).minority
     return _untested(size, "in the smaller class")
 
 
@@ -35,7 +24,8 @@ def too_few_errors(predictions: Predictions, groups: ArrayLike | None) -> list[s
     """Say why overall areas are not tested, if few answers are wrong, or few right."""
     is_wrong = predictions.predicted != predictions.y
     rarer = "wrong" if is_wrong.mean() <= 0.5 else "right"
-    return _untested(minority_size(is_wrong, groups), f"with a {rarer} answer")
+    size = Headcount.of(is_wrong, groups).minority
+    return _untested(size, f"with a {rarer} answer")
 
 
 def _untested(n_patients: int, who: str) -> list[str]:

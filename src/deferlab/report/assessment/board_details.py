@@ -15,7 +15,7 @@ from deferlab.checks import Floats, Integers
 from deferlab.data.feature_schema import Feature
 from deferlab.files.patients_file import what_may_leave
 from deferlab.model.examination import Examination
-from deferlab.model.fitted_model import FittedModel, Headcount
+from deferlab.model.fitted_model import FittedModel
 from deferlab.provenance import NUMERICAL, versions
 from deferlab.report.assessment import figures
 from deferlab.report.assessment.decision_page import ACCURACY_TITLE, accuracy_in_words
@@ -24,6 +24,7 @@ from deferlab.report.style import rendered
 from deferlab.report.typeset import Part, Typeset
 from deferlab.report.wording import count_and_share, median_and_quartiles
 from deferlab.selective.bootstrap import Bootstrap
+from deferlab.selective.headcount import Headcount
 from deferlab.selective.levels import SMALLEST_SHOWN, levels_to_hide
 from deferlab.triage.promise import instructions, promise
 
