@@ -19,13 +19,17 @@ from deferlab.selective.intervals import interval_of_sum
 from deferlab.selective.model_quality import calibration_bins
 from deferlab.selective.rejection import defer_to_capacity
 
-# Many of these cases have too few patients for p-values. Any other warning is a fault.
-pytestmark = pytest.mark.filterwarnings("error", "ignore:Differences have no intervals")
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def compare_a_few(*arguments, **options):
+    with pytest.warns(UserWarning, match="need 30 patients in the smaller class"):
+        return compare_methods(*arguments, **options)
 
 
 @pytest.mark.parametrize("y", sorted(set(permutations([1, 1, 0, 0]))))
 def test_equal_scores_enter_together(y):
-    table = compare_methods(y, [0.6] * 4, 0.5, resamples=5)
+    table = compare_a_few(y, [0.6] * 4, 0.5, resamples=5)
     assert set(table.query("metric == 'augrc' and support == 'full'")["estimate"]) == {
         0.25
     }
@@ -80,9 +84,7 @@ def test_a_series_index_is_ignored():
     pd.testing.assert_frame_equal(
         rejection_curves(*series, 0.5), rejection_curves(y, p, 0.5)
     )
-    pd.testing.assert_frame_equal(
-        compare_methods(*series, 0.5), compare_methods(y, p, 0.5)
-    )
+    pd.testing.assert_frame_equal(compare_a_few(*series, 0.5), compare_a_few(y, p, 0.5))
     assert defer(series[1], 0.5, 0.5).tolist() == [False, False, True, True]
 
 
@@ -107,7 +109,7 @@ def test_an_empty_queue_works_and_is_reported():
     y = np.array([0, 0, 0, 1])
     p = np.array([0.1, 0.2, 0.3, 0.4])
     assert defer(p, 0.9, 0.5).tolist() == [False, False, True, True]
-    assert compare_methods(y, p, 0.9, resamples=20)["estimate"].notna().all()
+    assert compare_a_few(y, p, 0.9, resamples=20)["estimate"].notna().all()
     assert "queue is empty" in cautions(Predictions.binary(p, 0.9, y))[-1]
 
 
@@ -158,7 +160,7 @@ def test_half_a_review_goes_to_the_predicted_positives():
 
 def test_the_common_support_ends_where_the_shortest_sweep_does():
     """With half deferred, entropy keeps neither positive, and CCR keeps one."""
-    table = compare_methods(
+    table = compare_a_few(
         [0, 0, 1, 1],
         [0.01, 0.09, 0.12, 0.5],
         0.1,

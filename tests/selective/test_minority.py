@@ -61,6 +61,9 @@ def test_overall_areas_need_30_answers_of_each_kind(n_wrong, answer):
     assert others.loc["ccaugrc_positive", "p"].notna().all()
     typeset = metrics_table(table.assign(title=""), {}, {"aurc": "AURC"}, "CCR")
     assert typeset.note.startswith("No marks are given where fewer than 30")
+    # Each class has 100 patients, so the paper's table has all its p-values.
+    _, of_the_paper = areas_table(table.assign(title="a", tau=0.5))
+    assert "p-values" not in of_the_paper.note
 
 
 @pytest.mark.slow

@@ -1,6 +1,6 @@
 """The table of risk areas. Its inputs have a `title` column with each cohort's name."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -100,7 +100,7 @@ def areas_table(
             f" A cohort of fewer than {FEWEST_GROUPS} groups has no intervals or "
             "p-values."
         )
-    if _has_untested_cohort(areas):
+    if _has_untested(areas, _METRICS):
         note += (
             f" A cohort with fewer than {SMALLEST_MINORITY} patients in a class has no "
             "p-values."
@@ -130,18 +130,19 @@ def metrics_table(
     key = f"Lower is better, and the reference is {reference}. "
     key += marks_key(areas["resamples"].max())
     note = ""
-    if _has_untested_cohort(areas[areas["metric"].isin(metrics)]):
+    if _has_untested(areas, metrics):
         note = (
             f"No marks are given where fewer than {SMALLEST_MINORITY} patients have a "
-            "wrong answer, have a right answer, or are in one of two classes."
+            "wrong answer, or a right one, or are in the smaller of two classes."
         )
     parts = [Part(["Method", *metrics.values()], lines)]
     return Typeset("", parts, note=note, key=key)
 
 
-def _has_untested_cohort(areas: pd.DataFrame) -> bool:
-    """Say whether, under any `title`, several methods were resampled but not tested."""
-    families = areas[areas["resamples"] > 0].groupby(["title", "metric"])
+def _has_untested(areas: pd.DataFrame, metrics: Collection[str]) -> bool:
+    """Say whether, in any of these metrics, methods were resampled but not tested."""
+    resampled = areas[areas["metric"].isin(metrics) & (areas["resamples"] > 0)]
+    families = resampled.groupby(["title", "metric"])
     return any(
         family["method"].nunique() > 1 and family["p"].isna().all()
         for _, family in families

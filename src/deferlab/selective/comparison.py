@@ -144,8 +144,8 @@ def why_untested(
     """
     return (
         too_few_groups(groups)
-        or (too_few_errors(predictions, groups) if has_overall else [])
         or too_rare_a_class(predictions, groups)
+        or (too_few_errors(predictions, groups) if has_overall else [])
     )
 
 

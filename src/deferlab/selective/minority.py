@@ -17,7 +17,7 @@ def too_rare_a_class(predictions: Predictions, groups: ArrayLike | None) -> list
     if len(present) != 2:
         return []
     size = Headcount.of(predictions.y == present[0], groups).minority
-    return _untested(size, "in the smaller class")
+    return _untested("Differences", size, "in the smaller class")
 
 
 def too_few_errors(predictions: Predictions, groups: ArrayLike | None) -> list[str]:
@@ -25,14 +25,14 @@ def too_few_errors(predictions: Predictions, groups: ArrayLike | None) -> list[s
     is_wrong = predictions.predicted != predictions.y
     rarer = "wrong" if is_wrong.mean() <= 0.5 else "right"
     size = Headcount.of(is_wrong, groups).minority
-    return _untested(size, f"with a {rarer} answer")
+    return _untested("Differences in the overall areas", size, f"with a {rarer} answer")
 
 
-def _untested(n_patients: int, who: str) -> list[str]:
+def _untested(what: str, n_patients: int, who: str) -> list[str]:
     if n_patients >= SMALLEST_MINORITY:
         return []
     return [
-        "Differences have no intervals or p-values, because those need "
+        f"{what} have no intervals or p-values, because those need "
         f"{SMALLEST_MINORITY} patients {who}, and these data have {n_patients}. To "
         "test a difference, add patients."
     ]
